@@ -1,0 +1,1 @@
+"""Checking, replaying and testing records, offline."""

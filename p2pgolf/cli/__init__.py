@@ -1,0 +1,1 @@
+"""Commands and options, and failures turned into advice."""

@@ -1,0 +1,1 @@
+"""One running peer: joins the session, the network, the store and a player."""

@@ -1,0 +1,56 @@
+"""What a running peer adds to the events of the game and the protocol."""
+
+from dataclasses import dataclass
+
+from p2pgolf.rules.events import Event
+from p2pgolf.rules.house import Rules
+from p2pgolf.rules.moves import Move
+
+
+@dataclass(frozen=True)
+class TableInfo(Event):
+    """A live table: ours once it listens, one that we sit down at, or one found nearby."""
+
+    name: str
+    addresses: tuple[str, ...]
+    port: int
+    holes: int
+    rules: Rules
+    locked: bool
+    started: bool
+    players: tuple[str, ...] = ()
+    seats: int | None = None  # the game starts when this many have sat down
+
+
+@dataclass(frozen=True)
+class Seated(Event):
+    """Who has sat down so far. Sent on each change, and when `again` reopens the table."""
+
+    players: tuple[str, ...]
+    bots: tuple[int, ...]
+    seat: int | None  # ours; 0 for the host, None for a watcher
+
+
+@dataclass(frozen=True)
+class Hinted(Event):
+    move: Move
+    reason: str
+
+
+@dataclass(frozen=True)
+class Rejected(Event):
+    """A command that cost nothing: why not, and what is allowed now."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Notice(Event):
+    """Something worth a line, such as discovery being off or a result being unconfirmed."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class CaughtUp(Event):
+    """`resume` and `watch` have repeated the game so far; what follows is live."""

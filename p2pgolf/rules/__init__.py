@@ -1,0 +1,1 @@
+"""The game of Six-Card Golf. Knows nothing of keys or peers."""

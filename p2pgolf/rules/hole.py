@@ -1,0 +1,283 @@
+"""One hole, from the deal to the score.
+
+A hole deals in positions of a shuffled pack, and is told a card only when the rules turn it
+over. `need` says what it is waiting for; each kind of need has one method that answers it.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import combinations
+
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.events import (
+    Dealt,
+    Discarded,
+    Drew,
+    Event,
+    Flipped,
+    Placed,
+    Restocked,
+    Took,
+    WentOut,
+)
+from p2pgolf.rules.house import Rule, Rules, full_deck
+from p2pgolf.rules.moves import Discard, Draw, Flip, IllegalMove, Move, Place, Take
+from p2pgolf.rules.scoring import SLOTS
+
+TURN_LIMIT = 50
+_FLIPS = tuple(Flip(slots) for slots in combinations(SLOTS, 2))
+_FIRST_MOVES = (Draw(), *map(Take, SLOTS))
+_SECOND_MOVES = (*map(Place, SLOTS), Discard())
+
+
+@dataclass(frozen=True)
+class Choose:
+    """These seats are to move: answer with `play`."""
+
+    seats: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Open:
+    """These positions turn face up for everyone: answer with `open`."""
+
+    positions: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Peek:
+    """One seat alone is to see this position: answer with `peeked`."""
+
+    seat: int
+    position: int
+
+
+@dataclass(frozen=True)
+class Restock:
+    """These cards are to be shuffled into a new stock: answer with `restock`."""
+
+    cards: tuple[Card, ...]
+
+
+@dataclass(frozen=True)
+class Reveal:
+    """Play is over, and these positions are still face down: answer with `Match.reveal`."""
+
+    positions: tuple[int, ...]
+
+
+Need = Choose | Open | Peek | Restock | Reveal
+
+
+@dataclass
+class Pack:
+    """Cards that were shuffled together: the whole deck, or the discards at a restock."""
+
+    positions: range
+    unopened: list[Card]  # sorted
+
+
+class _Stage(Enum):
+    DEALING = auto()
+    FLIPPING = auto()
+    TURN = auto()  # the seat is to draw or take
+    DRAWING = auto()
+    HOLDING = auto()  # the seat is to place or discard
+    MOVING = auto()  # the move is made, and waits for the cards that it turns over
+    ENDED = auto()
+
+
+class Hole:
+    def __init__(self, number: int, seats: Sequence[int], dealer: int, rules: Rules) -> None:
+        self.number, self.dealer, self.rules = number, dealer, rules
+        cards = full_deck(rules)
+        self.packs = [Pack(range(len(cards)), list(cards))]
+        self.faces: dict[int, Card] = {}
+        from_the_left = sorted(seats, key=lambda seat: (seat <= dealer, seat))
+        dealt = len(SLOTS) * len(seats)
+        self.grids = {
+            seat: list(range(first, dealt, len(seats))) for first, seat in enumerate(from_the_left)
+        }
+        self.discards = [dealt]
+        self.stock = deque(range(dealt + 1, len(cards)))
+        self.playing = sorted(seats)
+        self.turns = dict.fromkeys(seats, 0)
+        self.turn: int | None = None
+        self.held: int | None = None
+        self.out: int | None = None
+        self._stage = _Stage.DEALING
+        self._flips: dict[int, Flip] = {}
+        self._move: Take | Place | Discard = Discard()
+        self._owed_a_last_turn: set[int] = set()
+
+    @property
+    def need(self) -> Need:
+        match self._stage:
+            case _Stage.DEALING:
+                return Open((self.discards[0],))
+            case _Stage.FLIPPING:
+                choosing = tuple(seat for seat in self.playing if seat not in self._flips)
+                return Choose(choosing) if choosing else Open(self._flipped_positions())
+            case _Stage.TURN | _Stage.HOLDING:
+                return Choose((self._mover,))
+            case _Stage.DRAWING if self.stock:
+                return Peek(self._mover, self.stock[0])
+            case _Stage.DRAWING:
+                return Restock(tuple(sorted(self.faces[at] for at in self.discards[:-1])))
+            case _Stage.MOVING:
+                # The drawn card shows before the one that it replaces.
+                return Open(self._turned_by_move()[:1])
+        positions = (at for seat in self.playing for at in self.grids[seat])
+        return Reveal(tuple(at for at in positions if at not in self.faces))
+
+    def grid(self, seat: int) -> tuple[Card | None, ...]:
+        return tuple(map(self.faces.get, self.grids[seat]))
+
+    def pack_of(self, position: int) -> Pack:
+        return next(pack for pack in reversed(self.packs) if position in pack.positions)
+
+    def legal_moves(self, seat: int) -> tuple[Move, ...]:
+        need = self.need
+        if not isinstance(need, Choose) or seat not in need.seats:
+            return ()
+        if self._stage is _Stage.FLIPPING:
+            return _FLIPS
+        if self._stage is _Stage.TURN:
+            return _FIRST_MOVES
+        if Rule.FLIP_ON_DISCARD not in self.rules:
+            return _SECOND_MOVES
+        face_down = (slot for slot, card in enumerate(self.grid(seat), 1) if card is None)
+        return (*_SECOND_MOVES, *map(Discard, face_down))
+
+    def check(self, seat: int, move: Move) -> None:
+        """Raises IllegalMove, with the reason, unless the seat may make this move now."""
+        if move not in self.legal_moves(seat):
+            raise IllegalMove(self._why_not(seat, move))
+
+    def play(self, seat: int, move: Move) -> list[Event]:
+        self.check(seat, move)
+        if isinstance(move, Flip):
+            self._flips[seat] = move
+        elif isinstance(move, Draw):
+            self._stage = _Stage.DRAWING
+        else:
+            self._stage, self._move = _Stage.MOVING, move
+            return self._carry_out_move()
+        return []
+
+    def open(self, cards: Sequence[Card]) -> list[Event]:
+        need = self.need
+        assert isinstance(need, Open | Reveal)
+        for position, card in zip(need.positions, cards, strict=True):
+            self.pack_of(position).unopened.remove(card)
+            self.faces[position] = card
+        match self._stage:
+            case _Stage.DEALING:
+                self._stage = _Stage.FLIPPING
+                return [Dealt(self.number, self.dealer, cards[0])]
+            case _Stage.FLIPPING:
+                self._pass_turn(self.dealer)
+                return [
+                    self._flipped(seat, flip.slots) for seat, flip in sorted(self._flips.items())
+                ]
+            case _Stage.MOVING:
+                return self._carry_out_move()
+        return []
+
+    def peeked(self) -> list[Event]:
+        self._stage, self.held = _Stage.HOLDING, self.stock.popleft()
+        return [Drew(self._mover)]
+
+    def restock(self) -> list[Event]:
+        need = self.need
+        assert isinstance(need, Restock)
+        first = self.packs[-1].positions.stop
+        self.packs.append(Pack(range(first, first + len(need.cards)), list(need.cards)))
+        self.stock = deque(self.packs[-1].positions)
+        del self.discards[:-1]
+        return [Restocked(len(self.stock))]
+
+    def withdraw(self, seats: Sequence[int]) -> None:
+        """Sets these grids aside. A move that is already made is still carried out."""
+        self.playing = [seat for seat in self.playing if seat not in seats]
+        if self._stage in (_Stage.TURN, _Stage.DRAWING, _Stage.HOLDING) and self.turn in seats:
+            if self.held is not None:
+                self.stock.appendleft(self.held)
+                self.held = None
+            self._pass_turn(self._mover)
+
+    @property
+    def _mover(self) -> int:
+        assert self.turn is not None
+        return self.turn
+
+    def _flipped_positions(self) -> tuple[int, ...]:
+        flips = sorted(self._flips.items())
+        return tuple(self.grids[seat][slot - 1] for seat, flip in flips for slot in flip.slots)
+
+    def _flipped(self, seat: int, slots: tuple[int, ...]) -> Flipped:
+        return Flipped(seat, slots, tuple(self.faces[self.grids[seat][slot - 1]] for slot in slots))
+
+    def _turned_by_move(self) -> tuple[int, ...]:
+        in_slot = self.grids[self._mover][self._move.slot - 1] if self._move.slot else None
+        return tuple(at for at in (self.held, in_slot) if at is not None and at not in self.faces)
+
+    def _carry_out_move(self) -> list[Event]:
+        if self._turned_by_move():
+            return []
+        seat, move, grid = self._mover, self._move, self.grids[self._mover]
+        new = self.discards.pop() if self.held is None else self.held
+        self.held = None
+        events: list[Event] = []
+        if isinstance(move, Discard):
+            self.discards.append(new)
+            events.append(Discarded(seat, self.faces[new]))
+            if move.slot:
+                events.append(self._flipped(seat, (move.slot,)))
+        else:
+            old, grid[move.slot - 1] = grid[move.slot - 1], new
+            self.discards.append(old)
+            kind = Took if isinstance(move, Take) else Placed
+            events.append(kind(seat, move.slot, self.faces[new], self.faces[old]))
+        self.turns[seat] += 1
+        self._owed_a_last_turn.discard(seat)
+        if self.out is None and all(at in self.faces for at in grid):
+            self.out = seat
+            events.append(WentOut(seat))
+            if Rule.FINAL_TURN in self.rules:
+                self._owed_a_last_turn = set(self.playing) - {seat}
+        self._pass_turn(seat)
+        return events
+
+    def _pass_turn(self, after: int) -> None:
+        gone_out = self.out is not None and self._owed_a_last_turn.isdisjoint(self.playing)
+        if gone_out or all(self.turns[seat] >= TURN_LIMIT for seat in self.playing):
+            self._stage, self.turn = _Stage.ENDED, None
+        else:
+            self._stage, self.turn = _Stage.TURN, left_of(after, self.playing)
+
+    def _why_not(self, seat: int, move: Move) -> str:
+        if self._stage is _Stage.ENDED:
+            return "the hole is over"
+        if not self.legal_moves(seat):
+            return "the two cards are already chosen" if self.turn is None else "it is out of turn"
+        if self._stage is _Stage.FLIPPING:
+            return "a hole begins with turning up two different cards"
+        if isinstance(move, Flip):
+            return "cards are flipped only at the start of a hole"
+        if not isinstance(move, Draw) and move.slot not in (*SLOTS, None):
+            return "slots are numbered 1 to 6"
+        if self._stage is _Stage.TURN:
+            return "no card has been drawn"
+        if not isinstance(move, Discard):
+            return "the drawn card must be placed or discarded first"
+        if Rule.FLIP_ON_DISCARD in self.rules:
+            return f"slot {move.slot} is already face up"
+        return "discarding turns nothing up without the flip-on-discard rule"
+
+
+def left_of(seat: int, playing: Sequence[int]) -> int:
+    """The next seat clockwise that is still playing."""
+    return min(playing, key=lambda other: (other <= seat, other))

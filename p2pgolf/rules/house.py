@@ -1,0 +1,53 @@
+"""House rules. With none of them, the game is the printed one."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from p2pgolf.rules.cards import JOKER, STANDARD_DECK, Card
+
+
+class Rule(StrEnum):
+    FINAL_TURN = "final-turn"
+    TWO_DECKS = "two-decks"
+    JOKERS = "jokers"
+    TWOS_PLUS = "twos-plus"
+    FLIP_ON_DISCARD = "flip-on-discard"
+    KEEP_NEGATIVE_PAIRS = "keep-negative-pairs"
+    FOUR_OF_A_KIND = "four-of-a-kind"
+    OUT_PENALTY = "out-penalty"
+
+
+EFFECTS = {
+    Rule.FINAL_TURN: "Once someone goes out, everyone else gets one last turn.",
+    Rule.TWO_DECKS: "Two decks are shuffled together, which suits five or six players.",
+    Rule.JOKERS: "Each deck has two jokers, worth -2 each; two in a column make a pair.",
+    Rule.TWOS_PLUS: "Twos are worth 2, not -2.",
+    Rule.FLIP_ON_DISCARD: "When you discard a drawn card you may turn up one of your own.",
+    Rule.KEEP_NEGATIVE_PAIRS: "Negative cards keep their points when they pair.",
+    Rule.FOUR_OF_A_KIND: "Two pairs of the same rank take another 10 off, once a grid.",
+    Rule.OUT_PENALTY: "Going out first costs 10 if anyone else scores less on that hole.",
+}
+
+Rules = frozenset[Rule]
+PRINTED: Rules = frozenset()
+
+
+def parse_rules(names: Iterable[str]) -> Rules:
+    rules = set()
+    for name in names:
+        try:
+            rules.add(Rule(name.strip().lower().replace("_", "-")))
+        except ValueError:
+            known = ", ".join(Rule)
+            raise ValueError(f"there is no house rule {name[:40]!r}; there are {known}") from None
+    return frozenset(rules)
+
+
+def rule_names(rules: Rules) -> tuple[str, ...]:
+    return tuple(sorted(rule.value for rule in rules))
+
+
+def full_deck(rules: Rules) -> tuple[Card, ...]:
+    """Every card in play, sorted."""
+    deck = STANDARD_DECK + ((JOKER, JOKER) if Rule.JOKERS in rules else ())
+    return tuple(sorted(deck * (2 if Rule.TWO_DECKS in rules else 1)))

@@ -1,0 +1,105 @@
+"""A whole game: its holes, the moving deal, the totals and the winners."""
+
+from collections.abc import Sequence
+
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.events import Event, Leaving, Scored, Withdrew
+from p2pgolf.rules.hole import Hole, left_of
+from p2pgolf.rules.house import PRINTED, Rules
+from p2pgolf.rules.scoring import hole_scores
+from p2pgolf.rules.view import View
+
+MIN_SEATS, MAX_SEATS = 2, 6
+USUAL_HOLES, MAX_HOLES = 9, 18
+
+
+class Match:
+    def __init__(self, seats: int, holes: int = USUAL_HOLES, rules: Rules = PRINTED) -> None:
+        if not MIN_SEATS <= seats <= MAX_SEATS:
+            raise ValueError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}")
+        if not 1 <= holes <= MAX_HOLES:
+            raise ValueError(f"a game has 1 to {MAX_HOLES} holes, not {holes}")
+        self.seats, self.holes, self.rules = range(seats), holes, rules
+        self.playing = list(self.seats)
+        self.scorecard: list[tuple[int | None, ...]] = []
+        self._last_dealt: Hole | None = None
+
+    @property
+    def over(self) -> bool:
+        return len(self.scorecard) == self.holes or len(self.playing) < MIN_SEATS
+
+    @property
+    def hole(self) -> Hole | None:
+        """The hole being played; None between holes."""
+        hole = self._last_dealt
+        return hole if hole and hole.number > len(self.scorecard) and not self.over else None
+
+    @property
+    def totals(self) -> tuple[int | None, ...]:
+        return tuple(
+            sum(row[seat] or 0 for row in self.scorecard) if seat in self.playing else None
+            for seat in self.seats
+        )
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        totals = {seat: total for seat, total in enumerate(self.totals) if total is not None}
+        return tuple(seat for seat, total in totals.items() if total == min(totals.values()))
+
+    def deal(self) -> Hole:
+        last = self._last_dealt
+        dealer = left_of(last.dealer, self.playing) if last else self.playing[0]
+        self._last_dealt = Hole(len(self.scorecard) + 1, self.playing, dealer, self.rules)
+        return self._last_dealt
+
+    def reveal(self, cards: Sequence[Card]) -> list[Event]:
+        """Turns over the cards that the hole's `Reveal` asked for, and scores the hole."""
+        hole = self.hole
+        assert hole is not None
+        hole.open(cards)
+        grids = {seat: tuple(hole.faces[at] for at in hole.grids[seat]) for seat in self.playing}
+        scores = tuple(map(hole_scores(grids, hole.out, self.rules).get, self.seats))
+        self.scorecard.append(scores)
+        shown = tuple(map(grids.get, self.seats))
+        return [Scored(hole.number, shown, scores, self.totals, hole.out)]
+
+    def finish(self) -> None:
+        """Ends the game between holes, as everyone has agreed; the holes played count."""
+        self.holes = len(self.scorecard)
+
+    def withdraw(self, seats: Sequence[int], reason: Leaving) -> list[Event]:
+        self.playing = [seat for seat in self.playing if seat not in seats]
+        if self.hole:
+            self.hole.withdraw(seats)
+        return [Withdrew(seat, reason) for seat in seats]
+
+    def view(self, seat: int | None, held: Card | None = None) -> View:
+        """What `seat` sees. The rules do not know a drawn card, so its holder supplies it."""
+        hole = self._last_dealt
+        standing = (seat, self.rules, self.holes, tuple(self.playing), tuple(self.scorecard))
+        if hole is None:
+            return View(*standing, self.totals, grids=(None,) * len(self.seats))
+        holding = self.hole is not None and hole.held is not None
+        held = held if holding and seat == hole.turn else None
+        in_stock = list(hole.packs[-1].unopened)
+        if held and hole.held not in hole.faces:
+            in_stock.remove(held)
+        restocked = len(hole.packs) > 1
+        return View(
+            *standing,
+            self.totals,
+            grids=tuple(hole.grid(each) if each in self.playing else None for each in self.seats),
+            hole=hole.number,
+            dealer=hole.dealer,
+            discards=tuple(hole.faces[at] for at in hole.discards if at in hole.faces),
+            stock=len(hole.stock),
+            turn=hole.turn if self.hole else None,
+            turns=tuple(hole.turns.get(each, 0) for each in self.seats),
+            out=hole.out,
+            holding=holding,
+            held=held,
+            legal=hole.legal_moves(seat) if self.hole and seat is not None else (),
+            maybe_face_down=tuple(hole.packs[0].unopened if restocked else in_stock),
+            maybe_in_stock=tuple(in_stock),
+            restocked=restocked,
+        )

@@ -1,0 +1,85 @@
+"""The moves, and how they are written. `parse_move(str(move))` gives the move back."""
+
+import re
+from dataclasses import dataclass
+
+
+class MalformedMove(ValueError):
+    """The words do not make a move."""
+
+
+class IllegalMove(ValueError):
+    """The rules do not allow this move now."""
+
+
+@dataclass(frozen=True, slots=True)
+class Flip:
+    slots: tuple[int, int]  # the lower first
+
+    def __str__(self) -> str:
+        return f"flip {self.slots[0]} {self.slots[1]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Draw:
+    def __str__(self) -> str:
+        return "draw"
+
+
+@dataclass(frozen=True, slots=True)
+class Take:
+    slot: int
+
+    def __str__(self) -> str:
+        return f"take {self.slot}"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    slot: int
+
+    def __str__(self) -> str:
+        return f"place {self.slot}"
+
+
+@dataclass(frozen=True, slots=True)
+class Discard:
+    slot: int | None = None  # the card to turn up, under flip-on-discard
+
+    def __str__(self) -> str:
+        return "discard" if self.slot is None else f"discard {self.slot}"
+
+
+Move = Flip | Draw | Take | Place | Discard
+
+VERBS = {"f": "flip", "d": "draw", "t": "take", "p": "place", "x": "discard"}
+_USAGE = {
+    "flip": "flip takes two different slots, like flip 1 4",
+    "draw": "draw takes no slot: look at the card first, then place or discard it",
+    "take": "take needs one slot, like take 3",
+    "place": "place needs one slot, like place 3",
+    "discard": "discard takes one slot at most",
+}
+
+
+def parse_move(text: str) -> Move | None:
+    """The move that `text` spells, or None if it does not begin with a move's word."""
+    words = re.fullmatch(r"[\s,]*([a-z]*)(.*)", text.lower(), re.DOTALL)
+    verb, rest = (VERBS.get(words[1], words[1]), words[2]) if words else ("", "")
+    if verb not in _USAGE:
+        return None
+    digits = re.sub(r"[\s,]", "", rest)
+    if not re.fullmatch("[1-6]*", digits):
+        raise MalformedMove(f"slots are numbered 1 to 6; {_USAGE[verb]}")
+    match verb, sorted(map(int, digits)):
+        case "flip", [first, second] if first != second:
+            return Flip((first, second))
+        case "draw", []:
+            return Draw()
+        case "take", [slot]:
+            return Take(slot)
+        case "place", [slot]:
+            return Place(slot)
+        case "discard", [*slots] if len(slots) <= 1:
+            return Discard(*slots)
+    raise MalformedMove(_USAGE[verb])

@@ -1,0 +1,53 @@
+"""What one seat can see. Screens, hints and bots get this and nothing more."""
+
+from dataclasses import dataclass
+
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.house import Rule, Rules
+from p2pgolf.rules.moves import Discard, Move, Place, Take
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """Tuples indexed by seat have an entry for every seat, withdrawn or not."""
+
+    seat: int | None  # None for a watcher
+    rules: Rules
+    holes: int
+    playing: tuple[int, ...]  # the seats that have not withdrawn
+    scorecard: tuple[tuple[int | None, ...], ...]  # a row for each finished hole
+    totals: tuple[int | None, ...]
+    grids: tuple[tuple[Card | None, ...] | None, ...]  # None for a seat with no cards
+    hole: int = 0  # 0 until the first deal; the last hole stays on view until the next
+    dealer: int = 0
+    discards: tuple[Card, ...] = ()  # the top card last
+    stock: int = 0
+    turn: int | None = None  # None during the opening flips, and once the hole has ended
+    turns: tuple[int, ...] = ()  # how many each seat has had in this hole
+    out: int | None = None  # who went out first
+    holding: bool = False  # whether the seat on turn holds a drawn card
+    held: Card | None = None  # that card, if it is ours
+    legal: tuple[Move, ...] = ()  # empty unless our move is due
+    # What counting cards tells anyone. Until a restock, both are the same cards.
+    maybe_face_down: tuple[Card, ...] = ()
+    maybe_in_stock: tuple[Card, ...] = ()
+    restocked: bool = False
+
+    @property
+    def discard(self) -> Card | None:
+        return self.discards[-1] if self.discards else None
+
+    @property
+    def grid(self) -> tuple[Card | None, ...]:
+        """Our own cards; empty for a seat that has none."""
+        return () if self.seat is None else self.grids[self.seat] or ()
+
+    def goes_out(self, move: Move) -> bool:
+        """Whether the move would make ours the first grid that is all face up."""
+        face_down = [slot for slot, card in enumerate(self.grid, 1) if card is None]
+        slot = move.slot if isinstance(move, Take | Place | Discard) else None
+        return self.out is None and face_down == [slot]
+
+    def ends_hole(self, move: Move) -> bool:
+        """Whether nobody would get another turn because the move goes out."""
+        return self.goes_out(move) and Rule.FINAL_TURN not in self.rules

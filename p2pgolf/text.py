@@ -1,0 +1,65 @@
+"""Makes text from a peer, a file or the keyboard safe to show."""
+
+import unicodedata
+from collections.abc import Iterable
+
+NAME_COLUMNS = 24
+NAME_BYTES = 256
+_MARKS_IN_A_ROW = 4  # enough for any script; more only smears over the lines around
+_JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji are spelt with these
+_UNSAFE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+
+
+def harmless(text: str) -> str:
+    """One line in which no character can steer the terminal or reorder its neighbours."""
+    if text.isascii() and text.isprintable():
+        return text
+    kept, marks = [], 0
+    for char in text:
+        category = unicodedata.category(char)
+        marks = marks + 1 if category in ("Mn", "Me") or char in _JOINERS else 0
+        if char in "\t\r\n":
+            kept.append(" ")
+        elif category in _UNSAFE and char not in _JOINERS:
+            kept.append("?")
+        elif marks <= _MARKS_IN_A_ROW:
+            kept.append(char)
+    return "".join(kept)
+
+
+def columns(text: str) -> int:
+    """How many terminal columns harmless text takes, counted as prompt-toolkit does."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcwidth  # slow to load, and most names never need it
+
+    return sum(max(wcwidth(char), 0) for char in text)
+
+
+def clip(text: str, width: int) -> str:
+    """The longest start of harmless text that fits in `width` columns."""
+    used = 0
+    for index, char in enumerate(text):
+        used += columns(char)
+        if used > width:
+            return text[:index]
+    return text
+
+
+def tidy_name(text: str, width: int = NAME_COLUMNS) -> str:
+    """A name as every screen shows it: harmless, single-spaced, short and never blank."""
+    name = " ".join(harmless(unicodedata.normalize("NFC", text[:NAME_BYTES])).split())
+    name = clip(name, width).encode()[: NAME_BYTES - 8].decode(errors="ignore").strip()
+    return name if columns(name) else "Player"
+
+
+def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
+    """Tidy names, with a number after each repeat, so that `drop NAME` means one seat."""
+    taken: dict[str, str] = {}
+    for given in names:
+        name, number = tidy_name(given), 1
+        while name.casefold() in taken:
+            number += 1
+            name = f"{tidy_name(given, NAME_COLUMNS - 2)} {number}"
+        taken[name.casefold()] = name
+    return tuple(taken.values())

@@ -1,0 +1,1 @@
+"""What peers send and records hold: types, canonical msgpack, signatures, limits."""
