@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from p2pgolf.node.commands import Look, Word
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.moves import Move
@@ -35,6 +36,13 @@ class Seated(Event):
 class Hinted(Event):
     move: Move
     reason: str
+
+
+@dataclass(frozen=True)
+class Queried(Event):
+    """`look`, `scores` or `help` has reached the front of the line; the view answers it."""
+
+    question: Look | Word
 
 
 @dataclass(frozen=True)

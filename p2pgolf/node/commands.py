@@ -1,0 +1,143 @@
+"""Everything that can be typed at a table."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from enum import Enum
+from typing import NamedTuple
+
+from p2pgolf.rules.moves import MalformedMove, Move, parse_move
+from p2pgolf.text import harmless
+
+MAX_LINE = 4096
+
+
+class BadCommand(ValueError):
+    """The line spells no command."""
+
+
+class Word(Enum):
+    """The commands that are one word."""
+
+    SCORES = "scores"
+    HINT = "hint"
+    HELP = "help"
+    NEXT = "next"
+    START = "start"
+    BOT = "bot"
+    FINISH = "finish"
+    RESIGN = "resign"
+    AGAIN = "again"
+    QUIT = "quit"
+
+
+@dataclass(frozen=True)
+class Look:
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Say:
+    text: str
+
+
+@dataclass(frozen=True)
+class Kick:
+    name: str
+
+
+@dataclass(frozen=True)
+class Drop:
+    name: str
+
+
+@dataclass(frozen=True)
+class EndOfInput:
+    """Nothing more will be typed, so leave as soon as the table needs something from us."""
+
+
+Command = Move | Word | Look | Say | Kick | Drop | EndOfInput
+
+
+class Usage(NamedTuple):
+    word: str
+    arguments: str
+    help: str
+
+
+COMMANDS = (
+    Usage("flip", "SLOT SLOT", "turn up two of your cards to begin a hole"),
+    Usage("draw", "", "look at the top card of the stock"),
+    Usage("take", "SLOT", "put the top discard into your grid"),
+    Usage("place", "SLOT", "put the card you drew into your grid"),
+    Usage("discard", "", "throw away the card you drew"),
+    Usage("next", "", "move on from the scorecard to the next hole"),
+    Usage("look", "[NAME]", "read out a grid, the discard and whose turn it is"),
+    Usage("scores", "", "show the scorecard"),
+    Usage("hint", "", "suggest a move, and say why"),
+    Usage("help", "", "list the commands"),
+    Usage("say", "TEXT", "chat with the table"),
+    Usage("start", "", "begin the game (host only)"),
+    Usage("bot", "", "seat a bot before the game (host only)"),
+    Usage("kick", "NAME", "free a seat before the game (host only)"),
+    Usage("finish", "", "ask to end the game after this hole"),
+    Usage("drop", "NAME", "vote to play on without a seat that keeps everyone waiting"),
+    Usage("resign", "", "give up, and let the others play on"),
+    Usage("again", "", "play another game with those who stay"),
+    Usage("quit", "", "leave, keeping your seat for p2pgolf resume"),
+)
+_WORDS = {word.value: word for word in Word} | {"?": Word.HELP, "exit": Word.QUIT}
+
+
+def parse_command(line: str) -> Command | None:
+    """The command that a line spells, or None for a blank line."""
+    if len(line) > MAX_LINE:
+        raise BadCommand(f"that line is longer than {MAX_LINE} characters")
+    line = harmless(line.removeprefix("\ufeff"))
+    words = line.replace(",", " ").split()
+    if not words:
+        return None
+    name = " ".join(words[1:])
+    match words[0].lower():
+        case "say" if text := line.partition(words[0])[2].removeprefix(",").strip():
+            return Say(text)
+        case "say":
+            raise BadCommand("say needs some words, like say good luck")
+        case "kick" | "drop" as verb if not name:
+            raise BadCommand(f"{verb} needs a player's name")
+        case "kick":
+            return Kick(name)
+        case "drop":
+            return Drop(name)
+        case "look":
+            return Look(name)
+        case verb if verb in _WORDS:
+            if name:
+                raise BadCommand(f"{verb} takes nothing after it")
+            return _WORDS[verb]
+    try:
+        move = parse_move(line)
+    except MalformedMove as error:
+        raise BadCommand(str(error)) from None
+    if move is None:
+        raise BadCommand(_unknown(words[0][:24]))
+    return move
+
+
+def _unknown(word: str) -> str:
+    alike = get_close_matches(word.lower(), [usage.word for usage in COMMANDS], n=1)
+    return f'"{word}" is not a command' + (f" (did you mean {alike[0]}?)" if alike else "")
+
+
+def seat_named(name: str, players: tuple[str, ...]) -> int:
+    """The seat with this name, or the only one whose name starts so."""
+
+    def plain(text: str) -> str:
+        return " ".join(text.replace(",", " ").casefold().split())
+
+    names, wanted = [plain(player) for player in players], plain(name)
+    exact = [seat for seat, each in enumerate(names) if each == wanted]
+    seats = exact or [seat for seat, each in enumerate(names) if each.startswith(wanted)]
+    if len(seats) != 1:
+        who = "more than one player" if seats else "nobody here"
+        raise BadCommand(f'{who} is called "{name[:40]}" (the players are {", ".join(players)})')
+    return seats[0]

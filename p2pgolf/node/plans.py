@@ -1,0 +1,100 @@
+"""What a peer is asked to do, and the ways that can fail. Quick to import."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from p2pgolf.node.events import TableInfo
+from p2pgolf.rules.house import PRINTED, Rules
+from p2pgolf.rules.match import USUAL_HOLES
+
+
+@dataclass(frozen=True)
+class Options:
+    name: str = "Player"
+    home: Path | None = None  # None for the platform's data folder
+    interface: str | None = None  # None for every interface
+    port: int | None = None  # None for the usual port, or a free one if that is taken
+    password: str | None = None
+    auto: bool = False
+    level: str = "normal"
+    patience: float = 60.0
+    record: Path | None = None
+    paced: bool = False  # for a person: bots pause, scorecards wait for `next`, `again` is offered
+    piped: bool = False  # a command waits until it is due, and those after it wait behind it
+
+
+@dataclass(frozen=True)
+class Host:
+    table: str | None = None  # None names it after the host
+    players: int | None = None  # all seats, bots too; None waits for `start`
+    bots: int = 0
+    holes: int = USUAL_HOLES
+    rules: Rules = PRINTED
+
+
+@dataclass(frozen=True)
+class Join:
+    table: TableInfo | str | None = None  # a name, ADDRESS[:PORT], or None for the only one nearby
+
+
+@dataclass(frozen=True)
+class Watch:
+    table: TableInfo | str | None = None
+
+
+@dataclass(frozen=True)
+class Solo:
+    bots: int = 1
+    holes: int = USUAL_HOLES
+    rules: Rules = PRINTED
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Resume:
+    game: str | None = None  # a saved game's id, the start of one, or its table's name or code
+
+
+Plan = Host | Join | Watch | Solo | Resume
+
+
+class Status(IntEnum):
+    """How the program exits."""
+
+    DONE = 0
+    REFUSED = 1  # a check failed, a seat cheated, or the table refused or dropped us
+    UNUSABLE = 2  # bad usage, or a file that cannot be read
+    UNFINISHED = 3
+
+
+class Failure(Exception):
+    """Names the cause and what to do, in a line or two of harmless text."""
+
+    def __init__(self, message: str, status: int = Status.UNUSABLE) -> None:
+        super().__init__(message)
+        self.message, self.status = message, status
+
+
+class PasswordWanted(Failure):
+    """The table is locked, and we gave no password or a wrong one. Try `plan` with another."""
+
+    def __init__(self, message: str, plan: Plan) -> None:
+        super().__init__(message, Status.REFUSED)
+        self.plan = plan
+
+
+class AlreadyStarted(Failure):
+    """It is too late to sit down, but `plan` would watch."""
+
+    def __init__(self, message: str, plan: Watch) -> None:
+        super().__init__(message, Status.REFUSED)
+        self.plan = plan
+
+
+class Ambiguous(Failure):
+    """Several tables or saved games fit. `choices` has a line about each, with its plan."""
+
+    def __init__(self, message: str, choices: list[tuple[str, Plan]]) -> None:
+        super().__init__(message, Status.UNUSABLE)
+        self.choices = choices
