@@ -1,0 +1,83 @@
+"""Lets trio work on a thread of its own while asyncio, for prompt-toolkit, has the main one.
+
+On a shared thread, a terminal that stops reading would hold up the network too.
+"""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from typing import ParamSpec, TypeVar
+
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+_LEAVING_SIGNALS = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+    if hasattr(signal, name)
+]
+
+
+async def in_trio(job: Callable[[], Awaitable[Result]]) -> Result:
+    """Runs a trio job to its end. Cancelling this cancels the job, and waits for it to tidy up."""
+    outcome: Future[Result] = Future()
+    stopper: Future[Callable[[], None]] = Future()
+
+    def work() -> None:
+        import trio  # slow to load, so the first screen does not wait for it
+
+        async def until_stopped() -> Result:
+            token = trio.lowlevel.current_trio_token()
+            with trio.CancelScope() as scope:
+
+                def stop() -> None:
+                    with suppress(trio.RunFinishedError):
+                        token.run_sync_soon(scope.cancel)
+
+                stopper.set_result(stop)
+                return await job()
+            raise asyncio.CancelledError
+
+        try:
+            outcome.set_result(trio.run(until_stopped))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=work, name="trio", daemon=True).start()
+    finished = asyncio.wrap_future(outcome)
+    try:
+        return await asyncio.shield(finished)
+    except asyncio.CancelledError:
+        stopper.add_done_callback(lambda ready: ready.result()())
+        await asyncio.gather(finished, return_exceptions=True)
+        raise
+
+
+def on_loop(callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
+    """Wraps a callback so that any thread may call it, and the running loop carries it out."""
+    loop = asyncio.get_running_loop()
+
+    def call_soon(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        with suppress(RuntimeError):  # the loop has closed, so nobody is left to tell
+            loop.call_soon_threadsafe(lambda: callback(*args, **kwargs))
+
+    return call_soon
+
+
+@contextmanager
+def on_signals(leave: Callable[[], object]) -> Iterator[None]:
+    """Turns Ctrl-C, a closed window and `kill` into a call of `leave` on the running loop."""
+    leave_soon = on_loop(leave)
+    before = {
+        number: signal.signal(number, lambda *_: leave_soon())
+        for number in _LEAVING_SIGNALS
+        if signal.getsignal(number) is not signal.SIG_IGN  # as under nohup
+    }
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,24 @@
+"""The small parts that sentences are made of."""
+
+from collections.abc import Iterable
+
+from p2pgolf.rules.cards import Card
+
+
+def listed(items: Iterable[object], word: str = "and") -> str:
+    """ "a", "a and b", "a, b and c"."""
+    *most, last = map(str, items)
+    return f"{', '.join(most)} {word} {last}" if most else last
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if abs(number) == 1 else 's'}"
+
+
+def sentence(text: str) -> str:
+    """The text with a capital letter and a full stop."""
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
+
+
+def spoken(card: Card) -> str:
+    return f"the {card.spoken}"
