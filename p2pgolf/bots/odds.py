@@ -1,0 +1,107 @@
+"""Counting cards: what a grid is likely to score, and what a new card would save.
+
+Suits never matter, so a bot's grid is six ranks, and its slots are places 0 to 5.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from operator import mul
+
+from p2pgolf.rules.cards import KING, Card
+from p2pgolf.rules.house import Rule, Rules
+from p2pgolf.rules.scoring import FOUR_OF_A_KIND_BONUS, Grid, card_points, column_points
+from p2pgolf.rules.view import View
+
+RANKS = range(KING + 1)
+DOWN = len(RANKS)  # stands for the rank of a face-down card
+PLACES = range(6)
+
+Ranks = tuple[int, ...]
+
+
+def ranks_of(grid: Grid) -> Ranks:
+    return tuple(DOWN if card is None else card.rank for card in grid)
+
+
+def partner(grid: Ranks, place: int) -> int:
+    """The other rank in this place's column."""
+    return grid[place - 3]
+
+
+def with_rank(grid: Ranks, place: int, rank: int) -> Ranks:
+    return (*grid[:place], rank, *grid[place + 1 :])
+
+
+def face_down(grid: Ranks) -> list[int]:
+    return [place for place in PLACES if grid[place] == DOWN]
+
+
+def average(chances: Sequence[float], values: Iterable[float]) -> float:
+    return float(sum(map(mul, chances, values)))
+
+
+class Odds:
+    """The chances of each rank, face down and on top of the stock."""
+
+    def __init__(self, rules: Rules, hidden: list[int], stock: list[int]) -> None:
+        """Takes a count for each rank. Until a restock, `hidden` and `stock` are one list."""
+        self.rules, self._hidden, self._stock = rules, hidden, stock
+        self.hidden, self.stock = _chances(hidden), _chances(stock)
+        self.points, face_up = _scoring(rules)
+        self.mean = average(self.hidden, self.points)
+        pairing = [face_up[rank][rank] - 2 * self.points[rank] for rank in RANKS]
+        half_up = [
+            self.points[rank] + self.mean + self.hidden[rank] * pairing[rank] for rank in RANKS
+        ]
+        others = max(sum(hidden) - 1, 1)
+        twins = ((hidden[rank] - 1) / others * pairing[rank] for rank in RANKS)
+        # The expected points of a column, indexed by its two ranks.
+        self.column: list[list[float]] = [[*face_up[rank], half_up[rank]] for rank in RANKS]
+        self.column.append([*half_up, 2 * self.mean + average(self.hidden, twins)])
+
+    @staticmethod
+    def seen_from(view: View) -> "Odds":
+        hidden = _count(view.maybe_face_down)
+        if not view.stock:
+            return Odds(view.rules, hidden, _count(view.discards[:-1]))
+        return Odds(view.rules, hidden, _count(view.maybe_in_stock) if view.restocked else hidden)
+
+    def after_drawing(self, rank: int) -> "Odds":
+        stock = self._stock.copy()
+        if sum(stock) > 1:
+            stock[rank] -= 1
+        return Odds(self.rules, stock if self._hidden is self._stock else self._hidden, stock)
+
+    def expected(self, grid: Ranks) -> float:
+        """The grid's points if the hole ended now."""
+        a, b, c, d, e, f = grid
+        points = self.column[a][d] + self.column[b][e] + self.column[c][f]
+        if Rule.FOUR_OF_A_KIND in self.rules:
+            paired = [top for top, bottom in ((a, d), (b, e), (c, f)) if top == bottom != DOWN]
+            if len(set(paired)) < len(paired):
+                points += FOUR_OF_A_KIND_BONUS
+        return points
+
+    def saving(self, grid: Ranks, place: int, rank: int) -> float:
+        """The points that a card of this rank is expected to save in this place."""
+        return self.expected(grid) - self.expected(with_rank(grid, place, rank))
+
+
+def _count(cards: Iterable[Card]) -> list[int]:
+    counts = [0] * len(RANKS)
+    for card in cards:
+        counts[card.rank] += 1
+    return counts
+
+
+def _chances(counts: list[int]) -> list[float]:
+    total = sum(counts) or 1
+    return [count / total for count in counts]
+
+
+@cache
+def _scoring(rules: Rules) -> tuple[list[int], list[list[int]]]:
+    """The points of each rank, and of each face-up column."""
+    cards = [Card(rank, 0) for rank in RANKS]
+    columns = [[column_points(top, bottom, rules) for bottom in cards] for top in cards]
+    return [card_points(card, rules) for card in cards], columns
