@@ -54,6 +54,7 @@ class Solo:
 @dataclass(frozen=True)
 class Resume:
     game: str | None = None  # a saved game's id, the start of one, or its table's name or code
+    level: str | None = None  # None keeps the level that the game's bots had
 
 
 Plan = Host | Join | Watch | Solo | Resume

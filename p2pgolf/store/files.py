@@ -1,0 +1,111 @@
+"""Private files, atomic writes, and faults of the disk put into words."""
+
+import errno
+import os
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from p2pgolf.text import harmless
+
+PRIVATE = 0o600
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+class StoreError(Exception):
+    """Something could not be read or saved. The message names the file and the cause."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(harmless(message))
+
+
+class Damaged(StoreError):
+    def __init__(self, path: Path, how: str) -> None:
+        super().__init__(f"{path} is damaged ({how}). Move it away to go on without it.")
+
+
+@contextmanager
+def explained(doing: str, path: Path) -> Iterator[None]:
+    """Turns what the system and SQLite raise into a StoreError."""
+    try:
+        yield
+    except OSError as error:
+        cause = "the disk is full" if error.errno in _FULL else error.strerror or str(error)
+        raise StoreError(f"Cannot {doing} {path}: {cause.lower()}.") from error
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+        if code in _DAMAGE:
+            raise Damaged(path, str(error)) from error
+        cause = {
+            sqlite3.SQLITE_FULL: "the disk is full",
+            sqlite3.SQLITE_IOERR: "the disk is full or failing",
+        }.get(code, str(error))
+        raise StoreError(f"Cannot {doing} {path}: {cause}.") from error
+
+
+@contextmanager
+def well_formed(path: Path) -> Iterator[None]:
+    """Whatever goes wrong in making sense of a file's rows is damage to that file."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        raise Damaged(path, "a row cannot be read") from None
+
+
+def make_folder(path: Path) -> None:
+    with explained("create the folder", path):
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Raises now what `write_atomically` would raise after a whole game."""
+    with explained("write", path):
+        if path.is_dir():
+            raise IsADirectoryError(errno.EISDIR, "it is a folder")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, "permission denied")
+        if not _is_stream(path):
+            draft = _draft_of(path.resolve())
+            draft.touch(exist_ok=False)
+            draft.unlink()
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """After a crash the file is whole, or as it was before."""
+    with explained("write", path):
+        if _is_stream(path):
+            path.write_bytes(data)
+            return
+        target = path.resolve()
+        draft = _draft_of(target)
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+        _sync_folder(target.parent)
+
+
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe must be written to, never replaced."""
+    return path.exists() and not path.is_file()
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{os.urandom(6).hex()}.part")
+
+
+def _sync_folder(folder: Path) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):  # some file systems cannot, and the data itself is safe
+            descriptor = os.open(folder, os.O_RDONLY)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)

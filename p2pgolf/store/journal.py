@@ -1,0 +1,254 @@
+"""One seat's journal: its secret, and every frame of its game, saved before it is sent.
+
+Each seat has a SQLite file of its own. So copies that share a home never wait for each other,
+damage costs one game at most, and deleting the file deletes the secret.
+"""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Protocol
+
+from p2pgolf.store import database
+from p2pgolf.store.files import Damaged, StoreError, explained, well_formed
+from p2pgolf.store.lock import InUse, SeatLock
+from p2pgolf.text import harmless
+
+MIGRATIONS = (
+    (
+        # `chain` hashes the secret, the table and every entry in order.
+        """CREATE TABLE seat (
+            secret BLOB NOT NULL, "table" BLOB NOT NULL, chain BLOB NOT NULL,
+            label TEXT NOT NULL, saved REAL NOT NULL, serial INTEGER NOT NULL)""",
+        # Only our own step messages have a step and a head. The file is one game and one peer,
+        # so this constraint is what makes it impossible to sign two messages for one step.
+        """CREATE TABLE entries (
+            number INTEGER PRIMARY KEY, frame BLOB NOT NULL, step INTEGER, head BLOB,
+            UNIQUE (step, head))""",
+        "CREATE TABLE places (key BLOB, address TEXT, port INTEGER)",
+    ),
+)
+_LOCK_TRIES, _PROBE_TRIES = 100, 3
+
+Places = dict[bytes, list[tuple[str, int]]]
+
+
+class Entry(Protocol):
+    @property
+    def frame(self) -> bytes: ...
+    @property
+    def durable(self) -> bool: ...
+    @property
+    def signed(self) -> tuple[int, bytes] | None: ...
+
+
+@dataclass(frozen=True)
+class Label:
+    """What can be said of a saved game without replaying it."""
+
+    game: str
+    table: str
+    players: tuple[str, ...]
+    seat: int
+    holes: int
+    solo: bool = False
+    seeded: bool = False
+    level: str = "normal"
+    code: str = ""
+    hole: int = 0
+    ended: bool = False  # only the result is left to deliver
+
+
+@dataclass(frozen=True, kw_only=True)
+class SavedGame(Label):
+    id: str
+    when: datetime
+    running: bool
+
+    def __str__(self) -> str:
+        stage = "result unconfirmed" if self.ended else f"hole {self.hole or 1} of {self.holes}"
+        others = ", ".join(name for seat, name in enumerate(self.players) if seat != self.seat)
+        return harmless(
+            f"{self.when:%Y-%m-%d %H:%M}, {self.players[self.seat]} against {others}, {stage}"
+        )
+
+
+class Journal:
+    """Holds the seat's lock from `create` or `open` until `close`."""
+
+    secret: bytes
+    table: bytes
+    label: Label
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._chain, self._entries = b"", 0
+        with ExitStack() as undo:
+            self._lock = SeatLock(path.with_suffix(".lock"), _LOCK_TRIES)
+            undo.callback(self._lock.release)
+            self._db = undo.enter_context(closing(database.connect(path, MIGRATIONS)))
+            self._db.execute("PRAGMA journal_mode = WAL")
+            self._open = undo.pop_all()
+
+    @classmethod
+    def create(cls, path: Path, secret: bytes, table: bytes, label: Label) -> "Journal":
+        """The file takes its name only once it is whole, so a crash leaves no half a journal."""
+        draft, chain = path.with_suffix(".new"), _link(secret, table)
+        with explained("save the game in", path):
+            try:
+                database.create(draft)
+                with closing(database.connect(draft, MIGRATIONS)) as db:
+                    db.execute(
+                        "INSERT INTO seat VALUES (?, ?, ?, ?, ?, 0)",
+                        (secret, table, chain, json.dumps(asdict(label)), time.time()),
+                    )
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+        return cls.open(path)[0]
+
+    @classmethod
+    def open(cls, path: Path) -> tuple["Journal", list[bytes]]:
+        """The journal and its frames, checked for anything changed or missing."""
+        with explained("read", path):
+            journal = cls(path)
+            try:
+                return journal, journal._load()
+            except BaseException:
+                journal.close()
+                raise
+
+    def _load(self) -> list[bytes]:
+        if self._db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
+            raise Damaged(self.path, "SQLite's own check fails")
+        with well_formed(self.path):
+            [(self.secret, self.table, chain, label)] = self._db.execute(
+                'SELECT secret, "table", chain, label FROM seat'
+            )
+            self.label = Label(**_label_fields(label))
+            rows = self._db.execute("SELECT frame, step, head FROM entries ORDER BY number")
+            self._chain, frames = _link(self.secret, self.table), []
+            for frame, step, head in rows:
+                self._chain = _link(self._chain, frame, step, head)
+                frames.append(frame)
+        self._entries = len(frames)
+        if self._chain != chain or self._entries < self._lock.mark:
+            raise Damaged(self.path, "entries are changed or missing")
+        return frames
+
+    def save(self, entries: Sequence[Entry]) -> None:
+        """All or nothing. Waits for the disk only if one of the entries has to be durable."""
+        if not entries:
+            return
+        durable = any(entry.durable for entry in entries)
+        chain, count = self._chain, self._entries
+        with self._writing(durable):
+            for entry in entries:
+                step, head = entry.signed or (None, None)
+                if self._insert(entry.frame, step, head):
+                    chain, count = _link(chain, entry.frame, step, head), count + 1
+            self._db.execute("UPDATE seat SET chain = ?, saved = ?", (chain, time.time()))
+        self._chain, self._entries = chain, count
+        if durable:
+            with explained("save the game in", self.path):
+                self._lock.mark = count
+
+    def _insert(self, frame: bytes, step: int | None, head: bytes | None) -> bool:
+        try:
+            self._db.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?)", (frame, step, head))
+        except sqlite3.IntegrityError:
+            query = "SELECT frame FROM entries WHERE step = ? AND head = ?"
+            if self._db.execute(query, (step, head)).fetchone() != (frame,):
+                raise StoreError(
+                    f"This seat has already signed another message for step {step}. "
+                    "It stopped rather than sign two."
+                ) from None
+            return False
+        return True
+
+    def relabel(self, **changes: Any) -> None:
+        label = replace(self.label, **changes)
+        if label != self.label:
+            with self._writing(durable=label.ended):
+                self._db.execute("UPDATE seat SET label = ?", (json.dumps(asdict(label)),))
+            self.label = label
+
+    def next_serial(self) -> int:
+        """A number that rises each time this seat tells the others where it now listens."""
+        with self._writing(durable=True):
+            self._db.execute("UPDATE seat SET serial = serial + 1")
+            return int(self._db.execute("SELECT serial FROM seat").fetchone()[0])
+
+    def places(self) -> Places:
+        places: Places = {}
+        with explained("read", self.path), well_formed(self.path):
+            for key, address, port in self._db.execute("SELECT * FROM places ORDER BY rowid"):
+                places.setdefault(key, []).append((str(address), int(port)))
+        return places
+
+    def save_places(self, places: Places) -> None:
+        rows = [(key, *place) for key, known in places.items() for place in known]
+        with self._writing(durable=False):
+            self._db.execute("DELETE FROM places")
+            self._db.executemany("INSERT INTO places VALUES (?, ?, ?)", rows)
+
+    @contextmanager
+    def _writing(self, durable: bool) -> Iterator[None]:
+        with explained("save the game in", self.path):
+            # With a write-ahead log, NORMAL survives a killed process without an fsync.
+            self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            with database.transaction(self._db):
+                yield
+
+    def close(self) -> None:
+        self._open.close()
+
+    def delete(self) -> None:
+        self.close()
+        delete(self.path)
+
+
+def describe(path: Path) -> SavedGame:
+    """Reads the label alone, and may be called while another copy plays the seat."""
+    with explained("read", path), well_formed(path):
+        with closing(database.connect(path, MIGRATIONS)) as db:
+            [(label, saved)] = db.execute("SELECT label, saved FROM seat")
+        when = datetime.fromtimestamp(saved)
+        return SavedGame(**_label_fields(label), id=path.stem, when=when, running=_running(path))
+
+
+def delete(path: Path) -> None:
+    for suffix in (".db", ".db-wal", ".db-shm", ".lock"):
+        with suppress(OSError):  # on Windows, another copy may be reading the label just now
+            path.with_suffix(suffix).unlink()
+
+
+def _running(path: Path) -> bool:
+    try:
+        SeatLock(path.with_suffix(".lock"), _PROBE_TRIES).release()
+    except InUse:
+        return True
+    return False
+
+
+def _link(*parts: bytes | int | None) -> bytes:
+    """Each part goes in with its length and its type, so a value that changed type shows too."""
+    chain = hashlib.sha256()
+    for part in parts:
+        data = b"b" + part if isinstance(part, bytes) else f"v{part!r}".encode()
+        chain.update(len(data).to_bytes(4, "big") + data)
+    return chain.digest()
+
+
+def _label_fields(text: str) -> dict[str, Any]:
+    fields = json.loads(text)
+    players = tuple(map(harmless, fields["players"]))
+    if fields["seat"] not in range(len(players)):
+        raise ValueError("no such seat")
+    return {**fields, "players": players, "table": harmless(fields["table"])}
