@@ -28,8 +28,8 @@ from p2pgolf.rules.scoring import SLOTS
 
 TURN_LIMIT = 50
 _FLIPS = tuple(Flip(slots) for slots in combinations(SLOTS, 2))
-_FIRST_MOVES = (Draw(), *map(Take, SLOTS))
-_SECOND_MOVES = (*map(Place, SLOTS), Discard())
+_FIRST_MOVES: tuple[Move, ...] = (Draw(), *map(Take, SLOTS))
+_SECOND_MOVES: tuple[Move, ...] = (*map(Place, SLOTS), Discard())
 
 
 @dataclass(frozen=True)
