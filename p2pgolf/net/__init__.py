@@ -1,1 +1,1 @@
-"""Discovery and TLS links, on trio."""
+"""Finds tables on the local network, and keeps an authenticated link to every other peer."""

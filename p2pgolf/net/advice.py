@@ -1,0 +1,44 @@
+"""What to try when the network is in the way, on each operating system."""
+
+import errno
+import sys
+
+from p2pgolf.net.places import DEFAULT_PORT
+
+NO_MULTICAST = (
+    "Guest Wi-Fi, a VPN or a firewall can hide tables: try `p2pgolf join ADDRESS` with the "
+    "address on the host's screen, or run `p2pgolf doctor`."
+)
+IN_THE_WAY = "A firewall there, a VPN or Wi-Fi client isolation may be in the way"
+LOCAL_NETWORK = (
+    "Allow your terminal under System Settings > Privacy & Security > Local Network, "
+    "then restart it."
+)
+
+
+def for_error(error: BaseException | None, platform: str = sys.platform) -> str:
+    """Advice for a connection that failed with `error`, or timed out."""
+    if isinstance(error, ConnectionRefusedError):
+        return "Check the address and port on the host's screen, and that the table is still open."
+    if platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EHOSTUNREACH:
+        return f"macOS says this when it withholds a permission. {LOCAL_NETWORK}"
+    return f"{IN_THE_WAY}; run `p2pgolf doctor` on both computers."
+
+
+def for_firewall(port: int = DEFAULT_PORT, platform: str = sys.platform) -> list[str]:
+    """How to let p2pgolf through this computer's own defences."""
+    if platform == "darwin":
+        return [
+            LOCAL_NETWORK,
+            "Allow incoming connections for Python under System Settings > Network > Firewall.",
+        ]
+    if platform == "win32":
+        return [
+            "Set this network's profile to Private under Settings > Network & internet.",
+            "Allow Python on private networks under Windows Security > Firewall & network "
+            "protection > Allow an app through firewall.",
+        ]
+    return [
+        f"With ufw: sudo ufw allow {port}/tcp && sudo ufw allow 5353/udp",
+        f"With firewalld: sudo firewall-cmd --add-port={port}/tcp --add-service=mdns",
+    ]

@@ -1,0 +1,49 @@
+"""What can go wrong on the network, each in words fit to show."""
+
+from p2pgolf.wire.hello import Why
+
+_REASONS = {
+    Why.VERSION: "That table runs another version of p2pgolf. Everyone needs the same one.",
+    Why.NO_TABLE: "p2pgolf is running there, but has no open table. Ask for the host's address.",
+    Why.STRANGER: "Another table answered at that address. `p2pgolf tables` lists those nearby.",
+    Why.FULL: "That table is full. You can follow it with `p2pgolf watch`.",
+    Why.STARTED: "That game has already started. You can follow it with `p2pgolf watch`.",
+    Why.BUSY: "That table has as many visitors as it can take. Try again in a moment.",
+    Why.PASSWORD_WANTED: "That table is locked. Give its password with --password.",
+    Why.WRONG_PASSWORD: "That is not the table's password. Ask the host, and try again.",
+    Why.UNLOCKED: (
+        "You gave a password, but that table has none, so it may not be the one you mean. "
+        "To go in anyway, leave out --password and P2PGOLF_PASSWORD."
+    ),
+    Why.CANNOT_CHECK: (
+        "That table is locked, and this player resumed without the password, so cannot check "
+        "yours. Try another player's address."
+    ),
+    Why.SECOND_COPY: "Another copy of p2pgolf is already playing this seat. Quit that one first.",
+}
+
+
+class NetError(Exception):
+    """Its text names the cause and what to do."""
+
+
+class BadAddress(NetError):
+    """An address or port that the user gave cannot be used."""
+
+
+class Unreachable(NetError):
+    """Nobody who speaks the protocol answered."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause = cause
+
+
+class Refused(NetError):
+    def __init__(self, why: Why, message: str | None = None) -> None:
+        super().__init__(message or _REASONS[why])
+        self.why = why
+
+
+class Broken(Exception):
+    """A connection ended, or carried something that is not the protocol."""

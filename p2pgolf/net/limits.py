@@ -1,0 +1,26 @@
+"""What the network allows. docs/network.md states each limit; times are in seconds."""
+
+CONNECT_TIME = 4.0  # long enough for TCP to try three times
+HANDSHAKE_TIME = 10.0
+HELLO_FRAME = 4096  # until a caller is known, it gets no more room than this
+HANDSHAKES = 64
+HANDSHAKES_PER_ADDRESS = 16
+GUESS_PAUSE = 1.0
+
+GUESTS = 16
+WATCHERS = 32
+WATCHERS_PER_ADDRESS = 16
+WATCHER_BYTES_A_SECOND = 16 * 1024  # a watcher has only notes to send
+
+BACKLOG = 1024 * 1024  # bytes waiting to be sent on one link
+PULSE = 1.0
+PULSES_TO_PING = 2
+PULSES_OF_SILENCE = 7
+PULSES_OF_STALL = 15
+PROBE_TIME = 1.0
+LINGER = 1.0
+
+FIRST_REDIAL = 0.1
+SLOWEST_REDIAL = 3.0
+PLACES = 8  # for each peer, from each source
+SIGHTINGS = 128

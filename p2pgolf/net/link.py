@@ -1,0 +1,129 @@
+"""A live connection to one known key."""
+
+from contextlib import suppress
+
+import trio
+
+from p2pgolf.net import limits
+from p2pgolf.net.errors import Broken
+from p2pgolf.net.events import Deliver, Received
+from p2pgolf.net.places import Place
+from p2pgolf.net.stream import HEADER, Stream, framed
+from p2pgolf.wire.codec import encode
+from p2pgolf.wire.hello import Probe, Role
+from p2pgolf.wire.limits import MAX_FRAME
+
+_PING = b""
+_PROBE = encode(Probe())
+
+
+class Link:
+    def __init__(
+        self, stream: Stream, key: bytes, run: bytes, port: int, role: Role, *, dialled: bool
+    ) -> None:
+        self.key = key
+        self.run = run
+        self.role = role  # what the dialler came as
+        self.dialled = dialled  # by us
+        self.address = stream.address
+        self.place = Place(stream.address, port) if port else None  # where the other end listens
+        self.closed = False
+        self._stream = stream
+        self._scope = trio.CancelScope()
+        self._queue: list[bytes] = []
+        self._backlog = 0
+        self._wake = trio.Event()
+        self._heard = trio.Event()
+        self._delivering = False
+        # Counted in pulses, not read from a clock, so that our own stalls are not held against it.
+        self._idle = self._silent = self._stalled = 0
+
+    def send(self, frame: bytes) -> None:
+        """Never waits. Past the backlog's limit frames are dropped, and notes repair the loss."""
+        if not self.closed and self._backlog + len(frame) < limits.BACKLOG:
+            self._queue.append(frame)
+            self._backlog += HEADER + len(frame)
+            self._idle = 0
+            self._wake.set()
+
+    def close(self) -> None:
+        """Sends what is queued, then hangs up. Nothing more is received."""
+        if not self.closed:
+            self.closed = True
+            self._scope.deadline = trio.current_time() + limits.LINGER
+            self._wake.set()
+
+    def cut(self) -> None:
+        self.closed = True
+        self._scope.cancel()
+
+    def pulse(self) -> None:
+        """Pings if we have had nothing to say, and gives up on a silent or deaf peer."""
+        self._idle += 1
+        self._silent = 0 if self._delivering else self._silent + 1
+        self._stalled = self._stalled + 1 if self._backlog else 0
+        if self._silent >= limits.PULSES_OF_SILENCE or self._stalled >= limits.PULSES_OF_STALL:
+            self.cut()
+        elif self._idle >= limits.PULSES_TO_PING:
+            self.send(_PING)
+
+    async def answers(self) -> bool:
+        """Whether the other end is still there."""
+        if self._heard.is_set():
+            self._heard = trio.Event()
+        heard = self._heard
+        self.send(_PROBE)
+        with trio.move_on_after(limits.PROBE_TIME):
+            await heard.wait()
+        return not self.closed and (heard.is_set() or self._delivering)
+
+    async def carry(self, deliver: Deliver) -> None:
+        """Moves frames both ways until the link ends."""
+        try:
+            with self._scope:
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self._write)
+                    with suppress(Broken):
+                        await self._read(deliver)
+                    self.cut()
+        finally:
+            self.closed = True
+            self._note_life()  # wakes `answers`
+
+    def release(self) -> None:
+        self._queue.clear()
+        self._stream.close()
+
+    async def _write(self) -> None:
+        with suppress(Broken):  # the reader ends the link, once it has read what did arrive
+            while self._queue or not self.closed:
+                await self._wake.wait()
+                self._wake = trio.Event()
+                while self._queue:
+                    data, self._queue = memoryview(framed(self._queue)), []
+                    while data:
+                        written = await self._stream.write_some(data)
+                        data = data[written:]
+                        self._backlog -= written
+                        self._stalled = 0
+            self._stream.finish_writing()
+
+    async def _read(self, deliver: Deliver) -> None:
+        while True:
+            batch = list(iter(lambda: self._stream.take(MAX_FRAME), None))
+            if _PROBE in batch:
+                self.send(_PING)
+            frames = [frame for frame in batch if frame not in (_PING, _PROBE)]
+            if frames and not self.closed:
+                self._delivering = True
+                await deliver(Received(self, frames))
+                self._delivering = False
+            if batch and self.role is Role.WATCHER and not self.dialled:
+                size = sum(HEADER + len(frame) for frame in batch)
+                await trio.sleep(size / limits.WATCHER_BYTES_A_SECOND)
+            await self._stream.fill(MAX_FRAME)
+            self._note_life()
+
+    def _note_life(self) -> None:
+        self._silent = 0
+        self._heard.set()

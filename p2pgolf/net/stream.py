@@ -1,0 +1,124 @@
+"""Length-prefixed frames on a TLS socket.
+
+This waits on a non-blocking `SSLSocket` directly: `trio.SSLStream` switches task several times for
+each read and write, and a move among six peers is many small frames.
+"""
+
+import socket
+import ssl
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import TypeVar
+
+import trio
+from trio.lowlevel import checkpoint, notify_closing, wait_readable, wait_writable
+
+from p2pgolf.net import limits
+from p2pgolf.net.errors import Broken
+
+HEADER = 4
+_RECORD = 16 * 1024
+T = TypeVar("T")
+
+
+def framed(frames: Iterable[bytes]) -> bytes:
+    return b"".join([len(frame).to_bytes(HEADER) + frame for frame in frames])
+
+
+class Stream:
+    """One task may read while another writes. Every failure is `Broken`."""
+
+    def __init__(self, plain: socket.socket, context: ssl.SSLContext) -> None:
+        try:
+            plain.setblocking(False)
+            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            self.address: str = plain.getpeername()[0]
+            self.socket = context.wrap_socket(
+                plain,
+                server_side=context.protocol == ssl.PROTOCOL_TLS_SERVER,
+                do_handshake_on_connect=False,
+            )
+        except OSError as error:
+            plain.close()
+            raise Broken from error
+        self._buffer = bytearray()
+        self._drained = False
+        self._ended = False
+
+    async def secure(self) -> None:
+        await self._retry(self.socket.do_handshake)
+
+    async def write_some(self, data: bytes | memoryview) -> int:
+        return await self._retry(lambda: self.socket.send(data))
+
+    async def write(self, *frames: bytes) -> None:
+        data = framed(frames)
+        while data:
+            data = data[await self.write_some(data) :]
+
+    async def read(self, limit: int) -> bytes:
+        while (frame := self.take(limit)) is None:
+            await self.fill(limit)
+        return frame
+
+    def take(self, limit: int) -> bytes | None:
+        """The next frame, if all of it has come."""
+        if len(self._buffer) < HEADER:
+            return None
+        end = HEADER + int.from_bytes(self._buffer[:HEADER])
+        if end > HEADER + limit:
+            raise Broken(f"a frame is longer than {limit} bytes")
+        if len(self._buffer) < end:
+            return None
+        frame = bytes(self._buffer[HEADER:end])
+        del self._buffer[:end]
+        return frame
+
+    async def fill(self, limit: int) -> None:
+        """Waits for bytes, and reads them until there are enough for the longest frame."""
+        if self._ended:
+            raise Broken("the other end has gone")
+        await (wait_readable(self.socket) if self._drained else checkpoint())
+        self._drained = False
+        try:
+            while len(self._buffer) < HEADER + limit and not self._ended:
+                chunk = self.socket.recv(_RECORD)
+                self._buffer += chunk
+                self._ended = not chunk
+        except ssl.SSLWantReadError:
+            self._drained = True
+        except OSError:
+            self._ended = True  # what came before the error is still good
+
+    def finish_writing(self) -> None:
+        # SSLSocket.shutdown would also stop decrypting what is still to be read.
+        with suppress(OSError):
+            socket.socket.shutdown(self.socket, socket.SHUT_WR)
+
+    async def linger(self) -> None:
+        """Lets the other end read our last words: closing on unread bytes would reset it."""
+        self.finish_writing()
+        with trio.move_on_after(limits.LINGER), suppress(Broken):
+            while True:
+                self._buffer.clear()
+                await self.fill(0)
+
+    def close(self) -> None:
+        if self.socket.fileno() != -1:
+            notify_closing(self.socket)
+            self.socket.close()
+
+    async def _retry(self, operation: Callable[[], T]) -> T:
+        while True:
+            try:
+                return operation()
+            except ssl.SSLWantReadError:
+                wait = wait_readable
+            except ssl.SSLWantWriteError:
+                wait = wait_writable
+            except OSError as error:
+                raise Broken(str(error)) from error
+            try:
+                await wait(self.socket)
+            except trio.BusyResourceError as error:  # TLS 1.3 never needs a read to write
+                raise Broken(str(error)) from error

@@ -1,0 +1,144 @@
+"""Real networks on loopback, with their events kept for the test to read."""
+
+import os
+from contextlib import asynccontextmanager
+
+import trio
+
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.events import Linked, Received, Unlinked
+from p2pgolf.net.handshake import Us
+from p2pgolf.net.network import Network
+from p2pgolf.net.places import LOOPBACK, Place
+from p2pgolf.wire.hello import Poster
+from p2pgolf.wire.limits import VERSION
+from p2pgolf.wire.table import Peer, Seat, Table
+
+PATIENCE = 30
+
+
+def new_identity():
+    return Identity(os.urandom(32))
+
+
+def stranger(interface=LOOPBACK):
+    return Us(new_identity(), interface)
+
+
+def poster(name="Kitchen", players=("Ann",), seats=None, started=False):
+    return Poster(name, 9, (), players, seats, started)
+
+
+def table_of(ends, locked=False):
+    peers = tuple(Peer(end.key, end.identity.nonce_hash) for end in ends)
+    return Table(VERSION, 9, (), locked, peers, tuple(Seat("Ann", n) for n in range(len(ends))))
+
+
+async def until(condition):
+    with trio.fail_after(PATIENCE):
+        while not (result := condition()):
+            await trio.sleep(0.005)
+    return result
+
+
+class End:
+    """One peer's network."""
+
+    def __init__(self, identity=None, interface=LOOPBACK, port=0, **options):
+        self.identity = identity or new_identity()
+        self.key = self.identity.key
+        self.events = []
+        self.reading = trio.Event()
+        self.reading.set()
+        self.net = Network(self.identity, self._deliver, interface, port, **options)
+        self.place = Place(interface, self.net.port)
+        self._scope, self._stopped = trio.CancelScope(), trio.Event()
+
+    async def _deliver(self, event):
+        self.events.append(event)
+        await self.reading.wait()
+
+    async def run(self, task_status):
+        with self._scope:
+            await self.net.run(task_status)
+        self._stopped.set()
+
+    async def stop(self):
+        self._scope.cancel()
+        await self._stopped.wait()
+
+    def seen(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def frames(self):
+        return [frame for event in self.seen(Received) for frame in event.frames]
+
+    def check_order(self):
+        """Each key's events come as Linked, Received..., Unlinked."""
+        current = {}
+        for event in self.seen(Linked | Received | Unlinked):
+            link = event.link
+            assert current.get(link.key) is (None if isinstance(event, Linked) else link)
+            current[link.key] = None if isinstance(event, Unlinked) else link
+
+
+def seat(ends, locked=False, introduce=True):
+    table = table_of(ends, locked)
+    for end in ends:
+        for other in ends if introduce else ():
+            end.net.learn(other.key, [other.place])
+        end.net.play(table)
+        end.net.show(poster(started=True))
+    return table
+
+
+async def reaches(sender, receiver):
+    """Repeats a frame until it arrives, as the session's notes do."""
+    frame = os.urandom(8)
+
+    def arrived():
+        sender.net.send(receiver.key, frame)
+        return frame in receiver.frames
+
+    await until(arrived)
+
+
+@asynccontextmanager
+async def serving(handler):
+    """A plain TCP server that is not a table."""
+    async with trio.open_nursery() as nursery:
+        listeners = await trio.open_tcp_listeners(0, host=LOOPBACK)
+        await nursery.start(trio.serve_listeners, handler, listeners)
+        yield Place(*listeners[0].socket.getsockname())
+        nursery.cancel_scope.cancel()
+
+
+async def say_nothing(stream):
+    await trio.sleep_forever()
+
+
+class Relay:
+    """Carries bytes to a place, until it is frozen like a cable that has been pulled."""
+
+    def __init__(self, place):
+        self.place = place
+        self.frozen = False
+        self.carried = bytearray()
+
+    async def __call__(self, near):
+        async with await trio.open_tcp_stream(*self.place) as far, trio.open_nursery() as nursery:
+            nursery.start_soon(self._copy, near, far, nursery.cancel_scope)
+            nursery.start_soon(self._copy, far, near, nursery.cancel_scope)
+
+    async def _copy(self, source, sink, scope):
+        try:
+            async for data in source:
+                if self.frozen:
+                    await trio.sleep_forever()
+                self.carried += data
+                await sink.send_all(data)
+        except trio.BrokenResourceError:
+            pass
+        if not self.frozen:
+            scope.cancel()

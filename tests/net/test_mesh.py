@@ -1,0 +1,152 @@
+import pytest
+import trio
+
+from p2pgolf.net import limits
+from p2pgolf.net.events import Linked, Rebuffed, Unlinked
+from p2pgolf.net.places import Place
+from p2pgolf.wire.hello import Role, Why
+from tests.net.kit import Relay, poster, reaches, seat, serving, table_of, until
+
+pytestmark = pytest.mark.usefixtures("no_discovery")
+
+
+def share_a_link(one, other):
+    ours, theirs = one.net.links.get(other.key), other.net.links.get(one.key)
+    return (
+        ours
+        and theirs
+        and not (ours.closed or theirs.closed)
+        and ours._stream.socket.getsockname() == theirs._stream.socket.getpeername()
+    )
+
+
+async def test_six_peers_dialling_at_once_settle_on_one_link_a_pair(start):
+    ends = [await start() for _ in range(6)]
+    seat(ends)
+    pairs = [(one, other) for one in ends for other in ends if one is not other]
+    for pair in pairs:
+        await reaches(*pair)
+    await until(lambda: all(share_a_link(*pair) for pair in pairs))
+    await trio.sleep(3 * limits.FIRST_REDIAL)  # time in which to flap
+    for one, other in pairs:
+        assert sum(event.link.key == other.key for event in one.seen(Linked)) <= 2
+        one.check_order()
+
+
+async def test_a_lobby_link_goes_on_as_a_game_link(host, start):
+    guest = await start()
+    link = await guest.net.join([host.place], Role.GUEST)
+    seat([host, guest])
+    await reaches(host, guest)
+    assert guest.net.links == {host.key: link}
+    assert host.net.links[guest.key].place == guest.place
+
+
+@pytest.mark.parametrize("walled", [0, 1])
+async def test_a_link_is_made_when_only_one_end_can_dial(start, walled):
+    ends = sorted([await start(), await start()], key=lambda end: end.key)
+    ends[1 - walled].net.learn(ends[walled].key, [ends[walled].place])
+    seat(ends, introduce=False)
+    await reaches(*ends)
+
+
+async def test_dialling_goes_on_after_errors_and_follows_a_new_address(start):
+    ann, bob = await start(), await start()
+    table = seat([ann, bob])
+    await reaches(ann, bob)
+    await bob.stop()
+    await until(lambda: not ann.net.links)
+    bob = await start(identity=bob.identity)
+    bob.net.play(table)
+    ann.net.learn(bob.key, [bob.place])
+    await reaches(ann, bob)
+    ann.check_order()
+
+
+async def test_a_callers_address_is_kept_for_dialling_back(start):
+    ann, bob = await start(), await start()
+    ann.net.learn(bob.key, [bob.place])
+    seat([ann, bob], introduce=False)
+    await until(lambda: bob.net.places_of(ann.key) == [ann.place])
+
+
+@pytest.mark.parametrize("restarts", [0, 1])
+async def test_a_restarted_peer_replaces_its_dead_link(start, monkeypatch, restarts):
+    monkeypatch.setattr(limits, "PULSES_OF_SILENCE", 1000)
+    monkeypatch.setattr(limits, "PROBE_TIME", 0.1)
+    ends = sorted([await start(), await start()], key=lambda end: end.key)
+    goes, stays = ends[restarts], ends[1 - restarts]
+    cable = Relay(stays.place)
+    async with serving(cable) as place:
+        goes.net.learn(stays.key, [place])
+        table = seat(ends, introduce=False)
+        await reaches(goes, stays)
+        cable.frozen = True
+        await goes.stop()
+        back = await start(identity=goes.identity)
+        back.net.learn(stays.key, [stays.place])
+        back.net.play(table)
+        await reaches(stays, back)
+    stays.check_order()
+
+
+async def test_a_second_copy_of_a_seat_is_refused_while_the_first_lives(start, monkeypatch):
+    monkeypatch.setattr(limits, "PROBE_TIME", 20)
+    ann, bob = await start(), await start()
+    bob.net.learn(ann.key, [ann.place])
+    table = seat([ann, bob], introduce=False)
+    await reaches(bob, ann)
+    copy = await start(identity=bob.identity)
+    copy.net.learn(ann.key, [ann.place])
+    copy.net.play(table)
+    (rebuffed,) = await until(lambda: copy.seen(Rebuffed))
+    assert (rebuffed.key, rebuffed.refused.why) == (ann.key, Why.SECOND_COPY)
+    assert not ann.seen(Unlinked)
+
+
+async def test_a_silent_link_is_cut_and_redialled(start, monkeypatch):
+    monkeypatch.setattr(limits, "PULSE", 0.05)
+    ann, bob = await start(), await start()
+    cable = Relay(bob.place)
+    async with serving(cable) as place:
+        ann.net.learn(bob.key, [place])
+        seat([ann, bob], introduce=False)
+        await reaches(ann, bob)
+        cable.frozen = True
+        await until(lambda: ann.seen(Unlinked) and bob.seen(Unlinked))
+        await reaches(ann, bob)
+
+
+async def test_a_forgotten_peer_is_not_dialled_but_may_call(start):
+    ann, bob = await start(), await start()
+    seat([ann, bob], introduce=False)
+    ann.net.forget(bob.key)
+    ann.net.learn(bob.key, [bob.place])
+    await trio.sleep(4 * limits.FIRST_REDIAL)
+    assert not bob.events
+    bob.net.learn(ann.key, [ann.place])
+    await reaches(ann, bob)
+
+
+async def test_a_watcher_moves_to_another_peer_when_its_own_goes(start):
+    ends = [await start(password="x"), await start(password="x"), await start()]
+    table = seat(ends, locked=True)
+    watcher = await start(listen=False, password="x")
+    await watcher.net.join([ends[0].place], Role.WATCHER)
+    for end in ends:
+        watcher.net.learn(end.key, [end.place])
+    watcher.net.play(table)
+    await ends[0].stop()
+    await reaches(ends[1], watcher)
+    assert list(watcher.net.links) == [ends[1].key]
+    assert ends[1].net.links[watcher.key].place is None
+
+
+async def test_another_games_peer_at_the_same_address_is_not_linked(start):
+    ann, bob, other = await start(), await start(), await start()
+    other.net.show(poster())
+    other.net.play(table_of([other, ann]))
+    ann.net.learn(bob.key, [other.place, Place("127.0.0.1", 1), bob.place])
+    seat([ann, bob], introduce=False)
+    await reaches(ann, bob)
+    assert not other.events
