@@ -4,6 +4,7 @@ On a shared thread, a terminal that stops reading would hold up the network too.
 """
 
 import asyncio
+import os
 import signal
 import threading
 from collections.abc import Awaitable, Callable, Iterator
@@ -11,9 +12,12 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import ParamSpec, TypeVar
 
+from p2pgolf.node.plans import Status
+
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
+_SECONDS_TO_LEAVE = 10
 _LEAVING_SIGNALS = [
     getattr(signal, name)
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
@@ -71,13 +75,23 @@ def on_loop(callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
 def on_signals(leave: Callable[[], object]) -> Iterator[None]:
     """Turns Ctrl-C, a closed window and `kill` into a call of `leave` on the running loop."""
     leave_soon = on_loop(leave)
+    # The loop may be stuck writing to a reader that has stopped. The journal is safe either way.
+    last_resort = threading.Timer(_SECONDS_TO_LEAVE, os._exit, [Status.UNFINISHED])
+    last_resort.daemon = True
+
+    def signalled(*_: object) -> None:
+        leave_soon()
+        with suppress(RuntimeError):  # an earlier signal has started it
+            last_resort.start()
+
     before = {
-        number: signal.signal(number, lambda *_: leave_soon())
+        number: signal.signal(number, signalled)
         for number in _LEAVING_SIGNALS
         if signal.getsignal(number) is not signal.SIG_IGN  # as under nohup
     }
     try:
         yield
     finally:
+        last_resort.cancel()
         for number, handler in before.items():
             signal.signal(number, handler)

@@ -58,7 +58,7 @@ def how_to_play(rules: Rules = PRINTED) -> list[tuple[str, list[str]]]:
         ],
         "Going out": [
             f"You go out when all six of your cards are face up. {last_turns} All cards are "
-            f"turned over and scored. So they are if everyone has had {TURN_LIMIT} turns."
+            f"turned over and scored. A hole also ends once everyone has had {TURN_LIMIT} turns."
         ],
         "Scoring": [card_values(rules), pair_values(rules)],
         "House rules": house_rules(rules),

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable
 
-from p2pgolf.node.commands import BadCommand, seat_named
+from p2pgolf.node.commands import COMMANDS, BadCommand, seat_named
 from p2pgolf.node.events import CaughtUp, Hinted, Notice, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.hole import TURN_LIMIT
 from p2pgolf.rules.house import PRINTED, rule_names
-from p2pgolf.rules.moves import Discard, Draw, Flip
+from p2pgolf.rules.moves import VERBS, Discard, Draw, Flip
 from p2pgolf.rules.scoring import COLUMNS, OUT_PENALTY, Grid, grid_points, is_pair
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
@@ -75,17 +75,21 @@ class Narrator:
             case protocol.Ended():
                 return [self._won(event), *_kept(event.record)]
             case protocol.Cheated(seat, reason, _, record):
-                caught = f"{self.players[seat]} cheated: they {reason}. The game has no winner."
+                caught = f"{self.player(seat)} cheated: they {reason}. The game has no winner."
                 return [caught, *_kept(record)]
         line = self._of_cards(event) or self._of_people(event) or self._of_this_copy(event)
         return [line] if line else []
 
     def name(self, seat: int) -> str:
-        return "You" if seat == self.seat else self.players[seat]
+        return "You" if seat == self.seat else self.player(seat)
+
+    def player(self, seat: int) -> str:
+        """A seat can fall silent before the table, which names it, has been signed."""
+        return self.players[seat] if seat < len(self.players) else f"Seat {seat}"
 
     def names(self, seats: Iterable[int]) -> str:
         """The seats as they are named in the middle of a sentence."""
-        return listed("you" if seat == self.seat else self.players[seat] for seat in seats)
+        return listed("you" if seat == self.seat else self.player(seat) for seat in seats)
 
     def now(self) -> str:
         """What we can do, or else whom the table is waiting for."""
@@ -101,6 +105,15 @@ class Narrator:
         if view.hole == len(view.scorecard):
             return f"Hole {view.hole + 1} is next."
         return "Waiting for the cards to be turned up."
+
+    def commands(self, typed: str) -> list[str]:
+        """What `typed` might grow into. No move is offered unless it is legal now."""
+        moves = [str(move) for move in self.view.legal] if self.view else []
+        if " " in typed:
+            verbs = ("look", "kick", "drop")
+            return moves + [f"{verb} {name}" for verb in verbs for name in self.players]
+        not_due = set(VERBS.values()) - {move.split()[0] for move in moves}
+        return [word + " " * bool(more) for word, more, _ in COMMANDS if word not in not_due]
 
     def look(self, name: str = "") -> list[str]:
         """A grid by column (ours, or every one for a watcher), the piles and whose turn it is."""
@@ -196,7 +209,7 @@ class Narrator:
                 return f"{self.names(seats)} cannot be reached; still trying."
             case protocol.Overdue(seats, droppable) if seats:
                 advice = (
-                    f"type drop {self.players[seats[0]]} to vote to play on without them"
+                    f"type drop {self.player(seats[0])} to vote to play on without them"
                     if droppable and self.seat is not None
                     else "wait, or type quit and come back later"
                 )

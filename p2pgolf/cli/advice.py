@@ -1,0 +1,62 @@
+"""The one place where a failure becomes a line or two of advice, and an exit status."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import click
+
+from p2pgolf.node.plans import Ambiguous, Failure, Status
+from p2pgolf.text import harmless
+
+_LONGEST_LINE = 600
+
+
+def reported(action: Callable[[], int | None], as_json: bool = False) -> int:
+    """The action's exit status. If it fails, the user is told why."""
+    try:
+        return action() or Status.DONE
+    except click.Abort:
+        return Status.UNFINISHED
+    except Exception as error:
+        if sys.flags.dev_mode and not isinstance(error, Failure | click.ClickException):
+            raise
+        return report(error, as_json)
+
+
+def report(error: Exception, as_json: bool = False) -> int:
+    failure = _as_failure(error)
+    lines = failure.message.split("\n")
+    message = "\n".join(harmless(line[:_LONGEST_LINE]) for line in lines)
+    with suppress(OSError):
+        if as_json:
+            import json
+
+            print(json.dumps({"event": "error", "message": message}), flush=True)
+    with suppress(OSError):
+        print(f"p2pgolf: {message}", file=sys.stderr, flush=True)
+    return failure.status
+
+
+def _as_failure(error: Exception) -> Failure:
+    from p2pgolf.store.home import StoreError
+
+    match error:
+        case Ambiguous(choices=choices):
+            return Failure(f"{error}\n{'; '.join(line for line, _ in choices)}", error.status)
+        case Failure():
+            return error
+        case click.ClickException():
+            context = getattr(error, "ctx", None)
+            command = context.command_path if context else "p2pgolf"
+            cause = " ".join(error.format_message().split())
+            return Failure(f"{cause}\nTry '{command} --help'.")
+        case StoreError():
+            return Failure(str(error))
+        case OSError(strerror=str(cause), filename=file):
+            return Failure(f"Cannot use {file}: {cause}." if file else f"{cause}.")
+    return Failure(
+        f"This is a bug in p2pgolf: {type(error).__name__}: {harmless(str(error))}\n"
+        "A game in progress is kept for 'p2pgolf resume'. Set PYTHONDEVMODE=1 to see the details.",
+        Status.UNFINISHED,
+    )

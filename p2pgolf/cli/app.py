@@ -1,0 +1,112 @@
+"""The `p2pgolf` command. Each subcommand is loaded only when it is used, so that all start fast."""
+
+import os
+import sys
+from importlib import import_module
+from io import TextIOWrapper
+from typing import Any
+
+import click
+
+from p2pgolf import __version__
+from p2pgolf.cli.advice import reported
+from p2pgolf.cli.options import seat_options, tolerate_shared_options
+from p2pgolf.node.plans import Status
+
+# A command is the function of its name in the module given here.
+COMMANDS = {
+    "host": ("play", "Open a table for others to join"),
+    "join": ("play", "Sit down at a table"),
+    "solo": ("play", "Play against bots"),
+    "resume": ("play", "Take up an unfinished game"),
+    "watch": ("play", "Follow and check a game without a seat"),
+    "tables": ("tables", "List the tables nearby"),
+    "history": ("past", "Show your past games and statistics"),
+    "replay": ("past", "Step through a past game"),
+    "verify": ("verify", "Check a game's record, offline"),
+    "fairness": ("fairness", "Test deals for bias"),
+    "rules": ("learn", "Explain how to play"),
+    "score": ("learn", "Score a grid of six cards"),
+    "doctor": ("doctor", "Find out why tables are not found"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command:
+        if name not in COMMANDS:
+            from difflib import get_close_matches
+
+            alike = get_close_matches(name.lower(), COMMANDS, n=1)
+            guess = f" Did you mean {alike[0]}?" if alike else ""
+            ctx.fail(f"There is no command {name[:40]!r}.{guess}")
+        module = import_module(f"p2pgolf.cli.{COMMANDS[name][0]}")
+        return tolerate_shared_options(getattr(module, name))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Options that were typed before a command count as if they followed it."""
+        given, rest, _ = self.make_parser(ctx).parse_args(list(args))
+        if rest[:1] == ["help"]:
+            args = [*rest[1:2], "--help"]
+        elif rest and not given.get("version"):
+            before = [arg for arg in args[: -len(rest)] if arg != "--"]
+            args = [rest[0], *before, *rest[1:]]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # click would call this a failed check
+            return Status.UNFINISHED
+
+
+@click.group(
+    "p2pgolf",
+    cls=_Commands,
+    invoke_without_command=True,
+    subcommand_metavar="[COMMAND]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="p2pgolf", message="%(prog)s %(version)s")
+@seat_options
+@click.pass_context
+def p2pgolf(ctx: click.Context, /, **given: Any) -> int | None:
+    """Six-Card Golf on your local network, with no server and a provably fair shuffle.
+
+    Without a command it opens the lobby. `p2pgolf COMMAND --help` tells more about each.
+    """
+    if ctx.invoked_subcommand:
+        return None
+    from p2pgolf.cli.lobby import lobby
+
+    return lobby(ctx, given)
+
+
+def run(args: list[str]) -> int:
+    """Carries out a command line, and returns the exit status."""
+    _ready_streams()
+    status = reported(
+        lambda: p2pgolf.main(args, "p2pgolf", standalone_mode=False), as_json="--json" in args
+    )
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Otherwise Python would try again as it exits, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return status or Status.UNFINISHED
+    return status
+
+
+def _ready_streams() -> None:
+    """A closed stream reads and writes nothing, and no encoding makes printing fail."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")

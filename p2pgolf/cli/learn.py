@@ -1,0 +1,60 @@
+"""The commands that teach the game: `rules` and `score`."""
+
+import shutil
+import sys
+import textwrap
+from collections import Counter
+
+import click
+
+from p2pgolf.cli.options import json_option, rule_option
+from p2pgolf.node.plans import Failure
+from p2pgolf.rules.cards import JOKER, Card
+from p2pgolf.rules.house import Rule, Rules, full_deck
+from p2pgolf.rules.scoring import SLOTS, column_points, columns_of, grid_points
+from p2pgolf.ui.howto import SHORTHAND, command_help, explain_grid, house_rules, how_to_play
+
+
+@click.command()
+@rule_option
+def rules(rules: Rules) -> None:
+    """Explain how to play, with tips for a first game."""
+    sections = [
+        *how_to_play(rules),
+        ("What to type", [*(": ".join(row) for row in command_help(rules)), SHORTHAND]),
+        ("House rules that a host can add with --rule", house_rules(frozenset(Rule) - rules)),
+    ]
+    width = min(max(shutil.get_terminal_size().columns - 1, 20), 100)
+    wrap = textwrap.TextWrapper(width, "  ", "    ", break_on_hyphens=False).fill
+    print("\n\n".join("\n".join([title, *map(wrap, lines)]) for title, lines in sections if lines))
+
+
+@click.command()
+@click.argument("cards", nargs=-1, metavar="CARD CARD CARD CARD CARD CARD")
+@rule_option
+@json_option
+def score(cards: tuple[str, ...], rules: Rules, as_json: bool) -> None:
+    """Score a grid of six cards, top row first, like: score AS 2H KD 10C 2S QD"""
+    grid = _read_grid(" ".join(cards).replace(",", " ").split(), rules)
+    for card in Counter(grid) - Counter(full_deck(rules)):
+        print(f"Note: the deck has fewer {card} than this grid.", file=sys.stderr)
+    if as_json:
+        import json
+
+        columns = [column_points(top, bottom, rules) for top, bottom in columns_of(grid)]
+        print(json.dumps({"columns": columns, "score": grid_points(grid, rules)}))
+    else:
+        print(*explain_grid(grid, rules), grid_points(grid, rules), sep="\n")
+
+
+def _read_grid(names: list[str], rules: Rules) -> list[Card]:
+    if len(names) != len(SLOTS):
+        example = "Give the top row first, like: p2pgolf score AS 2H KD 10C 2S QD"
+        raise Failure(f"A grid has six cards, not {len(names)}.\n{example}")
+    try:
+        grid = [Card.parse(name) for name in names]
+    except ValueError as error:
+        raise Failure(f"{error}.") from None
+    if JOKER in grid and Rule.JOKERS not in rules:
+        raise Failure("The usual deck has no jokers. Add --rule jokers to score them.")
+    return grid

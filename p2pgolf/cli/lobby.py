@@ -1,0 +1,64 @@
+"""Bare `p2pgolf`. In plain mode, each line typed in the lobby is one of the ordinary commands."""
+
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from p2pgolf.cli.advice import report
+from p2pgolf.cli.setting import Mode, can_draw, converse, settle
+from p2pgolf.node.plans import Failure, Options, Status
+from p2pgolf.store.home import Home
+
+_GAMES = ("host", "join", "solo", "resume", "watch")
+
+
+def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
+    if given["as_json"]:
+        ctx.fail("--json needs a command, like host, join or solo.")
+    while True:
+        options, mode = settle(**given)
+        given = {**given, "name": None, "plain": None}  # both are remembered by now
+        if mode is Mode.SCREEN:
+            from p2pgolf.ui.screen import app
+
+            status = app.lobby(options)
+        else:
+            status = _in_lines(ctx, options, given)
+        if status is not None:  # otherwise the player has switched to the other view
+            return status
+
+
+def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> int | None:
+    from p2pgolf.ui.plain.lobby import Lobby
+
+    home = Home(options.home)
+    room = Lobby(options, home, screen_offered=can_draw())
+    status: int = Status.DONE
+    while words := converse(room.next_command):
+        if words == ["screen"]:
+            home.remember(plain=False)
+            return None
+        try:
+            status = _carry_out(ctx, words, given)
+        except (Failure, click.ClickException) as error:
+            status = report(error)
+        else:
+            if words[0] in _GAMES and not {"-h", "--help"} & set(words):
+                break
+    return status if options.piped or words else Status.DONE
+
+
+def _carry_out(ctx: click.Context, words: list[str], given: dict[str, Any]) -> int:
+    """Runs a command, with the lobby's options unless it has its own."""
+    assert isinstance(ctx.command, click.Group)
+    command = ctx.command.get_command(ctx, words[0])
+    assert command is not None
+    try:
+        with command.make_context(words[0], words[1:], ctx) as inner:
+            for name in inner.params.keys() & given.keys():
+                if inner.get_parameter_source(name) is not ParameterSource.COMMANDLINE:
+                    inner.params[name] = given[name]
+            return command.invoke(inner) or Status.DONE
+    except click.exceptions.Exit as done:
+        return done.exit_code

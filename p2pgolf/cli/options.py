@@ -1,0 +1,127 @@
+"""The options that several commands share."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from p2pgolf.node.plans import Options
+from p2pgolf.rules.house import Rules, parse_rules
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# The bots' own list, repeated so that `--help` need not load them.
+LEVELS = ("easy", "normal", "hard")
+# These describe the player and the computer, so a script may give them to every command.
+_ALWAYS_ALLOWED = ("--name", "--home", "--interface", "--port", "--password", "--plain")
+
+
+def seconds(_ctx: click.Context, _param: click.Parameter, given: float) -> float:
+    if not 0 < given < math.inf:
+        raise click.BadParameter(f"{given:g} is not a positive number of seconds.")
+    return given
+
+
+class Between(click.IntRange):
+    """Says its range in words."""
+
+    def _describe_range(self) -> str:
+        return f"{self.min} to {self.max}"
+
+
+def _house_rules(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> Rules:
+    try:
+        return parse_rules(name for names in given for name in names.split(","))
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.") from None
+
+
+def _folder(_ctx: click.Context, _param: click.Parameter, given: str | None) -> Path | None:
+    return Path(given).expanduser() if given else None
+
+
+rule_option = click.option(
+    "--rule",
+    "rules",
+    metavar="NAME",
+    multiple=True,
+    callback=_house_rules,
+    help="Add a house rule; repeat for more. `p2pgolf rules` lists them.",
+)
+home_option = click.option(
+    "--home",
+    metavar="DIR",
+    envvar="P2PGOLF_HOME",
+    callback=_folder,
+    help="Where games are kept. Also P2PGOLF_HOME.",
+)
+interface_option = click.option(
+    "--interface",
+    metavar="ADDRESS",
+    envvar="P2PGOLF_INTERFACE",
+    help="Use this network address alone. Also P2PGOLF_INTERFACE.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+plain_option = click.option(
+    "--plain/--screen",
+    default=None,
+    help="Lines of text, or the full screen. Your choice is remembered.",
+)
+_SEAT_OPTIONS = (
+    click.option("--name", metavar="NAME", help="What the others call you; remembered."),
+    home_option,
+    interface_option,
+    click.option(
+        "--port",
+        metavar="N",
+        type=Between(0, 65535),
+        help="Listen here; by default 24653, and 0 for any.",
+    ),
+    click.option(
+        "--password",
+        metavar="P",
+        envvar="P2PGOLF_PASSWORD",
+        help="Lock a table, or open one. Also P2PGOLF_PASSWORD.",
+    ),
+    click.option("--auto", is_flag=True, help="Let a bot play your seat."),
+    click.option(
+        "--level",
+        type=click.Choice(LEVELS, case_sensitive=False),
+        default=Options.level,
+        help=f"How well bots play; by default {Options.level}.",
+    ),
+    click.option(
+        "--patience",
+        metavar="SECONDS",
+        callback=seconds,
+        default=Options.patience,
+        help=f"How long to wait before offering to drop a seat; by default {Options.patience:g}.",
+    ),
+    click.option(
+        "--record",
+        metavar="FILE",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Also write the game's record here.",
+    ),
+    plain_option,
+    json_option,
+)
+
+
+def seat_options(command: Function) -> Function:
+    """Every option of a command that sits down at a table."""
+    for option in reversed(_SEAT_OPTIONS):
+        command = option(command)
+    return command
+
+
+def tolerate_shared_options(command: click.Command) -> click.Command:
+    known = {flag for param in command.params for flag in param.opts}
+    command.params += [
+        click.Option([flag], is_flag=flag == "--plain", hidden=True, expose_value=False)
+        for flag in _ALWAYS_ALLOWED
+        if flag not in known
+    ]
+    return command

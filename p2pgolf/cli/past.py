@@ -1,0 +1,82 @@
+"""The commands that look back: `history` and `replay`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from p2pgolf.cli.options import home_option, json_option, plain_option
+from p2pgolf.cli.records import latest_record
+from p2pgolf.cli.setting import Mode, choose_mode, converse
+from p2pgolf.node.plans import Failure
+from p2pgolf.store.home import Home
+from p2pgolf.ui.standings import describe_game, statistics, summary
+
+
+@click.command()
+@home_option
+@json_option
+def history(home: Path | None, as_json: bool) -> None:
+    """Show your past games, with your wins and your mean score a hole."""
+    games = Home(home).history()
+    if not as_json:
+        for number, game in enumerate(games, 1):
+            print(f"{number}. {describe_game(game)}")
+        print(summary(games))
+        return
+    past = [
+        {
+            "game": game.game,
+            "when": game.when.astimezone().isoformat(timespec="seconds"),
+            "players": game.players,
+            "seat": game.seat,
+            "totals": game.totals,
+            "winners": game.winners,
+            "result": game.result,
+            "record": str(game.record),
+        }
+        for game in games
+    ]
+    print(json.dumps({**statistics(games)._asdict(), "past": past}))
+
+
+@click.command()
+@click.argument("record", required=False, type=click.Path(path_type=Path))
+@home_option
+@plain_option
+@json_option
+def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: bool) -> int | None:
+    """Step through a game, forwards and back.
+
+    RECORD is a .golf file, or a game's number in `p2pgolf history`; by default the latest game.
+    """
+    from p2pgolf.audit import replay as audit
+
+    path = _numbered(record, Home(home)) if record else latest_record(home)
+    try:
+        game = audit.replay(path.read_bytes())
+    except ValueError as error:
+        raise Failure(f"{path} cannot be replayed: {error}") from None
+    mode = choose_mode(Home(home), plain, as_json)
+    if mode is Mode.SCREEN:
+        from p2pgolf.ui.screen import app
+
+        return app.replay(game)
+    if mode is Mode.JSON:
+        from p2pgolf.ui.jsonlines import as_object
+
+        for event in filter(None, map(as_object, game.updates)):
+            print(json.dumps(event))
+        return None
+    from p2pgolf.ui.plain.replay import step_through
+
+    return converse(step_through, game)
+
+
+def _numbered(record: Path, home: Home) -> Path:
+    if not str(record).isdecimal() or record.exists():
+        return record
+    for number, game in enumerate(home.history(), 1):
+        if str(number) == str(record):
+            return game.record
+    raise Failure(f"There is no game {record}. 'p2pgolf history' lists them.")

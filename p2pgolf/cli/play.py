@@ -1,0 +1,102 @@
+"""The commands that sit down at a table."""
+
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from p2pgolf.cli.options import Between, rule_option, seat_options
+from p2pgolf.cli.setting import Mode, converse, settle
+from p2pgolf.node.plans import Host, Join, Plan, Resume, Solo, Watch
+from p2pgolf.rules.house import Rules
+from p2pgolf.rules.match import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
+
+_holes_option = click.option(
+    "--holes",
+    metavar="N",
+    type=Between(1, MAX_HOLES),
+    default=USUAL_HOLES,
+    help=f"How many deals to play; by default {USUAL_HOLES}.",
+)
+_table_argument = click.argument("table", metavar="[TABLE or ADDRESS[:PORT]]", required=False)
+
+
+@click.command()
+@click.argument("table", required=False)
+@click.option(
+    "--players",
+    metavar="N",
+    type=Between(MIN_SEATS, MAX_SEATS),
+    help="Start when this many seats are full, counting yours and the bots'.",
+)
+@click.option(
+    "--bots", metavar="N", type=Between(0, MAX_SEATS - 1), default=0, help="Seat some bots."
+)
+@_holes_option
+@rule_option
+@seat_options
+def host(
+    table: str | None, players: int | None, bots: int, holes: int, rules: Rules, **given: Any
+) -> int:
+    """Open a table called TABLE for others to join.
+
+    Without --players, type `start` when everyone has sat down.
+    """
+    return _play(Host(table, players, bots, holes, rules), given)
+
+
+@click.command()
+@_table_argument
+@seat_options
+def join(table: str | None, **given: Any) -> int:
+    """Sit down at a table: by its name, by its address, or the only one nearby."""
+    return _play(Join(table), given)
+
+
+@click.command()
+@click.option(
+    "--bots",
+    metavar="N",
+    type=Between(1, MAX_SEATS - 1),
+    default=1,
+    help="How many bots to play; by default one.",
+)
+@_holes_option
+@rule_option
+@click.option("--seed", metavar="N", type=int, help="Repeat a game; it stays out of the history.")
+@seat_options
+def solo(bots: int, holes: int, rules: Rules, seed: int | None, **given: Any) -> int:
+    """Play against bots, with no network."""
+    return _play(Solo(bots, holes, rules, seed), given)
+
+
+@click.command()
+@click.argument("game", required=False)
+@seat_options
+def resume(game: str | None, **given: Any) -> int:
+    """Take up an unfinished game. GAME is its table's name or code, or the start of its id."""
+    typed = click.get_current_context().get_parameter_source("level") is ParameterSource.COMMANDLINE
+    return _play(Resume(game, given["level"] if typed else None), given)
+
+
+@click.command()
+@_table_argument
+@seat_options
+def watch(table: str | None, **given: Any) -> int:
+    """Follow a game without a seat, checking every move and proof."""
+    return _play(Watch(table), given)
+
+
+def _play(plan: Plan, given: dict[str, Any]) -> int:
+    options, mode = settle(**given)
+    if mode is Mode.SCREEN:
+        from p2pgolf.ui.screen import app
+
+        return app.table(plan, options)
+    if mode is Mode.JSON:
+        from p2pgolf.ui import jsonlines
+
+        return converse(jsonlines.table, plan, options, as_json=True)
+    from p2pgolf.ui.plain.table import table
+
+    return converse(table, plan, options)

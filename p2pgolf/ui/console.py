@@ -1,0 +1,143 @@
+"""Lines in and lines out, on pipes, files and terminals that cannot draw."""
+
+import asyncio
+import errno
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from typing import Self
+
+from p2pgolf.node.commands import MAX_LINE
+from p2pgolf.ui.bridge import on_signals
+
+_TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
+_KEPT_BYTES = 4 * (MAX_LINE + 1)  # enough that a line which was cut is still too long
+
+
+class _Stdin:
+    """Reads only when asked, and loses nothing if the asker is cancelled.
+
+    It goes round `sys.stdin`, whose lock a waiting thread would still hold at exit.
+    """
+
+    def __init__(self) -> None:
+        self._lines: deque[bytes] = deque()
+        self._partial = b""
+        self._reading: Future[bytes] | None = None
+        self._ended = False
+
+    async def line(self) -> str | None:
+        while not self._lines and not self._ended:
+            if self._reading is None:
+                self._reading = Future()
+                self._reading.set_running_or_notify_cancel()
+                threading.Thread(target=self._read, args=[self._reading], daemon=True).start()
+            chunk = await asyncio.wrap_future(self._reading)
+            self._reading, self._ended = None, not chunk
+            *lines, partial = (self._partial + chunk).replace(b"\r", b"\n").split(b"\n")
+            self._partial = partial[:_KEPT_BYTES]
+            self._lines += [*lines, partial] if self._ended and partial else lines
+        if not self._lines:
+            return None
+        encoding = sys.stdin.isatty() and os.device_encoding(sys.stdin.fileno())
+        return self._lines.popleft().decode(encoding or "utf-8", errors="replace")
+
+    @staticmethod
+    def _read(chunk: Future[bytes]) -> None:
+        while not chunk.done():
+            try:
+                chunk.set_result(os.read(sys.stdin.fileno(), 65536))
+            except OSError as error:
+                in_background = error.errno == errno.EIO and sys.stdin.isatty()
+                if in_background or isinstance(error, BlockingIOError):
+                    time.sleep(0.1)
+                else:
+                    chunk.set_result(b"")
+
+
+_stdin = _Stdin()
+
+
+class Console:
+    """While it is open, Ctrl-C, `kill` and a reader that has gone all call `leave`."""
+
+    def __init__(self, person: bool) -> None:
+        self.person = person  # whether someone is typing, who can be asked a question
+        self.completer: Callable[[str], Iterable[str]] = lambda typed: ()
+        self.leave: Callable[[], object] = self.interrupt
+        self._interrupted = False
+        self._open = ExitStack()
+
+    async def __aenter__(self) -> Self:
+        self._task = asyncio.current_task()
+        self._open.enter_context(on_signals(lambda: self.leave()))
+        if sys.platform != "win32":
+            # Reading the terminal would otherwise stop a copy that runs in the background.
+            signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._open.close()
+        if self._interrupted:
+            raise KeyboardInterrupt from None
+
+    def interrupt(self) -> None:
+        """How to leave when there is no table to tell."""
+        if self._task and not self._interrupted:
+            self._interrupted = True
+            self._task.cancel()
+
+    def say(self, lines: Iterable[str]) -> None:
+        try:
+            self._write(list(lines))
+        except OSError:
+            self.leave()
+
+    async def read(self) -> list[str]:
+        """The next line, or all the lines of a paste; none at the end of input."""
+        line = await self._line()
+        lines = []
+        while line is not None:
+            lines.append(line)
+            if not self.person:
+                break
+            try:
+                line = await asyncio.wait_for(self._line(), _TYPING_GAP)
+            except TimeoutError:
+                break
+        return lines
+
+    async def ask(self, question: str, secret: bool = False) -> str:
+        """The answer; blank if there is none, or if several lines were pasted."""
+        with self._hidden() if secret else ExitStack():
+            self.say([question])
+            lines = await self.read()
+        return lines[0] if len(lines) == 1 else ""
+
+    async def confirm(self, question: str) -> bool:
+        return (await self.ask(f"{question} Type yes or no.")).strip().lower() in ("y", "yes")
+
+    def _write(self, lines: list[str]) -> None:
+        sys.stdout.write("".join(f"{line}\n" for line in lines))
+        sys.stdout.flush()
+
+    async def _line(self) -> str | None:
+        return await _stdin.line()
+
+    @contextmanager
+    def _hidden(self) -> Iterator[None]:
+        with ExitStack() as undo:
+            if sys.platform != "win32":
+                import termios
+
+                modes = termios.tcgetattr(sys.stdin)
+                undo.callback(termios.tcsetattr, sys.stdin, termios.TCSANOW, list(modes))
+                modes[3] &= ~termios.ECHO
+                termios.tcsetattr(sys.stdin, termios.TCSANOW, modes)
+            yield

@@ -1,0 +1,118 @@
+"""The view for programs: an event a line. Outside programs rely on every name here."""
+
+import json
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from p2pgolf.node.commands import COMMANDS, Look, Word
+from p2pgolf.node.events import Hinted, Notice, Queried, Rejected, Seated, TableInfo
+from p2pgolf.node.plans import Options, Plan
+from p2pgolf.rules import events as game
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.house import rule_names
+from p2pgolf.rules.view import View
+from p2pgolf.session import events as protocol
+from p2pgolf.session.events import Update
+from p2pgolf.ui.console import Console
+
+Object = dict[str, Any]
+
+
+async def table(console: Console, plan: Plan, options: Options) -> int:
+    from p2pgolf.ui.driving import drive, pass_on
+
+    def show(update: Update) -> None:
+        if isinstance(update.event, Notice):
+            with suppress(OSError):
+                print(update.event.message, file=sys.stderr, flush=True)
+        elif (event := as_object(update)) and not (options.auto and event["event"] == "ask"):
+            console.say([json.dumps(event)])
+
+    return await drive(console, plan, options, show, partial(pass_on, console))
+
+
+def as_object(update: Update) -> Object | None:
+    """The update as a JSON object, or None for one that only people need."""
+    event, view = update
+    match event:
+        case TableInfo():
+            keys = ["name", "addresses", "port", "holes", "locked", "started", "players"]
+            return _object("table", event, *keys, rules=rule_names(event.rules))
+        case Seated():
+            return _object("lobby", event, "players")
+        case protocol.Started():
+            keys = ["game", "code", "seat", "players", "holes"]
+            return _object("start", event, *keys, rules=rule_names(event.rules))
+        case game.Dealt():
+            return _object("deal", event, "hole", "dealer", "discard")
+        case protocol.Asked() if view:
+            return {"event": "ask", "legal": [str(move) for move in view.legal], **_cards(view)}
+        case game.Flipped():
+            return _object("flip", event, "seat", "slots", "cards")
+        case game.Restocked():
+            return _object("restock", event, "size")
+        case game.Drew():
+            return _object("draw", event, "seat", "card")
+        case game.Took():
+            return _object("take", event, "seat", "slot", "card", "out")
+        case game.Placed():
+            return _object("place", event, "seat", "slot", "card", "out")
+        case game.Discarded():
+            return _object("discard", event, "seat", "card")
+        case game.Scored():
+            return _object("score", event, "hole", "grids", "scores", "totals")
+        case protocol.Said():
+            return _object("say", event, "seat", "text")
+        case protocol.FinishAsked():
+            return _object("finish", event, "seat")
+        case protocol.Unreachable():
+            return _object("waiting", event, "seats")
+        case protocol.Overdue():
+            return _object("overdue", event, "seats")
+        case game.Withdrew():
+            return _object("withdrawn", event, "seat", "reason")
+        case protocol.Paused():
+            return _object("paused", event, "reason")
+        case protocol.Cheated():
+            return _object("cheat", event, "seat", "reason", "record")
+        case protocol.Ended():
+            return _object("end", event, "totals", "winners", "digest", "record")
+        case Rejected():
+            return _object("error", event, "message")
+        case Hinted(move, reason):
+            return {"event": "hint", "move": str(move), "reason": reason}
+        case Queried(question):
+            return _answer(question, view)
+    return None
+
+
+def _answer(question: Look | Word, view: View | None) -> Object:
+    if question is Word.HELP:
+        usages = [f"{usage.word} {usage.arguments}".strip() for usage in COMMANDS]
+        return {"event": "help", "commands": usages}
+    if view is None:
+        return {"event": "error", "message": "the game has not started"}
+    if question is Word.SCORES:
+        return _object("scores", view, "scorecard", "totals")
+    return _object("look", view, "hole", "turn", "stock", **_cards(view))
+
+
+def _cards(view: View) -> Object:
+    return _fields(view, ["grids", "discard", "held"])
+
+
+def _object(kind: str, source: object, /, *keys: str, **more: object) -> Object:
+    return {"event": kind, **_fields(source, keys), **more}
+
+
+def _fields(source: object, keys: Iterable[str]) -> Object:
+    return {key: _value(getattr(source, key)) for key in keys}
+
+
+def _value(value: object) -> object:
+    if isinstance(value, Card):
+        return str(value)
+    return [_value(item) for item in value] if isinstance(value, tuple) else value

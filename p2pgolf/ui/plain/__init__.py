@@ -1,0 +1,1 @@
+"""The view made of sentences, for screen readers, pipes and dumb terminals."""

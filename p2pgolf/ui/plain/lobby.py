@@ -1,0 +1,140 @@
+"""The lobby in plain mode: it tells of tables as they come and go, and takes a command."""
+
+import asyncio
+import shlex
+from functools import partial
+
+from p2pgolf.node.events import TableInfo
+from p2pgolf.node.plans import Failure, Options
+from p2pgolf.store.home import Home
+from p2pgolf.text import harmless, tidy_name
+from p2pgolf.ui.bridge import in_trio, on_loop
+from p2pgolf.ui.console import Console
+from p2pgolf.ui.phrases import counted
+from p2pgolf.ui.words import address_of, describe_table
+
+_COMMANDS = {
+    "solo": "play against a bot; add options like --bots 2 --holes 3 --level hard",
+    "host": "open a table; add a name, and options like --holes 3 --rule jokers",
+    "join": "sit down; add a table's number, name or address",
+    "watch": "follow a game; add a table's number, name or address",
+    "resume": "take up an unfinished game",
+    "tables": "list the tables nearby",
+    "rules": "learn how to play, and what the house rules are",
+    "history": "list your past games",
+    "replay": "step through your last game; add a number from the history for another",
+    "verify": "check your last game",
+    "fairness": "test your deals for bias",
+    "doctor": "find out why tables are not found",
+    "name": "change your name, like name Ann",
+    "screen": "switch to the full screen",
+    "help": "list these commands",
+    "quit": "leave",
+}
+
+
+class Lobby:
+    def __init__(self, options: Options, home: Home, screen_offered: bool) -> None:
+        self._options, self._home = options, home
+        self._commands = {
+            word: meaning
+            for word, meaning in _COMMANDS.items()
+            if screen_offered or word != "screen"
+        }
+        self._numbers: dict[tuple[str, int], int] = {}  # a table keeps its number, come what may
+        self._tables: dict[int, TableInfo] = {}
+        self._greeted = False
+
+    async def next_command(self, console: Console) -> list[str]:
+        """The words of a command for the program to carry out; none when it is time to leave."""
+        console.say([] if self._greeted else self._greeting())
+        console.say(["Type solo, host, join, rules, help or quit."])
+        self._greeted = True
+        console.completer = lambda _: self._commands
+        browsing = asyncio.create_task(self._browse(console))
+        try:
+            while lines := await console.read():
+                if len(lines) > 1:
+                    console.say(["Several lines came at once. Type one at a time."])
+                elif words := self._hear(console, harmless(lines[0]).replace(",", " ").strip()):
+                    return [] if words[0] in ("quit", "exit") else words
+            return []
+        finally:
+            browsing.cancel()
+            await asyncio.wait([browsing])
+
+    def _greeting(self) -> list[str]:
+        lines = [f"Welcome to Six-Card Golf, {self._options.name}."]
+        if saved := self._home.unfinished():
+            lines.append(f"You have {counted(len(saved), 'unfinished game')}: type resume.")
+        return lines
+
+    def _hear(self, console: Console, line: str) -> list[str]:
+        """Answers what the lobby can, and returns the words of any other command."""
+        word, _, rest = line.partition(" ")
+        word, rest = word.lower(), rest.strip()
+        if word in ("help", "?"):
+            console.say(f"{word}: {meaning}." for word, meaning in self._commands.items())
+        elif word == "name":
+            if rest:
+                self._home.remember(name=tidy_name(rest))
+            console.say([f"Your name is {self._home.settings().name or self._options.name}."])
+        elif word == "tables" and self._tables and not rest:
+            console.say(map(self._numbered, self._tables))
+        elif word in self._commands or word == "exit":
+            return self._with_table(word, _split(rest))
+        elif word.isdecimal():
+            return self._with_table("join", [word])
+        elif word:
+            console.say([f'"{word[:24]}" is not a command here. Type help to list them.'])
+        return []
+
+    def _with_table(self, word: str, rest: list[str]) -> list[str]:
+        """Puts a table's address for its number, and keeps a name of several words together."""
+        if word not in ("host", "join", "watch", "resume"):
+            return [word, *rest]
+        end = next((at for at, each in enumerate(rest) if each.startswith("-")), len(rest))
+        name = " ".join(rest[:end])
+        for number, table in self._tables.items():
+            if word in ("join", "watch") and name == str(number):
+                name = address_of(table)
+        return [word, *([name] if name else []), *rest[end:]]
+
+    async def _browse(self, console: Console) -> None:
+        changed = on_loop(partial(self._tell_changes, console))
+
+        async def follow() -> None:
+            from p2pgolf.node.finding import follow_tables  # slow to load
+
+            await follow_tables(self._options.interface, changed)
+
+        try:
+            await in_trio(follow)
+        except Failure as failure:
+            console.say(failure.message.splitlines())
+
+    def _tell_changes(self, console: Console, found: list[TableInfo]) -> None:
+        before = self._tables
+        self._tables = {
+            self._numbers.setdefault((table.name, table.port), len(self._numbers) + 1): table
+            for table in found
+        }
+        for number, table in self._tables.items():
+            if number not in before or describe_table(before[number]) != describe_table(table):
+                verb = "watch" if table.started else "join"
+                console.say([f"{self._numbered(number)} Type {verb} {number}."])
+        gone = sorted(before.keys() - self._tables.keys())
+        console.say(f"Table {number}, {before[number].name}, has closed." for number in gone)
+
+    def _numbered(self, number: int) -> str:
+        return f"Table {number}, {describe_table(self._tables[number])}."
+
+
+def _split(text: str) -> list[str]:
+    """Words, of which double quotes can join several. Apostrophes belong to names."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.quotes, words.escape, words.commenters = True, '"', "", ""
+    try:
+        return list(words)
+    except ValueError:
+        return text.split()

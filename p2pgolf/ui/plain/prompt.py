@@ -1,0 +1,126 @@
+"""A console with a prompt: it edits, recalls and completes lines, and prints above them."""
+
+import asyncio
+import os
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Self
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import BufferControl, Layout, Window
+from prompt_toolkit.layout.processors import BeforeInput, ConditionalProcessor, PasswordProcessor
+from prompt_toolkit.renderer import CPR_Support
+
+from p2pgolf.node.commands import MAX_LINE
+from p2pgolf.text import harmless
+from p2pgolf.ui.console import Console
+
+_PROMPT = "> "
+
+
+class Prompt(Console):
+    def __init__(self) -> None:
+        super().__init__(person=True)
+        self._entered: asyncio.Queue[str | None] = asyncio.Queue()
+        self._secret = False
+        self._buffer = Buffer(multiline=False)
+        masked = ConditionalProcessor(PasswordProcessor(), Condition(lambda: self._secret))
+        line = BufferControl(self._buffer, [masked, BeforeInput(_PROMPT)])
+        self._app: Application[None] = Application(
+            Layout(Window(line, wrap_lines=True, dont_extend_height=True)),
+            key_bindings=self._keys(),
+            erase_when_done=True,
+        )
+        # One line needs no cursor report, and a terminal that sends none would be warned about.
+        self._app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED
+
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        ready = asyncio.Event()
+        self._running = asyncio.create_task(self._run(ready))
+        await ready.wait()
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        if self._app.is_running and not self._app.is_done:
+            self._app.exit()
+        await self._running
+        await super().__aexit__(*error)
+
+    async def _run(self, ready: asyncio.Event) -> None:
+        try:
+            with suppress(EOFError, OSError):  # the window has been closed
+                await self._app.run_async(
+                    ready.set, set_exception_handler=False, handle_sigint=False
+                )
+        finally:
+            ready.set()
+            self._entered.put_nowait(None)
+
+    def _write(self, lines: list[str]) -> None:
+        if not lines:
+            return
+        output = self._app.output
+        wrapper = textwrap.TextWrapper(
+            max(output.get_size().columns - 1, 20),
+            subsequent_indent="  ",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        self._app.renderer.erase()
+        output.write("".join(f"{wrapper.fill(line)}\n" for line in lines).replace("\n", "\r\n"))
+        output.flush()
+        self._app.invalidate()
+
+    async def _line(self) -> str | None:
+        line = await self._entered.get()
+        if line is None:
+            self._entered.put_nowait(None)
+        return line
+
+    @contextmanager
+    def _hidden(self) -> Iterator[None]:
+        self._secret = True
+        try:
+            yield
+        finally:
+            self._secret = False
+            self._buffer.reset()
+
+    def _keys(self) -> KeyBindings:
+        keys = KeyBindings()
+        keys.add("enter")(self._enter)
+        keys.add("tab")(self._complete)
+        keys.add(Keys.BracketedPaste)(self._paste)
+        keys.add("c-c")(lambda _: self.leave())
+        keys.add("c-d", filter=Condition(lambda: not self._buffer.text))(lambda _: self.leave())
+        keys.add("c-z")(lambda event: event.app.suspend_to_background())
+        return keys
+
+    def _enter(self, _: KeyPressEvent) -> None:
+        line = self._buffer.text
+        self._buffer.reset(append_to_history=not self._secret)
+        if not self._secret:
+            self.say([_PROMPT + harmless(line[:MAX_LINE])])
+        self._entered.put_nowait(line)
+
+    def _paste(self, event: KeyPressEvent) -> None:
+        """A paste becomes one line, which does nothing until Enter is pressed."""
+        self._buffer.insert_text(harmless(event.data[: MAX_LINE + 1].strip("\r\n")))
+
+    def _complete(self, _: KeyPressEvent) -> None:
+        """Completes as far as is certain, and otherwise says what could follow."""
+        typed = self._buffer.document.text_before_cursor.lstrip()
+        lines = () if self._secret else self.completer(typed)
+        fits = [line for line in lines if line.casefold().startswith(typed.casefold())]
+        certain = os.path.commonprefix(fits)  # noqa: RUF071
+        if len(certain) > len(typed):
+            self._buffer.delete_before_cursor(len(typed))
+            self._buffer.insert_text(certain)
+        elif len(fits) > 1:
+            self.say([", ".join(fit.strip() for fit in fits)])

@@ -1,0 +1,128 @@
+"""A past game in plain mode, an event at a time, forwards and back."""
+
+from typing import NamedTuple
+
+from p2pgolf.audit.replay import Replay
+from p2pgolf.node.commands import BadCommand, seat_named
+from p2pgolf.node.plans import Status
+from p2pgolf.rules.events import Dealt, Scored
+from p2pgolf.session.events import HoleChecked, Shuffling
+from p2pgolf.text import harmless
+from p2pgolf.ui.console import Console
+from p2pgolf.ui.phrases import counted, listed, sentence, spoken
+from p2pgolf.ui.plain.teller import final_grids
+from p2pgolf.ui.words import Narrator
+
+_COMMANDS = {
+    "next": "go on one move; so do n and Enter",
+    "back": "go back one move; so does b",
+    "next hole": "go to the next deal",
+    "back hole": "go to the deal before",
+    "hole N": "go to the deal of hole N",
+    "start": "go to the start",
+    "end": "go to the end",
+    "all": "read out everything from here on",
+    "look [NAME]": "read out the grids",
+    "hidden [NAME]": "read out the face-down cards",
+    "scores": "read out the scorecard",
+    "quit": "leave",
+}
+
+
+class _Step(NamedTuple):
+    update: int
+    lines: list[str]
+
+
+class Stepper:
+    def __init__(self, game: Replay) -> None:
+        self._game, self._narrator = game, Narrator()
+        self._steps: list[_Step] = []
+        self._deals: list[int] = []  # the step that begins each hole
+        self._at = 0
+        for index, update in enumerate(game.updates):
+            lines = self._narrator.hear(update)
+            if isinstance(update.event, Dealt):
+                self._deals.append(len(self._steps))
+            if isinstance(update.event, Scored):
+                lines[1:1] = final_grids(self._narrator, update.event)
+            if lines and not isinstance(update.event, Shuffling | HoleChecked):
+                self._steps.append(_Step(index, lines))
+        self._ends = self._narrator.over
+
+    def hear(self, line: str) -> list[str]:
+        at, last, deals = self._at, len(self._steps) - 1, self._deals
+        match harmless(line).replace(",", " ").lower().split():
+            case [] | ["n" | "next"]:
+                return self.go(at + 1)
+            case ["b" | "back"]:
+                return self.go(at - 1)
+            case ["n" | "next", "hole"]:
+                return self.go(min((deal for deal in deals if deal > at), default=last))
+            case ["b" | "back", "hole"]:
+                return self.go(max((deal for deal in deals if deal < at), default=0))
+            case ["hole", number] if number in map(str, range(1, len(deals) + 1)):
+                return self.go(deals[int(number) - 1])
+            case ["hole", *_]:
+                return [f"The record has {counted(len(deals), 'hole')}. Type one, like hole 1."]
+            case ["start"]:
+                return self.go(0)
+            case ["end"]:
+                return self.go(last)
+            case ["all"]:
+                return [line for step in range(at, last) for line in self.go(step + 1)]
+            case ["look", *name]:
+                return self._narrator.look(" ".join(name))
+            case ["hidden", *name]:
+                return self._hidden(" ".join(name))
+            case ["scores"]:
+                return self._narrator.scores()
+            case ["help" | "?"]:
+                return [f"{usage}: {meaning}." for usage, meaning in _COMMANDS.items()]
+        return ["That is not a command here. Type help to list them."]
+
+    def go(self, step: int) -> list[str]:
+        if not 0 <= step < len(self._steps):
+            return [f"That is the {'start' if step < 0 else 'end'} of the record."]
+        self._at = step
+        self._narrator.view = self._game.updates[self._steps[step].update].view
+        self._narrator.over = self._ends and step == len(self._steps) - 1
+        return self._steps[step].lines
+
+    def _hidden(self, name: str) -> list[str]:
+        narrator, view = self._narrator, self._narrator.view
+        if view is None or not view.hole:
+            return ["No cards have been dealt yet."]
+        try:
+            seats = [seat_named(name, narrator.players)] if name else list(view.playing)
+        except BadCommand as error:
+            return [sentence(str(error))]
+        known = self._game.face_down(self._steps[self._at].update)
+        lines = []
+        for seat in seats:
+            both = zip(view.grids[seat] or (), known[seat] or (), strict=False)
+            hidden = [
+                f"{spoken(card) if card else 'a card that was never shown'} in slot {slot}"
+                for slot, (shown, card) in enumerate(both, 1)
+                if shown is None
+            ]
+            lines.append(f"{narrator.name(seat)} has {listed(hidden or ['nothing'])} face down.")
+        return lines
+
+
+async def step_through(console: Console, game: Replay) -> int:
+    """With no commands on a pipe, the whole game is read out."""
+    stepper = Stepper(game)
+    console.completer = lambda _: [usage.split(" [")[0].removesuffix("N") for usage in _COMMANDS]
+    console.say(stepper.go(0))
+    if console.person:
+        console.say(["Press Enter for the next move. Type back, hole 2, hidden, help or quit."])
+    lines = await console.read() or ["all"] * (not console.person)
+    while lines:
+        for line in lines:
+            if line.strip().lower() in ("q", "quit", "exit"):
+                return Status.DONE
+            if line.strip() or console.person:
+                console.say(stepper.hear(line))
+        lines = await console.read()
+    return Status.DONE

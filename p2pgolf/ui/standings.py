@@ -1,0 +1,51 @@
+"""Past games in words and figures."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from p2pgolf.store.home import PastGame
+from p2pgolf.ui.phrases import counted, listed
+
+
+class Statistics(NamedTuple):
+    games: int
+    wins: int
+    holes: int
+    mean: float | None  # points a hole
+
+
+def statistics(history: Sequence[PastGame]) -> Statistics:
+    """Over the games in which we had a seat. A shared win counts."""
+    played = [(game, game.seat) for game in history if game.seat is not None]
+    rows = (row[seat] for game, seat in played for row in game.scorecard)
+    scores = [score for score in rows if score is not None]
+    wins = sum(seat in game.winners for game, seat in played)
+    return Statistics(len(played), wins, len(scores), sum(scores) / len(scores) if scores else None)
+
+
+def summary(history: Sequence[PastGame]) -> str:
+    games, wins, holes, mean = statistics(history)
+    if not games:
+        return "You have played no games yet. Try p2pgolf solo."
+    average = (
+        "" if mean is None else f", a mean of {mean:.1f} per hole over {counted(holes, 'hole')}"
+    )
+    return f"{counted(games, 'game')}, {counted(wins, 'win')}{average}."
+
+
+def outcome(game: PastGame) -> str:
+    if game.result == "cheat":
+        return "stopped for cheating"
+    if game.result != "complete":
+        return "you resigned" if game.result == "resigned" else "you were dropped"
+    winners = listed("you" if seat == game.seat else game.players[seat] for seat in game.winners)
+    return f"{winners} won{' (watched)' if game.seat is None else ''}"
+
+
+def describe_game(game: PastGame) -> str:
+    totals = ", ".join(
+        f"{name} {'left' if total is None else total}"
+        for name, total in zip(game.players, game.totals, strict=True)
+    )
+    holes = counted(len(game.scorecard), "hole")
+    return f"{game.when:%Y-%m-%d %H:%M}, {holes}, {outcome(game)}: {totals}"

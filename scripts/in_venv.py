@@ -1,0 +1,108 @@
+"""Runs `p2pgolf` or `pytest` in the checkout's .venv, which it makes or updates if need be."""
+
+import os
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+TOOLS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
+PYTHON = TOOLS / ("python.exe" if sys.platform == "win32" else "python")
+# Written last, so an interrupted set-up is begun again. It says what was installed, and where.
+STAMP = VENV / "p2pgolf-installed"
+
+
+def stamp(extra):
+    return os.fsencode(f"{extra}\n{ROOT}\n") + (ROOT / "pyproject.toml").read_bytes()
+
+
+def is_ready(extra):
+    with suppress(OSError):
+        return PYTHON.exists() and STAMP.read_bytes() in (stamp(extra), stamp("[dev]"))
+    return False
+
+
+@contextmanager
+def alone():
+    """Waits for any other set-up. The system frees the lock even if we are killed."""
+    VENV.mkdir(exist_ok=True)
+    with open(VENV / "setup.lock", "a") as lock:
+        if sys.platform == "win32":
+            import errno
+            import msvcrt
+
+            while True:
+                try:
+                    msvcrt.locking(lock.fileno(), msvcrt.LK_LOCK, 1)
+                    break
+                except OSError as error:  # it gives up after ten seconds
+                    if error.errno != errno.EDEADLOCK:
+                        raise
+        else:
+            import fcntl
+
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def set_up(extra):
+    import shutil
+    import subprocess
+
+    def run(advice, *command):
+        # Stdin and stdout are the game's, and a program may be on the other end of them.
+        if subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+            fail(advice)
+
+    print(f"Setting up {VENV}; this is needed only once.", file=sys.stderr, flush=True)
+    whole = STAMP.exists() and PYTHON.exists()
+    STAMP.unlink(missing_ok=True)
+    if not whole:
+        for folder in ("bin", "Scripts", "lib", "Lib"):
+            shutil.rmtree(VENV / folder, ignore_errors=True)
+        run(
+            "Python could not make a virtual environment. On Debian, install python3-venv.",
+            *(sys._base_executable, "-m", "venv", VENV),
+        )
+    run(
+        "The libraries could not be installed. Check the connection, and try again.",
+        *(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"),
+        *("--editable", f".{extra}"),
+    )
+    STAMP.write_bytes(stamp(extra))
+
+
+def fail(advice):
+    print(advice, file=sys.stderr)
+    sys.exit(2)
+
+
+def main(module, *arguments):
+    extra = "[dev]" if module == "pytest" else ""
+    if not is_ready(extra):
+        with alone():
+            if not is_ready(extra):
+                set_up(extra)
+    if module == "pytest":
+        os.chdir(ROOT)
+        os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ.get('PATH', '')}"
+        arguments = ("-n", "2", *arguments)
+    # -P keeps files in the current folder from being taken for modules.
+    command = [PYTHON, "-P", "-m", module, *arguments]
+    if sys.platform != "win32":
+        os.execv(PYTHON, command)
+    import signal
+    import subprocess
+
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the game to answer
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(3)
+    except OSError as error:
+        fail(f"Cannot set up {VENV}: {error}")
