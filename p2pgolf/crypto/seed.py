@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from p2pgolf.crypto.group import hash_to_scalars
-from p2pgolf.crypto.hashing import digest, stream
+from p2pgolf.crypto.hashing import Part, digest, stream
 
 
-def derive_seed(secret: bytes, game: bytes, deck: int, head: bytes) -> bytes:
-    return digest("seed", secret, game, deck, head)
+def derive_seed(secret: bytes, *occasion: Part) -> bytes:
+    return digest("seed", secret, *occasion)
 
 
 def commitment(game: bytes, deck: int, peer: int, seed: bytes) -> bytes:

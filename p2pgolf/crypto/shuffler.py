@@ -7,9 +7,8 @@ from p2pgolf.crypto.deck import Deck
 
 
 class Shuffler:
-    def __init__(self, deck: Deck, peer: int, secret: bytes) -> None:
-        self.deck, self.peer, self._secret = deck, peer, secret
-        self.seed = seed.derive_seed(secret, deck.game, deck.number, deck.head)
+    def __init__(self, deck: Deck, peer: int, secret: bytes, own_seed: bytes) -> None:
+        self.deck, self.peer, self._secret, self.seed = deck, peer, secret, own_seed
         self._x = seed.key_share(self.seed)
 
     def commit(self) -> bytes:

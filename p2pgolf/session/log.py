@@ -1,0 +1,153 @@
+"""The chain of steps, and the one judge of what may join it. Live peers and `verify` share it."""
+
+from collections.abc import Iterator
+
+from p2pgolf.crypto.group import Forgery
+from p2pgolf.crypto.hashing import digest
+from p2pgolf.rules.events import Event
+from p2pgolf.session.changes import check_change
+from p2pgolf.session.events import Cheated, Ended
+from p2pgolf.session.game import Game
+from p2pgolf.session.schedule import next_step
+from p2pgolf.wire.bodies import Body
+from p2pgolf.wire.codec import Frame, Malformed, decode
+from p2pgolf.wire.frames import Change, Message, Proof
+from p2pgolf.wire.record import write_record
+from p2pgolf.wire.signing import Signatures, unsigned
+from p2pgolf.wire.table import Table
+
+
+class Cheat(Exception):
+    """A peer's own signed messages break the rules."""
+
+    def __init__(self, peer: int, reason: str, *messages: Message) -> None:
+        super().__init__(reason)
+        self.peer, self.reason = peer, reason
+        self.step, self.proof = messages[0].step, Proof(messages)
+
+
+class TwoMessages(Cheat):
+    def __init__(self, one: Message, other: Message) -> None:
+        pair = sorted((one, other), key=lambda message: message.body)
+        super().__init__(one.peer, "signed two different messages for one step", *pair)
+
+
+class Log:
+    """Callers check a message's signature, with `signatures`, before they hand it over."""
+
+    def __init__(self, table: Table) -> None:
+        self.game, self.signatures = Game(table), Signatures(table)
+        self.heads = [self.game.id]  # heads[n] is the head that step n's messages name
+        self.entries: list[dict[int, Message] | Change] = []
+        self.cuts: list[int] = []  # the steps that are changes
+        self.held: dict[int, Message] = {}  # the messages of the step in hand
+        self._bodies: dict[int, Body] = {}
+        self.due = next_step(self.game, 0, self.head)  # None once the game is over
+
+    @property
+    def step(self) -> int:
+        return len(self.entries)
+
+    @property
+    def head(self) -> bytes:
+        return self.heads[-1]
+
+    @property
+    def missing(self) -> list[int]:
+        return [peer for peer in self.due.owed if peer not in self.held] if self.due else []
+
+    @property
+    def ready(self) -> bool:
+        return self.due is not None and not self.missing
+
+    def passes_through(self, step: int, head: bytes) -> bool:
+        return step <= self.step and self.heads[step] == head
+
+    def messages_at(self, step: int) -> dict[int, Message]:
+        entry = self.entries[step] if step < self.step else self.held
+        return {} if isinstance(entry, Change) else entry
+
+    def is_news(self, message: Message) -> bool:
+        """False for a copy, and for one that can neither join the log nor prove anything."""
+        if self.due is None or message.peer not in self.game.roster:
+            return False
+        if not self.passes_through(message.step, message.head):
+            return message.step > self.step
+        known = self.messages_at(message.step).get(message.peer)
+        return message.step not in self.cuts and (known is None or known.body != message.body)
+
+    def add(self, message: Message, just_made: bool = False) -> list[Event]:
+        """Takes news that names one of our heads, or raises Cheat and changes nothing.
+
+        A peer need not check what it has `just_made` itself; everyone else will.
+        """
+        due, peer = self.due, message.peer
+        assert due is not None
+        if known := self.messages_at(message.step).get(peer):
+            raise TwoMessages(known, message)
+        if message.step < self.step or peer not in due.owed:
+            raise Cheat(peer, "sent a message out of turn", message)
+        try:
+            body = decode(message.body, due.body)
+            if not just_made:
+                due.check(peer, body)
+        except Malformed:
+            raise Cheat(peer, "sent a message that does not fit the step", message) from None
+        except Forgery as fault:
+            raise Cheat(peer, str(fault), message) from None
+        held = dict(sorted({**self.held, peer: message}.items()))
+        bodies = {**self._bodies, peer: body}
+        if len(held) == len(due.owed) and (culprit := due.check_together(bodies)):
+            raise Cheat(*culprit, *held.values())
+        self.held, self._bodies = held, bodies
+        return due.progress(held)
+
+    def judge_pair(self, proof: Proof) -> None:
+        """Raises Cheat if this is two messages that a player signed for one of our heads."""
+        if len(proof.messages) == 2:
+            one, other = proof.messages
+            same = (one.peer, one.step, one.head) == (other.peer, other.step, other.head)
+            ours = self.passes_through(one.step, one.head) and one.peer in self.game.roster
+            if same and ours and one.body != other.body:
+                raise TwoMessages(one, other)
+
+    def complete(self) -> list[Event]:
+        """Closes the step in hand, which must be `ready`."""
+        assert self.due is not None
+        events = self.due.complete(dict(sorted(self._bodies.items())))
+        head = digest("step", self.head, *map(unsigned, self.held.values()))
+        return events + self._extend(self.held, head)
+
+    def cut(self, change: Change) -> list[Event]:
+        """Logs a change in place of the step in hand, whose messages it voids."""
+        check_change(change, len(self.cuts), self.game.roster, self.signatures)
+        self.cuts.append(self.step)
+        head = digest("change", self.head, *map(unsigned, change.requests))
+        return self.game.withdraw(change) + self._extend(change, head)
+
+    def verdict(self, cheat: Cheat) -> list[Event]:
+        seat = self.game.table.seat_of(cheat.peer)
+        return [*self.game.start(), Cheated(seat, cheat.reason, cheat.step)]
+
+    def record(self, cheat: Cheat | None = None) -> bytes:
+        return write_record(self._frames(cheat))
+
+    def _frames(self, cheat: Cheat | None) -> Iterator[Frame]:
+        yield self.game.table
+        for entry in self.entries[: cheat.step if cheat else None]:
+            yield from [entry] if isinstance(entry, Change) else entry.values()
+        if cheat:
+            yield cheat.proof
+
+    def _extend(self, entry: dict[int, Message] | Change, head: bytes) -> list[Event]:
+        self.entries.append(entry)
+        self.heads.append(head)
+        self.held, self._bodies = {}, {}
+        events: list[Event] = []
+        # Nobody owes a share of a card that the only peer draws.
+        while (due := next_step(self.game, self.step, head)) and not due.owed:
+            events += due.complete({})
+        self.due, match = due, self.game.match
+        return events + (
+            due.progress(()) if due else [Ended(match.totals, match.winners, head.hex())]
+        )

@@ -1,0 +1,102 @@
+"""Single-decree Paxos, by which one roster chooses one change.
+
+All state is the latest ballot of each phase from each peer, ours included. So the journal
+restores it, and sending those ballots again makes up for any loss.
+"""
+
+from collections.abc import Sequence
+
+from p2pgolf.crypto.hashing import digest
+from p2pgolf.session.changes import majority
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.frames import Ballot, Change, Choice, Phase
+from p2pgolf.wire.signing import UNSIGNED
+
+_STRIDE = 8  # a ballot's number is a round times this, plus its proposer
+_LAST_NUMBER = 2**62
+_BACK_OFF = 1.0, 3.0  # seconds without a new ballot before we begin a round
+
+
+class Paxos:
+    def __init__(self, number: int, roster: Sequence[int], me: int | None, secret: bytes) -> None:
+        self.number, self.roster, self._me, self._secret = number, roster, me, secret
+        self.ballots: dict[tuple[Phase, int], Ballot] = {}
+        self._retry_at = 0.0
+
+    def is_news(self, ballot: Ballot) -> bool:
+        return ballot.roster == self.number and ballot.number > self._latest(
+            ballot.phase, ballot.peer
+        )
+
+    def add(self, ballot: Ballot, now: float) -> None:
+        if ballot.peer not in self.roster:
+            raise Malformed("a ballot comes from a peer who is not playing")
+        if (
+            ballot.phase in (Phase.PREPARE, Phase.PROPOSE)
+            and ballot.number % _STRIDE != ballot.peer
+        ):
+            raise Malformed("a ballot takes another peer's number")
+        self.ballots[ballot.phase, ballot.peer] = ballot
+        chance = digest("back-off", self._secret, self.number, ballot.number)[0] / 256
+        self._retry_at = now + _BACK_OFF[0] + chance * (_BACK_OFF[1] - _BACK_OFF[0])
+
+    def choice(self) -> Choice | None:
+        accepts = self._of(Phase.ACCEPT)
+        for one in accepts:
+            alike = [it for it in accepts if (it.number, it.change) == (one.number, one.change)]
+            if len(alike) >= majority(self.roster):
+                return Choice(tuple(alike))
+        return None
+
+    def next_ballot(self, wanted: Change | None, now: float) -> Ballot | None:
+        """What we should sign now, as acceptor or as proposer of the change that is `wanted`."""
+        me = self._me
+        if me is None or me not in self.roster:
+            return None
+
+        def ballot(phase: Phase, number: int, change: Change, accepted: int = 0) -> Ballot:
+            return Ballot(self.number, phase, number, accepted, change, me, UNSIGNED)
+
+        accepted = self.ballots.get((Phase.ACCEPT, me))
+        promised = max(self._latest(Phase.PROMISE, me), self._latest(Phase.ACCEPT, me))
+        proposal, prepare = self._highest(Phase.PROPOSE), self._highest(Phase.PREPARE)
+        if (
+            proposal
+            and proposal.number >= promised
+            and proposal.number > self._latest(Phase.ACCEPT, me)
+        ):
+            return ballot(Phase.ACCEPT, proposal.number, proposal.change)
+        if prepare and prepare.number > promised:
+            if accepted:
+                return ballot(Phase.PROMISE, prepare.number, accepted.change, accepted.number)
+            return ballot(Phase.PROMISE, prepare.number, prepare.change)
+
+        ours = self._latest(Phase.PREPARE, me)
+        promises = [promise for promise in self._of(Phase.PROMISE) if promise.number == ours]
+        if ours > self._latest(Phase.PROPOSE, me) and len(promises) >= majority(self.roster):
+            return ballot(Phase.PROPOSE, ours, max(promises, key=lambda it: it.accepted).change)
+
+        # A change that has once been put is seen through, lest it surface much later.
+        last = max(self.ballots.values(), key=lambda it: it.number, default=None)
+        change, number = (last.change, last.number) if last else (wanted, 0)
+        if change and now >= self._retry_at and number < _LAST_NUMBER:
+            return ballot(Phase.PREPARE, (number // _STRIDE + 1) * _STRIDE + me, change)
+        return None
+
+    def check_choice(self, choice: Choice) -> None:
+        first, voters = choice.accepts[0], {accept.peer for accept in choice.accepts}
+        stated = {(it.roster, it.phase, it.number, it.change) for it in choice.accepts}
+        if stated != {(self.number, Phase.ACCEPT, first.number, first.change)}:
+            raise Malformed("a choice is not made of acceptances of one ballot")
+        if len(voters & set(self.roster)) < majority(self.roster):
+            raise Malformed("a choice lacks a majority")
+
+    def _of(self, phase: Phase) -> list[Ballot]:
+        return [ballot for key, ballot in sorted(self.ballots.items()) if key[0] is phase]
+
+    def _highest(self, phase: Phase) -> Ballot | None:
+        return max(self._of(phase), key=lambda ballot: ballot.number, default=None)
+
+    def _latest(self, phase: Phase, peer: int) -> int:
+        ballot = self.ballots.get((phase, peer))
+        return ballot.number if ballot else 0

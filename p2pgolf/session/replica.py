@@ -1,0 +1,168 @@
+"""Our copy of the log: takes in frames, adds our own, and carries the game as far as it can go."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.rules.events import Event, Withdrew
+from p2pgolf.session.changes import majority
+from p2pgolf.session.early import Early
+from p2pgolf.session.events import Voted
+from p2pgolf.session.game import reason_for
+from p2pgolf.session.log import Cheat, Log, TwoMessages
+from p2pgolf.session.outcome import Entry
+from p2pgolf.session.voice import Voice
+from p2pgolf.session.withdrawal import Part, Withdrawal
+from p2pgolf.wire.codec import Frame, encode
+from p2pgolf.wire.frames import Choice, Message, Proof, Request, Stand
+from p2pgolf.wire.signing import UNSIGNED
+from p2pgolf.wire.table import Table
+
+
+class Spread(Protocol):
+    def __call__(self, frame: Frame, author: int | None, source: bytes | None) -> None: ...
+
+
+class Replica:
+    """`source` is always the key of the link that a frame came on; None if it is our own."""
+
+    def __init__(
+        self,
+        table: Table,
+        identity: Identity,
+        save: Callable[[Entry], None],
+        spread: Spread,
+        show: Callable[[list[Event]], None],
+    ) -> None:
+        self.log, self.me = Log(table), table.peer_with(identity.key)
+        self.withdrawal = Withdrawal(self.log, self.me, identity.secret)
+        self.voice = None if self.me is None else Voice(self.log.game, self.me, identity)
+        self.cheat: Cheat | None = None
+        self._identity, self._early = identity, Early()
+        self._save, self._spread, self._show = save, spread, show
+
+    @property
+    def over(self) -> bool:
+        return self.log.due is None or self.cheat is not None
+
+    def take(self, frame: Message | Proof | Part, source: bytes | None, now: float) -> None:
+        """Raises Malformed for a frame that nobody signed, or that is no part of an agreement."""
+        if self.cheat:
+            return
+        if isinstance(frame, Proof):
+            self._take_proof(frame, source)
+        elif not isinstance(frame, Message):
+            self._take_part(frame, source, now)
+        elif self.log.is_news(frame) and frame not in self._early:
+            self.log.signatures.check(frame)
+            self._take_message(frame, source)
+
+    def follow(self) -> bool:
+        """Takes one step that needs no signature of ours. False if there is none."""
+        log, withdrawal = self.log, self.withdrawal
+        if self.over:
+            return False
+        if withdrawal.frozen and (change := withdrawal.change_to_log()):
+            # We were told of our own withdrawal when it was chosen.
+            events = log.cut(change)
+            self._show(
+                [it for it in events if change.drop != self.me or not isinstance(it, Withdrew)]
+            )
+        elif log.ready and withdrawal.may_complete_step:
+            self._show(log.complete())
+        elif early := self._early.pop(log.step):
+            self._take_message(*early)
+        else:
+            return False
+        return True
+
+    def agree(self, now: float) -> bool:
+        """Plays our next part in a withdrawal. False if there is none."""
+        part = None if self.cheat else self.withdrawal.next_part(now)
+        if part:
+            self.sign_part(part, now)
+        return part is not None
+
+    def sign_part(self, part: Part, now: float) -> None:
+        if not isinstance(part, Choice):
+            part = self.log.signatures.sign(part, self._identity)
+        self._take_part(part, None, now)
+
+    def speak(self) -> bool:
+        """Signs the message that we owe. False if we owe none, or it waits on a player."""
+        log, voice = self.log, self.voice
+        if (
+            self.cheat
+            or self.withdrawal.frozen
+            or not (voice and log.due)
+            or voice.peer not in log.missing
+        ):
+            return False
+        body = voice.answer(log.due)
+        if body:
+            message = Message(log.step, log.head, encode(body), voice.peer, UNSIGNED)
+            self._take_message(log.signatures.sign(message, self._identity), None, just_made=True)
+        return body is not None
+
+    def _take_message(
+        self, message: Message, source: bytes | None, just_made: bool = False, accused: bool = False
+    ) -> None:
+        if not self.log.is_news(message):
+            return
+        if message.step > self.log.step:
+            self._early.add(message, source)
+            return
+        try:
+            events = self.log.add(message, just_made)
+        except Cheat as cheat:
+            self._stop_for(cheat, source, accused)
+            return
+        ours = message.peer == self.me
+        self._save(Entry(encode(message), ours, (message.step, message.head) if ours else None))
+        self._spread(message, message.peer, source)
+        self._show(events)
+
+    def _take_proof(self, proof: Proof, source: bytes | None) -> None:
+        """Nobody's word is taken: the messages are judged as if we had come upon them."""
+        if self.over:
+            return
+        for message in proof.messages:
+            self.log.signatures.check(message)
+        try:
+            self.log.judge_pair(proof)
+        except Cheat as cheat:
+            self._stop_for(cheat, source, accused=True)
+        for message in proof.messages:
+            if not self.cheat:
+                self._take_message(message, source, accused=True)
+
+    def _stop_for(self, cheat: Cheat, source: bytes | None, accused: bool) -> None:
+        if self.withdrawal.frozen and source is not None:
+            # Others may have cut already, and would then never judge this message. So we stop
+            # only with a continuing peer that has stopped, or whose log has parted from ours.
+            continuing = self.log.game.table.peer_with(source) in self.withdrawal.roster
+            if not (continuing and (accused or isinstance(cheat, TwoMessages))):
+                return
+        self.cheat = cheat
+        self._save(Entry(encode(cheat.proof), durable=True))
+        self._spread(cheat.proof, None, None)
+        self._show(self.log.verdict(cheat))
+
+    def _take_part(self, part: Part, source: bytes | None, now: float) -> None:
+        withdrawal, game = self.withdrawal, self.log.game
+        if not withdrawal.is_news(part):
+            return
+        withdrawal.add(part, now)
+        author = None if isinstance(part, Choice) else part.peer
+        ours = author is not None and author == self.me
+        if ours or isinstance(part, Choice | Stand):
+            self._save(Entry(encode(part), durable=ours))
+        self._spread(part, author, source)
+        if isinstance(part, Request) and part.peer != part.drop:
+            by, against = game.seats([part.peer, part.drop])
+            self._show(
+                [Voted(by, against, len(withdrawal.votes(part.drop)), majority(withdrawal.roster))]
+            )
+        if isinstance(part, Choice) and part.change.drop == self.me and self.log.due:
+            seats = game.table.seats_of(part.change.drop)
+            self._show([Withdrew(seat, reason_for(part.change)) for seat in seats])

@@ -1,0 +1,260 @@
+"""The kinds of step: who owes a message, what makes one valid, and what all of them bring about.
+
+`check` raises Forgery and changes nothing, so a step that a withdrawal voids leaves no trace.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+from p2pgolf.crypto.group import Forgery
+from p2pgolf.crypto.keys import hash_nonce
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.events import Event
+from p2pgolf.rules.moves import IllegalMove, MalformedMove, Move, parse_move
+from p2pgolf.session.events import Awaiting, HoleChecked, Shuffling
+from p2pgolf.session.game import Batch, Game
+from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Ready, Seeds, Shares, Shuffle
+
+Says = TypeVar("Says", bound=Body)
+
+
+class Step(Generic[Says]):
+    body: type[Says]
+
+    def __init__(self, game: Game, head: bytes) -> None:
+        self.game, self.head = game, head
+        self.owed = game.roster
+
+    def check(self, peer: int, body: Says) -> None:
+        raise NotImplementedError
+
+    def check_together(self, bodies: Mapping[int, Says]) -> tuple[int, str] | None:
+        """A peer, and its fault, that only all the step's messages together can show."""
+        return None
+
+    def complete(self, bodies: Mapping[int, Says]) -> list[Event]:
+        raise NotImplementedError
+
+    def progress(self, answered: Collection[int]) -> list[Event]:
+        """What to show as the step begins, and as each message arrives."""
+        return []
+
+
+AnyStep = Step[Any]
+
+
+class Signing(Step[Consent]):
+    body = Consent
+
+    def check(self, peer: int, body: Consent) -> None:
+        listed = self.game.table.peers[peer]
+        if hash_nonce(listed.key, body.nonce) != listed.nonce_hash:
+            raise Forgery("disclosed a false nonce")
+
+    def complete(self, bodies: Mapping[int, Consent]) -> list[Event]:
+        return self.game.start([bodies[peer].nonce for peer in self.owed])
+
+
+class _Making(Step[Says]):
+    def __init__(self, game: Game, head: bytes, batch: Batch) -> None:
+        super().__init__(game, head)
+        self.batch, self.deck = batch, batch.deck
+
+    def _shown(self, *done: Collection[int]) -> list[Event]:
+        """`done` is who has committed, who has shuffled, and who has proved."""
+        deck, seats = (
+            self.deck,
+            (self.game.seats(sorted(peers)) for peers in (self.deck.peers, *done)),
+        )
+        return [Shuffling(deck.number, self.batch.purpose, deck.size, *seats)]
+
+
+class Committing(_Making[Commit]):
+    body = Commit
+
+    def check(self, peer: int, body: Commit) -> None:
+        self.deck.check_commit(peer, body.data)
+
+    def complete(self, bodies: Mapping[int, Commit]) -> list[Event]:
+        self.deck.add_commits({peer: body.data for peer, body in bodies.items()})
+        return []
+
+    def progress(self, answered: Collection[int]) -> list[Event]:
+        return self._shown(answered, (), ())
+
+
+class Mixing(_Making[Shuffle]):
+    body = Shuffle
+
+    def __init__(self, game: Game, head: bytes, batch: Batch) -> None:
+        super().__init__(game, head, batch)
+        self.owed = (self.deck.peers[len(self.deck.shuffled)],)
+
+    def check(self, peer: int, body: Shuffle) -> None:
+        self.deck.check_shuffle(body.cards)
+
+    def complete(self, bodies: Mapping[int, Shuffle]) -> list[Event]:
+        (peer,) = self.owed
+        self.deck.add_shuffle(peer, bodies[peer].cards)
+        return self._shown(self.deck.peers, self.deck.shuffled, ())
+
+
+class Proving(_Making[Prove]):
+    body = Prove
+
+    def check(self, peer: int, body: Prove) -> None:
+        self.deck.check_proof(self.head, peer, body.proof)
+
+    def complete(self, bodies: Mapping[int, Prove]) -> list[Event]:
+        game = self.game
+        game.batches.append(self.batch)
+        game.making = None
+        return game.hole.restock() if self.batch.purpose == "restock" else []
+
+    def progress(self, answered: Collection[int]) -> list[Event]:
+        return self._shown(self.deck.peers, self.deck.peers, answered) if answered else []
+
+
+class Readying(Step[Ready]):
+    body = Ready
+
+    def check(self, peer: int, body: Ready) -> None:
+        """Either answer is allowed."""
+
+    def complete(self, bodies: Mapping[int, Ready]) -> list[Event]:
+        if all(body.finish for body in bodies.values()):
+            self.game.match.finish()
+        else:
+            self.game.match.deal()
+        return []
+
+    def progress(self, answered: Collection[int]) -> list[Event]:
+        missing = [peer for peer in self.owed if peer not in answered]
+        return [Awaiting(self.game.seats(missing), "next")] if missing else []
+
+
+class Opening(Step[Shares]):
+    """Opens positions for everyone; or, leaving out the `drawer`, for that peer alone."""
+
+    body = Shares
+
+    def __init__(
+        self, game: Game, head: bytes, positions: Sequence[int], drawer: int | None = None
+    ) -> None:
+        super().__init__(game, head)
+        self.owed = tuple(peer for peer in game.roster if peer != drawer)
+        self.batch = game.batch_at(positions[0])
+        self.places = self.batch.places(positions)
+        self._private = drawer is not None
+
+    def check(self, peer: int, body: Shares) -> None:
+        self.batch.deck.check_shares(self.head, peer, self.places, body.shares)
+
+    def complete(self, bodies: Mapping[int, Shares]) -> list[Event]:
+        deck = self.batch.deck
+        for peer, body in bodies.items():
+            deck.add_shares(peer, self.places, body.shares)
+        if self._private:
+            return self.game.hole.peeked()
+        return self.game.hole.open([self.batch.cards[deck.card_at(at)] for at in self.places])
+
+
+class Moving(Step[Play]):
+    """One seat's move, or everyone's opening flips."""
+
+    body = Play
+
+    def __init__(self, game: Game, head: bytes, seats: Sequence[int]) -> None:
+        super().__init__(game, head)
+        self.seats: dict[int, list[int]] = {}
+        for seat in seats:
+            self.seats.setdefault(game.table.seats[seat].peer, []).append(seat)
+        self.owed = tuple(sorted(self.seats))
+
+    @property
+    def held(self) -> tuple[Batch, list[int]] | None:
+        """Where the drawn card lies, if this move is to place or discard one."""
+        position = self.game.hole.held
+        if position is None:
+            return None
+        batch = self.game.batch_at(position)
+        return batch, batch.places([position])
+
+    def check(self, peer: int, body: Play) -> None:
+        if len(body.moves) != len(self.seats[peer]):
+            raise Forgery("sent the wrong number of moves")
+        for seat, text in zip(self.seats[peer], body.moves, strict=True):
+            move = _read_move(text)
+            try:
+                self.game.hole.check(seat, move)
+            except IllegalMove as why:
+                raise Forgery(f"made an illegal move, {move}: {why}") from None
+        if held := self.held:
+            batch, places = held
+            batch.deck.check_shares(self.head, peer, places, body.share)
+        elif body.share:
+            raise Forgery("sent a share of a card that it does not hold")
+
+    def complete(self, bodies: Mapping[int, Play]) -> list[Event]:
+        hole, held, events = self.game.hole, self.held, []
+        for peer, body in bodies.items():
+            for seat, text in zip(self.seats[peer], body.moves, strict=True):
+                events += hole.play(seat, _read_move(text))
+            if held:
+                batch, places = held
+                batch.deck.add_shares(peer, places, body.share)
+                events += hole.open([batch.cards[batch.deck.card_at(places[0])]])
+        return events
+
+    def progress(self, answered: Collection[int]) -> list[Event]:
+        missing = sorted(
+            seat for peer in self.owed if peer not in answered for seat in self.seats[peer]
+        )
+        flipping = self.game.hole.turn is None
+        return [Awaiting(tuple(missing), "flip" if flipping else "move")] if missing else []
+
+
+def _read_move(text: str) -> Move:
+    try:
+        move = parse_move(text)
+    except MalformedMove:
+        move = None
+    if move is None or str(move) != text:
+        raise Forgery("sent a move that the game does not have")
+    return move
+
+
+class Revealing(Step[Seeds]):
+    body = Seeds
+
+    def __init__(self, game: Game, head: bytes, positions: Sequence[int]) -> None:
+        super().__init__(game, head)
+        self.batches = [batch for batch in game.batches_of_hole() if game.can_open(batch)]
+        self._positions = positions
+
+    def check(self, peer: int, body: Seeds) -> None:
+        if len(body.seeds) != len(self.batches):
+            raise Forgery("revealed the wrong number of seeds")
+        for batch, seed in zip(self.batches, body.seeds, strict=True):
+            batch.deck.check_seed(peer, seed)
+
+    def check_together(self, bodies: Mapping[int, Seeds]) -> tuple[int, str] | None:
+        for batch, seeds in self._by_batch(bodies):
+            if (peer := batch.deck.strayed_from_seed(seeds)) is not None:
+                return peer, "made a shuffle that differs from its seed"
+        return None
+
+    def complete(self, bodies: Mapping[int, Seeds]) -> list[Event]:
+        faces: dict[int, Card] = {}
+        for batch, seeds in self._by_batch(bodies):
+            cards = (batch.cards[index] for index in batch.deck.add_seeds(seeds))
+            faces.update(zip(batch.positions, cards, strict=True))
+        game, revealed = self.game, len(self.batches)
+        checked = HoleChecked(game.hole.number, revealed, len(game.batches_of_hole()) - revealed)
+        return [*game.match.reveal([faces[position] for position in self._positions]), checked]
+
+    def _by_batch(self, bodies: Mapping[int, Seeds]) -> list[tuple[Batch, dict[int, bytes]]]:
+        return [
+            (batch, {peer: body.seeds[index] for peer, body in bodies.items()})
+            for index, batch in enumerate(self.batches)
+        ]

@@ -1,0 +1,87 @@
+"""Our own part in each step, from our secret and our players' choices."""
+
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.crypto.seed import derive_seed
+from p2pgolf.crypto.shuffler import Shuffler
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.moves import Move
+from p2pgolf.session import steps
+from p2pgolf.session.game import Batch, Game
+from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Ready, Seeds, Shares, Shuffle
+
+Decision = tuple[int, int, bool, bool]
+
+
+class Voice:
+    def __init__(self, game: Game, peer: int, identity: Identity) -> None:
+        self.game, self.peer, self._identity = game, peer, identity
+        self.finishing = False
+        self.ready_after = 0  # the last hole whose scorecard our player has moved on from
+        self._chosen: dict[int, tuple[Decision, Move]] = {}
+        self._shufflers: dict[int, Shuffler] = {}
+        self._peeked: dict[tuple[int, int], Card] = {}
+
+    def decision(self, seat: int) -> Decision:
+        """Names the choice before a seat. It outlasts a voided step, so nobody is asked twice."""
+        hole = self.game.hole
+        return hole.number, hole.turns[seat], hole.turn is None, hole.held is None
+
+    def choose(self, seat: int, move: Move) -> None:
+        self._chosen[seat] = self.decision(seat), move
+
+    def chosen(self, seat: int) -> Move | None:
+        decision, move = self._chosen.get(seat, (None, None))
+        return move if decision == self.decision(seat) else None
+
+    def held_card(self) -> Card | None:
+        """The card that one of our seats has drawn."""
+        hole = self.game.match.hole
+        if not hole or hole.held is None or hole.turn not in self.game.table.seats_of(self.peer):
+            return None
+        key = hole.number, hole.held
+        if key not in self._peeked:
+            batch = self.game.batch_at(hole.held)
+            (place,) = batch.places([hole.held])
+            self._peeked = {key: batch.cards[self.shuffler(batch).peek(place)]}
+        return self._peeked[key]
+
+    def answer(self, step: steps.AnyStep) -> Body | None:
+        """None while the answer waits on one of our players."""
+        match step:
+            case steps.Signing():
+                return Consent(self._identity.nonce)
+            case steps.Committing():
+                return Commit(self.shuffler(step.batch).commit())
+            case steps.Mixing():
+                return Shuffle(self.shuffler(step.batch).shuffle())
+            case steps.Proving():
+                return Prove(self.shuffler(step.batch).prove(step.head))
+            case steps.Readying() if self.ready_after == len(self.game.match.scorecard):
+                return Ready(self.finishing)
+            case steps.Opening():
+                return Shares(self.shuffler(step.batch).shares(step.head, step.places))
+            case steps.Moving():
+                return self._play(step)
+            case steps.Revealing():
+                return Seeds(tuple(self.shuffler(batch).seed for batch in step.batches))
+        return None
+
+    def shuffler(self, batch: Batch) -> Shuffler:
+        deck, secret = batch.deck, self._identity.secret
+        if deck.number not in self._shufflers:
+            if len(self.game.table.peers) > 1:
+                seed = derive_seed(secret, deck.game, deck.number, deck.head)
+            else:
+                # A lone peer's log cannot fork. So `solo --seed` deals alike, however one plays.
+                earlier = [it for it in self.game.batches if it.deck.number < deck.number]
+                seed = derive_seed(secret, batch.hole, sum(it.hole == batch.hole for it in earlier))
+            self._shufflers[deck.number] = Shuffler(deck, self.peer, secret, seed)
+        return self._shufflers[deck.number]
+
+    def _play(self, step: steps.Moving) -> Play | None:
+        moves = [self.chosen(seat) for seat in step.seats[self.peer]]
+        if None in moves:
+            return None
+        held = step.held
+        share = self.shuffler(held[0]).shares(step.head, held[1]) if held else b""
+        return Play(tuple(map(str, moves)), share)
