@@ -1,0 +1,71 @@
+"""Draws one card, at whatever size there is room for."""
+
+from p2pgolf.rules.cards import JOKER, RANKS, Card
+from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.canvas import Canvas, Rect
+
+_SUITS = "♣♦♥♠"
+# The largest cards have five rows of pips: o is a pip, and the other letters draw the court.
+_PIPS = {
+    "A": "     /     /  o  /     /     ",
+    "2": "  o  /     /     /     /  o  ",
+    "3": "  o  /     /  o  /     /  o  ",
+    "4": " o o /     /     /     / o o ",
+    "5": " o o /     /  o  /     / o o ",
+    "6": " o o /     / o o /     / o o ",
+    "7": " o o /  o  / o o /     / o o ",
+    "8": " o o /  o  / o o /  o  / o o ",
+    "9": " o o / o o /  o  / o o / o o ",
+    "10": " o o / o o / o o / o o / o o ",
+    "J": "     /╭───╮/│ o │/╰───╯/     ",
+    "Q": "     /╭─★─╮/│ o │/╰───╯/     ",
+    "K": "     /╭★★★╮/│ o │/╰───╯/     ",
+}
+
+
+def short(card: Card) -> str:
+    """A card as it is written in a sentence."""
+    return "joker" if card == JOKER else RANKS[card.rank] + _SUITS[card.suit]
+
+
+def draw_card(
+    canvas: Canvas, at: Rect, card: Card | None, edge: str = "", edges: str = style.THIN
+) -> None:
+    """A card, face down if it is None. `edge` is the style of its outline."""
+    if card is None:
+        canvas.box(at, edge or style.BACK, edges)
+        for y in range(at.y + 1, at.bottom - 1):
+            canvas.write(at.x + 1, y, "░" * (at.width - 2), style.BACK)
+    elif card == JOKER:
+        canvas.box(at, edge, edges)
+        _joker(canvas, at.inset(1, 1))
+    else:
+        ink = style.RED if _SUITS[card.suit] in "♦♥" else style.PLAIN
+        canvas.box(at, edge, edges)
+        draw_face(canvas, at.inset(1, 1), RANKS[card.rank], _SUITS[card.suit], ink)
+
+
+def draw_face(canvas: Canvas, face: Rect, rank: str, suit: str, ink: str) -> None:
+    bold = f"{ink} {style.STRONG}"
+    if face.height == 1:
+        canvas.flush_right(face.right, face.y, rank + suit, bold)
+        return
+    if face.height == 2:
+        canvas.write(face.x, face.y, rank + suit, bold)
+        canvas.flush_right(face.right, face.y + 1, suit, ink)
+        return
+    if face.height == 3:
+        canvas.centre(face, face.y + 1, suit, ink)
+    else:
+        for y, pips in enumerate(_PIPS[rank].split("/"), face.y):
+            canvas.centre(face, y, pips.replace("o", suit), ink)
+    canvas.write(face.x, face.y, rank, bold)
+    canvas.flush_right(face.right, face.bottom - 1, rank, bold)
+
+
+def _joker(canvas: Canvas, face: Rect) -> None:
+    if face.height > 1:
+        canvas.write(face.x, face.y, "★", style.CHAT)
+        canvas.flush_right(face.right, face.bottom - 1, "★", style.CHAT)
+    name = "JOKER" if face.width >= len("JOKER") else "JKR"
+    canvas.centre(face, face.y + (face.height - 1) // 2, name, style.PICKED)

@@ -1,0 +1,138 @@
+"""Draws the table: the grids, the piles and the panes around them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.scoring import (
+    COLUMNS,
+    SLOTS,
+    Grid,
+    column_points,
+    columns_of,
+    grid_points,
+    is_pair,
+)
+from p2pgolf.rules.view import View
+from p2pgolf.ui.screen import panes, style
+from p2pgolf.ui.screen.advice import last_slot
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of
+from p2pgolf.ui.screen.cards import draw_card
+from p2pgolf.ui.screen.game import Game
+from p2pgolf.ui.screen.layout import Layout, Place, arrange
+
+Spot = int | Literal["stock", "discard"]  # one of our slots, or a pile
+
+
+@dataclass(frozen=True)
+class Felt:
+    canvas: Canvas
+    game: Game
+    view: View
+    picked: frozenset[Spot] = frozenset()
+    click: Callable[[Spot], object] = lambda spot: None
+    face_down: tuple[Grid | None, ...] = ()  # in a replay: the grids, with nothing hidden
+
+    def draw(self, area: Rect) -> Rect:
+        """Draws all but the log, and returns where that goes."""
+        game, seats = self.game, len(self.game.players)
+        layout = arrange(area, seats)
+        for offset, place in enumerate(layout.places):
+            self._seat(place, ((game.seat or 0) + offset) % seats)
+        if game.ending:
+            panes.draw_ending(self.canvas, layout.centre, game, game.ending)
+        else:
+            self._piles(layout)
+        if not (game.ending and layout.crowded):
+            room = layout.scorecard
+            if room.y == layout.log.y:
+                room = self.canvas.heading(room, "Scorecard")
+            panes.draw_scorecard(self.canvas, room, game, self.view)
+        return layout.log
+
+    def _seat(self, place: Place, seat: int) -> None:
+        canvas, area, grid = self.canvas, place.area, self.view.grids[seat]
+        self._name(area, seat, grid)
+        if grid is None:
+            gone = Rect(area.x, area.y + 1, area.width, area.height - 2)
+            canvas.box(gone, style.FAINT, style.DASHED)
+            left = self.view.hole and seat not in self.view.playing
+            canvas.centre(gone, gone.middle(1, 1).y, "has left" if left else "", style.FAINT)
+            return
+        for slot in SLOTS:
+            self._slot(place.slot(slot), seat, slot, grid)
+        if seat in self.game.unreachable and not self.game.ending:
+            canvas.centre(area, area.bottom - 1, "unreachable", style.ALERT)
+            return
+        for (_, slot), (top, bottom) in zip(COLUMNS, columns_of(grid), strict=True):
+            under, points = place.slot(slot), column_points(top, bottom, self.view.rules)
+            if is_pair(top, bottom):
+                text = f"pair {points}" if under.width > 5 else f"={points}" if points else "pair"
+                canvas.centre(under, under.bottom, text, f"{style.GOOD} {style.STRONG}")
+            elif top or bottom:
+                look = style.PLAIN if top and bottom else style.FAINT
+                canvas.centre(under, under.bottom, str(points), look)
+
+    def _name(self, area: Rect, seat: int, grid: Grid | None) -> None:
+        game, view, roomy = self.game, self.view, area.width > 20
+        due = not game.ending and (seat == view.turn or seat in game.awaited)
+        mark = "▶ "[: 1 + roomy] if due else " "
+        tag = " (you)" if seat == game.seat else " (out)" if seat == view.out and roomy else ""
+        points = ""
+        if grid:
+            score = view.scorecard[-1][seat] if game.scored else grid_points(grid, view.rules)
+            short_of_room = width_of(game.players[seat] + tag) > area.width - 9
+            points = str(score) if short_of_room else f"{score} pts"
+        name = fit_name(game.players[seat], area.width - len(mark + tag + points) - 1)
+        look = style.BADGE if due and not game.scored else style.STRONG
+        x = self.canvas.write(area.x, area.y, f"{mark}{name}{tag} ", look)
+        # Where grids stand shoulder to shoulder, points at the edge would seem the neighbour's.
+        self.canvas.write(max(x, area.right - len(points) - 1) if roomy else x, area.y, points)
+
+    def _slot(self, at: Rect, seat: int, slot: int, grid: Grid) -> None:
+        ours, card = seat == self.game.seat, grid[slot - 1]
+        paired = is_pair(*columns_of(grid)[(slot - 1) % len(COLUMNS)])
+        edge, edges = self._outline(
+            picked=ours and slot in self.picked, fresh=(seat, slot) in self.game.last_move
+        )
+        resting = style.GOOD if paired else style.FAINT if card and not ours else style.PLAIN
+        if card is None and self.face_down and (known := self.face_down[seat]):
+            card, edge, edges = known[slot - 1], style.BACK, style.DASHED
+        draw_card(self.canvas, at, card, edge or resting, edges)
+        if not ours:
+            self.canvas.centre(at, at.y, str(slot), style.FAINT)
+            return
+        self.canvas.centre(at, at.y, f" {slot} ", style.KEY)
+        self.canvas.on_click(at, partial(self.click, slot))
+        if slot == last_slot(self.game):
+            self.canvas.centre(at, at.bottom - 1, "last!", style.ALERT)
+
+    def _piles(self, layout: Layout) -> None:
+        view, canvas = self.view, self.canvas
+        self._pile(layout.stock, "stock", None, empty=not view.stock)
+        canvas.centre(layout.stock, layout.stock.bottom - 1, f" {view.stock} ", style.FAINT)
+        self._pile(layout.discard, "discard", view.discard, empty=not view.discard)
+        if view.holding:
+            at, ours = layout.drawn, view.turn == self.game.seat
+            draw_card(canvas, at, view.held, *self._outline(picked=ours, fresh=True))
+            label = at.y - 1 if at.y == layout.stock.y else at.bottom
+            canvas.centre(at, label, "drawn", style.PICKED if ours else style.LAST_MOVE)
+
+    def _pile(
+        self, at: Rect, name: Literal["stock", "discard"], top: Card | None, empty: bool
+    ) -> None:
+        self.canvas.centre(at.inset(-1), at.y - 1, name, style.FAINT)
+        self.canvas.on_click(at, partial(self.click, name))
+        if empty:
+            self.canvas.box(at, style.FAINT, style.DASHED)
+        else:
+            fresh = name == "discard" and self.game.discarded and not self.view.holding
+            draw_card(self.canvas, at, top, *self._outline(name in self.picked, fresh))
+
+    @staticmethod
+    def _outline(picked: bool, fresh: bool) -> tuple[str, str]:
+        if picked:
+            return style.PICKED, style.DOUBLE
+        return (style.LAST_MOVE, style.HEAVY) if fresh else (style.PLAIN, style.THIN)

@@ -1,0 +1,47 @@
+"""Tells typing from pasting.
+
+Not every terminal marks a paste, but no finger is as quick as one. So keys are held for a
+moment, and text that came all at once is passed on as text, never as single keys.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+_GATHER = 0.012  # seconds between keys: far less than a typist's, and too little to notice
+_PASTE_ECHO = 0.3  # a long paste arrives in pieces, up to this far apart
+_AS_TEXT = {"enter": "\n", "tab": " "}
+
+
+class Keyboard:
+    def __init__(self, press: Callable[[str], None], paste: Callable[[str, bool], None]) -> None:
+        self._press, self._paste = press, paste
+        self._keys: list[str] = []
+        self._timer: asyncio.TimerHandle | None = None
+        self._pasting_until = 0.0
+
+    def feed(self, key: str) -> None:
+        if key == "c-j" and self._keys[-1:] == ["enter"]:
+            return  # the second half of CRLF
+        self._keys.append("enter" if key == "c-j" else key)
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(_GATHER, self.flush)
+
+    def flush(self) -> None:
+        keys, self._keys = self._keys, []
+        if not keys:
+            return
+        text = "".join(key if len(key) == 1 else _AS_TEXT.get(key, "") for key in keys)
+        line = text.removesuffix("\n")
+        if "\n" in line or time.monotonic() < self._pasting_until:
+            self._pasting_until = time.monotonic() + _PASTE_ECHO
+            self._paste(text, False)
+        elif sum(len(key) == 1 for key in keys) > 1:
+            # One line with its Enter is a command: so a slow link delivers what was typed.
+            while len(keys[0]) > 1:
+                self._press(keys.pop(0))
+            self._paste(line.lstrip(), line != text)
+        else:
+            for key in keys:
+                self._press(key)

@@ -1,0 +1,241 @@
+"""What each key and click means at the table.
+
+Single keys and typed commands share the keyboard, so no letter that begins a command moves
+a card by itself: letters go to the command line. Only on an empty line do Space, the digits
+and `x` act at once, and no command begins with those.
+"""
+
+from collections.abc import Callable
+
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
+
+from p2pgolf.node.commands import BadCommand, Command, Word, parse_command
+from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.session.events import Ended
+from p2pgolf.ui.completion import CommandCompleter
+from p2pgolf.ui.phrases import sentence
+from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.felt import Spot
+from p2pgolf.ui.screen.game import Game, Line
+from p2pgolf.ui.screen.line import TextLine
+
+_DIGITS = frozenset("123456")
+_HABIT = 2.0  # seconds in which an Enter is taken as the end of a move that has already been made
+_STRAY = 0.4  # seconds in which a key is taken as more of one that was pressed out of turn
+_ARROWS = {"left": -1, "right": 1, "up": -3, "down": 3}
+
+
+class Keys:
+    def __init__(
+        self,
+        game: Game,
+        send: Callable[[Command], object],
+        clock: Callable[[], float],
+    ) -> None:
+        self.game, self.line = game, TextLine()
+        self._send, self._clock = send, clock
+        self._completer = CommandCompleter(game.words)
+        self._cursor: int | None = None  # the slot that Enter would play
+        self._first_flip: int | None = None
+        self._begun_in_turn = False
+        self._habit_until = self._stray_until = 0.0
+
+    @property
+    def picked(self) -> frozenset[Spot]:
+        """What to show as chosen."""
+        if not self.game.legal:
+            return frozenset()
+        spots: set[Spot | None] = {self._cursor, self._first_flip}
+        if self._half_made() or isinstance(self.aimed, Take | Discard):
+            spots.add("discard")
+        if isinstance(self.aimed, Draw):
+            spots.add("stock")
+        return frozenset(spot for spot in spots if spot)
+
+    @property
+    def aimed(self) -> Move | None:
+        """The move that Enter would make."""
+        if self._half_made():
+            return None
+        try:
+            command = self._typed() if self.line.text else self._on_slot(self._cursor)
+        except BadCommand:
+            return None
+        return command if isinstance(command, Move) and command in self.game.legal else None
+
+    @property
+    def completion(self) -> str:
+        """The line that Tab would make."""
+        typed = self.line.text
+        offered = self._completer.get_completions(Document(typed), CompleteEvent())
+        return next((each.text for each in offered), "") if typed.strip() else ""
+
+    def press(self, key: str) -> bool:
+        """Returns whether the key meant something here."""
+        habit, self._habit_until = self._clock() < self._habit_until, 0.0
+        if key == "escape":
+            return self._cancel()
+        if self.line.text:
+            self._type(key)
+        elif key == "enter" and habit:
+            pass
+        elif key in _ARROWS:
+            self._move_cursor(_ARROWS[key])
+        elif key in ("enter", " ", "+", "x", "X") or key in _DIGITS:
+            self._single(key.lower())
+        elif len(key) == 1 and key != "?":
+            self._begun_in_turn = bool(self.game.legal)
+            self.line.insert(key)
+        else:
+            return False
+        return True
+
+    def paste(self, text: str, entered: bool) -> None:
+        self._begun_in_turn = False
+        self.line.insert(text.strip("\r\n").replace("\r\n", " "))
+        if entered:
+            self._enter()
+        elif "\n" in text or "\r" in text:
+            self._refuse("Pasted, and not played. Enter sends the line; Esc clears it.")
+
+    def click(self, spot: Spot) -> None:
+        legal = self.game.legal
+        if not legal:
+            self._out_of_turn()
+        elif isinstance(spot, int):
+            self._slot(spot, sure=spot == self._cursor)
+        elif spot == "stock":
+            self.play(Draw())
+        elif Draw() in legal:
+            self._begin("t")
+        else:
+            self._discard()
+
+    def play(self, command: Command) -> None:
+        if self.aimed == command or self._half_made():
+            self.line.replace("")
+        self._cursor = self._first_flip = None
+        self._send(command)
+
+    def _type(self, key: str) -> None:
+        if key == "enter":
+            self._enter()
+        elif key == "tab":
+            self.line.replace(self.completion or self.line.text)
+        elif key in _DIGITS and self._half_made():
+            self._slot(int(key), sure=True)
+            self._habit_until = self._clock() + _HABIT
+        else:
+            self.line.edit(key)
+
+    def _enter(self) -> None:
+        try:
+            command = self._typed()
+        except BadCommand as error:
+            self._refuse(f"{sentence(str(error))} To chat, begin with say; ? lists the rest.")
+            command = None
+        self.line.replace("")
+        if command is not None:
+            self.play(command)
+
+    def _typed(self) -> Command | None:
+        text = self.line.text.strip().removeprefix("/")
+        legal = self.game.legal
+        if text[:1] in _DIGITS and legal:
+            # Bare slots belong to whichever move is due.
+            text = f"{str(legal[1]).split()[0]} {text}"
+        return parse_command(text)
+
+    def _single(self, key: str) -> None:
+        game = self.game
+        if key == "enter" and self._cursor and game.legal:
+            self._slot(self._cursor, sure=True)
+        elif self._clock() < self._stray_until:
+            self._stray_until = self._clock() + _STRAY
+        elif game.view is None:
+            self._set_up(key)
+        elif key in ("enter", " ") and game.may_move_on:
+            self.play(Word.NEXT)
+        elif key == " " and isinstance(game.ending, Ended):
+            self.play(Word.AGAIN)
+        elif key in ("enter", "+"):
+            pass
+        elif not game.legal:
+            self._out_of_turn()
+        else:
+            self._habit_until = self._clock() + _HABIT
+            self._in_turn(key)
+
+    def _in_turn(self, key: str) -> None:
+        if key == " ":
+            self.play(Draw())
+        elif key == "x":
+            self._discard()
+        else:
+            self._slot(int(key), sure=False)
+            if self._cursor:
+                self._habit_until = 0.0  # this Enter is wanted
+
+    def _set_up(self, key: str) -> None:
+        players = self.game.players
+        if self.game.seat != 0 or self.game.code:
+            return
+        if key in ("enter", " ", "+"):
+            self.play(Word.BOT if key == "+" else Word.START)
+        elif key in _DIGITS and 1 < int(key) <= len(players):
+            self.line.replace(f"kick {players[int(key) - 1]}")
+            self.game.note = Line("Enter removes this player; Esc keeps them.", style.TIP)
+
+    def _slot(self, slot: int, sure: bool) -> None:
+        """Taking needs a second word, or one stray digit could throw a turn away."""
+        if self._half_made():
+            self.play(Take(slot) if Draw() in self.game.legal else Discard(slot))
+        elif isinstance(self.game.legal[0], Flip):
+            first, self._first_flip = self._first_flip, None
+            if first is None:
+                self._first_flip = slot
+            elif first != slot:
+                self.play(Flip((min(first, slot), max(first, slot))))
+        elif Draw() in self.game.legal and not sure:
+            self._cursor = slot
+        elif move := self._on_slot(slot):
+            self.play(move)
+
+    def _on_slot(self, slot: int | None) -> Move | None:
+        moves = (Take(slot), Place(slot)) if slot else ()
+        return next((move for move in moves if move in self.game.legal), None)
+
+    def _discard(self) -> None:
+        may_flip = any(isinstance(move, Discard) and move.slot for move in self.game.legal)
+        if may_flip and not self._half_made():
+            self._begin("x")
+        else:
+            self.play(Discard())
+
+    def _begin(self, letter: str) -> None:
+        self._cursor, self._begun_in_turn = None, True
+        self.line.replace(letter)
+
+    def _half_made(self) -> bool:
+        """Whether the line is a `t` or an `x`, typed in this turn, that a slot will complete."""
+        wanted = {"t": Draw(), "x": Discard()}.get(self.line.text.lower())
+        return self._begun_in_turn and wanted in self.game.legal
+
+    def _move_cursor(self, step: int) -> None:
+        if self.game.legal:
+            self._cursor = (self._cursor - 1 + step) % 6 + 1 if self._cursor else 1
+
+    def _cancel(self) -> bool:
+        pending = bool(self.line.text or self._cursor or self._first_flip)
+        self.line.replace("")
+        self._cursor = self._first_flip = None
+        return pending
+
+    def _out_of_turn(self) -> None:
+        if self.game.playing and not self.game.scored:
+            self._stray_until = self._clock() + _STRAY
+            self._refuse("It is not your move yet.")
+
+    def _refuse(self, text: str) -> None:
+        self.game.note = Line(text, style.ALERT)

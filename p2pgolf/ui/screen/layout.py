@@ -1,0 +1,147 @@
+"""Where everything on the table goes, for a size of window and a number of seats."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from p2pgolf.ui.screen.canvas import Rect
+
+SMALLEST_WINDOW = (80, 24)
+_LARGEST_STAGE = (190, 48)  # beyond this, the eye would have to travel too far
+_LOG_WIDTH = 28  # in the smallest window
+FOOTER_ROWS = 3  # a message, what can be done now, and the command line
+
+
+class Size(NamedTuple):
+    """Of one card."""
+
+    width: int
+    height: int
+
+    @property
+    def step(self) -> int:
+        """From one card to the next. The smallest touch, so that five grids fit 80 columns."""
+        return self.width + (self.height > 3)
+
+    @property
+    def grid_width(self) -> int:
+        return 2 * self.step + self.width
+
+    @property
+    def grid_height(self) -> int:
+        """With a row for the name above, and one for the columns' points below."""
+        return 2 * self.height + 2
+
+    def at(self, x: int, y: int) -> Rect:
+        return Rect(x, y, *self)
+
+
+SIZES = (Size(11, 7), Size(7, 5), Size(7, 4), Size(5, 3))
+
+
+class Place(NamedTuple):
+    """A seat's part of the table."""
+
+    x: int
+    y: int
+    size: Size
+
+    @property
+    def area(self) -> Rect:
+        return Rect(self.x, self.y, self.size.grid_width, self.size.grid_height)
+
+    def slot(self, slot: int) -> Rect:
+        row, column = divmod(slot - 1, 3)
+        return self.size.at(self.x + column * self.size.step, self.y + 1 + row * self.size.height)
+
+
+class Layout(NamedTuple):
+    places: list[Place]  # ours first, then clockwise
+    stock: Rect
+    discard: Rect
+    drawn: Rect
+    centre: Rect  # where the standings go, in place of the piles
+    scorecard: Rect
+    log: Rect
+    crowded: bool = False  # the standings cover the scorecard too
+
+
+def stage(window: Rect) -> Rect:
+    """The part of the window that pages use. Its first row is the title bar."""
+    return window.middle(*_LARGEST_STAGE)
+
+
+def body(stage: Rect) -> Rect:
+    """Between the title bar and the footer."""
+    return Rect(stage.x, stage.y + 1, stage.width, stage.height - 1 - FOOTER_ROWS)
+
+
+def arrange(area: Rect, seats: int) -> Layout:
+    """The layout with the largest cards that fits."""
+    return next(_face_to_face(area) if seats == 2 else _round_table(area, seats))
+
+
+def _face_to_face(area: Rect) -> Iterator[Layout]:
+    """Two grids with the piles between them, over the log and the scorecard."""
+    for size in SIZES:
+        spare_columns = area.width - 2 * size.grid_width - 2 * size.step
+        spare_rows = area.height - size.grid_height - 8
+        if spare_columns < 12 or spare_rows < 0:
+            continue
+        row = area.inset(max(2, (spare_columns - 32) // 2))
+        top = area.y + 1 + spare_rows // 6
+        centre = Rect(row.x, top, row.width, size.grid_height).inset(size.grid_width + 2)
+        piles = centre.middle(2 * size.width + 2, size.grid_height)
+        under = area.inset(max(1, row.x - area.x - 8)).below(centre.bottom - area.y)
+        under = under.inset(0, min(spare_rows // 2, 1))
+        half = under.width // 2 - 1
+        yield Layout(
+            [Place(row.x, top, size), Place(row.right - size.grid_width, top, size)],
+            stock=size.at(piles.x, top + 1),
+            discard=size.at(piles.right - size.width, top + 1),
+            drawn=size.at(piles.middle(*size).x, top + 1 + size.height),
+            centre=centre,
+            scorecard=Rect(under.right - half, under.y, half, under.height),
+            log=under._replace(width=half),
+        )
+
+
+def _round_table(area: Rect, seats: int) -> Iterator[Layout]:
+    """The others in a row across the top; under them our grid, the piles and the log."""
+    others, log_width = seats - 1, _LOG_WIDTH + min(area.width - SMALLEST_WINDOW[0], 24) // 3
+    for far, near, pile in product(SIZES, repeat=3):
+        spare_columns = area.width - near.grid_width - (3 * pile.width + 8) - log_width
+        spare_rows = area.height - far.grid_height - max(near.grid_height, pile.height + seats + 2)
+        fits = others * (far.grid_width + 1) <= area.width and min(spare_columns, spare_rows) >= 0
+        if fits and far <= near and pile <= near:
+            top = area.y + (spare_rows > 2)
+            share = min(area.width // others, far.grid_width + 12)
+            left = area.middle(share * others, 1).x + (share - far.grid_width) // 2
+            row = [Place(left + share * other, top, far) for other in range(others)]
+            band = area.below(top - area.y + far.grid_height + (spare_rows > 0))
+            band = band._replace(height=band.height - (spare_rows > 1))
+            yield _band(band.inset(min(spare_columns // 4, 6)), row, near, pile, spare_columns // 8)
+
+
+def _band(area: Rect, row: list[Place], near: Size, pile: Size, extra_gap: int) -> Layout:
+    ours, gap = Place(area.x, area.y, near), 2 + extra_gap
+    centre = Rect(ours.area.right + gap, area.y, 3 * pile.width + 4, area.height)
+    scorecard_rows = len(row) + 2
+    crowded = area.height <= near.grid_height + scorecard_rows
+    if crowded:
+        piles_top = area.y + 1
+        scorecard = centre.below(min(pile.height + 2, area.height - scorecard_rows))
+    else:
+        centre = centre._replace(height=near.grid_height)
+        piles_top = centre.middle(*pile).y
+        scorecard = area.below(near.grid_height + 1)._replace(width=centre.right - area.x)
+    return Layout(
+        [ours, *row],
+        stock=pile.at(centre.x, piles_top),
+        discard=pile.at(centre.middle(*pile).x, piles_top),
+        drawn=pile.at(centre.right - pile.width, piles_top),
+        centre=centre,
+        scorecard=scorecard,
+        log=Rect(centre.right + gap, area.y, area.right - centre.right - gap, area.height),
+        crowded=crowded,
+    )

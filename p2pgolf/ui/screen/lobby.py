@@ -1,0 +1,165 @@
+"""The first page: the tables nearby, and everything else that can be done."""
+
+from enum import Enum
+from functools import partial
+
+from p2pgolf.node.events import TableInfo
+from p2pgolf.rules.house import rule_names
+from p2pgolf.rules.match import MAX_SEATS
+from p2pgolf.ui.phrases import counted
+from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
+from p2pgolf.ui.screen.cards import draw_face
+from p2pgolf.ui.screen.menu import STEPS
+from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+
+_MENU_WIDTH = 29
+_TABLE_ROWS = 3
+_NONE_FOUND = (
+    "None yet. A table shows up here as soon as someone on this network hosts one.",
+    "",
+    "Expecting one? Join it by address, or run p2pgolf doctor.",
+)
+
+
+class Wish(Enum):
+    """Each has its key and its label."""
+
+    SOLO = ("b", "Play the bots")
+    HOST = ("h", "Host a table")
+    ADDRESS = ("j", "Join by address")
+    WATCH = ("w", "Watch by address")
+    RESUME = ("r", "Resume a game")
+    PAST = ("g", "Past games")
+    HELP = ("?", "How to play")
+    NAME = ("n", "Change your name")
+    PLAIN = ("p", "Plain text mode")
+    QUIT = ("q", "Quit")
+
+
+class Lobby(Page[Wish | TableInfo]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.name, self.record, self.unfinished = "", "", 0
+        self.tables: list[TableInfo] = []
+        self.note = ""
+        self.search_fault = ""
+        self._chosen: Wish | tuple[str, int] | None = None
+
+    @property
+    def _entries(self) -> list[Wish | TableInfo]:
+        wishes = [wish for wish in Wish if wish is not Wish.RESUME or self.unfinished]
+        return [*wishes, *self.tables]
+
+    @property
+    def _current(self) -> Wish | TableInfo:
+        """The cursor stays on its table as others come and go. It starts on one to sit at."""
+        chosen = (entry for entry in self._entries if _identity(entry) == self._chosen)
+        open_tables = (table for table in self.tables if has_room(table))
+        return next(chosen, None) or next(open_tables, Wish.SOLO)
+
+    def press(self, key: str) -> None:
+        entries, current = self._entries, self._current
+        by_key = {wish.value[0]: wish for wish in entries if isinstance(wish, Wish)}
+        numbered = {str(number): table for number, table in enumerate(self.tables, 1)}
+        if key in STEPS:
+            self._chosen = _identity(entries[(entries.index(current) + STEPS[key]) % len(entries)])
+        elif key in ("left", "right"):
+            self._chosen = _identity(
+                self.tables[0] if key == "right" and self.tables else Wish.SOLO
+            )
+        elif key in ("enter", " "):
+            self.finish(current)
+        elif key == "c-d":
+            self.finish(Wish.QUIT)
+        elif entry := by_key.get(key.lower()) or numbered.get(key):
+            self.finish(entry)
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        draw_title_bar(canvas, area)
+        name = f" {self.name}"
+        canvas.flush_right(area.right - width_of(name), area.y, " playing as", style.FAINT)
+        canvas.flush_right(area.right, area.y, name, style.STRONG)
+        room = area.inset(2, 1).middle(100, 34)
+        self._draw_banner(canvas, room.below(1))
+        room = room.below(7)
+        menu = canvas.heading(room._replace(width=_MENU_WIDTH), "Play")
+        spacing = 2 if menu.height >= 2 * len(Wish) + 3 else 1
+        wishes = (wish for wish in self._entries if isinstance(wish, Wish))
+        for number, wish in enumerate(wishes):
+            self._draw_wish(
+                canvas, Rect(menu.x, menu.y + 1 + spacing * number, menu.width, 1), wish
+            )
+        nearby = Rect(menu.right + 3, room.y, room.right - menu.right - 3, room.height - 2)
+        self._draw_tables(canvas, canvas.heading(nearby, "Tables nearby").below(1))
+        note = wrap(self.note, room.width)[:3]
+        for y, row in enumerate(note, room.bottom - len(note)):
+            canvas.write(room.x, y, row, style.ALERT)
+        buttons = (
+            Button("↑↓", "move"),
+            Button("Enter", "choose", "enter"),
+            Button("q", "quit", "q"),
+        )
+        self.draw_buttons(canvas, area.x, area.bottom - 1, buttons)
+
+    def _draw_banner(self, canvas: Canvas, area: Rect) -> None:
+        for number, (letter, suit) in enumerate(zip("GOLF", "♠♥♣♦", strict=True)):
+            card = Rect(area.x + 7 * number, area.y, 7, 5)
+            canvas.box(card, style.PLAIN)
+            draw_face(canvas, card.inset(1, 1), letter, suit, style.RED * (number % 2))
+        x = area.x + _MENU_WIDTH + 3
+        canvas.write(x, area.y + 1, "Six-Card Golf, for 2 to 6 players", style.STRONG)
+        canvas.write(x, area.y + 2, "No server, and a shuffle nobody can rig.")
+        canvas.write(x, area.y + 3, fit(self.record, area.right - x), style.FAINT)
+
+    def _draw_wish(self, canvas: Canvas, row: Rect, wish: Wish) -> None:
+        key, label = wish.value
+        if wish is Wish.RESUME:
+            label += f" ({self.unfinished})"
+        self._draw_entry(canvas, row, key, label, wish)
+
+    def _draw_entry(
+        self, canvas: Canvas, area: Rect, key: str, label: str, entry: Wish | TableInfo
+    ) -> None:
+        here = entry == self._current
+        canvas.write(area.x, area.y, "▶" * here, style.GOOD)
+        canvas.write(area.x + 1, area.y, f"[{key}]" if len(key) == 1 else "", style.KEY)
+        canvas.write(area.x + 4, area.y, f" {label} ", style.BADGE if here else style.PLAIN)
+        canvas.on_click(area, partial(self.finish, entry))
+
+    def _draw_tables(self, canvas: Canvas, area: Rect) -> None:
+        if not self.tables:
+            paragraphs = (self.search_fault,) if self.search_fault else _NONE_FOUND
+            rows = [row for text in paragraphs for row in wrap(text, area.width)]
+            for y, row in enumerate(rows[: area.height], area.y):
+                canvas.write(area.x, y, row, style.FAINT)
+            return
+        shown, current = (area.height - 1) // _TABLE_ROWS, self._current
+        first = max(0, self.tables.index(current) - shown + 1) if current in self.tables else 0
+        for offset, table in enumerate(self.tables[first : first + shown]):
+            entry = Rect(area.x, area.y + offset * _TABLE_ROWS, area.width, _TABLE_ROWS)
+            seats = "playing" if table.started else f"{len(table.players)} of {_seats(table)} seats"
+            name = fit_name(table.name, area.width - len(seats) - 7)
+            self._draw_entry(canvas, entry, str(first + offset + 1), name, table)
+            look = style.GOOD if has_room(table) else style.FAINT
+            canvas.flush_right(area.right, entry.y, seats, look)
+            terms = [counted(table.holes, "hole"), *["password"] * table.locked]
+            for y, facts in enumerate((table.players, (*terms, *rule_names(table.rules))), 1):
+                canvas.write(
+                    area.x + 5, entry.y + y, fit(", ".join(facts), area.width - 5), style.FAINT
+                )
+        if len(self.tables) > shown:
+            more = f"{len(self.tables)} tables; ↑↓ shows the rest"
+            canvas.write(area.x + 5, area.y + shown * _TABLE_ROWS, more, style.TIP)
+
+
+def has_room(table: TableInfo) -> bool:
+    return not table.started and len(table.players) < _seats(table)
+
+
+def _seats(table: TableInfo) -> int:
+    return table.seats or MAX_SEATS
+
+
+def _identity(entry: Wish | TableInfo) -> Wish | tuple[str, int]:
+    return entry if isinstance(entry, Wish) else (entry.name, entry.port)

@@ -1,0 +1,127 @@
+"""Pages that lie over the table: the help, the whole scorecard and the ways to leave."""
+
+from functools import partial
+
+from p2pgolf.node.commands import Word
+from p2pgolf.rules.house import Rules
+from p2pgolf.rules.view import View
+from p2pgolf.ui import howto
+from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
+from p2pgolf.ui.screen.game import Game, Line
+from p2pgolf.ui.screen.menu import Choice, Menu
+from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.panes import draw_scorecard
+
+_KEYS = (
+    ("1-6", "turn up a card to begin a hole; place the card you drew"),
+    ("Space", "draw from the stock; go on to the next hole"),
+    ("t, then 1-6", "take the top discard into a slot"),
+    ("x", "discard the card you drew"),
+    ("arrows, Enter", "point at a slot, and play it"),
+    ("mouse", "click a pile, a card or anything in [brackets]"),
+    ("Tab", "show the whole scorecard; complete a command"),
+    ("PgUp, PgDn", "read earlier moves and chat"),
+    ("Esc", "take back a half-made move; finish, resign or leave"),
+    ("other letters", "type a command, like say hello or hint, then Enter"),
+)
+_SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3, "pageup": -12, "pagedown": 12}
+_TABS = ("Keys", "Rules", "Commands")
+
+
+class Help(Page[None]):
+    def __init__(self, rules: Rules, tab: str = "Keys", alone: bool = False) -> None:
+        super().__init__()
+        self.rules, self.tab, self.alone, self.top = rules, _TABS.index(tab), alone, 0
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        if self.alone:
+            draw_title_bar(canvas, area)
+        frame = area.inset(0, 1).middle(92, 44)
+        canvas.box(frame, style.FAINT)
+        x = frame.x + 2
+        for index, name in enumerate(_TABS):
+            end = canvas.write(x, frame.y, f" {name} ", style.BADGE if index == self.tab else "")
+            canvas.on_click(Rect(x, frame.y, end - x, 1), partial(self._open, index))
+            x = end + 1
+        inside = frame.inset(3, 1).below(1)
+        rows = self._rows(inside.width)
+        self.top = max(0, min(self.top, len(rows) - inside.height))
+        for y, (term, line) in enumerate(rows[self.top :][: inside.height], inside.y):
+            canvas.write(canvas.write(inside.x, y, term, style.KEY), y, *line)
+        more = [Button("↓", "more", "pagedown")] * (self.top + inside.height < len(rows))
+        following = _TABS[(self.tab + 1) % len(_TABS)].lower()
+        buttons = [*more, Button("→", following, "right"), Button("Esc", "close", "escape")]
+        self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, buttons)
+
+    def _rows(self, width: int) -> list[tuple[str, Line]]:
+        terms, sections = {
+            "Keys": (_KEYS, [("The rules in short", self._summary())]),
+            "Rules": ((), howto.how_to_play(self.rules)),
+            "Commands": (howto.command_help(self.rules), [("In short", [howto.SHORTHAND])]),
+        }[_TABS[self.tab]]
+        rows = [(f"{term:<15}", Line(meaning)) for term, meaning in terms]
+        for heading, paragraphs in sections:
+            rows += [("", Line(""))] * bool(rows) + [("", Line(heading, style.STRONG))]
+            rows += [("", Line(row)) for text in paragraphs for row in wrap(text, width)]
+        return rows
+
+    def _summary(self) -> list[str]:
+        aim = (
+            "The lowest score wins. On each turn you may swap one of your six cards for the top "
+            "discard or for a card that you draw, until someone has all six face up."
+        )
+        values = f"{howto.card_values(self.rules)} {howto.pair_values(self.rules)}"
+        return [aim, values, *howto.house_rules(self.rules)]
+
+    def press(self, key: str) -> None:
+        if key in _SCROLL:
+            self.top += _SCROLL[key]
+        elif key in ("left", "right", "tab"):
+            self._open(self.tab + (-1 if key == "left" else 1))
+        elif key in ("escape", "enter", " ", "?", "q"):
+            self.finish(None)
+
+    def _open(self, tab: int) -> None:
+        self.tab, self.top = tab % len(_TABS), 0
+
+
+class Scorecard(Page[None]):
+    def __init__(self, game: Game, view: View) -> None:
+        super().__init__()
+        self.game, self.view = game, view
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        view = self.game.view or self.view
+        blocks = 2 if view.holes > 9 else 1
+        frame = area.inset(0, 1).middle(80, blocks * (len(view.totals) + 2) + 5)
+        canvas.box(frame, style.FAINT)
+        canvas.write(frame.x + 2, frame.y, " Scorecard ", style.STRONG)
+        inside = frame.inset(3, 2)
+        draw_scorecard(canvas, inside, self.game, view)
+        checked = "✓ checked: the revealed seeds give the very deal that was played"
+        canvas.write(inside.x, inside.bottom - 1, checked * bool(self.game.checked), style.GOOD)
+        self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, [Button("Esc", "close", "escape")])
+
+    def press(self, key: str) -> None:
+        if key in ("escape", "enter", " ", "tab", "q"):
+            self.finish(None)
+
+
+def ways_out(game: Game) -> Menu[Word | None]:
+    choices: list[Choice[Word | None]] = [Choice("Stay", None)]
+    if game.playing:
+        choices += [
+            Choice("Leave for now", Word.QUIT, "Your seat is kept: resume it from the lobby."),
+            Choice("Finish after this hole", Word.FINISH, "The game ends when everyone has asked."),
+            Choice("Resign", Word.RESIGN, "You give up, and the others play on."),
+        ]
+    else:
+        choices.append(Choice("Leave the table", Word.QUIT))
+    return Menu("Leave?", choices, alone=False)
+
+
+def sure_to_resign() -> Menu[bool]:
+    text = "You give up this game and cannot come back to it. To keep your seat, quit instead."
+    choices = [Choice("No, keep playing", False), Choice("Yes, resign", True)]
+    return Menu("Resign?", choices, [text], alone=False)

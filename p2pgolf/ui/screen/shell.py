@@ -1,0 +1,206 @@
+"""Owns the terminal: shows one page at a time, and hands it the keys and clicks."""
+
+import asyncio
+import locale
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.data_structures import Point
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import Layout, Window
+from prompt_toolkit.layout.mouse_handlers import MouseHandlers
+from prompt_toolkit.layout.screen import Char, Screen, WritePosition
+from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
+
+from p2pgolf.ui.bridge import on_signals
+from p2pgolf.ui.screen import layout, style
+from p2pgolf.ui.screen.canvas import Canvas, wrap
+from p2pgolf.ui.screen.keyboard import Keyboard
+from p2pgolf.ui.screen.page import Page
+
+Result = TypeVar("Result")
+
+_KEY_NAMES = {"c-m": "enter", "c-i": "tab", "c-h": "backspace"}
+_WHEEL = {MouseEventType.SCROLL_UP: "wheel-up", MouseEventType.SCROLL_DOWN: "wheel-down"}
+_SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+_char = lru_cache(maxsize=4096)(Char)
+
+
+class Shell(Window):
+    def __init__(self) -> None:
+        super().__init__()
+        self.page: Page[Any] | None = None
+        self.leaving = False
+        self._canvas = Canvas(0, 0)
+        self._title = ""
+        self._fault: BaseException | None = None
+        self._keyboard = Keyboard(self._press, self._paste)
+        self._app: Application[None] = Application(
+            Layout(self),
+            key_bindings=self._bindings(),
+            full_screen=True,
+            mouse_support=True,
+            max_render_postpone_time=None,
+            # Only Windows has no signal for a resize. Elsewhere an idle screen sets no timer.
+            terminal_size_polling_interval=0.5 if os.name == "nt" else None,
+        )
+        self._app.ttimeoutlen = 0.03  # how long Esc waits to be the start of something longer
+        self._spell = style.spelling(_terminal_encoding())
+
+    def run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
+        """Takes the terminal until `flow` is done, and restores it whatever happens."""
+        return asyncio.run(self._run(flow))
+
+    def display(self, page: Page[Any]) -> None:
+        self.page = page
+        self.redraw()
+
+    async def ask(self, page: Page[Result]) -> Result | None:
+        """Shows a page until it finishes. None means that the player backed out."""
+        if self.leaving:
+            return None
+        answer: asyncio.Future[Result | None] = asyncio.get_running_loop().create_future()
+        page.finish = lambda result: None if answer.done() else answer.set_result(result)
+        self.display(page)
+        return await answer
+
+    def redraw(self) -> None:
+        self._app.invalidate()
+
+    def ring(self) -> None:
+        self._app.output.bell()
+
+    def leave(self) -> None:
+        self.leaving = True
+        if self.page:
+            self.page.leave()
+
+    async def _run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
+        asyncio.get_running_loop().set_exception_handler(self._fail)
+        with on_signals(self.leave):
+            self._control(_SAVE_TITLE)
+            screen = asyncio.create_task(
+                self._app.run_async(set_exception_handler=False, handle_sigint=False)
+            )
+            screen.add_done_callback(lambda _: self.leave())
+            try:
+                result = await flow()
+            finally:
+                screen.cancel()
+                (ended,) = await asyncio.gather(screen, return_exceptions=True)
+                with suppress(OSError):
+                    self._app.output.clear_title()
+                    self._control(_RESTORE_TITLE)
+        for fault in (self._fault, ended):
+            # A window that has been closed cannot be read or written, which is no fault.
+            if isinstance(fault, Exception) and not isinstance(fault, OSError | EOFError):
+                raise fault
+        return result
+
+    def _fail(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        self._fault = self._fault or context.get("exception")
+        self.leave()
+
+    def _control(self, code: str) -> None:
+        if os.name != "nt":
+            self._app.output.write_raw(code)
+        self._app.output.flush()
+
+    def write_to_screen(
+        self,
+        screen: Screen,
+        mouse_handlers: MouseHandlers,
+        write_position: WritePosition,
+        parent_style: str,
+        erase_bg: bool,
+        z_index: int | None,
+    ) -> None:
+        width, height = write_position.width, write_position.height
+        canvas = self._canvas = Canvas(width, height)
+        if self._too_small():
+            _ask_for_room(canvas)
+        elif self.page:
+            self.page.draw(canvas, layout.stage(canvas.area))
+        for y, row in enumerate(canvas.rows):
+            screen.data_buffer[y].update(
+                (x, _char(self._spell(text), look))
+                for x, (text, look) in enumerate(row)
+                if text != " " or look
+            )
+        screen.height, screen.show_cursor = height, canvas.cursor is not None
+        screen.set_cursor_position(self, Point(*canvas.cursor or (0, 0)))
+        mouse_handlers.set_mouse_handler_for_range(0, width, 0, height, self._mouse)
+        if self.page and self.page.title != self._title:
+            self._title = self.page.title
+            self._app.output.set_title("".join(map(self._spell, self._title)))
+
+    def _too_small(self) -> bool:
+        width, height = layout.SMALLEST_WINDOW
+        return self._canvas.area.width < width or self._canvas.area.height < height
+
+    def _bindings(self) -> KeyBindings:
+        bindings = KeyBindings()
+        bindings.add("c-c")(lambda _: self.leave())
+        bindings.add("c-l")(lambda _: self._app.renderer.clear())
+        bindings.add("c-z")(lambda _: self._app.suspend_to_background())
+
+        @bindings.add(Keys.BracketedPaste)
+        def paste(event: KeyPressEvent) -> None:
+            self._keyboard.flush()
+            self._paste(event.data, False)
+
+        @bindings.add(Keys.Any)
+        def press(event: KeyPressEvent) -> object:
+            key = event.key_sequence[0].key
+            name = key.value if isinstance(key, Keys) else key
+            self._keyboard.feed(_KEY_NAMES.get(name, name))
+            return NotImplemented  # nothing to redraw yet
+
+        return bindings
+
+    def _press(self, key: str) -> None:
+        # Nobody means a move on a table that they cannot see.
+        if self.page and not self._too_small():
+            self.page.press(key)
+            self.redraw()
+
+    def _paste(self, text: str, entered: bool) -> None:
+        if self.page and not self._too_small():
+            self.page.paste(text, entered)
+            self.redraw()
+
+    def _mouse(self, event: MouseEvent) -> Any:
+        if event.event_type in _WHEEL:
+            self._press(_WHEEL[event.event_type])
+        elif (event.event_type, event.button) == (MouseEventType.MOUSE_DOWN, MouseButton.LEFT):
+            self._keyboard.flush()
+            if action := self._canvas.target(*event.position):
+                action()
+            self.redraw()
+        return NotImplemented  # or every movement of the mouse would redraw
+
+
+def _ask_for_room(canvas: Canvas) -> None:
+    area = canvas.area
+    needed = "{} by {}".format(*layout.SMALLEST_WINDOW)
+    text = (
+        f"This window is too small: it is {area.width} by {area.height}, and the table needs "
+        f"{needed}. Enlarge it, or press Ctrl-C and use --plain."
+    )
+    lines = wrap(text, max(min(area.width, 44), 2))
+    for y, line in enumerate(lines, area.middle(1, len(lines)).y):
+        canvas.centre(area, y, line)
+
+
+def _terminal_encoding() -> str:
+    """Python writes UTF-8 in the C locale, though the terminal has not said that it can read it."""
+    encoding = sys.stdout.encoding or "ascii"
+    if os.name == "nt" or not style.can_write("♥", encoding):
+        return encoding
+    return locale.getencoding()

@@ -1,0 +1,204 @@
+"""The page at which a game is played, from the waiting room to the standings."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from p2pgolf.node.commands import Command, Look, Word
+from p2pgolf.rules.house import rule_names
+from p2pgolf.rules.moves import Move
+from p2pgolf.session.events import Asked, Update, Warned
+from p2pgolf.ui.screen import advice, layout, panes, sheets, style
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, width_of, wrap
+from p2pgolf.ui.screen.felt import Felt
+from p2pgolf.ui.screen.game import Game, Line
+from p2pgolf.ui.screen.keys import Keys
+from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.waiting import draw_waiting_room
+
+Result = TypeVar("Result")
+
+_SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
+_ALWAYS = (
+    Button("?", "help", "?"),
+    Button("Tab", "scores", "tab"),
+    Button("Esc", "menu", "escape"),
+)
+
+
+class Peer(Protocol):
+    """The running node, as far as the screen knows it."""
+
+    def submit(self, command: Command, /) -> None: ...
+    def leave(self) -> None: ...
+
+
+class Table(Page[None]):
+    def __init__(
+        self,
+        ring: Callable[[], object],
+        first_game: bool,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        super().__init__()
+        self.game, self.first_game = Game(), first_game
+        self.keys = Keys(self.game, self._carry_out, clock)
+        self.peer: Peer | None = None  # while one is running
+        self.quitting = False
+        self._ring = ring
+        self._sheet: Page[Any] | None = None
+        self._scrolled = 0
+        self._rung_for: object = None
+
+    @property
+    def title(self) -> str:
+        return "Your turn - p2pgolf" if self.game.legal else f"p2pgolf - {subject(self.game)}"
+
+    def hear(self, update: Update) -> None:
+        game = self.game
+        self.first_game &= game.ending is None
+        game.hear(update)
+        if isinstance(update.event, Warned):
+            self._ring()
+        elif isinstance(update.event, Asked) and game.view:
+            turn = (game.code, game.view.hole, game.view.turn, game.view.turns)
+            if turn != self._rung_for:
+                self._rung_for, game.note = turn, None
+                self._ring()
+
+    def leave(self) -> None:
+        self.quitting = True
+        if self.peer:
+            self.peer.leave()
+        else:
+            self.finish(None)
+
+    def press(self, key: str) -> None:
+        if self._sheet:
+            self._sheet.press(key)
+            return
+        self.game.note = None
+        if key in _SCROLL:
+            self._scrolled = max(0, self._scrolled + _SCROLL[key])
+        elif self.keys.press(key):
+            pass
+        elif key in ("?", "f1"):
+            self._carry_out(Word.HELP)
+        elif key == "tab":
+            self._carry_out(Word.SCORES)
+        elif key == "c-d" or (key == "escape" and (self.game.result or not self.game.players)):
+            self._carry_out(Word.QUIT)
+        elif key == "escape":
+            self._open(sheets.ways_out(self.game), self._carry_out)
+
+    def paste(self, text: str, entered: bool) -> None:
+        if not self._sheet:
+            self.game.note = None
+            self.keys.paste(text, entered)
+
+    def _carry_out(self, command: Command | None) -> None:
+        game = self.game
+        game.note, self._scrolled = None, 0
+        match command:
+            case Word.HELP:
+                self._open(sheets.Help(game.words.rules))
+            case Word.QUIT:
+                self.leave()
+            case Word.SCORES if game.view:
+                self._open(sheets.Scorecard(game, game.view))
+            case Word.SCORES:
+                game.note = Line(game.words.scores()[0], style.TIP)
+            case Look(name):
+                game.log.extend(Line(text, style.TIP) for text in game.words.look(name))
+            case Word.RESIGN if game.playing:
+                self._open(sheets.sure_to_resign(), lambda _: self._send(Word.RESIGN))
+            case _ if isinstance(command, Move) and not game.legal and game.playing:
+                # Sent on, it might arrive just after our turn has begun.
+                game.note = Line("It is not your move yet.", style.ALERT)
+            case _ if command is not None:
+                game.asked &= command not in game.legal
+                game.moved_on |= command is Word.NEXT and game.may_move_on
+                self._send(command)
+
+    def _send(self, command: Command) -> None:
+        if self.peer:
+            self.peer.submit(command)
+
+    def _open(self, sheet: Page[Result], then: Callable[[Result], object] | None = None) -> None:
+        def close(result: Result | None) -> None:
+            self._sheet = None
+            if result and then:
+                then(result)
+
+        self._sheet, sheet.finish = sheet, close
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        game = self.game
+        draw_title_bar(canvas, area, subject(game), game.code)
+        if self._sheet:
+            self._sheet.draw(canvas, area)
+            state = advice.offer(game, (), None).state
+            canvas.prose(area.x, area.bottom - 1, f" {state} ", self._state_look())
+            return
+        said = advice.message(game, self.first_game) or Line("")
+        rows = wrap(said.text, area.width - 2)[:3]
+        top = area.bottom - 2 - len(rows)
+        if log := self._draw_body(canvas, layout.body(area)):
+            log = log._replace(height=min(log.bottom, top) - log.y)
+            self._scrolled = panes.draw_log(canvas, log, game, self._scrolled)
+        for y, row in enumerate(rows, top):
+            canvas.write(area.x, y, " " * area.width)
+            canvas.prose(area.x + 1, y, row, said.look)
+        state, buttons = advice.offer(game, self.keys.picked, self.keys.aimed)
+        x = canvas.prose(area.x, area.bottom - 2, f" {state} ", self._state_look())
+        self.draw_buttons(canvas, x + 1, area.bottom - 2, buttons)
+        self._draw_command_line(canvas, area.below(area.height - 1))
+
+    def _state_look(self) -> str:
+        return style.BADGE if self.game.legal or self.game.may_move_on else style.STRONG
+
+    def _draw_body(self, canvas: Canvas, area: Rect) -> Rect | None:
+        game = self.game
+        if game.view and (game.view.hole or game.ending):
+            return Felt(canvas, game, game.view, self.keys.picked, self.keys.click).draw(area)
+        if game.code:
+            panes.draw_first_shuffle(canvas, area, game)
+        elif game.table:
+            return draw_waiting_room(canvas, area, game, game.table, self.press)
+        else:
+            canvas.centre(area, area.middle(1, 1).y, "Getting the table ready…", style.FAINT)
+        return None
+
+    def _draw_command_line(self, canvas: Canvas, row: Rect) -> None:
+        line, x = self.keys.line, canvas.write(row.x, row.y, " › ", style.KEY)
+        if line.text:
+            if (completion := self.keys.completion) and not line.after:
+                rest = fit(completion[len(line.text.lstrip()) :], row.width // 2)
+                canvas.write(x + width_of(line.text), row.y, rest, style.FAINT)
+            line.draw(canvas, Rect(x, row.y, row.right - x - 1, 1))
+            return
+        canvas.cursor = (x, row.y)
+        x = canvas.write(x, row.y, " or type: ", style.FAINT)
+        for word, action in (
+            ("say…", partial(line.replace, "say ")),
+            ("hint", partial(self._carry_out, Word.HINT)),
+            ("quit", partial(self._carry_out, Word.QUIT)),
+        ):
+            canvas.on_click(Rect(x, row.y, len(word), 1), action)
+            x = canvas.write(x, row.y, f"{word}  ", style.FAINT)
+        width = sum(len(label + meaning) + 5 for label, meaning, _ in _ALWAYS)
+        self.draw_buttons(canvas, row.right - width, row.y, _ALWAYS)
+
+
+def subject(game: Game) -> str:
+    """What the title bar says is going on."""
+    view = game.view
+    if view is None or not view.hole:
+        return game.table.name if game.table else "Six-Card Golf"
+    parts = [f"Hole {view.hole} of {view.holes}"]
+    if view.hole in game.checked:
+        parts[0] += " ✓ checked"
+    if game.seat is None:
+        parts.append("watching")
+    return " · ".join([*parts, *rule_names(view.rules)])
