@@ -6,8 +6,17 @@ import sys
 from p2pgolf.net.places import DEFAULT_PORT
 
 NO_MULTICAST = (
-    "Guest Wi-Fi, a VPN or a firewall can hide tables: try `p2pgolf join ADDRESS` with the "
-    "address on the host's screen, or run `p2pgolf doctor`."
+    "Guest Wi-Fi, a VPN or a firewall can hide tables: try 'p2pgolf join ADDRESS' with the "
+    "address on the host's screen, or run 'p2pgolf doctor'."
+)
+IF_HIDDEN = (
+    "If one is open, its announcements are not getting here. 'p2pgolf doctor ADDRESS', with the "
+    "address on the host's screen, tells whether joining by address would work."
+)
+FOR_THE_NETWORK = (
+    "Put everyone on the same network. Guest and public Wi-Fi often keep computers apart "
+    "(client isolation); a phone's hotspot seldom does.",
+    "Turn off any VPN, or let it allow local traffic.",
 )
 IN_THE_WAY = "A firewall there, a VPN or Wi-Fi client isolation may be in the way"
 LOCAL_NETWORK = (
@@ -22,7 +31,7 @@ def for_error(error: BaseException | None, platform: str = sys.platform) -> str:
         return "Check the address and port on the host's screen, and that the table is still open."
     if platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EHOSTUNREACH:
         return f"macOS says this when it withholds a permission. {LOCAL_NETWORK}"
-    return f"{IN_THE_WAY}; run `p2pgolf doctor` on both computers."
+    return f"{IN_THE_WAY}: 'p2pgolf doctor' on the host says what to try."
 
 
 def for_firewall(port: int = DEFAULT_PORT, platform: str = sys.platform) -> list[str]:

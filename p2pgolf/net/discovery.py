@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 SERVICE = "_p2pgolf._tcp.local."
 RETRY = 15.0
-TABLE_COLUMNS = 48
+TABLE_COLUMNS = 40
 _ASK_AGAIN = 4.0
 _RESOLVE_MS = 3000
 _NAME_BYTES = 200  # a TXT entry holds 255

@@ -5,9 +5,9 @@ from p2pgolf.wire.hello import Why
 _REASONS = {
     Why.VERSION: "That table runs another version of p2pgolf. Everyone needs the same one.",
     Why.NO_TABLE: "p2pgolf is running there, but has no open table. Ask for the host's address.",
-    Why.STRANGER: "Another table answered at that address. `p2pgolf tables` lists those nearby.",
-    Why.FULL: "That table is full. You can follow it with `p2pgolf watch`.",
-    Why.STARTED: "That game has already started. You can follow it with `p2pgolf watch`.",
+    Why.STRANGER: "Another table answered at that address. 'p2pgolf tables' lists those nearby.",
+    Why.FULL: "That table is full. You can follow it with 'p2pgolf watch'.",
+    Why.STARTED: "That game has already started. You can follow it with 'p2pgolf watch'.",
     Why.BUSY: "That table has as many visitors as it can take. Try again in a moment.",
     Why.PASSWORD_WANTED: "That table is locked. Give its password with --password.",
     Why.WRONG_PASSWORD: "That is not the table's password. Ask the host, and try again.",

@@ -37,6 +37,9 @@ class OutOfReach:
     places: list[Place]
     reason: str
 
+    def __str__(self) -> str:
+        return f'Found the table "{self.name}", but it is unreachable. {self.reason}'
+
 
 @dataclass(frozen=True)
 class Nearby:
@@ -90,10 +93,9 @@ async def watch_tables(interface: str | None, on_change: Callable[[Nearby], None
 
 
 def nothing_found(nearby: Nearby) -> str:
-    if not nearby.unreachable:
-        return f"No table found. {advice.NO_MULTICAST}"
-    table = nearby.unreachable[0]
-    return f'Found the table "{table.name}", but it is unreachable. {table.reason}'
+    if nearby.unreachable:
+        return str(nearby.unreachable[0])
+    return f"No table found. {advice.NO_MULTICAST}"
 
 
 class _Survey:
@@ -122,7 +124,7 @@ class _Survey:
             finally:
                 self._nursery.cancel_scope.cancel()
         if failure:
-            raise NetError(f"{failure} Use `p2pgolf join ADDRESS`, as on the host's screen.")
+            raise NetError(f"{failure} Use 'p2pgolf join ADDRESS', as on the host's screen.")
 
     def nearby(self, *, final: bool = False) -> Nearby:
         """A started game is announced by each of its peers, and listed once."""
@@ -151,7 +153,7 @@ class _Survey:
     def _seen(self, name: str, sighting: Sighting | None) -> None:
         if self._nursery.cancel_scope.cancel_called:
             return
-        if sighting is None:
+        if sighting is None or not any(place.port for place in sighting.places):
             self._drop(name)
         elif name in self._sightings:
             self._sightings[name] = sighting

@@ -129,7 +129,7 @@ class Network:
                     await discovery.announce(self._us.interface, ours)
                 except NetError as error:
                     if not warned:
-                        advice = f"Others can still come with `p2pgolf join {self.places[0]}`."
+                        advice = f"Others can still come with 'p2pgolf join {self.places[0]}'."
                         await self._deliver(DiscoveryOff(f"{error} {advice}"))
                         warned = True
                 await trio.sleep(discovery.RETRY)

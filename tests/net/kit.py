@@ -3,13 +3,18 @@
 import os
 from contextlib import asynccontextmanager
 
+import pytest
 import trio
 
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.net import dialling
+from p2pgolf.net.errors import Refused
 from p2pgolf.net.events import Linked, Received, Unlinked
 from p2pgolf.net.handshake import Us
 from p2pgolf.net.network import Network
 from p2pgolf.net.places import LOOPBACK, Place
+from p2pgolf.net.stream import Stream
+from p2pgolf.net.tls import dialling_context
 from p2pgolf.wire.hello import Poster
 from p2pgolf.wire.limits import VERSION
 from p2pgolf.wire.table import Peer, Seat, Table
@@ -102,6 +107,18 @@ async def reaches(sender, receiver):
         return frame in receiver.frames
 
     await until(arrived)
+
+
+async def refusal(attempt):
+    with pytest.raises(Refused) as caught:
+        await attempt
+    return caught.value.why
+
+
+async def secured(place):
+    stream = Stream(await dialling._connect(place, None), dialling_context())
+    await stream.secure()
+    return stream
 
 
 @asynccontextmanager

@@ -1,0 +1,68 @@
+"""`p2pgolf doctor`: why tables are not found."""
+
+import json
+import shutil
+import textwrap
+from dataclasses import asdict
+
+import click
+import trio
+
+from p2pgolf.cli.options import Between, interface_option, json_option, seconds
+from p2pgolf.net import advice
+from p2pgolf.net.checkup import Finding, Verdict, examine
+from p2pgolf.net.errors import BadAddress
+from p2pgolf.net.places import DEFAULT_PORT
+from p2pgolf.node.plans import Failure, Status
+
+
+@click.command()
+@click.argument("address", required=False, metavar="[ADDRESS[:PORT]]")
+@interface_option
+@click.option(
+    "--port", metavar="N", type=Between(0, 65535), help="Check this port, not the usual one."
+)
+@click.option(
+    "--wait",
+    metavar="SECONDS",
+    callback=seconds,
+    default=2.0,
+    help="How long to listen for tables; by default 2.",
+)
+@json_option
+def doctor(
+    address: str | None, interface: str | None, port: int | None, wait: float, as_json: bool
+) -> int:
+    """Check the interfaces, the port and multicast, and try every table nearby.
+
+    With an address, also try the table there. Exits with 1 if it finds a problem.
+    """
+    findings: list[Finding] = []
+
+    def report(finding: Finding) -> None:
+        findings.append(finding)
+        if as_json:
+            click.echo(json.dumps({"event": "check", **asdict(finding)}))
+        else:
+            _paragraph(f"{finding.check.capitalize():<11}{finding.verdict:<9}", finding.text)
+
+    try:
+        trio.run(examine, interface, port, wait, address, report)
+    except BadAddress as error:
+        raise Failure(str(error)) from error
+    if not as_json:
+        click.echo("\nIf you cannot reach a table, or others cannot reach yours:")
+        for tip in (*advice.for_firewall(port or DEFAULT_PORT), *advice.FOR_THE_NETWORK):
+            _paragraph("- ", tip)
+    problems = any(finding.verdict is Verdict.PROBLEM for finding in findings)
+    return Status.REFUSED if problems else Status.DONE
+
+
+def _paragraph(lead: str, text: str) -> None:
+    width = max(min(shutil.get_terminal_size().columns, 100), 40)
+    indent = " " * len(lead)
+    click.echo(
+        textwrap.fill(
+            text, width, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False
+        )
+    )

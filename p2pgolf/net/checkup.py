@@ -1,0 +1,152 @@
+"""Tries each part of the network that a game needs, and says what it found."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from ipaddress import IPv4Address
+
+import trio
+
+from p2pgolf.net import advice, discovery
+from p2pgolf.net.errors import BadAddress, NetError
+from p2pgolf.net.finding import Found, find_tables, look
+from p2pgolf.net.handshake import new_nonce
+from p2pgolf.net.listener import open_port
+from p2pgolf.net.places import (
+    DEFAULT_PORT,
+    LOOPBACK,
+    Place,
+    adapters,
+    checked_interface,
+    is_loopback,
+    is_virtual,
+    local_addresses,
+    resolve,
+)
+from p2pgolf.text import harmless
+
+_ECHO_TIME = 5.0
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    text: str
+
+
+async def examine(
+    interface: str | None,
+    port: int | None,
+    wait: float,
+    address: str | None,
+    report: Callable[[Finding], None],
+) -> None:
+    """Raises BadAddress if the interface or the address is not one."""
+    interface = checked_interface(interface)
+    asked = await _check_address(address, interface) if address else None
+    for finding in _check_interfaces(interface):
+        report(finding)
+    report(await _check_port(interface, port))
+    report(await _check_multicast(interface))
+    for finding in await _check_tables(interface, wait):
+        report(finding)
+    if asked:
+        report(asked)
+
+
+def _check_interfaces(interface: str | None) -> list[Finding]:
+    if is_loopback(interface):
+        text = f"--interface {interface} reaches this computer alone."
+        return [Finding("interfaces", Verdict.NOTE, text)]
+    names = adapters()
+    findings = []
+    for address in local_addresses(interface):
+        name = harmless(names.get(address, "?"))
+        if is_loopback(address):
+            verdict, text = Verdict.PROBLEM, "No network. Connect to Wi-Fi or plug in a cable."
+        elif IPv4Address(address).is_link_local:
+            verdict, text = (
+                Verdict.NOTE,
+                f"{address} ({name}) is self-assigned: no router answered.",
+            )
+        elif is_virtual(name):
+            verdict, text = Verdict.NOTE, f"{address} ({name}) looks like a VPN or a container's."
+        else:
+            verdict, text = Verdict.OK, f"{address} ({name})"
+        findings.append(Finding("interfaces", verdict, text))
+    return findings
+
+
+async def _check_port(interface: str | None, chosen: int | None) -> Finding:
+    port = DEFAULT_PORT if chosen is None else chosen
+    try:
+        with open_port(interface, port) as sock:
+            return Finding("port", Verdict.OK, f"TCP port {sock.getsockname()[1]} is free.")
+    except BadAddress as error:
+        failure = error
+    with suppress(NetError):
+        table = await look([Place(interface or LOOPBACK, port)], interface)
+        return Finding("port", Verdict.OK, f'TCP port {port} serves "{table.poster.name}".')
+    if chosen is not None:
+        return Finding("port", Verdict.PROBLEM, str(failure))
+    text = (
+        f"TCP port {port} is taken, so a table here gets another, which a firewall may not "
+        "allow. --port chooses one."
+    )
+    return Finding("port", Verdict.NOTE, text)
+
+
+async def _check_multicast(interface: str | None) -> Finding:
+    """Announces a table on port 0, which nobody lists, and waits to hear of it."""
+    places = [Place(address, 0) for address in local_addresses(interface)]
+    ours = discovery.Sighting("doctor", new_nonce(), None, places)
+    verdict = Verdict.PROBLEM
+    text = "This computer did not hear its own announcement: a firewall may block UDP port 5353."
+
+    def seen(_: str, sighting: discovery.Sighting | None) -> None:
+        nonlocal verdict, text
+        if sighting and sighting.key == ours.key:
+            verdict, text = Verdict.OK, "This computer sends and hears announcements."
+            scope.cancel()
+
+    try:
+        with trio.move_on_after(_ECHO_TIME) as scope:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(discovery.announce, interface, ours)
+                nursery.start_soon(discovery.browse, interface, seen)
+    except* NetError as failures:
+        text = str(failures.exceptions[0])
+    return Finding("multicast", verdict, text)
+
+
+async def _check_tables(interface: str | None, wait: float) -> list[Finding]:
+    try:
+        nearby = await find_tables(interface, wait)
+    except NetError as error:
+        return [Finding("tables", Verdict.PROBLEM, str(error))]
+    findings = [Finding("tables", Verdict.OK, _answers(table)) for table in nearby.tables]
+    findings += [Finding("tables", Verdict.PROBLEM, str(table)) for table in nearby.unreachable]
+    return findings or [Finding("tables", Verdict.NOTE, f"No table found. {advice.IF_HIDDEN}")]
+
+
+async def _check_address(address: str, interface: str | None) -> Finding:
+    try:
+        return Finding(
+            "address", Verdict.OK, _answers(await look(await resolve(address), interface))
+        )
+    except BadAddress:
+        raise
+    except NetError as error:
+        return Finding("address", Verdict.PROBLEM, str(error))
+
+
+def _answers(table: Found) -> str:
+    return f'"{table.poster.name}" answers at {table.places[0]}.'

@@ -1,0 +1,144 @@
+"""Real DNS-SD on loopback, where other tables may be too."""
+
+import errno
+import os
+import subprocess
+import sys
+
+import pytest
+import trio
+
+from p2pgolf.net import discovery, finding, network, places
+from p2pgolf.net.discovery import Sighting
+from p2pgolf.net.errors import NetError
+from p2pgolf.net.events import DiscoveryOff, Moved
+from p2pgolf.net.finding import Nearby, find_tables, nothing_found, watch_tables
+from p2pgolf.net.places import LOOPBACK, Place
+from p2pgolf.wire.hello import Role
+from tests.net.kit import PATIENCE, poster, reaches, seat, until
+
+
+def of(end, nearby):
+    return [table for table in nearby.tables if table.key == end.key]
+
+
+@pytest.fixture
+async def nearby(nursery, monkeypatch):
+    """A function that gives the live list."""
+    monkeypatch.setattr(finding, "_LOOK_AGAIN", 0.1)
+    lists = [Nearby()]
+    nursery.start_soon(watch_tables, LOOPBACK, lists.append)
+    return lambda: lists[-1]
+
+
+@pytest.fixture
+def port_5353_taken(monkeypatch):
+    def refuse(*_, **__):
+        raise OSError(errno.EADDRINUSE, "Address already in use")
+
+    monkeypatch.setattr("zeroconf._core.create_sockets", refuse)
+
+
+async def test_any_name_works_and_twice(start):
+    names = ["Twin", "Twin", "a.b\nc", "\U0001f3cc" * 64, "x" * 256]
+    hosts = [await start() for _ in names]
+    for host, name in zip(hosts, names, strict=True):
+        host.net.show(poster(name))
+    found = await find_tables(LOOPBACK, PATIENCE, lambda now: all(of(host, now) for host in hosts))
+    shown = [of(host, found)[0].poster.name for host in hosts]
+    assert shown[:3] == ["Twin", "Twin", "a.b c"]
+    assert shown[4] == "x" * 40
+    assert of(hosts[0], found)[0].places == [hosts[0].place]
+
+
+async def test_the_live_list_follows_a_table_from_opening_to_closing(host, nearby):
+    await until(lambda: of(host, nearby()))
+    host.net.show(poster(players=("Ann", "Bob")))
+    await until(lambda: of(host, nearby())[0].poster.players == ("Ann", "Bob"))
+    await host.stop()
+    await until(lambda: not of(host, nearby()))
+
+
+async def test_a_killed_host_is_not_listed_though_its_announcement_lives_on(host, nearby, nursery):
+    name = os.urandom(8).hex()
+    nursery.start_soon(discovery.announce, LOOPBACK, Sighting(name, host.key, None, [host.place]))
+    await until(lambda: of(host, nearby()))
+    await host.stop()
+    await until(lambda: not of(host, nearby()))
+
+
+async def test_a_started_game_is_listed_once_with_every_peers_place(start):
+    ends = [await start() for _ in range(3)]
+    game = seat(ends).game
+
+    def listed(nearby):
+        return [set(table.places) for table in nearby.tables if table.game == game]
+
+    everyone = [{end.place for end in ends}]
+    assert listed(await find_tables(LOOPBACK, PATIENCE, lambda now: listed(now) == everyone)) == (
+        everyone
+    )
+
+
+async def test_found_but_unreachable_is_told_from_none_found(nursery):
+    name = os.urandom(8).hex()
+    walled = Sighting(name, os.urandom(32), None, [Place(LOOPBACK, 1)])
+    nursery.start_soon(discovery.announce, LOOPBACK, walled)
+
+    def ours(nearby):
+        return [table for table in nearby.unreachable if table.name == name]
+
+    found = await find_tables(LOOPBACK, PATIENCE, ours)
+    assert name not in [table.poster.name for table in found.tables]
+    assert f'"{name}", but it is unreachable' in nothing_found(Nearby([], ours(found)))
+    assert nothing_found(Nearby()).startswith("No table found. Guest Wi-Fi, a VPN")
+
+
+async def test_peers_who_all_have_new_addresses_find_each_other_by_the_game(start):
+    ends = [await start() for _ in range(3)]
+    for end in ends:
+        for other in ends:
+            end.net.learn(other.key, [Place(LOOPBACK, 1)])
+    seat(ends, introduce=False)
+    for one, other in (0, 1), (1, 2), (2, 0):
+        await reaches(ends[one], ends[other])
+
+
+async def test_without_port_5353_a_table_shows_its_address_and_goes_on(port_5353_taken, start):
+    host, guest = await start(), await start()
+    host.net.show(poster())
+    (off,) = await until(lambda: host.seen(DiscoveryOff))
+    assert "Address already in use" in off.message
+    assert f"p2pgolf join {host.place}" in off.message
+    await guest.net.join([host.place], Role.GUEST)
+    with pytest.raises(NetError, match=r"5353.*join ADDRESS"):
+        await find_tables(LOOPBACK, PATIENCE)
+
+
+async def test_a_changed_address_is_announced_and_reported(start, monkeypatch):
+    announced, (change, changes) = [], trio.open_memory_channel(0)
+
+    async def announce(_, ours):
+        announced.append(ours.places)
+        await trio.sleep_forever()
+
+    monkeypatch.setattr(discovery, "announce", announce)
+    monkeypatch.setattr(network, "new_addresses", lambda *_: changes.receive())
+    host = await start()
+    host.net.show(poster())
+    await until(lambda: announced)
+    await change.send(("127.0.0.9",))
+    moved = [Place("127.0.0.9", host.place.port)]
+    await until(lambda: announced == [[host.place], moved] and host.events == [Moved(moved)])
+
+
+async def test_the_interfaces_are_watched(autojump_clock, monkeypatch):
+    readings = iter([{"10.0.0.5": "wlan0"}, {"10.0.0.5": "wlan0"}, {"10.0.0.6": "wlan0"}])
+    monkeypatch.setattr(places, "adapters", lambda: next(readings))
+    assert await places.new_addresses(None, ("10.0.0.5",)) == ("10.0.0.6",)
+
+
+def test_the_slow_libraries_load_only_when_they_are_used():
+    code = "import sys, p2pgolf.net.network, p2pgolf.net.finding; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert {"trio", "zeroconf", "spake2", "cryptography.x509"} & set(loaded.split()) == {"trio"}

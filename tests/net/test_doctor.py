@@ -1,0 +1,71 @@
+import json
+
+import pytest
+import trio
+
+from p2pgolf.cli.app import run
+from p2pgolf.net import checkup, places
+from p2pgolf.net.listener import open_port
+from p2pgolf.net.places import LOOPBACK
+
+
+@pytest.fixture
+def doctor(capsys):
+    async def doctor(*args):
+        status = await trio.to_thread.run_sync(run, ["doctor", "--wait", "0.01", *map(str, args)])
+        printed = capsys.readouterr()
+        return status, printed.out + printed.err
+
+    return doctor
+
+
+def verdicts(text):
+    return {
+        line["check"]: (line["verdict"], line["text"])
+        for line in map(json.loads, text.splitlines())
+    }
+
+
+async def test_a_working_table_passes_each_check(host, doctor):
+    _, text = await doctor(host.place, "--port", host.place.port, "--json")
+    found = verdicts(text)
+    assert found["port"] == ("ok", f'TCP port {host.place.port} serves "Kitchen".')
+    assert found["multicast"][0] == "ok"
+    assert found["address"] == ("ok", f'"Kitchen" answers at {host.place}.')
+
+
+async def test_problems_fail_the_check_and_come_with_advice(doctor, no_discovery, monkeypatch):
+    monkeypatch.setattr(checkup, "_ECHO_TIME", 0.01)
+    monkeypatch.setattr("p2pgolf.net.limits.HANDSHAKE_TIME", 0.5)
+    with open_port(LOOPBACK, 0) as taken:
+        status, text = await doctor("--port", taken.getsockname()[1])
+    text = " ".join(text.split())
+    assert status == 1
+    assert "Port problem Cannot listen on port" in text
+    assert "Multicast problem This computer did not hear its own" in text
+    assert "Tables note No table found." in text
+    assert "client isolation" in text
+
+
+@pytest.mark.parametrize("args", [["1.2.3.999"], ["--interface", "wlan0"]])
+async def test_a_bad_address_is_bad_usage(doctor, args):
+    status, text = await doctor(*args)
+    assert status == 2
+    assert f"{args[-1]} is not an" in text
+
+
+@pytest.mark.parametrize(
+    ("adapters", "verdict", "words"),
+    [
+        ({"127.0.0.1": "lo"}, "problem", "No network"),
+        ({"169.254.0.9": "eth0"}, "note", "self-assigned"),
+        ({"10.8.0.2": "tun0"}, "note", "VPN"),
+        ({"10.0.0.2": "wlan0"}, "ok", "10.0.0.2 (wlan0)"),
+    ],
+)
+def test_each_interface_is_judged(monkeypatch, adapters, verdict, words):
+    for module in places, checkup:
+        monkeypatch.setattr(module, "adapters", lambda: adapters)
+    (finding,) = checkup._check_interfaces(None)
+    assert finding.verdict == verdict
+    assert words in finding.text

@@ -1,0 +1,157 @@
+"""The port, and what strangers can and cannot do to it."""
+
+import random
+import socket
+from contextlib import suppress
+
+import pytest
+import trio
+
+from p2pgolf.net import limits, listener
+from p2pgolf.net.dialling import enter, reach
+from p2pgolf.net.errors import BadAddress, Broken, NetError
+from p2pgolf.net.events import Unlinked
+from p2pgolf.net.handshake import GREETING
+from p2pgolf.net.places import DEFAULT_PORT, LOOPBACK
+from p2pgolf.wire.codec import encode
+from p2pgolf.wire.hello import Knock, Role, Why
+from tests.net.kit import PATIENCE, reaches, refusal, seat, secured, stranger
+
+pytestmark = pytest.mark.usefixtures("no_discovery")
+
+
+def port_of(sock):
+    with sock:
+        return sock.getsockname()[1]
+
+
+def can_bind(address):
+    with socket.socket() as sock, suppress(OSError):
+        sock.bind((address, 0))
+        return True
+    return False
+
+
+async def hung_up(stream):
+    with trio.fail_after(PATIENCE), suppress(trio.BrokenResourceError):
+        async for _ in stream:
+            pass
+
+
+def test_the_usual_port_is_fixed_with_another_if_it_is_taken(monkeypatch):
+    assert DEFAULT_PORT == 24653
+    with listener.open_port(LOOPBACK, 0) as taken:
+        usual = taken.getsockname()[1]
+        monkeypatch.setattr(listener, "DEFAULT_PORT", usual)
+        assert port_of(listener.open_port(LOOPBACK, None)) != usual
+        with pytest.raises(BadAddress, match=f"port {usual}: .*--port"):
+            listener.open_port(LOOPBACK, usual)
+    assert port_of(listener.open_port(LOOPBACK, None)) == usual
+
+
+async def test_a_port_can_be_had_again_at_once(host, start):
+    guest = await start()
+    await guest.net.join([host.place], Role.GUEST)
+    await host.stop()
+    assert (await start(port=host.place.port)).place == host.place
+
+
+async def test_a_full_disk_is_named(start, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    with pytest.raises(NetError, match="temporary file"):
+        await start()
+
+
+@pytest.mark.parametrize("junk", [b"GET / HTTP/1.1\r\n\r\n", b"\xff" * 100_000, bytes(64)], ids=len)
+async def test_junk_closes_its_own_connection_alone(host, start, junk):
+    guest = await start()
+    await guest.net.join([host.place], Role.GUEST)
+    async with await trio.open_tcp_stream(*host.place) as stream:
+        with suppress(trio.BrokenResourceError):
+            await stream.send_all(junk)
+        await hung_up(stream)
+    await reaches(guest, host)
+    assert not host.seen(Unlinked)
+
+
+async def test_mangled_hellos_harm_nobody(host):
+    chance = random.Random(4)
+    knock = Knock(Role.GUEST, stranger().identity.key, bytes(32), bytes(32), 1, None, None)
+    for _ in range(150):
+        frames = [bytearray(encode(GREETING)), bytearray(encode(knock)), bytearray(b"\x91" * 2000)]
+        victim = chance.choice(frames[:2])
+        at = chance.choice([0, 1, 2, 3, chance.randrange(len(victim)), len(victim) - 1])
+        victim[at : at + chance.randrange(3)] = chance.randbytes(chance.randrange(3))
+        stream = await secured(host.place)
+        with pytest.raises(Broken), trio.fail_after(PATIENCE):
+            await stream.write(*map(bytes, frames))
+            while True:
+                await stream.read(limits.HELLO_FRAME)
+        stream.close()
+    assert not host.events
+
+
+async def test_a_long_hello_is_refused_on_its_length_alone(host, monkeypatch):
+    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+    stream = await secured(host.place)
+    await stream.write_some((limits.HELLO_FRAME + 1).to_bytes(4))
+    with pytest.raises(Broken), trio.fail_after(PATIENCE):
+        while True:
+            await stream.read(limits.HELLO_FRAME)
+    stream.close()
+
+
+async def test_a_handshake_has_a_time_limit(host, monkeypatch):
+    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 0.05)
+    async with await trio.open_tcp_stream(*host.place) as stream:
+        await hung_up(stream)
+
+
+async def test_idle_connections_cannot_lock_a_seated_peer_out(start, monkeypatch):
+    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+    ann, bob = await start(), await start()
+    idle = [
+        await trio.open_tcp_stream(*ann.place) for _ in range(3 * limits.HANDSHAKES_PER_ADDRESS)
+    ]
+    for stream in idle[: -limits.HANDSHAKES_PER_ADDRESS]:
+        await hung_up(stream)
+    bob.net.learn(ann.key, [ann.place])
+    seat([ann, bob], introduce=False)
+    await reaches(bob, ann)
+    for stream in idle:
+        await stream.aclose()
+
+
+@pytest.mark.skipif(not can_bind("127.0.0.2"), reason="needs several loopback addresses")
+async def test_a_crowd_pushes_out_its_own_handshakes_first(host, monkeypatch):
+    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+    monkeypatch.setattr(limits, "HANDSHAKES", 6)
+    us = stranger()
+    call = await reach(us, [host.place], Role.GUEST)
+    crowd = [
+        await trio.open_tcp_stream(*host.place, local_address=f"127.0.0.{2 + n % 2}")
+        for n in range(12)
+    ]
+    for stream in crowd[:6]:
+        await hung_up(stream)
+    (await enter(us, call, None)).release()
+    for stream in crowd:
+        await stream.aclose()
+
+
+@pytest.mark.parametrize(
+    ("limit", "role"),
+    [("WATCHERS", Role.WATCHER), ("WATCHERS_PER_ADDRESS", Role.WATCHER), ("GUESTS", Role.GUEST)],
+)
+async def test_visitors_are_limited_and_leave_room_for_the_seated(
+    host, start, monkeypatch, limit, role
+):
+    monkeypatch.setattr(limits, limit, 2)
+    visitors = [await start(listen=False) for _ in range(3)]
+    for visitor in visitors[:2]:
+        await visitor.net.join([host.place], role)
+    assert await refusal(visitors[2].net.join([host.place], role)) is Why.BUSY
+    bob = await start()
+    bob.net.learn(host.key, [host.place])
+    seat([host, bob], introduce=False)
+    await reaches(bob, host)

@@ -1,0 +1,116 @@
+from functools import partial
+
+import pytest
+import trio
+
+from p2pgolf.net import door, limits
+from p2pgolf.net.dialling import reach
+from p2pgolf.net.errors import Broken, Refused
+from p2pgolf.net.finding import look
+from p2pgolf.net.handshake import hear, say
+from p2pgolf.net.password import Guesses
+from p2pgolf.net.places import LOOPBACK
+from p2pgolf.wire.hello import (
+    Confirm,
+    Role,
+    Spake,
+    Welcome,
+    Why,
+)
+from tests.net.kit import poster, reaches, refusal, seat, stranger
+
+pytestmark = pytest.mark.usefixtures("no_discovery")
+
+
+@pytest.fixture
+async def locked(start, monkeypatch):
+    monkeypatch.setattr(limits, "GUESS_PAUSE", 0.01)
+    host = await start(password="caf\u00e9")
+    host.net.show(poster())
+    return host
+
+
+@pytest.mark.parametrize("role", [Role.GUEST, Role.WATCHER])
+async def test_a_locked_table_wants_its_password(locked, start, role):
+    guest = await start()
+    join = partial(guest.net.join, [locked.place], role)
+    assert await refusal(join()) is Why.PASSWORD_WANTED
+    guest.net.password = "cafe"
+    assert await refusal(join()) is Why.WRONG_PASSWORD
+    assert not locked.events
+    guest.net.password = "cafe\u0301"  # as another keyboard spells it
+    await join()
+    await reaches(locked, guest)
+
+
+async def test_the_password_cannot_be_skipped(locked):
+    us = stranger()
+    call = await reach(us, [locked.place], Role.GUEST)
+    await say(call.stream, us.sign("dialler", call.transcript), Confirm(bytes(32)))
+    with pytest.raises(Broken):
+        await hear(call.stream, Welcome)
+    call.stream.close()
+    assert not locked.events
+
+
+async def test_a_guest_with_a_password_is_not_lured_to_an_unlocked_table(host, start):
+    guest = await start(password="secret")
+    assert await refusal(guest.net.join([host.place], Role.GUEST)) is Why.UNLOCKED
+    assert not host.events
+
+
+async def test_a_table_that_only_pretends_to_know_the_password_is_left(locked, start, monkeypatch):
+    async def accept_anything(stream, _):
+        await hear(stream, Confirm)
+
+    monkeypatch.setattr(door, "hear_confirmation", accept_anything)
+    guest = await start(password="another")
+    assert await refusal(guest.net.join([locked.place], Role.GUEST)) is Why.WRONG_PASSWORD
+
+
+@pytest.mark.parametrize(
+    "message", [b"A" + bytes(32), b"A\x01" + bytes(31), b"A" + b"\xff" * 32, b"B" * 33, b"\0" * 33]
+)
+async def test_a_bad_spake_message_closes_its_connection_alone(locked, message):
+    us = stranger()
+    call = await reach(us, [locked.place], Role.GUEST)
+    await say(call.stream, us.sign("dialler", call.transcript), Spake(message), Confirm(bytes(32)))
+    await hear(call.stream, Spake)
+    with pytest.raises((Broken, Refused)):
+        await hear(call.stream, Confirm)
+    call.stream.close()
+    assert await look([locked.place], LOOPBACK)
+
+
+async def test_seated_peers_need_no_password_but_without_it_admit_no_watcher(start):
+    ann, bob, watcher = await start(password="x"), await start(), await start(password="x")
+    seat([ann, bob], locked=True)
+    await reaches(ann, bob)
+    assert await refusal(watcher.net.join([bob.place], Role.WATCHER)) is Why.CANNOT_CHECK
+    assert (await watcher.net.join([bob.place, ann.place], Role.WATCHER)).key == ann.key
+
+
+async def test_a_guess_on_a_new_connection_waits_for_the_last(locked, start, monkeypatch):
+    monkeypatch.setattr(limits, "GUESS_PAUSE", 1000)
+    right, wrong = await start(password="caf\u00e9"), await start(password="no")
+    await right.net.join([locked.place], Role.GUEST)
+    assert await refusal(wrong.net.join([locked.place], Role.GUEST)) is Why.WRONG_PASSWORD
+    with trio.move_on_after(0.7) as waiting:
+        await wrong.net.join([locked.place], Role.GUEST)
+    assert waiting.cancelled_caught
+
+
+async def test_parallel_guesses_are_spaced_and_keep_no_guest_waiting_long(autojump_clock):
+    guesses, turns = Guesses(), []
+
+    async def attempt(address):
+        await guesses.take_turn(address)
+        turns.append((address, trio.current_time()))
+
+    async with trio.open_nursery() as nursery:
+        for _ in range(10):
+            nursery.start_soon(attempt, "guesser")
+        await trio.sleep(0.5)
+        nursery.start_soon(attempt, "guest")
+    assert [time for _, time in turns] == [n * limits.GUESS_PAUSE for n in range(11)]
+    assert dict(turns)["guest"] <= 2 * limits.GUESS_PAUSE

@@ -1,0 +1,91 @@
+import errno
+
+import pytest
+
+from p2pgolf.net import advice, limits, places
+from p2pgolf.net.errors import BadAddress, Unreachable
+from p2pgolf.net.finding import look
+from p2pgolf.net.places import AddressBook, Place, Source
+
+KEY = bytes(32)
+
+
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("192.168.1.20", ("192.168.1.20", 24653)),
+        (" 10.0.0.2:80 ", ("10.0.0.2", 80)),
+        ("localhost:9", ("127.0.0.1", 9)),
+    ],
+)
+async def test_an_address_is_read(text, place):
+    assert places.looks_like_address(text)
+    assert await places.resolve(text) == [place]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", ":1", "1.2.3.4:", "1.2.3.4:0", "1.2.3.4:65536", "1.2.3.999", "1.2.3", "224.0.0.1", "::1"],
+)
+async def test_a_bad_address_is_named(text):
+    with pytest.raises(BadAddress, match="is not an address"):
+        await places.resolve(text)
+
+
+@pytest.mark.parametrize("name", ["Kitchen", "Ann's table", "Round 2: 18", "v1.2", "42"])
+def test_a_tables_name_is_not_taken_for_an_address(name):
+    assert not places.looks_like_address(name)
+
+
+@pytest.mark.parametrize("interface", ["eth0", "192.0.2.77", "224.0.0.251", "\x1b[2J"])
+def test_an_interface_must_be_one_of_ours(interface):
+    with pytest.raises(BadAddress, match=r"It has .*127\.0\.0\.1") as caught:
+        places.checked_interface(interface)
+    assert "\x1b" not in str(caught.value)
+
+
+def test_the_likeliest_address_is_shown_first(monkeypatch):
+    found = {"127.0.0.1": "lo", "169.254.1.1": "eth1", "172.17.0.1": "docker0", "10.0.0.5": "wlan0"}
+    monkeypatch.setattr(places, "adapters", lambda: found)
+    assert places.local_addresses(None) == ("10.0.0.5", "172.17.0.1", "169.254.1.1")
+    monkeypatch.setattr(places, "adapters", lambda: {"127.0.0.1": "lo"})
+    assert places.local_addresses(None) == ("127.0.0.1",)
+
+
+def test_a_flood_of_addresses_is_bounded_and_pushes_out_only_its_own_kind():
+    book, good = AddressBook(None), Place("10.0.0.5", 1)
+    assert book.add(KEY, Source.NODE, [good])
+    assert not book.add(KEY, Source.NODE, [good])
+    for port in range(1, 500):
+        book.add(KEY, Source.DISCOVERY, [Place("10.9.9.9", port)])
+    assert len(book.places_of(KEY)) == 1 + limits.PLACES
+    assert {good, ("10.9.9.9", 499)} <= set(book.places_of(KEY))
+
+
+def test_only_one_computers_numeric_address_is_kept():
+    book = AddressBook(None)
+    bad = ["example.invalid", "0.0.0.0", "224.0.0.251", "255.255.255.255", "::1", "1.2.3", ""]
+    assert not book.add(KEY, Source.NODE, [*((address, 1) for address in bad), ("10.0.0.5", 0)])
+
+
+async def test_on_loopback_only_loopback_is_dialled(monkeypatch):
+    book = AddressBook("127.0.0.1")
+    book.add(KEY, Source.NODE, [("192.0.2.1", 1), ("127.0.0.2", 1)])
+    assert book.places_of(KEY) == [("127.0.0.2", 1)]
+    monkeypatch.delattr("p2pgolf.net.dialling._connect")
+    with pytest.raises(Unreachable, match=r"out of reach from --interface 127\.0\.0\.1"):
+        await look([Place("192.0.2.1", 1)], "127.0.0.1")
+
+
+def test_no_route_to_host_on_macos_names_the_local_network_permission():
+    error = OSError(errno.EHOSTUNREACH, "No route to host")
+    assert "Local Network" in advice.for_error(error, "darwin")
+    assert "client isolation" in advice.for_error(error, "linux")
+
+
+@pytest.mark.parametrize(
+    ("platform", "words"),
+    [("linux", "ufw allow 4000/tcp"), ("darwin", "Local Network"), ("win32", "Private")],
+)
+def test_each_system_has_its_own_firewall_advice(platform, words):
+    assert words in " ".join(advice.for_firewall(4000, platform))
