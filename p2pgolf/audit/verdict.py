@@ -1,0 +1,73 @@
+"""Reads a record, lets the game's own log judge it, and says what came of that."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from p2pgolf.rules.events import Event
+from p2pgolf.session.log import Log
+from p2pgolf.session.review import Review
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.limits import MAX_RECORD
+from p2pgolf.wire.record import CutOff, NotARecord
+
+# Called after each frame with its events, while the review's log stands just after them.
+Follower = Callable[[Review, list[Event]], None]
+
+
+class BadRecord(ValueError):
+    """The message says what is wrong with "the file"."""
+
+
+class Unreadable(BadRecord):
+    """There is nothing to check: the file is missing, empty, foreign or too large."""
+
+
+class Damaged(BadRecord):
+    """A record that was cut off or altered. Anyone could have done that, so nobody is accused."""
+
+    def __init__(self, fault: Malformed, step: int) -> None:
+        self.step, self.cut_off = step, isinstance(fault, CutOff)
+        says_which = self.cut_off or "altered" in str(fault)
+        super().__init__(str(fault) if says_which else f"the file has been altered: {fault}")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A record in which every byte has passed."""
+
+    status: Literal["complete", "unfinished", "cheat"]
+    log: Log
+    events: list[Event]
+
+
+def read(path: Path) -> bytes:
+    """Stops just past the limit, so that an endless file is refused like any other."""
+    if path.is_dir():
+        raise Unreadable("it is a folder; name the .golf files in it")
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_RECORD + 1)
+    except FileNotFoundError:
+        raise Unreadable("there is no such file") from None
+    except OSError as error:
+        raise Unreadable(f"the file cannot be read ({error.strerror})".lower()) from None
+
+
+def check(record: bytes, *followers: Follower) -> Verdict:
+    """Raises Unreadable or Damaged."""
+    review, events = None, []
+    try:
+        review = Review(record)
+        for latest in review:
+            events += latest
+            for follow in followers:
+                follow(review, latest)
+    except NotARecord as fault:
+        raise Unreadable(str(fault)) from None
+    except Malformed as fault:
+        raise Damaged(fault, review.log.step if review else 0) from None
+    if review.cheat:
+        return Verdict("cheat", review.log, events)
+    return Verdict("unfinished" if review.log.due else "complete", review.log, events)
