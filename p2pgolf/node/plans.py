@@ -6,7 +6,7 @@ from pathlib import Path
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.rules.house import PRINTED, Rules
-from p2pgolf.rules.match import USUAL_HOLES
+from p2pgolf.rules.match import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,12 @@ class Host:
     holes: int = USUAL_HOLES
     rules: Rules = PRINTED
 
+    def check(self) -> None:
+        _check_range("holes", self.holes, 1, MAX_HOLES)
+        if self.players is not None:
+            _check_range("players", self.players, MIN_SEATS, MAX_SEATS)
+        _check_range("bots beside the host", self.bots, 0, (self.players or MAX_SEATS) - 1)
+
 
 @dataclass(frozen=True)
 class Join:
@@ -49,6 +55,10 @@ class Solo:
     holes: int = USUAL_HOLES
     rules: Rules = PRINTED
     seed: int | None = None
+
+    def check(self) -> None:
+        _check_range("holes", self.holes, 1, MAX_HOLES)
+        _check_range("bots", self.bots, 1, MAX_SEATS - 1)
 
 
 @dataclass(frozen=True)
@@ -99,3 +109,8 @@ class Ambiguous(Failure):
     def __init__(self, message: str, choices: list[tuple[str, Plan]]) -> None:
         super().__init__(message, Status.UNUSABLE)
         self.choices = choices
+
+
+def _check_range(what: str, number: int, least: int, most: int) -> None:
+    if not least <= number <= most:
+        raise Failure(f"This table can have {least} to {most} {what}, not {number}.")

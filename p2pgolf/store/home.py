@@ -131,12 +131,16 @@ class Home:
         return [game for game in games if seeded or not game.seeded]
 
     def add_to_history(self, game: PastGame) -> None:
-        """Adding a game again, as `resume` may, changes nothing."""
+        """A game that is added again, as `resume` may, keeps its place and its date."""
         facts = vars(game) | {"key": game.key and game.key.hex(), "rules": rule_names(game.rules)}
         del facts["when"], facts["record"]
         row = (game.record.stem, game.when.timestamp(), json.dumps(facts))
         with self._opened("write") as db, database.transaction(db):
-            db.execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?)", row)
+            db.execute(
+                "INSERT INTO games VALUES (?, ?, ?) "
+                "ON CONFLICT (id) DO UPDATE SET facts = excluded.facts",
+                row,
+            )
             if game.seat is not None and game.scorecard:
                 db.execute("REPLACE INTO settings VALUES ('played', 'true')")
 

@@ -1,0 +1,85 @@
+"""Runs the session on a worker thread, so that no proof holds up a link.
+
+What a call returns is saved first, then sent, then shown. Only one task uses an engine, so
+between calls it may read the session directly.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+import trio
+
+from p2pgolf.net.link import Link
+from p2pgolf.net.network import Network
+from p2pgolf.node.keeper import Keeper
+from p2pgolf.rules.view import View
+from p2pgolf.session.events import Update
+from p2pgolf.session.outcome import Outcome
+from p2pgolf.session.session import Session
+from p2pgolf.wire.codec import Malformed
+
+# Cheap calls share one trip to the thread and one transaction, but after this long what is
+# ready goes out, rather than wait behind the next proof.
+_BATCH_SECONDS = 0.02
+
+Call = Callable[[], Outcome]
+
+
+class Engine:
+    def __init__(
+        self,
+        session: Session,
+        keeper: Keeper,
+        net: Network | None,
+        show: Callable[[list[Update]], None],
+    ) -> None:
+        self.session, self.keeper, self._net, self._show = session, keeper, net, show
+        self.backlog: deque[Call] = deque()
+        self._junked: list[Link] = []
+
+    @property
+    def view(self) -> View:
+        return self.session.view(self.session.seat)
+
+    def receive(self, link: Link, frame: bytes) -> None:
+        self.backlog.append(partial(self._receive, link, frame))
+
+    async def do(self, call: Call) -> None:
+        """Makes one call now. What it raises has cost nothing."""
+        await self._run(deque([call]))
+
+    async def work(self) -> None:
+        """Makes some of the calls in the backlog."""
+        await self._run(self.backlog)
+        for link in self._junked:
+            link.close()
+        if not self.backlog:
+            self._junked.clear()
+
+    async def _run(self, calls: deque[Call]) -> None:
+        send, updates = await trio.to_thread.run_sync(self._call_and_save, calls)
+        if self._net:
+            for key, frame in send:
+                self._net.send(key, frame)
+        self._show(updates)
+
+    def _call_and_save(self, calls: deque[Call]) -> tuple[list[tuple[bytes, bytes]], list[Update]]:
+        batch, stop = Outcome(), time.perf_counter() + _BATCH_SECONDS
+        while calls:
+            outcome = calls.popleft()()
+            batch.save += outcome.save
+            batch.send += outcome.send
+            batch.updates += outcome.updates
+            if time.perf_counter() > stop:
+                break
+        return batch.send, self.keeper.keep(self.session, batch.save, batch.updates)
+
+    def _receive(self, link: Link, frame: bytes) -> Outcome:
+        if link not in self._junked:
+            try:
+                return self.session.receive(link.key, frame)
+            except Malformed:
+                self._junked.append(link)
+        return Outcome()

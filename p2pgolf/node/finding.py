@@ -1,0 +1,159 @@
+"""Turns what a player calls a table into one that answers."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+import trio
+
+from p2pgolf.net import finding
+from p2pgolf.net.discovery import TABLE_COLUMNS
+from p2pgolf.net.errors import BadAddress, NetError, Refused, Unreachable
+from p2pgolf.net.finding import Found, Nearby
+from p2pgolf.net.places import Place, looks_like_address, resolve
+from p2pgolf.node.events import TableInfo
+from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
+from p2pgolf.rules.house import parse_rules
+from p2pgolf.text import tidy_name
+from p2pgolf.wire.hello import Why
+
+SEARCH_SECONDS = 8.0
+# Once one table fits, how long a second has to answer: with a name to go by, and with none.
+_RIVAL_SECONDS, _ANY_RIVAL_SECONDS = 0.3, 1.0
+_KNOCK_SECONDS = 0.5
+_REOPENING_SECONDS = 4.0  # a host between two tables answers nobody for a moment
+
+
+@contextmanager
+def net_failures() -> Iterator[None]:
+    try:
+        yield
+    except Refused as error:
+        raise Failure(str(error), Status.REFUSED) from error
+    except BadAddress as error:
+        raise Failure(str(error), Status.UNUSABLE) from error
+    except NetError as error:
+        raise Failure(str(error), Status.UNFINISHED) from error
+
+
+async def find_tables(interface: str | None, wait: float = 2.0) -> list[TableInfo]:
+    with net_failures():
+        return _listed(await finding.find_tables(interface, wait))
+
+
+async def follow_tables(interface: str | None, changed: Callable[[list[TableInfo]], None]) -> None:
+    with net_failures():
+        await finding.watch_tables(interface, lambda nearby: changed(_listed(nearby)))
+
+
+def _listed(nearby: Nearby) -> list[TableInfo]:
+    tables = []
+    for found in nearby.tables:
+        with suppress(Failure):
+            tables.append(table_info(found))
+    return tables
+
+
+def table_info(found: Found) -> TableInfo:
+    poster, port = found.poster, found.places[0].port
+    try:
+        rules = parse_rules(poster.rules)
+    except ValueError:
+        message = f"{poster.name} has a house rule that this p2pgolf does not know. Upgrade it."
+        raise Failure(message, Status.REFUSED) from None
+    addresses = tuple(place.address for place in found.places if place.port == port)
+    terms = (poster.holes, rules, found.locked, poster.started)
+    return TableInfo(poster.name, addresses, port, *terms, poster.players, poster.seats)
+
+
+async def locate(plan: Join | Watch, interface: str | None) -> Found:
+    target = plan.table
+    if isinstance(target, TableInfo):
+        places = [Place(address, target.port) for address in target.addresses]
+        found = await finding.look(places, interface)
+        now = table_info(found)
+        if (now.holes, now.rules, now.locked) != (target.holes, target.rules, target.locked):
+            raise Failure(f"{target.name} has changed its game. Look again.", Status.UNFINISHED)
+        return found
+    if target and looks_like_address(target):
+        return await finding.look(await resolve(target), interface)
+    name = tidy_name(target, TABLE_COLUMNS) if target else None
+    nearby = await _search(plan, name, interface)
+    match _fitting(plan, name, nearby):
+        case [found]:
+            return found
+        case []:
+            if target and "." in target:
+                with suppress(BadAddress):
+                    return await finding.look(await resolve(target), interface)
+            raise Failure(_why_none(name, nearby), Status.UNFINISHED)
+        case several:
+            raise _several(plan, [table_info(found) for found in several])
+
+
+async def _search(plan: Join | Watch, name: str | None, interface: str | None) -> Nearby:
+    latest = Nearby()
+
+    def changed(nearby: Nearby) -> None:
+        nonlocal latest
+        latest = nearby
+        if _fitting(plan, name, nearby):
+            grace = _RIVAL_SECONDS if name else _ANY_RIVAL_SECONDS
+            search.deadline = min(search.deadline, trio.current_time() + grace)
+
+    with trio.move_on_after(SEARCH_SECONDS) as search:
+        await finding.watch_tables(interface, changed)
+    return latest
+
+
+def _fitting(plan: Join | Watch, name: str | None, nearby: Nearby) -> list[Found]:
+    """Someone who wants a seat means a table that has not started, if there is one."""
+    tables = [
+        found
+        for found in nearby.tables
+        if name is None or found.poster.name.casefold() == name.casefold()
+    ]
+    waiting = [found for found in tables if not found.poster.started]
+    return waiting if waiting and isinstance(plan, Join) else tables
+
+
+def _why_none(name: str | None, nearby: Nearby) -> str:
+    hidden = [each for each in nearby.unreachable if name in (None, each.name)]
+    if hidden or not nearby.tables:
+        return finding.nothing_found(Nearby([], hidden or nearby.unreachable))
+    names = ", ".join(found.poster.name for found in nearby.tables[:6])
+    return f'No table called "{name}" was found. Nearby: {names}.'
+
+
+def _several(plan: Join | Watch, tables: list[TableInfo]) -> Ambiguous:
+    labels = [f"{table.name} at {table.addresses[0]}:{table.port}" for table in tables]
+    choices: list[tuple[str, Plan]] = [
+        (f"{label}, with {', '.join(table.players)}", replace(plan, table=table))
+        for label, table in zip(labels, tables, strict=True)
+    ]
+    listed = "; ".join(labels[:6])
+    return Ambiguous(f"Several tables fit: {listed}. Give one's name or address.", choices)
+
+
+async def await_reopening(
+    name: str, places: list[Place], old_game: bytes | None, interface: str | None
+) -> Found:
+    """Knocks at the host's door for as long as it is still at the old game."""
+    answered = trio.current_time()
+    while places and trio.current_time() - answered < _REOPENING_SECONDS:
+        await trio.sleep(_KNOCK_SECONDS)
+        try:
+            found = await finding.look(places, interface)
+        except Refused as refusal:
+            if refusal.why not in (Why.NO_TABLE, Why.BUSY):
+                raise
+        except Unreachable:
+            pass
+        else:
+            if found.poster.name != name:
+                break
+            if not found.poster.started or found.game != old_game:
+                return found
+            answered = trio.current_time()
+    message = f"The host has left, so {name} is closed. To play on, one of you can host a table."
+    raise Failure(message, Status.UNFINISHED)

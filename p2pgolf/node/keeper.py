@@ -1,0 +1,92 @@
+"""Puts a game on disk as it goes: the journal, and at the end the record and the history."""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from p2pgolf.node.desk import Desk
+from p2pgolf.node.events import Notice
+from p2pgolf.session.events import Cheated, Ended, Started, Update
+from p2pgolf.session.outcome import Entry
+from p2pgolf.session.session import Session
+from p2pgolf.store.files import StoreError, write_atomically
+from p2pgolf.store.home import PastGame, Result
+from p2pgolf.store.journal import Journal
+
+
+class Keeper:
+    """A watcher has nothing to resume, and so no journal."""
+
+    def __init__(self, desk: Desk, id: str, key: bytes, journal: Journal | None) -> None:
+        self._home, self._copy = desk.home, desk.options.record
+        self._record = desk.home.record_path(id)
+        self._key, self._journal = key, journal
+        self.started: Started | None = None
+        self.dealt = False
+        self.result: Result | None = None  # set once the game is over for this seat
+
+    def keep(self, session: Session, entries: list[Entry], updates: list[Update]) -> list[Update]:
+        """Saves one batch, and gives its updates back with the record's name filled in."""
+        if self._journal:
+            self._journal.save(entries)
+        ending, hole = None, 0
+        for event, view in updates:
+            hole = view.hole if view else hole
+            if isinstance(event, Started):
+                self.started = event
+                self._relabel(code=event.code)
+            elif isinstance(event, Ended | Cheated):
+                ending = event
+        if hole:
+            self.dealt = True
+            self._relabel(hole=hole)
+        if ending is None and (self.result or not session.withdrawn):
+            return updates
+        record, notices = self.write_record(session)
+        self.result = "cheat" if isinstance(ending, Cheated) else session.withdrawn or "complete"
+        self._add_to_history(session, self.result, ending)
+        self._relabel(ended=True)
+        return notices + [
+            Update(replace(event, record=str(record)), view)
+            if isinstance(event, Ended | Cheated)
+            else Update(event, view)
+            for event, view in updates
+        ]
+
+    def write_record(self, session: Session) -> tuple[Path, list[Update]]:
+        """If `--record` has become unwritable, the copy in the home has to do."""
+        data = session.record()
+        write_atomically(self._record, data)
+        try:
+            if self._copy:
+                write_atomically(self._copy, data)
+        except StoreError as error:
+            notice = Notice(f"{error} The record is in {self._record}.")
+            return self._record, [Update(notice, session.view(session.seat))]
+        return self._copy or self._record, []
+
+    def _relabel(self, **changes: object) -> None:
+        if self._journal:
+            self._journal.relabel(**changes)
+
+    def _add_to_history(
+        self, session: Session, result: Result, ending: Ended | Cheated | None
+    ) -> None:
+        started, view = self.started, session.view(session.seat)
+        if started:
+            game = PastGame(
+                game=started.game,
+                when=datetime.now(),
+                players=started.players,
+                bots=started.bots,
+                seat=started.seat,
+                key=self._key if self._journal else None,
+                rules=started.rules,
+                scorecard=view.scorecard,
+                totals=view.totals,
+                winners=ending.winners if isinstance(ending, Ended) else (),
+                result=result,
+                seeded=bool(self._journal and self._journal.label.seeded),
+                record=self._record,
+            )
+            self._home.add_to_history(game)

@@ -1,0 +1,111 @@
+"""The other peers during a game: passes what their links bring to the session."""
+
+from functools import partial
+
+from p2pgolf.net.events import DiscoveryOff, Linked, Moved, Rebuffed, Received, Unlinked
+from p2pgolf.net.link import Link
+from p2pgolf.net.network import Network
+from p2pgolf.node.addresses import AddressBook
+from p2pgolf.node.desk import Desk, Sitting
+from p2pgolf.node.engine import Engine
+from p2pgolf.node.lobby import turn_away
+from p2pgolf.node.plans import Failure, Status
+from p2pgolf.wire import hello, lobby
+from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
+from p2pgolf.wire.hello import Poster, Role
+from p2pgolf.wire.lobby import Again, LobbyFrame, Proposal, Reseat, Whereabouts
+
+_HOST_LEFT = "{} has left, so a rematch needs a new host."
+
+
+class Neighbours:
+    def __init__(self, desk: Desk, engine: Engine, sitting: Sitting, net: Network) -> None:
+        table, identity, journal = sitting.table, sitting.identity, sitting.journal
+        self._desk, self._engine, self._net, self._table = desk, engine, net, table
+        self._session = engine.session
+        self._seats = {peer.key: table.seat_of(index) for index, peer in enumerate(table.peers)}
+        self._host = table.peers[0].key
+        self._addresses = AddressBook(net, table, identity, journal)
+        self._told: set[tuple[bytes, str]] = set()
+        self._forgotten = {identity.key}
+        self.reseating = False
+        net.play(table)
+        if journal:
+            seats = table.names, len(table.seats)
+            net.show(Poster(sitting.name, table.holes, table.rules, *seats, started=True))
+
+    def listen(self) -> None:
+        """Queues the session's share of what has arrived, and deals with the rest."""
+        inbox, backlog = self._desk.inbox, self._engine.backlog
+        inbox.collect()
+        while inbox.events:
+            match inbox.events.popleft():
+                case Linked(link):
+                    self._greet(link)
+                case Unlinked(link):
+                    backlog.append(partial(self._session.unlinked, link.key))
+                    self._miss(link.key)
+                case Received(link, frames):
+                    self._read(link, frames)
+                case Moved():
+                    self._addresses.moved()
+                case Rebuffed(key, refused):
+                    if refused.why is hello.Why.SECOND_COPY and not self._net.links:
+                        raise Failure(str(refused), Status.REFUSED)
+                    self._notice(key, f"{{}} turned us away. {refused}")
+                case DiscoveryOff(message):
+                    self._desk.notice(message, self._engine.view)
+
+    def tick(self) -> None:
+        self._addresses.spread()
+        # Nobody dials a seat that is done with. If a dropped one comes back, it dials us.
+        playing = () if self._session.settled else self._engine.view.playing
+        for key, seat in self._seats.items():
+            if seat not in playing and key not in self._forgotten:
+                self._forgotten.add(key)
+                self._net.forget(key)
+
+    def tell_all(self, frame: Frame) -> None:
+        for link in self._net.links.values():
+            link.send(encode(frame))
+
+    def _greet(self, link: Link) -> None:
+        if not link.dialled and link.role is not Role.PEER:
+            if link.role is Role.GUEST and link.key not in self._seats:
+                turn_away(link, lobby.Why.STARTED)
+                return
+            link.send(encode(Proposal(self._table)))
+        self._addresses.greet(link)
+        self._engine.backlog.append(partial(self._session.linked, link.key))
+
+    def _read(self, link: Link, frames: list[bytes]) -> None:
+        if link.role is Role.GUEST and link.key not in self._seats:
+            return
+        try:
+            for frame in frames:
+                if tag_of(frame) not in lobby.TAGS:
+                    self._engine.receive(link, frame)
+                    continue
+                match decode(frame, LobbyFrame):
+                    case Whereabouts() as claim:
+                        self._addresses.hear(claim)
+                    case Reseat() if link.key == self._host:
+                        self.reseating = True
+                    case Again() if link.key == self._host:
+                        self._notice(link.key, "{} has opened a rematch. Type again to sit down.")
+                        self._told.add((link.key, _HOST_LEFT))
+                    case Again():
+                        self._notice(link.key, "{} would like a rematch.")
+        except Malformed:
+            link.close()
+
+    def _miss(self, key: bytes) -> None:
+        if key == self._host and self._session.over and self._desk.options.paced:
+            self._notice(key, _HOST_LEFT)
+
+    def _notice(self, key: bytes, message: str) -> None:
+        """Says something about a player, but only once."""
+        if key in self._seats and (key, message) not in self._told:
+            self._told.add((key, message))
+            name = self._table.names[self._seats[key]]
+            self._desk.notice(message.replace("{}", name, 1), self._engine.view)

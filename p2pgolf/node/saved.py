@@ -1,0 +1,40 @@
+"""Picks the saved game that `resume` means."""
+
+from dataclasses import replace
+
+from p2pgolf.node.plans import Ambiguous, Failure, Plan, Resume, Status
+from p2pgolf.store.home import Home, SavedGame
+from p2pgolf.store.lock import InUse
+from p2pgolf.text import harmless, tidy_name
+
+
+def choose_saved(home: Home, plan: Resume, name: str) -> SavedGame:
+    games, faults = home.saved()
+    wanted = (plan.game or "").strip().casefold()
+    games = [game for game in games if _is_called(game, wanted)]
+    faults = {id: fault for id, fault in faults.items() if id.startswith(wanted[:8])}
+    free = [game for game in games if not game.running]
+    if len({game.game for game in games}) == 1 and not faults:
+        # Copies that share a home hold several seats of one game; the name tells them apart.
+        ours = [game for game in free if game.players[game.seat] == tidy_name(name)]
+        free = ours or free
+    if len(free) == 1:
+        return free[0]
+    if free:
+        choices: list[tuple[str, Plan]] = [(str(g), replace(plan, game=g.id)) for g in free]
+        listed = "; ".join(f"{game.id} ({game})" for game in free[:5])
+        raise Ambiguous(f"Several games are unfinished. Resume one by its id: {listed}.", choices)
+    if faults:
+        raise next(iter(faults.values()))
+    if games:
+        raise InUse
+    called = f' called "{plan.game[:40]}"' if plan.game else ""
+    raise Failure(
+        harmless(f"There is no unfinished game{called} in {home.path}."), Status.UNFINISHED
+    )
+
+
+def _is_called(game: SavedGame, wanted: str) -> bool:
+    if game.id.startswith(wanted) or game.game.startswith(wanted):
+        return True
+    return wanted in (game.table.casefold(), game.code.casefold())

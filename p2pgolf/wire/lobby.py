@@ -1,0 +1,73 @@
+"""Frames that stay outside the log: taking a seat, a rematch, and where peers listen.
+
+Only `Whereabouts` is passed on, so only it is signed; the link vouches for the others.
+"""
+
+from enum import IntEnum
+from typing import Annotated
+
+from msgspec import Meta
+
+from p2pgolf.rules.match import MAX_SEATS
+from p2pgolf.text import NAME_BYTES
+from p2pgolf.wire.codec import Count, Frame, Hash, Signature
+from p2pgolf.wire.table import Table
+
+TAGS = range(48, 64)
+MAX_PLACES = 16
+
+Name = Annotated[str, Meta(max_length=NAME_BYTES)]
+SeatNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
+Place = tuple[Annotated[str, Meta(max_length=45)], Annotated[int, Meta(ge=1, le=65535)]]
+
+
+class Sit(Frame, frozen=True, tag=48):
+    """A guest's first frame. Its key is the link's."""
+
+    name: Name
+    nonce_hash: Hash
+
+
+class Seats(Frame, frozen=True, tag=49):
+    """From the host, after every change. `yours` is None for a watcher."""
+
+    players: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+    bots: Annotated[tuple[SeatNumber, ...], Meta(max_length=MAX_SEATS)]
+    yours: SeatNumber | None
+
+
+class Why(IntEnum):
+    FULL = 1
+    STARTED = 2
+    KICKED = 3
+    CLOSED = 4
+
+
+class TurnedAway(Frame, frozen=True, tag=50):
+    why: Why
+
+
+class Proposal(Frame, frozen=True, tag=51):
+    """The table to sign: from the host to its guests, and from any peer to a watcher."""
+
+    table: Table
+
+
+class Reseat(Frame, frozen=True, tag=52):
+    """From the host: a guest never signed, so everyone is to sit down again with a new key."""
+
+
+class Again(Frame, frozen=True, tag=53):
+    """After the game: the sender has gone to the lobby for a rematch."""
+
+
+class Whereabouts(Frame, frozen=True, tag=54):
+    """Where a peer listens. A higher serial replaces a lower one."""
+
+    key: Hash
+    serial: Count
+    places: Annotated[tuple[Place, ...], Meta(max_length=MAX_PLACES)]
+    signature: Signature
+
+
+LobbyFrame = Sit | Seats | TurnedAway | Proposal | Reseat | Again | Whereabouts

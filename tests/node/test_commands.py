@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from p2pgolf.node.commands import (
+    COMMANDS,
+    BadCommand,
+    Drop,
+    Kick,
+    Look,
+    Say,
+    Word,
+    parse_command,
+    seat_named,
+)
+from p2pgolf.rules.moves import Discard, Draw, Flip, Take
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("FLIP 1,4\r\n", Flip((1, 4))),
+        ("\ufeffflip 41", Flip((1, 4))),
+        ("t3", Take(3)),
+        ("  d ", Draw()),
+        ("x", Discard()),
+        (" , \r\n", None),
+        ("Hint", Word.HINT),
+        ("?", Word.HELP),
+        ("look", Look()),
+        ("LOOK  Ann   Lee", Look("Ann Lee")),
+        ("kick Bo 2", Kick("Bo 2")),
+        ("drop, Bo", Drop("Bo")),
+        ("Say  Well, well:  say \x1b[2J\r\n", Say("Well, well:  say ?[2J")),
+    ],
+)
+def test_case_spaces_and_commas_never_matter(line, command):
+    assert parse_command(line) == command
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("drw", "did you mean draw"),
+        ("take 7", "numbered 1 to 6"),
+        ("say", "needs some words"),
+        ("drop", "needs a player's name"),
+        ("resign now", "takes nothing"),
+        ("say " + "a" * 5000, "longer than"),
+    ],
+)
+def test_a_mistake_says_what_is_wrong(line, reason):
+    with pytest.raises(BadCommand, match=reason):
+        parse_command(line)
+
+
+def test_every_listed_command_parses():
+    for usage in COMMANDS:
+        arguments = usage.arguments.replace("SLOT", "1", 1).replace("SLOT", "2")
+        assert parse_command(f"{usage.word} {arguments}") is not None
+
+
+@given(st.text())
+def test_any_line_is_a_command_or_a_harmless_complaint(line):
+    try:
+        parse_command(line)
+    except BadCommand as mistake:
+        assert "\x1b" not in str(mistake) and "\n" not in str(mistake)
+
+
+def test_a_seat_goes_by_its_name_or_an_unambiguous_start():
+    players = ("Ann", "Ann 2", "Lee, Bo")
+    assert [seat_named(name, players) for name in ("ann", "ANN 2", "l", "lee bo")] == [0, 1, 2, 2]
+    with pytest.raises(BadCommand, match="more than one"):
+        seat_named("a", players)
+    with pytest.raises(BadCommand, match="nobody here"):
+        seat_named("Cy", players)

@@ -1,0 +1,108 @@
+import pytest
+from msgspec.structs import replace
+
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.rules.house import Rule
+from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.seating import Seating, Terms, check_proposal
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.lobby import Seats, Sit
+from p2pgolf.wire.table import Peer, Seat
+
+HOST, BO, CY, STRANGER = (Identity(bytes([number]) * 32) for number in range(4))
+TERMS = Terms(3, frozenset({Rule.JOKERS}), locked=True)
+
+
+def seating_of(*guests, size=None, bots=0):
+    seating = Seating(HOST, "Ann", TERMS, size)
+    for _ in range(bots):
+        seating.add_bot()
+    for guest, name in guests:
+        seating.sit(guest.key, Sit(name, guest.nonce_hash))
+    return seating
+
+
+def test_people_sit_in_order_and_bots_after_them():
+    seating = seating_of((BO, "Bo"), (CY, "Cy"), bots=2)
+    assert seating.seats_for(CY.key) == Seats(("Ann", "Bo", "Cy", "Birdie", "Eagle"), (3, 4), 2)
+    assert seating.seats_for(STRANGER.key).yours is None
+    table = seating.table()
+    table.check()
+    assert [seat.peer for seat in table.seats] == [0, 1, 2, 0, 0]
+
+
+def test_equal_names_get_a_number_and_a_person_keeps_a_bots_name():
+    seating = seating_of((BO, "ANN"), (CY, "Birdie"), bots=1)
+    assert seating.players == ("Ann", "ANN 2", "Birdie", "Birdie 2")
+
+
+def test_a_hostile_name_is_tamed_before_it_is_signed():
+    table = seating_of((BO, "\x1b[2J\n" + "𒐫" * 250)).table()
+    table.check()
+    assert table.seats[1].name.startswith("?[2J 𒐫")
+
+
+def test_a_table_of_a_set_size_is_ready_when_full_and_then_takes_nobody():
+    assert not seating_of((BO, "Bo"), size=3).ready
+    seating = seating_of((BO, "Bo"), size=3, bots=1)
+    assert seating.ready
+    with pytest.raises(IllegalMove, match="full"):
+        seating.sit(CY.key, Sit("Cy", CY.nonce_hash))
+
+
+def test_any_other_table_holds_six_and_waits_for_the_host():
+    seating = seating_of(bots=5)
+    assert not seating.ready
+    with pytest.raises(IllegalMove, match="full"):
+        seating.add_bot()
+
+
+def test_nobody_plays_alone():
+    with pytest.raises(IllegalMove, match="second player"):
+        seating_of().table()
+
+
+@pytest.mark.parametrize("key", [HOST.key, BO.key, (1).to_bytes(32, "little")])
+def test_a_taken_or_invalid_key_gets_no_seat(key):
+    with pytest.raises(Malformed):
+        seating_of((BO, "Bo")).sit(key, Sit("Cy", CY.nonce_hash))
+
+
+def test_any_seat_but_the_hosts_can_be_freed():
+    seating = seating_of((BO, "Bo"), (CY, "Cy"), bots=2)
+    assert seating.remove(3) is None
+    assert seating.remove(1) == BO.key
+    with pytest.raises(IllegalMove, match="host"):
+        seating.remove(0)
+    assert seating.players == ("Ann", "Cy", "Eagle")
+
+
+def peer(identity):
+    return Peer(identity.key, identity.nonce_hash)
+
+
+def seats(*peers, names=("Ann", "Bo", "Cy", "Birdie")):
+    return tuple(map(Seat, names, peers))
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"version": 2}, "protocol 2"),
+        ({"holes": 18}, "holes or house rules"),
+        ({"rules": ()}, "holes or house rules"),
+        ({"locked": False}, "locked"),
+        ({"peers": (peer(STRANGER), peer(BO), peer(CY))}, "host is someone else"),
+        ({"peers": (peer(HOST), peer(STRANGER), peer(CY))}, "our seat"),
+        ({"peers": (peer(HOST), Peer(BO.key, CY.nonce_hash), peer(CY))}, "our seat"),
+        ({"peers": (peer(HOST), peer(CY), peer(BO))}, "our seat"),
+        ({"seats": seats(0, 1, 2, 0, names=("Ann", "Fool", "Cy", "Birdie"))}, "players"),
+        ({"seats": seats(0, 1, 0, 2)}, "players"),
+    ],
+)
+def test_a_guest_signs_only_the_table_that_it_sat_down_to(change, reason):
+    seating = seating_of((BO, "Bo"), (CY, "Cy"), bots=1)
+    table, shown = seating.table(), seating.seats_for(BO.key)
+    check_proposal(table, BO, HOST.key, TERMS, shown)
+    with pytest.raises(Malformed, match=reason):
+        check_proposal(replace(table, **change), BO, HOST.key, TERMS, shown)
