@@ -1,0 +1,322 @@
+"""Every cheat, with the step at which it is caught and what the table then says."""
+
+from msgspec.structs import replace
+
+from p2pgolf.crypto import elgamal, group, seed
+from p2pgolf.crypto.deck import Deck
+from p2pgolf.crypto.group import SIZE, G
+from p2pgolf.crypto.hashing import digest
+from p2pgolf.crypto.shuffler import Shuffler
+from p2pgolf.session.steps import Committing, Mixing, Moving, Opening, Proving, Revealing, Signing
+from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Seeds, Shares, Shuffle
+from p2pgolf.wire.codec import decode
+from p2pgolf.wire.frames import Ballot, Change, Choice, Phase, Proof, Request
+from p2pgolf.wire.signing import UNSIGNED, Signatures
+from tests.cheats.liar import Cheat
+
+CHEATS = {}
+ORDER_TWO = (2**255 - 20).to_bytes(SIZE, "little")  # on the curve, but outside the group
+UNPROVED_SHUFFLE = "could not prove its shuffle"
+UNPROVED_KEY = "sent a key that it cannot prove"
+FALSE_SHARE = "sent a false share of a card"
+UNSIGNED_MESSAGE = "a message has a signature that does not match"
+
+
+def cheat(does, caught_at, reason, act=lambda function: function, **more):
+    def register(function):
+        name = function.__name__.replace("_", "-")
+        CHEATS[name] = Cheat(name, does, act(function), caught_at, reason, **more)
+        return function
+
+    return register
+
+
+def lie(does, at, reason, when=lambda step: True):
+    """The function gives the body to claim in place of the true one, or None to wait."""
+
+    def acting(function):
+        def act(liar, step):
+            if not (isinstance(step, at) and when(step)):
+                return liar.truth(step)
+            if body := function(liar, step):
+                liar.claim(body)
+            return None
+
+        return act
+
+    return cheat(does, at, reason, acting)
+
+
+def tampering(does):
+    """The function alters the liar's shuffle. The liar then proves it as best it can."""
+
+    def acting(function):
+        def act(liar, step):
+            body = liar.truth(step)
+            if isinstance(step, Mixing):
+                liar.announce()
+                cards = elgamal.read_cards(body.cards, step.deck.size)
+                return Shuffle(elgamal.write_cards(function(cards, step.deck)))
+            return liar.claim(body) if isinstance(step, Proving) else body
+
+        return act
+
+    return cheat(does, Proving, UNPROVED_SHUFFLE, acting)
+
+
+def forgery(does, reason):
+    """The function makes frames against a victim, to be sent once. The liar plays honestly."""
+
+    def acting(function):
+        def act(liar, step):
+            if isinstance(step, Moving) and _at_turn(step) and liar.others and not liar.forged:
+                liar.forge(*function(liar, liar.others[0]))
+            return liar.truth(step)
+
+        return act
+
+    return cheat(does, None, reason, acting)
+
+
+def _at_flips(step):
+    return step.game.hole.turn is None
+
+
+def _holding(step):
+    return step.held is not None
+
+
+def _at_turn(step):
+    return not _at_flips(step) and not _holding(step)
+
+
+def _said(liar, peer):
+    """A peer's messages so far, the latest first."""
+    steps = map(liar.log.messages_at, reversed(range(liar.log.step)))
+    return [messages[peer] for messages in steps if peer in messages]
+
+
+def _commits(liar):
+    return [decode(message.body, Commit).data for message in liar.log.held.values()]
+
+
+def _in_known_order(deck):
+    masks = group.hash_to_scalars(deck.size, "cheat", deck.key)
+    return elgamal.shuffle(
+        elgamal.unshuffled(deck.size, deck.key), deck.key, range(deck.size), masks
+    )
+
+
+def _shifted(data, by):
+    return group.add(data[:SIZE], by) + data[SIZE:]
+
+
+# The table and the keys.
+
+
+@lie("disclose another nonce, to steer the table code", Signing, "disclosed a false nonce")
+def false_nonce(liar, step):
+    return Consent(digest("cheat", liar.identity.nonce))
+
+
+@lie("send a key that cancels the others, to read the deck alone", Committing, UNPROVED_KEY)
+def rogue_key(liar, step):
+    if theirs := [data[SIZE : 2 * SIZE] for data in _commits(liar)]:
+        data = liar.truth(step).data
+        key = group.subtract(data[SIZE : 2 * SIZE], group.total(theirs))
+        return Commit(data[:SIZE] + key + data[2 * SIZE :])
+    return None
+
+
+@lie("pass off another player's key and proof as mine", Committing, UNPROVED_KEY)
+def copied_key(liar, step):
+    return next(map(Commit, _commits(liar)), None)
+
+
+@lie("sign my key and proof from another game for this one", Committing, UNPROVED_KEY)
+def replayed_key(liar, step):
+    deck, own_seed = step.deck, liar.voice.shuffler(step.batch).seed
+    other = Deck(digest("cheat", deck.game), deck.number, deck.head, deck.size, deck.peers)
+    return Commit(Shuffler(other, liar.peer, liar.identity.secret, own_seed).commit())
+
+
+# The shuffle.
+
+
+@tampering("put one card into my shuffle twice")
+def duplicated_card(cards, deck):
+    return [cards[0], *elgamal.shuffle(cards[:1], deck.key, [0], [1]), *cards[2:]]
+
+
+@tampering("swap the top card for one of my choice")
+def swapped_card(cards, deck):
+    return [_in_known_order(deck)[-1], *cards[1:]]
+
+
+@tampering("put in a whole deck whose order I know")
+def stacked_deck(cards, deck):
+    return _in_known_order(deck)
+
+
+@lie("leave a card out of my shuffle", Mixing, "sent a list of the wrong length")
+def missing_card(liar, step):
+    return Shuffle(liar.truth(step).cards[2 * SIZE :])
+
+
+@lie("mark a card with a point outside the group", Mixing, "sent a point outside the group")
+def bad_point(liar, step):
+    return Shuffle(_shifted(liar.truth(step).cards, ORDER_TWO))
+
+
+# The seeds.
+
+
+@cheat("shuffle in a way that my seed does not give", Revealing, "made a shuffle that differs")
+def unseeded_shuffle(liar, step):
+    if isinstance(step, Mixing | Proving):
+        liar.announce()
+        secret = liar.identity.secret
+        shuffler = Shuffler(step.deck, liar.peer, secret, digest("cheat", secret, step.deck.head))
+        if isinstance(step, Mixing):
+            return Shuffle(shuffler.shuffle())
+        return Prove(shuffler.prove(step.head))
+    return liar.claim(liar.truth(step)) if isinstance(step, Revealing) else liar.truth(step)
+
+
+@cheat("use a key that my seed does not give", Revealing, "used a key that did not come from")
+def unseeded_key(liar, step):
+    game = step.game
+    for batch in filter(None, [game.making, *game.batches_of_hole()]):
+        liar.announce()
+        shuffler = liar.voice.shuffler(batch)
+        shuffler._x = seed.key_share(shuffler.seed) + 1
+    return liar.claim(liar.truth(step)) if isinstance(step, Revealing) else liar.truth(step)
+
+
+@lie("reveal another seed than the one I committed to", Revealing, "revealed a seed that it had")
+def false_seed(liar, step):
+    return Seeds(tuple(digest("cheat", true) for true in liar.truth(step).seeds))
+
+
+# Opening cards.
+
+
+@lie("send a false share, to change a card as it turns over", Opening, FALSE_SHARE)
+def false_share(liar, step):
+    return Shares(_shifted(liar.truth(step).shares, G))
+
+
+@lie(
+    "sign my share of an earlier card for this one",
+    Opening,
+    FALSE_SHARE,
+    when=lambda step: len(step.places) == 1 and step.game.hole.turn is not None,
+)
+def replayed_share(liar, step):
+    bodies = [decode(message.body, Body) for message in _said(liar, liar.peer)]
+    return [body for body in bodies if isinstance(body, Shares)][-1]
+
+
+@cheat("draw a card, and pass it off as another", Moving, FALSE_SHARE)
+def false_draw(liar, step):
+    if not isinstance(step, Moving) or _at_flips(step):
+        return liar.truth(step)
+    if _at_turn(step):
+        return Play(("draw",), b"")
+    batch, (place,) = step.held
+    shuffler = liar.voice.shuffler(batch)
+    drawn = shuffler.peek(place)
+    wanted = (drawn - 1) % batch.deck.size
+    difference = group.subtract(elgamal.card_point(drawn), elgamal.card_point(wanted))
+    return liar.claim(Play(("place 1",), _shifted(shuffler.shares(step.head, [place]), difference)))
+
+
+# Moves.
+
+
+@lie("turn up three cards", Moving, "sent a move that the game does not have", when=_at_flips)
+def third_flip(liar, step):
+    return Play(("flip 1 2 3",) * len(step.seats[liar.peer]), b"")
+
+
+@lie("flip more cards on my turn", Moving, "made an illegal move, flip 5 6", when=_at_turn)
+def late_flip(liar, step):
+    return Play(("flip 5 6",), b"")
+
+
+@lie("take the discard and throw it back", Moving, "sent the wrong number of moves", when=_at_turn)
+def take_and_discard(liar, step):
+    return Play(("take 1", "discard"), b"")
+
+
+@cheat("draw when it is not my turn", Moving, "sent a message out of turn", unasked=True)
+def out_of_turn(liar, step):
+    if liar.peer in step.owed:
+        return liar.truth(step)
+    return liar.claim(Play(("draw",), b"")) if isinstance(step, Moving) else None
+
+
+@lie("sign bytes that mean nothing", Moving, "sent a message that does not fit", when=_at_turn)
+def gibberish(liar, step):
+    return b"\xc1 fore!"
+
+
+@cheat("sign two moves for one turn", Moving, "signed two different messages")
+def two_messages(liar, step):
+    return _both_moves(liar, step, liar.others, liar.others)
+
+
+@cheat("tell one player one move, and the rest another", Moving, "signed two different messages")
+def two_faced(liar, step):
+    return _both_moves(liar, step, liar.others[:1], liar.others[1:])
+
+
+def _both_moves(liar, step, told_one, told_other):
+    if not (isinstance(step, Moving) and _at_turn(step)):
+        return liar.truth(step)
+    liar.claim(Play(("draw",), b""), told_one)
+    return liar.claim(Play(("take 1",), b""), told_other)
+
+
+# Forgeries. Anyone could have made these, so they name nobody.
+
+
+@forgery("replay another player's old message as a move out of turn", UNSIGNED_MESSAGE)
+def replayed_message(liar, victim):
+    return [replace(_said(liar, victim)[0], step=liar.log.step, head=liar.log.head)]
+
+
+@forgery("send a move that was signed for another game", UNSIGNED_MESSAGE)
+def other_game(liar, victim):
+    elsewhere = Signatures(replace(liar.table, locked=not liar.table.locked))
+    return [elsewhere.sign(liar.message(Play(("draw",), b"")), liar.identity)]
+
+
+@forgery(
+    "accuse another player, showing two honest messages",
+    "a message does not follow from the steps before it",
+)
+def false_accusation(liar, victim):
+    return [Proof(tuple(_said(liar, victim)[:2]))]
+
+
+@forgery("accuse another player, showing a move that I signed myself", UNSIGNED_MESSAGE)
+def forged_accusation(liar, victim):
+    return [Proof((liar.sign(replace(liar.message(Play(("draw",), b"")), peer=victim)),))]
+
+
+@forgery("forge another player's resignation", "a request has a signature that does not match")
+def forged_withdrawal(liar, victim):
+    return _pushed_through(liar, Request(len(liar.log.cuts), None, victim, victim, UNSIGNED))
+
+
+@forgery("drop another player on my vote alone", "a withdrawal has neither the peer's own request")
+def lone_vote(liar, victim):
+    roster = len(liar.log.cuts)
+    return _pushed_through(liar, Request(roster, liar.log.head, victim, liar.peer, UNSIGNED))
+
+
+def _pushed_through(liar, request):
+    change = Change((liar.sign(request),))
+    accept = Ballot(request.roster, Phase.ACCEPT, 8 + liar.peer, 0, change, liar.peer, UNSIGNED)
+    return [Choice((liar.sign(accept),))]
