@@ -42,6 +42,8 @@ def last_slot(game: Game) -> int | None:
 def offer(game: Game, picked: Collection[object], aimed: Move | None) -> Offer:
     """`picked` is what has been chosen so far, and `aimed` the move that Enter would make."""
     view = game.view
+    if game.ending and game.moved_on:
+        return Offer("Waiting for the next game…", (Button("Esc", "leave", "escape"),))
     if game.ending:
         again = [Button("Space", "play again", " ")] * isinstance(game.ending, Ended)
         return Offer("Game over", (*again, Button("Esc", "leave", "escape")))
@@ -62,16 +64,15 @@ def offer(game: Game, picked: Collection[object], aimed: Move | None) -> Offer:
 
 
 def _before_the_game(game: Game) -> Offer:
-    leave = Button("Esc", "leave", "escape")
     if game.code or not game.players:
-        return Offer("Shuffling…" if game.code else "One moment…", (leave,))
+        return Offer("Shuffling…" if game.code else "One moment…")
     if game.seat != 0:
-        return Offer(f"Waiting for {game.players[0]} to start…", (leave,))
+        return Offer(f"Waiting for {game.players[0]} to start…")
     bot = Button("+", "add a bot", "+")
     if len(game.players) == 1:
-        return Offer("Waiting for players…", (bot, leave))
+        return Offer("Waiting for players…", (bot,))
     seats = "2" if len(game.players) == 2 else f"2-{len(game.players)}"
-    return Offer("Ready?", (Button("Space", "start", " "), bot, Button(seats, "remove"), leave))
+    return Offer("Ready?", (Button("Space", "start", " "), bot, Button(seats, "remove")))
 
 
 def _move(view: View, picked: Collection[object], aimed: Move | None) -> Offer:

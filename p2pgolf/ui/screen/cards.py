@@ -42,10 +42,10 @@ def draw_card(
     else:
         ink = style.RED if _SUITS[card.suit] in "♦♥" else style.PLAIN
         canvas.box(at, edge, edges)
-        draw_face(canvas, at.inset(1, 1), RANKS[card.rank], _SUITS[card.suit], ink)
+        _face(canvas, at.inset(1, 1), RANKS[card.rank], _SUITS[card.suit], ink)
 
 
-def draw_face(canvas: Canvas, face: Rect, rank: str, suit: str, ink: str) -> None:
+def _face(canvas: Canvas, face: Rect, rank: str, suit: str, ink: str) -> None:
     bold = f"{ink} {style.STRONG}"
     if face.height == 1:
         canvas.flush_right(face.right, face.y, rank + suit, bold)

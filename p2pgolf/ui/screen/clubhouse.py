@@ -126,10 +126,11 @@ class Clubhouse:
         menu = Menu("Past games", games, [summary(history)])
         while past := await self.shell.ask(menu):
             from p2pgolf.audit.replay import replay
+            from p2pgolf.audit.verdict import BadRecord, read
 
             self.shell.display(Menu("Replay", [Choice("Checking the record…", None)]))
             try:
-                game = await asyncio.to_thread(replay, past.record.read_bytes())
-            except (OSError, ValueError) as fault:
+                game = await asyncio.to_thread(replay, read(past.record))
+            except BadRecord as fault:
                 raise Failure(f"that game cannot be replayed: {fault}") from None
             await self.shell.ask(Replayer(game.updates, game.face_down))

@@ -32,7 +32,7 @@ class _Terms:
     async def settle(self, shell: Shell, heading: str, go: str, *own: Dial | Field) -> bool:
         start = Choice(go, True, "Or change a setting first. The last eight are house rules.")
         items: list[Item[bool]] = [start, *own, self._level, self._holes, *self._rules.values()]
-        return bool(await shell.ask(Menu(heading, items)))
+        return await shell.ask(Menu(heading, items)) is not None
 
     @property
     def holes(self) -> int:
@@ -72,9 +72,9 @@ async def approach(
     """Shows all that sitting down agrees to."""
     rules = f"with {'these' if table.rules else 'no'} house rules"
     text = [
-        f"{'Playing now' if table.started else 'Seated'}: {listed(table.players or ['nobody'])}.",
         f"{counted(table.holes, 'hole')}, {rules}.{' It needs a password.' * table.locked}",
         *house_rules(table.rules),
+        f"{'Playing now' if table.started else 'Seated'}: {listed(table.players or ['nobody'])}.",
     ]
     choices: list[Choice[Plan]] = [
         Choice("Take your seat again", Resume(game.id), str(game))

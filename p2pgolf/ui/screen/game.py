@@ -39,7 +39,7 @@ class Game:
         # Seats may change hands between games, and a shuffle's entry names them by number.
         self.log = deque((each for each in self.log if isinstance(each, Line)), _LOG_LENGTH)
         self.asked = False  # our move is due, and has not been sent
-        self.moved_on = False  # from the scorecard that is on view
+        self.moved_on = False  # from the scorecard or the standings
         self.last_move: set[tuple[int, int]] = set()  # seats and slots
         self.discarded = False  # the last move put a card on the pile
         self.checked: set[int] = set()
@@ -89,7 +89,7 @@ class Game:
         self._follow_people(event, said[0] if said else "")
         match event:
             case Rejected():
-                self.note, self.asked = Line(said[0], style.ALERT), True
+                self.note = Line(said[0], style.ALERT)
             case Hinted():
                 self.note = Line(said[0], style.TIP)
             case protocol.Shuffling():
@@ -98,6 +98,8 @@ class Game:
                 self.log.append(Line(f"{self.players[seat]}: {text}", style.CHAT))
             case play.Scored():
                 self.log.append(Line(f"{said[0]} {self._scores(event)}"))
+            case protocol.Ended() | protocol.Cheated():
+                self.log.append(Line(said[0], _look_of(event)))  # the record is named on leaving
             case TableInfo():
                 self.table = event
             case play.Drew() | Seated():
@@ -123,7 +125,7 @@ class Game:
             case protocol.HoleChecked(hole):
                 self.checked.add(hole)
             case protocol.Ended() | protocol.Cheated():
-                self.ending, self.awaited, self.note = event, (), None
+                self.ending, self.awaited, self.note, self.moved_on = event, (), None, False
 
     def _follow_people(self, event: play.Event, said: str) -> None:
         match event:

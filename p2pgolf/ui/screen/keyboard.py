@@ -19,11 +19,12 @@ class Keyboard:
         self._keys: list[str] = []
         self._timer: asyncio.TimerHandle | None = None
         self._pasting_until = 0.0
+        self._after_return = False
 
     def feed(self, key: str) -> None:
-        if key == "c-j" and self._keys[-1:] == ["enter"]:
-            return  # the second half of CRLF
-        self._keys.append("enter" if key == "c-j" else key)
+        crlf, self._after_return = key == "c-j" and self._after_return, key == "enter"
+        if not crlf:
+            self._keys.append("enter" if key == "c-j" else key)
         if self._timer:
             self._timer.cancel()
         self._timer = asyncio.get_running_loop().call_later(_GATHER, self.flush)
@@ -34,7 +35,7 @@ class Keyboard:
             return
         text = "".join(key if len(key) == 1 else _AS_TEXT.get(key, "") for key in keys)
         line = text.removesuffix("\n")
-        if "\n" in line or time.monotonic() < self._pasting_until:
+        if "\n" in line or (text and time.monotonic() < self._pasting_until):
             self._pasting_until = time.monotonic() + _PASTE_ECHO
             self._paste(text, False)
         elif sum(len(key) == 1 for key in keys) > 1:

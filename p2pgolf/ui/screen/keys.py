@@ -169,7 +169,8 @@ class Keys:
 
     def _in_turn(self, key: str) -> None:
         if key == " ":
-            self.play(Draw())
+            if Draw() in self.game.legal:
+                self.play(Draw())
         elif key == "x":
             self._discard()
         else:
@@ -181,7 +182,7 @@ class Keys:
         players = self.game.players
         if self.game.seat != 0 or self.game.code:
             return
-        if key in ("enter", " ", "+"):
+        if key in (" ", "+"):
             self.play(Word.BOT if key == "+" else Word.START)
         elif key in _DIGITS and 1 < int(key) <= len(players):
             self.line.replace(f"kick {players[int(key) - 1]}")

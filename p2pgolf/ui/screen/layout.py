@@ -17,11 +17,11 @@ class Size(NamedTuple):
 
     width: int
     height: int
+    gap: int  # between columns
 
     @property
     def step(self) -> int:
-        """From one card to the next. The smallest touch, so that five grids fit 80 columns."""
-        return self.width + (self.height > 3)
+        return self.width + self.gap
 
     @property
     def grid_width(self) -> int:
@@ -33,10 +33,10 @@ class Size(NamedTuple):
         return 2 * self.height + 2
 
     def at(self, x: int, y: int) -> Rect:
-        return Rect(x, y, *self)
+        return Rect(x, y, self.width, self.height)
 
 
-SIZES = (Size(11, 7), Size(7, 5), Size(7, 4), Size(5, 3))
+SIZES = (Size(11, 7, 1), Size(7, 5, 1), Size(7, 5, 0), Size(7, 4, 1), Size(7, 4, 0), Size(5, 3, 0))
 
 
 class Place(NamedTuple):
@@ -99,7 +99,7 @@ def _face_to_face(area: Rect) -> Iterator[Layout]:
             [Place(row.x, top, size), Place(row.right - size.grid_width, top, size)],
             stock=size.at(piles.x, top + 1),
             discard=size.at(piles.right - size.width, top + 1),
-            drawn=size.at(piles.middle(*size).x, top + 1 + size.height),
+            drawn=size.at(piles.middle(size.width, size.height).x, top + 1 + size.height),
             centre=centre,
             scorecard=Rect(under.right - half, under.y, half, under.height),
             log=under._replace(width=half),
@@ -108,24 +108,27 @@ def _face_to_face(area: Rect) -> Iterator[Layout]:
 
 def _round_table(area: Rect, seats: int) -> Iterator[Layout]:
     """The others in a row across the top; under them our grid, the piles and the log."""
-    others, log_width = seats - 1, _LOG_WIDTH + min(area.width - SMALLEST_WINDOW[0], 24) // 3
+    others, log_width = seats - 1, _LOG_WIDTH + min(area.width - SMALLEST_WINDOW[0], 48) // 3
     for far, near, pile in product(SIZES, repeat=3):
         spare_columns = area.width - near.grid_width - (3 * pile.width + 8) - log_width
         spare_rows = area.height - far.grid_height - max(near.grid_height, pile.height + seats + 2)
-        fits = others * (far.grid_width + 1) <= area.width and min(spare_columns, spare_rows) >= 0
-        if fits and far <= near and pile <= near:
+        spare_in_row = area.width - others * (far.grid_width + 1 + 2 * far.gap)
+        if min(spare_columns, spare_rows, spare_in_row) >= 0 and far <= near and pile <= near:
             top = area.y + (spare_rows > 2)
             share = min(area.width // others, far.grid_width + 12)
             left = area.middle(share * others, 1).x + (share - far.grid_width) // 2
             row = [Place(left + share * other, top, far) for other in range(others)]
             band = area.below(top - area.y + far.grid_height + (spare_rows > 0))
             band = band._replace(height=band.height - (spare_rows > 1))
-            yield _band(band.inset(min(spare_columns // 4, 6)), row, near, pile, spare_columns // 8)
+            yield _band(band.inset(min(spare_columns // 8, 6)), row, near, pile, spare_columns)
 
 
-def _band(area: Rect, row: list[Place], near: Size, pile: Size, extra_gap: int) -> Layout:
-    ours, gap = Place(area.x, area.y, near), 2 + extra_gap
-    centre = Rect(ours.area.right + gap, area.y, 3 * pile.width + 4, area.height)
+def _band(area: Rect, row: list[Place], near: Size, pile: Size, spare_columns: int) -> Layout:
+    ours, gap = Place(area.x, area.y, near), 2 + spare_columns // 8
+    piles_width = 3 * pile.width + 4
+    width = piles_width + min(spare_columns // 2, 12)
+    centre = Rect(ours.area.right + gap, area.y, width, area.height)
+    piles = centre.middle(piles_width, pile.height)
     scorecard_rows = len(row) + 2
     crowded = area.height <= near.grid_height + scorecard_rows
     if crowded:
@@ -133,13 +136,13 @@ def _band(area: Rect, row: list[Place], near: Size, pile: Size, extra_gap: int) 
         scorecard = centre.below(min(pile.height + 2, area.height - scorecard_rows))
     else:
         centre = centre._replace(height=near.grid_height)
-        piles_top = centre.middle(*pile).y
+        piles_top = centre.middle(pile.width, pile.height).y
         scorecard = area.below(near.grid_height + 1)._replace(width=centre.right - area.x)
     return Layout(
         [ours, *row],
-        stock=pile.at(centre.x, piles_top),
-        discard=pile.at(centre.middle(*pile).x, piles_top),
-        drawn=pile.at(centre.right - pile.width, piles_top),
+        stock=pile.at(piles.x, piles_top),
+        discard=pile.at(piles.x + pile.width + 2, piles_top),
+        drawn=pile.at(piles.right - pile.width, piles_top),
         centre=centre,
         scorecard=scorecard,
         log=Rect(centre.right + gap, area.y, area.right - centre.right - gap, area.height),

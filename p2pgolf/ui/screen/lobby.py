@@ -9,7 +9,6 @@ from p2pgolf.rules.match import MAX_SEATS
 from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
-from p2pgolf.ui.screen.cards import draw_face
 from p2pgolf.ui.screen.menu import STEPS
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 
@@ -106,11 +105,15 @@ class Lobby(Page[Wish | TableInfo]):
         for number, (letter, suit) in enumerate(zip("GOLF", "♠♥♣♦", strict=True)):
             card = Rect(area.x + 7 * number, area.y, 7, 5)
             canvas.box(card, style.PLAIN)
-            draw_face(canvas, card.inset(1, 1), letter, suit, style.RED * (number % 2))
+            ink = style.RED * (number % 2)
+            canvas.write(card.x + 1, card.y + 1, suit, ink)
+            canvas.centre(card, card.y + 2, letter, f"{ink} {style.STRONG}")
+            canvas.write(card.right - 2, card.bottom - 2, suit, ink)
         x = area.x + _MENU_WIDTH + 3
-        canvas.write(x, area.y + 1, "Six-Card Golf, for 2 to 6 players", style.STRONG)
-        canvas.write(x, area.y + 2, "No server, and a shuffle nobody can rig.")
-        canvas.write(x, area.y + 3, fit(self.record, area.right - x), style.FAINT)
+        canvas.write(x, area.y, "Six-Card Golf, for 2 to 6 players", style.STRONG)
+        canvas.write(x, area.y + 1, "No server, and a shuffle nobody can rig.")
+        for y, row in enumerate(wrap(self.record, area.right - x)[:2], area.y + 3):
+            canvas.write(x, y, row, style.FAINT)
 
     def _draw_wish(self, canvas: Canvas, row: Rect, wish: Wish) -> None:
         key, label = wish.value

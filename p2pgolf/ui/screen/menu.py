@@ -13,7 +13,7 @@ from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 Result = TypeVar("Result")
 
 STEPS = {"up": -1, "s-tab": -1, "wheel-up": -1, "down": 1, "tab": 1, "wheel-down": 1}
-_WIDTH = 76
+_WIDTH = 80
 
 
 @dataclass(frozen=True)

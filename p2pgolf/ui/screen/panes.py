@@ -19,10 +19,11 @@ def draw_scorecard(canvas: Canvas, area: Rect, game: Game, view: View) -> None:
     room = area.width - _TOTAL_WIDTH
     holes = list(range(1, view.holes + 1))
     cell, block_height = 3, len(game.players) + 1
-    if room - 3 * len(holes) >= min(longest, 12):
-        blocks = [holes]
-    elif room >= 9 * cell + 5 and area.height >= 2 * block_height and len(holes) > 9:
+    nines = len(holes) > 9 and room >= 9 * cell + 5 and area.height >= 2 * block_height
+    if nines and room - 4 * len(holes) < longest:
         blocks = [holes[:9], holes[9:]]
+    elif room - cell * len(holes) >= min(longest, 12):
+        blocks = [holes]
     else:
         cell += view.hole > 9
         shown = (room - min(longest, 6)) // cell
@@ -116,7 +117,9 @@ def draw_log(canvas: Canvas, area: Rect, game: Game, back: int = 0) -> int:
     height = area.height - 1
     rows = list(islice(_log_rows(game, area.width), height + back))
     back = max(0, len(rows) - height)
-    area = canvas.heading(area, "Earlier (PgDn)" if back else "Moves and chat")
+    area = canvas.heading(
+        area, "Earlier (PgDn)" if back else "Moves and chat" if game.code else "News"
+    )
     for y, (text, look) in enumerate(reversed(rows[back:]), area.y):
         canvas.prose(area.x, y, text, look)
     return back

@@ -10,7 +10,7 @@ from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Asked, Update, Warned
 from p2pgolf.ui.screen import advice, layout, panes, sheets, style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, width_of, wrap
+from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap
 from p2pgolf.ui.screen.felt import Felt
 from p2pgolf.ui.screen.game import Game, Line
 from p2pgolf.ui.screen.keys import Keys
@@ -20,11 +20,6 @@ from p2pgolf.ui.screen.waiting import draw_waiting_room
 Result = TypeVar("Result")
 
 _SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
-_ALWAYS = (
-    Button("?", "help", "?"),
-    Button("Tab", "scores", "tab"),
-    Button("Esc", "menu", "escape"),
-)
 
 
 class Peer(Protocol):
@@ -119,6 +114,7 @@ class Table(Page[None]):
             case _ if command is not None:
                 game.asked &= command not in game.legal
                 game.moved_on |= command is Word.NEXT and game.may_move_on
+                game.moved_on |= command is Word.AGAIN and game.ending is not None
                 self._send(command)
 
     def _send(self, command: Command) -> None:
@@ -179,16 +175,19 @@ class Table(Page[None]):
             line.draw(canvas, Rect(x, row.y, row.right - x - 1, 1))
             return
         canvas.cursor = (x, row.y)
-        x = canvas.write(x, row.y, " or type: ", style.FAINT)
-        for word, action in (
-            ("say…", partial(line.replace, "say ")),
-            ("hint", partial(self._carry_out, Word.HINT)),
-            ("quit", partial(self._carry_out, Word.QUIT)),
-        ):
+        game, x = self.game, canvas.write(x, row.y, " or type: ", style.FAINT)
+        words: dict[str, Action] = {}
+        if game.code and game.seat is not None:
+            words["say…"] = partial(line.replace, "say ")
+        if game.legal:
+            words["hint"] = partial(self._carry_out, Word.HINT)
+        for word, action in (words | {"quit": self.leave}).items():
             canvas.on_click(Rect(x, row.y, len(word), 1), action)
             x = canvas.write(x, row.y, f"{word}  ", style.FAINT)
-        width = sum(len(label + meaning) + 5 for label, meaning, _ in _ALWAYS)
-        self.draw_buttons(canvas, row.right - width, row.y, _ALWAYS)
+        scores = [Button("Tab", "scores", "tab")] * bool(game.view)
+        buttons = (Button("?", "help", "?"), *scores, Button("Esc", "menu", "escape"))
+        width = sum(len(f" [{label}] {meaning} ") for label, meaning, _ in buttons)
+        self.draw_buttons(canvas, row.right - width, row.y, buttons)
 
 
 def subject(game: Game) -> str:

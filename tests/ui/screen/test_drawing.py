@@ -1,0 +1,228 @@
+"""What the table shows, at every size of window and of table."""
+
+from itertools import combinations
+
+import pytest
+
+from p2pgolf.node.events import Hinted
+from p2pgolf.rules.moves import Take
+from p2pgolf.session.events import (
+    Cheated,
+    Overdue,
+    Paused,
+    Said,
+    Shuffling,
+    Unreachable,
+    Voted,
+    Warned,
+)
+from p2pgolf.text import columns
+from p2pgolf.ui.screen import layout, style
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, wrap
+from p2pgolf.ui.screen.replay import Replayer
+from tests.ui.screen.staging import (
+    NAMES,
+    Stage,
+    before_flips,
+    holding,
+    on_turn,
+    one_card_left,
+    out_of_turn,
+    picture,
+)
+
+WIDE_NAMES = (
+    "山" * 12,
+    "W" * 24,
+    "e\u0301" * 24,
+    "👩‍👩‍👧👍🏽❤️" * 2,
+    "W" * 22 + " 2",
+    "<b>{0}</b>%s",
+)
+
+
+def overlap(one, other):
+    across = one.x < other.right and other.x < one.right
+    return across and one.y < other.bottom and other.y < one.bottom
+
+
+@pytest.mark.parametrize("seats", range(2, 7))
+def test_every_window_has_a_layout_in_which_nothing_overlaps(seats):
+    for width in (*range(80, 140, 3), 160, 250):
+        for height in (*range(24, 46), 80):
+            area = layout.body(layout.stage(Rect(0, 0, width, height)))
+            plan = layout.arrange(area, seats)
+            grids = [place.area for place in plan.places]
+            parts = [*grids, plan.stock, plan.discard, plan.drawn, plan.scorecard, plan.log]
+            assert len(grids) == seats
+            assert plan.scorecard.height > seats
+            assert not any(overlap(*pair) for pair in combinations(parts, 2)), (width, height)
+            for part in parts:
+                assert area.x <= part.x < part.right <= area.right, (width, height)
+                assert area.y <= part.y < part.bottom <= area.bottom, (width, height)
+
+
+def test_a_larger_window_has_larger_cards():
+    small, large = (layout.arrange(Rect(0, 0, *size), 6) for size in ((80, 20), (140, 40)))
+    assert all(
+        big.size > little.size for big, little in zip(large.places, small.places, strict=True)
+    )
+
+
+def test_six_seats_with_the_widest_names_and_18_holes_fit_80_by_24():
+    stage = Stage(WIDE_NAMES, holes=18).play_until(lambda view: len(view.scorecard) == 17)
+    stage.tell(Said(0, "\x1b[2J\u202e山" * 40))
+    canvas = picture(stage.page)
+    assert all(sum(columns(text) for text, _ in row) == 80 for row in canvas.rows)
+    assert not {"\x1b", "\u202e", "\u200d"} & set(str(canvas))
+    assert sum(map(str(canvas).count, "╭┏")) == 6 * 6 + 2
+    stage.type("\t")
+    card = stage.screen().splitlines()
+    front, back = (row.split()[2:-1] for row in card if "W" * 24 in row)
+    assert list(map(int, front + back[:8])) == [row[1] for row in stage.view.scorecard]
+    assert back[8:] == ["·", str(stage.view.totals[1])]
+
+
+def test_the_table_shows_cards_points_piles_and_the_code():
+    screen = holding().screen()
+    for shown in ("maple otter quilt", "Hole 1 of 9", "▶ Ada (you)", "16 pts", "2 pts", " 37 "):
+        assert shown in screen
+    assert "Bruno discarded 10♠." in screen
+    assert "You drew 7♥   [1-6] place it  [x] discard it" in screen
+
+
+def test_a_pair_and_the_last_move_are_told_without_colour():
+    screen = holding().play(0, "place 4").screen()
+    assert "pair 0" in screen
+    assert "┏━ 4 ━┓" in screen
+    assert "Bruno is playing" in screen
+
+
+@pytest.mark.parametrize(
+    ("rules", "warning"), [((), "ends the hole"), (["final-turn"], "takes you out")]
+)
+def test_the_move_that_goes_out_is_announced(rules, warning):
+    screen = one_card_left(rules=rules).screen()
+    assert f"Slot 6 is your last face-down card: playing it {warning}." in screen
+    assert "last!" in screen
+
+
+def test_points_follow_the_house_rules():
+    rules = ["keep-negative-pairs", "four-of-a-kind", "out-penalty", "two-decks"]
+    stage = Stage(rules=rules).deal(
+        "2C 2D QS 2H 3C 3D", "2S 2S KC 2C 2D KD", discard="2H", stock="9C 9D 9H 9S 8C 8D 8H"
+    )
+    stage.play(0, "flip 1 4").play(1, "flip 1 4")
+    assert "pair -4" in stage.screen()
+    stage.game.go_out(0)
+    stage.play(0)
+    assert "out but beaten +10" in stage.screen(120, 40)
+    assert "-18 pts" in stage.screen()
+
+
+def test_a_finished_hole_stays_up_explained_and_checked():
+    screen = one_card_left().play(0, "take 6").screen()
+    assert "░" not in "".join(row[:28] + row[52:] for row in screen.splitlines())
+    for shown in ("Hole 1 of 9 ✓ checked", "by column:  7♣ 7♥ pair 0", "[Space] next hole"):
+        assert shown in screen
+
+
+def test_only_a_first_game_has_tips():
+    tip = "7♥ in slot 4 would make a pair"
+    assert tip in holding(first_game=True).screen()
+    assert tip not in holding().screen()
+
+
+def test_the_shuffle_is_ticked_off_player_by_player():
+    stage, seats = Stage(NAMES[:3]), (0, 1, 2)
+    screen = stage.tell(Shuffling(0, "hole", 52, seats, seats, (0, 1), (0,))).screen()
+    for row in ("Ada    ✓ shuffled ✓ proved", "Bruno  ✓ shuffled · proof", "Chidi  · ready"):
+        assert row in screen
+    screen = stage.tell(Shuffling(0, "hole", 52, *[seats] * 4)).deal().screen(120, 40)
+    assert screen.count("Shuffling") == 1
+    assert screen.count("✓ proved") == 3
+
+
+def test_the_bell_and_the_title_mark_the_start_of_a_turn():
+    stage = out_of_turn()
+    assert (len(stage.rings), "Your turn" in stage.page.title) == (1, False)
+    stage.play(1, "draw", "discard").play(0, "draw")
+    assert (len(stage.rings), "Your turn" in stage.page.title) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("event", "shown"),
+    [
+        (Unreachable((1,)), "Cannot reach Bruno"),
+        (Overdue((1,), droppable=True), "type drop Bruno"),
+        (Overdue((1,), droppable=False), "quit and resume later"),
+        (Warned(1), "Everyone is waiting for you"),
+        (Voted(0, 1, 1, 2), "You voted to drop Bruno"),
+        (Paused("too few are left"), "The game is paused: too few are left."),
+        (Cheated(1, "sent a false share", 9), "Cheating proved"),
+        (Hinted(Take(4), "it pairs"), "Hint: take 4; it pairs."),
+    ],
+)
+def test_trouble_and_answers_are_shown(event, shown):
+    assert shown in out_of_turn().tell(event).screen()
+
+
+def test_a_seat_that_has_left_is_set_aside():
+    stage = before_flips(names=NAMES[:3])
+    stage.game.withdraw(2)
+    assert "has left" in stage.play(0).screen()
+
+
+@pytest.mark.parametrize("seats", [2, 6])
+def test_the_game_ends_with_the_standings(seats):
+    stage = Stage(NAMES[:seats], holes=1).play_out()
+    for shown in ("Final standings", f"★ {NAMES[stage.match.winners[0]]}", "[Space] play again"):
+        assert shown in stage.screen()
+
+
+def test_the_log_scrolls_back():
+    stage = on_turn().tell(*(Said(1, f"line {number}.") for number in range(20)))
+    assert "line 10." not in stage.screen()
+    stage.page.press("pageup")
+    assert "line 10." in stage.screen()
+
+
+def test_a_replay_steps_by_move_and_by_hole():
+    stage = Stage(holes=3).play_out()
+    last_grids = stage.view.grids
+    page = Replayer(stage.updates, lambda _: last_grids)
+
+    def after(*keys):
+        for key in keys:
+            page.press(key)
+        return str(picture(page))
+
+    start = after()
+    assert after("right", "right") != start
+    assert after("left", "left", "left") == start
+    assert "Hole 3 of 3" in after("down", "down")
+    assert "Hole 2 of 3" in after("up")
+    assert after("h").count("┊") == 12 * 6
+    assert "Final standings" in after("end")
+
+
+def test_everything_drawn_has_an_ascii_form():
+    spell, stage = style.spelling("ascii"), one_card_left(rules=["jokers"], holes=1)
+    screens = [stage.screen(), stage.screen(160, 48), stage.play_out().screen()]
+    drawn = {char for screen in screens for char in screen if not char.isascii()}
+    assert drawn
+    assert not [char for char in drawn if spell(char) == "?" or not spell(char).isascii()]
+    assert (spell("山"), style.spelling("latin-1")("é")) == ("??", "é")
+
+
+def test_half_a_wide_character_is_never_left():
+    canvas = Canvas(5, 1)
+    canvas.write(0, 0, "山山山")
+    assert str(canvas) == "山山"
+    canvas.write(1, 0, "ab")
+    assert str(canvas) == " ab"
+
+
+def test_text_is_cut_and_wrapped_by_columns():
+    assert wrap("山山山 ab cd", 5) == ["山山", "山 ab", "cd"]
+    assert fit_name("Bartholomew 2", 6) == "Bart…2"

@@ -1,0 +1,229 @@
+"""Keys, clicks and typed commands make the move that was meant, and no other."""
+
+import pytest
+
+from p2pgolf.node.commands import COMMANDS, Drop, Kick, Say, Word
+from p2pgolf.node.events import Rejected, Seated, TableInfo
+from p2pgolf.rules.moves import VERBS
+from p2pgolf.session.events import Asked, Update
+from tests.ui.screen.staging import (
+    NAMES,
+    Stage,
+    before_flips,
+    holding,
+    on_turn,
+    one_card_left,
+    out_of_turn,
+    picture,
+)
+
+MOMENTS = [before_flips, out_of_turn, on_turn, holding]
+
+
+def click(stage, text, down=0):
+    canvas = picture(stage.page)
+    y, row = next((y, row) for y, row in enumerate(str(canvas).splitlines()) if text in row)
+    canvas.target(row.index(text) + 1, y + down)()
+
+
+@pytest.mark.parametrize(
+    ("moment", "typed", "moves"),
+    [
+        (before_flips, "41", ["flip 1 4"]),
+        (before_flips, "1 4\r", ["flip 1 4"]),
+        (before_flips, "1123", ["flip 2 3"]),
+        (before_flips, "1\x1b23", ["flip 2 3"]),
+        (before_flips, "flip 1 4\r", ["flip 1 4"]),
+        (before_flips, "FLIP 4,1\r", ["flip 1 4"]),
+        (before_flips, "f14\r", ["flip 1 4"]),
+        (before_flips, "flip 1 4", []),
+        (on_turn, " ", ["draw"]),
+        (on_turn, "   ", ["draw"]),
+        (on_turn, "d", []),
+        (on_turn, "d\r", ["draw"]),
+        (on_turn, "draw\r", ["draw"]),
+        (on_turn, "dra\t\r", ["draw"]),
+        (on_turn, "t3", ["take 3"]),
+        (on_turn, "t3\r", ["take 3"]),
+        (on_turn, "t 3\r", ["take 3"]),
+        (on_turn, "take 3\r", ["take 3"]),
+        (on_turn, "t\x1b3", []),
+        (on_turn, "3", []),
+        (on_turn, "3\r", ["take 3"]),
+        (on_turn, "\r\r", []),
+        (on_turn, "did you see that 3\r", []),
+        (holding, "3", ["place 3"]),
+        (holding, "33\r", ["place 3"]),
+        (holding, "x", ["discard"]),
+        (holding, "discard\r", ["discard"]),
+        (holding, "place 3\r", ["place 3"]),
+        (holding, "p3\r", ["place 3"]),
+    ],
+)
+def test_what_is_typed_makes_exactly_these_moves(moment, typed, moves):
+    stage = moment()
+    stage.type(typed)
+    assert stage.moves == moves
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_no_command_moves_a_card_while_it_is_being_typed(moment):
+    for word in [usage.word for usage in COMMANDS] + ["exit"]:
+        stage = moment()
+        stage.type(f"{word} 1 x 4", pause=5)
+        assert stage.sent == [], word
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_chat_and_names_may_hold_any_key(moment):
+    stage = moment()
+    stage.type("say t3 x 14?\rdrop Bruno 2\r")
+    assert stage.sent == [Say("t3 x 14?"), Drop("Bruno 2")]
+
+
+def test_a_mistaken_discard_does_not_draw_and_the_turn_goes_on():
+    stage = on_turn()
+    stage.type("discard\r")
+    stage.tell(Rejected("no card has been drawn"), Asked(0))
+    assert stage.moves == ["discard"]
+    assert "No card has been drawn." in stage.screen()
+    assert "[Space] draw" in stage.screen()
+
+
+@pytest.mark.parametrize(
+    "typed", [" ", "3", "x", "t3\r", *(f"{verb}\r" for verb in VERBS.values())]
+)
+def test_nothing_typed_out_of_turn_is_kept_for_later(typed):
+    stage = out_of_turn()
+    stage.type(typed)
+    assert stage.page.game.note
+    stage.play(1, "draw", "discard")
+    assert stage.sent == []
+
+
+def test_a_take_begun_out_of_turn_is_not_completed_by_its_digit():
+    stage = out_of_turn()
+    stage.type("t")
+    stage.play(1, "draw", "discard").type("3")
+    assert stage.sent == []
+    assert "[Enter] take 10♠ into slot 3" in stage.screen()
+
+
+def test_a_key_held_down_from_before_the_turn_does_not_play_it():
+    stage = out_of_turn()
+    stage.type("  ", pause=0.03)
+    stage.play(1, "draw", "discard").type(" " * 50, pause=0.03)
+    assert stage.moves == []
+    stage.type(" ", pause=1)
+    assert stage.moves == ["draw"]
+
+
+def test_the_enter_after_going_out_does_not_skip_the_scorecard():
+    stage = one_card_left()
+    stage.type("t6")
+    stage.play(0, "take 6").type("\r")
+    assert Word.NEXT not in stage.sent
+    stage.type("\r")
+    assert stage.sent[-1] is Word.NEXT
+    assert "next hole" not in stage.screen()
+
+
+@pytest.mark.parametrize(
+    ("typed", "moves"),
+    [("x", []), ("x3", ["discard 3"]), ("x\r", ["discard"]), ("x 3\r", ["discard 3"])],
+)
+def test_a_discard_waits_for_its_flip_under_that_house_rule(typed, moves):
+    stage = holding(rules=["flip-on-discard"])
+    stage.type(typed)
+    assert stage.moves == moves
+
+
+@pytest.mark.parametrize(
+    ("moment", "keys", "move"),
+    [
+        (before_flips, "right enter down enter", "flip 1 4"),
+        (on_turn, "right right enter", "take 2"),
+        (holding, "right left enter", "place 6"),
+    ],
+)
+def test_arrows_and_enter_play(moment, keys, move):
+    stage = moment()
+    for key in keys.split():
+        stage.page.press(key)
+    assert stage.moves == [move]
+
+
+@pytest.mark.parametrize("moment", MOMENTS)
+@pytest.mark.parametrize(
+    "text", ["14", " ", "x", "t3", "draw\n", "flip 1 4\r\ndraw\r\nplace 3\r\n"]
+)
+def test_a_paste_only_fills_the_line(moment, text):
+    stage = moment()
+    stage.page.paste(text, False)
+    assert stage.sent == []
+
+
+@pytest.mark.parametrize(
+    ("moment", "line", "move"),
+    [(before_flips, "14", "flip 1 4"), (on_turn, "3", "take 3"), (holding, "3", "place 3")],
+)
+def test_bare_slots_on_the_line_belong_to_the_move_that_is_due(moment, line, move):
+    stage = moment()
+    stage.page.paste(line, True)
+    assert stage.moves == [move]
+
+
+@pytest.mark.parametrize(
+    ("moment", "clicks", "moves"),
+    [
+        (before_flips, [" 2 ─", " 6 ─"], ["flip 2 6"]),
+        (on_turn, ["stock"], ["draw"]),
+        (on_turn, ["discard", " 5 ─"], ["take 5"]),
+        (on_turn, [" 5 ─"], []),
+        (on_turn, [" 5 ─", " 5 ═"], ["take 5"]),
+        (holding, [" 4 ─"], ["place 4"]),
+        (holding, ["discard"], ["discard"]),
+        (out_of_turn, ["stock", " 1 ─"], []),
+    ],
+)
+def test_clicks_play(moment, clicks, moves):
+    stage = moment()
+    for target in clicks:
+        click(stage, target, down=1)
+    assert stage.moves == moves
+
+
+def test_resigning_asks_first_and_the_answer_is_no():
+    stage = on_turn()
+    stage.type("resign\r")
+    assert "Resign?" in stage.screen()
+    stage.type("\r")
+    assert stage.sent == []
+    stage.type("resign\r")
+    click(stage, "Yes, resign")
+    assert stage.sent == [Word.RESIGN]
+
+
+def test_keys_under_the_help_do_not_play():
+    stage = holding()
+    stage.type("?3x")
+    assert "The rules in short" in stage.screen()
+    stage.type("\x1b")
+    assert stage.sent == []
+
+
+def test_the_line_can_be_edited():
+    stage = on_turn()
+    stage.type("say helo there")
+    for key in ["c-w", "backspace", "left", "l", "end", "!", "enter"]:
+        stage.page.press(key)
+    assert stage.sent == [Say("hello!")]
+
+
+@pytest.mark.parametrize(("seat", "sent"), [(0, [Word.BOT, Kick("Bruno"), Word.START]), (1, [])])
+def test_the_host_alone_sets_up_the_table(seat, sent):
+    stage = Stage()
+    stage.page.hear(Update(TableInfo("Den", ("10.0.0.1",), 7, 9, frozenset(), False, False)))
+    stage.page.hear(Update(Seated(NAMES[:3], (2,), seat)))
+    stage.type("+2\r ")
+    assert stage.sent == sent

@@ -1,0 +1,195 @@
+"""Whole holes through a pseudo-terminal, and what the terminal is left like."""
+
+import os
+import re
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+if os.name == "nt":
+    pytest.skip("Windows has no pseudo-terminals of this kind", allow_module_level=True)
+
+import termios
+
+from tests.ui.screen.terminal import Terminal
+
+SOLO = ("solo", "--seed", 1, "--holes", 1, "--name", "Ada")
+TURN = r"\[Space\] draw|\[Space\] next hole|Game over"
+
+
+def go_out(table, take, draw_and_place):
+    """Replaces slots 3 to 6, unless someone else goes out first."""
+    for slot in range(3, 7):
+        if "draw" not in table.expect(TURN)[0]:
+            return
+        (take if slot % 2 else draw_and_place)(slot)
+        table.expect(rf"You (took \S+ into|placed \S+ in) slot {slot}|Game over")
+
+
+def by_keys(table):
+    def take(slot):
+        table.send("t")
+        table.expect("into which slot")
+        table.send(str(slot))
+
+    def draw_and_place(slot):
+        table.send(" ")
+        table.expect("You drew")
+        table.send(str(slot))
+
+    table.send("1")
+    table.expect("one more card")
+    table.send("2")
+    go_out(table, take, draw_and_place)
+
+
+def by_mouse(table):
+    def take(slot):
+        table.click("discard", down=2)
+        table.click(f" {slot} ─", down=1)
+
+    def draw_and_place(slot):
+        table.click("stock", down=2)
+        table.expect("You drew")
+        table.click(f" {slot} ─", down=1)
+
+    table.click(" 1 ─", down=1)
+    table.click(" 2 ─", down=1)
+    go_out(table, take, draw_and_place)
+
+
+def by_commands(table):
+    def draw_and_place(slot):
+        table.send("draw\r")
+        table.expect("You drew")
+        table.send(f"place {slot}\r")
+
+    table.send("flip 1 2\r")
+    go_out(table, lambda slot: table.send(f"take {slot}\r"), draw_and_place)
+
+
+def assert_restored(table):
+    assert termios.tcgetattr(table.tty)[3] & termios.ECHO
+    for mode in (b"1049", b"1000", b"1003", b"2004"):
+        assert table.output.rindex(b"\x1b[?%sl" % mode) > table.output.rindex(b"\x1b[?%sh" % mode)
+    assert not table.screen.cursor.hidden
+    assert b"Traceback" not in table.output
+
+
+def test_from_the_lobby_through_a_game_to_its_replay():
+    with Terminal("--name", "Ada") as table:
+        table.expect("Play the bots")
+        table.send("b")
+        table.expect("Start the game")
+        table.send("\x1b[B" * 3 + "\x1b[D" * 8)
+        table.expect("‹ 1 ›")
+        table.send("\r")
+        table.expect("Nobody knows your face-down cards")
+        table.expect(r"\[1-6\] turn up")
+        assert "Your turn" in table.screen.title
+        by_keys(table)
+        table.expect(r"(?s)✓ checked.*Final standings")
+        table.send("quit\r")
+        table.expect("1 game, ")
+        table.send("g")
+        table.expect("Enter replays it")
+        table.send("\r")
+        table.expect("Replay · Hole 1")
+        assert "┊" not in table.text
+        table.send("h")
+        table.expect("┊")
+        table.send("\x03")
+        table.wait()
+        assert_restored(table)
+        assert "p2pgolf verify checks it" in table.text.replace("\n", "")
+
+
+def test_two_people_find_each_other_play_by_mouse_and_commands_and_play_again(tmp_path):
+    name = f"山 {os.getpid()}"
+    hosting = ("host", name, "--holes", 1, "--port", 0, "--rule", "jokers", "--password", "fore")
+    with (
+        Terminal(*hosting, "--name", "Ada") as host,
+        Terminal("--name", "Bruno", "--port", 0, "--home", tmp_path, size=(100, 60)) as guest,
+    ):
+        guest.expect(name)
+        guest.click(name)
+        guest.expect(r"(?s)jokers: Each deck.*Sit down")
+        guest.send("\r")
+        guest.expect("This table is locked")
+        guest.send("fore\r")
+        host.expect("2  Bruno")
+        host.click("[Space] start")
+        code = host.expect(r"table code (.+)")[1]
+        guest.expect(f"table code {code}")
+        guest.send("say <b>hi</b> 👋\r")
+        host.expect("Bruno: <b>hi</b> 👋")
+        with ThreadPoolExecutor() as hands:
+            for table in (host, guest):
+                table.expect(r"\[1-6\] turn up")
+            playing = [hands.submit(by_mouse, host), hands.submit(by_commands, guest)]
+        for table, player in zip((host, guest), playing, strict=True):
+            player.result()
+            table.expect("Final standings")
+            table.click("[Space] play again")
+        host.expect("2  Bruno")
+        guest.expect("Waiting for Ada to start")
+
+
+def test_pastes_a_small_window_and_a_resize_cost_nothing():
+    with Terminal(*SOLO) as table:
+        table.expect(r"\[1-6\] turn up")
+        assert b"\a" in re.sub(rb"\x1b\].*?\a", b"", table.output)
+        for paste in ("\x1b[200~flip 1 2\n34\n\x1b[201~", "flip 1 2\r34\r"):
+            table.send(paste)
+            table.expect("Pasted, and not played")
+            table.send("\x1b")
+            table.expect("or type")
+        table.resize(60, 20)
+        table.expect("too small")
+        table.resize(120, 40)
+        table.expect("╭─── 5 ───╮")
+        table.click(" 5 ─", down=1)
+        table.click(" 6 ─", down=1)
+        table.expect(r"You turned up \S+ in slot 5 and \S+ in slot 6")
+
+
+@pytest.mark.parametrize("ending", ["\x03", "quit\r", signal.SIGTERM, signal.SIGHUP])
+def test_the_terminal_is_restored_and_the_seat_is_kept(ending):
+    with Terminal(*SOLO) as table:
+        table.expect(r"\[1-6\] turn up")
+        table.send(ending) if isinstance(ending, str) else table.process.send_signal(ending)
+        assert table.wait() == 3
+        assert_restored(table)
+        assert table.output.rstrip().endswith(b"p2pgolf resume")
+
+
+def test_a_game_whose_window_was_closed_is_resumed_from_the_lobby():
+    with Terminal(*SOLO) as table:
+        table.expect(r"\[1-6\] turn up")
+        table.send("flip 3 4\r")
+        table.expect("You turned up")
+        table.hang_up()
+        assert table.process.wait(60) == 3
+    with Terminal() as table:
+        table.expect(r"Resume a game \(1\)")
+        table.send("r")
+        table.expect("Ada against")
+        table.send("\r")
+        table.expect(r"(?s)▶ Ada \(you\).*\[Space\] draw")
+
+
+def test_a_failure_is_told_on_the_normal_screen():
+    with Terminal("resume") as table:
+        assert table.wait() != 0
+        assert_restored(table)
+        assert b"no unfinished game" in table.output.rpartition(b"\x1b[?1049l")[2]
+
+
+def test_ascii_and_no_colour():
+    with Terminal(*SOLO, LC_ALL="C", NO_COLOR="1") as table:
+        table.expect(r"\[1-6\] turn up")
+        table.expect(r"\+- 1 -\+")
+        assert table.output.isascii()
+        cells = [cell for row in table.screen.buffer.values() for cell in row.values()]
+        assert {(cell.fg, cell.bg) for cell in cells} == {("default", "default")}
