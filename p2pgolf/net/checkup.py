@@ -26,7 +26,7 @@ from p2pgolf.net.places import (
 )
 from p2pgolf.text import harmless
 
-_ECHO_TIME = 5.0
+_ECHO_TIME = 4.0  # for this computer to answer itself
 
 
 class Verdict(StrEnum):
@@ -92,7 +92,7 @@ async def _check_port(interface: str | None, chosen: int | None) -> Finding:
             return Finding("port", Verdict.OK, f"TCP port {sock.getsockname()[1]} is free.")
     except BadAddress as error:
         failure = error
-    with suppress(NetError):
+    with suppress(NetError), trio.move_on_after(_ECHO_TIME):
         table = await look([Place(interface or LOOPBACK, port)], interface)
         return Finding("port", Verdict.OK, f'TCP port {port} serves "{table.poster.name}".')
     if chosen is not None:

@@ -128,8 +128,10 @@ async def _call(
         await hear_signature(stream, answer.key, "listener", hello)
         if (keys and answer.key not in keys) or game not in (None, answer.game):
             raise Refused(Why.STRANGER)
-    except BaseException:
+    except BaseException as error:
         stream.close()
+        if isinstance(error, Refused) and error.why is Why.SECOND_COPY:
+            raise Broken("only a peer that has proved its key may send us away") from error
         raise
     return Call(stream, place, knock, answer, hello)
 

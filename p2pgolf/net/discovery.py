@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 import trio
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 SERVICE = "_p2pgolf._tcp.local."
 RETRY = 15.0
 TABLE_COLUMNS = 40
-_ASK_AGAIN = 4.0
+_ASK_AGAIN = (2, 2, 2, 2, 6)  # seconds for each browser, and the last for ever
 _RESOLVE_MS = 3000
 _NAME_BYTES = 200  # a TXT entry holds 255
 
@@ -107,10 +108,11 @@ async def _listen(zeroconf: Zeroconf, interface: str | None, report: Seen) -> No
             resolving[name] = asyncio.create_task(resolve(name))
             resolving[name].add_done_callback(lambda _: resolving.pop(name))
 
-    while True:  # a browser soon stops asking, and would miss whoever was cut off at first
+    # A browser soon stops asking, and would miss whoever was cut off at first.
+    for seconds in chain(_ASK_AGAIN, repeat(_ASK_AGAIN[-1])):
         browser = AsyncServiceBrowser(zeroconf, SERVICE, [changed], question_type=multicast)
         try:
-            await asyncio.sleep(_ASK_AGAIN)
+            await asyncio.sleep(seconds)
         finally:
             await browser.async_cancel()
 

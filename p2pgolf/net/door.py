@@ -2,7 +2,8 @@
 
 import socket
 import ssl
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
 
 from p2pgolf.net import limits
 from p2pgolf.net.errors import Broken, Refused
@@ -18,6 +19,7 @@ from p2pgolf.net.handshake import (
 )
 from p2pgolf.net.link import Link
 from p2pgolf.net.links import Links
+from p2pgolf.net.listener import Crowd
 from p2pgolf.net.password import Exchange, Guesses
 from p2pgolf.net.stream import Stream
 from p2pgolf.rules.match import MAX_SEATS
@@ -46,6 +48,8 @@ class Door:
         self._us = us
         self._links = links
         self._guesses = Guesses()
+        # Two crowds, so that no flood of junk pushes out someone who is proving a password.
+        self._arriving, self._proving = Crowd(), Crowd()
 
     @property
     def locked(self) -> bool:
@@ -53,20 +57,22 @@ class Door:
 
     async def greet(self, context: ssl.SSLContext, certificate: bytes, sock: socket.socket) -> None:
         """Makes a link of a new connection, or closes it."""
-        with suppress(Broken):
-            stream, link = Stream(sock, context), None
-            try:
-                await stream.secure()
-                link = await self._admit(stream, certificate)
-            except Refused as refused:
-                await say(stream, Refusal(refused.why))
-                await stream.linger()
-            finally:
-                if link is None:
-                    stream.close()
+        with suppress(Broken), ExitStack() as unless_linked:
+            stream = Stream(sock, context)
+            unless_linked.callback(stream.close)
+            async with _stage(self._arriving, stream):
+                knock, answer, hello = await self._answer(stream, certificate)
+            if knock.role is not Role.LOOKER:
+                async with _stage(self._proving, stream):
+                    await hear_signature(stream, knock.key, "dialler", hello)
+                    if needs_password(knock, answer):
+                        await self._check_password(stream, hello)
+                    await self._welcome(stream, knock)
+                    unless_linked.pop_all()
 
-    async def _admit(self, stream: Stream, certificate: bytes) -> Link | None:
+    async def _answer(self, stream: Stream, certificate: bytes) -> tuple[Knock, Answer, bytes]:
         us = self._us
+        await stream.secure()
         await say(stream, GREETING)
         await hear_greeting(stream)
         knock = await hear(stream, Knock)
@@ -74,17 +80,14 @@ class Door:
         answer = Answer(us.identity.key, new_nonce(), us.run, self.game, self.locked, self.poster)
         hello = transcript(certificate, knock, answer)
         await say(stream, answer, us.sign("listener", hello))
-        if knock.role is Role.LOOKER:
-            return None
-        await hear_signature(stream, knock.key, "dialler", hello)
-        if needs_password(knock, answer):
-            await self._check_password(stream, hello)
+        return knock, answer, hello
+
+    async def _welcome(self, stream: Stream, knock: Knock) -> None:
         link = Link(stream, knock.key, knock.run, knock.port, knock.role, dialled=False)
         await self._links.make_way(link)
         self._check(knock, stream.address)  # the table may have filled or started meanwhile
         link.send(encode(Welcome()))
         self._links.add(link)
-        return link
 
     def _check(self, knock: Knock, address: str) -> None:
         """Refuses what we can without any proof, so that nobody types a password in vain."""
@@ -122,3 +125,15 @@ class Door:
         await hear_confirmation(stream, expected)
         right.set()
         await say(stream, ours)
+
+
+@asynccontextmanager
+async def _stage(crowd: Crowd, stream: Stream) -> AsyncIterator[None]:
+    """One stage of the handshake. A refusal is passed on to the caller, and ends in Broken."""
+    with crowd.room_for(stream.address):
+        try:
+            yield
+        except Refused as refused:
+            await say(stream, Refusal(refused.why))
+            await stream.linger()
+            raise Broken from refused

@@ -1,10 +1,10 @@
 """What the network allows. docs/network.md states each limit; times are in seconds."""
 
 CONNECT_TIME = 4.0  # long enough for TCP to try three times
-HANDSHAKE_TIME = 10.0
+HANDSHAKE_TIME = 10.0  # this and the next two are for each of its two stages
+HANDSHAKES = 80
+HANDSHAKES_PER_ADDRESS = 64
 HELLO_FRAME = 4096  # until a caller is known, it gets no more room than this
-HANDSHAKES = 64
-HANDSHAKES_PER_ADDRESS = 16
 GUESS_PAUSE = 1.0
 
 GUESTS = 16

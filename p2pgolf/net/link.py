@@ -69,13 +69,14 @@ class Link:
 
     async def answers(self) -> bool:
         """Whether the other end is still there."""
-        if self._heard.is_set():
-            self._heard = trio.Event()
-        heard = self._heard
-        self.send(_PROBE)
         with trio.move_on_after(limits.PROBE_TIME):
-            await heard.wait()
-        return not self.closed and (heard.is_set() or self._delivering)
+            for _ in range(2):  # the first bytes that we read may be a dead peer's last
+                if self._heard.is_set() and not self.closed:
+                    self._heard = trio.Event()
+                self.send(_PROBE)
+                await self._heard.wait()
+            return not self.closed
+        return False
 
     async def carry(self, deliver: Deliver) -> None:
         """Moves frames both ways until the link ends."""

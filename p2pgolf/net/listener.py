@@ -2,13 +2,13 @@
 
 import socket
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import trio
 
 from p2pgolf.net import limits
-from p2pgolf.net.errors import BadAddress
+from p2pgolf.net.errors import BadAddress, Broken
 from p2pgolf.net.places import ANYWHERE, DEFAULT_PORT
 
 _REST = 0.05
@@ -46,38 +46,45 @@ def _listen(address: str, port: int) -> socket.socket:
 
 
 async def serve(port: socket.socket, greet: Callable[[socket.socket], Awaitable[None]]) -> None:
-    """Runs `greet`, for a limited time, on each connection.
-
-    When too many are under way, the oldest from the busiest address makes room. Turning the
-    newest away instead would let a few idle connections lock everyone out.
-    """
-    under_way: dict[str, list[trio.CancelScope]] = {}
-
-    def end(address: str, scope: trio.CancelScope) -> None:
-        scope.cancel()
-        with suppress(KeyError, ValueError):
-            under_way[address].remove(scope)
-            if not under_way[address]:
-                del under_way[address]
-
-    async def attend(sock: socket.socket, address: str, scope: trio.CancelScope) -> None:
-        with sock, scope:
-            await greet(sock)
-        end(address, scope)
-
     async with trio.open_nursery() as nursery:
         while True:
             await trio.lowlevel.wait_readable(port)
             try:
-                sock, (address, _) = port.accept()
+                nursery.start_soon(greet, port.accept()[0])
             except OSError:  # the caller has gone already, or we are out of file handles
                 await trio.sleep(_REST)
-                continue
-            scope = trio.move_on_after(limits.HANDSHAKE_TIME)
-            under_way.setdefault(address, []).append(scope)
-            nursery.start_soon(attend, sock, address, scope)
-            if len(under_way[address]) > limits.HANDSHAKES_PER_ADDRESS:
-                end(address, under_way[address][0])
-            elif sum(map(len, under_way.values())) > limits.HANDSHAKES:
-                busiest = max(under_way, key=lambda other: len(under_way[other]))
-                end(busiest, under_way[busiest][0])
+
+
+class Crowd:
+    """The connections at one stage of the handshake, limited in number and in time.
+
+    When there are too many, the oldest from the busiest address makes room. Turning the newest
+    away instead would let a few idle connections lock everyone out.
+    """
+
+    def __init__(self) -> None:
+        self._by_address: dict[str, list[trio.CancelScope]] = {}
+
+    @contextmanager
+    def room_for(self, address: str) -> Iterator[None]:
+        """Raises Broken if the connection runs out of time, or is pushed out."""
+        scope = trio.move_on_after(limits.HANDSHAKE_TIME)
+        self._by_address.setdefault(address, []).append(scope)
+        busiest, theirs = max(self._by_address.items(), key=lambda item: len(item[1]))
+        everyone = sum(map(len, self._by_address.values()))
+        if len(theirs) > limits.HANDSHAKES_PER_ADDRESS or everyone > limits.HANDSHAKES:
+            self._remove(busiest, theirs[0])
+        try:
+            with scope:
+                yield
+        finally:
+            self._remove(address, scope)
+        if scope.cancelled_caught:
+            raise Broken("the handshake took too long")
+
+    def _remove(self, address: str, scope: trio.CancelScope) -> None:
+        scope.cancel()
+        if scope in self._by_address.get(address, ()):
+            self._by_address[address].remove(scope)
+            if not self._by_address[address]:
+                del self._by_address[address]

@@ -36,7 +36,6 @@ async def test_a_working_table_passes_each_check(host, doctor):
 
 async def test_problems_fail_the_check_and_come_with_advice(doctor, no_discovery, monkeypatch):
     monkeypatch.setattr(checkup, "_ECHO_TIME", 0.01)
-    monkeypatch.setattr("p2pgolf.net.limits.HANDSHAKE_TIME", 0.5)
     with open_port(LOOPBACK, 0) as taken:
         status, text = await doctor("--port", taken.getsockname()[1])
     text = " ".join(text.split())

@@ -13,7 +13,7 @@ from p2pgolf.net.dialling import enter, reach
 from p2pgolf.net.errors import Broken, Refused, Unreachable
 from p2pgolf.net.events import Linked
 from p2pgolf.net.finding import look
-from p2pgolf.net.handshake import GREETING, Us, hear
+from p2pgolf.net.handshake import GREETING, Us, hear, say
 from p2pgolf.net.listener import open_port, serve
 from p2pgolf.net.places import LOOPBACK, Place
 from p2pgolf.net.stream import Stream
@@ -23,6 +23,7 @@ from p2pgolf.wire.hello import (
     Answer,
     Greeting,
     Knock,
+    Refusal,
     Role,
     Why,
     transcript,
@@ -163,6 +164,15 @@ async def test_a_man_in_the_middle_with_his_own_certificate_is_noticed(host, imp
 
     with pytest.raises(Unreachable, match="not as a p2pgolf table"):
         await look([impostor(relay)], LOOPBACK)
+
+
+async def test_a_stranger_cannot_tell_us_that_our_seat_is_taken(impostor):
+    async def send_away(stream):
+        await say(stream, GREETING, Refusal(Why.SECOND_COPY))
+        await stream.linger()
+
+    with pytest.raises(Unreachable):
+        await reach(stranger(), [impostor(send_away)], Role.PEER)
 
 
 def test_the_transcript_binds_every_field():

@@ -106,6 +106,18 @@ async def test_our_own_slowness_is_not_taken_for_the_peers_silence(host, guest):
     assert not link.closed
 
 
+async def test_a_dead_peers_last_bytes_are_not_taken_for_an_answer(host, guest):
+    await reaches(guest, host)
+    link, host.reading = host.net.links[guest.key], trio.Event()
+    await reaches(guest, host)
+    guest.link.send(b"last words")
+    await until(lambda: not guest.link._backlog)
+    await guest.stop()
+    stalled, host.reading = host.reading, trio.Event()
+    stalled.set()
+    assert not await link.answers()
+
+
 async def test_a_watcher_cannot_flood_us(host, start, monkeypatch):
     monkeypatch.setattr(limits, "WATCHER_BYTES_A_SECOND", 1)
     watcher = await start(listen=False)

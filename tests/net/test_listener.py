@@ -10,12 +10,12 @@ import trio
 from p2pgolf.net import limits, listener
 from p2pgolf.net.dialling import enter, reach
 from p2pgolf.net.errors import BadAddress, Broken, NetError
-from p2pgolf.net.events import Unlinked
-from p2pgolf.net.handshake import GREETING
+from p2pgolf.net.events import Linked, Unlinked
+from p2pgolf.net.handshake import GREETING, hear, say
 from p2pgolf.net.places import DEFAULT_PORT, LOOPBACK
 from p2pgolf.wire.codec import encode
-from p2pgolf.wire.hello import Knock, Role, Why
-from tests.net.kit import PATIENCE, reaches, refusal, seat, secured, stranger
+from p2pgolf.wire.hello import Answer, Greeting, Knock, Role, Why
+from tests.net.kit import PATIENCE, reaches, refusal, seat, secured, stranger, until
 
 pytestmark = pytest.mark.usefixtures("no_discovery")
 
@@ -109,6 +109,7 @@ async def test_a_handshake_has_a_time_limit(host, monkeypatch):
 
 async def test_idle_connections_cannot_lock_a_seated_peer_out(start, monkeypatch):
     monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+    monkeypatch.setattr(limits, "HANDSHAKES_PER_ADDRESS", 8)
     ann, bob = await start(), await start()
     idle = [
         await trio.open_tcp_stream(*ann.place) for _ in range(3 * limits.HANDSHAKES_PER_ADDRESS)
@@ -122,19 +123,33 @@ async def test_idle_connections_cannot_lock_a_seated_peer_out(start, monkeypatch
         await stream.aclose()
 
 
+async def test_junk_does_not_push_out_a_guest_who_has_knocked(host, monkeypatch):
+    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+    monkeypatch.setattr(limits, "HANDSHAKES_PER_ADDRESS", 1)
+    us = stranger()
+    call = await reach(us, [host.place], Role.GUEST)
+    first, second = [await trio.open_tcp_stream(*host.place) for _ in range(2)]
+    async with first, second:
+        await hung_up(first)
+        (await enter(us, call, None)).release()
+    assert await until(lambda: host.seen(Linked))
+
+
 @pytest.mark.skipif(not can_bind("127.0.0.2"), reason="needs several loopback addresses")
 async def test_a_crowd_pushes_out_its_own_handshakes_first(host, monkeypatch):
     monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
     monkeypatch.setattr(limits, "HANDSHAKES", 6)
-    us = stranger()
-    call = await reach(us, [host.place], Role.GUEST)
+    early = await secured(host.place)
     crowd = [
         await trio.open_tcp_stream(*host.place, local_address=f"127.0.0.{2 + n % 2}")
         for n in range(12)
     ]
     for stream in crowd[:6]:
         await hung_up(stream)
-    (await enter(us, call, None)).release()
+    await say(early, GREETING, Knock(Role.LOOKER, *[bytes(32)] * 3, 0, None, None))
+    await hear(early, Greeting)
+    assert (await hear(early, Answer)).key == host.key
+    early.close()
     for stream in crowd:
         await stream.aclose()
 

@@ -1,0 +1,170 @@
+"""A small LAN: each computer is a network namespace, plugged into a bridge in another.
+
+The namespaces have no names. Each lasts as long as a process that reads a pipe from the test, so
+even a test that is killed leaves nothing behind.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from subprocess import PIPE
+
+PATIENCE = 120
+
+
+class Namespace:
+    def __init__(self):
+        self._holder = subprocess.Popen(
+            ["unshare", "--net", "sh", "-c", "echo ready; exec cat"], stdin=PIPE, stdout=PIPE
+        )
+        assert self._holder.stdout.readline() == b"ready\n"
+        self.pid = self._holder.pid
+        self.enter = ["nsenter", f"--net=/proc/{self.pid}/ns/net"]
+        self.run("ip link set lo up")
+
+    def run(self, *commands):
+        script = " && ".join(commands)
+        return subprocess.check_output([*self.enter, "sh", "-c", script], text=True)
+
+    def filter(self, family, hook, rule):
+        chain = f"chain rules {{ type filter hook {hook} priority 0; {rule}; }}"
+        self.run(f"nft 'table {family} lab {{ {chain}; }}'")
+
+    def close(self):
+        self._holder.communicate()
+
+
+class Computer(Namespace):
+    def __init__(self, lab, name, number):
+        super().__init__()
+        self.lab, self.name, self.cable = lab, name, f"cable{number}"
+        lab.switch.run(f"ip link add name {self.cable} type veth peer name eth0 netns {self.pid}")
+        self.run("ip link set eth0 up")
+        self.move_to(f"10.77.0.{number}")
+        self.plug_in()
+
+    def move_to(self, address):
+        self.address = address
+        self.run("ip -4 address flush dev eth0", f"ip address add {address}/24 dev eth0")
+
+    def plug_in(self):
+        self.lab.switch.run(f"ip link set {self.cable} master lan up")
+
+    def cut_off(self):
+        """Packets vanish, and the computer is given no sign of it."""
+        self.lab.switch.run(f"ip link set {self.cable} nomaster")
+
+    def block_incoming(self):
+        self.filter("inet", "input", 'iifname "eth0" tcp flags & (syn | ack) == syn drop')
+
+    def is_linked_to(self, other):
+        return bool(self.run(f"ss -Htn state established dst {other.address}").strip())
+
+    def start(self, *args):
+        copy = Copy(self, args, self.lab.folder / f"{len(self.lab.copies)}.jsonl")
+        self.lab.copies.append(copy)
+        return copy
+
+
+class Copy:
+    """One `p2pgolf --json`, with the default interface settings."""
+
+    def __init__(self, computer, args, log: Path):
+        self.playing = True
+        self._log, self._answered = log, 0
+        home = log.parent / computer.name
+        env = {name: text for name, text in os.environ.items() if not name.startswith("P2PGOLF")}
+        program = [sys.executable, "-c", "from p2pgolf.cli import main; main()"]
+        options = ["--json", "--name", computer.name, "--home", home]
+        with log.open("wb") as out, log.with_suffix(".err").open("wb") as errors:
+            self.process = subprocess.Popen(
+                [*computer.enter, *program, *map(str, args), *options],
+                stdin=PIPE,
+                stdout=out,
+                stderr=errors,
+                env=env,
+                bufsize=0,
+            )
+
+    def events(self, kind):
+        lines = self._log.read_text().split("\n")[:-1]
+        return [event for event in map(json.loads, lines) if event["event"] == kind]
+
+    def waits_for(self):
+        return ([{"seats": []}, *self.events("waiting")])[-1]["seats"]
+
+    def move_if_asked(self):
+        """Replaces a face-down card each turn, so that a hole is short."""
+        asks = self.events("ask")
+        if self.playing and len(asks) > self._answered and self.process.poll() is None:
+            self._answered, ask = len(asks), asks[-1]
+            grid = ask["grids"][self.events("start")[0]["seat"]]
+            take = f"take {grid.index(None) + 1}"
+            self.process.stdin.write(
+                f"{take if take in ask['legal'] else ask['legal'][0]}\n".encode()
+            )
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.process.stdin.close()
+
+    def __str__(self):
+        tail = self._log.read_text().splitlines()[-6:]
+        return "\n".join([*tail, self._log.with_suffix(".err").read_text()])
+
+
+class Lab:
+    def __init__(self, folder):
+        self.folder, self.copies, self.computers = folder, [], []
+        self.switch = Namespace()
+
+    def build(self):
+        # With snooping on, a bridge takes some seconds to learn where multicast should go.
+        self.switch.run("ip link add name lan type bridge mcast_snooping 0", "ip link set lan up")
+        for number, name in enumerate(("Ann", "Bob", "Cy"), 1):
+            self.computers.append(Computer(self, name, number))
+
+    def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "\n\n".join(map(str, self.copies))
+            for copy in self.copies:
+                copy.move_if_asked()
+            time.sleep(0.03)
+        return result
+
+    def status(self, copy):
+        self.until(lambda: copy.process.poll() is not None)
+        return copy.process.returncode
+
+    def seat(self, host, *guests, holes=1, guest_options=()):
+        """Starts a game that the guests find by discovery, held at the host's first move."""
+        hosting = host.start("host", "--players", 1 + len(guests), "--holes", holes)
+        hosting.playing = False
+        self.until(lambda: hosting.events("table"))
+        copies = [hosting, *(guest.start("join", *guest_options) for guest in guests)]
+        self.until(lambda: all(copy.events("deal") or self._has_failed(copy) for copy in copies))
+        return copies
+
+    def finish(self, copies):
+        """Plays to the end. Everyone must hold the same record, and it must verify."""
+        for copy in copies:
+            copy.playing = True
+        assert [self.status(copy) for copy in copies] == [0] * len(copies), str(copies[0])
+        ends = [copy.events("end")[0] for copy in copies]
+        assert len({Path(end["record"]).read_bytes() for end in ends}) == 1
+        assert self.status(self.computers[0].start("verify", ends[0]["record"])) == 0
+
+    def close(self):
+        for copy in self.copies:
+            copy.kill()
+        for namespace in *self.computers, self.switch:
+            namespace.close()
+
+    @staticmethod
+    def _has_failed(copy):
+        assert copy.process.poll() is None, str(copy)
