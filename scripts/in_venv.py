@@ -78,12 +78,15 @@ def fail(advice):
     sys.exit(2)
 
 
-def main(module, *arguments):
-    extra = "[dev]" if module == "pytest" else ""
+def make_ready(extra):
     if not is_ready(extra):
         with alone():
             if not is_ready(extra):
                 set_up(extra)
+
+
+def main(module, *arguments):
+    make_ready("[dev]" if module == "pytest" else "")
     if module == "pytest":
         os.chdir(ROOT)
         os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ.get('PATH', '')}"

@@ -6,10 +6,10 @@ from contextlib import suppress
 
 import click
 
-from p2pgolf.node.plans import Ambiguous, Failure, Status
+from p2pgolf.node.plans import Failure, Status
 from p2pgolf.text import harmless
 
-_LONGEST_LINE = 600
+_LONGEST_LINE = 2000
 
 
 def reported(action: Callable[[], int | None], as_json: bool = False) -> int:
@@ -42,8 +42,6 @@ def _as_failure(error: Exception) -> Failure:
     from p2pgolf.store.home import StoreError
 
     match error:
-        case Ambiguous(choices=choices):
-            return Failure(f"{error}\n{'; '.join(line for line, _ in choices)}", error.status)
         case Failure():
             return error
         case click.ClickException():

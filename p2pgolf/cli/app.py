@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Any
@@ -57,13 +59,20 @@ class _Commands(click.Group):
         elif rest and not given.get("version"):
             before = [arg for arg in args[: -len(rest)] if arg != "--"]
             args = [rest[0], *before, *rest[1:]]
-        return super().parse_args(ctx, args)
+        with _while_someone_reads(ctx):
+            return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _while_someone_reads(ctx):
             return super().invoke(ctx)
-        except BrokenPipeError:  # click would call this a failed check
-            return Status.UNFINISHED
+
+
+@contextmanager
+def _while_someone_reads(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:  # click would exit with the status of a failed check
+        ctx.exit(Status.UNFINISHED)
 
 
 @click.group(

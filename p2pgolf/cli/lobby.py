@@ -3,12 +3,12 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from p2pgolf.cli.advice import report
+from p2pgolf.cli.options import was_typed
 from p2pgolf.cli.setting import Mode, can_draw, converse, settle
 from p2pgolf.node.plans import Failure, Options, Status
-from p2pgolf.store.home import Home
+from p2pgolf.store.home import Home, StoreError
 
 _GAMES = ("host", "join", "solo", "resume", "watch")
 
@@ -41,7 +41,7 @@ def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> in
             return None
         try:
             status = _carry_out(ctx, words, given)
-        except (Failure, click.ClickException) as error:
+        except (Failure, StoreError, click.ClickException) as error:
             status = report(error)
         else:
             if words[0] in _GAMES and not {"-h", "--help"} & set(words):
@@ -57,7 +57,7 @@ def _carry_out(ctx: click.Context, words: list[str], given: dict[str, Any]) -> i
     try:
         with command.make_context(words[0], words[1:], ctx) as inner:
             for name in inner.params.keys() & given.keys():
-                if inner.get_parameter_source(name) is not ParameterSource.COMMANDLINE:
+                if was_typed(ctx, name) and not was_typed(inner, name):
                     inner.params[name] = given[name]
             return command.invoke(inner) or Status.DONE
     except click.exceptions.Exit as done:

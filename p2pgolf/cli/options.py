@@ -117,6 +117,10 @@ def seat_options(command: Function) -> Function:
     return command
 
 
+def was_typed(ctx: click.Context, name: str) -> bool:
+    return ctx.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+
+
 def tolerate_shared_options(command: click.Command) -> click.Command:
     known = {flag for param in command.params for flag in param.opts}
     command.params += [

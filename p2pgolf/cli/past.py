@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from p2pgolf.cli.options import home_option, json_option, plain_option
-from p2pgolf.cli.records import latest_record
+from p2pgolf.cli.records import latest_record, named_record
 from p2pgolf.cli.setting import Mode, choose_mode, converse
-from p2pgolf.node.plans import Failure
+from p2pgolf.node.plans import Failure, Status
 from p2pgolf.store.home import Home
 from p2pgolf.ui.standings import describe_game, statistics, summary
 
@@ -51,12 +51,14 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
     RECORD is a .golf file, or a game's number in `p2pgolf history`; by default the latest game.
     """
     from p2pgolf.audit import replay as audit
+    from p2pgolf.audit.verdict import BadRecord, Damaged, read
 
-    path = _numbered(record, Home(home)) if record else latest_record(home)
+    path = named_record(record, Home(home)) if record else latest_record(home)
     try:
-        game = audit.replay(path.read_bytes())
-    except ValueError as error:
-        raise Failure(f"{path} cannot be replayed: {error}") from None
+        game = audit.replay(read(path))
+    except BadRecord as error:
+        status = Status.REFUSED if isinstance(error, Damaged) else Status.UNUSABLE
+        raise Failure(f"Cannot replay {path}: {error}.", status) from None
     mode = choose_mode(Home(home), plain, as_json)
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app
@@ -66,17 +68,8 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
         from p2pgolf.ui.jsonlines import as_object
 
         for event in filter(None, map(as_object, game.updates)):
-            print(json.dumps(event))
+            print(json.dumps(event | ({"record": str(path)} if "record" in event else {})))
         return None
     from p2pgolf.ui.plain.replay import step_through
 
     return converse(step_through, game)
-
-
-def _numbered(record: Path, home: Home) -> Path:
-    if not str(record).isdecimal() or record.exists():
-        return record
-    for number, game in enumerate(home.history(), 1):
-        if str(number) == str(record):
-            return game.record
-    raise Failure(f"There is no game {record}. 'p2pgolf history' lists them.")

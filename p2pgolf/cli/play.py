@@ -3,9 +3,8 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from p2pgolf.cli.options import Between, rule_option, seat_options
+from p2pgolf.cli.options import Between, rule_option, seat_options, was_typed
 from p2pgolf.cli.setting import Mode, converse, settle
 from p2pgolf.node.plans import Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
@@ -75,8 +74,8 @@ def solo(bots: int, holes: int, rules: Rules, seed: int | None, **given: Any) ->
 @seat_options
 def resume(game: str | None, **given: Any) -> int:
     """Take up an unfinished game. GAME is its table's name or code, or the start of its id."""
-    typed = click.get_current_context().get_parameter_source("level") is ParameterSource.COMMANDLINE
-    return _play(Resume(game, given["level"] if typed else None), given)
+    new_level = given["level"] if was_typed(click.get_current_context(), "level") else None
+    return _play(Resume(game, new_level), given)
 
 
 @click.command()

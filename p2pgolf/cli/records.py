@@ -1,4 +1,4 @@
-"""Finds the record that a command means when none is named."""
+"""Finds the record that a command means."""
 
 from pathlib import Path
 
@@ -12,3 +12,13 @@ def latest_record(folder: Path | None) -> Path:
     if not games:
         raise Failure(f"No game has ended yet in {home.path}.\nPlay one, or name a .golf file.")
     return games[-1].record
+
+
+def named_record(record: Path, home: Home) -> Path:
+    """A file, or else a game's number in the history."""
+    if not str(record).isdecimal() or record.exists():
+        return record
+    for number, game in enumerate(home.history(), 1):
+        if str(number) == str(record):
+            return game.record
+    raise Failure(f"There is no game {record}. 'p2pgolf history' lists them.")

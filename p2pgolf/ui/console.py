@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import os
+import select
 import signal
 import sys
 import threading
@@ -16,7 +17,7 @@ from typing import Self
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.ui.bridge import on_signals
 
-_TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
+TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
 _KEPT_BYTES = 4 * (MAX_LINE + 1)  # enough that a line which was cut is still too long
 
 
@@ -32,7 +33,8 @@ class _Stdin:
         self._reading: Future[bytes] | None = None
         self._ended = False
 
-    async def line(self) -> str | None:
+    async def lines(self, together: bool) -> list[str]:
+        """The next line, or all that came together; none at the end of input."""
         while not self._lines and not self._ended:
             if self._reading is None:
                 self._reading = Future()
@@ -40,25 +42,34 @@ class _Stdin:
                 threading.Thread(target=self._read, args=[self._reading], daemon=True).start()
             chunk = await asyncio.wrap_future(self._reading)
             self._reading, self._ended = None, not chunk
-            *lines, partial = (self._partial + chunk).replace(b"\r", b"\n").split(b"\n")
+            *lines, partial = (self._partial + chunk).split(b"\n")
             self._partial = partial[:_KEPT_BYTES]
             self._lines += [*lines, partial] if self._ended and partial else lines
-        if not self._lines:
-            return None
+        count = len(self._lines) if together else min(len(self._lines), 1)
+        taken = [self._lines.popleft() for _ in range(count)]
         encoding = sys.stdin.isatty() and os.device_encoding(sys.stdin.fileno())
-        return self._lines.popleft().decode(encoding or "utf-8", errors="replace")
+        return [line.removesuffix(b"\r").decode(encoding or "utf-8", "replace") for line in taken]
 
     @staticmethod
     def _read(chunk: Future[bytes]) -> None:
         while not chunk.done():
             try:
-                chunk.set_result(os.read(sys.stdin.fileno(), 65536))
+                chunk.set_result(_read_burst(sys.stdin.fileno()))
             except OSError as error:
                 in_background = error.errno == errno.EIO and sys.stdin.isatty()
                 if in_background or isinstance(error, BlockingIOError):
                     time.sleep(0.1)
                 else:
                     chunk.set_result(b"")
+
+
+def _read_burst(fd: int) -> bytes:
+    """A terminal hands over one line at a time, even of a paste."""
+    data = more = os.read(fd, 65536)
+    if sys.platform != "win32" and os.isatty(fd):
+        while more and select.select([fd], [], [], TYPING_GAP)[0]:
+            data += (more := os.read(fd, 65536))
+    return data
 
 
 _stdin = _Stdin()
@@ -101,17 +112,7 @@ class Console:
 
     async def read(self) -> list[str]:
         """The next line, or all the lines of a paste; none at the end of input."""
-        line = await self._line()
-        lines = []
-        while line is not None:
-            lines.append(line)
-            if not self.person:
-                break
-            try:
-                line = await asyncio.wait_for(self._line(), _TYPING_GAP)
-            except TimeoutError:
-                break
-        return lines
+        return await _stdin.lines(together=self.person)
 
     async def ask(self, question: str, secret: bool = False) -> str:
         """The answer; blank if there is none, or if several lines were pasted."""
@@ -126,9 +127,6 @@ class Console:
     def _write(self, lines: list[str]) -> None:
         sys.stdout.write("".join(f"{line}\n" for line in lines))
         sys.stdout.flush()
-
-    async def _line(self) -> str | None:
-        return await _stdin.line()
 
     @contextmanager
     def _hidden(self) -> Iterator[None]:

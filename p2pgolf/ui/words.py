@@ -173,10 +173,10 @@ class Narrator:
                 return f"The stock ran out, and now has {counted(size, 'card')} again."
             case game.Drew(seat, drawn):
                 return f"{self.name(seat)} drew {card(drawn) if drawn else 'a card'}."
-            case game.Took(seat, slot, new, out):
-                return f"{self.name(seat)} took {card(new)} into slot {slot} for {card(out)}."
-            case game.Placed(seat, slot, new, out):
-                return f"{self.name(seat)} placed {card(new)} in slot {slot} for {card(out)}."
+            case game.Took(seat, slot, new, out) | game.Placed(seat, slot, new, out):
+                verb, to = ("took", "into") if isinstance(event, game.Took) else ("placed", "in")
+                put = f"{verb} {card(new)} {to} slot {slot}"
+                return f"{self.name(seat)} {put}, replacing {card(out)}."
             case game.Discarded(seat, thrown):
                 return f"{self.name(seat)} discarded {card(thrown)}."
             case game.WentOut(seat):

@@ -56,7 +56,7 @@ class Lobby:
             while lines := await console.read():
                 if len(lines) > 1:
                     console.say(["Several lines came at once. Type one at a time."])
-                elif words := self._hear(console, harmless(lines[0]).replace(",", " ").strip()):
+                elif words := self._hear(console, harmless(lines[0]).strip(" ,")):
                     return [] if words[0] in ("quit", "exit") else words
             return []
         finally:
@@ -72,7 +72,7 @@ class Lobby:
     def _hear(self, console: Console, line: str) -> list[str]:
         """Answers what the lobby can, and returns the words of any other command."""
         word, _, rest = line.partition(" ")
-        word, rest = word.lower(), rest.strip()
+        word, rest = word.lower().rstrip(","), rest.strip()
         if word in ("help", "?"):
             console.say(f"{word}: {meaning}." for word, meaning in self._commands.items())
         elif word == "name":

@@ -18,7 +18,7 @@ from prompt_toolkit.renderer import CPR_Support
 
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.text import harmless
-from p2pgolf.ui.console import Console
+from p2pgolf.ui.console import TYPING_GAP, Console
 
 _PROMPT = "> "
 
@@ -26,7 +26,8 @@ _PROMPT = "> "
 class Prompt(Console):
     def __init__(self) -> None:
         super().__init__(person=True)
-        self._entered: asyncio.Queue[str | None] = asyncio.Queue()
+        self._entered: list[str] = []
+        self._stirred = asyncio.Event()  # a line has been entered, or none ever will be
         self._secret = False
         self._buffer = Buffer(multiline=False)
         masked = ConditionalProcessor(PasswordProcessor(), Condition(lambda: self._secret))
@@ -60,7 +61,16 @@ class Prompt(Console):
                 )
         finally:
             ready.set()
-            self._entered.put_nowait(None)
+            self._stirred.set()
+
+    async def read(self) -> list[str]:
+        if not self._running.done():
+            await self._stirred.wait()
+        while self._stirred.is_set():
+            self._stirred.clear()
+            await asyncio.sleep(TYPING_GAP)
+        lines, self._entered = self._entered, []
+        return lines
 
     def _write(self, lines: list[str]) -> None:
         if not lines:
@@ -77,12 +87,6 @@ class Prompt(Console):
         output.flush()
         self._app.invalidate()
 
-    async def _line(self) -> str | None:
-        line = await self._entered.get()
-        if line is None:
-            self._entered.put_nowait(None)
-        return line
-
     @contextmanager
     def _hidden(self) -> Iterator[None]:
         self._secret = True
@@ -98,7 +102,7 @@ class Prompt(Console):
         keys.add("tab")(self._complete)
         keys.add(Keys.BracketedPaste)(self._paste)
         keys.add("c-c")(lambda _: self.leave())
-        keys.add("c-d", filter=Condition(lambda: not self._buffer.text))(lambda _: self.leave())
+        keys.add("c-d", filter=Condition(lambda: not self._buffer.text))(self._quit)
         keys.add("c-z")(lambda event: event.app.suspend_to_background())
         return keys
 
@@ -107,7 +111,12 @@ class Prompt(Console):
         self._buffer.reset(append_to_history=not self._secret)
         if not self._secret:
             self.say([_PROMPT + harmless(line[:MAX_LINE])])
-        self._entered.put_nowait(line)
+        self._entered.append(line)
+        self._stirred.set()
+
+    def _quit(self, event: KeyPressEvent) -> None:
+        self._buffer.text = "" if self._secret else "quit"
+        self._enter(event)
 
     def _paste(self, event: KeyPressEvent) -> None:
         """A paste becomes one line, which does nothing until Enter is pressed."""

@@ -7,7 +7,7 @@ from p2pgolf.rules.events import Event, Scored
 from p2pgolf.rules.moves import Draw
 from p2pgolf.rules.scoring import column_points, columns_of, grid_points, is_pair
 from p2pgolf.rules.view import View
-from p2pgolf.session.events import Asked, Awaiting, Ended, Started, Update
+from p2pgolf.session.events import Asked, Awaiting, Ended, Paused, Started, Update
 from p2pgolf.ui.howto import SHORTHAND, command_help, explain_grid, tip
 from p2pgolf.ui.phrases import counted, listed
 from p2pgolf.ui.words import Narrator, address_of
@@ -61,8 +61,12 @@ class Teller:
             case Scored(hole=1, grids=grids) if self._coaching and narrator.seat is not None:
                 grid = grids[narrator.seat]
                 return (
-                    ["Your score, by column:", *explain_grid(grid, narrator.rules)] if grid else []
+                    ["This is how your grid scored.", *explain_grid(grid, narrator.rules)]
+                    if grid
+                    else []
                 )
+            case Paused() if narrator.seat is not None:
+                return ["Your seat is kept: p2pgolf resume takes it up again."]
             case Ended() if self._options.paced:
                 return ["Type again for another game, or quit."]
         return []
@@ -101,10 +105,10 @@ class Teller:
     def _glance(self, view: View, seat: int) -> str:
         """Someone else's grid, in one sentence."""
         grid = view.grids[seat] or ()
-        shown = [f"{card.spoken} in {slot}" for slot, card in enumerate(grid, 1) if card]
+        shown = [f"{card.spoken} in slot {slot}" for slot, card in enumerate(grid, 1) if card]
         points = counted(grid_points(grid, view.rules), "point")
-        hidden = f"{grid.count(None)} face down"
-        return f"{self.narrator.name(seat)} shows {points}: {listed([*shown, hidden])}."
+        hidden = f"with {grid.count(None)} face down"
+        return f"{self.narrator.name(seat)} shows {points}, {hidden}: {listed(shown)}."
 
     def _waiting(self, awaiting: Awaiting) -> list[str]:
         narrator, view = self.narrator, self.narrator.view

@@ -1,0 +1,90 @@
+"""What `fairness` says of a sample of deals."""
+
+from collections.abc import Sequence
+
+from p2pgolf.audit.fairness import ENOUGH, FALSE_ALARMS, Sample, Test
+from p2pgolf.audit.tallies import GOOD_POINTS
+from p2pgolf.ui import heatmap
+from p2pgolf.ui.phrases import counted
+from p2pgolf.ui.report import Report
+
+_APART = {
+    "unrevealed": "{} whose seeds were never shown; only the proofs speak for such a deck.",
+    "restock": "{} made of discards, or of the cards left when a player withdrew.",
+    "repeated": "{} met again, in another copy of a game.",
+}
+
+
+def answer(sample: Sample, tests: Sequence[Test]) -> str:
+    deals = f"{sample.deals:,} deal{'s' * (sample.deals != 1)}"
+    if failed := sum(test.failed for test in tests):
+        return f"Biased: {failed} of {len(tests)} tests find more in {deals} than chance explains."
+    if sample.deals >= ENOUGH:
+        return f"No sign of bias in {deals}."
+    seen = f"nothing stands out in {deals}" if sample.deals else "there are none yet"
+    return f"Too few deals to tell: {seen}, and it takes about {ENOUGH:,}."
+
+
+def facts(sample: Sample, tests: Sequence[Test]) -> dict[str, object]:
+    good = sample.good
+    return {
+        "deals": sample.deals,
+        "tests": [test._asdict() for test in tests],
+        "biased": any(test.failed for test in tests),
+        "enough": sample.deals >= ENOUGH,
+        "answer": answer(sample, tests),
+        "seats": [
+            {"seat": seat, "cards": good.dealt(seat), "good": got, "due": good.due(seat)}
+            for seat, got in sorted(good.got.items())
+        ],
+        **{reason: sample.apart[reason] for reason in _APART},
+    }
+
+
+def tell(report: Report, sample: Sample, tests: Sequence[Test], skipped: int) -> None:
+    if sample.deals:
+        heatmap.draw(report, sample.commonest)
+        _good_cards(report, sample)
+        _tests(report, tests)
+    apart = [_APART[reason].format(counted(n, "deck")) for reason, n in sample.apart.items()]
+    if skipped:
+        apart.append(f"{counted(skipped, 'file')} that could not be checked.")
+    if apart:
+        report.heading("Left out")
+        report.say(*apart, bullet="-")
+    report.heading(answer(sample, tests))
+    if sample.deals < ENOUGH:
+        report.say("'p2pgolf fairness --simulate 20000' runs that many through the same shuffle.")
+    report.say(
+        "Statistics are a check on the code. The guarantee is the proofs, which 'p2pgolf verify' "
+        "checks for every deal."
+    )
+
+
+def _good_cards(report: Report, sample: Sample) -> None:
+    report.heading(f"Good cards ({GOOD_POINTS} points or less) dealt to each seat")
+    for seat, got in sorted(sample.good.got.items()):
+        names, cards = sample.names[seat], sample.good.dealt(seat)
+        who = f" ({min(names)})" if len(names) == 1 else ""
+        due = sample.good.due(seat) / cards
+        report.say(f"Seat {seat}{who}: {got / cards:.1%} of {cards:,} cards; {due:.1%} is due.")
+
+
+def _tests(report: Report, tests: Sequence[Test]) -> None:
+    report.heading("Tests")
+    rows = [
+        (test.name, _figure(test.p), _figure(test.corrected), "BIASED" if test.failed else "passed")
+        for test in tests
+    ]
+    if report.plain:
+        report.say(*("{}: p {}, corrected {}; {}.".format(*row) for row in rows))
+    else:
+        report.table([("", "p", "corrected", ""), *rows])
+    report.say(
+        f"p is how often fair deals look this uneven. It is corrected for there being {len(tests)} "
+        f"tests, so that fair deals are called biased about once in {FALSE_ALARMS:,} runs."
+    )
+
+
+def _figure(p: float) -> str:
+    return f"{p:.4f}" if p >= 0.0001 else "under 0.0001"

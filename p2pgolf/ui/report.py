@@ -1,0 +1,84 @@
+"""Prints a report that is read once, from the top: paragraphs, columns and a progress bar."""
+
+import os
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TextIO
+
+from p2pgolf.text import columns
+
+_WIDEST = 100
+_BAR_AFTER, _BAR_EVERY = 0.3, 0.1  # seconds; quick work shows no bar
+
+
+class Report:
+    """`plain` is for a screen reader: sentences, with no drawings and no repainting."""
+
+    def __init__(self, plain: bool) -> None:
+        self.plain = plain
+        self.on_screen = not plain and _takes_codes(sys.stdout)
+        self._coloured = self.on_screen and not os.environ.get("NO_COLOR")
+        self._width = min(shutil.get_terminal_size().columns - 1, _WIDEST)
+        self._begun = False
+
+    def signs(self, best: str, in_ascii: str) -> str:
+        encoding = sys.stdout.encoding
+        fits = best.encode(encoding, "replace").decode(encoding) == best
+        return best if fits and self.on_screen else in_ascii
+
+    def paint(self, text: str, code: str) -> str:
+        return f"\x1b[{code}m{text}\x1b[0m" if self._coloured else text
+
+    def heading(self, text: str) -> None:
+        if self._begun:
+            print()
+        self._begun = True
+        print(self.paint(self._wrapped(text, "", ""), "1"))
+
+    def say(self, *paragraphs: str, bullet: str = "") -> None:
+        first = f"  {bullet} " if bullet and not self.plain else "  "
+        for paragraph in paragraphs:
+            print(self._wrapped(paragraph, first, " " * len(first)))
+
+    def table(self, rows: Sequence[Sequence[str]]) -> None:
+        widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            cells = zip(row, widths, strict=True)
+            print("".join(f"  {it}{' ' * (width - columns(it))}" for it, width in cells).rstrip())
+
+    @contextmanager
+    def progress(self, label: str) -> Iterator[Callable[[float], None]]:
+        """Gives a function to call with the part that is done. The bar is wiped afterwards."""
+        wanted = not self.plain and _takes_codes(sys.stderr)
+        due, drawn = time.monotonic() + _BAR_AFTER, False
+        full, empty = self.signs("█░", "#.")
+        room = max(min(self._width - len(label) - 6, 40), 0)
+
+        def show(done: float) -> None:
+            nonlocal due, drawn
+            if wanted and time.monotonic() >= due:
+                due, drawn = time.monotonic() + _BAR_EVERY, True
+                bar = (full * int(room * done)).ljust(room, empty)
+                line = f"{label} {bar} {done:4.0%}"[-self._width :]
+                print(f"\r{line}", end="", file=sys.stderr, flush=True)
+
+        try:
+            yield show
+        finally:
+            if drawn:
+                print(f"\r{' ' * self._width}\r", end="", file=sys.stderr, flush=True)
+
+    def _wrapped(self, text: str, first: str, later: str) -> str:
+        if not self.on_screen:
+            return first + text
+        return textwrap.TextWrapper(
+            max(self._width, 20), first, later, break_long_words=False, break_on_hyphens=False
+        ).fill(text)
+
+
+def _takes_codes(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")

@@ -1,0 +1,136 @@
+"""`verify --hole`: one hole's decks, from the commitments to the last card turned over."""
+
+from collections.abc import Sequence
+
+from p2pgolf.audit.story import DeckStory, Opening, Place, Story
+from p2pgolf.rules.cards import Card
+from p2pgolf.session.game import Game
+from p2pgolf.ui.phrases import counted, listed
+from p2pgolf.ui.report import Report
+
+_PURPOSES = {
+    "hole": "the deal",
+    "restock": "the discards, shuffled into a new stock",
+    "withdrawal": "the unopened cards, shuffled again after a player left",
+}
+_MOMENTS = {"deal": "at the deal", "flips": "at the flips", "end": "at the end"}
+
+
+def hole_facts(story: Story, game: Game) -> dict[str, object]:
+    return {"hole": story.number, "decks": [_deck_facts(deck, game) for deck in story.decks]}
+
+
+def _deck_facts(told: DeckStory, game: Game) -> dict[str, object]:
+    deck = told.batch.deck
+    shuffles = [
+        {
+            "seat": game.table.seat_of(peer),
+            "commitment": deck.commitments[peer].hex(),
+            "seed": deck.seeds[peer].hex() if deck.seeds else None,
+            "cards": list(map(str, told.after(turn))) if deck.seeds else None,
+        }
+        for turn, peer in enumerate(deck.peers, 1)
+    ]
+    places = [
+        {
+            "card": place.card and str(place.card),
+            "seat": place.slot and place.slot[0],
+            "slot": place.slot and place.slot[1],
+            "opened": [{"step": it.step, "seat": it.drawer} for it in place.openings],
+        }
+        for place in told.places
+    ]
+    return {
+        "step": deck.number,
+        "purpose": told.batch.purpose,
+        "shuffles": shuffles,
+        "places": places,
+    }
+
+
+class Walk:
+    def __init__(self, report: Report, game: Game) -> None:
+        self._report, self._game, self._names = report, game, game.table.names
+
+    def tell(self, story: Story) -> None:
+        for number, told in enumerate(story.decks, 1):
+            batch, deck = told.batch, told.batch.deck
+            title = f"Hole {story.number}, deck {number} of {len(story.decks)}"
+            self._report.heading(
+                f"{title}: {_PURPOSES[batch.purpose]} ({counted(deck.size, 'card')})"
+            )
+            self._commitments(told)
+            self._shuffles(told)
+            self._report.heading("3. The cards that resulted, and who saw each one when")
+            self._places(told.places)
+
+    def _commitments(self, told: DeckStory) -> None:
+        report, deck = self._report, told.batch.deck
+        report.heading(f"1. At step {deck.number}, each player committed to a secret seed")
+        for peer in deck.peers:
+            report.say(f"{self._name(peer)}:", f"  commitment {deck.commitments[peer].hex()}")
+            if deck.seeds:
+                report.say(f"  seed       {deck.seeds[peer].hex()}")
+        if deck.seeds:
+            report.say("The seeds were shown when the hole ended. Each matches its commitment.")
+        elif gone := [self._name(peer) for peer in deck.peers if peer not in self._game.roster]:
+            report.say(f"The seeds were never shown. {listed(gone)} left the game.")
+        else:
+            report.say("The seeds were never shown: the game stopped first.")
+
+    def _shuffles(self, told: DeckStory) -> None:
+        report, deck = self._report, told.batch.deck
+        report.heading("2. Each in turn shuffled the encrypted cards, and proved it")
+        report.say(f"They began in order: {self._cards(told.batch.cards)}")
+        if not deck.seeds:
+            report.say(
+                f"The proofs by {listed(map(self._name, deck.peers))} show that the same cards "
+                "came out. Without the seeds, only the cards that were opened are known."
+            )
+            return
+        for turn, peer in enumerate(deck.peers, 1):
+            report.say("", f"After {self._name(peer)}'s shuffle: {self._cards(told.after(turn))}")
+        report.say("", "These orders are worked out from the seeds, which were secret during play.")
+
+    def _places(self, places: Sequence[Place]) -> None:
+        rows = [
+            (
+                str(number),
+                self._card(place.card),
+                self._where(place),
+                ", then ".join(map(self._opening, place.openings)) or "never",
+            )
+            for number, place in enumerate(places, 1)
+            if place.slot or place.openings
+        ]
+        if self._report.plain:
+            self._report.say(*("Place {}: {}, {}; shown {}.".format(*row) for row in rows))
+        elif rows:
+            self._report.table([("Place", "Card", "Where", "Shown [step]"), *rows])
+        if rest := [place.card for place in places if not (place.slot or place.openings)]:
+            known = f": {self._cards(rest)}" if all(rest) else "."
+            self._report.say(
+                f"Nobody drew or saw {'the other ' * bool(rows)}{counted(len(rest), 'card')}{known}"
+            )
+
+    def _where(self, place: Place) -> str:
+        if place.slot:
+            seat, slot = place.slot
+            return f"{self._names[seat]}, slot {slot}"
+        return "first discard" if place.openings[0].when == "deal" else "stock"
+
+    def _opening(self, opening: Opening) -> str:
+        step = f"(step {opening.step})" if self._report.plain else f"[{opening.step}]"
+        whom = "all" if opening.drawer is None else f"{self._names[opening.drawer]} alone"
+        return f"to {whom} {_MOMENTS.get(opening.when, f'in turn {opening.turn}')} {step}"
+
+    def _name(self, peer: int) -> str:
+        return self._names[self._game.table.seat_of(peer)]
+
+    def _card(self, card: Card | None) -> str:
+        if self._report.plain:
+            return card.spoken if card else "unknown"
+        return str(card or "?")
+
+    def _cards(self, cards: Sequence[Card | None]) -> str:
+        return (", " if self._report.plain else " ").join(map(self._card, cards))

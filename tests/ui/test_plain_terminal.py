@@ -1,0 +1,147 @@
+"""Plain mode as a person meets it, through a real pseudo-terminal."""
+
+import os
+import re
+import signal
+import time
+
+import pytest
+
+termios = pytest.importorskip("termios")
+
+from tests.cli.running import SOLO, Program, run, table_name  # noqa: E402
+from tests.ui.screen.terminal import PATIENCE, Terminal  # noqa: E402
+
+either_terminal = pytest.mark.parametrize("kind", ["xterm", "dumb"])
+
+
+class Person(Terminal):
+    """Hears each thing once, in order, and types only in answer."""
+
+    def __init__(self, *arguments, kind="xterm"):
+        super().__init__(*arguments, "--plain", size=(160, 30), TERM=kind)
+        self._heard = 0
+
+    def hear(self, pattern):
+        deadline = time.monotonic() + PATIENCE
+        while not (found := re.compile(pattern.encode()).search(self.output, self._heard)):
+            assert time.monotonic() < deadline, f"no {pattern!r} in\n{self.text}"
+            self.read(0.1)
+        self._heard = found.end()
+        return found[found.lastindex or 0].decode()
+
+    def answer(self, pattern, line):
+        self.hear(pattern)
+        self.send(f"{line}\r")
+
+    @property
+    def restored(self):
+        modes = termios.tcgetattr(self.tty)[3]
+        return bool(modes & termios.ECHO and modes & termios.ICANON)
+
+
+def host(*options, name=None):
+    return Program("host", name or table_name(), "--name", "Bob", "--port", 0, *options)
+
+
+def test_a_hole_is_played_by_typing_and_the_scorecard_waits():
+    with host("--players", 2, "--holes", 2) as bob, Person("join", bob.address()) as ann:
+        bob.send("flip 1 2\n" + "draw\ndiscard\n" * 3 + "finish")
+        ann.answer("Turn up two cards", "FLIP 1,2")
+        for slot in (3, 4, 5):
+            ann.answer(r"(?s)Bob shows.*Your grid.*The discard is.*Your turn", f"t{slot}")
+        ann.answer("Your turn.*Slot 6 would end the hole", "d")
+        ann.answer(r"You drew the \w+ of \w+", "place 6")
+        ann.answer(r"(?s)You went out.*Bob had.*You scored.*Press Enter", "finish")
+        ann.answer(r"(?s)The game is over.*Type again", "quit")
+        assert ann.wait() == bob.wait() == 0
+        assert ann.restored and b"\x1b[?1049h" not in ann.output
+
+
+def test_news_prints_above_what_is_being_typed_and_tab_completes():
+    with host("--players", 2) as bob, Person("join", bob.address()) as ann:
+        ann.hear("Turn up two cards")
+        ann.send("fl\t1")
+        ann.expect(r"> flip 1\s*\Z")
+        bob.send("say hurry")
+        ann.expect(r"like flip 1 4\.\nBob said: hurry\n> flip 1\s*\Z")
+        ann.send(" \t")
+        ann.answer("flip 1 2, flip 1 3", "4")
+        ann.hear("Waiting for Bob")
+        ann.send("look b\t\r")
+        ann.hear("Bob's grid")
+
+
+@either_terminal
+def test_no_move_is_made_that_was_not_meant(kind):
+    with host("--players", 2) as bob, Person("join", bob.address(), kind=kind) as ann:
+        ann.answer("Turn up two cards", "flip 5 6\rdraw\rsay sorry\rresign\ryes")
+        ann.hear("no move was made")
+        ann.answer("You said: sorry", "flip 1 2")
+        ann.answer("Waiting for Bob", "take 3")
+        ann.hear("You can wait")
+        bob.send("flip 1 2")
+        ann.answer("Your turn", "resign")
+        ann.answer("Really resign", "take 4")
+        ann.answer("You play on", "resign")
+        ann.answer("Really resign", "yes")
+        bob.expect("end")
+        ours = [event for event in bob.events[3:] if event.get("seat") == 1]
+        assert [event["event"] for event in ours] == ["say", "flip", "withdrawn"]
+        assert ours[1]["slots"] == [1, 2]
+        assert kind != "dumb" or b"\x1b" not in ann.output
+
+
+def test_a_bracketed_paste_waits_as_one_line_and_ctrl_c_keeps_the_seat():
+    with Person(*SOLO) as ann:
+        ann.hear("Turn up two cards")
+        ann.send("\x1b[200~flip 1 2\rdraw\r\x1b[201~")
+        ann.expect(r"> flip 1 2 draw\s*\Z")
+        ann.send("\x03")
+        assert (ann.wait(), ann.restored) == (3, True)
+        assert "p2pgolf resume" in ann.text and "turned up" not in ann.text
+
+
+@pytest.mark.parametrize("how", ["kill", "close"])
+def test_being_ended_from_outside_is_leaving(how):
+    with Person(*SOLO) as ann:
+        ann.hear("Turn up two cards")
+        if how == "close":
+            ann.hang_up()
+        else:
+            os.kill(ann.process.pid, signal.SIGTERM)
+        assert ann.process.wait(PATIENCE) == 3
+        assert how == "close" or ann.restored
+
+
+@either_terminal
+def test_a_latecomer_is_offered_watching_and_asked_for_the_password(kind):
+    with host("--players", 2, "--bots", 1, "--password", "eagle7") as bob:
+        address = bob.address()
+        bob.expect("ask")
+        with Person("join", address, kind=kind) as ann:
+            ann.answer("Watch it", "y")
+            ann.answer("locked. Type its password", "bogey7")
+            ann.answer("wrong. Type its password", "eagle7")
+            ann.hear("Bob and Birdie play")
+            assert b"eagle7" not in ann.output and b"bogey7" not in ann.output
+
+
+def test_resume_offers_a_choice():
+    for holes in (3, 4):
+        run("solo", "--holes", holes)
+    with Person("resume") as ann:
+        number = ann.hear(r"(\d)\. [^\r]* of 3")
+        ann.answer("Which one", "9")
+        ann.answer("Which one", number)
+        ann.hear(r"(?s)play 3 holes.*Turn up two cards")
+
+
+def test_the_lobby_announces_a_table_to_join_by_number():
+    name = table_name()
+    with Person("--name", "Ann") as ann, host("--rule", "jokers", name=name) as bob:
+        number = ann.hear(rf"Table (\d+), {name}: 9 holes.*house rules jokers")
+        ann.send(f"join {number}\r")
+        ann.hear("Waiting for the host")
+        while bob.expect("lobby")["players"] != ["Bob", "Ann"]:
+            pass

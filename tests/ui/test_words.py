@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import pytest
+
+from p2pgolf.node.events import Seated, TableInfo
+from p2pgolf.rules import events as game
+from p2pgolf.rules.house import parse_rules
+from p2pgolf.session import events as protocol
+from p2pgolf.session.events import Update
+from p2pgolf.ui.words import Narrator, address_of, describe_table
+from tests.rules.dealing import Game, cards
+
+ACE, KING = cards("AS KH")
+
+
+def narrator_of(played=None, seat=0):
+    narrator, rules = Narrator(), played.match.rules if played else frozenset()
+    start = protocol.Started("id", "code", seat, ("Ann", "Bob", "Cy"), 9, rules, ())
+    narrator.hear(Update(start, played and played.view(seat)))
+    return narrator
+
+
+@pytest.mark.parametrize(
+    ("event", "said"),
+    [
+        (game.Dealt(2, 1, ACE), "Hole 2: Bob dealt; the discard is the ace of spades."),
+        (game.Flipped(0, (4,), (KING,)), "You turned up the king of hearts in slot 4."),
+        (game.Drew(1), "Bob drew a card."),
+        (game.Drew(0, ACE), "You drew the ace of spades."),
+        (
+            game.Took(2, 3, ACE, KING),
+            "Cy took the ace of spades into slot 3, replacing the king of hearts.",
+        ),
+        (game.Restocked(1), "The stock ran out, and now has 1 card again."),
+        (game.Withdrew(0, "no answer"), "The table dropped you for not answering."),
+        (game.Withdrew(1, "resigned"), "Bob resigned."),
+        (protocol.FinishAsked(1, (0, 2)), "Bob asked to finish early; that needs you and Cy too."),
+        (protocol.Unreachable((1, 2)), "Bob and Cy cannot be reached; still trying."),
+        (protocol.Unreachable(()), "Everyone can be reached again."),
+        (protocol.Voted(1, 2, 1, 2), "Bob voted to drop Cy: 1 of the 2 votes needed."),
+        (protocol.Cheated(1, "lied", 9), "Bob cheated: they lied. The game has no winner."),
+        (
+            protocol.Ended((4, 9, 4), (0, 2), ""),
+            "The game is over: you and Cy shared the win with 4 points.",
+        ),
+    ],
+)
+def test_an_event_is_one_sentence(event, said):
+    assert narrator_of().hear(Update(event)) == [said]
+
+
+def test_drop_is_offered_only_when_it_can_succeed():
+    offers = [narrator_of().hear(Update(protocol.Overdue((1,), can)))[0] for can in (True, False)]
+    assert ["drop Bob" in offer for offer in offers] == [True, False]
+    assert narrator_of().hear(Update(protocol.Overdue((), False))) == []
+
+
+def test_a_seat_can_be_missed_before_it_has_a_name():
+    assert Narrator().hear(Update(protocol.Unreachable((1,))))[0].startswith("Seat 1 cannot")
+
+
+def test_look_reads_a_grid_by_column_the_piles_and_the_turn():
+    played = Game(seats=3).deal("", "7C 2H 3H 7D", discard="AS", stock="KH").flip_all("flip 1 4")
+    played.play(1, "draw")
+    assert narrator_of(played, seat=1).look() == [
+        "Your grid shows 0 points, with 4 face down.",
+        "Slot 1 is the seven of clubs, over slot 4, the seven of diamonds: a pair.",
+        "Slot 2 is face down, over slot 5, face down.",
+        "Slot 3 is face down, over slot 6, face down.",
+        "The discard is the ace of spades, and the stock has 32 cards. "
+        "You hold the king of hearts.",
+        "Type place and a slot, or discard.",
+    ]
+    *_, piles, turn = narrator_of(played).look("b")
+    assert (piles.endswith("Bob holds a drawn card."), turn) == (True, "It is Bob's turn.")
+    assert len(narrator_of(played, seat=None).look()) == 3 * 4 + 2
+    assert "Nobody here" in narrator_of(played).look("Dee")[0]
+
+
+def test_scores_put_the_leader_first_and_explain_a_penalty():
+    played = Game(seats=3, rules=["out-penalty"])
+    played.deal("KC KD AC KH KS AD", "QC JC", stock="2C 3C 4C 5C 6C 7C 8C").flip_all()
+    played.withdraw(2).go_out(1)
+    narrator = narrator_of(played)
+    assert narrator.hear(Update(played.last(game.Scored)))[1:] == [
+        "You scored 0, for a total of 0.",
+        "Bob scored 46, with 10 for going out when beaten, for a total of 46.",
+    ]
+    assert narrator.scores()[1:] == [
+        "You: 0 in all, from 0.",
+        "Bob: 46 in all, from 46.",
+        "Cy left the game.",
+    ]
+
+
+def test_a_rematch_forgets_the_last_game():
+    narrator = narrator_of(Game(seats=3).deal())
+    narrator.hear(Update(Seated(("Ann",), (), 0)))
+    assert narrator.look() == ["The game has not started."]
+
+
+def test_only_legal_moves_are_completed():
+    narrator = narrator_of(Game(seats=3).deal().flip_all(), seat=1)
+    assert {"draw", "take ", "look "} <= set(narrator.commands(""))
+    assert not {"flip ", "place ", "discard"} & set(narrator.commands(""))
+    assert {"take 6", "look Cy"} <= set(narrator.commands("take "))
+
+
+def test_a_table_is_described_with_all_that_a_guest_agrees_to():
+    table = TableInfo("Den", ("10.0.0.2",), 7, 1, parse_rules(["jokers"]), True, False, ("Ann",), 3)
+    assert describe_table(table) == (
+        "Den: 1 hole, 1 of 3 seated (Ann), house rules jokers, needs a password"
+    )
+    assert address_of(table) == "10.0.0.2:7"
+    assert address_of(replace(table, addresses=("::1",))) == "[::1]:7"
