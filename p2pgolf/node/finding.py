@@ -37,8 +37,12 @@ def net_failures() -> Iterator[None]:
 
 
 async def find_tables(interface: str | None, wait: float = 2.0) -> list[TableInfo]:
+    """At least one live table, or a Failure that says whether any was found out of reach."""
     with net_failures():
-        return _listed(await finding.find_tables(interface, wait))
+        nearby = await finding.find_tables(interface, wait)
+    if tables := _listed(nearby):
+        return tables
+    raise Failure(finding.nothing_found(nearby), Status.UNFINISHED)
 
 
 async def follow_tables(interface: str | None, changed: Callable[[list[TableInfo]], None]) -> None:

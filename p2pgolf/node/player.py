@@ -1,5 +1,6 @@
 """Carries out what the person at this seat types during a game."""
 
+from contextlib import suppress
 from functools import partial
 
 import trio
@@ -96,7 +97,10 @@ class Player:
 
     def _urgent(self, command: Typed) -> bool:
         """A move that waits for a lost seat would wait for ever, with the `drop` behind it."""
-        return isinstance(command, Drop) and bool(self._session.overdue)
+        if isinstance(command, Drop):
+            with suppress(BadCommand):
+                return seat_named(command.name, self._names) in self._session.overdue
+        return False
 
     async def _do(self, command: Command) -> None:
         session, do = self._session, self._engine.do

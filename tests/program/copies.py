@@ -10,7 +10,7 @@ from pathlib import Path
 TIMEOUT = 180  # only a failing test waits this long
 PROGRAM = (sys.executable, "-c", "import sys; from p2pgolf.cli import main; sys.exit(main())")
 
-# A hole in the fewest moves. Whatever the hole does not use goes on to the next, as an error.
+# One seat's moves for the shortest possible hole.
 BRISK_HOLE = ("flip 1 2", "take 3", "take 4", "take 5", "take 6")
 
 

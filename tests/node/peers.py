@@ -1,0 +1,88 @@
+"""Runs nodes side by side in one test, and follows what each one shows."""
+
+import trio
+
+from p2pgolf.node.events import Seated, TableInfo
+from p2pgolf.node.node import Node
+from p2pgolf.node.plans import Failure, Host, Join, Options
+from p2pgolf.rules.events import Scored
+from p2pgolf.rules.moves import Take
+from p2pgolf.session.events import Asked
+from p2pgolf.store.home import Home
+
+TIMEOUT = 120  # only a failing test waits this long
+
+
+class Peer:
+    def __init__(self, plan, options):
+        self.node, self.home = Node(plan, options, self._show), Home(options.home)
+        self.updates, self.outcome, self.view = [], None, None
+        self._read, self._news = 0, trio.Event()
+
+    def _show(self, update):
+        self.updates.append(update)
+        self._news.set()
+
+    async def run(self):
+        try:
+            self.outcome = await self.node.run()
+        except Failure as failure:
+            self.outcome = failure
+        self._news.set()
+
+    def type(self, *lines):
+        for line in lines:
+            self.node.submit(line)
+
+    def all(self, *kinds):
+        return [event for event, _ in self.updates if isinstance(event, kinds)]
+
+    async def _until(self, condition):
+        with trio.move_on_after(TIMEOUT):
+            while not condition() and self.outcome is None:
+                self._news = trio.Event()
+                await self._news.wait()
+        assert condition(), (self.outcome, self.all(object)[-5:])
+
+    async def expect(self, *kinds, **values):
+        """The next event of one of these kinds with these values. `view` is then its view."""
+        while True:
+            await self._until(lambda: len(self.updates) > self._read)
+            event, self.view = self.updates[self._read]
+            self._read += 1
+            if isinstance(event, kinds) and values.items() <= vars(event).items():
+                return event
+
+    async def exit(self):
+        """The exit status, or the failure."""
+        await self._until(lambda: self.outcome is not None)
+        return self.outcome
+
+    async def play_hole(self):
+        """Takes into one face-down slot after another, which ends a hole in four turns."""
+        while isinstance(event := await self.expect(Asked, Scored), Asked):
+            take = Take(self.view.grid.index(None) + 1)
+            self.type(take if take in self.view.legal else self.view.legal[0])
+        return event
+
+
+class Peers:
+    def __init__(self, nursery, folder):
+        self._nursery, self._folder = nursery, folder
+
+    def start(self, name, plan, *lines, **options):
+        defaults = {"home": self._folder / name, "interface": "127.0.0.1", "port": 0}
+        peer = Peer(plan, Options(name, **(defaults | options)))
+        peer.type(*lines)
+        self._nursery.start_soon(peer.run)
+        return peer
+
+    async def host(self, name="Ann", plan=None, **options):
+        """A host that is listening, and its table."""
+        host = self.start(name, plan or Host(holes=1), **options)
+        return host, await host.expect(TableInfo)
+
+    async def join(self, name, table, **options):
+        guest = self.start(name, Join(table), **options)
+        await guest.expect(Seated)
+        return guest

@@ -1,0 +1,161 @@
+"""Filling a table, and filling it again."""
+
+from dataclasses import replace as changed
+
+import trio
+from msgspec.structs import replace
+
+from p2pgolf.node import finding, game, node
+from p2pgolf.node.events import Notice, Rejected, Seated
+from p2pgolf.node.lobby import CutOff, GuestLobby, Left
+from p2pgolf.node.plans import AlreadyStarted, Host, Join, PasswordWanted, Watch
+from p2pgolf.rules.events import Dealt
+from p2pgolf.session.events import Ended, Started
+from p2pgolf.session.seating import Seating
+
+
+async def test_the_host_adds_bots_kicks_and_starts(peers):
+    ann, table = await peers.host()
+    ann.type("start")
+    assert "second player" in (await ann.expect(Rejected)).message
+    pest, twin = await peers.join("Pest", table), await peers.join("ann", table)
+    twin.type("start")
+    assert "Only the host" in (await twin.expect(Rejected)).message
+    ann.type("bot", "bot", "kick pest", "kick birdie", "start")
+    kicked = await pest.exit()
+    assert kicked.status == 1 and "taken your seat" in kicked.message
+    ours, theirs = await ann.expect(Started), await twin.expect(Started)
+    assert (ours.players, ours.bots) == (("Ann", "ann 2", "Eagle"), (2,))
+    assert theirs == changed(ours, seat=1)
+
+
+async def test_a_guest_who_leaves_frees_the_seat_and_a_host_who_leaves_closes_the_table(peers):
+    ann, table = await peers.host()
+    bo, cy = await peers.join("Bo", table), await peers.join("Cy", table)
+    bo.type("quit")
+    assert await bo.exit() == 3
+    assert (await cy.expect(Seated, players=("Ann", "Cy"))).seat == 1
+    ann.node.leave()
+    closed = await cy.exit()
+    assert closed.status == 3 and "host has left" in closed.message
+
+
+async def test_a_full_or_started_table_gives_its_reason(peers):
+    ann, table = await peers.host(plan=Host(bots=5))
+    full = await peers.start("Bo", Join(table)).exit()
+    assert full.status == 1 and "full" in full.message
+    ann.type("start")
+    await ann.expect(Started)
+    late = await peers.start("Bo", Join(table)).exit()
+    assert isinstance(late, AlreadyStarted)
+    await peers.start("Bo", late.plan).expect(Dealt)
+
+
+async def test_of_guests_who_race_for_the_last_seat_one_gets_it(peers):
+    ann, table = await peers.host(plan=Host(players=2, holes=1), auto=True)
+    guests = [peers.start(name, Join(table), auto=True) for name in ("Bo", "Cy", "Di")]
+    outcomes = [await guest.exit() for guest in guests]
+    assert outcomes.count(0) == 1
+    assert await ann.exit() == 0
+
+
+async def test_a_wrong_password_comes_back_with_a_plan_to_try_again(peers):
+    _, table = await peers.host(password="par")
+    refused = await peers.start("Bo", Join(table), password="bogey").exit()
+    assert isinstance(refused, PasswordWanted)
+    await peers.start("Bo", refused.plan, password="par").expect(Seated, seat=1)
+
+
+async def test_a_guest_never_signs_a_table_that_it_did_not_sit_down_to(peers, monkeypatch):
+    honest = Seating.table
+    monkeypatch.setattr(Seating, "table", lambda self: replace(honest(self), holes=18))
+    _, table = await peers.host(plan=Host(players=2, holes=1))
+    bo = await peers.join("Bo", table)
+    failure = await bo.exit()
+    assert failure.status == 1 and "holes" in failure.message
+    assert bo.home.unfinished() == []
+
+
+async def test_a_table_that_changed_since_it_was_listed_is_not_joined(peers):
+    _, table = await peers.host()
+    failure = await peers.start("Bo", Join(changed(table, holes=5))).exit()
+    assert "has changed" in failure.message
+
+
+async def test_a_guest_whose_link_breaks_sits_down_again(peers, monkeypatch):
+    run, broken = GuestLobby.run, []
+
+    async def break_once(self):
+        if not broken:
+            broken.append(self.link.cut())
+            raise CutOff
+        return await run(self)
+
+    monkeypatch.setattr(GuestLobby, "run", break_once)
+    _, table = await peers.host(plan=Host(players=2))
+    await peers.start("Bo", Join(table)).expect(Started)
+
+
+async def test_a_guest_lost_before_signing_sends_everyone_back_to_the_lobby(peers, monkeypatch):
+    sit = node.Node._sit
+
+    async def vanish_if_bo(self, *arguments, **more):
+        if self._options.name == "Bo":
+            raise Left
+        return await sit(self, *arguments, **more)
+
+    monkeypatch.setattr(node.Node, "_sit", vanish_if_bo)
+    ann, table = await peers.host(plan=Host(players=3))
+    cy = await peers.join("Cy", table)
+    bo = peers.start("Bo", Join(table))
+    await bo.exit()
+    monkeypatch.setattr(game, "SIGNING_SECONDS", 0)
+    assert "sits down again" in (await cy.expect(Notice)).message
+    await cy.expect(Seated, players=("Ann", "Cy"))
+    assert ann.home.saved()[0] == cy.home.saved()[0] == []
+    monkeypatch.setattr(game, "SIGNING_SECONDS", 60)
+    await peers.join("Di", table)
+    assert (await cy.expect(Started)).players == ("Ann", "Cy", "Di")
+
+
+async def finished_game(peers, *names):
+    options = {"auto": True, "paced": True}
+    ann, table = await peers.host(plan=Host(players=len(names) + 1, holes=1), **options)
+    watcher = peers.start("Wes", Watch(table), **options)
+    await watcher.expect(Seated, seat=None)
+    everyone = [ann, *[await peers.join(name, table, **options) for name in names], watcher]
+    for peer in everyone:
+        await peer.expect(Ended)
+    return everyone
+
+
+async def test_a_rematch_seats_those_who_stay_and_a_watcher_with_new_keys(peers):
+    ann, bo, cy, wes = await finished_game(peers, "Bo", "Cy")
+    cy.type("quit")
+    bo.type("again")
+    assert "Bo would like a rematch" in (await ann.expect(Notice)).message
+    ann.type("again")
+    await ann.expect(Seated, players=("Ann", "Bo"))
+    assert "Ann has opened a rematch" in (await wes.expect(Notice)).message
+    wes.type("again")
+    await ann.expect(Seated, players=("Ann", "Bo", "Wes"))
+    ann.type("start")
+    assert len({(await peer.expect(Ended)).digest for peer in (ann, bo, wes)}) == 1
+    assert len({game.key for game in bo.home.history()}) == 2
+    assert await cy.exit() == 0
+
+
+async def test_there_is_no_rematch_without_the_host(peers, monkeypatch):
+    monkeypatch.setattr(finding, "_REOPENING_SECONDS", 0.3)
+    ann, bo, _ = await finished_game(peers, "Bo")
+    ann.type("quit")
+    assert "Ann has left" in (await bo.expect(Notice)).message
+    bo.type("again")
+    assert "host has left" in (await bo.exit()).message
+
+
+async def test_quit_interrupts_a_search(peers):
+    bo = peers.start("Bo", Join("Nowhere"))
+    await trio.lowlevel.checkpoint()
+    bo.type("quit")
+    assert await bo.exit() == 3
