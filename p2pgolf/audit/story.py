@@ -8,7 +8,7 @@ from p2pgolf.crypto.seed import dealt_order
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Dealt, Drew, Event, Scored
 from p2pgolf.rules.hole import Hole
-from p2pgolf.session.game import Batch, Game
+from p2pgolf.session.game import Batch
 from p2pgolf.session.review import Review
 
 
@@ -26,6 +26,7 @@ class Place:
     card: Card | None = None  # None if the record never shows it
     slot: tuple[int, int] | None = None  # the seat and slot that it was dealt to
     openings: list[Opening] = field(default_factory=list)
+    reshuffled: bool = False  # its card went, unopened, into a later deck
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Story:
         self.number = number
         self.decks: list[DeckStory] = []
         self._hole: Hole | None = None
-        self._slots: dict[int, tuple[int, int]] = {}
+        self._places: dict[int, Place] = {}  # by position
         self._open: set[int] = set()
         self._turns: int | None = None  # those finished before this frame; None until the flips
 
@@ -53,17 +54,22 @@ class Story:
         game = review.log.game
         made = [batch for batch in game.batches if batch.hole == self.number]
         for batch in made[len(self.decks) :]:
-            self.decks.append(DeckStory(batch, [Place() for _ in batch.positions]))
+            deck = DeckStory(batch, [Place() for _ in batch.positions])
+            self.decks.append(deck)
+            for position, place in zip(batch.positions, deck.places, strict=True):
+                if batch.purpose == "withdrawal":
+                    self._places[position].reshuffled = True
+                    place.slot = self._places[position].slot
+                self._places[position] = place
         if self._hole is None and (hole := game.match.hole) and hole.number == self.number:
             self._hole = hole
             for seat, grid in hole.grids.items():
-                self._slots |= {at: (seat, slot) for slot, at in enumerate(grid, 1)}
-        if self._hole and made and game.batches[-1] is made[-1]:
-            self._note(game, self._hole, review.log.step - 1, events)
+                for slot, position in enumerate(grid, 1):
+                    self._places[position].slot = seat, slot
+        if self._hole:
+            self._note(self._hole, review.log.step - 1, events)
 
-    def _note(self, game: Game, hole: Hole, step: int, events: list[Event]) -> None:
-        for position, slot in self._slots.items():
-            self._place(game, position).slot = slot
+    def _note(self, hole: Hole, step: int, events: list[Event]) -> None:
         kinds = set(map(type, events))
         opening = Opening(step, "turn", (self._turns or 0) + 1, None)
         if Scored in kinds:
@@ -75,16 +81,11 @@ class Story:
         elif self._turns is None:
             opening = opening._replace(when="deal" if Dealt in kinds else "flips")
         for position in hole.faces.keys() - self._open:
-            place = self._place(game, position)
+            place = self._places[position]
             place.card = hole.faces[position]
             place.openings.append(opening)
             self._open.add(position)
         if Drew in kinds and hole.held is not None:
-            self._place(game, hole.held).openings.append(opening._replace(drawer=hole.turn))
+            self._places[hole.held].openings.append(opening._replace(drawer=hole.turn))
         if hole.turn is not None:
             self._turns = sum(hole.turns.values())
-
-    def _place(self, game: Game, position: int) -> Place:
-        batch = game.batch_at(position)
-        deck = next(deck for deck in self.decks if deck.batch is batch)
-        return deck.places[batch.positions.index(position)]

@@ -1,40 +1,150 @@
 """The `verify` command."""
 
 import json
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from p2pgolf.audit.verdict import Damaged, Unreadable, check, read
-from p2pgolf.cli.options import home_option, json_option
-from p2pgolf.cli.records import latest_record
-from p2pgolf.session.events import Cheated
+from p2pgolf.audit.story import Story
+from p2pgolf.audit.verdict import Damaged, Follower, Unreadable, Verdict, check, read
+from p2pgolf.cli import advice
+from p2pgolf.cli.options import Between, home_option, json_option
+from p2pgolf.cli.records import latest_record, named_record
+from p2pgolf.node.plans import Failure, Status
+from p2pgolf.rules.match import MAX_HOLES
+from p2pgolf.store.home import Home, PastGame, StoreError
+from p2pgolf.text import harmless
+from p2pgolf.ui import verdict as words
+from p2pgolf.ui.phrases import counted
+from p2pgolf.ui.report import Report
+from p2pgolf.ui.walk import Walk, hole_facts
+
+# The worst first: of several records, the first that applies sets the exit status.
+_STATUSES = {
+    "cheat": Status.REFUSED,
+    "damaged": Status.REFUSED,
+    "unreadable": Status.UNUSABLE,
+    "without that hole": Status.UNUSABLE,
+    "unfinished": Status.UNFINISHED,
+    "complete": Status.DONE,
+}
+
+records_argument = click.argument("records", metavar="[RECORD]...", nargs=-1, type=Path)
+words_option = click.option("--plain", is_flag=True, help="Sentences only, with no drawings.")
+
+
+def open_report(home: Home, plain: bool) -> Report:
+    with suppress(StoreError):  # a broken home is no reason to leave a record unchecked
+        plain = plain or bool(home.settings().plain)
+    return Report(plain)
+
+
+def metered(record: bytes, show: Callable[[float], None]) -> Follower:
+    return lambda review, _: show(review.bytes_read / len(record))
+
+
+def worst(outcomes: Counter[str]) -> Status:
+    return next((status for name, status in _STATUSES.items() if outcomes[name]), Status.DONE)
 
 
 @click.command()
-@click.argument("records", nargs=-1, type=Path)
+@records_argument
+@click.option(
+    "--hole", metavar="N", type=Between(1, MAX_HOLES), help="Walk through this hole's deal."
+)
 @home_option
+@words_option
 @json_option
-def verify(records: tuple[Path, ...], home: Path | None, as_json: bool) -> int:
-    """Check every signature, shuffle, move and score of a game, offline."""
-    statuses = []
-    for path in records or [latest_record(home)]:
-        facts: dict[str, object]
+def verify(
+    records: tuple[Path, ...], hole: int | None, home: Path | None, plain: bool, as_json: bool
+) -> int:
+    """Check every signature, shuffle, move and score of a game, offline.
+
+    RECORD is a .golf file, or a game's number in `p2pgolf history`; by default the latest game.
+
+    The exit status is 0 for a complete game, 1 for cheating or damage, 2 for a file that is no
+    record, and 3 for a game that is valid but unfinished.
+    """
+    kept = Home(home)
+    paths = [named_record(record, kept) for record in records] or [latest_record(home)]
+    checker = _Checker(kept, open_report(kept, plain), hole, as_json)
+    outcomes = Counter(
+        checker.examine(path, f"Checking {number} of {len(paths)}" if paths[1:] else "Checking")
+        for number, path in enumerate(paths, 1)
+    )
+    if not as_json:
+        checker.sum_up(outcomes)
+    return worst(outcomes)
+
+
+class _Checker:
+    def __init__(self, home: Home, report: Report, hole: int | None, as_json: bool) -> None:
+        self._report, self._hole, self._as_json = report, hole, as_json
+        self._work: Counter[str] = Counter()
+        self._history: list[PastGame] = []
+        if not as_json:
+            with suppress(StoreError):
+                self._history = home.history(seeded=True)
+
+    def examine(self, path: Path, label: str) -> str:
+        """Checks one record, says how it went, and returns that in a word."""
+        story = Story(self._hole) if self._hole else None
         try:
-            verdict = check(read(path))
+            record = read(path)
+            with self._report.progress(label) as show:
+                verdict = check(record, metered(record, show), *([story.follow] if story else []))
         except Unreadable as fault:
-            facts = {"status": "unreadable", "reason": str(fault)}
+            self._fail(path, f"{fault}.", {"status": "unreadable", "reason": str(fault)})
+            return "unreadable"
         except Damaged as fault:
-            facts = {"status": "damaged", "step": fault.step, "reason": str(fault)}
-        else:
-            log, last = verdict.log, verdict.events[-1]
-            facts = {"status": verdict.status, "step": log.step, "totals": log.game.match.totals}
-            if isinstance(last, Cheated):
-                facts |= {"step": last.step, "seat": last.seat, "reason": last.reason}
-            elif verdict.status == "complete":
-                facts |= {"digest": log.head.hex(), "winners": log.game.match.winners}
-        print(json.dumps(facts))
-        statuses.append(
-            {"complete": 0, "unfinished": 3, "unreadable": 2}.get(str(facts["status"]), 1)
-        )
-    return max(statuses, key=(0, 3, 2, 1).index)
+            if self._as_json:
+                self._emit(path, {"status": "damaged", "step": fault.step, "reason": str(fault)})
+            else:
+                words.tell_damage(self._report, harmless(str(path)), fault)
+            return "damaged"
+        game = verdict.log.game
+        if not self._as_json:
+            self._tell(path, verdict, story)
+        if story and not story.decks:
+            last = game.batches[-1].hole if game.batches else 0
+            cause = f"there is no hole {story.number}: the record has {counted(last, 'deal')}."
+            self._fail(path, cause, words.facts(verdict))
+            return "cheat" if verdict.status == "cheat" else "without that hole"
+        if self._as_json:
+            self._emit(path, words.facts(verdict) | (hole_facts(story, game) if story else {}))
+        return verdict.status
+
+    def sum_up(self, outcomes: Counter[str]) -> None:
+        if self._work:
+            if not self._hole:
+                words.tell_checks(self._report, self._work)
+            words.tell_limits(self._report)
+        if outcomes.total() > 1:
+            kinds = ", ".join(f"{outcomes[name]} {name}" for name in _STATUSES if outcomes[name])
+            self._report.heading(f"{outcomes.total()} files: {kinds}.")
+
+    def _tell(self, path: Path, verdict: Verdict, story: Story | None) -> None:
+        report, game = self._report, verdict.log.game
+        words.tell_verdict(report, harmless(str(path)), verdict)
+        if story and not story.decks:
+            return
+        # Copies that share a home each have an entry for the game, with a file of its own.
+        ours = [past for past in self._history if past.game == game.id.hex()]
+        ours = [past for past in ours if past.record == path.absolute()] or ours
+        report.say(words.own_part(game, ours, self._hole))
+        if story:
+            Walk(report, game).tell(story)
+        self._work += words.work_done(verdict)
+
+    def _fail(self, path: Path, cause: str, facts: dict[str, object]) -> None:
+        """Under --json the record's one object is the error event too."""
+        message = f"{harmless(str(path))}: {cause}"
+        if self._as_json:
+            self._emit(path, facts | {"event": "error", "message": message})
+        advice.report(Failure(message))
+
+    def _emit(self, path: Path, facts: dict[str, object]) -> None:
+        print(json.dumps(facts | {"record": str(path)}), flush=True)

@@ -16,7 +16,7 @@ _APART = {
 
 
 def answer(sample: Sample, tests: Sequence[Test]) -> str:
-    deals = f"{sample.deals:,} deal{'s' * (sample.deals != 1)}"
+    deals = counted(sample.deals, "deal")
     if failed := sum(test.failed for test in tests):
         return f"Biased: {failed} of {len(tests)} tests find more in {deals} than chance explains."
     if sample.deals >= ENOUGH:

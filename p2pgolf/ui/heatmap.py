@@ -41,7 +41,7 @@ def _level(distance: float) -> int:
 
 
 def _subject(orders: Orders) -> str:
-    return f"{orders.count:,} deal{'s' * (orders.count != 1)} of {orders.size} cards"
+    return f"{counted(orders.count, 'deal')} of {orders.size} cards"
 
 
 def draw(report: Report, orders: Orders) -> None:
@@ -65,10 +65,10 @@ def draw(report: Report, orders: Orders) -> None:
             print(f"{RANKS[rank]:>7} {line}")
         key = zip(signs, _COLOURS, _LEVELS, strict=True)
         print(" " * 8 + "  ".join(f"{report.paint(sign, ink)} {word}" for sign, ink, word in key))
-    odd, far = (sum(abs(value) > edge for value, *_ in cells) for edge in (_ODD, _FAR))
+    far = sum(abs(value) > _FAR for value, *_ in cells)
     report.say(
-        f"Of {counted(len(cells), 'cell')}, {odd} stray over {_ODD} standard deviations and {far} "
-        f"over {_FAR}. Chance alone scatters about {len(cells) // 22} and 0; bias makes a pattern."
+        f"{far} of {len(cells)} counts are far from what is due (over {_FAR} standard deviations). "
+        "Chance makes scattered small differences; bias makes a pattern."
     )
 
 

@@ -42,7 +42,7 @@ class Report:
     def say(self, *paragraphs: str, bullet: str = "") -> None:
         first = f"  {bullet} " if bullet and not self.plain else "  "
         for paragraph in paragraphs:
-            print(self._wrapped(paragraph, first, " " * len(first)))
+            print(self._wrapped(paragraph, first, " " * len(first)).rstrip())
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
         widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
@@ -55,7 +55,7 @@ class Report:
         """Gives a function to call with the part that is done. The bar is wiped afterwards."""
         wanted = not self.plain and _takes_codes(sys.stderr)
         due, drawn = time.monotonic() + _BAR_AFTER, False
-        full, empty = self.signs("█░", "#.")
+        full, empty = tuple(self.signs("█░", "#."))
         room = max(min(self._width - len(label) - 6, 40), 0)
 
         def show(done: float) -> None:

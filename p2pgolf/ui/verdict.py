@@ -48,8 +48,8 @@ def tell_verdict(report: Report, file: str, verdict: Verdict) -> None:
     if isinstance(last, Cheated):
         report.heading(f"{file}: {names[last.seat]} cheated at step {last.step}.")
         outcome = [
-            f"{names[last.seat]} {last.reason}. The record holds the signed messages that prove it.",
-            "The game has no winner.",
+            f"{names[last.seat]} {last.reason}. The signed messages in the record prove it.",
+            "Every check passed up to that step. The game has no winner.",
         ]
     elif verdict.status == "unfinished":
         report.heading(f"{file}: valid, but unfinished.")
@@ -59,6 +59,11 @@ def tell_verdict(report: Report, file: str, verdict: Verdict) -> None:
         winners = listed([names[seat] for seat in match.winners] or ["Nobody"])
         shared = len(match.winners) > 1
         outcome = [f"{winners} {'share the win' if shared else 'won'}.", f"Digest {log.head.hex()}"]
+        if isinstance(log.entries[-1], Change):
+            outcome.append(
+                "A withdrawal ended this game, and nobody signed anything after it: only another "
+                "player's digest can show that no steps before it were cut out."
+            )
     report.say(*_game_in_brief(verdict), *outcome)
 
 
@@ -82,7 +87,8 @@ def own_part(game: Game, ours: Sequence[PastGame], hole: int | None = None) -> s
     """Whether our randomness is in the decks. `ours` is what the history has of this game."""
     table = game.table
     decks = [batch.deck for batch in game.batches if hole in (None, batch.hole)]
-    peers = sorted({table.peer_with(past.key or b"") for past in ours} - {None}, key=str)
+    keys = {past.key for past in ours}
+    peers = [number for number, peer in enumerate(table.peers) if peer.key in keys]
     if not decks:
         return "No deck was made."
     if any(past.seeded for past in ours):
@@ -96,7 +102,7 @@ def own_part(game: Game, ours: Sequence[PastGame], hole: int | None = None) -> s
             "Each deck was fair if any one of its shufflers was honest."
         )
     mine = sum(any(peer in deck.peers for peer in peers) for deck in decks)
-    names = listed(table.names[table.seat_of(peer)] for peer in peers if peer is not None)
+    names = listed(table.names[table.seat_of(peer)] for peer in peers)
     if not mine:
         return f"You played as {names}, but had left: your randomness is in none of these decks."
     which = (

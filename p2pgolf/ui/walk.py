@@ -98,7 +98,7 @@ class Walk:
                 str(number),
                 self._card(place.card),
                 self._where(place),
-                ", then ".join(map(self._opening, place.openings)) or "never",
+                self._fate(place),
             )
             for number, place in enumerate(places, 1)
             if place.slot or place.openings
@@ -108,10 +108,9 @@ class Walk:
         elif rows:
             self._report.table([("Place", "Card", "Where", "Shown [step]"), *rows])
         if rest := [place.card for place in places if not (place.slot or place.openings)]:
+            unseen = ("the other " if rows else "its ") + counted(len(rest), "card")
             known = f": {self._cards(rest)}" if all(rest) else "."
-            self._report.say(
-                f"Nobody drew or saw {'the other ' * bool(rows)}{counted(len(rest), 'card')}{known}"
-            )
+            self._report.say(f"Nobody drew or saw {unseen}{known}")
 
     def _where(self, place: Place) -> str:
         if place.slot:
@@ -119,10 +118,18 @@ class Walk:
             return f"{self._names[seat]}, slot {slot}"
         return "first discard" if place.openings[0].when == "deal" else "stock"
 
-    def _opening(self, opening: Opening) -> str:
-        step = f"(step {opening.step})" if self._report.plain else f"[{opening.step}]"
+    def _fate(self, place: Place) -> str:
+        shown = ", then ".join(
+            self._opening(opening, timed=opening.drawer is not None or not earlier)
+            for earlier, opening in enumerate(place.openings)
+        )
+        return (shown or "to nobody") + ("; shuffled again" if place.reshuffled else "")
+
+    def _opening(self, opening: Opening, timed: bool) -> str:
         whom = "all" if opening.drawer is None else f"{self._names[opening.drawer]} alone"
-        return f"to {whom} {_MOMENTS.get(opening.when, f'in turn {opening.turn}')} {step}"
+        when = _MOMENTS.get(opening.when, f"in turn {opening.turn}")
+        step = f"(step {opening.step})" if self._report.plain else f"[{opening.step}]"
+        return f"to {whom} {when} {step}" if timed else f"to {whom} {step}"
 
     def _name(self, peer: int) -> str:
         return self._names[self._game.table.seat_of(peer)]

@@ -1,0 +1,110 @@
+"""Running counts over shuffled decks, and what each count would be if the shuffles were fair."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+from p2pgolf.audit.chance import Excess, p_of_deviations
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.house import PRINTED
+from p2pgolf.rules.scoring import SLOTS, card_points
+
+GOOD_POINTS = 3  # a good card is worth at most this, under any house rule
+
+
+class Orders:
+    """Orders of one deck's cards, which are numbered so that equal cards are told apart.
+
+    Both tests count coincidences: over all pairs of orders, how often the two have a card in
+    the same place, or the same card after a card. For places that is Pearson's chi-square on
+    another scale, but in this form its moments are exact for any number of orders.
+    """
+
+    def __init__(self, cards: Sequence[Card]) -> None:
+        self.cards, self.size, self.count = cards, len(cards), 0
+        self.places = [[0] * self.size for _ in cards]  # by card, then place
+        self._followers = [[0] * self.size for _ in cards]
+
+    def add(self, order: Sequence[int]) -> None:
+        self.count += 1
+        places, followers = self.places, self._followers
+        before = order[-1]  # read as a ring, every card has one follower
+        for place, card in enumerate(order):
+            places[card][place] += 1
+            followers[before][card] += 1
+            before = card
+
+    def same_places(self) -> Excess:
+        # Rows and columns have fixed sums, which leaves (n - 1)² free directions. The variance
+        # along each is 1/(n - 1), not 1/n: hence the factor n/(n - 1) in chi-square's mean.
+        n = self.size
+        return self._coincidences(self.places, (1, 1, 1), [((n - 1) ** 2, 1 / (n - 1))])
+
+    def same_neighbours(self) -> Excess:
+        # If b follows a then a cannot follow b, so "next to" and "which way round" vary unalike.
+        n = self.size
+        next_to = (n * (n - 3) // 2, 1 / (n - 1))
+        which_way = ((n - 1) * (n - 2) // 2, n / ((n - 1) * (n - 2)))
+        falling = (n / (n - 1), n / (n - 2), n / (n - 3))
+        return self._coincidences(self._followers, falling, [next_to, which_way])
+
+    def _coincidences(
+        self,
+        cells: list[list[int]],
+        falling: tuple[float, float, float],
+        directions: list[tuple[int, float]],
+    ) -> Excess:
+        """`falling` has the means of X, X(X - 1) and X(X - 1)(X - 2) for one pair of orders.
+
+        `directions` has the eigenvalues of one order's covariance, each after how often it
+        occurs. Pairs are independent two at a time; only triangles of them add to the skew.
+        """
+        mean, second, third = falling
+        variance = second + mean - mean**2
+        skew = third + 3 * second + mean - 3 * mean * variance - mean**3
+        triangle = sum(times * value**3 for times, value in directions)
+        pairs = math.comb(self.count, 2)
+        seen = sum(count * (count - 1) for row in cells for count in row) // 2
+        return Excess(
+            seen - pairs * mean,
+            pairs * variance,
+            pairs * skew + math.perm(self.count, 3) * triangle,
+        )
+
+
+class GoodCards:
+    """How many good cards each seat was dealt. Seats draw on one deck, so their luck is linked."""
+
+    def __init__(self) -> None:
+        self.got: Counter[int] = Counter()
+        self._tables: Counter[tuple[tuple[int, ...], float, int]] = Counter()
+
+    def add(self, deck: Sequence[Card], grids: Mapping[int, Sequence[int]]) -> None:
+        good = [card_points(card, PRINTED) <= GOOD_POINTS for card in deck]
+        for seat, grid in grids.items():
+            self.got[seat] += sum(good[position] for position in grid)
+        self._tables[tuple(sorted(grids)), sum(good) / len(deck), len(deck)] += 1
+
+    def dealt(self, seat: int) -> int:
+        return len(SLOTS) * sum(
+            deals for (seats, *_), deals in self._tables.items() if seat in seats
+        )
+
+    def due(self, seat: int) -> float:
+        tables = self._tables.items()
+        return len(SLOTS) * sum(
+            deals * share for (seats, share, _), deals in tables if seat in seats
+        )
+
+    def p(self) -> float:
+        seats, hand = sorted(self.got), len(SLOTS)
+        covariance = {one: dict.fromkeys(seats, 0.0) for one in seats}
+        for (playing, share, size), deals in self._tables.items():
+            spread = deals * hand * share * (1 - share) / (size - 1)
+            for one, other in product(playing, repeat=2):
+                covariance[one][other] += spread * (size - hand if one == other else -hand)
+        return p_of_deviations(
+            [self.got[seat] - self.due(seat) for seat in seats],
+            [list(row.values()) for row in covariance.values()],
+        )

@@ -1,0 +1,121 @@
+"""The `fairness` command."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from p2pgolf.audit.fairness import Sample, simulated
+from p2pgolf.audit.verdict import BadRecord, Damaged, read
+from p2pgolf.cli import advice
+from p2pgolf.cli.options import Between, home_option, json_option, rule_option
+from p2pgolf.cli.records import named_record
+from p2pgolf.cli.verify import metered, open_report, records_argument, words_option, worst
+from p2pgolf.node.plans import Failure, Status
+from p2pgolf.rules.house import Rules
+from p2pgolf.store.files import check_writable, write_atomically
+from p2pgolf.store.home import Home
+from p2pgolf.text import harmless
+from p2pgolf.ui import bias, heatmap
+from p2pgolf.ui.report import Report
+from p2pgolf.wire.record import MARK
+
+MAX_DEALS = 10_000_000
+
+
+@click.command()
+@records_argument
+@click.option(
+    "--simulate",
+    metavar="DEALS",
+    type=Between(1, MAX_DEALS),
+    help="Test this many fresh deals from the game's own shuffle.",
+)
+@click.option("--plot", metavar="FILE", type=Path, help="Also write the heat map as an SVG.")
+@rule_option
+@click.option("--seed", metavar="N", type=int, help="Repeat a simulation.")
+@home_option
+@words_option
+@json_option
+def fairness(
+    records: tuple[Path, ...],
+    simulate: int | None,
+    plot: Path | None,
+    rules: Rules,
+    seed: int | None,
+    home: Path | None,
+    plain: bool,
+    as_json: bool,
+) -> int:
+    """Test deals for bias: card by position, neighbouring cards, and each seat's good cards.
+
+    RECORD is a .golf file, or a game's number in `p2pgolf history`; by default all your games.
+    """
+    if simulate and records:
+        raise Failure("Name records or give --simulate, not both.")
+    if not simulate and (rules or seed is not None):
+        raise Failure("--rule and --seed go with --simulate. A record has its own rules and seeds.")
+    if plot:
+        _check_plot(plot)
+    kept, sample = Home(home), Sample()
+    report = open_report(kept, plain)
+    if simulate:
+        _simulate(sample, report, simulate, rules, seed)
+        skipped = []
+    else:
+        named = [named_record(record, kept) for record in records]
+        skipped = _gather(sample, report, named or [past.record for past in kept.history()])
+    tests = sample.tests()
+    if plot and sample.deals:
+        write_atomically(plot, heatmap.svg(sample.commonest, bias.answer(sample, tests)).encode())
+    if as_json:
+        print(json.dumps(bias.facts(sample, tests) | {"skipped": skipped}))
+    elif sample.deals or not skipped:
+        bias.tell(report, sample, tests, len(skipped))
+        if plot and sample.deals:
+            report.say(f"The picture is in {harmless(str(plot))}.")
+    if plot and not sample.deals:
+        advice.report(Failure(f"There are no deals to draw, so {plot} was not written."))
+    if any(test.failed for test in tests):
+        return Status.REFUSED
+    return worst(Counter(file["status"] for file in skipped))
+
+
+def _check_plot(plot: Path) -> None:
+    check_writable(plot)
+    # `fairness --plot *.golf` would otherwise destroy the first record.
+    if plot.is_file():
+        with plot.open("rb") as file:
+            if file.read(len(MARK)) == MARK:
+                raise Failure(f"{plot} is a game's record. Give --plot a name such as deals.svg.")
+
+
+def _simulate(sample: Sample, report: Report, deals: int, rules: Rules, seed: int | None) -> None:
+    entropy = os.urandom(32) if seed is None else str(seed).encode()
+    with report.progress("Dealing") as show:
+        for done, deal in enumerate(simulated(deals, rules, entropy), 1):
+            sample.add(deal)
+            show(done / deals)
+
+
+def _gather(sample: Sample, report: Report, paths: Sequence[Path]) -> list[dict[str, str]]:
+    """Adds each record that passes, and returns what is wrong with the others."""
+    skipped = []
+    with report.progress("Checking records") as show:
+        for done, path in enumerate(paths):
+
+            def show_part(part: float, done: int = done) -> None:
+                show((done + part) / len(paths))
+
+            try:
+                record = read(path)
+                sample.add_record(record, metered(record, show_part))
+            except BadRecord as fault:
+                status = "damaged" if isinstance(fault, Damaged) else "unreadable"
+                skipped.append({"record": str(path), "status": status, "reason": str(fault)})
+    for file in skipped:
+        advice.report(Failure(f"{harmless(file['record'])} is left out: {file['reason']}."))
+    return skipped
