@@ -2,7 +2,8 @@
 
 from random import Random
 
-from p2pgolf.bots import normal
+from p2pgolf.bots import easy, hard, normal
+from p2pgolf.bots.reasons import reason
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 
@@ -11,11 +12,24 @@ LEVELS = ("easy", "normal", "hard")
 
 def choose(view: View, level: str, rng: Random) -> Move:
     """One of `view.legal`. The same view and generator always give the same move."""
-    if not view.legal:
-        raise IllegalMove("no move is due")
-    return normal.choose(view, rng)
+    _check_due(view)
+    match level:
+        case "easy":
+            return easy.choose(view, rng)
+        case "normal":
+            return normal.choose(view)
+        case "hard":
+            return hard.choose(view)
+    raise ValueError(f"there is no level {level[:20]!r}; there are {', '.join(LEVELS)}")
 
 
 def hint(view: View) -> tuple[Move, str]:
-    """The best move, and a reason that reads well after the move and a colon."""
-    return choose(view, "hard", Random(0)), "lowers your expected score most"
+    """The move that `hard` would make, and a reason to follow it after a colon."""
+    _check_due(view)
+    move = hard.choose(view)
+    return move, reason(view, move)
+
+
+def _check_due(view: View) -> None:
+    if not view.legal:
+        raise IllegalMove("no move is due")

@@ -1,39 +1,34 @@
 """The `normal` level: whatever lowers its own expected score most, right now."""
 
 from collections.abc import Sequence
-from random import Random
 
-from p2pgolf.bots.odds import PLACES, RANKS, Odds, face_down, ranks_of
+from p2pgolf.bots.odds import PLACES, RANKS, Odds, average, face_down, ranks_of
+from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.view import View
 
 PATIENCE = 12  # turns; after these, every turn shows one more card
 
 
-def choose(view: View, rng: Random) -> Move:
-    assert view.seat is not None
-    if isinstance(view.legal[0], Flip):
+def choose(view: View, patience: int = PATIENCE) -> Move:
+    if view.turn is None:
         return Flip((1, 2))
-    return greedy(view, hurried=view.turns[view.seat] >= PATIENCE)
-
-
-def greedy(view: View, hurried: bool) -> Move:
-    """The move that saves most. In a hurry, the best of those that replace a face-down card."""
     odds, grid = Odds.seen_from(view), ranks_of(view.grid)
-    places: Sequence[int] = face_down(grid) if hurried else PLACES
-
-    def best(rank: int) -> tuple[float, int]:
-        place = max(places, key=lambda place: odds.saving(grid, place, rank))
-        return odds.saving(grid, place, rank), place + 1
+    hurried, down = view.turns[view.turn] >= patience, face_down(grid)
+    places: Sequence[int] = down if hurried else PLACES
+    # Turning a card up is free, but for the last, which would go out.
+    turns_up = Rule.FLIP_ON_DISCARD in view.rules and (hurried or len(down) > 1)
+    may_discard = turns_up or not hurried
 
     if view.held:
-        saving, slot = best(view.held.rank)
-        return Place(slot) if saving > 0 or hurried else Discard()
+        saving, place = odds.best_saving(grid, view.held.rank, places)
+        if saving > 0 or not may_discard:
+            return Place(place + 1)
+        return Discard(down[0] + 1 if turns_up else None)
+
     assert view.discard is not None
-    saving, slot = best(view.discard.rank)
-    draws = [best(rank)[0] if hurried else max(best(rank)[0], 0) for rank in RANKS]
-    return (
-        Take(slot)
-        if saving >= sum(c * s for c, s in zip(odds.stock, draws, strict=True))
-        else Draw()
-    )
+    saving, place = odds.best_saving(grid, view.discard.rank, places)
+    draws = [odds.best_saving(grid, rank, places)[0] for rank in RANKS]
+    if may_discard:
+        draws = [max(draw, 0) for draw in draws]
+    return Take(place + 1) if saving >= average(odds.stock, draws) else Draw()

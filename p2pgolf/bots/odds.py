@@ -5,7 +5,7 @@ Suits never matter, so a bot's grid is six ranks, and its slots are places 0 to 
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from operator import mul
+from operator import itemgetter, mul
 
 from p2pgolf.rules.cards import KING, Card
 from p2pgolf.rules.house import Rule, Rules
@@ -58,6 +58,7 @@ class Odds:
         # The expected points of a column, indexed by its two ranks.
         self.column: list[list[float]] = [[*face_up[rank], half_up[rank]] for rank in RANKS]
         self.column.append([*half_up, 2 * self.mean + average(self.hidden, twins)])
+        self._savings: dict[tuple[int, int], list[float]] = {}
 
     @staticmethod
     def seen_from(view: View) -> "Odds":
@@ -72,6 +73,10 @@ class Odds:
             stock[rank] -= 1
         return Odds(self.rules, stock if self._hidden is self._stock else self._hidden, stock)
 
+    @property
+    def stock_size(self) -> int:
+        return sum(self._stock)
+
     def expected(self, grid: Ranks) -> float:
         """The grid's points if the hole ended now."""
         a, b, c, d, e, f = grid
@@ -85,6 +90,20 @@ class Odds:
     def saving(self, grid: Ranks, place: int, rank: int) -> float:
         """The points that a card of this rank is expected to save in this place."""
         return self.expected(grid) - self.expected(with_rank(grid, place, rank))
+
+    def column_savings(self, old: int, beside: int) -> list[float]:
+        """By rank, what replacing `old` would save its column."""
+        if (old, beside) not in self._savings:
+            column = self.column[beside]
+            self._savings[old, beside] = [column[old] - points for points in column[:DOWN]]
+        return self._savings[old, beside]
+
+    def best_saving(
+        self, grid: Ranks, rank: int, places: Iterable[int] = PLACES
+    ) -> tuple[float, int]:
+        """The most that this rank saves, and the first place where it does."""
+        savings = ((self.saving(grid, place, rank), place) for place in places)
+        return max(savings, key=itemgetter(0))
 
 
 def _count(cards: Iterable[Card]) -> list[int]:

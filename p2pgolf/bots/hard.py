@@ -1,0 +1,59 @@
+"""The `hard` level: it tries every move, and every card it might draw, for the best outlook."""
+
+from p2pgolf.bots.odds import DOWN, PLACES, Odds, Ranks, face_down, partner, ranks_of
+from p2pgolf.bots.outlook import Outlook
+from p2pgolf.rules.house import Rule
+from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.rules.view import View
+
+PATIENCE = 24  # turns; after these, every turn shows one more card
+
+
+def choose(view: View) -> Move:
+    if view.turn is None:
+        return Flip((1, 2))
+    worth = values(view)
+    return max(worth, key=worth.__getitem__)
+
+
+def values(view: View) -> dict[Move, float]:
+    """The margin over the others that each move worth trying is expected to end the hole with."""
+    odds = Odds.seen_from(view)
+    if view.held:
+        return _holding(view, odds, view.held.rank)
+    assert view.discard is not None
+    outlook = Outlook(view, odds)
+    worth: dict[Move, float] = {
+        Take(place + 1): outlook.placing(view.discard.rank, place) for place in _places(view)
+    }
+    worth[Draw()] = sum(
+        chance * max(_holding(view, odds.after_drawing(rank), rank).values())
+        for rank, chance in enumerate(odds.stock)
+        if chance
+    )
+    return worth
+
+
+def _holding(view: View, odds: Odds, rank: int) -> dict[Move, float]:
+    outlook, places = Outlook(view, odds), _places(view)
+    worth: dict[Move, float] = {} if _hurried(view) else {Discard(): outlook.discarding(rank)}
+    for place in places:
+        worth[Place(place + 1)] = outlook.placing(rank, place)
+        if Rule.FLIP_ON_DISCARD in view.rules and view.grid[place] is None:
+            worth[Discard(place + 1)] = outlook.discarding(rank, turned=place)
+    return worth
+
+
+def _places(view: View) -> list[int]:
+    grid = ranks_of(view.grid)
+    places = face_down(grid) if _hurried(view) else PLACES
+    return [place for place in places if not _is_twin(grid, place)]
+
+
+def _is_twin(grid: Ranks, place: int) -> bool:
+    """The lower of two face-down cards is no other choice than the upper."""
+    return place >= 3 and grid[place] == partner(grid, place) == DOWN
+
+
+def _hurried(view: View) -> bool:
+    return view.seat is not None and view.turns[view.seat] >= PATIENCE

@@ -1,0 +1,60 @@
+"""A small neural network, quick in plain Python. `scripts/fit_hard` makes its weights.
+
+All the weights that leave one unit are packed into one long integer, 64 bits to each, so a
+single multiplication does the work of a loop. Integers also add up alike on every machine.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import islice
+from operator import mul
+from struct import Struct, iter_unpack
+
+INPUTS, WIDE, NARROW = 266, 64, 32
+ONE = 4096  # weights are stored as 16-bit multiples of 1 / ONE
+
+Inputs = Iterable[tuple[int, float]]  # index and value; those left out are 0
+
+
+class _Layer:
+    def __init__(self, weights: Iterator[int], inputs: int, units: int) -> None:
+        *self.rows, self.bias = (_pack(islice(weights, units)) for _ in range(inputs + 1))
+        self._signs = _pack([1 << 63] * units)
+        self._lanes = Struct(f"<{units}q")
+
+    def activate(self, sums: int) -> list[int]:
+        # Lifting every lane above zero undoes the borrows between them.
+        lanes = ((sums + self._signs) ^ self._signs).to_bytes(self._lanes.size, "little")
+        return [total if total > 0 else 0 for total in self._lanes.unpack(lanes)]
+
+
+class Network:
+    def __init__(self, stored: bytes) -> None:
+        weights: Iterator[int] = (weight for (weight,) in iter_unpack("<h", stored))
+        self._first = _Layer(weights, INPUTS, WIDE)
+        self._second = _Layer(weights, WIDE, NARROW)
+        *self._last, self._last_bias = weights
+
+    def sums(self, inputs: Inputs) -> int:
+        """What these inputs give the first layer. The sums of several lists may be added."""
+        rows = self._first.rows
+        return sum(rows[index] * round(value * ONE) for index, value in inputs)
+
+    def value(self, sums: int) -> float:
+        wide = self._first.activate(sums + self._first.bias * ONE)
+        narrow = self._second.activate(_dot(wide, self._second.rows) + self._second.bias * ONE**2)
+        return _dot(narrow, self._last) / ONE**4 + self._last_bias / ONE
+
+
+@cache
+def fitted() -> Network:
+    return Network((files(__package__) / "hard.weights").read_bytes())
+
+
+def _pack(lanes: Iterable[int]) -> int:
+    return sum(lane << 64 * index for index, lane in enumerate(lanes))
+
+
+def _dot(values: Sequence[int], weights: Sequence[int]) -> int:
+    return sum(map(mul, values, weights))

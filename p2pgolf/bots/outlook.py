@@ -1,0 +1,154 @@
+"""What ending a turn in some way is worth: the margin by which the hole is likely to be won.
+
+That is the lead if the hole ended now, which is counted, plus what the rest of the hole will
+add to it, which the network judges from the inputs made here. `scripts/fit_hard.c` makes the
+same inputs: change both, and fit again.
+"""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from statistics import fmean
+
+from p2pgolf.bots.network import Inputs, fitted
+from p2pgolf.bots.odds import (
+    DOWN,
+    PLACES,
+    RANKS,
+    Odds,
+    Ranks,
+    average,
+    face_down,
+    partner,
+    ranks_of,
+    with_rank,
+)
+from p2pgolf.rules.house import Rule
+from p2pgolf.rules.view import View
+
+LEVELS = 13  # a card is known by its points: -2, 0 to 10, or face down
+PAIR = LEVELS * (LEVELS + 1) // 2  # follows the columns of two levels
+GRID_DOWN, GRID_FIGURES, GRID = accumulate((PAIR + 1, 5, 5))
+# Where each block of inputs begins.
+OWN, NEXT, TOP, TURNED, MOVE, RULES, RIVALS, OUT, OTHERS_DOWN, TABLE = accumulate(
+    (0, GRID, GRID, LEVELS, LEVELS, 7, len(Rule), 5, 2, 5)
+)
+
+
+def rivals_of(view: View) -> list[int]:
+    """The other seats, in the order that they play after ours."""
+    at = view.playing.index(view.seat)
+    return [*view.playing[at + 1 :], *view.playing[:at]]
+
+
+class Prospect:
+    """A grid, and what its next card may do for it."""
+
+    def __init__(self, grid: Ranks, odds: Odds) -> None:
+        self.grid, self._odds = grid, odds
+        savings = [odds.column_savings(grid[place], partner(grid, place)) for place in PLACES]
+        turnings = [savings[place] for place in face_down(grid)]
+        self.down = len(turnings)
+        # By rank: the saving in the best place, if any, and in the best face-down place.
+        self.best = [max(0, *by_place) for by_place in zip(*savings, strict=True)]
+        self.turning = [*map(max, zip(*turnings, strict=True))] or [0.0] * len(RANKS)
+        self.expected = odds.expected(grid)
+        self.gain = average(odds.stock, self.best)
+        self.turning_gain = average(odds.stock, self.turning)
+
+    def inputs(self, start: int) -> Iterator[tuple[int, float]]:
+        odds = self._odds
+        for top, bottom in zip(self.grid[:3], self.grid[3:], strict=True):
+            low, high = sorted((_level(top, odds), _level(bottom, odds)))
+            yield start + (PAIR if top == bottom != DOWN else high * (high + 1) // 2 + low), 1
+        yield start + GRID_DOWN + self.down, 1
+        figures = (
+            self.expected / 10,
+            self.gain / 4,
+            average(odds.stock, [saving * saving for saving in self.best]) / 40,
+            self.turning_gain / 4,
+            average(odds.stock, [saving if saving > 0 else 0 for saving in self.turning]) / 2,
+        )
+        yield from enumerate(figures, start + GRID_FIGURES)
+
+    def covets(self, grid: Ranks) -> float:
+        """How much this grid wants the high cards that the other is likely to throw out."""
+        loose = (rank for at, rank in enumerate(grid) if rank not in (DOWN, partner(grid, at)))
+        return sum(max(self._odds.points[rank], 0) * self.best[rank] for rank in loose) / 100
+
+
+class Outlook:
+    """The table as the mover finds it, given these odds."""
+
+    def __init__(self, view: View, odds: Odds) -> None:
+        self._odds, self._rules, self._grid = odds, view.rules, ranks_of(view.grid)
+        seats = rivals_of(view)
+        self._rivals = [Prospect(ranks_of(view.grids[seat] or ()), odds) for seat in seats]
+        self._next = self._rivals[0]
+        self._next_is_out = view.out == seats[0]
+        self._rivals_mean = fmean([rival.expected for rival in self._rivals])
+        self._rivals_lowest = min(rival.expected for rival in self._rivals)
+        self._sums = fitted().sums(self._table_inputs(view))
+
+    def placing(self, rank: int, place: int) -> float:
+        own = Prospect(with_rank(self._grid, place, rank), self._odds)
+        return self._value(own, top=self._grid[place])
+
+    def discarding(self, rank: int, turned: int | None = None) -> float:
+        own = Prospect(self._grid, self._odds)
+        if turned is None:
+            return self._value(own, top=rank)
+        own.down -= 1
+        beside = _level(partner(self._grid, turned), self._odds)
+        return self._value(own, top=rank, more=[(TURNED + beside, 1)])
+
+    def _value(self, own: Prospect, top: int, more: Inputs = ()) -> float:
+        lead = self._rivals_mean - own.expected
+        ends = self._next_is_out if Rule.FINAL_TURN in self._rules else not own.down
+        if ends and Rule.OUT_PENALTY not in self._rules:
+            return lead
+        clear = self._rivals_lowest - own.expected
+        figures = (
+            lead / 10,
+            clear / 10,
+            clear / (3 + abs(clear)),
+            self._gift(top, self._next.best, self._next.gain) / 4,
+            self._gift(top, self._next.turning, self._next.turning_gain) / 4,
+            self._next.covets(own.grid),
+            own.covets(self._rivals[-1].grid),
+        )
+        pile = (TOP + _level(top, self._odds), 1)
+        inputs = (*own.inputs(OWN), pile, *enumerate(figures, MOVE), *more)
+        return lead + fitted().value(self._sums + fitted().sums(inputs))
+
+    def _gift(self, top: int, savings: list[float], usual: float) -> float:
+        """How much more than a draw the card left on the pile saves the next seat."""
+        if top != DOWN:
+            return max(savings[top] - usual, 0)
+        return average(self._odds.hidden, [max(saving - usual, 0) for saving in savings])
+
+    def _table_inputs(self, view: View) -> Iterator[tuple[int, float]]:
+        assert view.seat is not None
+        odds, rivals = self._odds, self._rivals
+        yield from self._next.inputs(NEXT)
+        yield from ((RULES + bit, 1) for bit, rule in enumerate(Rule) if rule in view.rules)
+        yield RIVALS + len(rivals) - 1, 1
+        if view.out is not None:
+            yield OUT + self._next_is_out, 1
+        yield from ((OTHERS_DOWN + rival.down, 1) for rival in rivals[1:])
+        threat = min(rivals, key=lambda rival: (rival.down, rival.expected))
+        figures = (
+            self._rivals_mean / 10,
+            fmean([rival.gain for rival in rivals]) / 4,
+            threat.down / 2,
+            threat.expected / 10,
+            threat.turning_gain / 4,
+            odds.mean - 5,
+            (average(odds.stock, odds.points) - 5) / 2,
+            min(view.turns[view.seat], 16) / 8,
+            min(odds.stock_size, 40) / 20,
+        )
+        yield from enumerate(figures, TABLE)
+
+
+def _level(rank: int, odds: Odds) -> int:
+    return LEVELS - 1 if rank == DOWN else max(odds.points[rank] + 1, 0)

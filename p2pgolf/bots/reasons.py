@@ -1,0 +1,141 @@
+"""Why a move is good, in a beginner's words. Each clause is checked against the table first."""
+
+from p2pgolf.bots.odds import (
+    DOWN,
+    PLACES,
+    RANKS,
+    Odds,
+    Ranks,
+    average,
+    partner,
+    ranks_of,
+    with_rank,
+)
+from p2pgolf.bots.outlook import rivals_of
+from p2pgolf.rules.cards import RANK_WORDS
+from p2pgolf.rules.house import Rule
+from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.rules.scoring import OUT_PENALTY
+from p2pgolf.rules.view import View
+
+NOTABLE = 1.5  # points; a smaller difference needs no excuse
+
+
+def reason(view: View, move: Move) -> str:
+    if isinstance(move, Flip):
+        return "cards in two different columns give you two chances of a pair"
+    table = _Table(view)
+    match move:
+        case Draw():
+            return table.why_draw()
+        case Discard():
+            return table.why_discard(move)
+    return table.why_keep(move)
+
+
+class _Table:
+    """The mover's grid, and the card that it holds or could take."""
+
+    def __init__(self, view: View) -> None:
+        offered = view.held or view.discard
+        assert offered is not None
+        self.view, self.odds, self.grid = view, Odds.seen_from(view), ranks_of(view.grid)
+        self.rank, self.card = offered.rank, f"the {RANK_WORDS[offered.rank]}"
+        self.rivals = [ranks_of(view.grids[seat] or ()) for seat in rivals_of(view)]
+        self.next_plays = view.out != rivals_of(view)[0]
+        self.best_rival = round(min(map(self.odds.expected, self.rivals)))
+        self.most, self.greediest = self.odds.best_saving(self.grid, self.rank)
+
+    def why_draw(self) -> str:
+        savings = [max(self.odds.best_saving(self.grid, rank)[0], 0) for rank in RANKS]
+        usual = average(self.odds.stock, savings)
+        if self.most <= 0:
+            return f"{self.card} would not lower your score, and you may discard what you draw"
+        if self.most < usual:
+            saves = f"{self.card} would save {self.most:.1f}"
+            return f"{saves}, and a drawn card saves {usual:.1f} on average"
+        return self._why_not_greedy()
+
+    def why_discard(self, move: Discard) -> str:
+        if self.view.goes_out(move):
+            return f"turning up your last card {self._going_out(self.grid)}"
+        useless = f"{self.card} would not lower your score"
+        why = useless if self.most <= 0 else self._why_not_greedy()
+        return f"{why}; turning up a card costs nothing" if move.slot else why
+
+    def why_keep(self, move: Take | Place) -> str:
+        place = move.slot - 1
+        old, saving = self.grid[place], self.odds.saving(self.grid, place, self.rank)
+        does = f"{self._what_it_does(place)}, which {self._effect(place)}"
+        if self.view.goes_out(move):
+            return f"{does}, and {self._going_out(self._after(place))}"
+        if saving > 0 and self.most - saving < NOTABLE:
+            return does
+        if saving > 0 and (drawback := self._drawback()):
+            return f"{does}; slot {self.greediest + 1} would save more, but {drawback}"
+        if old == DOWN and self.view.out is None:
+            ahead = round(self.odds.expected(self._after(place))) < self.best_rival
+            return f"{does}, and brings you nearer to going out{' while you lead' * ahead}"
+        if self._next_pairs(self.rank) and not self._next_pairs(old) and old != DOWN:
+            return f"{does}, and keeps it from the next player, who could pair it"
+        if old != DOWN and self.odds.stock[self.rank] > self.odds.stock[old]:
+            return f"{does}; more {_plural(self.rank)} than {_plural(old)} are left to draw"
+        return does if saving > 0 else f"{does}, but leaves the best chances for later"
+
+    def _what_it_does(self, place: int) -> str:
+        old = self.grid[place]
+        if partner(self.grid, place) == self.rank != old:
+            return f"pairs your {_plural(self.rank)}"
+        replaced = "a face-down card" if old == DOWN else f"your {RANK_WORDS[old]}"
+        return f"swaps {replaced} for {self.card}"
+
+    def _effect(self, place: int) -> str:
+        saving = self.odds.saving(self.grid, place, self.rank)
+        guessed = DOWN in (self.grid[place], partner(self.grid, place))
+        if not round(saving):
+            return "hardly changes your score" if guessed else "leaves your score as it is"
+        return f"{'saves' if saving > 0 else 'costs'} {'about ' * guessed}{abs(round(saving))}"
+
+    def _going_out(self, grid: Ranks) -> str:
+        score, final_turn = self.odds.expected(grid), Rule.FINAL_TURN in self.view.rules
+        words = f"{'goes out' if final_turn else 'ends the hole'} with {self._standing(grid)}"
+        if final_turn:
+            words += ", before the last turns"
+        if round(score) < self.best_rival:
+            return words
+        if Rule.OUT_PENALTY in self.view.rules:
+            words += f", risking the penalty of {OUT_PENALTY}"
+        return f"{words}; playing on is likely to be worse"
+
+    def _standing(self, grid: Ranks) -> str:
+        own = f"{'about ' * (DOWN in grid)}{round(self.odds.expected(grid))}"
+        rival = "the other player" if len(self.rivals) == 1 else "the best of the others"
+        return f"{own} against about {self.best_rival} for {rival}"
+
+    def _why_not_greedy(self) -> str:
+        drawback = self._drawback() or "waiting leaves better chances"
+        effect = self._effect(self.greediest)
+        return f"{self.card} {effect} in slot {self.greediest + 1}, but {drawback}"
+
+    def _drawback(self) -> str | None:
+        """What is wrong with putting the card where it saves most, if that is easily said."""
+        old = self.grid[self.greediest]
+        if self.view.goes_out(Place(self.greediest + 1)):
+            return f"you would go out too soon, with {self._standing(self._after(self.greediest))}"
+        if self._next_pairs(old):
+            return f"the next player could pair your {RANK_WORDS[old]}"
+        return None
+
+    def _next_pairs(self, rank: int) -> bool:
+        """Whether the next seat would gain by pairing this rank from the pile."""
+        grid = self.rivals[0]
+        beside = [place for place in PLACES if partner(grid, place) == rank != DOWN]
+        return self.next_plays and any(self.odds.saving(grid, at, rank) > 0 for at in beside)
+
+    def _after(self, place: int) -> Ranks:
+        return with_rank(self.grid, place, self.rank)
+
+
+def _plural(rank: int) -> str:
+    word = RANK_WORDS[rank]
+    return f"{word}es" if word.endswith("x") else f"{word}s"
