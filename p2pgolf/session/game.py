@@ -44,6 +44,7 @@ class Game:
         self.batches: list[Batch] = []  # every deck that was proven, in order
         self.making: Batch | None = None
         self.started = False
+        self.closer: int | None = None  # who has yet to sign, after a withdrawal ends the game
         self._held_back: list[Event] = []
 
     @property
@@ -92,6 +93,8 @@ class Game:
         self.roster = tuple(peer for peer in self.roster if peer != change.drop)
         self.making = None
         events = self.match.withdraw(self.table.seats_of(change.drop), reason_for(change))
+        if self.match.over:
+            self.closer = self.roster[0] if self.roster else change.drop
         if self.started:
             return events
         self._held_back += events

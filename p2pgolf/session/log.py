@@ -69,7 +69,7 @@ class Log:
 
     def is_news(self, message: Message) -> bool:
         """False for a copy, and for one that can neither join the log nor prove anything."""
-        if self.due is None or message.peer not in self.game.roster:
+        if self.due is None or message.peer not in (*self.game.roster, self.game.closer):
             return False
         if not self.passes_through(message.step, message.head):
             return message.step > self.step
@@ -120,6 +120,8 @@ class Log:
 
     def cut(self, change: Change) -> list[Event]:
         """Logs a change in place of the step in hand, whose messages it voids."""
+        if self.game.match.over:
+            raise Malformed("a withdrawal comes after the end of the game")
         check_change(change, len(self.cuts), self.game.roster, self.signatures)
         self.cuts.append(self.step)
         head = digest("change", self.head, *map(unsigned, change.requests))

@@ -13,7 +13,7 @@ def next_step(game: Game, number: int, head: bytes) -> AnyStep | None:
     """None when the game is over. A deck takes the number of the step that begins it."""
     match = game.match
     if match.over:
-        return None
+        return None if game.closer is None else steps.Closing(game, head, game.closer)
     if not game.started:
         return steps.Signing(game, head)
     if game.making:

@@ -146,6 +146,13 @@ class Session:
         return (self.over or self.withdrawn is not None) and self._gossip.others_know(self._now)
 
     @property
+    def watchers_behind(self) -> bool:
+        """Whether a linked watcher has yet to show that it has seen the ending."""
+        company = self._gossip.company
+        notes = (company.link_notes.get(key) for key, peer in company.links.items() if peer is None)
+        return not all(note and note.over for note in notes)
+
+    @property
     def caught_up(self) -> bool:
         return self._gossip.caught_up
 

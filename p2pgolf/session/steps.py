@@ -13,7 +13,18 @@ from p2pgolf.rules.events import Event
 from p2pgolf.rules.moves import IllegalMove, MalformedMove, Move, parse_move
 from p2pgolf.session.events import Awaiting, HoleChecked, Shuffling
 from p2pgolf.session.game import Batch, Game
-from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Ready, Seeds, Shares, Shuffle
+from p2pgolf.wire.bodies import (
+    Body,
+    Close,
+    Commit,
+    Consent,
+    Play,
+    Prove,
+    Ready,
+    Seeds,
+    Shares,
+    Shuffle,
+)
 
 Says = TypeVar("Says", bound=Body)
 
@@ -258,3 +269,20 @@ class Revealing(Step[Seeds]):
             (batch, {peer: body.seeds[index] for peer, body in bodies.items()})
             for index, batch in enumerate(self.batches)
         ]
+
+
+class Closing(Step[Close]):
+    """Only a later signature ties a change to its step; without one, anyone could move it."""
+
+    body = Close
+
+    def __init__(self, game: Game, head: bytes, closer: int) -> None:
+        super().__init__(game, head)
+        self.owed = (closer,)
+
+    def check(self, peer: int, body: Close) -> None:
+        """It says nothing that could be false."""
+
+    def complete(self, bodies: Mapping[int, Close]) -> list[Event]:
+        self.game.closer = None
+        return []

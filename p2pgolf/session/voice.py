@@ -7,7 +7,18 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.rules.moves import Move
 from p2pgolf.session import steps
 from p2pgolf.session.game import Batch, Game
-from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Ready, Seeds, Shares, Shuffle
+from p2pgolf.wire.bodies import (
+    Body,
+    Close,
+    Commit,
+    Consent,
+    Play,
+    Prove,
+    Ready,
+    Seeds,
+    Shares,
+    Shuffle,
+)
 
 Decision = tuple[int, int, bool, bool]
 
@@ -64,6 +75,8 @@ class Voice:
                 return self._play(step)
             case steps.Revealing():
                 return Seeds(tuple(self.shuffler(batch).seed for batch in step.batches))
+            case steps.Closing():
+                return Close()
         return None
 
     def shuffler(self, batch: Batch) -> Shuffler:

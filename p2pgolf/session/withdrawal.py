@@ -9,6 +9,8 @@ from p2pgolf.wire.signing import UNSIGNED
 
 Part = Request | Ballot | Choice | Stand
 
+_VOTES_LAST = 16  # steps; a log cannot go half as far while one peer holds back
+
 
 class Withdrawal:
     def __init__(self, log: Log, me: int | None, secret: bytes) -> None:
@@ -45,7 +47,9 @@ class Withdrawal:
                 known = self._requests.get((part.peer, part.drop))
                 return self._counts(part) and not (known and self._counts(known))
             case Ballot():
-                return self._paxos.is_news(part)
+                return self._paxos.is_news(part) and (
+                    part.peer == self._me or not self._has_lapsed(part.change)
+                )
             case Choice():
                 return part.accepts[0].roster == number
             case Stand():
@@ -89,7 +93,8 @@ class Withdrawal:
         log, me = self._log, self._me
         if me is not None and me in self.unstood:
             return Stand(len(self.choices), log.step, log.head, tuple(log.cuts), me, UNSIGNED)
-        if self.resigning and log.due and me in self.roster and (me, me) not in self._requests:
+        playing = me in self.roster and not log.game.match.over
+        if self.resigning and playing and me is not None and (me, me) not in self._requests:
             return self.request(me)
         if not self._requests and not self._paxos.ballots:
             return None
@@ -102,7 +107,12 @@ class Withdrawal:
             here = log.step in furthest.cuts
         else:
             here = not self.unstood and not self.strayed
-        return self.choices[len(log.cuts)].change if here else None
+        return self.choices[len(log.cuts)].change if here and not log.game.match.over else None
+
+    @property
+    def may_speak(self) -> bool:
+        """Whoever puts a change holds the log back, so that its votes cannot lapse meanwhile."""
+        return not self.frozen and not self._paxos.proposing
 
     @property
     def may_complete_step(self) -> bool:
@@ -138,8 +148,17 @@ class Withdrawal:
         fresh = request.peer == request.drop or request.head == self._named_head
         return fresh and request.roster == len(self.choices)
 
+    def _has_lapsed(self, change: Change) -> bool:
+        """Or a liar could keep an honest peer's vote, and add its own some holes later."""
+        log, head = self._log, change.requests[0].head
+        if change.resigned:
+            return False
+        if head is None:
+            return not self.frozen and (not log.cuts or log.step - log.cuts[-1] > _VOTES_LAST)
+        return head in log.heads[:-_VOTES_LAST]
+
     def _wanted(self) -> Change | None:
-        if self._log.due is None:
+        if self._log.game.match.over:
             return None
         for peer in self.roster:
             if resignation := self._requests.get((peer, peer)):

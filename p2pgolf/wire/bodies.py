@@ -38,4 +38,8 @@ class Seeds(Frame, frozen=True, tag=8):
     seeds: tuple[Hash, ...]
 
 
-Body = Consent | Commit | Shuffle | Prove | Ready | Shares | Play | Seeds
+class Close(Frame, frozen=True, tag=9):
+    """Signs the head of a game that a withdrawal has ended."""
+
+
+Body = Consent | Commit | Shuffle | Prove | Ready | Shares | Play | Seeds | Close

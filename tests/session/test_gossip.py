@@ -1,0 +1,132 @@
+"""Notes, chat, and telling the player who is keeping the table waiting."""
+
+import pytest
+from msgspec.structs import replace
+
+from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session import steps
+from p2pgolf.session.events import Overdue, Paused, Said, Unreachable, Warned
+from p2pgolf.wire.codec import Malformed, decode, tag_of
+from p2pgolf.wire.frames import Chat, GameFrame, Message, Note
+from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
+from p2pgolf.wire.signing import UNSIGNED
+from tests.session.room import Room
+
+
+def chat(room, beat, text="hello", peer=1, by=None):
+    return room.sign(Chat(beat, text, peer, UNSIGNED), by)
+
+
+def first_note(room, peer):
+    frames = (decode(frame, GameFrame) for sender, _, frame in room.sent if sender == peer)
+    return next(frame for frame in frames if isinstance(frame, Note))
+
+
+def test_chat_reaches_everyone_once_as_harmless_text():
+    room = Room(peers=3, links=[(0, 1), (1, 2)])
+    line = chat(room, 5, "hi\x1b[2J\nthere", peer=0)
+    room.hand(0, 1, line)
+    room.hand(0, 1, line)
+    room.do(2, room[2].say(" <b>bye</b> "))
+    room.deliver()
+    assert room.events(1, Said) == [Said(0, "hi?[2J there"), Said(2, "<b>bye</b>")]
+    assert set(room.events(2, Said)) == set(room.events(1, Said))
+
+
+def test_chat_goes_on_after_a_restart():
+    room = Room()
+    for text in "before", "after":
+        room.do(1, room[1].say(text))
+        room.deliver()
+        room.kill(1)
+        room.start(1)
+        room.rejoin(1)
+    assert [said.text for said in room.events(0, Said)] == ["before", "after"]
+
+
+def test_chat_is_limited_at_both_ends():
+    room = Room()
+    for beat in range(1, 100):
+        room.hand(1, 0, chat(room, beat))
+    room.tick()
+    room.hand(1, 0, chat(room, 100))
+    assert len(room.events(0, Said)) == CHAT_BURST + 1
+    for text in " ", "x" * (MAX_CHAT + 1):
+        with pytest.raises(IllegalMove, match="1 to 500"):
+            room[0].say(text)
+    for _ in range(CHAT_BURST):
+        room[0].say("hi")
+    with pytest.raises(IllegalMove, match="too much"):
+        room[0].say("hi")
+    with pytest.raises(IllegalMove, match="only players"):
+        room[room.watch(through=0)].say("hi")
+
+
+def test_forged_chat_and_notes_are_junk():
+    room = Room(peers=3)
+    for frame in chat(room, 1, peer=2, by=1), room.sign(first_note(room, 2), by=1):
+        with pytest.raises(Malformed, match="signature"):
+            room.hand(1, 0, frame)
+
+
+def test_a_stream_of_notes_gets_few_answers():
+    room = Room().run_to(steps.Proving)
+    note, room.sent = first_note(room, 1), []
+    for _ in range(200):
+        room.hand(1, 0, note)
+    messages = [frame for *_, frame in room.sent if tag_of(frame) == Message.__struct_config__.tag]
+    assert 0 < len(messages) < 100
+
+
+def test_a_note_that_lies_cannot_silence_a_resumed_peer():
+    room = Room().run_to(steps.Mixing)
+    lie = room.sign(replace(first_note(room, 1), step=999))
+    room.kill(0)
+    room.start(0)
+    room.do(0, room[0].linked(room.identities[1].key))
+    room.hand(1, 0, lie)
+    assert not room[0].caught_up
+    room.wait(6)
+    assert room[0].caught_up
+
+
+def test_a_peer_is_reachable_through_another_and_missed_within_seconds():
+    room = Room(peers=3, links=[(0, 1), (1, 2)], patience=100)
+    room.wait(10)
+    assert room.events(0, Unreachable) == []
+    room.isolate(2)
+    room.wait(5)
+    room.link(2, 0)
+    room.wait(1)
+    assert room.events(0, Unreachable) == [Unreachable((2,)), Unreachable(())]
+
+
+def test_an_idle_seat_is_warned_before_it_can_be_dropped():
+    room = Room(peers=3)
+    room.idle = {2}
+    room.run(lambda: room.events(2, Warned))
+    with pytest.raises(IllegalMove, match="Cy has not kept the table waiting for 10 seconds"):
+        room[0].drop(2)
+    room.wait(4)
+    assert room.events(0, Overdue) == [Overdue((2,), droppable=True)]
+    assert len(room.events(2, Warned)) == 1
+    with pytest.raises(IllegalMove, match="your own"):
+        room[0].drop(0)
+
+
+def test_one_of_two_can_only_pause():
+    room = Room().run_to(steps.Mixing)
+    room.kill(1)
+    room.wait(12)
+    assert room.events(0, Paused) == [
+        Paused("Ben cannot be reached, and too few are left to play on")
+    ]
+    assert room.events(0, Overdue) == [Overdue((1,), droppable=False)]
+    with pytest.raises(IllegalMove, match="one of two"):
+        room[0].drop(1)
+
+
+def test_our_own_sleep_is_not_held_against_the_others():
+    room = Room(peers=3).run_to(steps.Mixing)
+    room.do(0, room[0].tick(3600))
+    assert room[0].overdue == room[0].unreachable == ()

@@ -1,0 +1,84 @@
+import pytest
+from msgspec.structs import replace
+
+from p2pgolf.session import steps
+from p2pgolf.session.review import Review
+from p2pgolf.wire.bodies import Close, Consent
+from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.frames import Change, Message, Proof, Request
+from p2pgolf.wire.record import write_record
+from p2pgolf.wire.signing import UNSIGNED
+from tests.session.room import Room
+
+ROOM = Room().run_to(steps.Mixing)
+SIGNED = list(ROOM[0].log.entries[0].values())
+COMMITS = list(ROOM[0].log.entries[1].values())
+RESIGNS = Change((ROOM.sign(Request(0, None, 1, 1, UNSIGNED)),))
+ILLEGAL = ROOM.sign(replace(COMMITS[1], body=b""))
+
+
+def review(*frames):
+    reviewed = Review(write_record([ROOM.table, *frames]))
+    list(reviewed)
+    return reviewed
+
+
+def closing(*frames):
+    log = review(*frames).log
+    return ROOM.sign(Message(log.step, log.head, encode(Close()), 0, UNSIGNED))
+
+
+CLOSE = closing(*SIGNED, RESIGNS)
+
+
+def test_the_three_ways_a_record_can_end():
+    assert review(*SIGNED, *COMMITS).log.step == 2
+    assert review(*SIGNED, RESIGNS).log.due is not None
+    assert review(*SIGNED, RESIGNS, CLOSE).log.due is None
+    assert review(*SIGNED, Proof((ILLEGAL,))).cheat.peer == 1
+
+
+@pytest.mark.parametrize(
+    ("frames", "fault"),
+    [
+        ([], "nobody has signed"),
+        (SIGNED[:1], "lacks a message"),
+        ([*SIGNED, COMMITS[0], RESIGNS], "lacks a message"),
+        (SIGNED[::-1], "out of order"),
+        ([*SIGNED, *SIGNED], "does not follow"),
+        ([*SIGNED, ROOM.sign(replace(COMMITS[0], head=bytes(32)))], "does not follow"),
+        ([replace(SIGNED[0], signature=bytes(64)), SIGNED[1]], "signature"),
+        ([*SIGNED, COMMITS[0], ILLEGAL], "no peer would accept"),
+        ([*SIGNED, RESIGNS, CLOSE, CLOSE], "after the end"),
+        (
+            [*SIGNED, RESIGNS, Change((ROOM.sign(Request(1, None, 0, 0, UNSIGNED)),))],
+            "after the end",
+        ),
+        ([*SIGNED, RESIGNS, closing(*SIGNED, *COMMITS, RESIGNS)], "does not follow"),
+        ([*SIGNED, Proof((ILLEGAL,)), *COMMITS], "after the end"),
+        ([*SIGNED, Change((ROOM.sign(Request(0, None, 1, 0, UNSIGNED)),))], "majority"),
+        ([*SIGNED, Proof((COMMITS[1],))], "proves nothing"),
+        ([*SIGNED, Proof((COMMITS[0], ILLEGAL))], "proves nothing"),
+        ([*SIGNED, Proof((COMMITS[1], ILLEGAL))], "proves nothing"),
+        ([*SIGNED, Proof((replace(ILLEGAL, signature=bytes(64)),))], "signature"),
+        ([*SIGNED, *COMMITS, Proof((ILLEGAL,))], "does not follow"),
+    ],
+)
+def test_damage_accuses_nobody(frames, fault):
+    with pytest.raises(Malformed, match=fault):
+        review(*frames)
+
+
+def test_a_withdrawn_peers_key_cannot_void_the_game():
+    room = Room(peers=3).run_to(steps.Committing)
+    resigns = Change((room.sign(Request(0, None, 1, 1, UNSIGNED)),))
+    frames = [room.table, *room[0].log.entries[0].values(), resigns]
+    reviewed = Review(write_record(frames))
+    list(reviewed)
+    late = [
+        room.sign(Message(2, reviewed.log.head, encode(Consent(bytes([n]) * 32)), 1, UNSIGNED))
+        for n in (1, 2)
+    ]
+    for proof in late[:1], late:
+        with pytest.raises(Malformed, match="proves nothing"):
+            list(Review(write_record([*frames, Proof(tuple(proof))])))
