@@ -3,13 +3,16 @@
 from functools import partial
 from unittest.mock import patch
 
-from p2pgolf.rules.moves import Draw, Flip, Place, Take
+from msgspec.structs import replace
+
+from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Change, Choice
 from p2pgolf.wire.record import write_record
 from tests.cheats.liar import Liar
 from tests.session import room
+from tests.session.room import make_table
 
 
 def steadily(view, rng):
@@ -22,12 +25,26 @@ def steadily(view, rng):
     return Draw() if (view.seat + view.turns[view.seat]) % 2 else Take(slot)
 
 
+def through_the_stock(view, rng):
+    """Draws and discards until the stock has been made anew."""
+    if isinstance(view.legal[0], Flip) or view.restocked:
+        return steadily(view, rng)
+    return Discard() if view.holding else Draw()
+
+
+def _bots_first(*arguments, **options):
+    table = make_table(*arguments, **options)
+    return replace(table, seats=tuple(sorted(table.seats, key=lambda seat: seat.peer)))
+
+
 class Den(room.Room):
-    """`liars` gives the cheat of each dishonest peer."""
+    """`liars` gives the cheat of each dishonest peer. Bots sit next to the host, so that a
+    guest's seat and its peer number differ."""
 
     def __init__(self, peers, liars=(), player=steadily, **more):
         self.liars, self.refused = dict(liars), []
-        super().__init__(peers, player=player, **more)
+        with patch.object(room, "make_table", _bots_first):
+            super().__init__(peers, player=player, **more)
 
     @property
     def honest(self):

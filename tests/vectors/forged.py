@@ -1,0 +1,194 @@
+"""Records that no peer wrote: each is a sound game with one thing wrong."""
+
+from msgspec.structs import replace
+
+from p2pgolf.crypto.group import IDENTITY, SIZE
+from p2pgolf.wire.bodies import Body, Commit, Play, Prove, Ready, Seeds, Shuffle
+from p2pgolf.wire.codec import decode, encode
+from p2pgolf.wire.frames import Change, Proof, Request
+from p2pgolf.wire.record import MARK, write_record
+from p2pgolf.wire.signing import UNSIGNED, Signatures
+from tests.cheats.den import Den, frames_before, record_holding
+from tests.vectors.games import failing
+from tests.vectors.primitives import NON_CANONICAL, plus_order
+
+# The steps of the first hole with two peers.
+COMMIT, HOST_SHUFFLE, PROVE, FLIPS, FIRST_TURN = 1, 2, 4, 6, 8
+
+
+def forged_records():
+    den = Den(2, seed="forged", bots=1).run()
+    for make in (_files, _tables, _steps, _withdrawals):
+        for name, about, record, failure, needs, step in make(den):
+            unreadable = failure == "not-a-record"
+            expected = failing("unreadable" if unreadable else "damaged", failure, needs, step)
+            yield name, about, record, expected
+    yield from _signed_lies(den)
+
+
+def _flipped(data):
+    return data[:-1] + bytes([data[-1] ^ 1])
+
+
+def _files(den):
+    record, table = record_holding(den[0].log, COMMIT + 1), encode(den.table)
+    at = len(MARK) + 1
+    newer = MARK + b"\2" + record[at:]
+    long_tag = table[:1] + b"\xcc" + table[1:]
+    loose = record[:at] + len(long_tag).to_bytes(4) + long_tag + record[at + 4 + len(table) :]
+    for name, about, data, failure, step in [
+        ("empty", "No bytes at all.", b"", "not-a-record", None),
+        ("foreign", "A line of text.", b"Fore!\n", "not-a-record", None),
+        ("newer-format", "The format byte is 2.", newer, "not-a-record", None),
+        ("cut-in-a-frame", "The file stops inside a message.", record[:-40], "cut-off", COMMIT),
+        ("cut-at-a-step", "The trailer is missing.", record[:-12], "cut-off", COMMIT + 1),
+        ("trailing-byte", "A byte follows the trailer.", record + b"\0", "framing", COMMIT + 1),
+        ("long-integer", "The table's tag is written in two bytes.", loose, "encoding", 0),
+    ]:
+        yield name, about, data, failure, "encoding", step
+
+
+def _tables(den):
+    """Every peer signs each of these tables, so nothing but the table is at fault."""
+    sound, (host, guest) = den.table, den.table.peers
+    for name, about, change in [
+        ("other-version", "The table is of protocol version 2.", {"version": 2}),
+        ("nineteen-holes", "The table has 19 holes.", {"holes": 19}),
+        ("unknown-rule", "The table has a house rule that does not exist.", {"rules": ("gimme",)}),
+        ("one-key-twice", "Both peers have the host's key.", {"peers": (host, host)}),
+        ("guest-in-seat-0", "The guest has the first seat.", {"seats": sound.seats[::-1]}),
+    ]:
+        yield name, about, _signed_table(den, replace(sound, **change)), "table", "rules", 0
+    weak = replace(sound, peers=(host, replace(guest, key=IDENTITY)))
+    about = "The guest's key is the identity."
+    yield "identity-signer", about, _signed_table(den, weak), "table", "signatures", 0
+
+
+def _signed_table(den, table):
+    signatures, frames = Signatures(table), [table]
+    for peer, listed in enumerate(table.peers):
+        author = den.table.peer_with(listed.key)
+        author = peer if author is None else author
+        message = replace(den[0].log.entries[0][author], head=table.game, peer=peer)
+        frames.append(signatures.sign(message, den.identities[author]))
+    return write_record(frames)
+
+
+def _steps(den):
+    log = den[0].log
+    first, second = log.entries[COMMIT].values()
+    move = log.entries[FIRST_TURN][0]
+
+    def at(step, name, about, frames, failure, needs):
+        return name, about, record_holding(log, step, *frames), failure, needs, step
+
+    for name, about, change in [
+        ("altered-signature", "One bit of a signature.", {"signature": _flipped(first.signature)}),
+        ("altered-body", "One bit of a body.", {"body": _flipped(first.body)}),
+        ("large-s", "A signature's S is out of range.", {"signature": plus_order(first.signature)}),
+        ("stranger", "A message names peer 2, of two.", {"peer": 2}),
+    ]:
+        yield at(COMMIT, name, about, [replace(first, **change), second], "signature", "signatures")
+    astray = den.sign(replace(first, head=_flipped(first.head)))
+    skipping = log.entries[HOST_SHUFFLE].values()
+    for name, about, frames, failure in [
+        ("wrong-head", "A message is signed for another head.", [astray, second], "chain"),
+        ("missing-step", "A whole step is left out.", skipping, "chain"),
+        ("swapped-messages", "A step is not in peer order.", [second, first], "order"),
+        ("repeated-message", "A message appears twice.", [first, first, second], "order"),
+        ("half-a-step", "The record ends inside a step.", [first], "order"),
+        ("sound-accusation", "A proof holds one sound message.", [Proof((first,))], "accusation"),
+        ("same-twice", "A proof holds one message twice.", [Proof((first, first))], "accusation"),
+    ]:
+        yield at(COMMIT, name, about, frames, failure, "chain")
+
+    illegal = den.sign(replace(move, body=encode(Play(("discard",), b""))))
+    about = "A signed illegal move stands among the steps, and not in a proof."
+    yield at(FIRST_TURN, "illegal-step", about, [illegal], "step", "rules")
+    yield at(log.step, "after-the-end", "A message follows the end.", [move], "order", "rules")
+    yield at(0, "table-alone", "Nobody has signed the table.", [], "order", "chain")
+    renamed = replace(den.table, seats=(replace(den.table.seats[0], name="Zed"),) * 2)
+    renamed = replace(renamed, seats=(*renamed.seats, den.table.seats[2]))
+    record = write_record([renamed, *frames_before(log, COMMIT)[1:]])
+    yield "altered-table", "Names are changed after signing.", record, "signature", "signatures", 0
+
+
+def _withdrawals(_):
+    den = Den(4, seed="withdrawals")
+    log = den.run(lambda: den[0].log.step == COMMIT)[0].log
+
+    def vote(peer, roster=0, head=log.head, drop=3):
+        return den.sign(Request(roster, head, drop, peer, UNSIGNED))
+
+    for name, about, votes in [
+        ("half-the-votes", "Two of four vote to drop a peer.", [vote(0), vote(1)]),
+        ("one-voter-twice", "A vote is counted twice.", [vote(0), vote(1), vote(1)]),
+        (
+            "stale-vote",
+            "One vote names another head.",
+            [vote(0), vote(1), vote(2, 0, log.heads[0])],
+        ),
+        ("other-roster", "A resignation names roster 1, not 0.", [vote(3, 1, None)]),
+    ]:
+        record = record_holding(log, COMMIT, Change(tuple(votes)))
+        yield name, about, record, "withdrawal", "rules", COMMIT
+
+
+def _signed_lies(den):
+    """The host signs each of these. It is named by seat 0, even for a move of its bot's."""
+    log, reveal = den[0].log, den[0].log.step - 1
+
+    def said(step, peer=0):
+        return decode(log.entries[step][peer].body, Body)
+
+    key, cards, proof = said(COMMIT).data, said(HOST_SHUFFLE).cards, said(PROVE).proof
+    no_key = Commit(key[:SIZE] + IDENTITY + key[2 * SIZE :])
+    loose = b"\x92\xcc" + encode(said(COMMIT))[1:]
+    lies = {
+        ("point", "group"): [
+            ("identity-key", "The key share is the identity.", COMMIT, no_key),
+            ("identity-card", "A card has the identity.", HOST_SHUFFLE, _first(cards, IDENTITY)),
+            ("large-y", "A point's y is out of range.", HOST_SHUFFLE, _first(cards, NON_CANONICAL)),
+        ],
+        ("scalar", "proofs"): [
+            (
+                "large-key-scalar",
+                "A key proof's s is out of range.",
+                COMMIT,
+                Commit(plus_order(key)),
+            ),
+            ("large-proof-scalar", "The last z is out of range.", PROVE, Prove(plus_order(proof))),
+        ],
+        ("shuffle-proof", "proofs"): [
+            ("copied-proof", "The proof is the other peer's.", PROVE, said(PROVE, 1)),
+        ],
+        ("length", "encoding"): [
+            ("no-cards", "A shuffle of no cards.", HOST_SHUFFLE, Shuffle(b"")),
+            ("extra-card", "A shuffle of 53 cards.", HOST_SHUFFLE, Shuffle(cards + cards[:64])),
+        ],
+        ("body", "encoding"): [
+            ("wrong-kind", "A body of another step's kind.", COMMIT, Ready(True)),
+            ("loose-body", "A body's tag is written in two bytes.", COMMIT, loose),
+        ],
+        ("move", "rules"): [
+            ("bot-left-out", "The host flips for one of two seats.", FLIPS, _play("flip 1 2")),
+            ("short-move", "A move in the prompt's shorthand.", FIRST_TURN, _play("t3")),
+            ("place-undrawn", "The bot places with no card drawn.", FIRST_TURN, _play("place 1")),
+            ("needless-share", "A draw carries a share.", FIRST_TURN, Play(("draw",), key)),
+        ],
+        ("seed", "commitments"): [("no-seeds", "The reveal has no seeds.", reveal, Seeds(()))],
+    }
+    for (failure, needs), cases in lies.items():
+        for name, about, step, body in cases:
+            data = body if isinstance(body, bytes) else encode(body)
+            message = den.sign(replace(log.entries[step][0], body=data))
+            record = record_holding(log, step, Proof((message,)))
+            yield name, about, record, failing("cheat", failure, needs, step, 0)
+
+
+def _first(cards, point):
+    return Shuffle(point + cards[SIZE:])
+
+
+def _play(move):
+    return Play((move,), b"")
