@@ -1,0 +1,162 @@
+"""Measures p2pgolf beside its cryptographic floor. docs/performance.md has the method."""
+
+import os
+import platform
+import pty
+import signal
+import subprocess
+import sys
+from collections import Counter
+from statistics import fmean, median
+from tempfile import TemporaryDirectory
+from time import monotonic, process_time
+
+import click
+
+from p2pgolf.crypto import cores
+from p2pgolf.crypto.deck import Deck
+from p2pgolf.crypto.shuffler import Shuffler
+from scripts.benchmark.floor import Tally, costs, floor
+from scripts.benchmark.games import Game, Mark, Process, Span, span
+
+REPEATS = 15
+DELAY = 0.02
+COST = costs()
+TALLY = Tally()
+
+
+def heading(title):
+    print(f"\n{title:<44}{'clock':>10}{'CPU':>10}{'floor':>10}{'CPU/floor':>11}")
+
+
+def row(title, spent, more=""):
+    least = floor(spent.counts, COST)
+    times = "".join(
+        f"{1000 * it:>7,.{int(it < 0.1)}f} ms" for it in (spent.clock, spent.cpu, least)
+    )
+    print(f"  {title:<42}{times}{spent.cpu / least:>11.2f}   {more}".rstrip(), flush=True)
+
+
+def mean(spans):
+    counts = Counter({name: fmean(it.counts[name] for it in spans) for name in COST})
+    return Span(fmean(it.clock for it in spans), fmean(it.cpu for it in spans), counts)
+
+
+def now():
+    return [Mark("", monotonic(), process_time(), TALLY.read())]
+
+
+def one_shuffle(size):
+    """The second of two peers, whose input has no structure that would make it cheaper."""
+    deck = Deck(bytes(32), 1, bytes(32), size, [0, 1])
+    first, second = (Shuffler(deck, peer, os.urandom(32), os.urandom(32)) for peer in (0, 1))
+    deck.add_commits({0: first.commit(), 1: second.commit()})
+    deck.add_shuffle(0, first.shuffle())
+    marks = [now()]
+    cards = second.shuffle()
+    deck.add_shuffle(1, cards)
+    marks.append(now())
+    proof = second.prove(deck.head)
+    marks.append(now())
+    deck.check_shuffle(cards)
+    deck.check_proof(deck.head, 1, proof)
+    marks.append(now())
+    return [*map(span, marks, marks[1:]), span(marks[0], marks[-1])]
+
+
+def shuffles(_):
+    heading("One peer's shuffle")
+    for size in 52, 104:
+        one_shuffle(size)  # derives the generators
+        parts = [
+            mean(runs) for runs in zip(*(one_shuffle(size) for _ in range(REPEATS)), strict=True)
+        ]
+        for name, part in zip(("shuffle", "proof", "check"), parts, strict=False):
+            row(f"{size} cards: {name}", part)
+        clock, cpu = (seconds / COST["multiply"] for seconds in parts[-1][:2])
+        row(f"{size} cards: all three", parts[-1], f"{clock:.0f} multiplications; {cpu:.0f} in CPU")
+
+
+def deals_and_moves(folder):
+    heading("Until every peer shows it; CPU for each")
+    for delay in 0, DELAY:
+        for peers in 2, 3, 6:
+            game = Game.play(folder, peers, holes=3, delay=delay)
+            apart = f", {1000 * delay:.0f} ms apart" if delay else ""
+            row(f"deal, {peers} peers{apart}", mean(game.deals()))
+            row(f"move, {peers} peers{apart}", mean(game.moves()))
+
+
+def whole_games(folder):
+    heading("Three peers; CPU for each")
+    spent = []
+    for holes in 9, 90:
+        game = Game.play(folder, 3, holes)
+        check = Process(folder, "verify", game.record).wait()
+        sent, peak = (max(getattr(it, key) for it in game.processes) for key in ("sent", "peak"))
+        checking = span(check.named("Started"), check.named("Exit"))
+        size = game.record.stat().st_size
+        turns = len(game.processes[0].named("Took", "Placed", "Discarded"))
+        row(
+            f"{holes} holes, {turns} turns",
+            game.whole(),
+            f"{sent / 1e3:,.0f} kB sent, {peak / 1e6:.0f} MB",
+        )
+        row("  verify", checking, f"{size / 1e3:,.0f} kB record, {check.peak / 1e6:.0f} MB")
+        (last,) = check.named("Exit")
+        row(
+            "  verify, with Python's start-up", Span(last.time - check.began, last.cpu, last.counts)
+        )
+        spent.append((turns, game.whole().cpu, checking.cpu, sent, size, peak))
+    names = "turns", "game CPU", "verify CPU", "bytes sent", "record", "memory"
+    ratios = (f"{name} {long / short:.1f}" for name, short, long in zip(names, *spent, strict=True))
+    print(f"  90 holes over 9: {', '.join(ratios)}")
+
+
+def to_the_end(*arguments):
+    began = monotonic()
+    subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True)
+    return monotonic() - began
+
+
+def to_the_lobby(folder):
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "p2pgolf", "--home", folder]
+    began, shown = monotonic(), b""
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as child:
+        os.close(theirs)
+        while b"Host" not in shown:
+            shown += os.read(ours, 65536)
+        taken = monotonic() - began
+        child.send_signal(signal.SIGKILL)
+    os.close(ours)
+    return taken
+
+
+def start_up(folder):
+    print(f"\n{'Start-up':<44}{'clock':>10}")
+    for name, run in {
+        "Python alone, which is the floor": lambda: to_the_end("-c", ""),
+        "--help": lambda: to_the_end("-m", "p2pgolf", "--help"),
+        "score": lambda: to_the_end("-m", "p2pgolf", "score", *"AS 2H 3D AH KC 9S".split()),  # noqa: SIM905
+        "the lobby": lambda: to_the_lobby(folder),
+    }.items():
+        print(f"  {name:<42}{1000 * median(run() for _ in range(REPEATS)):>7.0f} ms", flush=True)
+
+
+PARTS = {"shuffle": shuffles, "moves": deals_and_moves, "games": whole_games, "start": start_up}
+
+
+@click.command(help=f"{__doc__} Runs the named parts, or all of them, on Linux or macOS.")
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+def main(parts):
+    os.environ.update(P2PGOLF_INTERFACE="127.0.0.1", TERM="xterm-256color")
+    print(f"Python {platform.python_version()} on {platform.machine()}, {cores.CORES} cores")
+    print(", ".join(f"{name} {1e6 * cost:.0f} µs" for name, cost in COST.items()))
+    with TemporaryDirectory() as folder:
+        for part in parts or PARTS:
+            PARTS[part](folder)
+
+
+if __name__ == "__main__":
+    main(prog_name="scripts/bench")

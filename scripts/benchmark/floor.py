@@ -1,0 +1,74 @@
+"""The floor of a piece of work: its group and signature operations, times what each costs."""
+
+import statistics
+import timeit
+from collections import Counter
+from itertools import count
+from time import process_time
+from types import SimpleNamespace
+
+from nacl import bindings
+
+from p2pgolf.crypto import group, keys
+from p2pgolf.wire import signing
+
+_GROUP = {
+    "crypto_scalarmult_ed25519_noclamp": "multiply",
+    "crypto_scalarmult_ed25519_base_noclamp": "multiply G",
+    "crypto_core_ed25519_add": "add",
+    "crypto_core_ed25519_sub": "add",
+    "crypto_core_ed25519_is_valid_point": "validate",
+}
+
+
+class Tally:
+    """Counts the operations of this process from now on."""
+
+    def __init__(self):
+        # `next` on a counter is atomic, which the proof threads need.
+        self._counters = {name: count() for name in (*_GROUP.values(), "sign", "verify")}
+        self._readings = 0
+        calls = {
+            call: self._counted(name, getattr(bindings, call)) for call, name in _GROUP.items()
+        }
+        group.sodium = SimpleNamespace(**calls)
+        keys.Identity.sign = self._counted("sign", keys.Identity.sign)
+        signing.signed_by = self._counted("verify", keys.signed_by)
+
+    def _counted(self, name, operation):
+        counter = self._counters[name]
+
+        def counted(*arguments):
+            next(counter)
+            return operation(*arguments)
+
+        return counted
+
+    def read(self):
+        counts = {name: next(counter) - self._readings for name, counter in self._counters.items()}
+        self._readings += 1
+        return Counter(counts)
+
+
+def costs():
+    """Seconds of CPU for each operation, straight from its library."""
+    scalar = group.write_scalars(group.ORDER // 3)
+    point = bindings.crypto_scalarmult_ed25519_base_noclamp(scalar)
+    signer, text = keys.Ed25519PrivateKey.generate(), bytes(250)
+    verifier, signature = signer.public_key(), signer.sign(text)
+    operations = {
+        "multiply": lambda: bindings.crypto_scalarmult_ed25519_noclamp(scalar, point),
+        "multiply G": lambda: bindings.crypto_scalarmult_ed25519_base_noclamp(scalar),
+        "add": lambda: bindings.crypto_core_ed25519_add(point, point),
+        "validate": lambda: bindings.crypto_core_ed25519_is_valid_point(point),
+        "sign": lambda: signer.sign(text),
+        "verify": lambda: verifier.verify(signature, text),
+    }
+    return {
+        name: statistics.median(timeit.repeat(call, timer=process_time, number=300, repeat=9)) / 300
+        for name, call in operations.items()
+    }
+
+
+def floor(counts, cost):
+    return sum(number * cost[name] for name, number in counts.items())

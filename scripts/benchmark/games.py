@@ -1,0 +1,115 @@
+"""Real processes on loopback, and the spans of work that their notes show."""
+
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import NamedTuple
+
+TURN_ENDS = ("Took", "Placed", "Discarded")
+
+
+class Mark(NamedTuple):
+    name: str
+    time: float
+    cpu: float
+    counts: dict
+
+
+class Span(NamedTuple):
+    """Seconds on the clock, and the mean CPU seconds and operations of one process."""
+
+    clock: float
+    cpu: float
+    counts: dict
+
+
+class Process:
+    def __init__(self, folder, *arguments, delay=0):
+        self.home = Path(mkdtemp(dir=folder))
+        probe = [sys.executable, "-m", "scripts.benchmark.probe", self.home / "notes", delay]
+        command = [*probe, *arguments, "--json", "--home", self.home]
+        self._out = self.home / "out"
+        with self._out.open("w") as out:
+            self.began = time.monotonic()
+            self._child = subprocess.Popen(map(str, command), stdin=subprocess.DEVNULL, stdout=out)
+
+    def events(self):
+        lines = self._out.read_text().splitlines(keepends=True)
+        return [json.loads(line) for line in lines if line.endswith("\n")]
+
+    def address(self):
+        while not self.events() and self._child.poll() is None:
+            time.sleep(0.02)
+        return f"127.0.0.1:{self.events()[0]['port']}"
+
+    def wait(self):
+        try:
+            if self._child.wait(900):
+                raise SystemExit(f"a benchmarked process failed: {self.events()[-1:]}")
+        finally:
+            self._child.kill()
+        notes = json.loads((self.home / "notes").read_text())
+        self.marks = [Mark(*mark) for mark in notes["marks"]]
+        self.sent, self.peak = notes["sent"], notes["peak"]
+        return self
+
+    def named(self, *names):
+        return [mark for mark in self.marks if mark.name in names]
+
+
+def span(starts, ends, since=None):
+    """From each process's start to its end; on the clock, from the first start to the last end."""
+    counts = Counter()
+    for start, end in zip(starts, ends, strict=True):
+        counts.update(
+            {name: (n - start.counts[name]) / len(ends) for name, n in end.counts.items()}
+        )
+    clock = max(end.time for end in ends) - (since or min(start.time for start in starts))
+    cpu = sum(end.cpu for end in ends) - sum(start.cpu for start in starts)
+    return Span(clock, cpu / len(ends), counts)
+
+
+@dataclass
+class Game:
+    processes: list[Process]
+
+    @classmethod
+    def play(cls, folder, peers, holes, delay=0):
+        common = "--auto", "--port", 0
+        host = Process(folder, "host", "--players", peers, "--holes", holes, *common, delay=delay)
+        address = host.address()
+        guests = [Process(folder, "join", address, *common, delay=delay) for _ in range(peers - 1)]
+        return cls([process.wait() for process in (host, *guests)])
+
+    @property
+    def record(self):
+        return Path(self.processes[0].events()[-1]["record"])
+
+    def _together(self, *names):
+        """Every process shows the same events in the same order."""
+        return list(zip(*(process.named(*names) for process in self.processes), strict=True))
+
+    def whole(self):
+        return span(*self._together("Started", "Ended"))
+
+    def deals(self):
+        """From the start, or the last score, until the first discard shows."""
+        starts, ends = self._together("Started", "Scored"), self._together("Dealt")
+        return [span(start, end) for start, end in zip(starts, ends, strict=False)]
+
+    def moves(self):
+        """Whole turns that follow a turn and need no restock; the clock runs from the choice."""
+        begun = sorted(mark.time for it in self.processes for mark in it.named("Turn"))
+        shown, spans = self._together("Dealt", "Restocked", *TURN_ENDS), []
+        for start, end in pairwise(shown):
+            if end[0].name in TURN_ENDS:
+                since = begun.pop(0)
+                if start[0].name in TURN_ENDS:
+                    spans.append(span(start, end, since))
+        return spans
