@@ -18,6 +18,7 @@ from p2pgolf.session.review import Review
 FALSE_ALARMS = 1000  # fair deals are called biased once in this many runs, all tests together
 ENOUGH = 1000  # deals; with fewer, even the classic faulty shuffles can pass
 SIMULATED_SEATS = 3
+_PLACES_ALONE = "card by position, each shuffle alone"
 
 Grids = Mapping[int, Sequence[int]]  # the positions that each seat is dealt
 
@@ -53,13 +54,17 @@ class Sample:
         return sum(orders.count for orders in self.decks.values())
 
     @property
-    def commonest(self) -> Orders:
-        return max(self.decks.values(), key=lambda orders: orders.count)
+    def pictured(self) -> Orders:
+        """The deals of the commonest deck; or its single shuffles, if a bias shows in those."""
+        decks = max(self.decks.values(), key=lambda orders: orders.count)
+        faulty = any(test.failed and test.name == _PLACES_ALONE for test in self.tests())
+        return self.shuffles[decks.size] if faulty else decks
 
     def add(self, deal: Deal) -> None:
         size = len(deal.cards)
         if size not in self.decks:
-            self.decks[size], self.shuffles[size] = Orders(deal.cards), Orders(deal.cards)
+            self.decks[size] = Orders(deal.cards)
+            self.shuffles[size] = Orders(deal.cards, "shuffle")
         order = seed.dealt_order(deal.seeds, size)
         self.decks[size].add(order)
         self.good.add([deal.cards[index] for index in order], deal.grids)
@@ -96,7 +101,7 @@ class Sample:
             "card by position": _places(self.decks.values()),
             "neighbouring cards": _neighbours(self.decks.values()),
             "good cards by seat": self.good.p(),
-            "card by position, each shuffle alone": _places(self.shuffles.values()),
+            _PLACES_ALONE: _places(self.shuffles.values()),
             "neighbouring cards, each shuffle alone": _neighbours(self.shuffles.values()),
         }
         return [Test(name, p, min(p * len(found), 1.0)) for name, p in found.items()]

@@ -21,8 +21,8 @@ class Orders:
     another scale, but in this form its moments are exact for any number of orders.
     """
 
-    def __init__(self, cards: Sequence[Card]) -> None:
-        self.cards, self.size, self.count = cards, len(cards), 0
+    def __init__(self, cards: Sequence[Card], kind: str = "deal") -> None:
+        self.cards, self.kind, self.size, self.count = cards, kind, len(cards), 0
         self.places = [[0] * self.size for _ in cards]  # by card, then place
         self._followers = [[0] * self.size for _ in cards]
 

@@ -44,9 +44,9 @@ class Verdict:
 
 def read(path: Path) -> bytes:
     """Stops just past the limit, so that an endless file is refused like any other."""
-    if path.is_dir():
-        raise Unreadable("it is a folder; name the .golf files in it")
     try:
+        if path.is_dir():
+            raise Unreadable("it is a folder; name the .golf files in it")
         with path.open("rb") as file:
             return file.read(MAX_RECORD + 1)
     except FileNotFoundError:

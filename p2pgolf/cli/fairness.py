@@ -70,18 +70,18 @@ def fairness(
         skipped = _gather(sample, report, named or [past.record for past in kept.history()])
     tests = sample.tests()
     if plot and sample.deals:
-        write_atomically(plot, heatmap.svg(sample.commonest, bias.answer(sample, tests)).encode())
+        write_atomically(plot, heatmap.svg(sample.pictured, bias.answer(sample, tests)).encode())
     if as_json:
         print(json.dumps(bias.facts(sample, tests) | {"skipped": skipped}))
     elif sample.deals or not skipped:
         bias.tell(report, sample, tests, len(skipped))
         if plot and sample.deals:
             report.say(f"The picture is in {harmless(str(plot))}.")
+    status = worst(Counter(file["status"] for file in skipped))
     if plot and not sample.deals:
         advice.report(Failure(f"There are no deals to draw, so {plot} was not written."))
-    if any(test.failed for test in tests):
-        return Status.REFUSED
-    return worst(Counter(file["status"] for file in skipped))
+        return status or Status.UNFINISHED
+    return Status.REFUSED if any(test.failed for test in tests) else status
 
 
 def _check_plot(plot: Path) -> None:

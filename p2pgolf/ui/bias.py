@@ -18,7 +18,7 @@ _APART = {
 def answer(sample: Sample, tests: Sequence[Test]) -> str:
     deals = counted(sample.deals, "deal")
     if failed := sum(test.failed for test in tests):
-        return f"Biased: {failed} of {len(tests)} tests find more in {deals} than chance explains."
+        return f"Biased: {failed} of the {len(tests)} tests failed on {deals}."
     if sample.deals >= ENOUGH:
         return f"No sign of bias in {deals}."
     seen = f"nothing stands out in {deals}" if sample.deals else "there are none yet"
@@ -43,7 +43,7 @@ def facts(sample: Sample, tests: Sequence[Test]) -> dict[str, object]:
 
 def tell(report: Report, sample: Sample, tests: Sequence[Test], skipped: int) -> None:
     if sample.deals:
-        heatmap.draw(report, sample.commonest)
+        heatmap.draw(report, sample.pictured)
         _good_cards(report, sample)
         _tests(report, tests)
     apart = [_APART[reason].format(counted(n, "deck")) for reason, n in sample.apart.items()]

@@ -41,7 +41,7 @@ def _level(distance: float) -> int:
 
 
 def _subject(orders: Orders) -> str:
-    return f"{counted(orders.count, 'deal')} of {orders.size} cards"
+    return f"{counted(orders.count, orders.kind)} of {orders.size} cards"
 
 
 def draw(report: Report, orders: Orders) -> None:
@@ -80,7 +80,7 @@ def svg(orders: Orders, answer: str) -> str:
         f'viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" role="img">',
         f"<title>{title}</title>",
         f'<rect width="{width}" height="{height}" fill="white"/>',
-        f'<text x="{_LEFT}" y="28" font-size="17" font-weight="bold">{title}</text>',
+        f'<text x="{_LEFT}" y="28" font-size="15" font-weight="bold">{title}</text>',
         f'<text x="{_LEFT}" y="50">{escape(answer)}</text>',
         *_cells(orders),
         *_axes(orders),
@@ -104,7 +104,7 @@ def _cells(orders: Orders) -> Iterator[str]:
 
 def _cell(x: int, y: int, distance: float) -> Iterator[str]:
     """A square of side 1. One that is far out has a sign too, for those who see no hues."""
-    ink, part = _ORANGE if distance > 0 else _BLUE, min(abs(distance) / _FAR, 1)
+    ink, part = _ORANGE if distance > 0 else _BLUE, min(abs(distance) / _FAR, 1) ** 2
     colour = bytes(round(a + (b - a) * part) for a, b in zip(_PAPER, ink, strict=True)).hex()
     yield f'<rect x="{x}" y="{y}" width="1" height="1" fill="#{colour}"/>'
     if abs(distance) > _FAR:

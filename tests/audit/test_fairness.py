@@ -1,0 +1,91 @@
+import pytest
+
+from p2pgolf.audit.fairness import ENOUGH, Sample, simulated
+from p2pgolf.audit.verdict import Damaged
+from p2pgolf.crypto import seed
+from p2pgolf.rules.events import Dealt
+from p2pgolf.rules.house import PRINTED, Rule
+from tests.audit import records, shuffles
+from tests.audit.test_tallies import assert_uniform
+from tests.session.room import Room
+
+
+def simulate(deals, rules=PRINTED, entropy=b"1"):
+    sample = Sample()
+    for deal in simulated(deals, rules, entropy):
+        sample.add(deal)
+    return sample
+
+
+def failures(sample):
+    return {test.name for test in sample.tests() if test.failed}
+
+
+def test_every_p_is_uniform_on_the_products_own_deals():
+    runs = [simulate(20, entropy=bytes([run])).tests() for run in range(200)]
+    for one_test in zip(*runs, strict=True):
+        assert_uniform([test.p for test in one_test])
+
+
+@pytest.mark.parametrize("rules", [(), [Rule.JOKERS], [Rule.TWO_DECKS], Rule])
+def test_the_products_shuffle_passes_with_every_deck(rules):
+    sample = simulate(ENOUGH, frozenset(rules))
+    assert (sample.deals, failures(sample)) == (ENOUGH, set())
+
+
+@pytest.mark.parametrize(
+    ("shuffle", "deals"),
+    [
+        (shuffles.swap_with_any_card, ENOUGH),
+        (shuffles.sattolo, ENOUGH),
+        (shuffles.modulo_bias, 4000),
+    ],
+)
+def test_a_faulty_shuffle_is_caught_though_three_in_a_row_hide_it(monkeypatch, shuffle, deals):
+    monkeypatch.setattr(seed, "permutation", shuffle)
+    failed = failures(simulate(deals))
+    assert "card by position, each shuffle alone" in failed
+    assert "card by position" not in failed
+
+
+def test_neighbours_catch_what_positions_cannot(monkeypatch):
+    monkeypatch.setattr(seed, "permutation", shuffles.only_a_cut)
+    assert "neighbouring cards" in failures(simulate(5))
+
+
+def test_p_is_corrected_for_the_number_of_tests():
+    tests = simulate(50).tests()
+    assert [test.corrected for test in tests] == [min(1, 5 * test.p) for test in tests]
+
+
+def test_a_records_deals_are_the_ones_that_were_played():
+    room, sample = records.two_holes(), Sample()
+    sample.add_record(room[0].record())
+    orders = sample.pictured
+    first_discards = [
+        card for card, row in zip(orders.cards, orders.places, strict=True) if row[12]
+    ]
+    assert set(first_discards) == {event.discard for event in room.events(0, Dealt)}
+    assert (sample.deals, sample.shuffles[52].count) == (2, 4)
+    assert sample.names == {0: {"Ann"}, 1: {"Ben"}}
+
+
+def test_decks_that_cannot_be_tested_are_counted_apart():
+    sample = Sample()
+    sample.add_record(records.restock_and_resignation()[0].record())
+    assert (sample.deals, sample.apart) == (0, {"unrevealed": 2, "restock": 2})
+
+
+def test_a_deal_counts_once_even_in_a_seeded_game_under_another_id():
+    sample = Sample()
+    again = Room(peers=1, bots=2, rules=["jokers"]).run()
+    for room in (records.against_a_bot(), records.against_a_bot(), again):
+        sample.add_record(room[0].record())
+    assert (sample.deals, sample.apart) == (1, {"repeated": 2})
+
+
+def test_nothing_of_a_damaged_record_counts():
+    sample = Sample()
+    with pytest.raises(Damaged):
+        sample.add_record(records.against_a_bot()[0].record()[:-1])
+    assert (sample.deals, sample.apart) == (0, {})
