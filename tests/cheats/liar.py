@@ -79,7 +79,9 @@ class Liar(Session):
         return super().tick(now)
 
     def _answer(self, step):
-        return None if step.head in self._claims else self.cheat.act(self, step)
+        if step.head in self._claims or not self._links:
+            return None
+        return self.cheat.act(self, step)
 
     def _settle(self):
         step = self.log.due

@@ -1,0 +1,55 @@
+"""`scripts/cheat`: the real program, with a liar in place of its session."""
+
+import sys
+from functools import partial
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import click
+
+from p2pgolf.cli.app import run
+from p2pgolf.node import game
+from tests.cheats.catalogue import CHEATS
+from tests.cheats.liar import Liar
+
+USAGE = """\
+Usage: scripts/cheat NAME [TABLE or ADDRESS[:PORT]] [OPTIONS]
+
+Sits down as Mallory, plays as a bot, says in the chat what it is about to do, and does it.
+Without an address it finds the table nearby. The options are those of `p2pgolf join`;
+Mallory keeps no record unless given --record or --home."""
+
+
+def listing():
+    width = max(map(len, CHEATS))
+    lines = [USAGE]
+    for heading, named in (
+        ("The game stops, and Mallory is named:", True),
+        ("The forgery is refused, nobody is named, and the game goes on:", False),
+    ):
+        lines += ["", heading]
+        lines += [
+            f"  {cheat.name:{width}}  I {cheat.does}"
+            for cheat in CHEATS.values()
+            if bool(cheat.caught_at) == named
+        ]
+    return "\n".join(lines)
+
+
+def main(name="--help", *arguments):
+    if name in ("-h", "--help"):
+        click.echo(listing())
+        return 0
+    if name not in CHEATS:
+        click.echo(f"There is no cheat {name[:40]!r}. Run scripts/cheat to list them.", err=True)
+        return 2
+    # In a home of its own, so that Mallory's name and games do not become the user's.
+    with (
+        TemporaryDirectory() as home,
+        patch.object(game, "Session", partial(Liar, CHEATS[name])),
+    ):
+        return run(["join", "--auto", "--plain", "--name", "Mallory", "--home", home, *arguments])
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
