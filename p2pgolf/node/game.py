@@ -9,12 +9,13 @@ import trio
 from p2pgolf.node.autoplay import Autoplay
 from p2pgolf.node.desk import Desk, Sitting
 from p2pgolf.node.engine import Engine
-from p2pgolf.node.events import CaughtUp, Seated
+from p2pgolf.node.events import CaughtUp, Notice, Seated
 from p2pgolf.node.keeper import Keeper
 from p2pgolf.node.neighbours import Neighbours
 from p2pgolf.node.plans import Status
 from p2pgolf.node.player import Player
-from p2pgolf.session.events import Asked, Paused, Update
+from p2pgolf.rules.events import Withdrew
+from p2pgolf.session.events import Asked, Cheated, Ended, Paused, Update
 from p2pgolf.session.outcome import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.store.files import Damaged
@@ -23,6 +24,7 @@ from p2pgolf.wire.lobby import Again, Reseat
 
 TICK_SECONDS = 0.5
 SIGNING_SECONDS = 10.0  # how long a host waits for every guest to sign the table
+WATCHER_SECONDS = 30.0
 _STATUS = {
     "complete": Status.DONE,
     "resigned": Status.DONE,
@@ -55,8 +57,8 @@ class Game:
             Neighbours(desk, self._engine, sitting, sitting.net) if sitting.net else None
         )
         self._live = journal is not None and sitting.saved is None
-        self._paused = False
-        self._lingers_until = math.inf
+        self._paused = self._withdrew = self._said_unconfirmed = False
+        self._ended_at = math.inf
 
     async def run(self) -> Status | Sequel:
         await self._engine.do(self._start)
@@ -98,13 +100,17 @@ class Game:
 
     def _show(self, updates: list[Update]) -> None:
         for update in updates:
-            if isinstance(update.event, Asked):
+            event = update.event
+            if self._withdrew and not isinstance(event, Withdrew | Ended | Cheated | Notice):
+                continue  # we stay only to be sure that the others know
+            self._withdrew |= isinstance(event, Withdrew) and event.seat == self._session.seat
+            if isinstance(event, Asked):
                 if self._options.auto:
                     continue
                 self._go_live()
                 if update.view and not update.view.holding:
                     self._player.refuse_early_moves()
-            self._paused |= isinstance(update.event, Paused)
+            self._paused |= isinstance(event, Paused)
             self._desk.show(update)
         if self._sitting.journal or (self._keeper.started and self._session.caught_up):
             self._go_live()
@@ -115,8 +121,7 @@ class Game:
             self._desk.tell(CaughtUp(), self._engine.view)
 
     def _ending(self) -> Status | Sequel | None:
-        options, result = self._options, self._keeper.result
-        leaving = self._desk.inbox.leaving or self._player.quit
+        options, result, leaving = self._options, self._keeper.result, self._leaving
         if result is None:
             if leaving or (self._paused and (options.auto or not options.paced)):
                 return Status.UNFINISHED
@@ -133,7 +138,7 @@ class Game:
 
     def _is_stillborn(self) -> bool:
         """The host decides, for it is the one peer that every guest had a link to."""
-        if self._neighbours is None or self._keeper.dealt:
+        if self._neighbours is None or self._keeper.hole:
             return False
         if not self._sitting.hosting:
             return self._neighbours.reseating
@@ -142,20 +147,29 @@ class Game:
         return unsigned and waited > min(SIGNING_SECONDS, self._options.patience * 0.8)
 
     @property
+    def _leaving(self) -> bool:
+        return self._desk.inbox.leaving or self._player.quit
+
+    @property
     def _settled(self) -> bool:
         return self._session.settled or not (self._sitting.journal and self._neighbours)
 
     def _lingering(self) -> bool:
-        now = trio.current_time()
-        self._lingers_until = min(self._lingers_until, now + self._options.patience)
+        """Stays for players who may lack the ending, and less long for watchers who do."""
+        now, patience = trio.current_time(), self._options.patience
+        self._ended_at = min(self._ended_at, now)
+        waited = now - self._ended_at
         if self._settled:
-            return False
-        if now >= self._lingers_until > 0:
-            self._lingers_until = 0
+            watched = self._session.over and self._session.watchers_behind
+            return watched and waited < min(patience, WATCHER_SECONDS)
+        if waited >= patience:
             self._say_unconfirmed()
-        return now < self._lingers_until
+        return waited < patience
 
     def _say_unconfirmed(self) -> None:
+        if self._said_unconfirmed:
+            return
+        self._said_unconfirmed = True
         self._desk.notice(
             "The result is unconfirmed: not everyone has shown that they have it. "
             "Run p2pgolf resume while they do, to deliver it.",
@@ -170,7 +184,7 @@ class Game:
             self._neighbours.tell_all(Reseat())
         elif ending is Status.UNFINISHED:
             self._pause()
-        if over and not self._settled and self._lingers_until:
+        if over and not self._settled:
             self._say_unconfirmed()
         if journal and (ending is Sequel.RESEATING or (over and self._settled)):
             journal.delete()
@@ -178,5 +192,5 @@ class Game:
     def _pause(self) -> None:
         if self._keeper.started:
             self._show(self._keeper.write_record(self._session)[1])
-        if self._sitting.journal and not self._paused:
+        if self._sitting.journal and self._leaving:
             self._desk.tell(Paused("you left the table"), self._engine.view)

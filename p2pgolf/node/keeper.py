@@ -6,6 +6,7 @@ from pathlib import Path
 
 from p2pgolf.node.desk import Desk
 from p2pgolf.node.events import Notice
+from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import Cheated, Ended, Started, Update
 from p2pgolf.session.outcome import Entry
 from p2pgolf.session.session import Session
@@ -22,24 +23,24 @@ class Keeper:
         self._record = desk.home.record_path(id)
         self._key, self._journal = key, journal
         self.started: Started | None = None
-        self.dealt = False
+        self.hole = 0  # the last one dealt
         self.result: Result | None = None  # set once the game is over for this seat
 
     def keep(self, session: Session, entries: list[Entry], updates: list[Update]) -> list[Update]:
         """Saves one batch, and gives its updates back with the record's name filled in."""
         if self._journal:
             self._journal.save(entries)
-        ending, hole = None, 0
-        for event, view in updates:
-            hole = view.hole if view else hole
-            if isinstance(event, Started):
-                self.started = event
-                self._relabel(code=event.code)
-            elif isinstance(event, Ended | Cheated):
-                ending = event
-        if hole:
-            self.dealt = True
-            self._relabel(hole=hole)
+        ending = None
+        for event, _ in updates:
+            match event:
+                case Started(code=code):
+                    self.started = event
+                    self._relabel(code=code)
+                case Dealt(hole=hole):
+                    self.hole = hole
+                    self._relabel(hole=hole)
+                case Ended() | Cheated():
+                    ending = event
         if ending is None and (self.result or not session.withdrawn):
             return updates
         record, notices = self.write_record(session)

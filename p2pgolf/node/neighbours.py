@@ -8,7 +8,7 @@ from p2pgolf.net.network import Network
 from p2pgolf.node.addresses import AddressBook
 from p2pgolf.node.desk import Desk, Sitting
 from p2pgolf.node.engine import Engine
-from p2pgolf.node.lobby import turn_away
+from p2pgolf.node.hosting import turn_away
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.wire import hello, lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of

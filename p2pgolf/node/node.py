@@ -9,16 +9,15 @@ from functools import partial
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.discovery import TABLE_COLUMNS
-from p2pgolf.net.errors import Refused
 from p2pgolf.net.finding import Found
-from p2pgolf.net.link import Link
 from p2pgolf.net.network import Network
 from p2pgolf.net.places import Place
 from p2pgolf.node.commands import Command
 from p2pgolf.node.desk import Desk, Sitting
 from p2pgolf.node.finding import await_reopening, locate, net_failures, table_info
 from p2pgolf.node.game import Game, Sequel
-from p2pgolf.node.lobby import CutOff, GuestLobby, HostLobby, Left, Lobby, refusal
+from p2pgolf.node.hosting import HostLobby
+from p2pgolf.node.lobby import Left, Lobby
 from p2pgolf.node.plans import (
     Failure,
     Host,
@@ -32,6 +31,7 @@ from p2pgolf.node.plans import (
     Watch,
 )
 from p2pgolf.node.saved import choose_saved
+from p2pgolf.node.visiting import CutOff, GuestLobby, knock, refusal
 from p2pgolf.session.events import Update
 from p2pgolf.session.seating import Seating, Terms
 from p2pgolf.store.files import Damaged, StoreError, check_writable
@@ -39,9 +39,9 @@ from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal, Label
 from p2pgolf.store.lock import InUse
 from p2pgolf.text import tidy_name
-from p2pgolf.wire import lobby
 from p2pgolf.wire.codec import Malformed, decode, encode
-from p2pgolf.wire.hello import Role, Why
+from p2pgolf.wire.hello import Role
+from p2pgolf.wire.lobby import Why
 from p2pgolf.wire.table import Table
 
 
@@ -65,7 +65,8 @@ class Node:
         self._plan = plan
         self._options = options = replace(options, name=tidy_name(options.name))
         self._desk = Desk(options, Home(options.home), show)
-        self._old_port: int | None = None
+        self._old_port: int | None = None  # a rematch keeps the last game's port and bots
+        self._level = options.level
 
     @property
     def backlog(self) -> int:
@@ -104,7 +105,7 @@ class Node:
                 plan = await self._follow(plan)
         except ExceptionGroup as group:
             error: Exception = group
-            while isinstance(error, ExceptionGroup) and len(error.exceptions) == 1:
+            while isinstance(error, ExceptionGroup):
                 error = error.exceptions[0]
             raise error from error.__cause__
         return plan
@@ -124,8 +125,8 @@ class Node:
                     found, Role.GUEST if isinstance(plan, Join) else Role.WATCHER
                 )
             case _Return(name, places, role, old_game):
-                knock = partial(await_reopening, name, places, old_game, interface)
-                return await self._visit(await Lobby(desk).during(knock), role)
+                reopening = partial(await_reopening, name, places, old_game, interface)
+                return await self._visit(await Lobby(desk).during(reopening), role)
 
     async def _solo(self, plan: Solo) -> _Next:
         seeded = plan.seed is not None
@@ -151,9 +152,9 @@ class Node:
     async def _visit(self, found: Found, role: Role) -> _Next:
         identity, info = _new_identity(), table_info(found)
         if info.started and role is Role.GUEST:
-            raise refusal(lobby.Why.STARTED, info)
+            raise refusal(Why.STARTED, info)
         async with self._desk.online(identity, listen=role is Role.GUEST) as net:
-            link = await Lobby(self._desk).during(partial(_knock, net, found, role))
+            link = await Lobby(self._desk).during(partial(knock, net, found, role))
             try:
                 table = await GuestLobby(self._desk, identity, link, info).run()
             except CutOff:
@@ -175,7 +176,7 @@ class Node:
         home = self._desk.home
         seat = table.seat_of([peer.key for peer in table.peers].index(identity.key))
         label = Label(table.game.hex(), name, table.names, seat, table.holes)
-        label = replace(label, solo=net is None, seeded=seeded, level=self._options.level)
+        label = replace(label, solo=net is None, seeded=seeded, level=self._level)
         path = home.journal_path(home.new_id(table.game))
         with closing(Journal.create(path, identity.secret, encode(table), label)) as journal:
             return await self._play(Sitting(name, table, identity, journal, net), size)
@@ -190,7 +191,8 @@ class Node:
                 table.check()
             except Malformed as fault:
                 raise Damaged(path, str(fault)) from None
-            journal.relabel(level=plan.level or journal.label.level)
+            self._level = plan.level or journal.label.level
+            journal.relabel(level=self._level)
             identity = Identity(journal.secret)
             sitting = Sitting(journal.label.table, table, identity, journal, None, saved)
             if journal.label.solo:
@@ -237,16 +239,3 @@ class Node:
 
 def _new_identity() -> Identity:
     return Identity(os.urandom(32))
-
-
-async def _knock(net: Network, found: Found, role: Role) -> Link:
-    info = table_info(found)
-    try:
-        return await net.join(found.places, role, key=None if info.started else found.key)
-    except Refused as refused:
-        if refused.why in (Why.PASSWORD_WANTED, Why.WRONG_PASSWORD):
-            plan = Join(info) if role is Role.GUEST else Watch(info)
-            raise PasswordWanted(str(refused), plan) from None
-        if refused.why is Why.STARTED:
-            raise refusal(lobby.Why.STARTED, info) from None
-        raise

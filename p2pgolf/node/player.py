@@ -88,7 +88,7 @@ class Player:
             case Word.AGAIN:
                 return not self._asked
             case Word.SCORES | Word.FINISH | Look():
-                return not self._engine.keeper.dealt
+                return not self._engine.keeper.hole
             case Word.RESIGN | Say():
                 return self._engine.keeper.started is None
             case Word.QUIT:

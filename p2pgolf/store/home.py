@@ -18,7 +18,7 @@ from typing import Literal
 
 from p2pgolf.rules.house import Rules, parse_rules, rule_names
 from p2pgolf.store import database, journal
-from p2pgolf.store.files import StoreError, explained, make_folder, well_formed
+from p2pgolf.store.files import StoreError, check_writable, explained, make_folder, well_formed
 from p2pgolf.store.journal import SavedGame
 from p2pgolf.text import harmless
 
@@ -32,6 +32,7 @@ MIGRATIONS = (
 )
 # How long a journal outlives a game that has ended unconfirmed, or that never dealt a card.
 KEPT_FOR = timedelta(days=30)
+_LITTER_SECONDS = 3600
 
 Result = Literal["complete", "cheat", "resigned", "no answer"]
 
@@ -74,15 +75,16 @@ class Home:
         for folder in (self.path, self._journals, self._records):
             make_folder(folder)
         with self._opened("write"):
-            pass
+            check_writable(self._journals / "probe")
         for game in self.saved()[0]:
             idle = datetime.now() - game.when
             if (game.ended or not game.hole) and idle > KEPT_FOR and not game.running:
                 journal.delete(self.journal_path(game.id))
-        for draft in self._journals.glob("*.new"):
+        for file in self._journals.iterdir():  # what a crash in creating or deleting left
             with suppress(OSError):
-                if time.time() - draft.stat().st_mtime > KEPT_FOR.total_seconds():
-                    draft.unlink()
+                orphan = file.suffix in journal.SIDE_FILES and not file.with_suffix(".db").exists()
+                if orphan and time.time() - file.stat().st_mtime > _LITTER_SECONDS:
+                    file.unlink()
 
     @staticmethod
     def new_id(game: bytes) -> str:

@@ -34,6 +34,7 @@ MIGRATIONS = (
         "CREATE TABLE places (key BLOB, address TEXT, port INTEGER)",
     ),
 )
+SIDE_FILES = (".db-wal", ".db-shm", ".lock", ".new")
 _LOCK_TRIES, _PROBE_TRIES = 100, 3
 
 Places = dict[bytes, list[tuple[str, int]]]
@@ -93,7 +94,6 @@ class Journal:
             self._lock = SeatLock(path.with_suffix(".lock"), _LOCK_TRIES)
             undo.callback(self._lock.release)
             self._db = undo.enter_context(closing(database.connect(path, MIGRATIONS)))
-            self._db.execute("PRAGMA journal_mode = WAL")
             self._open = undo.pop_all()
 
     @classmethod
@@ -108,6 +108,7 @@ class Journal:
                         "INSERT INTO seat VALUES (?, ?, ?, ?, ?, 0)",
                         (secret, table, chain, json.dumps(asdict(label)), time.time()),
                     )
+                    db.execute("PRAGMA journal_mode = WAL")  # the file remembers it
                 draft.replace(path)
             finally:
                 draft.unlink(missing_ok=True)
@@ -224,7 +225,7 @@ def describe(path: Path) -> SavedGame:
 
 
 def delete(path: Path) -> None:
-    for suffix in (".db", ".db-wal", ".db-shm", ".lock"):
+    for suffix in (".db", *SIDE_FILES):
         with suppress(OSError):  # on Windows, another copy may be reading the label just now
             path.with_suffix(suffix).unlink()
 

@@ -2,16 +2,26 @@
 
 from dataclasses import replace as changed
 
+import pytest
 import trio
 from msgspec.structs import replace
 
-from p2pgolf.node import finding, game, node
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.events import Unlinked
+from p2pgolf.net.places import Place
+from p2pgolf.node import finding, game, hosting, node
+from p2pgolf.node.desk import Desk
 from p2pgolf.node.events import Notice, Rejected, Seated
-from p2pgolf.node.lobby import CutOff, GuestLobby, Left
-from p2pgolf.node.plans import AlreadyStarted, Host, Join, PasswordWanted, Watch
+from p2pgolf.node.lobby import Left
+from p2pgolf.node.plans import AlreadyStarted, Host, Join, Options, PasswordWanted, Watch
+from p2pgolf.node.visiting import CutOff, GuestLobby
 from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import Ended, Started
 from p2pgolf.session.seating import Seating
+from p2pgolf.wire.codec import encode
+from p2pgolf.wire.hello import Role
+from p2pgolf.wire.lobby import Again
+from tests.node.peers import TIMEOUT
 
 
 async def test_the_host_adds_bots_kicks_and_starts(peers):
@@ -152,6 +162,21 @@ async def test_there_is_no_rematch_without_the_host(peers, monkeypatch):
     assert "Ann has left" in (await bo.expect(Notice)).message
     bo.type("again")
     assert "host has left" in (await bo.exit()).message
+
+
+@pytest.mark.parametrize("frames", [[], [b"junk"], [encode(Again())]])
+async def test_a_caller_who_does_not_ask_for_a_seat_is_shown_out(peers, monkeypatch, frames):
+    monkeypatch.setattr(hosting, "ANSWER_SECONDS", 600 if frames else 0.1)
+    ann, table = await peers.host()
+    desk = Desk(Options(interface="127.0.0.1"), ann.home, print)
+    async with desk.online(Identity(bytes(32)), listen=False) as net:
+        link = await net.join([Place("127.0.0.1", table.port)], Role.GUEST)
+        for frame in frames:
+            link.send(frame)
+        with trio.fail_after(TIMEOUT):
+            while Unlinked(link) not in desk.inbox.events:
+                await desk.inbox.wait()
+    assert len(ann.all(Seated)) == 1 and ann.outcome is None
 
 
 async def test_quit_interrupts_a_search(peers):

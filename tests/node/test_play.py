@@ -5,11 +5,13 @@ from msgspec.structs import replace
 
 from p2pgolf.net.network import Network
 from p2pgolf.node.addresses import AddressBook
-from p2pgolf.node.events import CaughtUp, Notice, Rejected
+from p2pgolf.node.events import CaughtUp, Notice, Rejected, Seated
 from p2pgolf.node.plans import Host, Resume, Watch
 from p2pgolf.rules.events import Dealt, Flipped, Withdrew
 from p2pgolf.session.events import Asked, Ended, Overdue, Paused, Said, Started, Voted
+from p2pgolf.session.outcome import Outcome
 from p2pgolf.session.session import Session
+from p2pgolf.session.steps import Revealing
 from p2pgolf.store.files import StoreError
 from p2pgolf.store.journal import Journal
 from p2pgolf.wire.codec import Malformed, decode
@@ -137,12 +139,8 @@ async def test_an_unconfirmed_result_is_kept_and_resume_delivers_it(peers, monke
 
     def missing_the_last_message(session, key, frame):
         message = decode(frame, GameFrame)
-        last = type(session.log.due).__name__ == "Revealing" and isinstance(message, Message)
-        return (
-            session.tick(session._last_tick)
-            if deaf and last and session.seat
-            else receive(session, key, frame)
-        )
+        last = isinstance(session.log.due, Revealing) and isinstance(message, Message)
+        return Outcome() if deaf and last and session.seat else receive(session, key, frame)
 
     monkeypatch.setattr(Session, "receive", missing_the_last_message)
     ann, table = await peers.host(plan=Host(players=2, holes=1), auto=True)
@@ -178,3 +176,18 @@ async def test_a_late_watcher_catches_up_and_outlives_the_peer_it_came_to(peers)
     assert await wes.exit() == await bo.exit() == 0
     assert wes.all(Ended)[0].digest == bo.all(Ended)[0].digest
     assert "only watching" in wes.all(Rejected)[0].message
+
+
+async def test_the_players_wait_for_a_watcher_who_is_behind(peers, monkeypatch):
+    receive = Session.receive
+
+    def deaf_until_the_end(session, key, frame):
+        return receive(session, key, frame) if session.seat == 0 or ann.all(Ended) else Outcome()
+
+    monkeypatch.setattr(Session, "receive", deaf_until_the_end)
+    ann, table = await peers.host(plan=Host(bots=1, holes=1), auto=True)
+    wes = peers.start("Wes", Watch(table))
+    await wes.expect(Seated)
+    ann.type("start")
+    assert await ann.exit() == await wes.exit() == 0
+    assert wes.all(Ended)[0].digest == ann.all(Ended)[0].digest

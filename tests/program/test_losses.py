@@ -57,6 +57,7 @@ def test_the_others_play_on_when_a_seat_resigns(copies):
     assert bo.wait() == 0
     end = copies.agree(ann, cy)
     assert end["totals"][1] is None
+    assert bo.events[-1]["event"] == "withdrawn"
     for copy in (ann, bo, cy):
         assert copy.all("withdrawn") == [{"event": "withdrawn", "seat": 1, "reason": "resigned"}]
 

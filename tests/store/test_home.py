@@ -112,6 +112,19 @@ def test_only_a_game_that_can_still_be_played_is_kept_for_ever(home):
     assert [game.id for game in home.unfinished()] == ["unconfirmed", "paused"]
 
 
+def test_what_a_crash_left_behind_is_swept_up(home):
+    home.prepare()
+    save_game(home, "paused")
+    folder = home.journal_path("paused").parent
+    for name in ("gone.db-wal", "half.new", "notes.txt", "paused.lock"):
+        (folder / name).touch()
+        os.utime(folder / name, (0, 0))
+    (folder / "starting.new").touch()
+    home.prepare()
+    kept = {"notes.txt", "paused.db", "paused.lock", "starting.new"}
+    assert {file.name for file in folder.iterdir()} == kept
+
+
 def test_a_damaged_index_is_named(home):
     home.prepare()
     (home.path / "home.db").write_bytes(b"junk" * 500)
