@@ -38,7 +38,7 @@ def _messages(note: Note, log: Log) -> Iterator[Message]:
             for peer, message in log.messages_at(step).items():
                 if step > note.step or peer not in note.held:
                     yield message
-    elif note.step <= log.step:
+    elif note.step <= log.step and note.peer in (None, *log.game.roster):
         # Our heads differ, so someone has signed two messages. Comparing will show who.
         for step in reversed(range(max(note.step - _FORK_STEPS, 0), note.step)):
             yield from log.messages_at(step).values()

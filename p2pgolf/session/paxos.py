@@ -4,6 +4,7 @@ All state is the latest ballot of each phase from each peer, ours included. So t
 restores it, and sending those ballots again makes up for any loss.
 """
 
+from collections import deque
 from collections.abc import Sequence
 
 from p2pgolf.crypto.hashing import digest
@@ -15,6 +16,7 @@ from p2pgolf.wire.signing import UNSIGNED
 _STRIDE = 8  # a ballot's number is a round times this, plus its proposer
 _LAST_NUMBER = 2**62
 _BACK_OFF = 1.0, 3.0  # seconds without a new ballot before we begin a round
+_BALLOTS_IN_A_TICK = 16  # each goes to the disk, so a liar's flood of rounds must not set the pace
 
 
 class Paxos:
@@ -22,6 +24,11 @@ class Paxos:
         self.number, self.roster, self._me, self._secret = number, roster, me, secret
         self.ballots: dict[tuple[Phase, int], Ballot] = {}
         self._retry_at = 0.0
+        self._signed_at: deque[float] = deque(maxlen=_BALLOTS_IN_A_TICK)
+
+    @property
+    def proposing(self) -> bool:
+        return (Phase.PREPARE, self._me) in self.ballots
 
     def is_news(self, ballot: Ballot) -> bool:
         return ballot.roster == self.number and ballot.number > self._latest(
@@ -37,6 +44,8 @@ class Paxos:
         ):
             raise Malformed("a ballot takes another peer's number")
         self.ballots[ballot.phase, ballot.peer] = ballot
+        if ballot.peer == self._me:
+            self._signed_at.append(now)
         chance = digest("back-off", self._secret, self.number, ballot.number)[0] / 256
         self._retry_at = now + _BACK_OFF[0] + chance * (_BACK_OFF[1] - _BACK_OFF[0])
 
@@ -51,7 +60,7 @@ class Paxos:
     def next_ballot(self, wanted: Change | None, now: float) -> Ballot | None:
         """What we should sign now, as acceptor or as proposer of the change that is `wanted`."""
         me = self._me
-        if me is None or me not in self.roster:
+        if me is None or me not in self.roster or self._signed_at.count(now) == _BALLOTS_IN_A_TICK:
             return None
 
         def ballot(phase: Phase, number: int, change: Change, accepted: int = 0) -> Ballot:

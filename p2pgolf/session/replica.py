@@ -63,13 +63,9 @@ class Replica:
         if self.over:
             return False
         if withdrawal.frozen and (change := withdrawal.change_to_log()):
-            # We were told of our own withdrawal when it was chosen.
-            events = log.cut(change)
-            self._show(
-                [it for it in events if change.drop != self.me or not isinstance(it, Withdrew)]
-            )
+            self._show_logged(log.cut(change))
         elif log.ready and withdrawal.may_complete_step:
-            self._show(log.complete())
+            self._show_logged(log.complete())
         elif early := self._early.pop(log.step):
             self._take_message(*early)
         else:
@@ -91,18 +87,20 @@ class Replica:
     def speak(self) -> bool:
         """Signs the message that we owe. False if we owe none, or it waits on a player."""
         log, voice = self.log, self.voice
-        if (
-            self.cheat
-            or self.withdrawal.frozen
-            or not (voice and log.due)
-            or voice.peer not in log.missing
-        ):
+        if self.cheat or not self.withdrawal.may_speak:
+            return False
+        if not (voice and log.due and voice.peer in log.missing):
             return False
         body = voice.answer(log.due)
         if body:
             message = Message(log.step, log.head, encode(body), voice.peer, UNSIGNED)
             self._take_message(log.signatures.sign(message, self._identity), None, just_made=True)
         return body is not None
+
+    def _show_logged(self, events: list[Event]) -> None:
+        """Leaves out our own withdrawal, which was shown when it was chosen."""
+        ours = () if self.me is None else self.log.game.table.seats_of(self.me)
+        self._show([it for it in events if not (isinstance(it, Withdrew) and it.seat in ours)])
 
     def _take_message(
         self, message: Message, source: bytes | None, just_made: bool = False, accused: bool = False
@@ -146,7 +144,7 @@ class Replica:
         self.cheat = cheat
         self._save(Entry(encode(cheat.proof), durable=True))
         self._spread(cheat.proof, None, None)
-        self._show(self.log.verdict(cheat))
+        self._show_logged(self.log.verdict(cheat))
 
     def _take_part(self, part: Part, source: bytes | None, now: float) -> None:
         withdrawal, game = self.withdrawal, self.log.game
