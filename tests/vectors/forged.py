@@ -9,7 +9,7 @@ from p2pgolf.wire.frames import Change, Proof, Request
 from p2pgolf.wire.record import MARK, write_record
 from p2pgolf.wire.signing import UNSIGNED, Signatures
 from tests.cheats.den import Den, frames_before, record_holding
-from tests.vectors.games import failing
+from tests.vectors.games import failing, last_seat_left
 from tests.vectors.primitives import NON_CANONICAL, plus_order
 
 # The steps of the first hole with two peers.
@@ -18,7 +18,7 @@ COMMIT, HOST_SHUFFLE, PROVE, FLIPS, FIRST_TURN = 1, 2, 4, 6, 8
 
 def forged_records():
     den = Den(2, seed="forged", bots=1).run()
-    for make in (_files, _tables, _steps, _withdrawals):
+    for make in (_files, _tables, _steps, _withdrawals, _moved_resignation):
         for name, about, record, failure, needs, step in make(den):
             unreadable = failure == "not-a-record"
             expected = failing("unreadable" if unreadable else "damaged", failure, needs, step)
@@ -132,6 +132,14 @@ def _withdrawals(_):
     ]:
         record = record_holding(log, COMMIT, Change(tuple(votes)))
         yield name, about, record, "withdrawal", "rules", COMMIT
+
+
+def _moved_resignation(_):
+    log = last_seat_left()[0].log
+    change, close = log.entries[-2:]
+    record = record_holding(log, COMMIT, change, *close.values())
+    about = "The steps before a resignation that ended the game are cut out."
+    yield "moved-resignation", about, record, "chain", "chain", COMMIT + 1
 
 
 def _signed_lies(den):
