@@ -1,0 +1,138 @@
+"""Bugs to plant in the session, each with the checker that must find it."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+from unittest.mock import patch
+
+from msgspec.structs import replace
+
+from p2pgolf.session import log, replica, withdrawal
+from p2pgolf.session.changes import majority
+from p2pgolf.session.gossip import Gossip
+from p2pgolf.session.log import Log
+from p2pgolf.session.outcome import Entry
+from p2pgolf.session.paxos import Paxos
+from p2pgolf.session.session import Session
+from p2pgolf.session.steps import Opening
+from p2pgolf.session.withdrawal import Withdrawal
+from p2pgolf.wire.frames import Change, Phase
+from tests.sim import faults
+
+
+class Bug(NamedTuple):
+    patches: Callable
+    checker: str
+    faults: list
+    seed: int  # the first at which it was seen to be found
+
+    @contextmanager
+    def planted(self):
+        with ExitStack() as stack:
+            for each in self.patches():
+                stack.enter_context(each)
+            yield
+
+
+BUGS = {}
+
+
+def bug(checker, *faults, seed):
+    def register(patches):
+        BUGS[patches.__name__.replace("_", "-")] = Bug(patches, checker, list(faults), seed)
+
+    return register
+
+
+def _around(owner, name, wrapper):
+    real = getattr(owner, name)
+    return patch.object(owner, name, lambda *args: wrapper(real, *args))
+
+
+@bug("history", faults.resignation_in_a_storm, seed=0)
+def no_freeze():
+    yield patch.object(Withdrawal, "may_speak", True)
+    yield patch.object(Withdrawal, "may_complete_step", True)
+    yield patch.object(Withdrawal, "strayed", False)
+
+
+@bug("history", faults.resignation_in_a_storm, seed=0)
+def cut_at_the_nearest_stand():
+    def nearest(self):
+        return min(self.stands.values(), key=lambda stand: stand.step, default=None)
+
+    yield patch.object(Withdrawal, "furthest", property(nearest))
+    yield patch.object(Withdrawal, "strayed", False)
+
+
+@bug("history", faults.second_death, faults.resignation_in_a_storm, seed=0)
+def not_waiting_for_every_stand():
+    def hasty(real, self):
+        enough = len(self.stands) >= majority(self.roster) and not self.may_complete_step
+        return self.choices[len(self._log.cuts)].change if enough else real(self)
+
+    yield _around(Withdrawal, "change_to_log", hasty)
+
+
+@bug("history", faults.hidden_choice, seed=0)
+def paxos_ignores_accepted_values():
+    def own_change(real, self, wanted, now):
+        ballot = real(self, wanted, now)
+        proposing = ballot and wanted and ballot.phase is Phase.PROPOSE
+        return replace(ballot, change=wanted) if proposing else ballot
+
+    yield _around(Paxos, "next_ballot", own_change)
+
+
+@bug("votes", faults.scattered_votes, seed=0)
+def stale_votes_add_up():
+    yield patch.object(Withdrawal, "_counts", lambda self, it: it.roster == len(self.choices))
+    yield patch.object(Withdrawal, "_has_lapsed", lambda *_: False)
+    yield from (patch.object(module, "check_change") for module in (withdrawal, log))
+
+
+@bug("saved first", faults.crashes, seed=0)
+def send_before_save():
+    yield patch.object(replica, "Entry", lambda frame, durable, signed=None: Entry(frame))
+
+
+@bug("signed once", faults.blackout, seed=0)
+def resume_forgets_the_last_entries():
+    yield _around(Session, "start", lambda real, self, saved: real(self, saved[:-4]))
+    yield _around(Gossip, "begin", lambda real, self, resumed: real(self, False))
+
+
+@bug("secrecy", faults.storm, seed=0)
+def the_drawer_shares_early():
+    def everyone_owes(real, self, *args):
+        real(self, *args)
+        self.owed = self.game.roster
+
+    yield _around(Opening, "__init__", everyone_owes)
+
+
+@bug("secrecy", faults.storm, seed=0)
+def seeds_before_the_hole_ends():
+    yield patch("p2pgolf.rules.hole.TURN_LIMIT", 3)
+
+
+@bug("blame", faults.resignation_in_a_storm, seed=0)
+def a_voided_message_is_blamed():
+    def late_too(real, self, message):
+        playing = self.due and message.peer in self.game.roster
+        return real(self, message) or (playing and message.step in self.cuts)
+
+    yield _around(Log, "is_news", late_too)
+
+
+@bug("progress", faults.resignation_in_a_storm, seed=0)
+def lost_stands_are_not_sent_again():
+    yield _around(Withdrawal, "evidence", lambda real, self, chosen, _: real(self, chosen, 9))
+
+
+@bug("records", faults.second_death, seed=0)
+def the_record_leaves_out_changes():
+    def messages_only(real, self, cheat):
+        return (frame for frame in real(self, cheat) if not isinstance(frame, Change))
+
+    yield _around(Log, "_frames", messages_only)

@@ -1,0 +1,159 @@
+"""The checkers of safety. Each watches one promise, and speaks only of honest members."""
+
+from dataclasses import replace
+
+from p2pgolf.rules import events as rules
+from p2pgolf.session.events import Cheated, Ended
+from p2pgolf.session.review import Review
+from p2pgolf.wire.codec import Malformed, decode, tag_of
+from p2pgolf.wire.frames import Ballot, GameFrame, Message, Note, Request, Stand
+from tests.sim.violation import Violation, require
+
+_NOTE = Note.__struct_config__.tag
+
+
+class Wire:
+    """Nothing is sent that was not durably saved, and nothing is signed two ways."""
+
+    def __init__(self, secrecy):
+        self._secrecy, self._seen, self._signed = secrecy, set(), {}
+
+    def observe(self, member, outcome, sends):
+        for _, data in sends:
+            if data in self._seen or tag_of(data) == _NOTE or not member.honest:
+                continue
+            self._seen.add(data)
+            frame = decode(data, GameFrame)
+            if (occasion := _occasion(frame)) and frame.peer == member.number:
+                what = f"{member.name}'s {type(frame).__name__.lower()} {occasion[0]}"
+                saved = data in member.journal[: member.on_disk]
+                require(saved, "saved first", f"{what} was sent before it was on disk")
+                first = self._signed.setdefault((member.number, type(frame), occasion), data)
+                require(first == data, "signed once", f"{what} was signed two ways")
+                if isinstance(frame, Message):
+                    self._secrecy.check_message(member, frame)
+
+
+def _occasion(frame):
+    """That for which a peer may sign one frame only."""
+    match frame:
+        case Message():
+            return frame.step, frame.head
+        case Request():
+            return frame.roster, frame.head, frame.drop
+        case Ballot():
+            return frame.roster, frame.phase, frame.number
+        case Stand():
+            return (frame.roster,)
+    return None
+
+
+class Blame:
+    """No honest seat is called a cheat."""
+
+    def __init__(self, world):
+        self._world = world
+
+    def observe(self, member, outcome, sends):
+        for event, _ in outcome.updates:
+            if isinstance(event, Cheated) and member.honest:
+                named = self._world.peers[self._world.table.seats[event.seat].peer]
+                require(not named.honest, "blame", f"{member.name}: {named.name} {event.reason}")
+
+
+class History:
+    """All choose the same changes, and no peer that stays ever holds a step off the one log."""
+
+    def __init__(self, world):
+        self._world = world
+        self.changes = []
+        self._lies = {}  # by step and head: what a liar has said there
+        self._reached = {}  # every log that a member has had: the member, and its saved step
+
+    @property
+    def roster(self):
+        dropped = [change.drop for change in self.changes]
+        return [peer for peer in self._world.peers if peer.number not in dropped]
+
+    def observe(self, member, outcome, sends):
+        if not member.honest:
+            for frame in (decode(data, GameFrame) for _, data in sends if tag_of(data) != _NOTE):
+                if isinstance(frame, Message) and frame.peer == member.number:
+                    self._lies.setdefault((frame.step, frame.head), set()).add(frame.body)
+            return
+        self._reached[member.session.log] = member, member.session.log.step
+        for number, choice in enumerate(member.session.replica.withdrawal.choices):
+            if number == len(self.changes):
+                self._check_votes(choice.change)
+                self.changes.append(choice.change)
+            same = choice.change == self.changes[number]
+            require(same, "history", f"{member.name} chose another change {number}")
+
+    def _check_votes(self, change):
+        voters = {request.peer for request in change.requests}
+        if voters != {change.drop}:
+            enough = 2 * len(voters - {change.drop}) > len(self.roster)
+            at_once = len({request.head for request in change.requests}) == 1
+            require(enough and at_once, "votes", f"peer {change.drop} went on stale or few votes")
+
+    def conclude(self):
+        """Returns the heads of the one history."""
+        roster = self.roster or [self._world.peers[self.changes[-1].drop]]
+        lines = [(it, log.heads[: step + 1]) for log, (it, step) in self._reached.items()]
+        staying = [line for line in lines if line[0] in roster]
+        history = max((heads for _, heads in staying or lines), key=len)
+        # Logs may part where a liar signed two messages, until they are compared.
+        forks = [step + 1 for (step, _), bodies in self._lies.items() if len(bodies) > 1]
+        for member, heads in staying:
+            on_it = heads[: min(forks, default=None)][-1] in history
+            require(on_it, "history", f"{member.name}'s log forks from the others'")
+        finishers = [it for it in self._world.members if it.honest and shown(it, Ended)]
+        together = [it for it in finishers if it.last_session.log.head == history[-1]]
+        for member in finishers:
+            # Not promised: whoever heard a dropped peer's last message has another ending.
+            all_but_last = member.last_session.log.heads[-2] in history
+            require(all_but_last, "history", f"{member.name} finished another game")
+        records = {member.last_session.record() for member in together}
+        require(len(records) <= 1, "history", "one game left different records")
+        stories = [_story(member) for member in together]
+        require(all(it == stories[0] for it in stories), "history", "the screens differed")
+        return history
+
+
+def shown(member, kind):
+    return [event for event in member.events if isinstance(event, kind)]
+
+
+def _story(member):
+    """The game as a member showed it, but for what it alone may see or hears of early."""
+    story = []
+    for event in member.events:
+        if isinstance(event, rules.Drew):
+            ours = event.seat == member.last_session.seat
+            require(ours == bool(event.card), "secrecy", f"{member.name} was shown {event}")
+            story.append(replace(event, card=None))
+        elif type(event).__module__ == rules.__name__ and not isinstance(event, rules.Withdrew):
+            story.append(event)
+    return story
+
+
+def check_records(world):
+    """Each ending's record gives that ending again offline; so does the longest unfinished one."""
+    sessions = [it.last_session for it in world.members if it.honest and it.last_session.log.step]
+    longest = sorted(sessions, key=lambda session: session.log.step)[-1:]
+    chosen = {it.record(): it for it in sessions if it.over or it in longest}
+    for record, session in chosen.items():
+        review = Review(record)
+        try:
+            list(review)
+        except Malformed as damage:
+            raise Violation("records", f"a peer's record is refused: {damage}") from None
+        cheat = session.replica.cheat
+        if cheat:
+            same = review.cheat and (review.cheat.peer, review.cheat.step) == (
+                cheat.peer,
+                cheat.step,
+            )
+        else:
+            same = review.log.head == session.log.head and not review.cheat
+        require(same, "records", "a record tells another story than its peer")

@@ -1,0 +1,167 @@
+"""No card opened early: a second account of which shares and seeds may be on the wire.
+
+It follows the words of the moves in a log, and shares no code with the rules or the schedule.
+From the session it takes only which positions each deck fills.
+"""
+
+from contextlib import contextmanager
+from copy import copy
+from unittest.mock import patch
+
+from p2pgolf.session import voice
+from p2pgolf.wire.bodies import Body, Play, Prove, Ready, Seeds, Shares
+from p2pgolf.wire.codec import decode
+from p2pgolf.wire.frames import Change
+from tests.sim.violation import require
+
+
+class Layout:
+    """Where the cards lie at one head. Each step changes a copy, and no value in place."""
+
+    def __init__(self, table):
+        self.table, self.playing = table, tuple(range(len(table.seats)))
+        self.hole, self.dealer, self.in_play = 0, None, False
+        self.proven_at = -1  # the last step at which every peer proved a shuffle
+
+    def after(self, step, entry):
+        new = copy(self)
+        if isinstance(entry, Change):
+            new._withdraw(entry.drop)
+            return new
+        bodies = {peer: decode(message.body, Body) for peer, message in entry.items()}
+        match next(iter(bodies.values())):
+            case Prove():
+                new.proven_at = step
+                if new.hole == 0:
+                    new._deal()
+                elif new.in_play and new.drawing and not new.stock:
+                    new.stock = range(new.size, new.size + len(new.discards) - 1)
+                    new.size, new.discards = new.stock.stop, new.discards[-1:]
+            case Ready():
+                new._deal()
+            case Seeds():
+                new.in_play = False
+            case Play() if new.turn is None:
+                new._flip(bodies)
+            case Play((move,)):
+                new._move(*move.split())
+        return new
+
+    @property
+    def ended(self):
+        gone_out = self.last_turns is not None and not self.last_turns & set(self.playing)
+        return gone_out or all(self.turns[seat] >= 50 for seat in self.playing)
+
+    def may_share(self, peer, position, with_move):
+        if not self.in_play:
+            return False
+        if self.drawing and position == self.stock[0]:
+            return with_move == (peer == self.table.seats[self.turn].peer)
+        return position in self.face_up
+
+    def _left_of(self, seat):
+        return next((it for it in self.playing if it > seat), self.playing[0])
+
+    def _deal(self):
+        rules, count = self.table.rules, len(self.playing)
+        self.size = (54 if "jokers" in rules else 52) * (2 if "two-decks" in rules else 1)
+        self.dealer = self._left_of(-1 if self.dealer is None else self.dealer)
+        self.hole, self.in_play, self.grids, seat = self.hole + 1, True, {}, self.dealer
+        for first in range(count):
+            seat = self._left_of(seat)
+            self.grids[seat] = [first + count * slot for slot in range(6)]
+        self.discards, self.face_up = (6 * count,), {6 * count}
+        self.stock = range(6 * count + 1, self.size)
+        self.turn, self.drawing, self.last_turns = None, False, None
+        self.turns = dict.fromkeys(self.playing, 0)
+
+    def _flip(self, bodies):
+        for peer, body in bodies.items():
+            for seat, move in zip(self.table.seats_of(peer), body.moves, strict=True):
+                slots = move.split()[1:]
+                self.face_up = self.face_up | {self.grids[seat][int(it) - 1] for it in slots}
+        self.turn = self._left_of(self.dealer)
+
+    def _move(self, verb, slot=None):
+        if verb == "draw":
+            self.drawing = True
+            return
+        seat, grid = self.turn, list(self.grids[self.turn])
+        if verb == "take":
+            card, self.discards = self.discards[-1], self.discards[:-1]
+        else:
+            card, self.stock, self.drawing = self.stock[0], self.stock[1:], False
+        self.face_up = self.face_up | {card, grid[int(slot) - 1] if slot else card}
+        if verb != "discard":
+            card, grid[int(slot) - 1] = grid[int(slot) - 1], card
+        self.discards, self.grids = (*self.discards, card), {**self.grids, seat: grid}
+        self.turns = {**self.turns, seat: self.turns[seat] + 1}
+        if self.last_turns is not None:
+            self.last_turns = self.last_turns - {seat}
+        elif self.face_up >= set(grid):
+            final = "final-turn" in self.table.rules
+            self.last_turns = set(self.playing) - {seat} if final else set()
+        self.turn = self._left_of(seat)
+
+    def _withdraw(self, peer):
+        self.playing = tuple(it for it in self.playing if self.table.seats[it].peer != peer)
+        if self.in_play and self.playing and self.turn not in (None, *self.playing):
+            self.turn, self.drawing = self._left_of(self.turn), False
+
+
+class Secrecy:
+    def __init__(self, world):
+        self._layouts = {world.table.game: Layout(world.table)}
+        self._shares = {}  # the bytes of some shares: their deck, and their places in it
+        self._seeds = {}
+
+    @contextmanager
+    def listening(self):
+        """Learns what each share and seed opens, as it is made."""
+        shuffler, secrecy = voice.Shuffler, self
+
+        class Overheard(shuffler):
+            def __init__(self, deck, *rest):
+                super().__init__(deck, *rest)
+                secrecy._seeds[self.seed] = deck.number
+
+            def shares(self, head, places):
+                data = super().shares(head, places)
+                secrecy._shares[data] = self.deck.number, places
+                return data
+
+        with patch.object(voice, "Shuffler", Overheard):
+            yield
+
+    def check_message(self, member, message):
+        """For an honest peer's message, as it first reaches the wire."""
+        body, log = decode(message.body, Body), member.session.log
+        if not isinstance(body, Shares | Play | Seeds):
+            return
+        layout = self._layout(log, message.step)
+        batches = {batch.deck.number: batch for batch in log.game.batches}
+        if isinstance(body, Seeds):
+            for seed in body.seeds:
+                batch = batches.get(self._seeds[seed])
+                require(
+                    batch and batch.hole == layout.hole and layout.ended,
+                    "secrecy",
+                    f"{member.name} revealed a seed at step {message.step}, before its hole ended",
+                )
+        elif data := body.share if isinstance(body, Play) else body.shares:
+            deck, places = self._shares[data]
+            require(deck < layout.proven_at, "secrecy", f"{member.name} opened an unproven deck")
+            for position in (batches[deck].positions[place] for place in places):
+                require(
+                    batches[deck].hole == layout.hole
+                    and layout.may_share(message.peer, position, isinstance(body, Play)),
+                    "secrecy",
+                    f"{member.name} gave its share of position {position} at step {message.step}",
+                )
+
+    def _layout(self, log, step):
+        known = next(at for at in range(step, -1, -1) if log.heads[at] in self._layouts)
+        for at in range(known, step):
+            layout = self._layouts[log.heads[at]]
+            self._layouts[log.heads[at + 1]] = layout.after(at, log.entries[at])
+        return self._layouts[log.heads[step]]

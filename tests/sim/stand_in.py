@@ -1,0 +1,157 @@
+"""Cheap stand-ins for the deck, the signatures and the codec, patched in for long batches.
+
+They hide nothing and prove nothing, but they refuse what the real ones refuse of a careless
+peer: a part made for another step, and a card for which a share is missing.
+"""
+
+import hashlib
+import random
+import sys
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from itertools import product
+from unittest.mock import patch
+
+import msgspec
+
+from p2pgolf.crypto import keys
+from p2pgolf.crypto.deck import Deck
+from p2pgolf.crypto.group import Forgery
+from p2pgolf.crypto.shuffler import Shuffler
+from p2pgolf.wire import codec
+from p2pgolf.wire.signing import Signatures, unsigned
+
+_real_decode = codec.decode
+_encode = msgspec.msgpack.Encoder().encode
+_decoders = {}
+
+
+class PlainDeck:
+    """A peer commits to its seed by showing it, and a share is the list of its places."""
+
+    def __init__(self, game, number, head, size, peers):
+        self.game, self.number, self.head = game, number, head
+        self.size, self.peers = size, tuple(peers)
+        self.commitments, self.shuffled, self.seeds = {}, [], {}
+        self._shares = set()
+
+    def part(self, head, peer, places=()):
+        return _encode([self.number, head, peer, places])
+
+    def check_commit(self, peer, data):
+        _expect(data[32:], self.part(self.head, peer))
+
+    def add_commits(self, commits):
+        self.commitments = {peer: data[:32] for peer, data in commits.items()}
+        self.order = _order(b"".join(self.commitments.values()), self.size)
+
+    def check_shuffle(self, data):
+        _expect(data, self.part(self.head, self.peers[len(self.shuffled)]))
+
+    def add_shuffle(self, peer, data):
+        self.shuffled.append(peer)
+
+    def check_proof(self, head, peer, data):
+        _expect(data, self.part(head, peer))
+
+    def check_shares(self, head, peer, places, data):
+        _expect(data, self.part(head, peer, places))
+
+    def add_shares(self, peer, places, data):
+        self._shares.update((peer, place) for place in places)
+
+    def card_at(self, place, private=()):
+        assert all((peer, place) in self._shares or peer in private for peer in self.peers)
+        return self.order[place]
+
+    def check_seed(self, peer, given):
+        _expect(given, self.commitments[peer])
+
+    def strayed_from_seed(self, seeds):
+        return None
+
+    def add_seeds(self, seeds):
+        self.seeds = dict(seeds)
+        return self.order
+
+
+class PlainShuffler:
+    def __init__(self, deck, peer, secret, own_seed):
+        self.deck, self.peer, self.seed = deck, peer, own_seed
+
+    def commit(self):
+        return self.seed + self.shuffle()
+
+    def shuffle(self):
+        return self.prove(self.deck.head)
+
+    def prove(self, head):
+        return self.deck.part(head, self.peer)
+
+    def shares(self, head, places):
+        return self.deck.part(head, self.peer, places)
+
+    def peek(self, place):
+        return self.deck.card_at(place, [self.peer])
+
+
+def _expect(data, wanted):
+    if data != wanted:
+        raise Forgery("sent a part that does not fit the deck")
+
+
+@lru_cache(maxsize=16)
+def _order(seeds, size):
+    return random.Random(seeds).sample(range(size), size)
+
+
+def _decode(data, kind):
+    """Whatever is not plainly well formed is left to the real decoder."""
+    if id(kind) not in _decoders:
+        _decoders[id(kind)] = msgspec.msgpack.Decoder(kind).decode, kind
+    try:
+        frame = _decoders[id(kind)][0](data)
+    except msgspec.DecodeError:
+        return _real_decode(data, kind)
+    return frame if _encode(frame) == data else _real_decode(data, kind)
+
+
+def _signature(key, data):
+    return hashlib.blake2b(key + data).digest()
+
+
+def _unsigned(frame):
+    return _encode([frame.__struct_config__.tag, *msgspec.structs.astuple(frame)[:-1]])
+
+
+@contextmanager
+def _swapped(swaps):
+    """Replaces each of these wherever the session, or the simulator, has imported it."""
+    rooms = ("p2pgolf.session.", "p2pgolf.wire.signing", "p2pgolf.wire.record", "tests.sim.")
+    names = [name for name in sys.modules if name.startswith(rooms) and name != __name__]
+    with ExitStack() as stack:
+        for module, (real, cheap) in product(map(sys.modules.get, names), swaps.items()):
+            if vars(module).get(real.__name__) is real:
+                stack.enter_context(patch.object(module, real.__name__, cheap))
+        yield
+
+
+def stand_in_deck():
+    return _swapped({Deck: PlainDeck, Shuffler: PlainShuffler})
+
+
+@contextmanager
+def stand_ins():
+    swaps = {
+        codec.encode: _encode,
+        codec.decode: _decode,
+        unsigned: _unsigned,
+        keys.signed_by: lambda key, signature, data: signature == _signature(key, data),
+    }
+    with (
+        stand_in_deck(),
+        _swapped(swaps),
+        patch.object(keys.Identity, "sign", lambda self, data: _signature(self.key, data)),
+        patch.object(Signatures, "_signed_bytes", lambda self, it: self._game + _unsigned(it)),
+    ):
+        yield

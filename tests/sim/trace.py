@@ -1,0 +1,60 @@
+"""A simulation's trace, in words."""
+
+from p2pgolf.session.events import Asked, Awaiting, Shuffling
+from p2pgolf.wire.bodies import Body, Play
+from p2pgolf.wire.codec import Malformed, decode
+from p2pgolf.wire.frames import Ballot, Choice, GameFrame, Message, Note, Request, Stand
+
+
+def lines(simulation, notes=False):
+    """Notes are most of the traffic, so they are left out unless asked for."""
+    world, table = simulation.world, simulation.world.table
+    yield (
+        f"seed {world.seed}: {len(table.peers)} peers, {len(table.seats)} seats, "
+        f"{table.holes} holes, rules {list(table.rules)}, patience {world.patience} s, "
+        f"faults {[fault.__name__ for fault in simulation.faults]}"
+    )
+    for now, text, items in world.trace:
+        words = [it for item in items if (it := _words(item, notes))]
+        if words or not items:
+            yield f"{now:8.3f}  {text} {'; '.join(words)}".rstrip()
+
+
+def _words(item, notes):
+    if not isinstance(item, bytes):
+        return "" if isinstance(item, Asked | Awaiting | Shuffling) else repr(item)[:120]
+    try:
+        return _frame(decode(item, GameFrame), notes)
+    except Malformed:
+        return "junk"
+
+
+def _frame(it, notes):
+    match it:
+        case Message():
+            return f"{it.peer}'s {_body(it.body)} for step {_place(it)}"
+        case Request():
+            head = it.head.hex()[:4] if it.head else "no head"
+            return f"{it.peer} asks roster {it.roster} to drop {it.drop} at {head}"
+        case Ballot():
+            return f"{it.peer}'s {it.phase.name.lower()} {it.number}: drop {it.change.drop}"
+        case Choice():
+            return f"roster {it.accepts[0].roster} chose to drop {it.change.drop}"
+        case Stand():
+            return f"{it.peer} stands in roster {it.roster} at {_place(it)}, cuts {list(it.cuts)}"
+        case Note():
+            changes = f"{it.logged} of {it.chosen} changes logged{', over' * it.over}"
+            return f"{it.peer}'s note at {_place(it)}, holds {list(it.held)}, {changes}" * notes
+    return type(it).__name__.lower()
+
+
+def _body(data):
+    try:
+        body = decode(data, Body)
+    except Malformed:
+        return "gibberish"
+    return ", ".join(body.moves) if isinstance(body, Play) else type(body).__name__.lower()
+
+
+def _place(frame):
+    return f"{frame.step}/{frame.head.hex()[:4]}"
