@@ -117,6 +117,7 @@ async def _check_multicast(interface: str | None) -> Finding:
             verdict, text = Verdict.OK, "This computer sends and hears announcements."
             scope.cancel()
 
+    await discovery.load()
     try:
         with trio.move_on_after(_ECHO_TIME) as scope:
             async with trio.open_nursery() as nursery:

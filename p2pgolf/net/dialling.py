@@ -26,6 +26,8 @@ from p2pgolf.net.stream import Stream
 from p2pgolf.net.tls import dialling_context
 from p2pgolf.wire.hello import Answer, Knock, Role, Spake, Welcome, Why, needs_password, transcript
 
+# On a lossy network a fresh connection often overtakes one that is waiting to retransmit.
+_TRIES = (0.0, 0.7, 1.5, 2.5)
 _GRACE = 0.5  # after one address refuses, how long the others have to do better
 _SOMEONE_ELSE = (Why.STRANGER, Why.NO_TABLE)
 
@@ -59,12 +61,19 @@ async def reach(
     calls: list[Call] = []
     failures: dict[Place, Exception] = {}
 
-    async def attempt(place: Place) -> None:
+    async def try_at(place: Place) -> None:
+        async with trio.open_nursery() as tries:
+            for delay in _TRIES:
+                tries.start_soon(attempt, place, delay, tries.cancel_scope)
+
+    async def attempt(place: Place, delay: float, tries: trio.CancelScope) -> None:
+        await trio.sleep(delay)
         try:
             calls.append(await _call(us, place, role, keys, game))
             race.cancel()
         except (OSError, Broken, Refused, trio.TooSlowError) as failure:
             failures[place] = failure
+            tries.cancel()
             if _is_final(failure):
                 race.deadline = min(race.deadline, trio.current_time() + _GRACE)
 
@@ -72,7 +81,7 @@ async def reach(
         with trio.move_on_after(limits.HANDSHAKE_TIME) as race:
             async with trio.open_nursery() as nursery:
                 for place in allowed:
-                    nursery.start_soon(attempt, place)
+                    nursery.start_soon(try_at, place)
         if calls:
             return calls.pop(0)
     finally:

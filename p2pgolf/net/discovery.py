@@ -1,7 +1,7 @@
 """DNS-SD: announces a table, and hears the announcements of others.
 
-zeroconf is written for asyncio, so each use gets a thread with its own loop. Both functions run
-until they are cancelled, and raise NetError if multicast cannot be set up.
+zeroconf is written for asyncio, so each use gets a thread with its own loop. `announce` and
+`browse` run until they are cancelled, and raise NetError if multicast cannot be set up.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,11 @@ class Sighting:
 
 # Called with a service's name and what it announces, or None once it says goodbye.
 Seen = Callable[[str, Sighting | None], None]
+
+
+async def load() -> None:
+    """Imports zeroconf, which on a slow computer would use up much of a short search."""
+    await trio.to_thread.run_sync(import_module, "zeroconf.asyncio")
 
 
 async def announce(interface: str | None, ours: Sighting) -> None:

@@ -17,7 +17,8 @@ from p2pgolf.text import harmless, tidy_name
 from p2pgolf.wire.hello import Poster, Role, Why
 
 _LOOK_AGAIN = 2.0
-_LAST_LOOKS = 1.5  # when time is up, how long tables already heard of have to answer
+_SLOW = 2.5  # a table counts as out of reach after this long, until it does answer
+_POLL = 0.05
 
 
 @dataclass(frozen=True)
@@ -69,22 +70,27 @@ async def look(places: Iterable[Place], interface: str | None, key: bytes | None
 async def find_tables(
     interface: str | None, wait: float, enough: Callable[[Nearby], bool] | None = None
 ) -> Nearby:
-    """Browses for `wait` seconds, or until `enough` is satisfied."""
+    """Browses for `wait` seconds, or until `enough` is satisfied.
+
+    A table that is heard of in time is given a little longer to answer.
+    """
 
     def changed(nearby: Nearby) -> None:
-        if (enough and enough(nearby)) or (trio.current_time() > due and not survey.unanswered):
+        if enough and enough(nearby):
             scope.cancel()
 
     async def keep_time() -> None:
-        await trio.sleep_until(due)
-        if survey.unanswered:
-            await trio.sleep(_LAST_LOOKS)
+        await trio.sleep(wait)
+        late = survey.unanswered
+        while late & survey.unanswered:
+            await trio.sleep(_POLL)
         scope.cancel()
 
-    due, survey = trio.current_time() + wait, _Survey(interface, changed)
+    survey = _Survey(interface, changed)
+    await discovery.load()
     with trio.CancelScope() as scope:
         await survey.run(keep_time)
-    return survey.nearby(final=True)
+    return survey.nearby()
 
 
 async def watch_tables(interface: str | None, on_change: Callable[[Nearby], None]) -> None:
@@ -126,16 +132,13 @@ class _Survey:
         if failure:
             raise NetError(f"{failure} Use 'p2pgolf join ADDRESS', as on the host's screen.")
 
-    def nearby(self, *, final: bool = False) -> Nearby:
+    def nearby(self) -> Nearby:
         """A started game is announced by each of its peers, and listed once."""
         tables: dict[bytes, Found] = {}
         lost: dict[bytes, OutOfReach] = {}
         answered: set[bytes] = set()
         for name, sighting in self._sightings.items():
             result = self._results.get(name)
-            if final and name not in self._results:
-                reason = f"It did not answer. {advice.for_error(None)}"
-                result = OutOfReach(sighting.name, sighting.places, reason)
             if isinstance(result, OutOfReach):
                 lost[sighting.game or sighting.key] = result
             elif result:
@@ -161,6 +164,7 @@ class _Survey:
             self._sightings[name] = sighting
             self._followers[name] = trio.CancelScope()
             self._nursery.start_soon(self._follow, name, self._followers[name])
+            self._nursery.start_soon(self._mark_if_slow, name)
 
     def _drop(self, name: str) -> None:
         if self._sightings.pop(name, None):
@@ -193,6 +197,14 @@ class _Survey:
                     self._results[name] = result
                     self._tell()
                 await trio.sleep(_LOOK_AGAIN)
+
+    async def _mark_if_slow(self, name: str) -> None:
+        await trio.sleep(_SLOW)
+        if name in self.unanswered:
+            sighting = self._sightings[name]
+            reason = f"{sighting.places[0]} does not answer. {advice.for_error(None)}"
+            self._results[name] = OutOfReach(sighting.name, sighting.places, reason)
+            self._tell()
 
     def _tell(self) -> None:
         nearby = self.nearby()

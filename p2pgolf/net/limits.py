@@ -18,7 +18,7 @@ PULSES_TO_PING = 2
 PULSES_OF_SILENCE = 7
 PULSES_OF_STALL = 15
 PROBE_TIME = 1.0
-LINGER = 1.0
+LINGER = 3.0  # for the other end to take our last frames and hang up
 
 FIRST_REDIAL = 0.1
 SLOWEST_REDIAL = 3.0

@@ -110,7 +110,7 @@ class Network:
         self._links.changed.ring()
 
     async def flush(self) -> None:
-        """Sends what is queued and hangs up, within a second. Call it last."""
+        """Sends what is queued and hangs up, within a few seconds. Call it last."""
         self._mesh.wanted.clear()
         self._door.poster = self._door.table = None
         await self._links.close()

@@ -6,6 +6,7 @@ each read and write, and a move among six peers is many small frames.
 
 import socket
 import ssl
+import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import TypeVar
@@ -17,6 +18,7 @@ from p2pgolf.net import limits
 from p2pgolf.net.errors import Broken
 
 HEADER = 4
+_THIN_LINEAR_TIMEOUTS = 16  # Linux: a lost packet is sent again steadily, not ever more slowly
 _RECORD = 16 * 1024
 T = TypeVar("T")
 
@@ -32,6 +34,9 @@ class Stream:
         try:
             plain.setblocking(False)
             plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            if sys.platform == "linux":
+                with suppress(OSError):
+                    plain.setsockopt(socket.IPPROTO_TCP, _THIN_LINEAR_TIMEOUTS, True)
             self.address: str = plain.getpeername()[0]
             self.socket = context.wrap_socket(
                 plain,

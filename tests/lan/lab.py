@@ -91,7 +91,7 @@ class Copy:
 
     def events(self, kind):
         lines = self._log.read_text().split("\n")[:-1]
-        return [event for event in map(json.loads, lines) if event["event"] == kind]
+        return [event for event in map(json.loads, lines) if event.get("event") == kind]
 
     def waits_for(self):
         return ([{"seats": []}, *self.events("waiting")])[-1]["seats"]

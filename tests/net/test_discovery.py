@@ -67,6 +67,31 @@ async def test_a_killed_host_is_not_listed_though_its_announcement_lives_on(host
     await until(lambda: not of(host, nearby()))
 
 
+async def test_a_search_ends_on_time_but_hears_out_a_table_that_it_has_seen(host, monkeypatch):
+    async def browse(_, seen):
+        seen("name", Sighting("Kitchen", host.key, None, [host.place]))
+        await trio.sleep_forever()
+
+    monkeypatch.setattr(finding, "_SLOW", PATIENCE)
+    monkeypatch.setattr(discovery, "browse", browse)
+    assert of(host, await find_tables(LOOPBACK, 0))
+
+
+async def test_a_flood_of_announcements_is_bounded_and_hides_no_table(host, monkeypatch):
+    async def browse(_, seen):
+        for number in range(50):
+            seen(f"junk {number}", Sighting("Junk", os.urandom(32), None, [Place(LOOPBACK, 1)]))
+        while True:
+            seen("name", Sighting("Kitchen", host.key, None, [host.place]))
+            await trio.sleep(0.02)
+
+    monkeypatch.setattr("p2pgolf.net.limits.SIGHTINGS", 4)
+    monkeypatch.setattr(discovery, "browse", browse)
+    found = await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables)
+    assert of(host, found)
+    assert len(found.unreachable) < 4
+
+
 async def test_a_started_game_is_listed_once_with_every_peers_place(start):
     ends = [await start() for _ in range(3)]
     game = seat(ends).game
@@ -80,7 +105,11 @@ async def test_a_started_game_is_listed_once_with_every_peers_place(start):
     )
 
 
-async def test_found_but_unreachable_is_told_from_none_found(nursery):
+@pytest.mark.parametrize("hangs", [False, True])
+async def test_found_but_unreachable_is_told_from_none_found(nursery, monkeypatch, hangs):
+    if hangs:
+        monkeypatch.setattr(finding, "_SLOW", 0.05)
+        monkeypatch.setattr(finding, "look", lambda *_: trio.sleep_forever())
     name = os.urandom(8).hex()
     walled = Sighting(name, os.urandom(32), None, [Place(LOOPBACK, 1)])
     nursery.start_soon(discovery.announce, LOOPBACK, walled)

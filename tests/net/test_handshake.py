@@ -203,6 +203,12 @@ async def test_the_good_address_wins_however_the_others_fail(host, start, monkey
     assert not other.events
 
 
+async def test_a_stuck_connection_is_overtaken_by_a_fresh_one(host):
+    handlers = iter([say_nothing])
+    async with serving(lambda stream: next(handlers, Relay(host.place))(stream)) as lossy:
+        assert (await look([lossy], LOOPBACK)).key == host.key
+
+
 async def test_one_table_at_two_addresses_gets_one_guest(host, start):
     guest = await start()
     async with serving(Relay(host.place)) as second:
