@@ -50,17 +50,22 @@ def offer(game: Game, picked: Collection[object], aimed: Move | None) -> Offer:
     if view is None:
         return _before_the_game(game)
     if game.legal:
-        return _move(view, picked, aimed)
+        return _move(game, view, picked, aimed)
     if game.may_move_on:
         return Offer(f"Hole {view.hole} is over", (Button("Space", "next hole", " "),))
     if game.seat is not None and not game.playing:
         return Offer("You are out of this game", (Button("Esc", "leave", "escape"),))
+    if game.to_drop is not None:
+        drop = Button("!", f"vote to drop {_names(game, [game.to_drop])}", "!")
+        return Offer("Held up", (drop,))
     others = [seat for seat in game.awaited if seat != game.seat]
-    if view.turn is not None and others == [view.turn]:
+    if view.turn is not None and others == [view.turn] and view.turn not in game.unreachable:
         return Offer(f"{game.players[view.turn]} is playing…")
     if game.shuffle and not game.shuffle.done:
         return Offer("Shuffling…")
-    return Offer(f"Waiting for {_names(game, others)}…" if others else "One moment…")
+    return Offer(
+        f"Waiting for {_names(game, others).removesuffix('…')}…" if others else "One moment…"
+    )
 
 
 def _before_the_game(game: Game) -> Offer:
@@ -75,13 +80,13 @@ def _before_the_game(game: Game) -> Offer:
     return Offer("Ready?", (Button("Space", "start", " "), bot, Button(seats, "remove")))
 
 
-def _move(view: View, picked: Collection[object], aimed: Move | None) -> Offer:
+def _move(game: Game, view: View, picked: Collection[object], aimed: Move | None) -> Offer:
     back = Button("Esc", "back", "escape")
     if aimed:
         ends = " and end the hole" * view.ends_hole(aimed)
         return Offer("Your turn", (Button("Enter", _describe(aimed, view) + ends, "enter"), back))
     if isinstance(view.legal[0], Flip):
-        which = "one more card" if picked else "any two of your cards"
+        which = "one more card" if game.flipping else "any two of your cards"
         return Offer("To begin", (Button("1-6", f"turn up {which}"),))
     if Draw() in view.legal:
         top = short(view.discard) if view.discard else "the discard"
@@ -135,14 +140,13 @@ def _verdict(game: Game, ending: Ended | Cheated) -> Line:
 
 
 def _trouble(game: Game) -> str:
-    late, droppable = game.overdue.seats, game.overdue.droppable
+    late = game.overdue.seats
     if game.warning:
         return game.warning
-    if late and droppable and game.playing:
-        drop = f"drop {game.players[late[0]]}"
-        return f"Waited too long. To vote to play on without them, type {drop}"
+    if game.to_drop is not None:
+        return f"You have waited too long for {_names(game, late)}."
     if game.paused:
-        return game.paused
+        return "Paused: too few can be reached to play on. Wait, or quit and resume later."
     if late:
         return f"Still waiting for {_names(game, late)}. You can quit and resume later."
     if game.unreachable:

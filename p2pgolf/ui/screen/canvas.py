@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from p2pgolf.text import clip, columns, harmless
@@ -111,10 +112,12 @@ class Canvas:
         return None
 
 
+@lru_cache(maxsize=2048)  # most of a frame is what the last one was
 def _shown(text: str) -> str:
     return _EMOJI_GLUE.sub("", harmless(text))
 
 
+@lru_cache(maxsize=2048)
 def _cells(text: str) -> list[str]:
     if text.isascii():
         return list(harmless(text))
@@ -127,6 +130,7 @@ def _cells(text: str) -> list[str]:
     return cells
 
 
+@lru_cache(maxsize=2048)
 def width_of(text: str) -> int:
     return columns(_shown(text))
 

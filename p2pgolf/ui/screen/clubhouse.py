@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from pathlib import Path
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Failure, Join, Options, Resume, Status, Watch
@@ -125,12 +126,17 @@ class Clubhouse:
         games = [Choice(describe_game(game), game, "Enter replays it.") for game in history[::-1]]
         menu = Menu("Past games", games, [summary(history)])
         while past := await self.shell.ask(menu):
-            from p2pgolf.audit.replay import replay
-            from p2pgolf.audit.verdict import BadRecord, read
+            replaying = asyncio.to_thread(_replayer, past.record)
+            if page := await self.shell.wait_for("Checking the record", replaying):
+                await self.shell.ask(page)
 
-            self.shell.display(Menu("Replay", [Choice("Checking the record…", None)]))
-            try:
-                game = await asyncio.to_thread(replay, read(past.record))
-            except BadRecord as fault:
-                raise Failure(f"that game cannot be replayed: {fault}") from None
-            await self.shell.ask(Replayer(game.updates, game.face_down))
+
+def _replayer(record: Path) -> Replayer:
+    from p2pgolf.audit.replay import replay
+    from p2pgolf.audit.verdict import BadRecord, read
+
+    try:
+        game = replay(read(record))
+    except BadRecord as fault:
+        raise Failure(f"that game cannot be replayed: {fault}") from None
+    return Replayer(game.updates, game.face_down)

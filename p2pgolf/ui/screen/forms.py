@@ -85,7 +85,7 @@ async def approach(
         choices.append(Choice("Sit down", Join(table), "Sitting down agrees to all of this."))
     choices.append(Choice("Watch", Watch(table), "You see what everyone sees, and check it all."))
     if plan := await shell.ask(Menu(table.name, choices, text)):
-        return plan, options if table.locked else replace(options, password=None)
+        return plan, options
     return None
 
 

@@ -39,6 +39,7 @@ class Game:
         # Seats may change hands between games, and a shuffle's entry names them by number.
         self.log = deque((each for each in self.log if isinstance(each, Line)), _LOG_LENGTH)
         self.asked = False  # our move is due, and has not been sent
+        self.flipping: tuple[int, ...] = ()  # our slots, chosen but not yet shown
         self.moved_on = False  # from the scorecard or the standings
         self.last_move: set[tuple[int, int]] = set()  # seats and slots
         self.discarded = False  # the last move put a card on the pile
@@ -48,7 +49,7 @@ class Game:
         self.unreachable: tuple[int, ...] = ()
         self.overdue = protocol.Overdue((), droppable=False)
         self.warning = ""
-        self.paused = ""
+        self.paused = False
         self.ending: protocol.Ended | protocol.Cheated | None = None
         self.result = ""  # the ending, or our leaving, in a sentence
 
@@ -83,6 +84,12 @@ class Game:
         last = self.view is not None and self.view.hole == self.view.holes
         return self.playing and self.scored and not self.moved_on and not last
 
+    @property
+    def to_drop(self) -> int | None:
+        """A seat that we could vote to play on without."""
+        late = self.overdue.seats
+        return late[0] if late and self.overdue.droppable and self.playing else None
+
     def hear(self, update: Update) -> None:
         event, said = update.event, self.words.hear(update)
         self._follow_cards(event)
@@ -110,7 +117,7 @@ class Game:
     def _follow_cards(self, event: play.Event) -> None:
         match event:
             case protocol.Asked():
-                self.asked = True
+                self.asked, self.flipping = True, ()
             case play.Dealt():
                 self.last_move, self.discarded, self.moved_on = set(), False, False
                 self.shuffle = self.note = None
@@ -120,6 +127,8 @@ class Game:
                 self.last_move, self.discarded = set(), True
             case play.Flipped(seat, (slot,)):
                 self.last_move = {(seat, slot)}
+            case play.Flipped():
+                self.flipping = ()
             case play.Scored():
                 self.note = None
             case protocol.HoleChecked(hole):
@@ -134,24 +143,24 @@ class Game:
             case protocol.Started(bots=bots, code=code):
                 self._reset(bots, code)
             case protocol.Awaiting(seats, choice):
-                self.awaited, self.paused = seats, ""
+                self.awaited, self.paused = seats, False
                 if self.seat not in seats:
                     self.warning = ""
                 if choice == "next" and seats:
                     self.moved_on |= self.seat not in seats
             case protocol.Unreachable(seats):
                 self.unreachable = seats
-                self.paused = self.paused if seats else ""
+                self.paused &= bool(seats)
             case protocol.Overdue():
                 self.overdue = event
             case protocol.Warned():
                 self.warning = said
             case protocol.Paused():
-                self.paused = said
+                self.paused = True
             case protocol.Ended() | protocol.Cheated():
                 self.result = said
             case play.Withdrew(seat) if seat == self.seat:
-                self.result = said
+                self.result, self.awaited = said, ()
 
     def _scores(self, scored: play.Scored) -> str:
         scores = []

@@ -7,8 +7,9 @@ moment, and text that came all at once is passed on as text, never as single key
 import asyncio
 import time
 from collections.abc import Callable
+from itertools import groupby
 
-_GATHER = 0.012  # seconds between keys: far less than a typist's, and too little to notice
+_GATHER = 0.01  # seconds between keys: far less than a typist's, and too little to notice
 _PASTE_ECHO = 0.3  # a long paste arrives in pieces, up to this far apart
 _AS_TEXT = {"enter": "\n", "tab": " "}
 
@@ -33,16 +34,25 @@ class Keyboard:
         keys, self._keys = self._keys, []
         if not keys:
             return
-        text = "".join(key if len(key) == 1 else _AS_TEXT.get(key, "") for key in keys)
-        line = text.removesuffix("\n")
-        if "\n" in line or (text and time.monotonic() < self._pasting_until):
+        text = _as_text(keys)
+        if "\n" in text[:-1] or (text and time.monotonic() < self._pasting_until):
             self._pasting_until = time.monotonic() + _PASTE_ECHO
             self._paste(text, False)
         elif sum(len(key) == 1 for key in keys) > 1:
             # One line with its Enter is a command: so a slow link delivers what was typed.
-            while len(keys[0]) > 1:
-                self._press(keys.pop(0))
-            self._paste(line.lstrip(), line != text)
+            for printable, run in groupby(keys, lambda key: len(key) == 1 or key in _AS_TEXT):
+                typed = list(run)
+                if printable:
+                    self._paste(_as_text(typed).removesuffix("\n"), typed[-1] == "enter")
+                else:
+                    self._press_all(typed)
         else:
-            for key in keys:
-                self._press(key)
+            self._press_all(keys)
+
+    def _press_all(self, keys: list[str]) -> None:
+        for key in keys:
+            self._press(key)
+
+
+def _as_text(keys: list[str]) -> str:
+    return "".join(key if len(key) == 1 else _AS_TEXT.get(key, "") for key in keys)

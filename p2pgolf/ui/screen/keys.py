@@ -37,7 +37,6 @@ class Keys:
         self._send, self._clock = send, clock
         self._completer = CommandCompleter(game.words)
         self._cursor: int | None = None  # the slot that Enter would play
-        self._first_flip: int | None = None
         self._begun_in_turn = False
         self._habit_until = self._stray_until = 0.0
 
@@ -45,8 +44,8 @@ class Keys:
     def picked(self) -> frozenset[Spot]:
         """What to show as chosen."""
         if not self.game.legal:
-            return frozenset()
-        spots: set[Spot | None] = {self._cursor, self._first_flip}
+            return frozenset(self.game.flipping)
+        spots: set[Spot | None] = {self._cursor, *self.game.flipping}
         if self._half_made() or isinstance(self.aimed, Take | Discard):
             spots.add("discard")
         if isinstance(self.aimed, Draw):
@@ -84,6 +83,9 @@ class Keys:
             self._move_cursor(_ARROWS[key])
         elif key in ("enter", " ", "+", "x", "X") or key in _DIGITS:
             self._single(key.lower())
+        elif key == "!" and self.game.to_drop is not None:
+            self.line.replace(f"drop {self.game.players[self.game.to_drop]}")
+            self.game.note = Line("Enter casts your vote; Esc waits a little longer.", style.TIP)
         elif len(key) == 1 and key != "?":
             self._begun_in_turn = bool(self.game.legal)
             self.line.insert(key)
@@ -115,7 +117,7 @@ class Keys:
     def play(self, command: Command) -> None:
         if self.aimed == command or self._half_made():
             self.line.replace("")
-        self._cursor = self._first_flip = None
+        self._cursor = None
         self._send(command)
 
     def _type(self, key: str) -> None:
@@ -193,11 +195,10 @@ class Keys:
         if self._half_made():
             self.play(Take(slot) if Draw() in self.game.legal else Discard(slot))
         elif isinstance(self.game.legal[0], Flip):
-            first, self._first_flip = self._first_flip, None
-            if first is None:
-                self._first_flip = slot
-            elif first != slot:
-                self.play(Flip((min(first, slot), max(first, slot))))
+            self.game.flipping = tuple(sorted({slot}.symmetric_difference(self.game.flipping)))
+            match self.game.flipping:
+                case (first, second):
+                    self.play(Flip((first, second)))
         elif Draw() in self.game.legal and not sure:
             self._cursor = slot
         elif move := self._on_slot(slot):
@@ -228,9 +229,11 @@ class Keys:
             self._cursor = (self._cursor - 1 + step) % 6 + 1 if self._cursor else 1
 
     def _cancel(self) -> bool:
-        pending = bool(self.line.text or self._cursor or self._first_flip)
+        pending = bool(self.line.text or self._cursor)
         self.line.replace("")
-        self._cursor = self._first_flip = None
+        self._cursor = None
+        if self.game.legal and self.game.flipping:
+            pending, self.game.flipping = True, ()
         return pending
 
     def _out_of_turn(self) -> None:

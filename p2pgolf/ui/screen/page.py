@@ -50,6 +50,21 @@ class Page(Generic[Result]):
             x = end
 
 
+class Busy(Page[None]):
+    def __init__(self, doing: str) -> None:
+        super().__init__()
+        self.doing = doing
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        draw_title_bar(canvas, area)
+        canvas.centre(area, area.middle(1, 1).y, f"{self.doing}…")
+        self.draw_buttons(canvas, area.x, area.bottom - 1, [Button("Esc", "cancel", "escape")])
+
+    def press(self, key: str) -> None:
+        if key == "escape":
+            self.finish(None)
+
+
 def draw_title_bar(canvas: Canvas, area: Rect, subject: str = "", code: str = "") -> None:
     canvas.write(area.x, area.y, "─" * area.width, style.FAINT)
     x = canvas.write(area.x, area.y, " p2pgolf ", style.BADGE)

@@ -121,7 +121,23 @@ def ways_out(game: Game) -> Menu[Word | None]:
     return Menu("Leave?", choices, alone=False)
 
 
-def sure_to_resign() -> Menu[bool]:
-    text = "You give up this game and cannot come back to it. To keep your seat, quit instead."
-    choices = [Choice("No, keep playing", False), Choice("Yes, resign", True)]
-    return Menu("Resign?", choices, [text], alone=False)
+class SureToResign(Menu[bool]):
+    """Besides choosing it, typing y or yes points at the yes."""
+
+    def __init__(self) -> None:
+        text = "You give up this game and cannot come back to it. To keep your seat, quit instead."
+        choices = [Choice("No, keep playing", False), Choice("Yes, resign", True)]
+        super().__init__("Resign?", choices, [text], alone=False)
+        self._typed = ""
+
+    def press(self, key: str) -> None:
+        if len(key) == 1:
+            self.paste(key, entered=False)
+        else:
+            super().press(key)
+
+    def paste(self, text: str, entered: bool) -> None:
+        self._typed += text.lower()
+        self.index = self._typed.strip() in ("y", "ye", "yes")
+        if entered:
+            self.press("enter")

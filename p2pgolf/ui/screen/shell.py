@@ -22,7 +22,7 @@ from p2pgolf.ui.bridge import on_signals
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, wrap
 from p2pgolf.ui.screen.keyboard import Keyboard
-from p2pgolf.ui.screen.page import Page
+from p2pgolf.ui.screen.page import Busy, Page
 
 Result = TypeVar("Result")
 
@@ -69,6 +69,13 @@ class Shell(Window):
         page.finish = lambda result: None if answer.done() else answer.set_result(result)
         self.display(page)
         return await answer
+
+    async def wait_for(self, doing: str, job: Awaitable[Result]) -> Result | None:
+        """Says what is going on until the job is done. None means that the player gave up."""
+        work, page = asyncio.ensure_future(job), Busy(doing)
+        work.add_done_callback(lambda _: page.finish(None))
+        await self.ask(page)
+        return None if work.cancel() else work.result()
 
     def redraw(self) -> None:
         self._app.invalidate()

@@ -5,7 +5,16 @@ import importlib
 from dataclasses import replace
 from typing import NamedTuple
 
-from p2pgolf.node.plans import AlreadyStarted, Ambiguous, Options, PasswordWanted, Plan, Status
+from p2pgolf.node.events import TableInfo
+from p2pgolf.node.plans import (
+    AlreadyStarted,
+    Ambiguous,
+    Join,
+    Options,
+    PasswordWanted,
+    Plan,
+    Status,
+)
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui.bridge import in_trio, on_loop
@@ -24,8 +33,14 @@ class Parting(NamedTuple):
 
 async def sit(shell: Shell, plan: Plan, options: Options) -> Parting:
     """Raises any Failure that an answer from the player would not mend."""
+    terms_seen = options.auto or not isinstance(plan, Join) or isinstance(plan.table, TableInfo)
     while True:
         try:
+            if isinstance(plan, Join) and not terms_seen:
+                agreed = await _read_the_terms(shell, plan, options)
+                if agreed is None:
+                    return Parting(Status.UNFINISHED)
+                (plan, options), terms_seen = agreed, True
             return await _play(shell, plan, options)
         except PasswordWanted as locked:
             why = "That password is wrong." if options.password else "This table is locked."
@@ -45,6 +60,23 @@ async def sit(shell: Shell, plan: Plan, options: Options) -> Parting:
             if chosen is None:
                 return Parting(Status.UNFINISHED)
             plan = chosen
+
+
+async def _read_the_terms(shell: Shell, plan: Join, options: Options) -> forms.Sitting | None:
+    """Sitting down may start the game, so any house rules are shown first."""
+
+    async def look() -> TableInfo:
+        from p2pgolf.node.finding import locate, net_failures, table_info
+
+        with net_failures():
+            return table_info(await locate(plan, options.interface))
+
+    table = await shell.wait_for("Looking for the table", in_trio(look))
+    if table is None:
+        return None
+    if table.rules and not table.started:
+        return await forms.approach(shell, table, options, saved=())
+    return Join(table), options
 
 
 async def _play(shell: Shell, plan: Plan, options: Options) -> Parting:

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 from p2pgolf.node.commands import Command, Look, Word
 from p2pgolf.rules.house import rule_names
-from p2pgolf.rules.moves import Move
+from p2pgolf.rules.moves import Flip, Move
 from p2pgolf.session.events import Asked, Update, Warned
 from p2pgolf.ui.screen import advice, layout, panes, sheets, style
 from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap
@@ -70,6 +70,8 @@ class Table(Page[None]):
             self.finish(None)
 
     def press(self, key: str) -> None:
+        if len(key) == 1 and key.isalpha() and key.lower() not in "qx":
+            self._stop_reading()
         if self._sheet:
             self._sheet.press(key)
             return
@@ -88,9 +90,17 @@ class Table(Page[None]):
             self._open(sheets.ways_out(self.game), self._carry_out)
 
     def paste(self, text: str, entered: bool) -> None:
-        if not self._sheet:
+        self._stop_reading()
+        if self._sheet:
+            self._sheet.paste(text, entered)
+        else:
             self.game.note = None
             self.keys.paste(text, entered)
+
+    def _stop_reading(self) -> None:
+        """A command typed over the help goes to the line whole, so its tail is never keys."""
+        if isinstance(self._sheet, sheets.Help | sheets.Scorecard):
+            self._sheet = None
 
     def _carry_out(self, command: Command | None) -> None:
         game = self.game
@@ -107,12 +117,14 @@ class Table(Page[None]):
             case Look(name):
                 game.log.extend(Line(text, style.TIP) for text in game.words.look(name))
             case Word.RESIGN if game.playing:
-                self._open(sheets.sure_to_resign(), lambda _: self._send(Word.RESIGN))
+                self._open(sheets.SureToResign(), lambda _: self._send(Word.RESIGN))
             case _ if isinstance(command, Move) and not game.legal and game.playing:
                 # Sent on, it might arrive just after our turn has begun.
                 game.note = Line("It is not your move yet.", style.ALERT)
             case _ if command is not None:
-                game.asked &= command not in game.legal
+                if command in game.legal:
+                    game.asked = False
+                    game.flipping = command.slots if isinstance(command, Flip) else ()
                 game.moved_on |= command is Word.NEXT and game.may_move_on
                 game.moved_on |= command is Word.AGAIN and game.ending is not None
                 self._send(command)

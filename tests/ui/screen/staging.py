@@ -68,6 +68,7 @@ class Stage:
     def play_until(self, wanted):
         """Bots play every seat."""
         while not wanted(self.view):
+            assert not self.match.over
             if self.match.hole:
                 seat = self.game.choosers[0]
                 self.play(seat, choose(self.game.view(seat), "easy", self.game.random))

@@ -154,17 +154,25 @@ def test_the_bell_and_the_title_mark_the_start_of_a_turn():
     ("event", "shown"),
     [
         (Unreachable((1,)), "Cannot reach Bruno"),
-        (Overdue((1,), droppable=True), "type drop Bruno"),
+        (Overdue((1,), droppable=True), "[!] vote to drop Bruno"),
         (Overdue((1,), droppable=False), "quit and resume later"),
         (Warned(1), "Everyone is waiting for you"),
         (Voted(0, 1, 1, 2), "You voted to drop Bruno"),
-        (Paused("too few are left"), "The game is paused: too few are left."),
+        (Paused("too few are left"), "Paused: too few can be reached"),
         (Cheated(1, "sent a false share", 9), "Cheating proved"),
         (Hinted(Take(4), "it pairs"), "Hint: take 4; it pairs."),
     ],
 )
 def test_trouble_and_answers_are_shown(event, shown):
     assert shown in out_of_turn().tell(event).screen()
+
+
+def test_our_flips_stay_marked_while_the_others_choose():
+    stage = before_flips()
+    stage.type("25")
+    screen = stage.play(0, "flip 2 5").screen()
+    assert all(shown in screen for shown in ("═ 2 ═", "═ 5 ═", "Waiting for Bruno"))
+    assert "═" not in stage.play(1, "flip 1 2").screen()
 
 
 def test_a_seat_that_has_left_is_set_aside():

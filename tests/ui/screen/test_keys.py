@@ -1,11 +1,13 @@
 """Keys, clicks and typed commands make the move that was meant, and no other."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from p2pgolf.node.commands import COMMANDS, Drop, Kick, Say, Word
 from p2pgolf.node.events import Rejected, Seated, TableInfo
 from p2pgolf.rules.moves import VERBS
-from p2pgolf.session.events import Asked, Update
+from p2pgolf.session.events import Asked, Overdue, Update
 from tests.ui.screen.staging import (
     NAMES,
     Stage,
@@ -17,6 +19,7 @@ from tests.ui.screen.staging import (
     picture,
 )
 
+ANY_KEY = [*"13txd ?+!山\u0301", "enter", "escape", "tab", "left", "down", "backspace", "pageup"]
 MOMENTS = [before_flips, out_of_turn, on_turn, holding]
 
 
@@ -204,12 +207,42 @@ def test_resigning_asks_first_and_the_answer_is_no():
     assert stage.sent == [Word.RESIGN]
 
 
+def test_a_vote_to_drop_takes_a_key_and_an_enter():
+    stage = out_of_turn().tell(Overdue((1,), droppable=True))
+    stage.type("!")
+    assert stage.sent == []
+    stage.type("\r")
+    assert stage.sent == [Drop("Bruno")]
+
+
+@pytest.mark.parametrize(("answer", "sent"), [("y", [Word.RESIGN]), ("n", []), ("say hey", [])])
+def test_the_answer_about_resigning_can_be_typed(answer, sent):
+    stage = on_turn()
+    stage.type(f"resign\r{answer}\r")
+    assert stage.sent == sent
+
+
+def test_a_command_typed_over_the_help_stays_whole():
+    stage = holding()
+    stage.type("?say 3 x\r")
+    assert stage.sent == [Say("3 x")]
+
+
 def test_keys_under_the_help_do_not_play():
     stage = holding()
     stage.type("?3x")
     assert "The rules in short" in stage.screen()
     stage.type("\x1b")
     assert stage.sent == []
+
+
+@given(st.integers(0, 3), st.lists(st.sampled_from(ANY_KEY), max_size=25))
+@settings(max_examples=25)
+def test_no_run_of_keys_breaks_the_screen(moment, keys):
+    stage = MOMENTS[moment](rules=["flip-on-discard"])
+    for key in keys:
+        stage.page.press(key)
+        assert "maple otter quilt" in stage.screen()
 
 
 def test_the_line_can_be_edited():

@@ -179,6 +179,16 @@ def test_a_game_whose_window_was_closed_is_resumed_from_the_lobby():
         table.expect(r"(?s)▶ Ada \(you\).*\[Space\] draw")
 
 
+def test_house_rules_are_shown_before_joining_by_address_takes_a_seat():
+    with Terminal("host", "--port", 0, "--players", 2, "--rule", "twos-plus") as host:
+        address = host.expect(r"join (\S+:\d+)")[1]
+        with Terminal("join", address, "--port", 0) as guest:
+            guest.expect(r"(?s)Twos are worth 2.*Sit down")
+            host.expect("2  free")
+            guest.send("\r")
+            host.expect("table code")
+
+
 def test_a_failure_is_told_on_the_normal_screen():
     with Terminal("resume") as table:
         assert table.wait() != 0
