@@ -77,6 +77,8 @@ class Withdrawal:
                 self.stands, self._requests = {}, {}
                 self._paxos = Paxos(len(self.choices), self.roster, self._me, self._secret)
             case Stand():
+                if len(part.cuts) >= part.roster:
+                    raise Malformed("a stand claims a cut that needs that very stand")
                 self.stands[part.peer] = part
 
     def request(self, drop: int) -> Request:
