@@ -49,14 +49,14 @@ def _around(owner, name, wrapper):
     return patch.object(owner, name, lambda *args: wrapper(real, *args))
 
 
-@bug("history", faults.resignation_in_a_storm, seed=0)
+@bug("history", faults.resignation_in_a_storm, seed=6)
 def no_freeze():
     yield patch.object(Withdrawal, "may_speak", True)
     yield patch.object(Withdrawal, "may_complete_step", True)
     yield patch.object(Withdrawal, "strayed", False)
 
 
-@bug("history", faults.resignation_in_a_storm, seed=0)
+@bug("history", faults.resignation_in_a_storm, seed=4)
 def cut_at_the_nearest_stand():
     def nearest(self):
         return min(self.stands.values(), key=lambda stand: stand.step, default=None)
@@ -65,7 +65,7 @@ def cut_at_the_nearest_stand():
     yield patch.object(Withdrawal, "strayed", False)
 
 
-@bug("history", faults.second_death, faults.resignation_in_a_storm, seed=0)
+@bug("history", faults.second_death, faults.resignation_in_a_storm, seed=71)
 def not_waiting_for_every_stand():
     def hasty(real, self):
         enough = len(self.stands) >= majority(self.roster) and not self.may_complete_step
@@ -74,7 +74,7 @@ def not_waiting_for_every_stand():
     yield _around(Withdrawal, "change_to_log", hasty)
 
 
-@bug("history", faults.hidden_choice, seed=0)
+@bug("history", faults.hidden_choice, seed=3)
 def paxos_ignores_accepted_values():
     def own_change(real, self, wanted, now):
         ballot = real(self, wanted, now)
@@ -96,7 +96,7 @@ def send_before_save():
     yield patch.object(replica, "Entry", lambda frame, durable, signed=None: Entry(frame))
 
 
-@bug("signed once", faults.blackout, seed=0)
+@bug("signed once", faults.blackout, seed=1)
 def resume_forgets_the_last_entries():
     yield _around(Session, "start", lambda real, self, saved: real(self, saved[:-4]))
     yield _around(Gossip, "begin", lambda real, self, resumed: real(self, False))
@@ -125,7 +125,7 @@ def a_voided_message_is_blamed():
     yield _around(Log, "is_news", late_too)
 
 
-@bug("progress", faults.resignation_in_a_storm, seed=0)
+@bug("progress", faults.resignation_in_a_storm, seed=1)
 def lost_stands_are_not_sent_again():
     yield _around(Withdrawal, "evidence", lambda real, self, chosen, _: real(self, chosen, 9))
 

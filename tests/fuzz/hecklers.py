@@ -1,0 +1,140 @@
+"""The fuzz target for `Session.receive`: seated liars sign odd frames during a real game."""
+
+from contextlib import suppress
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from p2pgolf.session.changes import majority
+from p2pgolf.wire.bodies import Play
+from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.frames import (
+    Ballot,
+    Change,
+    Chat,
+    Choice,
+    Message,
+    Note,
+    Phase,
+    Proof,
+    Request,
+    Stand,
+)
+from p2pgolf.wire.signing import UNSIGNED, Signatures
+from tests.fuzz.choices import Choices
+from tests.sim.checks import check_records
+from tests.sim.simulation import guarded
+from tests.sim.stand_in import stand_ins
+from tests.sim.world import World
+
+_MOST_SAVED = 100  # entries for one frame, beyond the messages of steps that it lets us complete
+
+
+class Hecklers:
+    """The liars run real sessions too, so the game goes on between their odd frames."""
+
+    def __init__(self, world, choices, liars):
+        self._world, self._choices, self.liars = world, choices, liars
+        self._signatures = Signatures(world.table)
+        for liar in liars:
+            liar.honest = False
+
+    def heckle(self, victim):
+        choices, liar = self._choices, self._choices.pick(self.liars)
+        frame = self._plausible(victim.session, liar.number)
+        for _ in range(choices.below(3)):
+            frame = choices.spoil(frame, victim.session.log.heads[-20:])
+        data = encode(self._signed(frame, liar))
+        with suppress(Malformed):
+            outcome = victim.session.receive(liar.identity.key, data)
+            assert len(outcome.save) < _MOST_SAVED
+            self._world.carry_out(victim, outcome)
+
+    def _plausible(self, session, liar):
+        """A frame of any kind that fits where the victim stands."""
+        choices, log, withdrawal = self._choices, session.log, session.replica.withdrawal
+        roster, number = len(withdrawal.choices), 8 * choices.below(9) + liar
+        change, beat = self._change(session, liar), 2**33 + choices.below(2**16)
+        said = [it for step in range(log.step + 1) for it in log.messages_at(step).values()][-9:]
+        message = Message(log.step, log.head, encode(Play(("draw",), b"")), liar, UNSIGNED)
+        accepts = (
+            Ballot(roster, Phase.ACCEPT, number, 0, change, it.number, UNSIGNED)
+            for it in self.liars
+        )
+        phase, cuts = choices.pick(list(Phase)), tuple(log.cuts)
+        flags = (bool(choices.below(2)) for _ in range(2))
+        changes = roster, len(cuts)
+        agreeing = [
+            choices.pick(change.requests),
+            Ballot(roster, phase, number, choices.pick((0, number)), change, liar, UNSIGNED),
+            Choice(tuple(accepts)),
+            Stand(roster, log.step, log.head, cuts, liar, UNSIGNED),
+            Stand(roster, log.step + 2, log.head, (*cuts, log.step), liar, UNSIGNED),
+            Note(beat, log.step, log.head, (0,), *changes, (1,), (0,), *flags, liar, UNSIGNED),
+            Chat(beat, "fore", liar, UNSIGNED),
+        ]
+        # These mostly end the game, so they are rarer.
+        earlier = choices.pick([*said, message])
+        accusing = [earlier, Proof((earlier,)), Proof((choices.pick([*said, message]), earlier))]
+        return choices.pick(agreeing * 4 + accusing)
+
+    def _change(self, session, liar):
+        withdrawal = session.replica.withdrawal
+        roster, drop = len(withdrawal.choices), self._choices.below(len(self._world.peers))
+        if drop == liar or len(self.liars) < majority(withdrawal.roster):
+            return Change((Request(roster, None, liar, liar, UNSIGNED),))
+        head = session.log.head
+        return Change(tuple(Request(roster, head, drop, it.number, UNSIGNED) for it in self.liars))
+
+    def _signed(self, value, sender):
+        """Signs, at every depth, whatever a liar is the author of."""
+        if isinstance(value, tuple):
+            return tuple(self._signed(item, sender) for item in value)
+        if not isinstance(value, Struct):
+            return value
+        parts = {
+            name: self._signed(getattr(value, name), sender) for name in value.__struct_fields__
+        }
+        value = replace(value, **parts)
+        if "signature" not in parts:
+            return value
+        author = next((it for it in self.liars if it.number == value.peer), None)
+        if author or value.signature == UNSIGNED:
+            return self._signatures.sign(value, (author or sender).identity)
+        return value
+
+
+def session(data):
+    """Nothing but Malformed escapes, no card opens early, no honest seat is named, and every
+    honest peer can still read its own journal and record.
+    """
+    choices = Choices(data)
+    with stand_ins():
+        world = World(choices.below(256), fewest=2)
+        world.leaving = False
+        honest = choices.pick((1, len(world.peers) - 1))
+        first = choices.below(len(world.peers))
+        victims = (world.peers * 2)[first : first + honest]
+        hecklers = Hecklers(world, choices, [it for it in world.peers if it not in victims])
+        with guarded(world):
+            while not choices.spent:
+                victim = choices.pick(victims)
+                match choices.below(32):
+                    case 0:
+                        world.ask(choices.pick(world.peers), "resign")
+                    case 1:
+                        _restart(world, victim)
+                    case _:
+                        hecklers.heckle(victim)
+                for _ in range(choices.pick((0, 0, 1, 4, 16, 64))):
+                    world.advance()
+            for victim in victims:
+                _restart(world, victim)
+        check_records(world)
+
+
+def _restart(world, peer):
+    head, over = peer.session.log.head, peer.session.over
+    world.stop(peer)
+    world.start(peer)
+    assert head in peer.session.log.heads and peer.session.over >= over, "the journal lost a step"

@@ -1,0 +1,23 @@
+"""Every fuzz target, and the seeded way to run one."""
+
+import random
+
+from tests.fuzz import hecklers, parsers
+
+# Each with the length of input that it makes good use of.
+TARGETS = {
+    "frame": (parsers.frame, 64),
+    "body": (parsers.body, 32),
+    "record": (parsers.record, 32),
+    "session": (hecklers.session, 600),
+}
+
+
+def run_seeded(name, seeds):
+    target, length = TARGETS[name]
+    for seed in seeds:
+        try:
+            target(random.Random(seed).randbytes(length))
+        except Exception as fault:
+            fault.add_note(f"scripts/fuzz {name} --seed {seed}")
+            raise

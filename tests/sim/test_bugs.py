@@ -1,0 +1,28 @@
+"""The simulator finds each planted bug, by the checker that is meant to."""
+
+import pytest
+
+from tests.sim.bugs import BUGS
+from tests.sim.simulation import Simulation, decks
+from tests.sim.violation import Violation
+
+
+def first_catch(bug):
+    """Goes on past the known seed, since any change to the traffic changes every game."""
+    for seed in range(bug.seed, bug.seed + 500):
+        try:
+            Simulation(seed, faults=bug.faults).run()
+        except Violation as violation:
+            if violation.checker == bug.checker:
+                return seed
+    return None
+
+
+@pytest.mark.parametrize("name", BUGS)
+def test_a_planted_bug_is_found_in_a_game_that_passes_without_it(name):
+    bug = BUGS[name]
+    with decks(real=False):
+        with bug.planted():
+            seed = first_catch(bug)
+        assert seed is not None
+        Simulation(seed, faults=bug.faults).run()
