@@ -17,6 +17,7 @@ from p2pgolf.net.places import AddressBook, Place, Source
 from p2pgolf.wire.hello import Role, Why
 
 _SETTLED = 5.0  # a link that lasted this long was a good one, and its back-off is forgotten
+_FAIR_TRY = 1.0  # so that a stream of false addresses cannot stop every attempt
 _BEFORE_BROWSING = 1.0  # most missing peers turn up by themselves
 
 
@@ -30,11 +31,15 @@ class Mesh:
         self._door = door
         self._deliver = deliver
         self._role = Role.PEER
+        self._races: dict[bytes, tuple[trio.CancelScope, float]] = {}
         self._groups: list[set[bytes]] = []  # we want a link to one key of each
 
     def learn(self, key: bytes, source: Source, places: Iterable[Place]) -> None:
         if self.book.add(key, source, places):
             self.news.ring()
+            if key in self._races:
+                race, began = self._races[key]
+                race.deadline = began + _FAIR_TRY
 
     def start(self, keys: set[bytes]) -> None:
         """A seated peer keeps a link to each of the others; a watcher, to any one."""
@@ -77,7 +82,11 @@ class Mesh:
 
     async def _dial(self, keys: set[bytes]) -> None:
         places = [place for key in keys for place in self.book.places_of(key)]
-        call = await reach(self._us, places, self._role, keys, self._door.game)
+        with trio.CancelScope() as race:  # a new address cuts it short
+            self._races |= dict.fromkeys(keys, (race, trio.current_time()))
+            call = await reach(self._us, places, self._role, keys, self._door.game)
+        if race.cancelled_caught:
+            return
         if not self._missing(keys):  # they reached us first
             call.stream.close()
             return

@@ -26,7 +26,8 @@ def verdicts(text):
     }
 
 
-async def test_a_working_table_passes_each_check(host, doctor):
+async def test_a_working_table_passes_each_check(host, doctor, monkeypatch):
+    monkeypatch.setattr(checkup, "_ECHO_TIME", 30)
     _, text = await doctor(host.place, "--port", host.place.port, "--json")
     found = verdicts(text)
     assert found["port"] == ("ok", f'TCP port {host.place.port} serves "Kitchen".')

@@ -20,7 +20,8 @@ def share_a_link(one, other):
     )
 
 
-async def test_six_peers_dialling_at_once_settle_on_one_link_a_pair(start):
+async def test_six_peers_dialling_at_once_settle_on_one_link_a_pair(start, monkeypatch):
+    monkeypatch.setattr(limits, "PROBE_TIME", 20)
     ends = [await start() for _ in range(6)]
     seat(ends)
     pairs = [(one, other) for one in ends for other in ends if one is not other]
@@ -61,6 +62,22 @@ async def test_dialling_goes_on_after_errors_and_follows_a_new_address(start):
     ann.net.learn(bob.key, [bob.place])
     await reaches(ann, bob)
     ann.check_order()
+
+
+async def test_a_new_address_does_not_wait_for_an_old_one_that_hangs(start, monkeypatch):
+    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+    ann, bob, dialled = await start(), await start(), trio.Event()
+
+    async def hang(_):
+        dialled.set()
+        await trio.sleep_forever()
+
+    async with serving(hang) as old:
+        ann.net.learn(bob.key, [old])
+        seat([ann, bob], introduce=False)
+        await dialled.wait()
+        ann.net.learn(bob.key, [bob.place])
+        await reaches(ann, bob)
 
 
 async def test_a_callers_address_is_kept_for_dialling_back(start):
