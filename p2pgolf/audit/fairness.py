@@ -16,7 +16,7 @@ from p2pgolf.rules.house import Rules, full_deck
 from p2pgolf.session.review import Review
 
 FALSE_ALARMS = 1000  # fair deals are called biased once in this many runs, all tests together
-ENOUGH = 1000  # deals; with fewer, even the classic faulty shuffles can pass
+_ENOUGH = 1000  # single shuffles; with fewer, even the classic faulty shuffles can pass
 SIMULATED_SEATS = 3
 _PLACES_ALONE = "card by position, each shuffle alone"
 
@@ -52,6 +52,16 @@ class Sample:
     @property
     def deals(self) -> int:
         return sum(orders.count for orders in self.decks.values())
+
+    @property
+    def needed(self) -> int:
+        """About how many deals like these it takes to tell."""
+        shuffles = sum(orders.count for orders in self.shuffles.values())
+        return round(_ENOUGH * self.deals // shuffles, -1) if shuffles else _ENOUGH
+
+    @property
+    def enough(self) -> bool:
+        return self.deals >= self.needed
 
     @property
     def pictured(self) -> Orders:

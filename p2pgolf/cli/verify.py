@@ -128,12 +128,12 @@ class _Checker:
 
     def _tell(self, path: Path, verdict: Verdict, story: Story | None) -> None:
         report, game = self._report, verdict.log.game
-        words.tell_verdict(report, harmless(str(path)), verdict)
-        if story and not story.decks:
-            return
         # Copies that share a home each have an entry for the game, with a file of its own.
         ours = [past for past in self._history if past.game == game.id.hex()]
         ours = [past for past in ours if past.record == path.absolute()] or ours
+        words.tell_verdict(report, harmless(str(path)), verdict, ours)
+        if story and not story.decks:
+            return
         report.say(words.own_part(game, ours, self._hole))
         if story:
             Walk(report, game).tell(story)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from p2pgolf.audit.fairness import ENOUGH, FALSE_ALARMS, Sample, Test
+from p2pgolf.audit.fairness import FALSE_ALARMS, Sample, Test
 from p2pgolf.audit.tallies import GOOD_POINTS
 from p2pgolf.ui import heatmap
 from p2pgolf.ui.phrases import counted
@@ -19,10 +19,10 @@ def answer(sample: Sample, tests: Sequence[Test]) -> str:
     deals = counted(sample.deals, "deal")
     if failed := sum(test.failed for test in tests):
         return f"Biased: {failed} of the {len(tests)} tests failed on {deals}."
-    if sample.deals >= ENOUGH:
+    if sample.enough:
         return f"No sign of bias in {deals}."
     seen = f"nothing stands out in {deals}" if sample.deals else "there are none yet"
-    return f"Too few deals to tell: {seen}, and it takes about {ENOUGH:,}."
+    return f"Too few deals to tell: {seen}, and it takes about {sample.needed:,}."
 
 
 def facts(sample: Sample, tests: Sequence[Test]) -> dict[str, object]:
@@ -31,7 +31,7 @@ def facts(sample: Sample, tests: Sequence[Test]) -> dict[str, object]:
         "deals": sample.deals,
         "tests": [test._asdict() for test in tests],
         "biased": any(test.failed for test in tests),
-        "enough": sample.deals >= ENOUGH,
+        "enough": sample.enough,
         "answer": answer(sample, tests),
         "seats": [
             {"seat": seat, "cards": good.dealt(seat), "good": got, "due": good.due(seat)}
@@ -53,7 +53,7 @@ def tell(report: Report, sample: Sample, tests: Sequence[Test], skipped: int) ->
         report.heading("Left out")
         report.say(*apart, bullet="-")
     report.heading(answer(sample, tests))
-    if sample.deals < ENOUGH:
+    if not sample.enough:
         report.say("'p2pgolf fairness --simulate 20000' runs that many through the same shuffle.")
     report.say(
         "Statistics are a check on the code. The guarantee is the proofs, which 'p2pgolf verify' "

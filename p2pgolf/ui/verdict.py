@@ -42,7 +42,7 @@ def tell_damage(report: Report, file: str, damage: Damaged) -> None:
     report.say("Damage accuses nobody. Ask another player for a copy of the record.")
 
 
-def tell_verdict(report: Report, file: str, verdict: Verdict) -> None:
+def tell_verdict(report: Report, file: str, verdict: Verdict, ours: Sequence[PastGame]) -> None:
     log, last = verdict.log, verdict.events[-1]
     match, names = log.game.match, log.game.table.names
     if isinstance(last, Cheated):
@@ -54,16 +54,13 @@ def tell_verdict(report: Report, file: str, verdict: Verdict) -> None:
     elif verdict.status == "unfinished":
         report.heading(f"{file}: valid, but unfinished.")
         outcome = [f"Every check passed up to step {log.step}, where the record stops."]
+        if any(past.result in ("resigned", "no answer") for past in ours):
+            outcome.append("You left this game. Those who played on have the whole record.")
     else:
         report.heading(f"{file}: complete. Every check passed.")
         winners = listed([names[seat] for seat in match.winners] or ["Nobody"])
         shared = len(match.winners) > 1
         outcome = [f"{winners} {'share the win' if shared else 'won'}.", f"Digest {log.head.hex()}"]
-        if isinstance(log.entries[-1], Change):
-            outcome.append(
-                "A withdrawal ended this game, and nobody signed anything after it: only another "
-                "player's digest can show that no steps before it were cut out."
-            )
     report.say(*_game_in_brief(verdict), *outcome)
 
 

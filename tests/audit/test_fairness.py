@@ -1,6 +1,6 @@
 import pytest
 
-from p2pgolf.audit.fairness import ENOUGH, Sample, simulated
+from p2pgolf.audit.fairness import Sample, simulated
 from p2pgolf.audit.verdict import Damaged
 from p2pgolf.crypto import seed
 from p2pgolf.rules.events import Dealt
@@ -8,6 +8,8 @@ from p2pgolf.rules.house import PRINTED, Rule
 from tests.audit import records, shuffles
 from tests.audit.test_tallies import assert_uniform
 from tests.session.room import Room
+
+ENOUGH = 330  # deals of three shuffles each
 
 
 def simulate(deals, rules=PRINTED, entropy=b"1"):
@@ -38,7 +40,7 @@ def test_the_products_shuffle_passes_with_every_deck(rules):
     [
         (shuffles.swap_with_any_card, ENOUGH),
         (shuffles.sattolo, ENOUGH),
-        (shuffles.modulo_bias, 4000),
+        (shuffles.modulo_bias, 2000),
     ],
 )
 def test_a_faulty_shuffle_is_caught_though_three_in_a_row_hide_it(monkeypatch, shuffle, deals):
@@ -51,6 +53,10 @@ def test_a_faulty_shuffle_is_caught_though_three_in_a_row_hide_it(monkeypatch, s
 def test_neighbours_catch_what_positions_cannot(monkeypatch):
     monkeypatch.setattr(seed, "permutation", shuffles.only_a_cut)
     assert "neighbouring cards" in failures(simulate(5))
+
+
+def test_enough_is_as_many_as_catch_the_classic_faults():
+    assert (simulate(ENOUGH - 1).enough, simulate(ENOUGH).enough) == (False, True)
 
 
 def test_p_is_corrected_for_the_number_of_tests():

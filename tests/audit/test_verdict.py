@@ -8,7 +8,8 @@ import pytest
 from p2pgolf.audit.verdict import BadRecord, Damaged, Unreadable, check, read
 from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.session.review import Review
-from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.codec import Malformed, decode
+from p2pgolf.wire.frames import Change, Message, Proof
 from p2pgolf.wire.limits import MAX_RECORD
 from p2pgolf.wire.record import MARK, read_record
 from tests.audit import records
@@ -82,12 +83,15 @@ def test_no_changed_byte_passes():
 @pytest.mark.parametrize("game", [records.ended_by_resignation, records.ben_cheats])
 def test_no_changed_byte_of_a_withdrawal_or_an_accusation_passes(game):
     record = game()[0].record()
-    *_, last = frames = list(read_record(record))
+    frames, tried = list(read_record(record)), 0
     for number, carry_on in standing_before_each_frame(record):
-        if number == len(frames) - 1:
-            for at in range(len(record) - TRAILER - len(last) - 4, len(record) - TRAILER):
+        if not isinstance(decode(frames[number], Message | Change | Proof), Message):
+            start = record.index(frames[number])
+            for at in range(start - 4, start + len(frames[number])):
+                tried += 1
                 with pytest.raises(Malformed):
                     carry_on(changed(record, at))
+    assert tried > 64
 
 
 def test_no_frame_can_be_removed_repeated_or_moved():
@@ -107,6 +111,15 @@ def test_the_last_frame_cannot_be_removed_or_repeated():
     assert check(rebuilt(record, frames[:-1])).status == "unfinished"
     with pytest.raises(Damaged, match=r"altered.*after the end"):
         check(rebuilt(record, [*frames, frames[-1]]))
+
+
+def test_a_resignation_cannot_be_moved_to_an_earlier_step():
+    record = records.ended_by_resignation()[0].record()
+    *before, change, closing = read_record(record)
+    signed = before[:3]  # the table, and step 0
+    assert check(rebuilt(record, [*signed, change])).status == "unfinished"
+    with pytest.raises(Damaged):
+        check(rebuilt(record, [*signed, change, closing]))
 
 
 def test_a_file_cut_anywhere_is_called_cut_off():

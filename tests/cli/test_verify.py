@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 
+from p2pgolf.session import steps
 from p2pgolf.session.events import Ended
 from p2pgolf.store.home import Home, PastGame
 from p2pgolf.ui import report
@@ -32,14 +33,14 @@ def files(tmp_path):
     return paths | {"folder": tmp_path, "missing": tmp_path / "\x1b[2J.golf"}
 
 
-def remember(room, peer, seeded=False):
+def remember(room, peer, seeded=False, result="complete"):
     """Puts the game into the history as this peer's."""
     home, table = Home(), room.table
     home.prepare()
     path = saved(room, home.record_path(home.new_id(table.game)))
     who = (table.names, (), table.seat_of(peer), table.peers[peer].key, table.house_rules)
     home.add_to_history(
-        PastGame(table.game.hex(), datetime.now(), *who, (), (), (), "complete", seeded, path)
+        PastGame(table.game.hex(), datetime.now(), *who, (), (), (), result, seeded, path)
     )
     return path
 
@@ -131,6 +132,11 @@ def test_it_claims_no_deck_made_after_we_left(p2pgolf):
     assert "in the 2 decks made before you left" in p2pgolf("verify")[1]
 
 
+def test_it_explains_why_our_own_record_stops(p2pgolf):
+    remember(records.unfinished(), 1, result="resigned")
+    assert "You left this game" in p2pgolf("verify")[1]
+
+
 def test_a_seeded_game_is_not_called_secret(p2pgolf):
     remember(records.against_a_bot(), 0, seeded=True)
     assert "with --seed" in p2pgolf("verify")[1]
@@ -180,6 +186,15 @@ def test_a_game_that_ended_before_it_was_signed_is_explained(p2pgolf, tmp_path, 
     room.hand(1, 0, room.message(1, b"nonsense", seen_by=0))
     code, out, _ = p2pgolf("verify", saved(room, tmp_path / "a.golf"), *options)
     assert code == 1 and "Ben cheated at step 0" in out
+
+
+@pytest.mark.parametrize("peers", [1, 2])
+def test_a_game_ended_by_a_resignation_has_its_hole_too(p2pgolf, tmp_path, peers):
+    room = Room(peers, bots=2 - peers).run_to(steps.Moving)
+    room.do(peers - 1, room[peers - 1].resign())
+    code, out, _ = p2pgolf("verify", saved(room.run(), tmp_path / "a.golf"), "--hole", 1)
+    assert code == 0 and ("Nobody won." if peers == 1 else "Ann won.") in out
+    assert "The seeds were never shown" in out
 
 
 def test_a_name_in_a_record_stays_text(p2pgolf, tmp_path, monkeypatch):
