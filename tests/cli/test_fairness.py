@@ -30,9 +30,7 @@ def on_a_terminal(p2pgolf, monkeypatch):
 def test_fair_deals_pass(p2pgolf):
     code, out, _ = p2pgolf(*SIMULATE, 1000)
     assert code == 0
-    assert (
-        re.search("No sign of bias in 1,?000 deals", out) and "The guarantee is the proofs" in out
-    )
+    assert "No sign of bias in 1,000 deals." in out and "The guarantee is the proofs" in out
 
 
 def test_json_has_the_promised_keys_and_a_seed_repeats_it(p2pgolf):
@@ -46,7 +44,7 @@ def test_bias_is_a_failed_check(p2pgolf, monkeypatch):
     monkeypatch.setattr(seed, "permutation", shuffles.sattolo)
     code, out, _ = p2pgolf(*SIMULATE, 500)
     assert code == 1 and "Biased: " in out
-    assert re.search("over 1,?500 shuffles", out)  # the deals themselves show nothing
+    assert "over 1,500 shuffles" in out  # the deals themselves show nothing
     code, out, _ = p2pgolf(*SIMULATE, 500, "--json")
     assert code == 1 and json.loads(out)["biased"]
 
