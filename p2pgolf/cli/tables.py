@@ -7,7 +7,6 @@ import trio
 
 from p2pgolf.cli.options import interface_option, json_option, seconds
 from p2pgolf.node.finding import find_tables
-from p2pgolf.node.plans import Failure, Status
 from p2pgolf.session.events import Update
 from p2pgolf.ui.jsonlines import as_object
 from p2pgolf.ui.words import address_of, describe_table
@@ -25,11 +24,7 @@ from p2pgolf.ui.words import address_of, describe_table
 @json_option
 def tables(wait: float, interface: str | None, as_json: bool) -> None:
     """List the live tables on this network."""
-    found = trio.run(find_tables, interface, wait)
-    if not found:
-        advice = "Open one with 'p2pgolf host'. If one is open already, run 'p2pgolf doctor'."
-        raise Failure(f"No table was found.\n{advice}", Status.UNFINISHED)
-    for table in found:
+    for table in trio.run(find_tables, interface, wait):
         if as_json:
             print(json.dumps(as_object(Update(table))))
         else:

@@ -6,13 +6,13 @@ from p2pgolf.rules.cards import Card
 
 
 def listed(items: Iterable[object], word: str = "and") -> str:
-    """ "a", "a and b", "a, b and c"."""
+    """Like "a, b and c"."""
     *most, last = map(str, items)
     return f"{', '.join(most)} {word} {last}" if most else last
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if abs(number) == 1 else 's'}"
+    return f"{number:,} {noun}{'' if abs(number) == 1 else 's'}"
 
 
 def sentence(text: str) -> str:

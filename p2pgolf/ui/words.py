@@ -57,7 +57,7 @@ class Narrator:
 
     def hear(self, update: Update) -> list[str]:
         """The sentences that tell of this event; none, if it needs no telling."""
-        event = update.event
+        event, rules_told = update.event, self.rules
         if isinstance(event, Seated | protocol.Started):
             self.players, self.seat, self.view, self.over = event.players, event.seat, None, False
         if isinstance(event, TableInfo | protocol.Started):
@@ -69,13 +69,13 @@ class Narrator:
                 return [f"Table {describe_table(event)}.", *house_rules(event.rules)]
             case protocol.Started(code=code, holes=holes):
                 begins = f"{listed(self.players)} play {counted(holes, 'hole')}."
-                return [begins, *house_rules(self.rules), f"The table code is {code}."]
+                return [begins, *house_rules(self.rules - rules_told), f"The table code is {code}."]
             case game.Scored():
                 return self._scored(event)
             case protocol.Ended():
                 return [self._won(event), *_kept(event.record)]
             case protocol.Cheated(seat, reason, _, record):
-                caught = f"{self.player(seat)} cheated: they {reason}. The game has no winner."
+                caught = f"{self.player(seat)} cheated: their program {reason}. Nobody wins."
                 return [caught, *_kept(record)]
         line = self._of_cards(event) or self._of_people(event) or self._of_this_copy(event)
         return [line] if line else []
@@ -201,7 +201,9 @@ class Narrator:
             case game.Withdrew(seat):
                 return f"The table dropped {self.names([seat])} for not answering."
             case protocol.FinishAsked(seat, missing):
-                needs = f"that needs {self.names(missing)} too" if missing else "all have agreed"
+                in_play = self.view and self.view.hole > len(self.view.scorecard)
+                agreed = "all agree, so this hole is the last" if in_play else "all agree"
+                needs = f"that needs {self.names(missing)} too" if missing else agreed
                 return f"{self.name(seat)} asked to finish early; {needs}."
             case protocol.Unreachable(()):
                 return "Everyone can be reached again."

@@ -145,3 +145,24 @@ def test_the_lobby_announces_a_table_to_join_by_number():
         ann.hear("Waiting for the host")
         while bob.expect("lobby")["players"] != ["Bob", "Ann"]:
             pass
+
+
+def test_a_game_left_at_the_scorecard_says_how_to_go_on_when_resumed():
+    with Person("solo", "--holes", 2, "--seed", 1) as ann:
+        ann.answer("Turn up two cards", "flip 1 2")
+        while ann.hear("Your turn|Press Enter") == "Your turn":
+            ann.send(f"take {3 + ann.output.count(b'You took')}\r")
+        ann.send("\x04")
+        assert ann.wait() == 3
+    with Person("resume") as ann:
+        ann.answer(r"(?s)the game so far.*Press Enter", "")
+        ann.hear("Hole 2")
+
+
+@either_terminal
+def test_ctrl_c_leaves_the_lobby_quietly(kind):
+    with Person(kind=kind) as ann:
+        ann.hear("Type solo")
+        ann.send("\x03")
+        assert (ann.wait(), ann.restored) == (3, True)
+        assert not re.search("Traceback|Error|Exception|Warning", ann.text)

@@ -38,7 +38,7 @@ def narrator_of(played=None, seat=0):
         (protocol.Unreachable((1, 2)), "Bob and Cy cannot be reached; still trying."),
         (protocol.Unreachable(()), "Everyone can be reached again."),
         (protocol.Voted(1, 2, 1, 2), "Bob voted to drop Cy: 1 of the 2 votes needed."),
-        (protocol.Cheated(1, "lied", 9), "Bob cheated: they lied. The game has no winner."),
+        (protocol.Cheated(1, "lied", 9), "Bob cheated: their program lied. Nobody wins."),
         (
             protocol.Ended((4, 9, 4), (0, 2), ""),
             "The game is over: you and Cy shared the win with 4 points.",

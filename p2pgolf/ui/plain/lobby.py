@@ -1,4 +1,4 @@
-"""The lobby in plain mode: it tells of tables as they come and go, and takes a command."""
+"""The lobby in plain mode: it tells of tables as they open and change, and takes a command."""
 
 import asyncio
 import shlex
@@ -43,6 +43,7 @@ class Lobby:
         }
         self._numbers: dict[tuple[str, int], int] = {}  # a table keeps its number, come what may
         self._tables: dict[int, TableInfo] = {}
+        self._live: list[int] = []
         self._greeted = False
 
     async def next_command(self, console: Console) -> list[str]:
@@ -79,8 +80,8 @@ class Lobby:
             if rest:
                 self._home.remember(name=tidy_name(rest))
             console.say([f"Your name is {self._home.settings().name or self._options.name}."])
-        elif word == "tables" and self._tables and not rest:
-            console.say(map(self._numbered, self._tables))
+        elif word == "tables" and self._live and not rest:
+            console.say(map(self._numbered, self._live))
         elif word in self._commands or word == "exit":
             return self._with_table(word, _split(rest))
         elif word.isdecimal():
@@ -114,17 +115,14 @@ class Lobby:
             console.say(failure.message.splitlines())
 
     def _tell_changes(self, console: Console, found: list[TableInfo]) -> None:
-        before = self._tables
-        self._tables = {
-            self._numbers.setdefault((table.name, table.port), len(self._numbers) + 1): table
-            for table in found
-        }
-        for number, table in self._tables.items():
-            if number not in before or describe_table(before[number]) != describe_table(table):
+        self._live = []
+        for table in found:
+            number = self._numbers.setdefault((table.name, table.port), len(self._numbers) + 1)
+            before, self._tables[number] = self._tables.get(number), table
+            self._live.append(number)
+            if before is None or describe_table(before) != describe_table(table):
                 verb = "watch" if table.started else "join"
                 console.say([f"{self._numbered(number)} Type {verb} {number}."])
-        gone = sorted(before.keys() - self._tables.keys())
-        console.say(f"Table {number}, {before[number].name}, has closed." for number in gone)
 
     def _numbered(self, number: int) -> str:
         return f"Table {number}, {describe_table(self._tables[number])}."

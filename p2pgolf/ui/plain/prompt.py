@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Self
@@ -17,7 +16,7 @@ from prompt_toolkit.layout.processors import BeforeInput, ConditionalProcessor, 
 from prompt_toolkit.renderer import CPR_Support
 
 from p2pgolf.node.commands import MAX_LINE
-from p2pgolf.text import harmless
+from p2pgolf.text import columns, harmless
 from p2pgolf.ui.console import TYPING_GAP, Console
 
 _PROMPT = "> "
@@ -76,14 +75,9 @@ class Prompt(Console):
         if not lines:
             return
         output = self._app.output
-        wrapper = textwrap.TextWrapper(
-            max(output.get_size().columns - 1, 20),
-            subsequent_indent="  ",
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
+        width = output.get_size().columns - 1
         self._app.renderer.erase()
-        output.write("".join(f"{wrapper.fill(line)}\n" for line in lines).replace("\n", "\r\n"))
+        output.write("".join(f"{row}\r\n" for line in lines for row in _folded(line, width)))
         output.flush()
         self._app.invalidate()
 
@@ -133,3 +127,14 @@ class Prompt(Console):
             self._buffer.insert_text(certain)
         elif len(fits) > 1:
             self.say([", ".join(fit.strip() for fit in fits)])
+
+
+def _folded(line: str, width: int) -> Iterator[str]:
+    """Breaks only between words, so that a path can be copied. Later rows are indented."""
+    row, *words = line.split(" ")
+    for word in words:
+        if columns(f"{row} {word}") > width:
+            yield row
+            row = " "
+        row = f"{row} {word}"
+    yield row

@@ -19,11 +19,13 @@ class Teller:
         self.next_is_due = False
         self._hosting = isinstance(plan, Host)
         self._options = options
-        self._coaching = first_game and not options.auto
+        self._newcomer = first_game and not options.auto
+        self._coaching = False
         self._tips_given: set[str] = set()
         self._live = not isinstance(plan, Resume | Watch)
         self._seats: int | None = None
         self._bots: tuple[int, ...] = ()
+        self._awaited: list[str] = []
         self._last_asked: View | None = None
 
     @property
@@ -47,24 +49,23 @@ class Teller:
             case Seated(players, _, seat):
                 return self._before_the_start(len(players), seat)
             case Started(bots=bots):
-                self._bots = bots
+                self._bots, self._last_asked = bots, None
+                self._coaching = self._newcomer and narrator.seat is not None
                 return ["Type help for the commands, or hint for advice."] * self._coaching
             case CaughtUp():
                 self._live = True
+                return self._awaited
             case Queried(question):
                 return self._answer(question)
             case Asked() if narrator.view and not self._options.auto:
                 return self._for_the_move(narrator.view)
             case Awaiting(seats, choice):
                 self.next_is_due = choice == "next" and narrator.seat in seats
-                return self._waiting(event) if self._live else []
-            case Scored(hole=1, grids=grids) if self._coaching and narrator.seat is not None:
-                grid = grids[narrator.seat]
-                return (
-                    ["This is how your grid scored.", *explain_grid(grid, narrator.rules)]
-                    if grid
-                    else []
-                )
+                told, self._awaited = self._awaited, self._waiting(event)
+                return self._awaited if self._live and self._awaited != told else []
+            case Scored(hole=1) if self._coaching and narrator.view and narrator.view.grid:
+                by_column = explain_grid(narrator.view.grid, narrator.rules)
+                return ["This is how your grid scored.", *by_column]
             case Paused() if narrator.seat is not None:
                 return ["Your seat is kept: p2pgolf resume takes it up again."]
             case Ended() if self._options.paced:
