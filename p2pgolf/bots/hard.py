@@ -1,9 +1,10 @@
 """The `hard` level: it tries every move, and every card it might draw, for the best outlook."""
 
+from p2pgolf.bots.normal import OPENING
 from p2pgolf.bots.odds import DOWN, PLACES, Odds, Ranks, face_down, partner, ranks_of
 from p2pgolf.bots.outlook import Outlook
 from p2pgolf.rules.house import Rule
-from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
 from p2pgolf.rules.view import View
 
 PATIENCE = 24  # turns; after these, every turn shows one more card
@@ -11,7 +12,7 @@ PATIENCE = 24  # turns; after these, every turn shows one more card
 
 def choose(view: View) -> Move:
     if view.turn is None:
-        return Flip((1, 2))
+        return OPENING
     worth = values(view)
     return max(worth, key=worth.__getitem__)
 

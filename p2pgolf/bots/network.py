@@ -7,7 +7,7 @@ single multiplication does the work of a loop. Integers also add up alike on eve
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import islice
+from itertools import compress, islice
 from operator import mul
 from struct import Struct, iter_unpack
 
@@ -57,4 +57,4 @@ def _pack(lanes: Iterable[int]) -> int:
 
 
 def _dot(values: Sequence[int], weights: Sequence[int]) -> int:
-    return sum(map(mul, values, weights))
+    return sum(map(mul, filter(None, values), compress(weights, values)))  # most values are 0

@@ -8,11 +8,12 @@ from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.view import View
 
 PATIENCE = 12  # turns; after these, every turn shows one more card
+OPENING = Flip((1, 2))  # two columns begun beat one column finished
 
 
 def choose(view: View, patience: int = PATIENCE) -> Move:
     if view.turn is None:
-        return Flip((1, 2))
+        return OPENING
     odds, grid = Odds.seen_from(view), ranks_of(view.grid)
     hurried, down = view.turns[view.turn] >= patience, face_down(grid)
     places: Sequence[int] = down if hurried else PLACES

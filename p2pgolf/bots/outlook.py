@@ -6,7 +6,7 @@ same inputs: change both, and fit again.
 """
 
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, repeat
 from statistics import fmean
 
 from p2pgolf.bots.network import Inputs, fitted
@@ -49,7 +49,7 @@ class Prospect:
         turnings = [savings[place] for place in face_down(grid)]
         self.down = len(turnings)
         # By rank: the saving in the best place, if any, and in the best face-down place.
-        self.best = [max(0, *by_place) for by_place in zip(*savings, strict=True)]
+        self.best = [*map(max, repeat(0.0), *savings)]
         self.turning = [*map(max, zip(*turnings, strict=True))] or [0.0] * len(RANKS)
         self.expected = odds.expected(grid)
         self.gain = average(odds.stock, self.best)

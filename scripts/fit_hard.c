@@ -1,0 +1,523 @@
+/* Practice holes for scripts/fit_hard, which compiles this file and sets INPUTS, WIDE and NARROW.
+ *
+ * Fitting takes millions of holes, so this repeats in C what p2pgolf/bots does in Python, under
+ * the same names. tests/bots/test_fitting.py holds the two to the same values. Nothing here
+ * takes part in a real game or in a published figure.
+ */
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { JOKER = 0, TWO = 2, KING = 13, RANKS = 14, DOWN = 14, LANES = 16, NONE = -1 };
+enum { SEATS = 6, PLACES = 6, CARDS = 108, TURN_LIMIT = 50 };
+enum { NORMAL_PATIENCE = 12, HARD_PATIENCE = 24 };
+enum { /* bits, in the order of rules.house.Rule */
+    FINAL_TURN = 1, TWO_DECKS = 2, JOKERS = 4, TWOS_PLUS = 8, FLIP_ON_DISCARD = 16,
+    KEEP_NEGATIVE_PAIRS = 32, FOUR_OF_A_KIND = 64, OUT_PENALTY = 128,
+};
+enum { /* where each block of inputs begins, as in outlook.py */
+    LEVELS = 13, PAIR = 91, GRID_DOWN = PAIR + 1, GRID_FIGURES = GRID_DOWN + 5,
+    GRID = GRID_FIGURES + 5,
+    OWN = 0, NEXT = OWN + GRID, TOP = NEXT + GRID, TURNED = TOP + LEVELS, MOVE = TURNED + LEVELS,
+    RULES = MOVE + 7, RIVALS = RULES + 8, OUT = RIVALS + 5, OTHERS_DOWN = OUT + 2,
+    TABLE = OTHERS_DOWN + 5, END = TABLE + 9,
+};
+_Static_assert(END == INPUTS, "outlook.py lays out other inputs");
+
+#define EACH(i, n) for (int i = 0; i < (n); i++)
+#define EACH_LANE(i) _Pragma("omp simd") EACH(i, LANES)
+#define PARTNER(grid, place) (grid)[((place) + 3) % PLACES]
+
+typedef float Row[LANES]; /* a value for each rank, padded for the vector unit */
+typedef int Grid[PLACES];
+
+/* What the mover sees. Its own grid is first, then the others in the order of play. */
+typedef struct {
+    int seats, rules, turns, out;
+    int restocked; /* or about to be */
+    Grid grids[SEATS];
+    Row hidden, stock; /* counts */
+} View;
+
+typedef struct {
+    float first[INPUTS][WIDE], first_bias[WIDE];
+    float second[WIDE][NARROW], second_bias[NARROW];
+    float last[NARROW], last_bias;
+} Network;
+
+static uint64_t state;
+
+static double uniform(void) { /* SplitMix64, strictly between 0 and 1 */
+    uint64_t z = state += 0x9E3779B97F4A7C15;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+    z = (z ^ z >> 27) * 0x94D049BB133111EB;
+    return (((z ^ z >> 31) >> 12) + 0.5) / (1ULL << 52);
+}
+
+static void shuffle(int *cards, int n) {
+    EACH(i, n) {
+        int j = uniform() * (i + 1), card = cards[i];
+        cards[i] = cards[j], cards[j] = card;
+    }
+}
+
+/* Scoring and odds: odds.py */
+
+static Row points, face_up[RANKS], pairing;
+
+static void set_rules(int rules) {
+    EACH(r, RANKS) points[r] = r == KING ? 0 : r < 10 ? r : 10;
+    points[JOKER] = -2, points[TWO] = rules & TWOS_PLUS ? 2 : -2;
+    EACH(r, RANKS) {
+        EACH(s, RANKS) face_up[r][s] = points[r] + points[s];
+        face_up[r][r] = rules & KEEP_NEGATIVE_PAIRS ? fminf(2 * points[r], 0) : 0;
+        pairing[r] = face_up[r][r] - 2 * points[r];
+    }
+}
+
+static float average(const Row chances, const Row values) {
+    float sum = 0;
+    EACH(r, LANES) sum += chances[r] * values[r];
+    return sum;
+}
+
+static float total(const Row counts) {
+    float sum = 0;
+    EACH(r, LANES) sum += counts[r];
+    return sum;
+}
+
+static int count_down(const Grid grid) {
+    int n = 0;
+    EACH(p, PLACES) n += grid[p] == DOWN;
+    return n;
+}
+
+static float grid_points(const Row *column, const Grid grid, int rules) {
+    float sum = 0;
+    int paired = 0, bonus = 0;
+    EACH(c, 3) {
+        sum += column[grid[c]][grid[c + 3]];
+        if (grid[c] != grid[c + 3] || grid[c] == DOWN) continue;
+        if (rules & FOUR_OF_A_KIND && paired >> grid[c] & 1) bonus = -10;
+        paired |= 1 << grid[c];
+    }
+    return sum + bonus;
+}
+
+typedef struct {
+    Row hidden, stock, column[RANKS + 1];
+    float mean;
+} Odds;
+
+static void count_cards(const View *view, Odds *odds) {
+    float hidden = fmaxf(total(view->hidden), 1), stock = total(view->stock);
+    Row twins;
+    EACH(r, LANES) {
+        odds->hidden[r] = view->hidden[r] / hidden, odds->stock[r] = view->stock[r] / stock;
+        twins[r] = (view->hidden[r] - 1) / fmaxf(hidden - 1, 1) * pairing[r];
+    }
+    odds->mean = average(odds->hidden, points);
+    memcpy(odds->column, face_up, sizeof face_up);
+    EACH(r, LANES) odds->column[DOWN][r] = points[r] + odds->mean + odds->hidden[r] * pairing[r];
+    EACH(r, RANKS) odds->column[r][DOWN] = odds->column[DOWN][r];
+    odds->column[DOWN][DOWN] = 2 * odds->mean + average(odds->hidden, twins);
+}
+
+static View after_drawing(View view, int rank) {
+    if (total(view.stock) > 1) {
+        view.stock[rank]--;
+        if (!view.restocked) view.hidden[rank]--;
+    }
+    return view;
+}
+
+/* What the network is told: outlook.py */
+
+typedef struct {
+    int n, at[64];
+    float value[64];
+} Inputs;
+
+static void put(Inputs *inputs, int at, float value) {
+    inputs->at[inputs->n] = at, inputs->value[inputs->n++] = value;
+}
+
+static void put_all(Inputs *inputs, int at, int n, const float *values) {
+    EACH(i, n) put(inputs, at + i, values[i]);
+}
+
+static int level(int rank) { return rank == DOWN ? 12 : points[rank] < 0 ? 0 : points[rank] + 1; }
+
+typedef struct {
+    Row best, turning;
+    int down;
+    float expected, gain, turning_gain;
+} Prospect;
+
+static void appraise(const Odds *odds, const Grid grid, int rules, Prospect *it) {
+    it->down = count_down(grid);
+    Row best = {0}, turning;
+    EACH_LANE(r) turning[r] = it->down ? -100 : 0;
+    EACH(p, PLACES) {
+        const float *column = odds->column[PARTNER(grid, p)];
+        float now = column[grid[p]], if_down = grid[p] == DOWN ? now : -200;
+        EACH_LANE(r) best[r] = fmaxf(best[r], now - column[r]);
+        EACH_LANE(r) turning[r] = fmaxf(turning[r], if_down - column[r]);
+    }
+    memcpy(it->best, best, sizeof best), memcpy(it->turning, turning, sizeof turning);
+    it->expected = grid_points(odds->column, grid, rules);
+    it->gain = average(odds->stock, it->best);
+    it->turning_gain = average(odds->stock, it->turning);
+}
+
+static void put_grid(Inputs *inputs, int at, const Odds *odds, const Grid grid,
+                     const Prospect *it) {
+    EACH(c, 3) {
+        int a = level(grid[c]), b = level(grid[c + 3]), high = a > b ? a : b;
+        int paired = grid[c] == grid[c + 3] && grid[c] != DOWN;
+        put(inputs, at + (paired ? PAIR : high * (high + 1) / 2 + a + b - high), 1);
+    }
+    put(inputs, at + GRID_DOWN + it->down, 1);
+    Row squares, welcome;
+    EACH_LANE(r) squares[r] = it->best[r] * it->best[r], welcome[r] = fmaxf(it->turning[r], 0);
+    put_all(inputs, at + GRID_FIGURES, 5, (float[]){
+        it->expected / 10, it->gain / 4, average(odds->stock, squares) / 40,
+        it->turning_gain / 4, average(odds->stock, welcome) / 2,
+    });
+}
+
+static float covets(const Prospect *by, const Grid grid) {
+    float sum = 0;
+    EACH(p, PLACES)
+        if (grid[p] != DOWN && grid[p] != PARTNER(grid, p))
+            sum += fmaxf(points[grid[p]], 0) * by->best[grid[p]];
+    return sum / 100;
+}
+
+/* Fitting spends its time here and in weigh's second layer, so both keep their sums in vectors. */
+typedef float Vector __attribute__((vector_size(sizeof(Row)), aligned(4), may_alias));
+#define VECTORS(floats) ((Vector *)(floats))
+
+static void add_rows(const Network *network, const Inputs *inputs, const float *start, float *out) {
+    Vector sums[WIDE / LANES];
+    EACH(j, WIDE / LANES) sums[j] = VECTORS(start)[j];
+    EACH(i, inputs->n)
+        EACH(j, WIDE / LANES)
+            sums[j] += inputs->value[i] * VECTORS(network->first[inputs->at[i]])[j];
+    EACH(j, WIDE / LANES) VECTORS(out)[j] = sums[j];
+}
+
+typedef struct {
+    const Network *network;
+    View view;
+    Odds odds;
+    Prospect next;
+    Row gift, turning_gift;
+    float rivals_mean, rivals_lowest, sums[WIDE];
+    Inputs inputs;
+} Outlook;
+
+static void look(const Network *network, const View *view, Outlook *it) {
+    it->network = network, it->view = *view, it->inputs.n = 0;
+    count_cards(view, &it->odds);
+    const Odds *odds = &it->odds;
+    Inputs *inputs = &it->inputs;
+    int rivals = view->seats - 1;
+    Prospect each[SEATS - 1], *threat = each;
+    float gain = 0;
+    it->rivals_mean = 0, it->rivals_lowest = 100;
+    EACH(i, rivals) {
+        Prospect *rival = each + i;
+        appraise(odds, view->grids[i + 1], view->rules, rival);
+        it->rivals_mean += rival->expected / rivals, gain += rival->gain / rivals;
+        it->rivals_lowest = fminf(it->rivals_lowest, rival->expected);
+        if (i) put(inputs, OTHERS_DOWN + rival->down, 1);
+        if (100 * rival->down + rival->expected < 100 * threat->down + threat->expected)
+            threat = rival;
+    }
+    it->next = each[0];
+    put_grid(inputs, NEXT, odds, view->grids[1], &it->next);
+    EACH(bit, 8) if (view->rules >> bit & 1) put(inputs, RULES + bit, 1);
+    put(inputs, RIVALS + rivals - 1, 1);
+    if (view->out != NONE) put(inputs, OUT + (view->out == 1), 1);
+    put_all(inputs, TABLE, 9, (float[]){
+        it->rivals_mean / 10, gain / 4, threat->down / 2.f, threat->expected / 10,
+        threat->turning_gain / 4, odds->mean - 5, (average(odds->stock, points) - 5) / 2,
+        fminf(view->turns, 16) / 8, fminf(total(view->stock), 40) / 20,
+    });
+    EACH(r, LANES) {
+        it->gift[r] = fmaxf(it->next.best[r] - it->next.gain, 0);
+        it->turning_gift[r] = fmaxf(it->next.turning[r] - it->next.turning_gain, 0);
+    }
+    it->gift[DOWN] = average(odds->hidden, it->gift);
+    it->turning_gift[DOWN] = average(odds->hidden, it->turning_gift);
+    add_rows(network, inputs, network->first_bias, it->sums);
+}
+
+/* A way to end the turn: `card` goes to `place`, or to the pile while `turned` is turned up. */
+typedef struct {
+    int card, place, turned, settled;
+    float lead, value;
+    Inputs inputs;
+} Option;
+
+static void weigh(const Outlook *outlook, int card, int place, int turned, Option *it) {
+    const View *view = &outlook->view;
+    Grid grid;
+    memcpy(grid, view->grids[0], sizeof grid);
+    int top = card;
+    if (place != NONE) top = grid[place], grid[place] = card;
+    Prospect own;
+    appraise(&outlook->odds, grid, view->rules, &own);
+    own.down -= turned != NONE;
+    it->card = card, it->place = place, it->turned = turned, it->inputs.n = 0;
+    it->value = it->lead = outlook->rivals_mean - own.expected;
+    int ends = view->rules & FINAL_TURN ? view->out == 1 : !own.down;
+    if ((it->settled = ends && !(view->rules & OUT_PENALTY))) return;
+
+    put_grid(&it->inputs, OWN, &outlook->odds, grid, &own);
+    put(&it->inputs, TOP + level(top), 1);
+    if (turned != NONE) put(&it->inputs, TURNED + level(PARTNER(grid, turned)), 1);
+    float clear = outlook->rivals_lowest - own.expected;
+    put_all(&it->inputs, MOVE, 7, (float[]){
+        it->lead / 10, clear / 10, clear / (3 + fabsf(clear)), outlook->gift[top] / 4,
+        outlook->turning_gift[top] / 4, covets(&outlook->next, grid),
+        covets(&own, view->grids[view->seats - 1]),
+    });
+
+    const Network *network = outlook->network;
+    float wide[WIDE];
+    Vector parts[4][NARROW / LANES] = {0};
+    add_rows(network, &it->inputs, outlook->sums, wide);
+    EACH(i, WIDE) wide[i] = fmaxf(wide[i], 0);
+    for (int i = 0; i < WIDE; i += 4)
+        EACH(k, 4) EACH(j, NARROW / LANES)
+            parts[k][j] += wide[i + k] * VECTORS(network->second[i + k])[j];
+    float narrow[NARROW], last = network->last_bias;
+    EACH(j, NARROW / LANES)
+        VECTORS(narrow)[j] = parts[0][j] + parts[1][j] + parts[2][j] + parts[3][j];
+    EACH(j, NARROW) last += fmaxf(narrow[j] + network->second_bias[j], 0) * network->last[j];
+    it->value += last;
+}
+
+/* The players: hard.py, and normal.py but for its finer points under house rules */
+
+static float gumbel(float noise) { return noise ? -noise * log(-log(uniform())) : 0; }
+
+static void best_option(const Outlook *outlook, int card, int drawn, float noise, Option *best) {
+    const View *view = &outlook->view;
+    int hurried = view->turns >= HARD_PATIENCE;
+    float top = -1e9;
+    /* The six places, then the six cards that a discard might turn up, then a plain discard. */
+    EACH(i, drawn ? 2 * PLACES + 1 : PLACES) {
+        int place = i < PLACES ? i : NONE, turned = i / PLACES == 1 ? i - PLACES : NONE;
+        int shows = i < 2 * PLACES && view->grids[0][i % PLACES] == DOWN;
+        if (turned != NONE && !(shows && view->rules & FLIP_ON_DISCARD)) continue;
+        if (hurried && !shows) continue;
+        if (shows && i % PLACES >= 3 && PARTNER(view->grids[0], i) == DOWN) continue; /* a twin */
+        Option option;
+        weigh(outlook, card, place, turned, &option);
+        float liking = option.value + gumbel(noise);
+        if (liking > top) top = liking, *best = option;
+    }
+}
+
+static float draw_value(const Outlook *outlook) {
+    float sum = 0;
+    EACH(rank, RANKS) {
+        if (!outlook->odds.stock[rank]) continue;
+        View view = after_drawing(outlook->view, rank);
+        Outlook then;
+        Option option;
+        look(outlook->network, &view, &then);
+        best_option(&then, rank, 1, 0, &option);
+        sum += outlook->odds.stock[rank] * option.value;
+    }
+    return sum;
+}
+
+/* For the test: the value of taking `card` to each place, then of a draw. */
+void values(const Network *network, const View *view, int card, float *out) {
+    Outlook outlook;
+    Option option;
+    set_rules(view->rules);
+    look(network, view, &outlook);
+    EACH(p, PLACES) weigh(&outlook, card, p, NONE, &option), out[p] = option.value;
+    out[PLACES] = draw_value(&outlook);
+}
+
+static float best_saving(const View *view, const Odds *odds, int card, int *place) {
+    const int *grid = view->grids[0];
+    float best = -100;
+    EACH(p, PLACES) {
+        if (view->turns >= NORMAL_PATIENCE && grid[p] != DOWN) continue;
+        const float *column = odds->column[PARTNER(grid, p)];
+        float saving = column[grid[p]] - column[card];
+        if (saving > best) best = saving, *place = p;
+    }
+    return best;
+}
+
+/* A hole */
+
+typedef struct {
+    int seats, rules, out, restocked, stock_size, pile_size, turns[SEATS];
+    int stock[CARDS], pile[CARDS];
+    Grid cards[SEATS], grids[SEATS];
+} Hole;
+
+static void deal(Hole *hole, int seats, int rules) {
+    *hole = (Hole){.seats = seats, .rules = rules, .out = NONE};
+    EACH(r, RANKS)
+        EACH(i, (r != JOKER ? 4 : rules & JOKERS ? 2 : 0) * (rules & TWO_DECKS ? 2 : 1))
+            hole->stock[hole->stock_size++] = r;
+    shuffle(hole->stock, hole->stock_size);
+    EACH(s, seats) {
+        int second = uniform() < 0.9 ? 1 : 3; /* both openings, so that both are understood */
+        EACH(p, PLACES) {
+            hole->cards[s][p] = hole->stock[--hole->stock_size];
+            hole->grids[s][p] = p == 0 || p == second ? hole->cards[s][p] : DOWN;
+        }
+    }
+    hole->pile[hole->pile_size++] = hole->stock[--hole->stock_size];
+}
+
+static View view_of(const Hole *hole, int seat) {
+    int n = hole->seats, out = hole->out == NONE ? NONE : (hole->out - seat + n) % n;
+    View view = {n, hole->rules, hole->turns[seat], out, hole->restocked || !hole->stock_size};
+    EACH(s, n) {
+        memcpy(view.grids[s], hole->grids[(seat + s) % n], sizeof(Grid));
+        EACH(p, PLACES) view.hidden[hole->cards[s][p]] += hole->grids[s][p] == DOWN;
+    }
+    EACH(i, hole->stock_size) view.hidden[hole->stock[i]] += !hole->restocked;
+    if (!hole->stock_size) EACH(i, hole->pile_size - 1) view.stock[hole->pile[i]]++;
+    else if (hole->restocked) EACH(i, hole->stock_size) view.stock[hole->stock[i]]++;
+    else memcpy(view.stock, view.hidden, sizeof(Row));
+    return view;
+}
+
+static int draw(Hole *hole) {
+    if (!hole->stock_size) {
+        hole->stock_size = hole->pile_size - 1, hole->restocked = 1;
+        memcpy(hole->stock, hole->pile, sizeof hole->pile);
+        shuffle(hole->stock, hole->stock_size);
+        hole->pile[0] = hole->pile[hole->pile_size - 1], hole->pile_size = 1;
+    }
+    return hole->stock[--hole->stock_size];
+}
+
+static void end_turn(Hole *hole, int seat, int card, int place, int turned) {
+    int *cards = hole->cards[seat], *grid = hole->grids[seat];
+    hole->pile[hole->pile_size++] = place == NONE ? card : cards[place];
+    if (place != NONE) grid[place] = cards[place] = card;
+    if (turned != NONE) grid[turned] = cards[turned];
+    hole->turns[seat]++;
+    if (hole->out == NONE && !count_down(grid)) hole->out = seat;
+}
+
+static void normal_turn(Hole *hole, int seat) {
+    View view = view_of(hole, seat);
+    Odds odds;
+    count_cards(&view, &odds);
+    int place = NONE, turned = NONE, card = hole->pile[hole->pile_size - 1];
+    float least = view.turns >= NORMAL_PATIENCE ? -100 : 0, drawing = 0;
+    EACH(r, RANKS) drawing += odds.stock[r] * fmaxf(best_saving(&view, &odds, r, &place), least);
+    if (best_saving(&view, &odds, card, &place) >= drawing) {
+        hole->pile_size--;
+    } else {
+        card = draw(hole);
+        view = after_drawing(view, card);
+        count_cards(&view, &odds);
+        if (best_saving(&view, &odds, card, &place) <= least) place = NONE;
+        if (place == NONE && view.rules & FLIP_ON_DISCARD && count_down(view.grids[0]) > 1)
+            EACH(p, PLACES) if (turned == NONE && view.grids[0][p] == DOWN) turned = p;
+    }
+    end_turn(hole, seat, card, place, turned);
+}
+
+/* One turn of a learner: what the turn was worth as it began, and the option that it chose. */
+typedef struct {
+    int seat, row;
+    float before, lead, value;
+} Lesson;
+
+static Lesson hard_turn(const Network *network, Hole *hole, int seat, float noise, float *row) {
+    View view = view_of(hole, seat);
+    Outlook outlook;
+    Option option;
+    look(network, &view, &outlook);
+    int card = hole->pile[hole->pile_size - 1];
+    best_option(&outlook, card, 0, 0, &option);
+    float taking = option.value, drawing = draw_value(&outlook);
+    int drawn = drawing + gumbel(noise) > taking + gumbel(noise);
+    if (drawn) {
+        view = after_drawing(view, card = draw(hole));
+        look(network, &view, &outlook);
+    } else {
+        hole->pile_size--;
+    }
+    best_option(&outlook, card, drawn, noise && uniform() < 0.04 ? 10 * noise : noise, &option);
+    end_turn(hole, seat, card, option.place, option.turned);
+    memset(row, 0, INPUTS * sizeof *row);
+    EACH(i, outlook.inputs.n) row[outlook.inputs.at[i]] += outlook.inputs.value[i];
+    EACH(i, option.inputs.n) row[option.inputs.at[i]] += option.inputs.value[i];
+    float before = fmaxf(taking, drawing);
+    return (Lesson){seat, option.settled ? NONE : 0, before, option.lead, option.value};
+}
+
+/* Each seat's margin, averaged over some of the ways that the unseen cards might lie. */
+static void margins_of(const Hole *hole, float *margins) {
+    enum { TRIES = 16 };
+    View view = view_of(hole, 0);
+    int unseen[CARDS], count = 0, n = hole->seats;
+    EACH(r, RANKS) EACH(i, view.hidden[r]) unseen[count++] = r;
+    EACH(s, n) margins[s] = 0;
+    EACH(attempt, TRIES) {
+        shuffle(unseen, count);
+        float scores[SEATS], lowest = 100, sum = 0;
+        int used = 0;
+        EACH(s, n) {
+            Grid grid;
+            EACH(p, PLACES)
+                grid[p] = hole->grids[s][p] == DOWN ? unseen[used++] : hole->grids[s][p];
+            lowest = fminf(lowest, scores[s] = grid_points(face_up, grid, hole->rules));
+        }
+        if (hole->rules & OUT_PENALTY && hole->out != NONE && lowest < scores[hole->out])
+            scores[hole->out] += 10;
+        EACH(s, n) sum += scores[s];
+        EACH(s, n) margins[s] += ((sum - scores[s]) / (n - 1) - scores[s]) / TRIES;
+    }
+}
+
+/* Plays a hole; the seats whose bits are in `learners` play hard, the rest normal. Writes a row
+ * of inputs and a target for each turn that the network had a say in, and returns their number. */
+int practise(const Network *network, int seats, int rules, int learners, float noise, float trace,
+             float (*rows)[INPUTS], float *targets, float *margins) {
+    Hole hole;
+    Lesson lessons[SEATS * TURN_LIMIT];
+    int turns = 0, written = 0;
+    set_rules(rules);
+    deal(&hole, seats, rules);
+    for (int seat = 0; hole.turns[seat] < TURN_LIMIT; seat = (seat + 1) % seats) {
+        if (hole.out != NONE && (hole.out == seat || !(rules & FINAL_TURN))) break;
+        if (learners >> seat & 1) {
+            Lesson lesson = hard_turn(network, &hole, seat, noise, rows[written]);
+            if (lesson.row != NONE) lesson.row = written++;
+            lessons[turns++] = lesson;
+        } else {
+            normal_turn(&hole, seat);
+        }
+    }
+    margins_of(&hole, margins);
+    /* TD(lambda), with the luck of the seat's own draws and its trial moves taken out. */
+    float outcome[SEATS];
+    memcpy(outcome, margins, seats * sizeof *margins);
+    while (turns--) {
+        Lesson *it = lessons + turns;
+        if (it->row != NONE) targets[it->row] = outcome[it->seat] - it->lead;
+        float surprise = it->row == NONE ? 0 : outcome[it->seat] - it->value;
+        outcome[it->seat] = it->before + trace * surprise;
+    }
+    return written;
+}
