@@ -23,6 +23,7 @@ from p2pgolf.wire.codec import Malformed
 # Cheap calls share one trip to the thread and one transaction, but after this long what is
 # ready goes out, rather than wait behind the next proof.
 _BATCH_SECONDS = 0.02
+_MOST_WAITING = 32
 
 Call = Callable[[], Outcome]
 
@@ -36,15 +37,20 @@ class Engine:
         show: Callable[[list[Update]], None],
     ) -> None:
         self.session, self.keeper, self._net, self._show = session, keeper, net, show
-        self.backlog: deque[Call] = deque()
+        self._backlog: deque[Call] = deque()
+        self.busy = False  # whether the backlog holds anything that should not wait for a tick
         self._junked: list[Link] = []
 
     @property
     def view(self) -> View:
         return self.session.view(self.session.seat)
 
-    def receive(self, link: Link, frame: bytes) -> None:
-        self.backlog.append(partial(self._receive, link, frame))
+    def queue(self, call: Call, pressing: bool = True) -> None:
+        self._backlog.append(call)
+        self.busy |= pressing or len(self._backlog) > _MOST_WAITING
+
+    def receive(self, link: Link, frame: bytes, pressing: bool) -> None:
+        self.queue(partial(self._receive, link, frame), pressing)
 
     async def do(self, call: Call) -> None:
         """Makes one call now. What it raises has cost nothing."""
@@ -52,10 +58,11 @@ class Engine:
 
     async def work(self) -> None:
         """Makes some of the calls in the backlog."""
-        await self._run(self.backlog)
+        await self._run(self._backlog)
         for link in self._junked:
             link.close()
-        if not self.backlog:
+        if not self._backlog:
+            self.busy = False
             self._junked.clear()
 
     async def _run(self, calls: deque[Call]) -> None:

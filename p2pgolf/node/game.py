@@ -81,13 +81,13 @@ class Game:
     async def _step(self) -> bool:
         """A little of each kind of work, so that none starves another. False if there was none."""
         engine, now = self._engine, trio.current_time()
-        if self._neighbours and not engine.backlog:
+        if self._neighbours and not engine.busy:
             self._neighbours.listen()
         ticks = now >= self._tick_at
         if ticks:
             self._tick_at = now + TICK_SECONDS
-            engine.backlog.append(partial(self._session.tick, now))
-        if worked := bool(engine.backlog):
+            engine.queue(partial(self._session.tick, now))
+        if worked := engine.busy:
             await engine.work()
         if ticks and self._neighbours:
             self._neighbours.tick()

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from p2pgolf.net.events import DiscoveryOff, Linked, Moved, Rebuffed, Received, Unlinked
 from p2pgolf.net.link import Link
 from p2pgolf.net.network import Network
@@ -12,6 +14,7 @@ from p2pgolf.node.hosting import turn_away
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.wire import hello, lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
+from p2pgolf.wire.frames import Note
 from p2pgolf.wire.hello import Poster, Role
 from p2pgolf.wire.lobby import Again, LobbyFrame, Proposal, Reseat, Whereabouts
 
@@ -28,6 +31,7 @@ class Neighbours:
         self._addresses = AddressBook(net, table, identity, journal)
         self._told: set[tuple[bytes, str]] = set()
         self._forgotten = {identity.key}
+        self._last_notes: dict[bytes, Note] = {}
         self.reseating = False
         net.play(table)
         if journal:
@@ -36,14 +40,15 @@ class Neighbours:
 
     def listen(self) -> None:
         """Queues the session's share of what has arrived, and deals with the rest."""
-        inbox, backlog = self._desk.inbox, self._engine.backlog
+        inbox = self._desk.inbox
         inbox.collect()
         while inbox.events:
             match inbox.events.popleft():
                 case Linked(link):
                     self._greet(link)
                 case Unlinked(link):
-                    backlog.append(partial(self._session.unlinked, link.key))
+                    self._engine.queue(partial(self._session.unlinked, link.key))
+                    self._last_notes.pop(link.key, None)
                     self._miss(link.key)
                 case Received(link, frames):
                     self._read(link, frames)
@@ -76,7 +81,7 @@ class Neighbours:
                 return
             link.send(encode(Proposal(self._table)))
         self._addresses.greet(link)
-        self._engine.backlog.append(partial(self._session.linked, link.key))
+        self._engine.queue(partial(self._session.linked, link.key))
 
     def _read(self, link: Link, frames: list[bytes]) -> None:
         if link.role is Role.GUEST and link.key not in self._seats:
@@ -84,7 +89,7 @@ class Neighbours:
         try:
             for frame in frames:
                 if tag_of(frame) not in lobby.TAGS:
-                    self._engine.receive(link, frame)
+                    self._engine.receive(link, frame, pressing=not self._repeats(link, frame))
                     continue
                 match decode(frame, LobbyFrame):
                     case Whereabouts() as claim:
@@ -98,6 +103,14 @@ class Neighbours:
                         self._notice(link.key, "{} would like a rematch.")
         except Malformed:
             link.close()
+
+    def _repeats(self, link: Link, frame: bytes) -> bool:
+        """An idle table sends only notes that say nothing new. Those can wait for the next tick."""
+        if tag_of(frame) != Note.__struct_config__.tag:
+            return False
+        note = replace(decode(frame, Note), beat=0, signature=b"")
+        last, self._last_notes[link.key] = self._last_notes.get(link.key), note
+        return note == last
 
     def _miss(self, key: bytes) -> None:
         if key == self._host and self._session.over and self._desk.options.paced:
