@@ -112,6 +112,8 @@ def _round_table(area: Rect, seats: int) -> Iterator[Layout]:
     for far, near, pile in product(SIZES, repeat=3):
         spare_columns = area.width - near.grid_width - (3 * pile.width + 8) - log_width
         spare_rows = area.height - far.grid_height - max(near.grid_height, pile.height + seats + 2)
+        if pile == SIZES[0] and spare_columns < 16:
+            continue  # so large and so close, the piles would look like part of our grid
         spare_in_row = area.width - others * (far.grid_width + 1 + 2 * far.gap)
         if min(spare_columns, spare_rows, spare_in_row) >= 0 and far <= near and pile <= near:
             top = area.y + (spare_rows > 2)

@@ -59,7 +59,7 @@ def _hole_column(canvas: Canvas, right: int, top: int, hole: int, game: Game, vi
 
 def draw_ending(canvas: Canvas, area: Rect, game: Game, ending: Ended | Cheated) -> None:
     if isinstance(ending, Cheated):
-        verdict = wrap(f"{game.players[ending.seat]} {ending.reason}.", area.width - 4)
+        verdict = wrap(f"{game.players[ending.seat]}'s program {ending.reason}.", area.width - 4)
         lines = [*verdict[: area.height - 4], "", "Nobody wins."]
         inside = _plaque(canvas, area, len(lines), "Cheating proved", style.ALERT)
         for y, line in enumerate(lines, inside.y):
