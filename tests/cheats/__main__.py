@@ -1,14 +1,13 @@
 """`scripts/cheat`: the real program, with a liar in place of its session."""
 
+import os
 import sys
 from functools import partial
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
-
-import click
 
 from p2pgolf.cli.app import run
 from p2pgolf.node import game
+from p2pgolf.store.home import Home
 from tests.cheats.catalogue import CHEATS
 from tests.cheats.liar import Liar
 
@@ -16,8 +15,7 @@ USAGE = """\
 Usage: scripts/cheat NAME [TABLE or ADDRESS[:PORT]] [OPTIONS]
 
 Sits down as Mallory, plays as a bot, says in the chat what it is about to do, and does it.
-Without an address it finds the table nearby. The options are those of `p2pgolf join`;
-Mallory keeps no record unless given --record or --home."""
+Without an address it finds the table nearby. The options are those of `p2pgolf join`."""
 
 
 def listing():
@@ -38,16 +36,14 @@ def listing():
 
 def main(name="--help", *arguments):
     if name in ("-h", "--help"):
-        click.echo(listing())
+        print(listing())
         return 0
     if name not in CHEATS:
-        click.echo(f"There is no cheat {name[:40]!r}. Run scripts/cheat to list them.", err=True)
+        print(f"There is no cheat {name[:40]!r}. Run scripts/cheat to list them.", file=sys.stderr)
         return 2
-    # In a home of its own, so that Mallory's name and games do not become the user's.
-    with (
-        TemporaryDirectory() as home,
-        patch.object(game, "Session", partial(Liar, CHEATS[name])),
-    ):
+    # A home of its own, so that Mallory's name and games do not become the user's.
+    home = str(Home(os.environ.get("P2PGOLF_HOME")).path / "mallory")
+    with patch.object(game, "Session", partial(Liar, CHEATS[name])):
         return run(["join", "--auto", "--plain", "--name", "Mallory", "--home", home, *arguments])
 
 

@@ -40,7 +40,7 @@ def test_two_real_peers_catch_a_two_faced_one(copies, tmp_path):
 
     assert (ann.wait(), ben.wait(), mallory.returncode) == (1, 1, 1)
     assert CHEATS["two-faced"].does in mallory.stdout
-    assert not (tmp_path / "home").exists()
+    assert [path.name for path in (tmp_path / "home").iterdir()] == ["mallory"]
     for copy in ann, ben:
         (named,) = copy.all("cheat")
         assert (named["seat"], copy.all("start")[0]["players"][2]) == (2, "Mallory")
