@@ -9,6 +9,7 @@ from p2pgolf.cli.options import was_typed
 from p2pgolf.cli.setting import Mode, can_draw, converse, settle
 from p2pgolf.node.plans import Failure, Options, Status
 from p2pgolf.store.home import Home, StoreError
+from p2pgolf.ui.plain.lobby import Lobby
 
 _GAMES = ("host", "join", "solo", "resume", "watch")
 
@@ -30,12 +31,10 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
 
 
 def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> int | None:
-    from p2pgolf.ui.plain.lobby import Lobby
-
     home = Home(options.home)
     room = Lobby(options, home, screen_offered=can_draw())
     status: int = Status.DONE
-    while words := converse(room.next_command):
+    while words := _next_command(room):
         if words == ["screen"]:
             home.remember(plain=False)
             return None
@@ -47,6 +46,13 @@ def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> in
             if words[0] in _GAMES and not {"-h", "--help"} & set(words):
                 break
     return status if options.piped or words else Status.DONE
+
+
+def _next_command(room: Lobby) -> list[str]:
+    try:
+        return converse(room.next_command)
+    except KeyboardInterrupt:  # like quit, for nothing is left unfinished
+        return []
 
 
 def _carry_out(ctx: click.Context, words: list[str], given: dict[str, Any]) -> int:

@@ -164,5 +164,5 @@ def test_ctrl_c_leaves_the_lobby_quietly(kind):
     with Person(kind=kind) as ann:
         ann.hear("Type solo")
         ann.send("\x03")
-        assert (ann.wait(), ann.restored) == (3, True)
+        assert (ann.wait(), ann.restored) == (0, True)
         assert not re.search("Traceback|Error|Exception|Warning", ann.text)

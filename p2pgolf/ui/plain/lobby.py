@@ -41,7 +41,7 @@ class Lobby:
             for word, meaning in _COMMANDS.items()
             if screen_offered or word != "screen"
         }
-        self._numbers: dict[tuple[str, int], int] = {}  # a table keeps its number, come what may
+        self._numbers: dict[object, int] = {}  # a number never comes to mean another table
         self._tables: dict[int, TableInfo] = {}
         self._live: list[int] = []
         self._greeted = False
@@ -117,7 +117,9 @@ class Lobby:
     def _tell_changes(self, console: Console, found: list[TableInfo]) -> None:
         self._live = []
         for table in found:
-            number = self._numbers.setdefault((table.name, table.port), len(self._numbers) + 1)
+            # Any of its players may answer for a game that has started, each on their own port.
+            known_by = (table.name, table.players if table.started else table.port)
+            number = self._numbers.setdefault(known_by, len(self._numbers) + 1)
             before, self._tables[number] = self._tables.get(number), table
             self._live.append(number)
             if before is None or describe_table(before) != describe_table(table):
