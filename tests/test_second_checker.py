@@ -1,0 +1,144 @@
+"""scripts/check_record.py, written from the specification alone, agrees with the product."""
+
+import ast
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+SCRIPT = ROOT / "scripts" / "check_record.py"
+VECTORS = ROOT / "protocol" / "vectors"
+RECORDS = json.loads((VECTORS / "records.json").read_text())
+PRIMITIVES = json.loads((VECTORS / "primitives.json").read_text())
+
+spec = importlib.util.spec_from_file_location("check_record", SCRIPT)
+checker = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(checker)
+
+
+def run(home, *args):
+    env = os.environ | {"P2PGOLF_HOME": str(home), "P2PGOLF_INTERFACE": "127.0.0.1"}
+    command = [sys.executable, *map(str, args)]
+    return subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, env=env, cwd=ROOT
+    )
+
+
+def vector(name):
+    return VECTORS / "records" / f"{name}.golf"
+
+
+def primitives(function):
+    entries = [entry for entry in PRIMITIVES if entry["function"] == function]
+    return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry["about"])
+
+
+def passes(check, *texts):
+    try:
+        return check(*map(bytes.fromhex, texts)) is not False
+    except checker.Invalid:
+        return False
+
+
+@pytest.mark.parametrize("expected", RECORDS, ids=lambda entry: Path(entry["file"]).stem)
+def test_record_vector(monkeypatch, expected):
+    if expected.get("class") not in (None, "point", "table"):
+        # The fault is not in a point. Testing each one's subgroup would take most of the time.
+        monkeypatch.setattr(checker, "valid_point", checker.decode)
+    verdict = checker.check_record((VECTORS / expected["file"]).read_bytes())
+    if expected.get("class") == "shuffle-proof":
+        expected = {"status": "undecided", "step": expected["step"], "accused": expected["seat"]}
+    for key in ("status", "step", "seat", "accused", "digest", "winners"):
+        assert verdict.get(key) == expected.get(key), verdict
+    for key in {"game", "totals", "scores", "grids"} & set(expected):
+        assert verdict[key] == expected[key]
+
+
+@primitives("shares")
+def test_share_proof_vector(entry):
+    given = [entry["given"][key] for key in ("context", "key", "bases", "proof")]
+    assert passes(checker.check_shares, *given) == entry["expect"]["valid"]
+
+
+@primitives("signature")
+def test_signature_vector(entry):
+    key, data, value = (entry["given"][key] for key in ("key", "data", "value"))
+    valid = passes(checker.valid_point, key) and passes(checker.signs, key, data, value)
+    assert valid == entry["expect"]["valid"]
+
+
+@primitives("point")
+def test_point_vector(entry):
+    assert passes(checker.valid_point, entry["given"]["encoding"]) == entry["expect"]["valid"]
+
+
+def test_it_imports_only_the_standard_library():
+    nodes = list(ast.walk(ast.parse(SCRIPT.read_text())))
+    modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    modules |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    assert modules
+    assert {name.split(".")[0] for name in modules} <= sys.stdlib_module_names - {"importlib"}
+
+
+@pytest.mark.parametrize(
+    ("bots", "rules"),
+    [(5, []), (2, ["final-turn", "out-penalty", "twos-plus"]), (1, sorted(checker.RULES))],
+    ids=["no-rules", "some-rules", "all-rules"],
+)
+def test_it_agrees_with_verify_on_a_fresh_game(tmp_path, bots, rules):
+    record = tmp_path / "game.golf"
+    options = ["--holes", 2, "--bots", bots, "--seed", 1, "--record", record]
+    options += [word for rule in rules for word in ("--rule", rule)]
+    assert run(tmp_path, "-m", "p2pgolf", "solo", "--auto", "--json", *options).returncode == 0
+    theirs = json.loads(run(tmp_path, "-m", "p2pgolf", "verify", "--json", record).stdout)
+    ours = checker.check_record(record.read_bytes())
+    assert ours["status"] == "complete"
+    for key in ("status", "game", "step", "totals", "winners", "digest"):
+        assert ours[key] == theirs[key]
+
+
+def test_a_changed_or_cut_record_is_refused_and_blames_nobody():
+    data = vector("wrong-kind").read_bytes()
+    assert checker.check_record(data)["status"] == "cheat"
+    for i in range(len(data)):
+        for bad in (data[:i], data[:i] + bytes([data[i] ^ 1 << i % 8]) + data[i + 1 :]):
+            assert checker.check_record(bad)["status"] in ("damaged", "unreadable"), i
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "code", "words"),
+    [
+        ("last-seat-left", "complete", 0, "Not checked: the zero-knowledge proofs"),
+        ("false-nonce", "cheat", 1, "seat 2 cheated at step 0"),
+        ("wrong-head", "damaged", 1, "blames nobody"),
+        ("no-such-file", "unreadable", 2, "no such file"),
+        ("unfinished", "unfinished", 3, "after 32 valid steps"),
+        ("copied-proof", "undecided", 4, "cannot judge"),
+    ],
+)
+def test_command(monkeypatch, capsys, name, status, code, words):
+    monkeypatch.setattr(sys, "argv", ["check_record.py", str(vector(name))])
+    assert checker.main() == code
+    assert words in capsys.readouterr().out
+    sys.argv.append("--json")
+    assert checker.main() == code
+    assert json.loads(capsys.readouterr().out)["status"] == status
+
+
+def test_it_runs_with_no_packages_and_exits_for_the_gravest_record(tmp_path):
+    done = run(tmp_path, "-I", "-S", SCRIPT, "--json", tmp_path, vector("false-nonce"))
+    statuses = [json.loads(line)["status"] for line in done.stdout.splitlines()]
+    assert (done.returncode, statuses, done.stderr) == (1, ["unreadable", "cheat"], "")
+
+
+def test_names_and_paths_never_reach_the_terminal_raw():
+    nasty = "\x1b[2J\x7f\x9b\u202e\r{step}"
+    verdict = checker.check_record(vector("false-nonce").read_bytes())
+    text = checker.describe(verdict | {"record": nasty, "players": [nasty] * 3})
+    assert text.count("[2J") == 4
+    assert text.isascii() and text.replace("\n", "").isprintable()
