@@ -8,7 +8,7 @@ from p2pgolf.cli.options import Between, rule_option, seat_options, was_typed
 from p2pgolf.cli.setting import Mode, converse, settle
 from p2pgolf.node.plans import Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
-from p2pgolf.rules.match import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
+from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 
 _holes_option = click.option(
     "--holes",

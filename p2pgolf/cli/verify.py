@@ -14,7 +14,7 @@ from p2pgolf.cli import advice
 from p2pgolf.cli.options import Between, home_option, json_option
 from p2pgolf.cli.records import latest_record, named_record
 from p2pgolf.node.plans import Failure, Status
-from p2pgolf.rules.match import MAX_HOLES
+from p2pgolf.rules.limits import MAX_HOLES
 from p2pgolf.store.home import Home, PastGame, StoreError
 from p2pgolf.text import harmless
 from p2pgolf.ui import verdict as words

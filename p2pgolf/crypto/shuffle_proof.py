@@ -4,6 +4,7 @@ The letters are those of protocol/README.md, with indices from 0: `d[i]` is its 
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import prod
 from typing import NamedTuple
 
@@ -28,6 +29,11 @@ def generators(size: int) -> tuple[Point, list[Point]]:
     """H, and H1 to Hn."""
     h, *h_list = (group.hash_to_point("generator", index) for index in range(size + 1))
     return h, h_list
+
+
+@cache
+def _sum_of_generators(size: int) -> Point:
+    return group.total(generators(size)[1])
 
 
 def prove(statement: Statement, secret: bytes, order: Sequence[int], masks: Sequence[int]) -> bytes:
@@ -80,7 +86,9 @@ def check(statement: Statement, proof: bytes) -> None:
     # T3 comes first, so that no C is added before it has been checked.
     t3 = group.combine_many([(s[2], G), *_terms(z, h_list), *_terms(minus_cu, c_list)])
     t = [
-        group.combine([(s[0], G), (-c, group.subtract(group.total(c_list), group.total(h_list)))]),
+        group.combine(
+            [(s[0], G), (-c, group.subtract(group.total(c_list), _sum_of_generators(n)))]
+        ),
         group.combine([(s[1], G), (-c, d[-1]), (c * prod(u), h)]),
         t3,
         group.combine_many([(-s[3], G), *_terms(z, a_after), *_terms(minus_cu, a_before)]),

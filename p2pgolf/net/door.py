@@ -22,7 +22,7 @@ from p2pgolf.net.links import Links
 from p2pgolf.net.listener import Crowd
 from p2pgolf.net.password import Exchange, Guesses
 from p2pgolf.net.stream import Stream
-from p2pgolf.rules.match import MAX_SEATS
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import (
     Answer,

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from p2pgolf.node.events import TableInfo
 from p2pgolf.rules.house import PRINTED, Rules
-from p2pgolf.rules.match import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
+from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
+
+if TYPE_CHECKING:
+    from p2pgolf.node.events import TableInfo
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,12 @@ class Host:
 
 @dataclass(frozen=True)
 class Join:
-    table: TableInfo | str | None = None  # a name, ADDRESS[:PORT], or None for the only one nearby
+    table: "TableInfo | str | None" = None  # a name, ADDRESS[:PORT], or None for the one nearby
 
 
 @dataclass(frozen=True)
 class Watch:
-    table: TableInfo | str | None = None
+    table: "TableInfo | str | None" = None
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,10 @@ from p2pgolf.rules.events import (
     WentOut,
 )
 from p2pgolf.rules.house import Rule, Rules, full_deck
+from p2pgolf.rules.limits import TURN_LIMIT
 from p2pgolf.rules.moves import Discard, Draw, Flip, IllegalMove, Move, Place, Take
 from p2pgolf.rules.scoring import SLOTS
 
-TURN_LIMIT = 50
 _FLIPS = tuple(Flip(slots) for slots in combinations(SLOTS, 2))
 _FIRST_MOVES: tuple[Move, ...] = (Draw(), *map(Take, SLOTS))
 _SECOND_MOVES: tuple[Move, ...] = (*map(Place, SLOTS), Discard())

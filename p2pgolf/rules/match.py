@@ -6,11 +6,9 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event, Leaving, Scored, Withdrew
 from p2pgolf.rules.hole import Hole, left_of
 from p2pgolf.rules.house import PRINTED, Rules
+from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 from p2pgolf.rules.scoring import hole_scores
 from p2pgolf.rules.view import View
-
-MIN_SEATS, MAX_SEATS = 2, 6
-USUAL_HOLES, MAX_HOLES = 9, 18
 
 
 class Match:

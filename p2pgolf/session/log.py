@@ -9,8 +9,8 @@ from p2pgolf.session.changes import check_change
 from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.session.game import Game
 from p2pgolf.session.schedule import next_step
-from p2pgolf.wire.bodies import Body
-from p2pgolf.wire.codec import Frame, Malformed, decode
+from p2pgolf.wire.bodies import Body, Close
+from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, Message, Proof
 from p2pgolf.wire.record import write_record
 from p2pgolf.wire.signing import Signatures, unsigned
@@ -69,8 +69,12 @@ class Log:
 
     def is_news(self, message: Message) -> bool:
         """False for a copy, and for one that can neither join the log nor prove anything."""
-        if self.due is None or message.peer not in (*self.game.roster, self.game.closer):
+        if self.due is None:
             return False
+        if message.peer not in self.game.roster:
+            # The last peer to resign still closes the game, but can no longer be blamed.
+            close = self.game.closer, self.step, self.head, encode(Close())
+            return (message.peer, message.step, message.head, message.body) == close
         if not self.passes_through(message.step, message.head):
             return message.step > self.step
         known = self.messages_at(message.step).get(message.peer)

@@ -38,6 +38,7 @@ class Review:
             raise Malformed("a step lacks a message")
         if log.step == 0 and not self.cheat:
             raise Malformed("nobody has signed the table")
+        yield from filter(None, [log.game.start()])  # if all that it holds is a withdrawal
 
     def _message(self, message: Message) -> list[Event]:
         log = self.log

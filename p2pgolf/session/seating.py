@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from p2pgolf.crypto.keys import Identity, is_key
 from p2pgolf.rules.house import Rules, rule_names
-from p2pgolf.rules.match import MAX_SEATS, MIN_SEATS
+from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.text import distinct_names
 from p2pgolf.wire.codec import Malformed

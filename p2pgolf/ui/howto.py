@@ -2,8 +2,8 @@
 
 from p2pgolf.node.commands import COMMANDS
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.hole import TURN_LIMIT
 from p2pgolf.rules.house import EFFECTS, PRINTED, Rule, Rules
+from p2pgolf.rules.limits import TURN_LIMIT
 from p2pgolf.rules.moves import Draw, Flip
 from p2pgolf.rules.scoring import (
     Grid,

@@ -6,8 +6,8 @@ from p2pgolf.node.commands import COMMANDS, BadCommand, seat_named
 from p2pgolf.node.events import CaughtUp, Hinted, Notice, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.hole import TURN_LIMIT
 from p2pgolf.rules.house import PRINTED, rule_names
+from p2pgolf.rules.limits import TURN_LIMIT
 from p2pgolf.rules.moves import VERBS, Discard, Draw, Flip
 from p2pgolf.rules.scoring import COLUMNS, OUT_PENALTY, Grid, grid_points, is_pair
 from p2pgolf.rules.view import View

@@ -6,7 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from p2pgolf.crypto.hashing import digest
-from p2pgolf.rules.match import MAX_HOLES, MAX_SEATS
+from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature, encode
 from p2pgolf.wire.limits import VERSION
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from p2pgolf.rules.match import MAX_SEATS
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.text import NAME_BYTES
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
 from p2pgolf.wire.table import Table

@@ -3,7 +3,7 @@
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import is_key
 from p2pgolf.rules.house import Rule, Rules
-from p2pgolf.rules.match import MAX_HOLES, MAX_SEATS, MIN_SEATS
+from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS
 from p2pgolf.text import NAME_BYTES, distinct_names
 from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, encode
 from p2pgolf.wire.limits import VERSION

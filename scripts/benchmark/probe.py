@@ -10,9 +10,9 @@ import sys
 import time
 from pathlib import Path
 
-from p2pgolf.rules import match
+from p2pgolf.rules import limits
 
-match.MAX_HOLES = 90  # for a game of ten times the length; before any module copies the limit
+limits.MAX_HOLES = 90  # for a game of ten times the length; before any module copies the limit
 
 from p2pgolf.cli.app import run  # noqa: E402
 from scripts.benchmark.floor import Tally  # noqa: E402

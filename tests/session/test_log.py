@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgolf.crypto.group import G
+from p2pgolf.crypto.shuffler import Shuffler
 from p2pgolf.rules.events import Dealt, Drew
 from p2pgolf.rules.moves import Draw
 from p2pgolf.session import steps
@@ -105,6 +106,23 @@ def test_a_second_message_for_a_step_names_its_signer_everywhere():
     assert room[HONEST].settled
     room.start(HONEST)
     assert room.events(HONEST, Cheated) == room.events(2, Cheated)
+
+
+def test_a_pair_is_judged_as_a_pair_so_that_all_records_agree():
+    room = owing(steps.Committing)
+    pair = [room.message(LIAR, body, HONEST) for body in (b"a", b"b")]
+    room.hand(LIAR, HONEST, Proof(tuple(pair)))
+    assert "two different messages" in verdict(room).reason
+
+
+def test_a_shuffle_that_differs_from_its_seed_is_caught_at_the_reveal(monkeypatch):
+    def plan(shuffler, honest=Shuffler._plan):
+        order, masks = honest(shuffler)
+        return order[:: -1 if shuffler.peer == LIAR else 1], masks
+
+    monkeypatch.setattr(Shuffler, "_plan", plan)
+    cheated = verdict(Room().run())
+    assert (cheated.seat, cheated.reason) == (LIAR, "made a shuffle that differs from its seed")
 
 
 def test_an_unsigned_message_is_junk_and_blames_nobody():

@@ -1,7 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
+from p2pgolf.rules.events import Withdrew
 from p2pgolf.session import steps
+from p2pgolf.session.events import Started
 from p2pgolf.session.review import Review
 from p2pgolf.wire.bodies import Close, Consent
 from p2pgolf.wire.codec import Malformed, encode
@@ -80,5 +82,22 @@ def test_a_withdrawn_peers_key_cannot_void_the_game():
         for n in (1, 2)
     ]
     for proof in late[:1], late:
+        with pytest.raises(Malformed, match="proves nothing"):
+            list(Review(write_record([*frames, Proof(tuple(proof))])))
+
+
+def test_a_record_that_stops_before_the_table_is_signed_still_starts():
+    room = Room(peers=3, links=[])
+    resigns = Change((room.sign(Request(0, None, 1, 1, UNSIGNED)),))
+    events = [event for events in Review(write_record([room.table, resigns])) for event in events]
+    assert [type(event) for event in events] == [Started, Withdrew]
+
+
+def test_the_last_peer_to_resign_is_past_blame():
+    room = Room(peers=1, bots=1)
+    room.do(0, room[0].resign())
+    *frames, close = room[0].log._frames(None)
+    lie = room.sign(replace(close, body=b""))
+    for proof in [lie], [lie, close]:
         with pytest.raises(Malformed, match="proves nothing"):
             list(Review(write_record([*frames, Proof(tuple(proof))])))

@@ -97,10 +97,11 @@ def _steps(den):
         ("swapped-messages", "A step is not in peer order.", [second, first], "order"),
         ("repeated-message", "A message appears twice.", [first, first, second], "order"),
         ("half-a-step", "The record ends inside a step.", [first], "order"),
-        ("sound-accusation", "A proof holds one sound message.", [Proof((first,))], "accusation"),
         ("same-twice", "A proof holds one message twice.", [Proof((first, first))], "accusation"),
     ]:
         yield at(COMMIT, name, about, frames, failure, "chain")
+    about = "A proof holds one sound message."
+    yield at(COMMIT, "sound-accusation", about, [Proof((first,))], "accusation", "proofs")
 
     illegal = den.sign(replace(move, body=encode(Play(("discard",), b""))))
     about = "A signed illegal move stands among the steps, and not in a proof."

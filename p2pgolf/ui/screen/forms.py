@@ -7,7 +7,7 @@ from p2pgolf.bots import LEVELS
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Host, Join, Options, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import EFFECTS, Rule, Rules
-from p2pgolf.rules.match import MAX_HOLES, MAX_SEATS, USUAL_HOLES
+from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, USUAL_HOLES
 from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.phrases import counted, listed

@@ -5,7 +5,7 @@ from functools import partial
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.rules.house import rule_names
-from p2pgolf.rules.match import MAX_SEATS
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from p2pgolf.node.events import TableInfo
-from p2pgolf.rules.match import MAX_SEATS
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import style
