@@ -47,7 +47,8 @@ class Sample:
         self.good = GoodCards()
         self.names: defaultdict[int, set[str]] = defaultdict(set)  # who has held each seat
         self.apart: Counter[str] = Counter()  # decks left out: "repeated", "restock", "unrevealed"
-        self._seen: set[object] = set()
+        self._seen: set[object] = set()  # decks, and the seeds of those that showed them
+        self._unrevealed: set[object] = set()
 
     @property
     def deals(self) -> int:
@@ -91,12 +92,15 @@ class Sample:
 
         game = check(record, note_the_deal, *followers).log.game
         for batch in game.batches:
-            seeds = tuple(batch.deck.seeds.values())
+            deck, seeds = (game.id, batch.deck.head), tuple(batch.deck.seeds.values())
+            if seeds and deck in self._unrevealed:  # we met it in a copy that stops sooner
+                self._unrevealed.remove(deck)
+                self.apart = self.apart - Counter(unrevealed=1) + Counter(repeated=1)
             # Seeds also tell a game that `solo --seed` has dealt again under another id.
-            identity = seeds or (game.id, batch.deck.head)
-            if identity in self._seen:
+            if (seeds or deck) in self._seen:
                 self.apart["repeated"] += 1
             elif not seeds:
+                self._unrevealed.add(deck)
                 self.apart["unrevealed"] += 1
             elif batch.purpose != "hole":
                 self.apart["restock"] += 1
@@ -104,7 +108,7 @@ class Sample:
                 self.add(Deal(batch.cards, seeds, grids[batch.hole]))
                 for seat in grids[batch.hole]:
                     self.names[seat].add(game.table.names[seat])
-            self._seen.add(identity)
+            self._seen |= {deck, seeds}
 
     def tests(self) -> list[Test]:
         found = {

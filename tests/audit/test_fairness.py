@@ -5,6 +5,7 @@ from p2pgolf.audit.verdict import Damaged
 from p2pgolf.crypto import seed
 from p2pgolf.rules.events import Dealt
 from p2pgolf.rules.house import PRINTED, Rule
+from p2pgolf.session import steps
 from tests.audit import records, shuffles
 from tests.audit.test_tallies import assert_uniform
 from tests.session.room import Room
@@ -88,6 +89,15 @@ def test_a_deal_counts_once_even_in_a_seeded_game_under_another_id():
     for room in (records.against_a_bot(), records.against_a_bot(), again):
         sample.add_record(room[0].record())
     assert (sample.deals, sample.apart) == (1, {"repeated": 2})
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0), (0, 0, 1, 1, 0)])
+def test_a_deck_that_any_copy_reveals_is_not_unrevealed(order):
+    room, sample = Room().run_to(steps.Moving), Sample()
+    copies = room[0].record(), room.run()[0].record()
+    for copy in order:
+        sample.add_record(copies[copy])
+    assert (sample.deals, sample.apart) == (1, {"repeated": len(order) - 1})
 
 
 def test_nothing_of_a_damaged_record_counts():
