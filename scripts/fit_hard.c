@@ -273,6 +273,7 @@ static void weigh(const Outlook *outlook, int card, int place, int turned, Optio
     own.down -= turned != NONE;
     it->card = card, it->place = place, it->turned = turned, it->inputs.n = 0;
     it->value = it->lead = outlook->rivals_mean - own.expected;
+    /* The bot counts the penalty of a hole that ends; here the network has to guess it. */
     int ends = view->rules & FINAL_TURN ? view->out == 1 : !own.down;
     if ((it->settled = ends && !(view->rules & OUT_PENALTY))) return;
 

@@ -3,8 +3,11 @@
 Suits never matter, so a bot's grid is six ranks, and its slots are places 0 to 5.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import product
+from math import prod
 from operator import itemgetter, mul
 
 from p2pgolf.rules.cards import KING, Card
@@ -80,12 +83,7 @@ class Odds:
     def expected(self, grid: Ranks) -> float:
         """The grid's points if the hole ended now."""
         a, b, c, d, e, f = grid
-        points = self.column[a][d] + self.column[b][e] + self.column[c][f]
-        if Rule.FOUR_OF_A_KIND in self.rules:
-            paired = [top for top, bottom in ((a, d), (b, e), (c, f)) if top == bottom != DOWN]
-            if len(set(paired)) < len(paired):
-                points += FOUR_OF_A_KIND_BONUS
-        return points
+        return self.column[a][d] + self.column[b][e] + self.column[c][f] + self._bonus(grid)
 
     def saving(self, grid: Ranks, place: int, rank: int) -> float:
         """The points that a card of this rank is expected to save in this place."""
@@ -104,6 +102,36 @@ class Odds:
         """The most that this rank saves, and the first place where it does."""
         savings = ((self.saving(grid, place, rank), place) for place in places)
         return max(savings, key=itemgetter(0))
+
+    def chance_undercut(self, grid: Ranks, others: Iterable[Ranks]) -> float:
+        """The chance that another grid scores less than this one, if the hole ended now."""
+        spreads = [self._spread(other).items() for other in others]
+        return 1 - sum(
+            chance * prod(sum(p for theirs, p in spread if theirs >= score) for spread in spreads)
+            for score, chance in self._spread(grid).items()
+        )
+
+    def _spread(self, grid: Ranks) -> dict[float, float]:
+        """The chance of each score, as if the face-down cards had no bearing on each other."""
+        spread = {self._bonus(grid): 1.0}
+        for ranks in zip(grid[:3], grid[3:], strict=True):
+            cards = [enumerate(self.hidden) if rank == DOWN else [(rank, 1.0)] for rank in ranks]
+            column = _merged((self.column[a][b], p * q) for (a, p), (b, q) in product(*cards))
+            spread = _merged((a + b, p * q) for a, p in spread.items() for b, q in column.items())
+        return spread
+
+    def _bonus(self, grid: Ranks) -> float:
+        if Rule.FOUR_OF_A_KIND not in self.rules:
+            return 0
+        paired = [top for at, top in enumerate(grid[:3]) if top == partner(grid, at) != DOWN]
+        return FOUR_OF_A_KIND_BONUS if len(set(paired)) < len(paired) else 0
+
+
+def _merged(outcomes: Iterable[tuple[float, float]]) -> dict[float, float]:
+    chances: dict[float, float] = defaultdict(float)
+    for points, chance in outcomes:
+        chances[points] += chance
+    return chances
 
 
 def _count(cards: Iterable[Card]) -> list[int]:

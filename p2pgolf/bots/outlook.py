@@ -23,6 +23,7 @@ from p2pgolf.bots.odds import (
     with_rank,
 )
 from p2pgolf.rules.house import Rule
+from p2pgolf.rules.scoring import OUT_PENALTY
 from p2pgolf.rules.view import View
 
 LEVELS = 13  # a card is known by its points: -2, 0 to 10, or face down
@@ -104,8 +105,8 @@ class Outlook:
     def _value(self, own: Prospect, top: int, more: Inputs = ()) -> float:
         lead = self._rivals_mean - own.expected
         ends = self._next_is_out if Rule.FINAL_TURN in self._rules else not own.down
-        if ends and Rule.OUT_PENALTY not in self._rules:
-            return lead
+        if ends:
+            return lead - self._penalty(own.grid)
         clear = self._rivals_lowest - own.expected
         figures = (
             lead / 10,
@@ -119,6 +120,16 @@ class Outlook:
         pile = (TOP + _level(top, self._odds), 1)
         inputs = (*own.inputs(OWN), pile, *enumerate(figures, MOVE), *more)
         return lead + fitted().value(self._sums + fitted().sums(inputs))
+
+    def _penalty(self, own: Ranks) -> float:
+        """What the penalty for going out is expected to cost our margin, as the hole ends."""
+        if Rule.OUT_PENALTY not in self._rules:
+            return 0
+        rivals = [rival.grid for rival in self._rivals]
+        if self._next_is_out:
+            chance = self._odds.chance_undercut(rivals[0], [own, *rivals[1:]])
+            return -OUT_PENALTY * chance / len(rivals)
+        return OUT_PENALTY * self._odds.chance_undercut(own, rivals)
 
     def _gift(self, top: int, savings: list[float], usual: float) -> float:
         """How much more than a draw the card left on the pile saves the next seat."""

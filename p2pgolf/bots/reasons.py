@@ -113,6 +113,8 @@ class _Table:
         return f"{own} against about {self.best_rival} for {rival}"
 
     def _why_not_greedy(self) -> str:
+        if not round(self.most):
+            return f"{self.card} would hardly lower your score"
         drawback = self._drawback() or "waiting leaves better chances"
         effect = self._effect(self.greediest)
         return f"{self.card} {effect} in slot {self.greediest + 1}, but {drawback}"

@@ -1,0 +1,57 @@
+"""The C code that fits the network must see a table just as the bot that uses it does."""
+
+import ctypes
+import shutil
+import sys
+from runpy import run_path
+from struct import iter_unpack, pack
+
+import pytest
+
+from p2pgolf.bots import hard
+from p2pgolf.bots.network import ONE
+from p2pgolf.bots.odds import RANKS, ranks_of
+from p2pgolf.bots.outlook import rivals_of
+from p2pgolf.rules.house import Rule
+from p2pgolf.rules.moves import Draw
+from tests.bots.tables import SCRIPTS, play, rules_of
+
+pytestmark = pytest.mark.skipif(
+    sys.platform == "win32" or not shutil.which("cc"), reason="fitting needs a C compiler"
+)
+
+
+@pytest.fixture
+def script():
+    pytest.importorskip("numpy")
+    return run_path(str(SCRIPTS / "fit_hard"))
+
+
+def c_view(view, bits):
+    seats = [view.seat, *rivals_of(view)]
+    out = -1 if view.out is None else seats.index(view.out)
+    head = (len(seats), bits, view.turns[view.seat], out, view.restocked or not view.stock)
+    ranks = [rank for seat in seats for rank in ranks_of(view.grids[seat])]
+    stock = view.maybe_in_stock if view.stock else view.discards[:-1]
+    counts = [
+        sum(card.rank == rank for card in cards)
+        for cards in (view.maybe_face_down, stock)
+        for rank in range(len(RANKS) + 2)
+    ]
+    return pack("5i36i32f", *head, *ranks, *[0] * (36 - len(ranks)), *counts)
+
+
+def test_both_give_every_move_the_same_value(script, tmp_path):
+    library = script["compile_practice"](tmp_path, ["-O1"])
+    weights = [weight / ONE for (weight,) in iter_unpack("<h", script["WEIGHTS"].read_bytes())]
+    network, theirs = pack(f"{len(weights)}f", *weights), (ctypes.c_float * 7)()
+    for seats, bits in ((2, 0), (6, 0), (3, 255), (4, 0b01010101), (5, 0b10101010)):
+        moves, _ = play(["normal"] * seats, bits, rules_of(bits))
+        for view in [view for view, _ in moves if Draw() in view.legal][::-1][::2]:
+            may_end = view.grid.count(None) == 1 or view.out is not None
+            if may_end and Rule.OUT_PENALTY in view.rules:
+                continue  # the bot counts the penalty, and practice guesses it
+            library.values(network, c_view(view, bits), view.discard.rank, theirs)
+            for move, worth in hard.values(view).items():
+                at = 6 if move == Draw() else move.slot - 1
+                assert theirs[at] == pytest.approx(worth, abs=0.02)

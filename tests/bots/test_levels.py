@@ -1,0 +1,151 @@
+import subprocess
+import sys
+from random import Random
+
+import pytest
+
+from p2pgolf.bots import LEVELS, choose, hard, hint, normal
+from p2pgolf.rules.house import PRINTED, Rule, full_deck
+from p2pgolf.rules.match import Match
+from p2pgolf.rules.moves import Discard, IllegalMove, Place
+from tests.bots.tables import arena, play, position, rules_of
+
+FAR_BEHIND, FAR_AHEAD = "Q 9 ? ? ? ?", "K 2 ? K A A"
+
+
+def move(level, view):
+    return str(choose(view, level, Random(0)))
+
+
+@pytest.mark.parametrize("first", range(0, 256, 64))
+def test_every_level_plays_by_every_set_of_rules(first):
+    for bits in range(first, first + 64):
+        moves, match = play((["normal", "easy"] * 3)[: 2 + bits % 5], bits, rules_of(bits))
+        assert all(move in view.legal for view, move in moves)
+        assert match.view(0).out is not None
+        # Hard thinks longer, so it is asked at a few moments only, the last two among them.
+        for view, _ in (Random(bits).choice(moves), *moves[-2:]):
+            assert hint(view)[0] in view.legal
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_changing_the_hidden_cards_never_changes_a_move(level):
+    """Two deals that differ in every card still unseen are played alike up to that moment."""
+    for seed in range(2):
+        deck = arena.shuffled(full_deck(PRINTED), Random(seed))
+        moves, _ = play([level] * 2, seed, deck=deck)
+        for moment in (0, len(moves) // 2, len(moves) - 1):
+            hidden = [
+                at for at, card in enumerate(deck) if card in moves[moment][0].maybe_face_down
+            ]
+            other = deck.copy()
+            for at, source in zip(hidden, hidden[1:] + hidden[:1], strict=True):
+                other[at] = deck[source]
+            again, _ = play([level] * 2, seed, deck=other)
+            assert again[: moment + 1] == moves[: moment + 1]
+            assert moment or again != moves
+
+
+def test_bots_play_on_after_a_seat_has_left():
+    match = Match(4, 1)
+    match.withdraw([1], "resigned")
+    moves, _ = play(["hard", "hard", "normal", "easy"], 0, match=match)
+    assert {view.seat for view, _ in moves} == {0, 2, 3}
+
+
+@pytest.mark.parametrize("level", ["normal", "hard"])
+@pytest.mark.parametrize(
+    ("grid", "table", "expected"),
+    [
+        ("7 4 ? ? ? ?", {"pile": "7"}, "take 4"),
+        ("7 4 ? ? ? ?", {"pile": "Q"}, "draw"),
+        ("J 4 ? ? ? ?", {"held": "J"}, "place 4"),
+        ("K A ? K A 3", {"held": "J"}, "discard"),
+        ("Q K ? A K ?", {"pile": "JOKER", "rules": "jokers"}, "take 1"),
+        ("2 K ? 9 K ?", {"held": "2", "rules": "twos-plus"}, "place 4"),
+        ("2 5 ? 7 6 ?", {"held": "2", "rules": "keep-negative-pairs"}, "place 4"),
+        ("3 3 Q 3 K ?", {"held": "3", "rules": "four-of-a-kind"}, "place 5"),
+    ],
+)
+def test_clear_moves(level, grid, table, expected):
+    assert move(level, position(grid, "8 A ? 8 K ?", **table)) == expected
+
+
+def test_a_pair_of_twos_is_avoided_under_the_printed_rules():
+    assert move("normal", position("2 5 ? 7 6 ?", FAR_BEHIND, held="2")) == "place 5"
+
+
+def test_hard_goes_out_at_a_cost_while_it_leads():
+    view = position("K 2 ? K A 3", FAR_BEHIND, held="7")
+    assert (move("normal", view), move("hard", view)) == ("discard", "place 3")
+
+
+def test_hard_stays_in_while_it_trails():
+    view = position("Q 9 ? 8 J 5", "K 2 ? ? ? ?", held="5")
+    assert move("normal", view) == "place 3"
+    assert not view.goes_out(choose(view, "hard", Random(0)))
+
+
+def test_hard_minds_what_it_hands_the_next_seat():
+    assert move("hard", position("Q J ? 3 4 6", "Q 2 ? 9 A ?", held="K")) == "place 2"
+    assert move("hard", position("Q J ? 3 4 6", "J 2 ? 9 A ?", held="K")) == "place 1"
+
+
+def test_hard_counts_the_cards_seen():
+    assert move("hard", position("Q J ? ? ? ?", FAR_AHEAD, pile="Q Q Q", held="2")) == "place 1"
+    assert move("hard", position("Q J ? ? ? ?", FAR_AHEAD, pile="J J J", held="2")) == "place 2"
+
+
+def test_hard_fears_the_penalty_for_going_out():
+    def going_out(rules):
+        view = position("K 4 ? K 4 9", "K 2 ? K A A", held="3", rules=rules)
+        return next(worth for move, worth in hard.values(view).items() if view.goes_out(move))
+
+    assert going_out("out-penalty") < going_out("") - 6
+
+
+def test_hard_uses_its_last_turn_to_bring_the_penalty_on_whoever_went_out():
+    def gain(rules):
+        view = position("K 9 ? 2 Q A", "K 4 5 K 3 A", held="A", rules=rules, out=1)
+        worth = hard.values(view)
+        return worth[Place(5)] - worth[Discard()]
+
+    assert gain("final-turn") == pytest.approx(9)
+    # Eight of the 39 unseen cards would leave us under the other's 13.
+    assert gain("final-turn out-penalty") == pytest.approx(9 + 10 * 8 / 39)
+
+
+def test_hard_goes_out_by_turning_up_its_last_card():
+    view = position("K 2 ? K A 3", FAR_BEHIND, held="J", rules="flip-on-discard")
+    assert move("hard", view) == "discard 3"
+
+
+@pytest.mark.parametrize(("level", "turns"), [("normal", normal.PATIENCE), ("hard", hard.PATIENCE)])
+def test_patience_runs_out(level, turns):
+    def after(turns):
+        return move(level, position("K 4 ? K 4 3", FAR_AHEAD, held="Q", turns=turns))
+
+    assert (after(2), after(turns)) == ("discard", "place 3")
+
+
+@pytest.mark.parametrize(("level", "holes"), [("easy", 30), ("normal", 30), ("hard", 2)])
+def test_a_full_table_does_not_stall(level, holes):
+    assert all(play([level] * 6, seed)[1].view(0).out is not None for seed in range(holes))
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_asking_out_of_turn_is_refused(level):
+    view = Match(2, 1, frozenset(Rule)).view(0)
+    for ask in (lambda: choose(view, level, Random(0)), lambda: hint(view)):
+        with pytest.raises(IllegalMove, match="no move is due"):
+            ask()
+
+
+def test_an_unknown_level_lists_the_known_ones():
+    with pytest.raises(ValueError, match="easy, normal, hard"):
+        move("expert", position(FAR_AHEAD, FAR_BEHIND))
+
+
+def test_importing_the_bots_loads_no_weights():
+    code = "from p2pgolf.bots import network; print(network.fitted.cache_info().currsize)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "0"
