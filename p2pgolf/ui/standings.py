@@ -38,8 +38,8 @@ def outcome(game: PastGame) -> str:
         return "stopped for cheating"
     if game.result != "complete":
         return "you resigned" if game.result == "resigned" else "you were dropped"
-    winners = listed("you" if seat == game.seat else game.players[seat] for seat in game.winners)
-    return f"{winners} won{' (watched)' if game.seat is None else ''}"
+    winners = ["you" if seat == game.seat else game.players[seat] for seat in game.winners]
+    return f"{listed(winners or ['nobody'])} won{' (watched)' if game.seat is None else ''}"
 
 
 def describe_game(game: PastGame) -> str:

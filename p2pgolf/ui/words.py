@@ -248,6 +248,10 @@ class Narrator:
         return lines
 
     def _won(self, ended: protocol.Ended) -> str:
+        if not ended.winners:
+            return "The game is over: nobody is left to win it."
+        if sum(total is not None for total in ended.totals) == 1:
+            return f"The game is over: {self.names(ended.winners)} won, as the last one left."
         total = counted(ended.totals[ended.winners[0]] or 0, "point")
         won = "won" if len(ended.winners) == 1 else "shared the win"
         return f"The game is over: {self.names(ended.winners)} {won} with {total}."

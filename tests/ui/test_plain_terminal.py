@@ -127,6 +127,25 @@ def test_a_latecomer_is_offered_watching_and_asked_for_the_password(kind):
             assert b"eagle7" not in ann.output and b"bogey7" not in ann.output
 
 
+def test_house_rules_are_read_out_before_a_seat_is_taken():
+    with host("--players", 2, "--rule", "jokers") as bob:
+        address = bob.address()
+        with Person("join", address, "--name", "Ann") as ann:
+            ann.answer(r"(?s)jokers: .*Sit down with these house rules", "no")
+            assert ann.wait() == 3
+        with Person("join", address, "--name", "Cy") as cy:
+            cy.answer("Sit down with these house rules", "yes")
+            assert bob.expect("start")["players"] == ["Bob", "Cy"]
+
+
+def test_resigning_against_bots_ends_a_game_that_nobody_wins():
+    with Person(*SOLO) as ann:
+        ann.answer("Turn up two cards", "resign")
+        ann.answer("Really resign", "yes")
+        ann.answer(r"(?s)nobody is left to win it.*Type again", "quit")
+        assert ann.wait() == 0
+
+
 def test_resume_offers_a_choice():
     for holes in (3, 4):
         run("solo", "--holes", holes)
@@ -142,6 +161,7 @@ def test_the_lobby_announces_a_table_to_join_by_number():
     with Person("--name", "Ann") as ann, host("--rule", "jokers", name=name) as bob:
         number = ann.hear(rf"Table (\d+), {name}: 9 holes.*house rules jokers")
         ann.send(f"join {number}\r")
+        ann.answer("Sit down", "yes")
         ann.hear("Waiting for the host")
         while bob.expect("lobby")["players"] != ["Bob", "Ann"]:
             pass

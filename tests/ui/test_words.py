@@ -36,6 +36,10 @@ def narrator_of(played=None, seat=0):
         (game.Withdrew(1, "resigned"), "Bob resigned."),
         (protocol.FinishAsked(1, (0, 2)), "Bob asked to finish early; that needs you and Cy too."),
         (protocol.Unreachable((1, 2)), "Bob and Cy cannot be reached; still trying."),
+        (
+            protocol.Ended((None, 0, None), (1,), "00"),
+            "The game is over: Bob won, as the last one left.",
+        ),
         (protocol.Unreachable(()), "Everyone can be reached again."),
         (protocol.Voted(1, 2, 1, 2), "Bob voted to drop Cy: 1 of the 2 votes needed."),
         (protocol.Cheated(1, "lied", 9), "Bob cheated: their program lied. Nobody wins."),

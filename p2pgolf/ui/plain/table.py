@@ -20,15 +20,21 @@ from p2pgolf.rules.moves import Move
 from p2pgolf.store.home import Home
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.driving import drive, pass_on
+from p2pgolf.ui.howto import house_rules
+from p2pgolf.ui.looking import look_at
 from p2pgolf.ui.plain.teller import Teller
+from p2pgolf.ui.words import describe_table
 
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
     """Plays the plan, asking a person whatever it takes to get a seat."""
     if isinstance(plan, Join | Watch):
         console.say(["Looking for the table."])
+    terms_seen = options.auto or not console.person
     while True:
         try:
+            if isinstance(plan, Join) and not terms_seen:
+                plan, terms_seen = await _read_the_terms(console, plan, options), True
             return await _play(console, plan, options)
         except (PasswordWanted, AlreadyStarted, Ambiguous) as obstacle:
             if not console.person:
@@ -45,6 +51,15 @@ async def table(console: Console, plan: Plan, options: Options) -> int:
                 if not password:
                     raise
                 plan, options = obstacle.plan, replace(options, password=password)
+
+
+async def _read_the_terms(console: Console, plan: Join, options: Options) -> Join:
+    found = await look_at(plan, options.interface)
+    if found.rules and not found.started:
+        console.say([f"Table {describe_table(found)}.", *house_rules(found.rules)])
+        if not await console.confirm("Sit down with these house rules?"):
+            raise Failure("You did not sit down.", Status.UNFINISHED)
+    return Join(found)
 
 
 async def _choose(console: Console, among: Ambiguous) -> Plan:

@@ -45,7 +45,8 @@ def offer(game: Game, picked: Collection[object], aimed: Move | None) -> Offer:
     if game.ending and game.moved_on:
         return Offer("Waiting for the next game…", (Button("Esc", "leave", "escape"),))
     if game.ending:
-        again = [Button("Space", "play again", " ")] * isinstance(game.ending, Ended)
+        meaning = "play in the next game" if game.seat is None else "play again"
+        again = [Button("Space", meaning, " ")] * isinstance(game.ending, Ended)
         return Offer("Game over", (*again, Button("Esc", "leave", "escape")))
     if view is None:
         return _before_the_game(game)
@@ -121,6 +122,8 @@ def message(game: Game, first_game: bool) -> Line | None:
         return game.note
     if game.ending:
         return _verdict(game, game.ending)
+    if game.withdrew:
+        return Line(game.result, style.ALERT)
     if trouble := _trouble(game):
         return Line(trouble, style.ALERT)
     if slot := last_slot(game):

@@ -50,6 +50,7 @@ class Game:
         self.overdue = protocol.Overdue((), droppable=False)
         self.warning = ""
         self.paused = False
+        self.withdrew = False  # we have resigned, or been dropped
         self.ending: protocol.Ended | protocol.Cheated | None = None
         self.result = ""  # the ending, or our leaving, in a sentence
 
@@ -72,7 +73,7 @@ class Game:
     @property
     def playing(self) -> bool:
         """Whether we hold a seat in a game that is under way."""
-        return bool(self.view and self.seat in self.view.playing and not self.ending)
+        return bool(self.view and self.seat is not None and not (self.withdrew or self.ending))
 
     @property
     def scored(self) -> bool:
@@ -160,7 +161,7 @@ class Game:
             case protocol.Ended() | protocol.Cheated():
                 self.result = said
             case play.Withdrew(seat) if seat == self.seat:
-                self.result, self.awaited = said, ()
+                self.result, self.awaited, self.withdrew, self.asked = said, (), True, False
 
     def _scores(self, scored: play.Scored) -> str:
         scores = []

@@ -9,6 +9,7 @@ from p2pgolf.ui.screen.canvas import Rect
 SMALLEST_WINDOW = (80, 24)
 _LARGEST_STAGE = (190, 48)  # beyond this, the eye would have to travel too far
 _LOG_WIDTH = 28  # in the smallest window
+_NINE_HOLES_WIDTH = 41  # of a scorecard, with eight columns for names
 FOOTER_ROWS = 3  # a message, what can be done now, and the command line
 
 
@@ -94,15 +95,15 @@ def _face_to_face(area: Rect) -> Iterator[Layout]:
         piles = centre.middle(2 * size.width + 2, size.grid_height)
         under = area.inset(max(1, row.x - area.x - 8)).below(centre.bottom - area.y)
         under = under.inset(0, min(spare_rows // 2, 1))
-        half = under.width // 2 - 1
+        card_width = max(under.width // 2 - 1, _NINE_HOLES_WIDTH)
         yield Layout(
             [Place(row.x, top, size), Place(row.right - size.grid_width, top, size)],
             stock=size.at(piles.x, top + 1),
             discard=size.at(piles.right - size.width, top + 1),
             drawn=size.at(piles.middle(size.width, size.height).x, top + 1 + size.height),
             centre=centre,
-            scorecard=Rect(under.right - half, under.y, half, under.height),
-            log=under._replace(width=half),
+            scorecard=Rect(under.right - card_width, under.y, card_width, under.height),
+            log=under._replace(width=under.width - card_width - 2),
         )
 
 

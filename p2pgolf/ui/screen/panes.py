@@ -22,7 +22,7 @@ def draw_scorecard(canvas: Canvas, area: Rect, game: Game, view: View) -> None:
     nines = len(holes) > 9 and room >= 9 * cell + 5 and area.height >= 2 * block_height
     if nines and room - 4 * len(holes) < longest:
         blocks = [holes[:9], holes[9:]]
-    elif room - cell * len(holes) >= min(longest, 12):
+    elif room - cell * len(holes) >= min(longest, 8):
         blocks = [holes]
     else:
         cell += view.hole > 9

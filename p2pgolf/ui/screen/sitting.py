@@ -18,6 +18,7 @@ from p2pgolf.node.plans import (
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui.bridge import in_trio, on_loop
+from p2pgolf.ui.looking import look_at
 from p2pgolf.ui.phrases import sentence
 from p2pgolf.ui.screen import forms
 from p2pgolf.ui.screen.game import Game
@@ -63,15 +64,7 @@ async def sit(shell: Shell, plan: Plan, options: Options) -> Parting:
 
 
 async def _read_the_terms(shell: Shell, plan: Join, options: Options) -> forms.Sitting | None:
-    """Sitting down may start the game, so any house rules are shown first."""
-
-    async def look() -> TableInfo:
-        from p2pgolf.node.finding import locate, net_failures, table_info
-
-        with net_failures():
-            return table_info(await locate(plan, options.interface))
-
-    table = await shell.wait_for("Looking for the table", in_trio(look))
+    table = await shell.wait_for("Looking for the table", look_at(plan, options.interface))
     if table is None:
         return None
     if table.rules and not table.started:

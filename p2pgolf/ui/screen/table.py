@@ -173,7 +173,8 @@ class Table(Page[None]):
         if game.code:
             panes.draw_first_shuffle(canvas, area, game)
         elif game.table:
-            return draw_waiting_room(canvas, area, game, game.table, self.press)
+            log = draw_waiting_room(canvas, area, game, game.table, self.press)
+            return log if game.log else None
         else:
             canvas.centre(area, area.middle(1, 1).y, "Getting the table ready…", style.FAINT)
         return None
@@ -189,7 +190,7 @@ class Table(Page[None]):
         canvas.cursor = (x, row.y)
         game, x = self.game, canvas.write(x, row.y, " or type: ", style.FAINT)
         words: dict[str, Action] = {}
-        if game.code and game.seat is not None:
+        if game.code and game.seat is not None and not game.withdrew:
             words["say…"] = partial(line.replace, "say ")
         if game.legal:
             words["hint"] = partial(self._carry_out, Word.HINT)
@@ -212,4 +213,5 @@ def subject(game: Game) -> str:
         parts[0] += " ✓ checked"
     if game.seat is None:
         parts.append("watching")
-    return " · ".join([*parts, *rule_names(view.rules)])
+    rules = rule_names(view.rules)
+    return " · ".join([*parts, *(rules if len(rules) < 3 else [f"{len(rules)} house rules"])])

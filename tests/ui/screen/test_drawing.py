@@ -5,9 +5,11 @@ from itertools import combinations
 import pytest
 
 from p2pgolf.node.events import Hinted
+from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.moves import Take
 from p2pgolf.session.events import (
     Cheated,
+    Ended,
     Overdue,
     Paused,
     Said,
@@ -125,6 +127,29 @@ def test_a_finished_hole_stays_up_explained_and_checked():
     assert "░" not in "".join(row[:28] + row[52:] for row in screen.splitlines())
     for shown in ("Hole 1 of 9 ✓ checked", "by column:  7♣ 7♥ pair 0", "[Space] next hole"):
         assert shown in screen
+
+
+@pytest.mark.parametrize("names", [NAMES[:2], WIDE_NAMES[:2]])
+def test_two_seats_see_all_nine_holes_in_the_smallest_window(names):
+    assert "1  2  3  4  5  6  7  8  9 Total" in on_turn(names=names).screen()
+
+
+def test_many_house_rules_are_counted_in_the_title_bar():
+    rules = ["final-turn", "flip-on-discard", "out-penalty"]
+    assert "Hole 1 of 9 · 3 house rules ─" in on_turn(rules=rules).screen()
+
+
+@pytest.mark.parametrize("moment", [before_flips, on_turn, out_of_turn])
+def test_whoever_has_resigned_is_told_so_and_offered_only_the_way_out(moment):
+    message, state, prompt = moment().tell(Withdrew(0, "resigned")).screen().splitlines()[-3:]
+    assert message.strip() == "You resigned."
+    assert state.strip() == "You are out of this game   [Esc] leave"
+    assert "say" not in prompt
+
+
+def test_a_game_that_everyone_has_left_has_standings_without_a_winner():
+    screen = on_turn().tell(Ended((None, None), (), "00")).screen()
+    assert "nobody is left to win it" in screen and "★" not in screen
 
 
 def test_only_a_first_game_has_tips():
