@@ -1,4 +1,4 @@
-"""Runs `p2pgolf` or `pytest` in the checkout's .venv, which it makes or updates if need be."""
+"""Runs a module in the checkout's .venv, which it makes or updates if need be."""
 
 import os
 import sys
@@ -70,6 +70,8 @@ def set_up(extra):
         *(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"),
         *("--editable", f".{extra}"),
     )
+    # pip leaves an editable package uncompiled, which would slow the first start of each command.
+    subprocess.call([PYTHON, "-m", "compileall", "-qq", "p2pgolf"], cwd=ROOT)
     STAMP.write_bytes(stamp(extra))
 
 
@@ -86,7 +88,7 @@ def make_ready(extra):
 
 
 def main(module, *arguments):
-    make_ready("[dev]" if module == "pytest" else "")
+    make_ready("[dev]" if module in ("pytest", "tests.remove_checks") else "")
     if module == "pytest":
         os.chdir(ROOT)
         os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ.get('PATH', '')}"

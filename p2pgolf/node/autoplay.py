@@ -37,7 +37,10 @@ class Autoplay:
         if not self._has_paused(pause):
             return False
         rng = self._dice(view)
-        await self._engine.do(lambda: session.play(seat, bots.choose(view, self._level, rng)))
+        await self._engine.do(
+            lambda: session.play(seat, bots.choose(view, self._level, rng)),
+            slow=self._level == "hard",
+        )
         return True
 
     async def go_on(self) -> bool:

@@ -1,4 +1,4 @@
-"""Runs the session on a worker thread, so that no proof holds up a link.
+"""Runs the session, on a worker thread whenever a proof might otherwise hold up a link.
 
 What a call returns is saved first, then sent, then shown. Only one task uses an engine, so
 between calls it may read the session directly.
@@ -52,9 +52,9 @@ class Engine:
     def receive(self, link: Link, frame: bytes, pressing: bool) -> None:
         self.queue(partial(self._receive, link, frame), pressing)
 
-    async def do(self, call: Call) -> None:
+    async def do(self, call: Call, slow: bool = False) -> None:
         """Makes one call now. What it raises has cost nothing."""
-        await self._run(deque([call]))
+        await self._run(deque([call]), slow)
 
     async def work(self) -> None:
         """Makes some of the calls in the backlog."""
@@ -65,23 +65,29 @@ class Engine:
             self.busy = False
             self._junked.clear()
 
-    async def _run(self, calls: deque[Call]) -> None:
-        send, updates = await trio.to_thread.run_sync(self._call_and_save, calls)
+    async def _run(self, calls: deque[Call], slow: bool = False) -> None:
+        # A move's few checks take less time than the trip to a thread and back.
+        if self.session.between_shuffles and not slow:
+            batch = self._call_and_save(calls, lambda: self.session.between_shuffles)
+        else:
+            batch = await trio.to_thread.run_sync(self._call_and_save, calls, lambda: True)
         if self._net:
-            for key, frame in send:
+            for key, frame in batch.send:
                 self._net.send(key, frame)
-        self._show(updates)
+        self._show(batch.updates)
+        await trio.lowlevel.checkpoint()
 
-    def _call_and_save(self, calls: deque[Call]) -> tuple[list[tuple[bytes, bytes]], list[Update]]:
+    def _call_and_save(self, calls: deque[Call], may_go_on: Callable[[], bool]) -> Outcome:
         batch, stop = Outcome(), time.perf_counter() + _BATCH_SECONDS
         while calls:
             outcome = calls.popleft()()
             batch.save += outcome.save
             batch.send += outcome.send
             batch.updates += outcome.updates
-            if time.perf_counter() > stop:
+            if time.perf_counter() > stop or not may_go_on():
                 break
-        return batch.send, self.keeper.keep(self.session, batch.save, batch.updates)
+        batch.updates = self.keeper.keep(self.session, batch)
+        return batch
 
     def _receive(self, link: Link, frame: bytes) -> Outcome:
         if link not in self._junked:

@@ -8,7 +8,7 @@ from p2pgolf.node.desk import Desk
 from p2pgolf.node.events import Notice
 from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import Cheated, Ended, Started, Update
-from p2pgolf.session.outcome import Entry
+from p2pgolf.session.outcome import Entry, Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.store.files import StoreError, write_atomically
 from p2pgolf.store.home import PastGame, Result
@@ -22,15 +22,20 @@ class Keeper:
         self._home, self._copy = desk.home, desk.options.record
         self._record = desk.home.record_path(id)
         self._key, self._journal = key, journal
+        self._unsaved: list[Entry] = []
         self.started: Started | None = None
         self.hole = 0  # the last one dealt
         self.result: Result | None = None  # set once the game is over for this seat
 
-    def keep(self, session: Session, entries: list[Entry], updates: list[Update]) -> list[Update]:
+    def keep(self, session: Session, batch: Outcome) -> list[Update]:
         """Saves one batch, and gives its updates back with the record's name filled in."""
-        if self._journal:
-            self._journal.save(entries)
-        ending = None
+        self._unsaved += batch.save
+        # The others' frames can wait for our next one, as a crash would only fetch them again.
+        if batch.send or session.over or any(entry.durable for entry in batch.save):
+            if self._journal:
+                self._journal.save(self._unsaved)
+            self._unsaved = []
+        updates, ending = batch.updates, None
         for event, _ in updates:
             match event:
                 case Started(code=code):

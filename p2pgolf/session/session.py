@@ -13,7 +13,7 @@ from p2pgolf.session.game import reason_for
 from p2pgolf.session.gossip import Gossip
 from p2pgolf.session.outcome import Entry, Outcome
 from p2pgolf.session.replica import Replica
-from p2pgolf.session.steps import Moving
+from p2pgolf.session.steps import Moving, Opening
 from p2pgolf.session.voice import Decision, Voice
 from p2pgolf.wire.codec import Frame, decode, encode
 from p2pgolf.wire.frames import Chat, GameFrame, Note
@@ -177,6 +177,13 @@ class Session:
         ):
             return ()
         return tuple(seat for seat in step.seats[voice.peer] if not voice.chosen(seat))
+
+    @property
+    def between_shuffles(self) -> bool:
+        """Whether the next call will be quick, as a new deck needs word from the others first."""
+        playing = isinstance(self.log.due, Moving | Opening) and self.caught_up
+        others = len(self.log.game.roster) > 1 and not self.replica.withdrawal.frozen
+        return playing and others and self._active_voice is not None
 
     @property
     def between_holes(self) -> bool:

@@ -45,7 +45,7 @@ def test_the_three_ways_a_record_can_end():
     [
         ([], "nobody has signed"),
         (SIGNED[:1], "lacks a message"),
-        ([*SIGNED, COMMITS[0], RESIGNS], "lacks a message"),
+        ([*SIGNED, COMMITS[0], RESIGNS, COMMITS[1]], "lacks a message"),
         (SIGNED[::-1], "out of order"),
         ([*SIGNED, *SIGNED], "does not follow"),
         ([*SIGNED, ROOM.sign(replace(COMMITS[0], head=bytes(32)))], "does not follow"),
