@@ -72,6 +72,8 @@ def as_object(update: Update) -> Object | None:
             return _object("waiting", event, "seats")
         case protocol.Overdue():
             return _object("overdue", event, "seats")
+        case protocol.Warned(by):
+            return {"event": "warned", "seat": by}
         case game.Withdrew():
             return _object("withdrawn", event, "seat", "reason")
         case protocol.Paused():

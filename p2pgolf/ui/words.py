@@ -16,6 +16,7 @@ from p2pgolf.session.events import Update
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.phrases import counted, listed, sentence, spoken
 
+NO_CHAT_YET = "Sorry, that was not sent: chat opens when the game starts."
 _SHUFFLES = {
     "hole": "The deck is shuffled",
     "restock": "The discards are shuffled",

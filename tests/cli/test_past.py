@@ -1,9 +1,12 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from p2pgolf.rules.cards import Card
+from p2pgolf.store.home import Home
+from p2pgolf.ui.standings import outcome
 from tests.cli.running import events_in, run
 
 
@@ -19,6 +22,11 @@ def replay(played, *commands):
     done = run("replay", "--home", played[0], typed="\n".join(commands))
     assert done.returncode == 0
     return done.stdout.splitlines()
+
+
+def test_a_watched_game_that_everyone_left_is_won_by_nobody(played):
+    (game,) = Home(played[0]).history()
+    assert outcome(replace(game, seat=None, winners=())) == "nobody won (watched)"
 
 
 def test_history_has_games_wins_and_the_mean(p2pgolf, played):

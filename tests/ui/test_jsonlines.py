@@ -28,6 +28,7 @@ from tests.rules.dealing import Game, cards
         (protocol.FinishAsked(1, (0,)), "finish", {"seat": 1}),
         (protocol.Unreachable(()), "waiting", {"seats": []}),
         (protocol.Overdue((2,), True), "overdue", {"seats": [2]}),
+        (protocol.Warned(1), "warned", {"seat": 1}),
         (protocol.Paused("alone"), "paused", {"reason": "alone"}),
         (
             protocol.Cheated(1, "lied", 4, "a"),

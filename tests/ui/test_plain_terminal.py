@@ -138,6 +138,19 @@ def test_house_rules_are_read_out_before_a_seat_is_taken():
             assert bob.expect("start")["players"] == ["Bob", "Cy"]
 
 
+def test_chat_waits_for_the_game_and_again_brings_a_new_one():
+    with Person("host", table_name(), "--port", 0, "--bots", 1, "--holes", 1) as ann:
+        ann.answer("start when everyone is here", "say hello")
+        ann.answer("chat opens when the game starts", "start")
+        ann.answer("Turn up two cards", "say hello")
+        ann.answer("You said: hello", "flip 1 2")
+        while ann.hear("Your turn|Type again") == "Your turn":
+            ann.send(f"take {3 + ann.output.count(b'You took')}\r")
+        ann.send("again\r")
+        ann.answer("start when everyone is here", "start")
+        ann.hear(r"(?s)and Birdie play 1 hole.*Turn up two cards")
+
+
 def test_resigning_against_bots_ends_a_game_that_nobody_wins():
     with Person(*SOLO) as ann:
         ann.answer("Turn up two cards", "resign")

@@ -66,8 +66,12 @@ class Lobby:
 
     def _greeting(self) -> list[str]:
         lines = [f"Welcome to Six-Card Golf, {self._options.name}."]
-        if saved := self._home.unfinished():
-            lines.append(f"You have {counted(len(saved), 'unfinished game')}: type resume.")
+        saved = self._home.unfinished()
+        if games := sum(not game.ended for game in saved):
+            lines.append(f"You have {counted(games, 'unfinished game')}: type resume.")
+        if results := len(saved) - games:
+            lines.append(f"You left before {counted(results, 'result')} had reached everyone.")
+            lines.append("Type resume while the others do, to confirm it.")
         return lines
 
     def _hear(self, console: Console, line: str) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from p2pgolf.node.commands import BadCommand, Command, Drop, Word, parse_command
+from p2pgolf.node.commands import BadCommand, Command, Drop, Say, Word, parse_command
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import (
     AlreadyStarted,
@@ -23,7 +23,7 @@ from p2pgolf.ui.driving import drive, pass_on
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.looking import look_at
 from p2pgolf.ui.plain.teller import Teller
-from p2pgolf.ui.words import describe_table
+from p2pgolf.ui.words import NO_CHAT_YET, describe_table
 
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
@@ -95,6 +95,8 @@ async def _listen(console: Console, teller: Teller, node: Node) -> None:
                 )
             for command in filter(None, light):
                 node.submit(command)
+        elif isinstance(_command(lines[0]), Say) and teller.narrator.view is None:
+            console.say([NO_CHAT_YET])
         elif _command(lines[0]) is not Word.RESIGN or not teller.is_playing:
             node.submit(lines[0])
         elif await console.confirm("Really resign? You cannot come back to this game."):

@@ -51,7 +51,7 @@ class Clubhouse:
         try:
             history = self.home.history()
             lobby.record = summary(history) if history else "New here? Your first game teaches you."
-            lobby.unfinished = len(self.home.unfinished())
+            lobby.saved = self.home.unfinished()
         except StoreError as fault:
             lobby.note = sentence(str(fault))
         browsing = asyncio.create_task(self._browse())

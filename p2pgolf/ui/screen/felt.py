@@ -16,6 +16,7 @@ from p2pgolf.rules.scoring import (
     is_pair,
 )
 from p2pgolf.rules.view import View
+from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import panes, style
 from p2pgolf.ui.screen.advice import last_slot
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of
@@ -84,7 +85,7 @@ class Felt:
         if grid:
             score = view.scorecard[-1][seat] if game.scored else grid_points(grid, view.rules)
             short_of_room = width_of(game.players[seat] + tag) > area.width - 9
-            points = str(score) if short_of_room else f"{score} pts"
+            points = str(score) if short_of_room else counted(score or 0, "pt")
         name = fit_name(game.players[seat], area.width - len(mark + tag + points) - 1)
         look = style.BADGE if due and not game.scored else style.STRONG
         x = self.canvas.write(area.x, area.y, f"{mark}{name}{tag} ", look)

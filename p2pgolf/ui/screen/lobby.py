@@ -6,6 +6,7 @@ from functools import partial
 from p2pgolf.node.events import TableInfo
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import MAX_SEATS
+from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
@@ -39,7 +40,8 @@ class Wish(Enum):
 class Lobby(Page[Wish | TableInfo]):
     def __init__(self) -> None:
         super().__init__()
-        self.name, self.record, self.unfinished = "", "", 0
+        self.name, self.record = "", ""
+        self.saved: list[SavedGame] = []
         self.tables: list[TableInfo] = []
         self.note = ""
         self.search_fault = ""
@@ -47,7 +49,7 @@ class Lobby(Page[Wish | TableInfo]):
 
     @property
     def _entries(self) -> list[Wish | TableInfo]:
-        wishes = [wish for wish in Wish if wish is not Wish.RESUME or self.unfinished]
+        wishes = [wish for wish in Wish if wish is not Wish.RESUME or self.saved]
         return [*wishes, *self.tables]
 
     @property
@@ -118,7 +120,8 @@ class Lobby(Page[Wish | TableInfo]):
     def _draw_wish(self, canvas: Canvas, row: Rect, wish: Wish) -> None:
         key, label = wish.value
         if wish is Wish.RESUME:
-            label += f" ({self.unfinished})"
+            only_results = all(game.ended for game in self.saved)
+            label = f"{'Confirm a result' if only_results else label} ({len(self.saved)})"
         self._draw_entry(canvas, row, key, label, wish)
 
     def _draw_entry(

@@ -70,7 +70,7 @@ class Replayer(Page[None]):
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         game, body = self.game, layout.body(area)
-        draw_title_bar(canvas, area, f"Replay · {subject(game)}", game.code)
+        draw_title_bar(canvas, area, f"Replay · {subject(game, live=False)}", game.code)
         if self._scores_up and game.view:
             sheet = sheets.Scorecard(game, game.view)
             sheet.finish = lambda _: self.press("tab")
@@ -84,9 +84,9 @@ class Replayer(Page[None]):
         buttons = (
             Button("←", "back", "left"),
             Button("→", "on", "right"),
-            Button("↑", "hole", "up"),
-            Button("↓", "hole", "down"),
-            Button("h", f"{'hide' if self._peeking else 'show'} hidden", "h"),
+            Button("↑", "hole back", "up"),
+            Button("↓", "hole on", "down"),
+            Button("h", "hide" if self._peeking else "peek", "h"),
             Button("Tab", "scores", "tab"),
             Button("q", "quit", "q"),
         )

@@ -97,7 +97,7 @@ async def _play(shell: Shell, plan: Plan, options: Options) -> Parting:
 
 def _last_words(game: Game) -> tuple[str, ...]:
     if game.ending and game.ending.record:
-        return game.result, f"The record is in {game.ending.record}; p2pgolf verify checks it."
+        return game.result, f"The record is in {game.ending.record}", "p2pgolf verify checks it."
     if game.result:
         return (game.result,)
     if game.code and game.seat is not None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from p2pgolf.node.commands import Command, Look, Word
+from p2pgolf.node.commands import Command, Look, Say, Word
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import Flip, Move
 from p2pgolf.session.events import Asked, Update, Warned
@@ -16,6 +16,7 @@ from p2pgolf.ui.screen.game import Game, Line
 from p2pgolf.ui.screen.keys import Keys
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 from p2pgolf.ui.screen.waiting import draw_waiting_room
+from p2pgolf.ui.words import NO_CHAT_YET
 
 Result = TypeVar("Result")
 
@@ -116,6 +117,8 @@ class Table(Page[None]):
                 game.note = Line(game.words.scores()[0], style.TIP)
             case Look(name):
                 game.log.extend(Line(text, style.TIP) for text in game.words.look(name))
+            case Say() if not game.code:
+                game.note = Line(NO_CHAT_YET, style.TIP)
             case Word.RESIGN if game.playing:
                 self._open(sheets.SureToResign(), lambda _: self._send(Word.RESIGN))
             case _ if isinstance(command, Move) and not game.legal and game.playing:
@@ -203,7 +206,7 @@ class Table(Page[None]):
         self.draw_buttons(canvas, row.right - width, row.y, buttons)
 
 
-def subject(game: Game) -> str:
+def subject(game: Game, live: bool = True) -> str:
     """What the title bar says is going on."""
     view = game.view
     if view is None or not view.hole:
@@ -211,7 +214,7 @@ def subject(game: Game) -> str:
     parts = [f"Hole {view.hole} of {view.holes}"]
     if view.hole in game.checked:
         parts[0] += " ✓ checked"
-    if game.seat is None:
+    if live and game.seat is None:
         parts.append("watching")
     rules = rule_names(view.rules)
     return " · ".join([*parts, *(rules if len(rules) < 3 else [f"{len(rules)} house rules"])])

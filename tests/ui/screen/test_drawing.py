@@ -4,7 +4,7 @@ from itertools import combinations
 
 import pytest
 
-from p2pgolf.node.events import Hinted
+from p2pgolf.node.events import Hinted, Notice, TableInfo
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.moves import Take
 from p2pgolf.session.events import (
@@ -15,6 +15,7 @@ from p2pgolf.session.events import (
     Said,
     Shuffling,
     Unreachable,
+    Update,
     Voted,
     Warned,
 )
@@ -22,6 +23,7 @@ from p2pgolf.text import columns
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, wrap
 from p2pgolf.ui.screen.replay import Replayer
+from p2pgolf.ui.screen.table import Table
 from tests.ui.screen.staging import (
     NAMES,
     Stage,
@@ -147,9 +149,39 @@ def test_whoever_has_resigned_is_told_so_and_offered_only_the_way_out(moment):
     assert "say" not in prompt
 
 
+def test_being_dropped_ends_the_warning_and_the_offer_to_drop_another():
+    stage = before_flips(names=NAMES[:3]).tell(Warned(1), Overdue((2,), True))
+    message, state, _ = stage.tell(Withdrew(0, "no answer")).screen().splitlines()[-3:]
+    assert "The table dropped you" in message and "[Esc] leave" in state
+
+
 def test_a_game_that_everyone_has_left_has_standings_without_a_winner():
     screen = on_turn().tell(Ended((None, None), (), "00")).screen()
     assert "nobody is left to win it" in screen and "★" not in screen
+
+
+def waiting_room():
+    page = Table(lambda: None, first_game=False)
+    page.hear(Update(TableInfo("Friday", ("127.0.0.1",), 24653, 9, frozenset(), False, False)))
+    return page
+
+
+def test_the_waiting_room_says_when_chat_opens():
+    page = waiting_room()
+    page.paste("say hello", entered=True)
+    assert "chat opens when the game starts" in str(picture(page))
+
+
+def test_the_waiting_room_has_a_place_for_news_only_when_there_is_some():
+    page = waiting_room()
+    assert "Seats" in str(picture(page)) and "News" not in str(picture(page))
+    page.hear(Update(Notice("Bruno would like a rematch.")))
+    assert "News" in str(picture(page))
+
+
+def test_one_point_is_singular():
+    stage = Stage().deal("AC KD", "2S 3H").play(0, "flip 1 2").play(1, "flip 1 2")
+    assert "1 pt " in stage.screen() and "1 pts" not in stage.screen()
 
 
 def test_only_a_first_game_has_tips():
@@ -237,6 +269,7 @@ def test_a_replay_steps_by_move_and_by_hole():
     assert "Hole 2 of 3" in after("up")
     assert after("h").count("┊") == 12 * 6
     assert "Final standings" in after("end")
+    assert start.rstrip().endswith("[q] quit")
 
 
 def test_everything_drawn_has_an_ascii_form():

@@ -1,0 +1,36 @@
+"""A game that was left before its result had reached everyone is over, not unfinished."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+
+from p2pgolf.store.home import Home
+from p2pgolf.store.journal import Journal, Label
+from p2pgolf.ui.screen.lobby import Lobby
+from tests.cli.running import run
+from tests.ui.screen.staging import picture
+
+
+def save(home, game, ended):
+    home.prepare()
+    label = Label(game.hex(), "Friday", ("Ann", "Bob"), 0, 9, hole=1, ended=ended)
+    with closing(Journal.create(home.journal_path(home.new_id(game)), bytes(32), b"", label)):
+        pass
+
+
+def lobbies(home):
+    page = Lobby()
+    page.saved = home.unfinished()
+    return str(picture(page)), run(typed="quit").stdout
+
+
+def test_both_lobbies_tell_a_result_from_a_game():
+    home = Home(Path(os.environ["P2PGOLF_HOME"]))
+    save(home, b"1" * 32, ended=True)
+    screen, plain = lobbies(home)
+    assert "Confirm a result (1)" in screen
+    assert "1 result" in plain and "unfinished" not in plain
+    save(home, b"2" * 32, ended=False)
+    screen, plain = lobbies(home)
+    assert "Resume a game (2)" in screen
+    assert "1 result" in plain and "1 unfinished game" in plain
