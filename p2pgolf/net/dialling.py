@@ -71,7 +71,9 @@ async def reach(
         try:
             calls.append(await _call(us, place, role, keys, game))
             race.cancel()
-        except (OSError, Broken, Refused, trio.TooSlowError) as failure:
+        except trio.TooSlowError:
+            pass  # silence says nothing of a later try, which may be half-way in
+        except (OSError, Broken, Refused) as failure:
             failures[place] = failure
             tries.cancel()
             if _is_final(failure):

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import trio
 
-from p2pgolf.net import finding
+from p2pgolf.net import discovery, finding
 from p2pgolf.net.discovery import TABLE_COLUMNS
 from p2pgolf.net.errors import BadAddress, NetError, Refused, Unreachable
-from p2pgolf.net.finding import Found, Nearby
+from p2pgolf.net.finding import Found, Nearby, OutOfReach
 from p2pgolf.net.places import Place, looks_like_address, resolve
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
@@ -18,6 +18,7 @@ from p2pgolf.text import tidy_name
 from p2pgolf.wire.hello import Why
 
 SEARCH_SECONDS = 8.0
+_HEARD_SECONDS = 7.0  # more, for a table that is announced but has yet to answer
 # Once one table fits, how long a second has to answer: with a name to go by, and with none.
 _RIVAL_SECONDS, _ANY_RIVAL_SECONDS = 0.3, 1.0
 _KNOCK_SECONDS = 0.5
@@ -103,26 +104,33 @@ async def _search(plan: Join | Watch, name: str | None, interface: str | None) -
         latest = nearby
         if _fitting(plan, name, nearby):
             grace = _RIVAL_SECONDS if name else _ANY_RIVAL_SECONDS
-            search.deadline = min(search.deadline, trio.current_time() + grace)
+            choice.deadline = min(choice.deadline, trio.current_time() + grace)
+        search.deadline = usual_end + (_HEARD_SECONDS if _hidden(name, nearby) else 0)
 
-    with trio.move_on_after(SEARCH_SECONDS) as search:
+    await discovery.load()
+    usual_end = trio.current_time() + SEARCH_SECONDS
+    with trio.move_on_at(usual_end) as search, trio.CancelScope() as choice:
         await finding.watch_tables(interface, changed)
     return latest
 
 
 def _fitting(plan: Join | Watch, name: str | None, nearby: Nearby) -> list[Found]:
     """Someone who wants a seat means a table that has not started, if there is one."""
-    tables = [
-        found
-        for found in nearby.tables
-        if name is None or found.poster.name.casefold() == name.casefold()
-    ]
+    tables = [found for found in nearby.tables if _is_called(found.poster.name, name)]
     waiting = [found for found in tables if not found.poster.started]
     return waiting if waiting and isinstance(plan, Join) else tables
 
 
+def _hidden(name: str | None, nearby: Nearby) -> list[OutOfReach]:
+    return [each for each in nearby.unreachable if _is_called(each.name, name)]
+
+
+def _is_called(table: str, name: str | None) -> bool:
+    return name is None or table.casefold() == name.casefold()
+
+
 def _why_none(name: str | None, nearby: Nearby) -> str:
-    hidden = [each for each in nearby.unreachable if name in (None, each.name)]
+    hidden = _hidden(name, nearby)
     if hidden or not nearby.tables:
         return finding.nothing_found(Nearby([], hidden or nearby.unreachable))
     names = ", ".join(found.poster.name for found in nearby.tables[:6])

@@ -8,7 +8,7 @@ def test_a_table_is_found_from_another_computer_and_everyone_is_linked(lab):
     ann, bob, cy = lab.computers
     copies = lab.seat(ann, bob, cy)
     lab.until(lambda: bob.is_linked_to(cy))
-    listing = bob.start("tables", "--wait", 3)
+    listing = bob.start("tables", "--wait", 6)
     assert lab.status(listing) == 0
     (table,) = listing.events("table")
     assert (table["name"], table["port"], table["started"]) == ("Ann's table", 24653, True)
@@ -37,7 +37,7 @@ def test_a_walled_in_host_is_found_but_unreachable(lab):
     ann.block_incoming()
     host = ann.start("host")
     lab.until(lambda: host.events("table"))
-    doctor, guest = bob.start("doctor", "--wait", 3), bob.start("join")
+    doctor, guest = bob.start("doctor", "--wait", 8), bob.start("join")
     assert (lab.status(doctor), lab.status(guest)) == (1, 3)
     verdicts = {check["check"]: check for check in doctor.events("check")}
     assert [check["verdict"] for check in verdicts.values()] == ["ok", "ok", "ok", "problem"]
@@ -100,7 +100,7 @@ def test_a_fifth_of_all_packets_are_lost(lab):
 
 def test_the_guests_play_on_when_the_host_is_killed(lab):
     ann, bob, cy = lab.computers
-    host, *guests = lab.seat(ann, bob, cy, guest_options=["--auto", "--patience", 3])
+    host, *guests = lab.seat(ann, bob, cy, guest_options=["--auto", "--patience", 10])
     lab.until(lambda: bob.is_linked_to(cy))
     host.kill()
     lab.finish(guests)

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 import trio
 
-from p2pgolf.net import door, limits, tls
+from p2pgolf.net import dialling, door, limits, tls
 from p2pgolf.net.dialling import enter, reach
 from p2pgolf.net.errors import Broken, Refused, Unreachable
 from p2pgolf.net.events import Linked
@@ -207,6 +207,24 @@ async def test_a_stuck_connection_is_overtaken_by_a_fresh_one(host):
     handlers = iter([say_nothing])
     async with serving(lambda stream: next(handlers, Relay(host.place))(stream)) as lossy:
         assert (await look([lossy], LOOPBACK)).key == host.key
+
+
+async def test_a_connection_that_times_out_spares_a_later_one(host, monkeypatch):
+    connect, second_began, first_failed = dialling._connect, trio.Event(), trio.Event()
+
+    async def lost(*_):
+        await second_began.wait()
+        first_failed.set()
+        raise trio.TooSlowError
+
+    async def slow(*where):
+        second_began.set()
+        await first_failed.wait()
+        return await connect(*where)
+
+    tries = iter([lost])
+    monkeypatch.setattr(dialling, "_connect", lambda *where: next(tries, slow)(*where))
+    assert (await look([host.place], LOOPBACK)).key == host.key
 
 
 async def test_one_table_at_two_addresses_gets_one_guest(host, start):

@@ -6,7 +6,7 @@ import trio
 from p2pgolf.net import finding as net_finding
 from p2pgolf.net.finding import Found, Nearby, OutOfReach
 from p2pgolf.net.places import Place
-from p2pgolf.node.finding import locate
+from p2pgolf.node.finding import SEARCH_SECONDS, locate
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
 from p2pgolf.wire.hello import Poster
 
@@ -66,6 +66,7 @@ async def test_several_tables_make_a_choice(autojump_clock, nearby):
         ([], [], "No table found"),
         ([KITCHEN], [], "Nearby: Kitchen"),
         ([KITCHEN], ["Den"], "unreachable"),
+        ([KITCHEN], ["DEN"], "unreachable"),
     ],
 )
 async def test_no_table_says_which_kind_of_none(autojump_clock, nearby, tables, hidden, advice):
@@ -74,3 +75,18 @@ async def test_no_table_says_which_kind_of_none(autojump_clock, nearby, tables, 
     with pytest.raises(Failure, match=advice) as failure:
         await locate(Join("Den"), None)
     assert failure.value.status == 3
+
+
+async def test_a_table_that_is_heard_of_has_longer_to_answer(autojump_clock, monkeypatch):
+    async def watch_tables(interface, changed):
+        changed(Nearby([], [OutOfReach("Kitchen", PLACES, "")]))
+        await trio.sleep(SEARCH_SECONDS + 3)
+        changed(Nearby([KITCHEN]))
+        await trio.sleep_forever()
+
+    monkeypatch.setattr(net_finding, "watch_tables", watch_tables)
+    assert await locate(Join(), None) == KITCHEN
+    began = trio.current_time()
+    with pytest.raises(Failure, match="unreachable"):
+        await locate(Join("Porch"), None)
+    assert trio.current_time() - began == pytest.approx(SEARCH_SECONDS)
