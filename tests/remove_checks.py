@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ROOMS = ("crypto", "wire", "session")
 TESTS = ("tests/crypto", "tests/wire", "tests/session")
 CHECKER = re.compile(r"(?:^|[._(\s])(check|refuse|judge)")
-PATIENCE = 300  # a test that hangs without its check has missed it too
+PATIENCE = 150  # a test that hangs without its check has missed it too
 
 
 def checks(source):

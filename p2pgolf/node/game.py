@@ -184,6 +184,9 @@ class Game:
             self._neighbours.tell_all(Reseat())
         elif ending is Status.UNFINISHED:
             self._pause()
+        if self._session.withdrawn and not self._session.over:
+            # The withdrawal may have reached our log since the record was first written.
+            self._show(self._keeper.write_record(self._session)[1])
         if over and not self._settled:
             self._say_unconfirmed()
         if journal and (ending is Sequel.RESEATING or (over and self._settled)):

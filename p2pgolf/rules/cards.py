@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-JOKER_RANK, ACE, TWO, JACK, QUEEN, KING = 0, 1, 2, 11, 12, 13
+JOKER_RANK, ACE, TWO, QUEEN, KING = 0, 1, 2, 12, 13
 RANKS = ("JOKER", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 RANK_WORDS = (
     *("joker", "ace", "two", "three", "four", "five", "six"),

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from p2pgolf.wire.frames import Chat, Note
-from p2pgolf.wire.limits import CHAT_BURST
+from p2pgolf.wire.frames import Note
 from p2pgolf.wire.table import Table
 
 SILENCE = 4.0  # seconds without a note, which come every second, before a peer is unreachable
@@ -15,9 +14,8 @@ class Company:
         self.links: dict[bytes, int | None] = {}  # the peer at each link; None for a watcher
         self.link_notes: dict[bytes, Note] = {}
         self.notes: dict[int, Note] = {}  # each peer's latest, however it came
+        self.final_heads: dict[int, bytes] = {}  # of the peers for whom the game is over
         self._heard_at = dict.fromkeys(range(len(table.peers)), 0.0)
-        self._last_said: dict[int, int] = {}
-        self._quiet_at: dict[int, float] = {}
 
     @property
     def hears(self) -> tuple[int, ...]:
@@ -51,18 +49,7 @@ class Company:
             and (key not in self.link_notes or author not in self.link_notes[key].hears)
         ]
 
-    def is_news(self, frame: Note | Chat) -> bool:
-        if frame.peer is None or frame.peer == self._me:
+    def is_news(self, note: Note) -> bool:
+        if note.peer is None or note.peer == self._me:
             return False
-        if isinstance(frame, Chat):
-            return frame.beat > self._last_said.get(frame.peer, 0)
-        return frame.peer not in self.notes or frame.beat > self.notes[frame.peer].beat
-
-    def may_say(self, chat: Chat, now: float) -> bool:
-        """Counts the line against its author: each takes a second, with a burst allowed."""
-        self._last_said[chat.peer] = chat.beat
-        quiet_at = max(self._quiet_at.get(chat.peer, 0.0), now) + 1
-        if quiet_at > now + CHAT_BURST:
-            return False
-        self._quiet_at[chat.peer] = quiet_at
-        return True
+        return note.peer not in self.notes or note.beat > self.notes[note.peer].beat

@@ -1,21 +1,16 @@
-"""What peers tell each other outside the log: notes, which keep them in step, and chat."""
+"""Notes: each peer says what it has, and the others send what it lacks."""
 
 from collections.abc import Callable, Iterable
 
-from p2pgolf.crypto.keys import Identity
-from p2pgolf.rules.events import Event
-from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.catch_up import is_behind, lacking
 from p2pgolf.session.company import Company
-from p2pgolf.session.events import FinishAsked, Said, Warned
+from p2pgolf.session.events import FinishAsked, Warned
 from p2pgolf.session.outcome import Entry
 from p2pgolf.session.patience import Patience
-from p2pgolf.session.replica import Replica
+from p2pgolf.session.replica import Replica, Show
 from p2pgolf.session.voice import Voice
-from p2pgolf.text import harmless
 from p2pgolf.wire.codec import Frame, encode
-from p2pgolf.wire.frames import Chat, Note
-from p2pgolf.wire.limits import MAX_CHAT
+from p2pgolf.wire.frames import Note
 from p2pgolf.wire.signing import UNSIGNED
 
 _NOTE_EVERY = 1.0
@@ -29,13 +24,12 @@ class Gossip:
     def __init__(
         self,
         replica: Replica,
-        identity: Identity,
         patience: float,
         save: Callable[[Entry], None],
         send: Callable[[Frame, Iterable[bytes]], None],
-        show: Callable[[list[Event]], None],
+        show: Show,
     ) -> None:
-        self._replica, self._identity = replica, identity
+        self._replica = replica
         self._log, self._withdrawal, self._me = replica.log, replica.withdrawal, replica.me
         self._save, self._send, self._show = save, send, show
         self.company = Company(self._log.game.table, self._me)
@@ -48,11 +42,10 @@ class Gossip:
         self._answers: dict[bytes, int] = {}
         self._progress = 0, 0.0  # our step while catching up, and since when
         self._finishers: set[int] = set()
-        self._final_heads: dict[int, bytes] = {}  # of the peers for whom the game is over
         self._warned_at = b""
 
     def restore(self, note: Note) -> None:
-        self._log.signatures.check(note, self._identity.key)
+        self._log.signatures.check(note, self._replica.identity.key)
         if note.peer == self._me:
             self._beat = note.beat
         self._learn_from(note)
@@ -83,23 +76,9 @@ class Gossip:
         if direct:
             self._answer(note, key)
 
-    def take_chat(self, chat: Chat, key: bytes, now: float) -> None:
-        if self.company.is_news(chat):
-            self._log.signatures.check(chat)
-            if self._withdrawal.change_for(chat.peer) is None and self.company.may_say(chat, now):
-                self._pass_on(chat, key)
-
-    def say(self, text: str, now: float) -> None:
-        text = harmless(text[: MAX_CHAT + 1]).strip()
-        if self._me is None or self._withdrawal.change_for(self._me):
-            raise IllegalMove("only players can chat")
-        if not 0 < len(text) <= MAX_CHAT:
-            raise IllegalMove(f"a line of chat has 1 to {MAX_CHAT} characters")
+    def next_beat(self) -> int:
         self._beat += 1
-        chat = Chat(self._beat, text, self._me, UNSIGNED)
-        if not self.company.may_say(chat, now):
-            raise IllegalMove("that is too much chat at once; wait a moment")
-        self._pass_on(self._log.signatures.sign(chat, self._identity), None)
+        return self._beat
 
     def ask_to_finish(self, voice: Voice) -> None:
         if not voice.finishing:
@@ -138,30 +117,12 @@ class Gossip:
             self._told = telling
             self._tell(list(self.company.links))
 
-    def others_know(self, now: float) -> bool:
-        """Whether the game's ending, or ours, has reached those who need to hear of it."""
-        log, withdrawal, notes = self._log, self._withdrawal, self.company.notes
-        others = [peer for peer in withdrawal.roster if peer != self._me]
-        present = set(others) - set(self.company.unreachable(others, now))
-        if cheat := self._replica.cheat:
-            return present - {cheat.peer} <= set(self._final_heads)
-        if self._me is None:
-            return True
-        if log.due is None and self._me in log.game.roster:
-            # One who was dropped too late to be logged is still due the last messages.
-            resigned = {it.change.drop for it in withdrawal.choices if it.change.resigned}
-            owed = set(log.game.roster) - resigned - {self._me}
-            return all(self._final_heads.get(peer) == log.head for peer in owed)
-        ours = [it.change.drop for it in withdrawal.choices].index(self._me)
-        told = {peer for peer, note in notes.items() if note.chosen > ours}
-        return not others or (bool(told) and present <= told)
-
     def _learn_from(self, note: Note) -> None:
         peer, log, voice = note.peer, self._log, self._replica.voice
         if peer is None:
             return
-        if note.over and peer not in self._final_heads:
-            self._final_heads[peer] = note.head
+        if note.over and peer not in self.company.final_heads:
+            self.company.final_heads[peer] = note.head
             self._save(Entry(encode(note)))
         if self._replica.over or peer not in self._withdrawal.roster:
             return
@@ -191,10 +152,6 @@ class Gossip:
         if far_behind or note.step > self._log.step > self._noted_step.get(key, -1):
             self._tell([key])
 
-    def _pass_on(self, chat: Chat, source: bytes | None) -> None:
-        self._send(chat, self.company.audience(chat.peer, source))
-        self._show([Said(self._log.game.table.seat_of(chat.peer), harmless(chat.text))])
-
     def _tell(self, keys: list[bytes]) -> None:
         if keys:
             self._noted_step = {key: self._noted_step.get(key, -1) for key in self.company.links}
@@ -203,9 +160,8 @@ class Gossip:
 
     def _note(self) -> Note:
         log, voice = self._log, self._replica.voice
-        self._beat += 1
         note = Note(
-            beat=self._beat,
+            beat=self.next_beat(),
             step=log.step,
             head=log.head,
             held=tuple(log.held),
@@ -218,4 +174,4 @@ class Gossip:
             peer=self._me,
             signature=UNSIGNED,
         )
-        return log.signatures.sign(note, self._identity)
+        return self._replica.sign(note)

@@ -15,8 +15,10 @@ from p2pgolf.session.voice import Voice
 from p2pgolf.session.withdrawal import Part, Withdrawal
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Choice, Message, Proof, Request, Stand
-from p2pgolf.wire.signing import UNSIGNED
+from p2pgolf.wire.signing import UNSIGNED, AnySigned
 from p2pgolf.wire.table import Table
+
+Show = Callable[[list[Event]], None]
 
 
 class Spread(Protocol):
@@ -32,13 +34,13 @@ class Replica:
         identity: Identity,
         save: Callable[[Entry], None],
         spread: Spread,
-        show: Callable[[list[Event]], None],
+        show: Show,
     ) -> None:
         self.log, self.me = Log(table), table.peer_with(identity.key)
         self.withdrawal = Withdrawal(self.log, self.me, identity.secret)
         self.voice = None if self.me is None else Voice(self.log.game, self.me, identity)
         self.cheat: Cheat | None = None
-        self._identity, self._early = identity, Early()
+        self.identity, self._early = identity, Early()
         self._save, self._spread, self._show = save, spread, show
 
     @property
@@ -79,9 +81,12 @@ class Replica:
             self.sign_part(part, now)
         return part is not None
 
+    def sign(self, frame: AnySigned) -> AnySigned:
+        return self.log.signatures.sign(frame, self.identity)
+
     def sign_part(self, part: Part, now: float) -> None:
         if not isinstance(part, Choice):
-            part = self.log.signatures.sign(part, self._identity)
+            part = self.sign(part)
         self._take_part(part, None, now)
 
     def speak(self) -> bool:
@@ -94,7 +99,7 @@ class Replica:
         body = voice.answer(log.due)
         if body:
             message = Message(log.step, log.head, encode(body), voice.peer, UNSIGNED)
-            self._take_message(log.signatures.sign(message, self._identity), None, just_made=True)
+            self._take_message(self.sign(message), None, just_made=True)
         return body is not None
 
     def _show_logged(self, events: list[Event]) -> None:

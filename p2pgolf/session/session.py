@@ -7,7 +7,9 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.events import Drew, Event, Leaving
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
+from p2pgolf.session import leaving
 from p2pgolf.session.changes import majority
+from p2pgolf.session.chat import Talk
 from p2pgolf.session.events import Asked, Started, Update
 from p2pgolf.session.game import reason_for
 from p2pgolf.session.gossip import Gossip
@@ -35,7 +37,8 @@ class Session:
         self.replica = Replica(table, identity, self._save, self._spread, self._show)
         self.log, self.peer = self.replica.log, self.replica.me
         self.seat = None if self.peer is None else table.seat_of(self.peer)
-        self._gossip = Gossip(self.replica, identity, patience, self._save, self._send, self._show)
+        self._gossip = Gossip(self.replica, patience, self._save, self._send, self._show)
+        self._talk = Talk(self.replica, self._spread, self._show)
         self._last_tick, self._now = now, 0.0
         self._asked: Decision | None = None
 
@@ -70,7 +73,7 @@ class Session:
         if isinstance(frame, Note):
             self._gossip.take_note(frame, key, self._now)
         elif isinstance(frame, Chat):
-            self._gossip.take_chat(frame, key, self._now)
+            self._talk.hear(frame, key, self._now)
         else:
             self.replica.take(frame, key, self._now)
         return self._settle()
@@ -106,7 +109,7 @@ class Session:
         return self.go_on() if self.between_holes else self._settle()
 
     def say(self, text: str) -> Outcome:
-        self._gossip.say(text, self._now)
+        self._talk.say(text, self._gossip.next_beat(), self._now)
         return self._settle()
 
     def resign(self) -> Outcome:
@@ -143,14 +146,12 @@ class Session:
 
     @property
     def settled(self) -> bool:
-        return (self.over or self.withdrawn is not None) and self._gossip.others_know(self._now)
+        done = self.over or self.withdrawn is not None
+        return done and leaving.others_know(self.replica, self._gossip.company, self._now)
 
     @property
     def watchers_behind(self) -> bool:
-        """Whether a linked watcher has yet to show that it has seen the ending."""
-        company = self._gossip.company
-        notes = (company.link_notes.get(key) for key, peer in company.links.items() if peer is None)
-        return not all(note and note.over for note in notes)
+        return leaving.watchers_behind(self._gossip.company)
 
     @property
     def caught_up(self) -> bool:

@@ -63,7 +63,7 @@ class Liar(Session):
         """Tells the table what is coming, for the sake of anyone who is watching."""
         if not self._announced and not self.withdrawn:
             self._announced = True
-            self._gossip.say(f"Watch this: I {self.cheat.does}.", self._now)
+            self._talk.say(f"Watch this: I {self.cheat.does}.", self._gossip.next_beat(), self._now)
 
     def linked(self, key):
         self._links.append(key)

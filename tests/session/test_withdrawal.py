@@ -175,6 +175,13 @@ def test_a_held_card_is_played_before_either_live_deck_is_reshuffled():
     assert len(set(cards)) == 30
 
 
+def test_a_peer_that_resigns_stays_until_its_own_record_says_so():
+    room = Room(peers=3).run_to(steps.Committing)
+    room.do(2, room[2].resign())
+    room.run(lambda: room[2].settled)
+    assert room[2].log.game.roster == (0, 1)
+
+
 def test_when_both_resign_one_is_left_to_win():
     room = Room().run_to(steps.Mixing)
     for peer in 0, 1:

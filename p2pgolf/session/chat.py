@@ -1,0 +1,46 @@
+"""Table talk. It is signed and forwarded, but stays out of the log and is never sent again."""
+
+from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.events import Said
+from p2pgolf.session.replica import Replica, Show, Spread
+from p2pgolf.text import harmless
+from p2pgolf.wire.frames import Chat
+from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
+from p2pgolf.wire.signing import UNSIGNED
+
+
+class Talk:
+    def __init__(self, replica: Replica, spread: Spread, show: Show) -> None:
+        self._replica, self._spread, self._show = replica, spread, show
+        self._last_beat: dict[int, int] = {}
+        self._quiet_at: dict[int, float] = {}
+
+    def hear(self, chat: Chat, source: bytes, now: float) -> None:
+        replica = self._replica
+        if chat.peer != replica.me and chat.beat > self._last_beat.get(chat.peer, 0):
+            replica.log.signatures.check(chat)
+            self._last_beat[chat.peer] = chat.beat
+            if chat.peer in replica.withdrawal.roster and self._within_rate(chat.peer, now):
+                self._pass_on(chat, source)
+
+    def say(self, text: str, beat: int, now: float) -> None:
+        me, text = self._replica.me, harmless(text[: MAX_CHAT + 1]).strip()
+        if me is None or me not in self._replica.withdrawal.roster:
+            raise IllegalMove("only players can chat")
+        if not 0 < len(text) <= MAX_CHAT:
+            raise IllegalMove(f"a line of chat has 1 to {MAX_CHAT} characters")
+        if not self._within_rate(me, now):
+            raise IllegalMove("that is too much chat at once; wait a moment")
+        self._pass_on(self._replica.sign(Chat(beat, text, me, UNSIGNED)), None)
+
+    def _within_rate(self, peer: int, now: float) -> bool:
+        """Counts a line against its author: each takes a second, with a burst allowed."""
+        quiet_at = max(self._quiet_at.get(peer, 0.0), now) + 1
+        if quiet_at > now + CHAT_BURST:
+            return False
+        self._quiet_at[peer] = quiet_at
+        return True
+
+    def _pass_on(self, chat: Chat, source: bytes | None) -> None:
+        self._spread(chat, chat.peer, source)
+        self._show([Said(self._replica.log.game.table.seat_of(chat.peer), harmless(chat.text))])

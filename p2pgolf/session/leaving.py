@@ -1,0 +1,33 @@
+"""When a peer may go: once its game's ending, or its own, has reached those who need it."""
+
+from p2pgolf.session.company import Company
+from p2pgolf.session.replica import Replica
+
+
+def others_know(replica: Replica, company: Company, now: float) -> bool:
+    """For a peer whose game is over, or that has withdrawn from it."""
+    log, withdrawal, me = replica.log, replica.withdrawal, replica.me
+    others = set(withdrawal.roster) - {me}
+    present = others - set(company.unreachable(withdrawal.roster, now))
+    if replica.cheat:
+        return present - {replica.cheat.peer} <= set(company.final_heads)
+    if me is None:
+        return True
+    changes = [choice.change for choice in withdrawal.choices]
+    resigned = {change.drop for change in changes if change.resigned}
+    if me in log.game.roster:
+        if log.due is None:
+            # One who was dropped too late to be logged is still due the last messages.
+            owed = set(log.game.roster) - resigned - {me}
+            return all(company.final_heads.get(peer) == log.head for peer in owed)
+        if me in resigned and present == others and not withdrawal.strayed:
+            return False  # the cut is a moment away, and puts the resignation in our record
+    ours = [change.drop for change in changes].index(me)
+    told = {peer for peer, note in company.notes.items() if note.chosen > ours}
+    return not others or (bool(told) and present <= told)
+
+
+def watchers_behind(company: Company) -> bool:
+    """Whether a linked watcher has yet to show that it has seen the ending."""
+    notes = (company.link_notes.get(key) for key, peer in company.links.items() if peer is None)
+    return not all(note and note.over for note in notes)
