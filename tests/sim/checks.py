@@ -68,6 +68,7 @@ class History:
         self._world = world
         self.changes = []
         self._lies = {}  # by step and head: what a liar has said there
+        self._signed_at = {}  # by log: the last step for which its peer signed a message
         self._reached = {}  # every log that a member has had: the member, and its saved step
 
     @property
@@ -82,6 +83,9 @@ class History:
                     self._lies.setdefault((frame.step, frame.head), set()).add(frame.body)
             return
         self._reached[member.session.log] = member, member.session.log.step
+        for entry in outcome.save:
+            if entry.signed:
+                self._signed_at[member.session.log] = entry.signed[0]
         for number, choice in enumerate(member.session.replica.withdrawal.choices):
             if number == len(self.changes):
                 self._check_votes(choice.change)
@@ -99,7 +103,11 @@ class History:
     def conclude(self):
         """Returns the heads of the one history."""
         roster = self.roster or [self._world.peers[self.changes[-1].drop]]
-        lines = [(it, log.heads[: step + 1]) for log, (it, step) in self._reached.items()]
+        lines = []
+        for log, (member, step) in self._reached.items():
+            # A power cut may take back steps that a peer has seen, but none that it has built on.
+            kept = self._signed_at.get(log, 0) if log in self._world.cut_short else step
+            lines.append((member, log.heads[: kept + 1]))
         staying = [line for line in lines if line[0] in roster]
         history = max((heads for _, heads in staying or lines), key=len)
         # Logs may part where a liar signed two messages, until they are compared.

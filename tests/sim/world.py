@@ -73,6 +73,7 @@ class World:
         self.muted = Counter()  # (sender, receiver): frames vanish, and the link looks well
         self.tree = None  # when set, the only links are those of a tree
         self.withdrawn = set()  # the peers whose withdrawal anyone has learnt of
+        self.cut_short = set()  # the logs whose last entries a crash has lost
         self.step = 0  # the furthest that any log has come
         self.moved_at = 0.0  # when any log last grew, or any member started
         self.happened = set()
@@ -156,6 +157,7 @@ class World:
         if kept < len(member.journal):
             self.note("a crash loses entries that were not durable", member)
             del member.journal[kept:]
+            self.cut_short.add(member.session.log)
         self.stop(member)
         self.after(down_for, self.start, member)
 
