@@ -11,11 +11,16 @@ PATIENCE = 12  # turns; after these, every turn shows one more card
 OPENING = Flip((1, 2))  # two columns begun beat one column finished
 
 
-def choose(view: View, patience: int = PATIENCE) -> Move:
+def choose(view: View) -> Move:
     if view.turn is None:
         return OPENING
-    odds, grid = Odds.seen_from(view), ranks_of(view.grid)
-    hurried, down = view.turns[view.turn] >= patience, face_down(grid)
+    return greedy(view, Odds.seen_from(view), hurried=view.turns[view.turn] >= PATIENCE)
+
+
+def greedy(view: View, odds: Odds, hurried: bool) -> Move:
+    """The move that saves most by these odds; in a hurry, of those that turn up a card."""
+    grid = ranks_of(view.grid)
+    down = face_down(grid)
     places: Sequence[int] = down if hurried else PLACES
     # Turning a card up is free, but for the last, which would go out.
     turns_up = Rule.FLIP_ON_DISCARD in view.rules and (hurried or len(down) > 1)
