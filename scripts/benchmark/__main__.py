@@ -16,12 +16,11 @@ import click
 from p2pgolf.crypto import cores
 from p2pgolf.crypto.deck import Deck
 from p2pgolf.crypto.shuffler import Shuffler
-from scripts.benchmark.floor import Tally, costs, floor
-from scripts.benchmark.games import Game, Mark, Process, Span, span
+from scripts.benchmark.floor import METER, Tally, floor
+from scripts.benchmark.games import TURN_ENDS, Game, Mark, Process, Span, span
 
 REPEATS = 15
 DELAY = 0.02
-COST = costs()
 TALLY = Tally()
 
 
@@ -29,8 +28,8 @@ def heading(title):
     print(f"\n{title:<44}{'clock':>10}{'CPU':>10}{'floor':>10}{'CPU/floor':>11}")
 
 
-def row(title, spent, more=""):
-    least = floor(spent.counts, COST)
+def row(title, spent, costs, more=""):
+    least = floor(spent.counts, costs)
     times = "".join(
         f"{1000 * it:>7,.{int(it < 0.1)}f} ms" for it in (spent.clock, spent.cpu, least)
     )
@@ -38,7 +37,7 @@ def row(title, spent, more=""):
 
 
 def mean(spans):
-    counts = Counter({name: fmean(it.counts[name] for it in spans) for name in COST})
+    counts = Counter({name: fmean(it.counts[name] for it in spans) for name in spans[0].counts})
     return Span(fmean(it.clock for it in spans), fmean(it.cpu for it in spans), counts)
 
 
@@ -52,6 +51,7 @@ def one_shuffle(size):
     first, second = (Shuffler(deck, peer, os.urandom(32), os.urandom(32)) for peer in (0, 1))
     deck.add_commits({0: first.commit(), 1: second.commit()})
     deck.add_shuffle(0, first.shuffle())
+    METER.sample()
     marks = [now()]
     cards = second.shuffle()
     deck.add_shuffle(1, cards)
@@ -71,10 +71,13 @@ def shuffles(_):
         parts = [
             mean(runs) for runs in zip(*(one_shuffle(size) for _ in range(REPEATS)), strict=True)
         ]
+        costs = METER.costs()
         for name, part in zip(("shuffle", "proof", "check"), parts, strict=False):
-            row(f"{size} cards: {name}", part)
-        clock, cpu = (seconds / COST["multiply"] for seconds in parts[-1][:2])
-        row(f"{size} cards: all three", parts[-1], f"{clock:.0f} multiplications; {cpu:.0f} in CPU")
+            row(f"{size} cards: {name}", part, costs)
+        clock, cpu = (seconds / costs["multiply"] for seconds in parts[-1][:2])
+        more = f"{clock:.0f} multiplications; {cpu:.0f} in CPU"
+        row(f"{size} cards: all three", parts[-1], costs, more)
+    print("  " + ", ".join(f"{name} {1e6 * cost:.0f} µs" for name, cost in costs.items()))
 
 
 def deals_and_moves(folder):
@@ -82,9 +85,10 @@ def deals_and_moves(folder):
     for delay in 0, DELAY:
         for peers in 2, 3, 6:
             game = Game.play(folder, peers, holes=3, delay=delay)
+            costs = METER.costs()
             apart = f", {1000 * delay:.0f} ms apart" if delay else ""
-            row(f"deal, {peers} peers{apart}", mean(game.deals()))
-            row(f"move, {peers} peers{apart}", mean(game.moves()))
+            row(f"deal, {peers} peers{apart}", mean(game.deals()), costs)
+            row(f"move, {peers} peers{apart}", mean(game.moves()), costs)
 
 
 def whole_games(folder):
@@ -92,21 +96,17 @@ def whole_games(folder):
     spent = []
     for holes in 9, 90:
         game = Game.play(folder, 3, holes)
-        check = Process(folder, "verify", game.record).wait()
         sent, peak = (max(getattr(it, key) for it in game.processes) for key in ("sent", "peak"))
+        turns = len(game.processes[0].named(*TURN_ENDS))
+        more = f"{sent / 1e3:,.0f} kB sent, {peak / 1e6:.0f} MB"
+        row(f"{holes} holes, {turns} turns", game.whole(), METER.costs(), more)
+
+        check = Process(folder, "verify", game.record).wait()
+        costs, size = METER.costs(), game.record.stat().st_size
         checking = span(check.named("Started"), check.named("Exit"))
-        size = game.record.stat().st_size
-        turns = len(game.processes[0].named("Took", "Placed", "Discarded"))
-        row(
-            f"{holes} holes, {turns} turns",
-            game.whole(),
-            f"{sent / 1e3:,.0f} kB sent, {peak / 1e6:.0f} MB",
-        )
-        row("  verify", checking, f"{size / 1e3:,.0f} kB record, {check.peak / 1e6:.0f} MB")
+        row("  verify", checking, costs, f"{size / 1e3:,.0f} kB record, {check.peak / 1e6:.0f} MB")
         (last,) = check.named("Exit")
-        row(
-            "  verify, with Python's start-up", Span(last.time - check.began, last.cpu, last.counts)
-        )
+        row("  verify, with start-up", Span(last.time - check.began, last.cpu, last.counts), costs)
         spent.append((turns, game.whole().cpu, checking.cpu, sent, size, peak))
     names = "turns", "game CPU", "verify CPU", "bytes sent", "record", "memory"
     ratios = (f"{name} {long / short:.1f}" for name, short, long in zip(names, *spent, strict=True))
@@ -152,7 +152,6 @@ PARTS = {"shuffle": shuffles, "moves": deals_and_moves, "games": whole_games, "s
 def main(parts):
     os.environ.update(P2PGOLF_INTERFACE="127.0.0.1", TERM="xterm-256color")
     print(f"Python {platform.python_version()} on {platform.machine()}, {cores.CORES} cores")
-    print(", ".join(f"{name} {1e6 * cost:.0f} µs" for name, cost in COST.items()))
     with TemporaryDirectory() as folder:
         for part in parts or PARTS:
             PARTS[part](folder)

@@ -1,10 +1,10 @@
 """The floor of a piece of work: its group and signature operations, times what each costs."""
 
-import statistics
-import timeit
 from collections import Counter
 from itertools import count
-from time import process_time
+from statistics import fmean
+from time import thread_time
+from timeit import timeit
 from types import SimpleNamespace
 
 from nacl import bindings
@@ -12,6 +12,7 @@ from nacl import bindings
 from p2pgolf.crypto import group, keys
 from p2pgolf.wire import signing
 
+_CALLS = 12
 _GROUP = {
     "crypto_scalarmult_ed25519_noclamp": "multiply",
     "crypto_scalarmult_ed25519_base_noclamp": "multiply G",
@@ -50,25 +51,44 @@ class Tally:
         return Counter(counts)
 
 
-def costs():
-    """Seconds of CPU for each operation, straight from its library."""
-    scalar = group.write_scalars(group.ORDER // 3)
-    point = bindings.crypto_scalarmult_ed25519_base_noclamp(scalar)
-    signer, text = keys.Ed25519PrivateKey.generate(), bytes(250)
-    verifier, signature = signer.public_key(), signer.sign(text)
-    operations = {
-        "multiply": lambda: bindings.crypto_scalarmult_ed25519_noclamp(scalar, point),
-        "multiply G": lambda: bindings.crypto_scalarmult_ed25519_base_noclamp(scalar),
-        "add": lambda: bindings.crypto_core_ed25519_add(point, point),
-        "validate": lambda: bindings.crypto_core_ed25519_is_valid_point(point),
-        "sign": lambda: signer.sign(text),
-        "verify": lambda: verifier.verify(signature, text),
-    }
-    return {
-        name: statistics.median(timeit.repeat(call, timer=process_time, number=300, repeat=9)) / 300
-        for name, call in operations.items()
-    }
+class Meter:
+    """Times each operation straight from its library, again and again while the work runs.
+
+    A shared machine's speed drifts, so a cost that was timed a minute earlier would mislead.
+    """
+
+    def __init__(self):
+        scalar = group.write_scalars(group.ORDER // 3)
+        point = bindings.crypto_scalarmult_ed25519_base_noclamp(scalar)
+        signer, text = keys.Ed25519PrivateKey.generate(), bytes(250)
+        verifier, signature = signer.public_key(), signer.sign(text)
+        self._operations = {
+            "multiply": lambda: bindings.crypto_scalarmult_ed25519_noclamp(scalar, point),
+            "multiply G": lambda: bindings.crypto_scalarmult_ed25519_base_noclamp(scalar),
+            "add": lambda: bindings.crypto_core_ed25519_add(point, point),
+            "validate": lambda: bindings.crypto_core_ed25519_is_valid_point(point),
+            "sign": lambda: signer.sign(text),
+            "verify": lambda: verifier.verify(signature, text),
+        }
+        self._samples = []
+
+    def sample(self):
+        # The setup call warms the caches, so that this is the least that an operation can cost.
+        timed = (
+            timeit(it, setup=it, timer=thread_time, number=_CALLS)
+            for it in self._operations.values()
+        )
+        self._samples.append([seconds / _CALLS for seconds in timed])
+
+    def costs(self):
+        """Mean seconds of CPU for each operation, since this was last asked."""
+        self.sample()
+        samples, self._samples = self._samples, []
+        return dict(zip(self._operations, map(fmean, zip(*samples, strict=True)), strict=True))
 
 
-def floor(counts, cost):
-    return sum(number * cost[name] for name, number in counts.items())
+METER = Meter()
+
+
+def floor(counts, costs):
+    return sum(number * costs[name] for name, number in counts.items())

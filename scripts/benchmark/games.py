@@ -11,6 +11,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
 
+from scripts.benchmark.floor import METER
+
 TURN_ENDS = ("Took", "Placed", "Discarded")
 
 
@@ -49,11 +51,11 @@ class Process:
         return f"127.0.0.1:{self.events()[0]['port']}"
 
     def wait(self):
-        try:
-            if self._child.wait(900):
-                raise SystemExit(f"a benchmarked process failed: {self.events()[-1:]}")
-        finally:
-            self._child.kill()
+        while self._child.poll() is None:
+            METER.sample()
+            time.sleep(0.2)
+        if self._child.returncode:
+            raise SystemExit(f"a benchmarked process failed: {self.events()[-1:]}")
         notes = json.loads((self.home / "notes").read_text())
         self.marks = [Mark(*mark) for mark in notes["marks"]]
         self.sent, self.peak = notes["sent"], notes["peak"]
