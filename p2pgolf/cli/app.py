@@ -27,8 +27,8 @@ COMMANDS = {
     "replay": ("past", "Step through a past game"),
     "verify": ("verify", "Check a game's record, offline"),
     "fairness": ("fairness", "Test deals for bias"),
-    "rules": ("learn", "Explain how to play"),
-    "score": ("learn", "Score a grid of six cards"),
+    "rules": ("rules", "Explain how to play"),
+    "score": ("score", "Score a grid of six cards"),
     "doctor": ("doctor", "Find out why tables are not found"),
 }
 

@@ -1,18 +1,9 @@
-"""Teaches the game: the rules, tips for a first game, and why a grid scores what it does."""
+"""Teaches the game: the rules, the commands, and tips for a first game."""
 
 from p2pgolf.node.commands import COMMANDS
-from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import EFFECTS, PRINTED, Rule, Rules
 from p2pgolf.rules.limits import TURN_LIMIT
 from p2pgolf.rules.moves import Draw, Flip
-from p2pgolf.rules.scoring import (
-    Grid,
-    bonus_points,
-    card_points,
-    column_points,
-    columns_of,
-    is_pair,
-)
 from p2pgolf.rules.view import View
 
 SHORTHAND = "The moves shorten to f, d, t, p and x (discard), like f14 or t3."
@@ -105,22 +96,3 @@ def tip(view: View) -> str:
     if Draw() in view.legal:
         return f"{card_values(view.rules)} {pair_values(view.rules)}"
     return "Keep a low card, or one that makes a pair. A face-down card is worth about 5."
-
-
-def explain_grid(grid: Grid, rules: Rules) -> list[str]:
-    """A sentence for each column's points, and one for a bonus."""
-    lines = []
-    for number, (top, bottom) in enumerate(columns_of(grid), 1):
-        points = column_points(top, bottom, rules)
-        if top and bottom and is_pair(top, bottom):
-            cards = f"{top.spoken} and {bottom.spoken} are a pair, which scores"
-        else:
-            cards = f"{_valued(top, rules)} and {_valued(bottom, rules)} make"
-        lines.append(f"Column {number}: {cards} {points}.")
-    if bonus := bonus_points(grid, rules):
-        lines.append(f"Four of a kind scores {bonus}.")
-    return lines
-
-
-def _valued(card: Card | None, rules: Rules) -> str:
-    return f"{card.spoken} ({card_points(card, rules)})" if card else "a face-down card"

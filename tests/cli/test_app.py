@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from p2pgolf import __version__, bots
-from p2pgolf.cli import learn, options
+from p2pgolf.cli import options, score
 from p2pgolf.cli.app import COMMANDS
 from tests.cli.running import P2PGOLF
 
@@ -69,7 +69,7 @@ def test_the_lobby_is_not_for_programs(p2pgolf):
 
 
 def test_a_bug_is_reported_without_a_traceback(p2pgolf, monkeypatch):
-    monkeypatch.setattr(learn, "explain_grid", lambda *_: 1 / 0)
+    monkeypatch.setattr(score, "explain_grid", lambda *_: 1 / 0)
     status, _, err = p2pgolf("score", *GRID)
     assert (status, len(err.splitlines()), "ZeroDivisionError" in err) == (3, 2, True)
 

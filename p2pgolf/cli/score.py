@@ -1,8 +1,6 @@
-"""The commands that teach the game: `rules` and `score`."""
+"""The `score` command."""
 
-import shutil
 import sys
-import textwrap
 from collections import Counter
 
 import click
@@ -12,21 +10,7 @@ from p2pgolf.node.plans import Failure
 from p2pgolf.rules.cards import JOKER, Card
 from p2pgolf.rules.house import Rule, Rules, full_deck
 from p2pgolf.rules.scoring import SLOTS, column_points, columns_of, grid_points
-from p2pgolf.ui.howto import SHORTHAND, command_help, explain_grid, house_rules, how_to_play
-
-
-@click.command()
-@rule_option
-def rules(rules: Rules) -> None:
-    """Explain how to play, with tips for a first game."""
-    sections = [
-        *how_to_play(rules),
-        ("What to type", [*(": ".join(row) for row in command_help(rules)), SHORTHAND]),
-        ("House rules that a host can add with --rule", house_rules(frozenset(Rule) - rules)),
-    ]
-    width = min(max(shutil.get_terminal_size().columns - 1, 20), 100)
-    wrap = textwrap.TextWrapper(width, "  ", "    ", break_on_hyphens=False).fill
-    print("\n\n".join("\n".join([title, *map(wrap, lines)]) for title, lines in sections if lines))
+from p2pgolf.ui.points import explain_grid
 
 
 @click.command()
