@@ -92,7 +92,8 @@ def main(module, *arguments):
     if module == "pytest":
         os.chdir(ROOT)
         os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ.get('PATH', '')}"
-        arguments = ("-n", "2", *arguments)
+        # Many tests mostly wait for other processes, so four workers suit even two cores.
+        arguments = ("-n", "4", "--dist", "worksteal", *arguments)
     # -P keeps files in the current folder from being taken for modules.
     command = [PYTHON, "-P", "-m", module, *arguments]
     if sys.platform != "win32":

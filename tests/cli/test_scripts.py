@@ -25,7 +25,8 @@ def checkout(tmp_path, monkeypatch):
     script.steps, script.pip_status = [], 0
 
     def call(command, **_):
-        script.steps.append("venv" if command[2] == "venv" else command[-1])
+        if command[2] != "compileall":
+            script.steps.append("venv" if command[2] == "venv" else command[-1])
         script.TOOLS.mkdir(exist_ok=True)
         script.PYTHON.write_text('#!/bin/sh\nprintf "%s|" "$PWD" "$@"; cat; exit 3\n')
         script.PYTHON.chmod(0o755)
