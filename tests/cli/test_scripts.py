@@ -69,4 +69,4 @@ def test_arguments_stdin_and_the_exit_status_pass_through(checkout, tmp_path):
     done = subprocess.run([checkout.ROOT / "scripts/play", "a b", ""], input="typed", **options)
     assert (done.returncode, done.stdout) == (3, f"{tmp_path}|-P|-m|p2pgolf|a b||typed")
     done = subprocess.run([checkout.ROOT / "scripts/test", "-x"], input="", **options)
-    assert done.stdout == f"{checkout.ROOT}|-P|-m|pytest|-n|2|-x|"
+    assert done.stdout == f"{checkout.ROOT}|-P|-m|pytest|-n|4|--dist|worksteal|-x|"
