@@ -91,9 +91,9 @@ class Session:
             raise IllegalMove("the cards are not dealt yet")
         if not self.caught_up:
             raise IllegalMove("the game is waiting for the other players")
+        if seat not in self.due and hole.legal_moves(seat):
+            raise IllegalMove("your move is already made, and waits for the others")
         hole.check(seat, move)
-        if seat not in self.due:
-            raise IllegalMove("that move is already made")
         voice.choose(seat, move)
         return self._settle()
 

@@ -89,9 +89,9 @@ def test_a_request_that_cannot_be_met_says_why_and_costs_nothing():
     with pytest.raises(IllegalMove, match="two different cards"):
         room[0].play(0, Draw())
     room.do(0, room[0].play(0, Flip((1, 2))))
-    for seat in 0, 1:
+    for seat, move in (0, Flip((3, 4))), (0, Draw()), (1, Flip((3, 4))):
         with pytest.raises(IllegalMove, match="already made"):
-            room[0].play(seat, Flip((3, 4)))
+            room[0].play(seat, move)
     assert (room[0].due, room[0].view(0).legal, room.events(0, Asked)) == ((2,), (), [Asked(0)])
     with pytest.raises(IllegalMove, match="no seat"):
         room[room.watch(through=0)].resign()
