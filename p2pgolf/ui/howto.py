@@ -12,7 +12,7 @@ _TIPS = [
     "A pair wipes out even the worst cards: a queen under a queen saves 20 points.",
     "A face-down card is worth about 5, so a drawn card under 5 is usually better.",
     "The next player may take what you discard. Look at their grid first.",
-    "Going out ends the hole, so do it when you are ahead, not just because you can.",
+    "Go out when you are ahead, not just because you can.",
     "Stuck? Type hint for a good move and the reason for it.",
 ]
 

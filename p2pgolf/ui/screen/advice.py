@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from p2pgolf.rules.cards import ACE, KING, QUEEN, TWO, Card
+from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.scoring import (
     SLOTS,
@@ -187,7 +188,8 @@ def _tip(game: Game, view: View) -> str:
         return "The lowest score wins. Nobody knows your face-down cards, not even you."
     card = view.held or view.discard
     if not game.legal or card is None:
-        return "The hole ends when someone has all six cards face up."
+        ends = "Last turns begin" if Rule.FINAL_TURN in view.rules else "The hole ends"
+        return f"{ends} when someone has all six cards face up."
     for slot in SLOTS:
         above_or_below = view.grid[(slot + 2) % len(SLOTS)]
         if is_pair(card, above_or_below) and not is_pair(card, view.grid[slot - 1]):

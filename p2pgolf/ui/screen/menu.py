@@ -126,6 +126,8 @@ class Menu(Page[Result]):
             item.line.insert(text.strip("\r\n"))
             if entered:
                 self.press("enter")
+        elif text == " ":  # typed so quickly among other keys that it passed for text
+            self.press(text)
 
     def _click(self, index: int, step: int = 1) -> None:
         self.index, item = index, self.items[index]

@@ -190,6 +190,11 @@ def test_only_a_first_game_has_tips():
     assert tip not in holding().screen()
 
 
+@pytest.mark.parametrize(("rules", "tip"), [((), "The hole ends"), (["final-turn"], "Last turns")])
+def test_the_tip_about_going_out_follows_the_house_rules(rules, tip):
+    assert tip in out_of_turn(rules=rules, first_game=True).screen()
+
+
 def test_the_shuffle_is_ticked_off_player_by_player():
     stage, seats = Stage(NAMES[:3]), (0, 1, 2)
     screen = stage.tell(Shuffling(0, "hole", 52, seats, seats, (0, 1), (0,))).screen()

@@ -8,6 +8,7 @@ from p2pgolf.node.commands import COMMANDS, Drop, Kick, Say, Word
 from p2pgolf.node.events import Rejected, Seated, TableInfo
 from p2pgolf.rules.moves import VERBS
 from p2pgolf.session.events import Asked, Overdue, Update
+from p2pgolf.ui.screen.menu import Choice, Dial, Menu
 from tests.ui.screen.staging import (
     NAMES,
     Stage,
@@ -260,3 +261,12 @@ def test_the_host_alone_sets_up_the_table(seat, sent):
     stage.page.hear(Update(Seated(NAMES[:3], (2,), seat)))
     stage.type("+2\r ")
     assert stage.sent == sent
+
+
+def test_a_space_ticks_a_box_even_when_it_comes_in_a_burst():
+    box = Dial("jokers", (False, True))
+    menu = Menu("Host", [box, Choice("Open", True)])
+    menu.paste("some text", entered=False)
+    assert box.index == 0
+    menu.paste(" ", entered=False)
+    assert box.index == 1
