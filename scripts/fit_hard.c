@@ -1,4 +1,4 @@
-/* Practice holes for scripts/fit_hard, which compiles this file and sets INPUTS, WIDE and NARROW.
+/* Practice holes for scripts/fit_hard, which compiles this file and sets the network's sizes.
  *
  * Fitting takes millions of holes, so this repeats in C what p2pgolf/bots does in Python, under
  * the same names. tests/bots/test_fitting.py holds the two to the same values. Nothing here
@@ -17,13 +17,15 @@ enum { /* bits, in the order of rules.house.Rule */
 };
 enum { /* where each block of inputs begins, as in outlook.py */
     LEVELS = 13, PAIR = 91, GRID_DOWN = PAIR + 1, GRID_FIGURES = GRID_DOWN + 5,
-    GRID = GRID_FIGURES + 5,
+    GRID = GRID_FIGURES + 6,
     OWN = 0, NEXT = OWN + GRID, TOP = NEXT + GRID, TURNED = TOP + LEVELS, MOVE = TURNED + LEVELS,
-    RULES = MOVE + 7, RIVALS = RULES + 8, OUT = RIVALS + 5, OTHERS_DOWN = OUT + 2,
-    TABLE = OTHERS_DOWN + 5, END = TABLE + 9,
+    REPLY = MOVE + 7, RULES = REPLY + 8,
+    RIVALS = RULES + 8, OUT = RIVALS + 5, OTHERS_DOWN = OUT + 2, TABLE = OTHERS_DOWN + 5,
+    END = TABLE + 9,
 };
 _Static_assert(END == INPUTS, "outlook.py lays out other inputs");
 
+#define WASTE 4.5f
 #define EACH(i, n) for (int i = 0; i < (n); i++)
 #define EACH_LANE(i) _Pragma("omp simd") EACH(i, LANES)
 #define PARTNER(grid, place) (grid)[((place) + 3) % PLACES]
@@ -63,6 +65,7 @@ static void shuffle(int *cards, int n) {
 
 /* Scoring and odds: odds.py */
 
+/* Lanes past the ranks stay 0, so a face-down card has no points and no chance. */
 static Row points, face_up[RANKS], pairing;
 
 static void set_rules(int rules) {
@@ -135,8 +138,8 @@ static View after_drawing(View view, int rank) {
 /* What the network is told: outlook.py */
 
 typedef struct {
-    int n, at[64];
-    float value[64];
+    int n, at[40];
+    float value[40];
 } Inputs;
 
 static void put(Inputs *inputs, int at, float value) {
@@ -150,7 +153,7 @@ static void put_all(Inputs *inputs, int at, int n, const float *values) {
 static int level(int rank) { return rank == DOWN ? 12 : points[rank] < 0 ? 0 : points[rank] + 1; }
 
 typedef struct {
-    Row best, turning;
+    Row best, turning, gift, turning_gift;
     int down;
     float expected, gain, turning_gain;
 } Prospect;
@@ -169,21 +172,32 @@ static void appraise(const Odds *odds, const Grid grid, int rules, Prospect *it)
     it->expected = grid_points(odds->column, grid, rules);
     it->gain = average(odds->stock, it->best);
     it->turning_gain = average(odds->stock, it->turning);
+    EACH_LANE(r) {
+        it->gift[r] = fmaxf(best[r] - it->gain, 0);
+        it->turning_gift[r] = fmaxf(turning[r] - it->turning_gain, 0);
+    }
+}
+
+static float of_rank(const Odds *odds, const Row values, int rank) {
+    return rank == DOWN ? average(odds->hidden, values) : values[rank];
 }
 
 static void put_grid(Inputs *inputs, int at, const Odds *odds, const Grid grid,
                      const Prospect *it) {
+    float unpaired = 0;
     EACH(c, 3) {
         int a = level(grid[c]), b = level(grid[c + 3]), high = a > b ? a : b;
         int paired = grid[c] == grid[c + 3] && grid[c] != DOWN;
         put(inputs, at + (paired ? PAIR : high * (high + 1) / 2 + a + b - high), 1);
+        for (int p = c; p < PLACES && !paired; p += 3)
+            unpaired += odds->stock[grid[p]] * points[grid[p]];
     }
     put(inputs, at + GRID_DOWN + it->down, 1);
     Row squares, welcome;
     EACH_LANE(r) squares[r] = it->best[r] * it->best[r], welcome[r] = fmaxf(it->turning[r], 0);
-    put_all(inputs, at + GRID_FIGURES, 5, (float[]){
+    put_all(inputs, at + GRID_FIGURES, 6, (float[]){
         it->expected / 10, it->gain / 4, average(odds->stock, squares) / 40,
-        it->turning_gain / 4, average(odds->stock, welcome) / 2,
+        it->turning_gain / 4, average(odds->stock, welcome) / 2, unpaired,
     });
 }
 
@@ -193,6 +207,54 @@ static float covets(const Prospect *by, const Grid grid) {
         if (grid[p] != DOWN && grid[p] != PARTNER(grid, p))
             sum += fmaxf(points[grid[p]], 0) * by->best[grid[p]];
     return sum / 100;
+}
+
+/* How the next seat is likely to answer: reply.py */
+
+typedef struct {
+    int goes_out, thrown[LANES];
+    Row saving, turning; /* by the rank that it holds */
+    Row takes, saves, turns, saves_turning, throws[RANKS + 1]; /* by the rank left on the pile */
+} Reply;
+
+static void add_throw(const Odds *odds, const Reply *reply, int rank, float chance, Row throws) {
+    if (reply->thrown[rank] != DOWN) throws[reply->thrown[rank]] += chance;
+    else if (!reply->goes_out) EACH_LANE(r) throws[r] += chance * odds->hidden[r];
+}
+
+static void foresee(const Odds *odds, const Grid grid, Reply *it) {
+    float mean = roundf(odds->mean * 1024) / 1024;
+    it->goes_out = count_down(grid) == 1;
+    EACH_LANE(r) it->saving[r] = 0, it->thrown[r] = r;
+    EACH(p, PLACES) {
+        int old = grid[p], beside = PARTNER(grid, p);
+        const float *column = beside == DOWN ? points : face_up[beside];
+        float now = old != DOWN ? column[old] : mean + points[beside];
+        EACH_LANE(r) {
+            it->thrown[r] = now - column[r] > it->saving[r] ? old : it->thrown[r];
+            it->saving[r] = fmaxf(it->saving[r], now - column[r]);
+        }
+    }
+    Row both, throws = {0};
+    EACH_LANE(r) it->turning[r] = it->thrown[r] == DOWN, both[r] = it->saving[r] * it->turning[r];
+    float saves = average(odds->stock, it->saving), turns = average(odds->stock, it->turning);
+    float saves_turning = average(odds->stock, both);
+    EACH(r, RANKS) add_throw(odds, it, r, odds->stock[r], throws);
+    EACH_LANE(r) {
+        int takes = it->saving[r] >= saves;
+        it->takes[r] = takes, it->saves[r] = takes ? it->saving[r] : saves;
+        it->turns[r] = takes ? it->turning[r] : turns;
+        it->saves_turning[r] = takes ? both[r] : saves_turning;
+    }
+    Row mixed = {0};
+    EACH(top, RANKS) {
+        EACH_LANE(r) it->throws[top][r] = (1 - it->takes[top]) * throws[r];
+        if (it->takes[top]) add_throw(odds, it, top, 1, it->throws[top]);
+        EACH_LANE(r) mixed[r] += odds->hidden[top] * it->throws[top][r];
+    }
+    memcpy(it->throws[DOWN], mixed, sizeof mixed);
+    float *rows[] = {it->takes, it->saves, it->turns, it->saves_turning};
+    EACH(i, 4) rows[i][DOWN] = average(odds->hidden, rows[i]);
 }
 
 /* Fitting spends its time here and in weigh's second layer, so both keep their sums in vectors. */
@@ -213,7 +275,7 @@ typedef struct {
     View view;
     Odds odds;
     Prospect next;
-    Row gift, turning_gift;
+    Reply reply;
     float rivals_mean, rivals_lowest, sums[WIDE];
     Inputs inputs;
 } Outlook;
@@ -246,12 +308,7 @@ static void look(const Network *network, const View *view, Outlook *it) {
         threat->turning_gain / 4, odds->mean - 5, (average(odds->stock, points) - 5) / 2,
         fminf(view->turns, 16) / 8, fminf(total(view->stock), 40) / 20,
     });
-    EACH(r, LANES) {
-        it->gift[r] = fmaxf(it->next.best[r] - it->next.gain, 0);
-        it->turning_gift[r] = fmaxf(it->next.turning[r] - it->next.turning_gain, 0);
-    }
-    it->gift[DOWN] = average(odds->hidden, it->gift);
-    it->turning_gift[DOWN] = average(odds->hidden, it->turning_gift);
+    foresee(odds, view->grids[1], &it->reply);
     add_rows(network, inputs, network->first_bias, it->sums);
 }
 
@@ -259,6 +316,7 @@ static void look(const Network *network, const View *view, Outlook *it) {
 typedef struct {
     int card, place, turned, settled;
     float lead, value;
+    Prospect own;
     Inputs inputs;
 } Option;
 
@@ -272,6 +330,7 @@ static void weigh(const Outlook *outlook, int card, int place, int turned, Optio
     appraise(&outlook->odds, grid, view->rules, &own);
     own.down -= turned != NONE;
     it->card = card, it->place = place, it->turned = turned, it->inputs.n = 0;
+    it->own = own;
     it->value = it->lead = outlook->rivals_mean - own.expected;
     /* The bot counts the penalty of a hole that ends; here the network has to guess it. */
     int ends = view->rules & FINAL_TURN ? view->out == 1 : !own.down;
@@ -282,9 +341,18 @@ static void weigh(const Outlook *outlook, int card, int place, int turned, Optio
     if (turned != NONE) put(&it->inputs, TURNED + level(PARTNER(grid, turned)), 1);
     float clear = outlook->rivals_lowest - own.expected;
     put_all(&it->inputs, MOVE, 7, (float[]){
-        it->lead / 10, clear / 10, clear / (3 + fabsf(clear)), outlook->gift[top] / 4,
-        outlook->turning_gift[top] / 4, covets(&outlook->next, grid),
-        covets(&own, view->grids[view->seats - 1]),
+        it->lead / 10, clear / 10, clear / (3 + fabsf(clear)),
+        of_rank(&outlook->odds, outlook->next.gift, top) / 4,
+        of_rank(&outlook->odds, outlook->next.turning_gift, top) / 4,
+        covets(&outlook->next, grid), covets(&own, view->grids[view->seats - 1]),
+    });
+    const Reply *reply = &outlook->reply;
+    float out = reply->goes_out * reply->turns[top], duel = view->seats == 2;
+    put_all(&it->inputs, REPLY, 8, (float[]){
+        reply->takes[top], reply->saves[top] / 4, reply->turns[top], 2 * out, out * it->lead / 5,
+        reply->goes_out * reply->saves_turning[top] / 2,
+        duel * average(reply->throws[top], own.gift),
+        duel * average(reply->throws[top], own.turning_gift),
     });
 
     const Network *network = outlook->network;
@@ -317,6 +385,10 @@ static void best_option(const Outlook *outlook, int card, int drawn, float noise
         if (turned != NONE && !(shows && view->rules & FLIP_ON_DISCARD)) continue;
         if (hurried && !shows) continue;
         if (shows && i % PLACES >= 3 && PARTNER(view->grids[0], i) == DOWN) continue; /* a twin */
+        if (place != NONE && !shows) {
+            const float *column = outlook->odds.column[PARTNER(view->grids[0], place)];
+            if (column[card] - column[view->grids[0][place]] > WASTE) continue;
+        }
         Option option;
         weigh(outlook, card, place, turned, &option);
         float liking = option.value + gumbel(noise);
@@ -348,6 +420,11 @@ void values(const Network *network, const View *view, int card, float *out) {
     out[PLACES] = draw_value(&outlook);
 }
 
+static void ignore_pair_chances(Odds *odds) {
+    EACH(r, RANKS) odds->column[r][DOWN] = odds->column[DOWN][r] = points[r] + odds->mean;
+    odds->column[DOWN][DOWN] = 2 * odds->mean;
+}
+
 static float best_saving(const View *view, const Odds *odds, int card, int *place) {
     const int *grid = view->grids[0];
     float best = -100;
@@ -366,6 +443,7 @@ typedef struct {
     int seats, rules, out, restocked, stock_size, pile_size, turns[SEATS];
     int stock[CARDS], pile[CARDS];
     Grid cards[SEATS], grids[SEATS];
+    Row drawn, shown; /* this turn's luck: 1 for the rank that came, less each rank's chance */
 } Hole;
 
 static void deal(Hole *hole, int seats, int rules) {
@@ -398,18 +476,26 @@ static View view_of(const Hole *hole, int seat) {
     return view;
 }
 
-static int draw(Hole *hole) {
+static void note_luck(Row luck, const Row counts, int rank) {
+    float cards = total(counts);
+    EACH_LANE(r) luck[r] = (r == rank) - counts[r] / cards;
+}
+
+static int draw(Hole *hole, const View *view) {
     if (!hole->stock_size) {
         hole->stock_size = hole->pile_size - 1, hole->restocked = 1;
         memcpy(hole->stock, hole->pile, sizeof hole->pile);
         shuffle(hole->stock, hole->stock_size);
         hole->pile[0] = hole->pile[hole->pile_size - 1], hole->pile_size = 1;
     }
-    return hole->stock[--hole->stock_size];
+    note_luck(hole->drawn, view->stock, hole->stock[--hole->stock_size]);
+    return hole->stock[hole->stock_size];
 }
 
 static void end_turn(Hole *hole, int seat, int card, int place, int turned) {
     int *cards = hole->cards[seat], *grid = hole->grids[seat];
+    if (place != NONE && grid[place] == DOWN)
+        note_luck(hole->shown, view_of(hole, seat).hidden, cards[place]);
     hole->pile[hole->pile_size++] = place == NONE ? card : cards[place];
     if (place != NONE) grid[place] = cards[place] = card;
     if (turned != NONE) grid[turned] = cards[turned];
@@ -417,19 +503,23 @@ static void end_turn(Hole *hole, int seat, int card, int place, int turned) {
     if (hole->out == NONE && !count_down(grid)) hole->out = seat;
 }
 
-static void normal_turn(Hole *hole, int seat) {
+/* Normal's turn or, if `plain`, that of the arena's baseline. */
+static void greedy_turn(Hole *hole, int seat, int plain) {
     View view = view_of(hole, seat);
+    if (plain) view.turns = 0; /* never in a hurry */
     Odds odds;
     count_cards(&view, &odds);
+    if (plain) ignore_pair_chances(&odds);
     int place = NONE, turned = NONE, card = hole->pile[hole->pile_size - 1];
     float least = view.turns >= NORMAL_PATIENCE ? -100 : 0, drawing = 0;
     EACH(r, RANKS) drawing += odds.stock[r] * fmaxf(best_saving(&view, &odds, r, &place), least);
     if (best_saving(&view, &odds, card, &place) >= drawing) {
         hole->pile_size--;
     } else {
-        card = draw(hole);
+        card = draw(hole, &view);
         view = after_drawing(view, card);
         count_cards(&view, &odds);
+        if (plain) ignore_pair_chances(&odds);
         if (best_saving(&view, &odds, card, &place) <= least) place = NONE;
         if (place == NONE && view.rules & FLIP_ON_DISCARD && count_down(view.grids[0]) > 1)
             EACH(p, PLACES) if (turned == NONE && view.grids[0][p] == DOWN) turned = p;
@@ -443,7 +533,33 @@ typedef struct {
     float before, lead, value;
 } Lesson;
 
-static Lesson hard_turn(const Network *network, Hole *hole, int seat, float noise, float *row) {
+/* What each rank would mean to a learner, if the next seat drew it or threw it out face down. */
+typedef struct {
+    Row drawn[LUCKS], shown[LUCKS];
+} Stakes;
+
+static void set_stakes(const Outlook *outlook, const Prospect *own, Stakes *it) {
+    const Reply *reply = &outlook->reply;
+    const float *gifts[] = {own->gift, own->turning_gift};
+    memset(it, 0, sizeof *it);
+    EACH(r, RANKS) {
+        it->drawn[0][r] = reply->saving[r] / 2, it->drawn[1][r] = 2 * reply->turning[r];
+        it->drawn[2][r] = reply->saving[r] * reply->turning[r] / 2;
+        if (outlook->view.seats == 2) EACH(i, 2) {
+            it->shown[3 + i][r] = !reply->goes_out * gifts[i][r] / 2;
+            if (!reply->goes_out || !reply->turning[r])
+                it->drawn[3 + i][r] = of_rank(&outlook->odds, gifts[i], reply->thrown[r]) / 2;
+        }
+    }
+}
+
+/* A row for fitting. Each luck averages 0, so the part of the target that it explains is noise. */
+typedef struct {
+    float inputs[INPUTS], luck[LUCKS], target;
+} Example;
+
+static Lesson hard_turn(const Network *network, Hole *hole, int seat, float noise, Example *example,
+                        Stakes *stakes) {
     View view = view_of(hole, seat);
     Outlook outlook;
     Option option;
@@ -453,62 +569,86 @@ static Lesson hard_turn(const Network *network, Hole *hole, int seat, float nois
     float taking = option.value, drawing = draw_value(&outlook);
     int drawn = drawing + gumbel(noise) > taking + gumbel(noise);
     if (drawn) {
-        view = after_drawing(view, card = draw(hole));
+        card = draw(hole, &view);
+        view = after_drawing(view, card);
         look(network, &view, &outlook);
     } else {
         hole->pile_size--;
     }
     best_option(&outlook, card, drawn, noise && uniform() < 0.04 ? 10 * noise : noise, &option);
     end_turn(hole, seat, card, option.place, option.turned);
-    memset(row, 0, INPUTS * sizeof *row);
+    *example = (Example){0};
+    float *row = example->inputs;
     EACH(i, outlook.inputs.n) row[outlook.inputs.at[i]] += outlook.inputs.value[i];
     EACH(i, option.inputs.n) row[option.inputs.at[i]] += option.inputs.value[i];
+    /* The last two lucks are of the card that we threw out unseen; set_stakes has the others. */
+    example->luck[LUCKS - 2] = average(hole->shown, outlook.reply.saves) / 2;
+    example->luck[LUCKS - 1] = 2 * average(hole->shown, outlook.reply.turns);
+    set_stakes(&outlook, &option.own, stakes);
     float before = fmaxf(taking, drawing);
     return (Lesson){seat, option.settled ? NONE : 0, before, option.lead, option.value};
 }
 
-/* Each seat's margin, averaged over some of the ways that the unseen cards might lie. */
-static void margins_of(const Hole *hole, float *margins) {
+/* The chance that the seat that went out is undercut, from some ways that the cards might lie. */
+static float chance_undercut(const Hole *hole, const View *view) {
     enum { TRIES = 16 };
-    View view = view_of(hole, 0);
-    int unseen[CARDS], count = 0, n = hole->seats;
-    EACH(r, RANKS) EACH(i, view.hidden[r]) unseen[count++] = r;
-    EACH(s, n) margins[s] = 0;
+    int unseen[CARDS], count = 0, undercut = 0;
+    EACH(r, RANKS) EACH(i, view->hidden[r]) unseen[count++] = r;
     EACH(attempt, TRIES) {
         shuffle(unseen, count);
-        float scores[SEATS], lowest = 100, sum = 0;
+        float lowest = 100;
         int used = 0;
-        EACH(s, n) {
+        EACH(s, hole->seats) {
             Grid grid;
             EACH(p, PLACES)
                 grid[p] = hole->grids[s][p] == DOWN ? unseen[used++] : hole->grids[s][p];
-            lowest = fminf(lowest, scores[s] = grid_points(face_up, grid, hole->rules));
+            lowest = fminf(lowest, grid_points(face_up, grid, hole->rules));
         }
-        if (hole->rules & OUT_PENALTY && hole->out != NONE && lowest < scores[hole->out])
-            scores[hole->out] += 10;
-        EACH(s, n) sum += scores[s];
-        EACH(s, n) margins[s] += ((sum - scores[s]) / (n - 1) - scores[s]) / TRIES;
+        undercut += lowest < grid_points(face_up, hole->grids[hole->out], hole->rules);
     }
+    return (float)undercut / TRIES;
 }
 
-/* Plays a hole; the seats whose bits are in `learners` play hard, the rest normal. Writes a row
- * of inputs and a target for each turn that the network had a say in, and returns their number. */
-int practise(const Network *network, int seats, int rules, int learners, float noise, float trace,
-             float (*rows)[INPUTS], float *targets, float *margins) {
+/* Each seat's expected margin, before the last cards are turned over. */
+static void margins_of(const Hole *hole, float *margins) {
+    View view = view_of(hole, 0);
+    Odds odds;
+    count_cards(&view, &odds);
+    float scores[SEATS], sum = 0;
+    int n = hole->seats;
+    EACH(s, n) scores[s] = grid_points(odds.column, hole->grids[s], hole->rules);
+    if (hole->rules & OUT_PENALTY && hole->out != NONE)
+        scores[hole->out] += 10 * chance_undercut(hole, &view);
+    EACH(s, n) sum += scores[s];
+    EACH(s, n) margins[s] = (sum - scores[s]) / (n - 1) - scores[s];
+}
+
+/* Plays a hole; the seats whose bits are in `learners` play hard, the rest greedily. Writes an
+ * example for each turn that the network had a say in, and returns their number. */
+int practise(const Network *network, int seats, int rules, int learners, int plain, float noise,
+             float trace, Example *examples, float *margins) {
     Hole hole;
     Lesson lessons[SEATS * TURN_LIMIT];
+    Stakes stakes, own_stakes;
+    Example *answered = NULL; /* the turn before, if it made one */
     int turns = 0, written = 0;
     set_rules(rules);
     deal(&hole, seats, rules);
     for (int seat = 0; hole.turns[seat] < TURN_LIMIT; seat = (seat + 1) % seats) {
         if (hole.out != NONE && (hole.out == seat || !(rules & FINAL_TURN))) break;
+        EACH_LANE(r) hole.drawn[r] = hole.shown[r] = 0;
+        Example *made = NULL;
         if (learners >> seat & 1) {
-            Lesson lesson = hard_turn(network, &hole, seat, noise, rows[written]);
-            if (lesson.row != NONE) lesson.row = written++;
+            Lesson lesson = hard_turn(network, &hole, seat, noise, examples + written, &own_stakes);
+            if (lesson.row != NONE) made = examples + (lesson.row = written++);
             lessons[turns++] = lesson;
         } else {
-            normal_turn(&hole, seat);
+            greedy_turn(&hole, seat, plain);
         }
+        if (answered) EACH(i, LUCKS)
+            answered->luck[i] +=
+                average(hole.drawn, stakes.drawn[i]) + average(hole.shown, stakes.shown[i]);
+        if ((answered = made)) stakes = own_stakes;
     }
     margins_of(&hole, margins);
     /* TD(lambda), with the luck of the seat's own draws and its trial moves taken out. */
@@ -516,7 +656,7 @@ int practise(const Network *network, int seats, int rules, int learners, float n
     memcpy(outcome, margins, seats * sizeof *margins);
     while (turns--) {
         Lesson *it = lessons + turns;
-        if (it->row != NONE) targets[it->row] = outcome[it->seat] - it->lead;
+        if (it->row != NONE) examples[it->row].target = outcome[it->seat] - it->lead;
         float surprise = it->row == NONE ? 0 : outcome[it->seat] - it->value;
         outcome[it->seat] = it->before + trace * surprise;
     }

@@ -8,6 +8,7 @@ from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
 from p2pgolf.rules.view import View
 
 PATIENCE = 24  # turns; after these, every turn shows one more card
+WASTE = 4.5  # points; a swap of a face-up card that costs more is not worth trying
 
 
 def choose(view: View) -> Move:
@@ -23,9 +24,9 @@ def values(view: View) -> dict[Move, float]:
     if view.held:
         return _holding(view, odds, view.held.rank)
     assert view.discard is not None
-    outlook = Outlook(view, odds)
+    outlook, top = Outlook(view, odds), view.discard.rank
     worth: dict[Move, float] = {
-        Take(place + 1): outlook.placing(view.discard.rank, place) for place in _places(view)
+        Take(place + 1): outlook.placing(top, place) for place in _places(view, odds, top)
     }
     worth[Draw()] = sum(
         chance * max(_holding(view, odds.after_drawing(rank), rank).values())
@@ -36,24 +37,26 @@ def values(view: View) -> dict[Move, float]:
 
 
 def _holding(view: View, odds: Odds, rank: int) -> dict[Move, float]:
-    outlook, places = Outlook(view, odds), _places(view)
+    outlook = Outlook(view, odds)
     worth: dict[Move, float] = {} if _hurried(view) else {Discard(): outlook.discarding(rank)}
-    for place in places:
+    for place in _places(view, odds, rank):
         worth[Place(place + 1)] = outlook.placing(rank, place)
         if Rule.FLIP_ON_DISCARD in view.rules and view.grid[place] is None:
             worth[Discard(place + 1)] = outlook.discarding(rank, turned=place)
     return worth
 
 
-def _places(view: View) -> list[int]:
+def _places(view: View, odds: Odds, rank: int) -> list[int]:
     grid = ranks_of(view.grid)
     places = face_down(grid) if _hurried(view) else PLACES
-    return [place for place in places if not _is_twin(grid, place)]
+    return [place for place in places if _worth_trying(grid, odds, rank, place)]
 
 
-def _is_twin(grid: Ranks, place: int) -> bool:
-    """The lower of two face-down cards is no other choice than the upper."""
-    return place >= 3 and grid[place] == partner(grid, place) == DOWN
+def _worth_trying(grid: Ranks, odds: Odds, rank: int, place: int) -> bool:
+    old, beside = grid[place], partner(grid, place)
+    if old == DOWN:  # the lower of two face-down cards is no other choice than the upper
+        return place < 3 or beside != DOWN
+    return odds.column_savings(old, beside)[rank] >= -WASTE
 
 
 def _hurried(view: View) -> bool:

@@ -11,7 +11,7 @@ from itertools import compress, islice
 from operator import mul
 from struct import Struct, iter_unpack
 
-INPUTS, WIDE, NARROW = 266, 128, 32
+INPUTS, WIDE, NARROW = 276, 128, 32
 ONE = 4096  # weights are stored as 16-bit multiples of 1 / ONE
 
 Inputs = Iterable[tuple[int, float]]  # index and value; those left out are 0

@@ -2,7 +2,7 @@
 
 That is the lead if the hole ended now, which is counted, plus what the rest of the hole will
 add to it, which the network judges from the inputs made here. `scripts/fit_hard.c` makes the
-same inputs: change both, and fit again.
+same inputs, and those of `reply`: change both, and fit again.
 """
 
 from collections.abc import Iterator
@@ -22,16 +22,17 @@ from p2pgolf.bots.odds import (
     ranks_of,
     with_rank,
 )
+from p2pgolf.bots.reply import Reply
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.scoring import OUT_PENALTY
 from p2pgolf.rules.view import View
 
 LEVELS = 13  # a card is known by its points: -2, 0 to 10, or face down
 PAIR = LEVELS * (LEVELS + 1) // 2  # follows the columns of two levels
-GRID_DOWN, GRID_FIGURES, GRID = accumulate((PAIR + 1, 5, 5))
+GRID_DOWN, GRID_FIGURES, GRID = accumulate((PAIR + 1, 5, 6))
 # Where each block of inputs begins.
-OWN, NEXT, TOP, TURNED, MOVE, RULES, RIVALS, OUT, OTHERS_DOWN, TABLE = accumulate(
-    (0, GRID, GRID, LEVELS, LEVELS, 7, len(Rule), 5, 2, 5)
+OWN, NEXT, TOP, TURNED, MOVE, REPLY, RULES, RIVALS, OUT, OTHERS_DOWN, TABLE = accumulate(
+    (0, GRID, GRID, LEVELS, LEVELS, 7, 8, len(Rule), 5, 2, 5)
 )
 
 
@@ -55,6 +56,10 @@ class Prospect:
         self.expected = odds.expected(grid)
         self.gain = average(odds.stock, self.best)
         self.turning_gain = average(odds.stock, self.turning)
+        # By rank: how much more than a draw it would save, found on the pile.
+        self.gift = _excess(self.best, self.gain)
+        self.turning_gift = _excess(self.turning, self.turning_gain)
+        self._loose = [rank for at, rank in enumerate(grid) if DOWN != rank != partner(grid, at)]
 
     def inputs(self, start: int) -> Iterator[tuple[int, float]]:
         odds = self._odds
@@ -67,14 +72,14 @@ class Prospect:
             self.gain / 4,
             average(odds.stock, [saving * saving for saving in self.best]) / 40,
             self.turning_gain / 4,
-            average(odds.stock, [saving if saving > 0 else 0 for saving in self.turning]) / 2,
+            average(odds.stock, _excess(self.turning, 0)) / 2,
+            sum(odds.stock[rank] * odds.points[rank] for rank in self._loose),
         )
         yield from enumerate(figures, start + GRID_FIGURES)
 
-    def covets(self, grid: Ranks) -> float:
+    def covets(self, other: "Prospect") -> float:
         """How much this grid wants the high cards that the other is likely to throw out."""
-        loose = (rank for at, rank in enumerate(grid) if rank not in (DOWN, partner(grid, at)))
-        return sum(max(self._odds.points[rank], 0) * self.best[rank] for rank in loose) / 100
+        return sum(max(self._odds.points[rank], 0) * self.best[rank] for rank in other._loose) / 100
 
 
 class Outlook:
@@ -85,6 +90,7 @@ class Outlook:
         seats = rivals_of(view)
         self._rivals = [Prospect(ranks_of(view.grids[seat] or ()), odds) for seat in seats]
         self._next = self._rivals[0]
+        self._reply = Reply(self._next.grid, odds)
         self._next_is_out = view.out == seats[0]
         self._rivals_mean = fmean([rival.expected for rival in self._rivals])
         self._rivals_lowest = min(rival.expected for rival in self._rivals)
@@ -112,13 +118,14 @@ class Outlook:
             lead / 10,
             clear / 10,
             clear / (3 + abs(clear)),
-            self._gift(top, self._next.best, self._next.gain) / 4,
-            self._gift(top, self._next.turning, self._next.turning_gain) / 4,
-            self._next.covets(own.grid),
-            own.covets(self._rivals[-1].grid),
+            self._of_rank(self._next.gift, top) / 4,
+            self._of_rank(self._next.turning_gift, top) / 4,
+            self._next.covets(own),
+            own.covets(self._rivals[-1]),
         )
         pile = (TOP + _level(top, self._odds), 1)
-        inputs = (*own.inputs(OWN), pile, *enumerate(figures, MOVE), *more)
+        reply = enumerate(self._reply_figures(own, top, lead), REPLY)
+        inputs = (*own.inputs(OWN), pile, *enumerate(figures, MOVE), *reply, *more)
         return lead + fitted().value(self._sums + fitted().sums(inputs))
 
     def _penalty(self, own: Ranks) -> float:
@@ -131,11 +138,16 @@ class Outlook:
             return -OUT_PENALTY * chance / len(rivals)
         return OUT_PENALTY * self._odds.chance_undercut(own, rivals)
 
-    def _gift(self, top: int, savings: list[float], usual: float) -> float:
-        """How much more than a draw the card left on the pile saves the next seat."""
-        if top != DOWN:
-            return max(savings[top] - usual, 0)
-        return average(self._odds.hidden, [max(saving - usual, 0) for saving in savings])
+    def _of_rank(self, values: list[float], rank: int) -> float:
+        return average(self._odds.hidden, values) if rank == DOWN else values[rank]
+
+    def _reply_figures(self, own: Prospect, top: int, lead: float) -> Iterator[float]:
+        reply = self._reply
+        out = reply.goes_out * reply.turns[top]
+        yield from (reply.takes[top], reply.saves[top] / 4, reply.turns[top])
+        yield from (2 * out, out * lead / 5, reply.goes_out * reply.saves_turning[top] / 2)
+        if len(self._rivals) == 1:  # what it throws out comes to us
+            yield from (reply.leaves(own.gift, top), reply.leaves(own.turning_gift, top))
 
     def _table_inputs(self, view: View) -> Iterator[tuple[int, float]]:
         assert view.seat is not None
@@ -159,6 +171,10 @@ class Outlook:
             min(odds.stock_size, 40) / 20,
         )
         yield from enumerate(figures, TABLE)
+
+
+def _excess(savings: list[float], usual: float) -> list[float]:
+    return [saving - usual if saving > usual else 0 for saving in savings]
 
 
 def _level(rank: int, odds: Odds) -> int:

@@ -75,7 +75,8 @@ class _Table:
             return f"{does}; slot {self.greediest + 1} would save more, but {drawback}"
         if old == DOWN and self.view.out is None:
             ahead = round(self.odds.expected(self._after(place))) < self.best_rival
-            return f"{does}, and brings you nearer to going out{' while you lead' * ahead}"
+            does += f", and brings you nearer to going out{' while you lead' * ahead}"
+            return f"{does}; you may still pair or replace it" if saving < -NOTABLE else does
         if self._next_pairs(self.rank) and not self._next_pairs(old) and old != DOWN:
             return f"{does}, and keeps it from the next player, who could pair it"
         if old != DOWN and self.odds.stock[self.rank] > self.odds.stock[old]:
@@ -115,9 +116,20 @@ class _Table:
     def _why_not_greedy(self) -> str:
         if not round(self.most):
             return f"{self.card} would hardly lower your score"
-        drawback = self._drawback() or "waiting leaves better chances"
+        drawback = self._drawback() or self._better_chances()
         effect = self._effect(self.greediest)
         return f"{self.card} {effect} in slot {self.greediest + 1}, but {drawback}"
+
+    def _better_chances(self) -> str:
+        """What passing the card up keeps open."""
+        old, down = self.grid[self.greediest], self.grid.count(DOWN)
+        if not self.view.held and down > 1 and Rule.FLIP_ON_DISCARD in self.view.rules:
+            return "a draw lets you turn up a card even if you discard"
+        if old == DOWN:
+            return "keeping that card face down leaves you more time to improve"
+        if self.odds.stock[old] > self.odds.stock[self.rank]:
+            return f"more {_plural(old)} than {_plural(self.rank)} are left to pair with"
+        return "a later card may do more"
 
     def _drawback(self) -> str | None:
         """What is wrong with putting the card where it saves most, if that is easily said."""
