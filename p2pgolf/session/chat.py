@@ -1,4 +1,6 @@
-"""Table talk. It is signed and forwarded, but stays out of the log and is never sent again."""
+"""Table talk. It is signed and forwarded, but stays out of the log."""
+
+from collections import deque
 
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Said
@@ -8,10 +10,14 @@ from p2pgolf.wire.frames import Chat
 from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.signing import UNSIGNED
 
+_REPEATED = 10  # lines
+
 
 class Talk:
     def __init__(self, replica: Replica, spread: Spread, show: Show) -> None:
         self._replica, self._spread, self._show = replica, spread, show
+        # For each new link, whose peer may have had no way to hear them.
+        self.recent: deque[Chat] = deque(maxlen=_REPEATED)
         self._last_beat: dict[int, int] = {}
         self._quiet_at: dict[int, float] = {}
 
@@ -42,5 +48,6 @@ class Talk:
         return True
 
     def _pass_on(self, chat: Chat, source: bytes | None) -> None:
+        self.recent.append(chat)
         self._spread(chat, chat.peer, source)
         self._show([Said(self._replica.log.game.table.seat_of(chat.peer), harmless(chat.text))])

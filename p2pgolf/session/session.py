@@ -61,6 +61,8 @@ class Session:
 
     def linked(self, key: bytes) -> Outcome:
         self._gossip.linked(key)
+        for chat in self._talk.recent:
+            self._send(chat, [key])
         return self._settle()
 
     def unlinked(self, key: bytes) -> Outcome:

@@ -33,6 +33,16 @@ def test_chat_reaches_everyone_once_as_harmless_text():
     assert set(room.events(2, Said)) == set(room.events(1, Said))
 
 
+def test_a_line_said_before_a_link_is_up_arrives_once():
+    room = Room(links=[])
+    room.do(1, room[1].say("anyone?"))
+    for _ in range(2):
+        room.link(0, 1)
+        room.deliver()
+        room.unlink(0, 1)
+    assert room.events(0, Said) == room.events(1, Said) == [Said(1, "anyone?")]
+
+
 def test_chat_goes_on_after_a_restart():
     room = Room()
     for text in "before", "after":
