@@ -119,6 +119,8 @@ def test_a_frozen_peer_signs_no_message_and_completes_no_step():
     assert (room[0].log.step, room[0].log.missing) == (step, [0])
     with pytest.raises(Malformed, match="signature"):
         room.hand(2, 0, room.sign(Stand(1, step, room[0].log.head, (), 1, UNSIGNED), by=2))
+    with pytest.raises(Malformed, match="stand"):
+        room.hand(1, 0, room.sign(Stand(1, step + 5, HEAD, (step,), 1, UNSIGNED)))
     room.idle = set()
     agree(room)
 
