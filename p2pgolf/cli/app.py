@@ -21,6 +21,7 @@ COMMANDS = {
     "join": ("play", "Sit down at a table"),
     "solo": ("play", "Play against bots"),
     "resume": ("play", "Take up an unfinished game"),
+    "abandon": ("abandon", "Give up an unfinished game, keeping its scored holes"),
     "watch": ("play", "Follow and check a game without a seat"),
     "tables": ("tables", "List the tables nearby"),
     "history": ("past", "Show your past games and statistics"),

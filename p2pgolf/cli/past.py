@@ -10,7 +10,7 @@ from p2pgolf.cli.records import latest_record, named_record
 from p2pgolf.cli.setting import Mode, choose_mode, converse
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.store.home import Home
-from p2pgolf.ui.standings import describe_game, statistics, summary
+from p2pgolf.ui.standings import describe_game, game_facts, statistics, summary
 
 
 @click.command()
@@ -24,19 +24,7 @@ def history(home: Path | None, as_json: bool) -> None:
             print(f"{number}. {describe_game(game)}")
         print(summary(games))
         return
-    past = [
-        {
-            "game": game.game,
-            "when": game.when.astimezone().isoformat(timespec="seconds"),
-            "players": game.players,
-            "seat": game.seat,
-            "totals": game.totals,
-            "winners": game.winners,
-            "result": game.result,
-            "record": str(game.record),
-        }
-        for game in games
-    ]
+    past = [game_facts(game) for game in games]
     print(json.dumps({**statistics(games)._asdict(), "past": past}))
 
 

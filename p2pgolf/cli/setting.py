@@ -44,13 +44,22 @@ def settle(
     piped = as_json or not sys.stdin.isatty()
     unattended = given["auto"] and not sys.stdout.isatty()
     options = Options(
-        name=tidy_name(name or home.settings().name or _login_name()),
+        name=player_name(home, name),
         password=password or None,
         piped=piped,
         paced=not piped and not unattended,
         **given,
     )
     return options, mode
+
+
+def player_name(home: Home, given: str | None) -> str:
+    return tidy_name(given or home.settings().name or _login_name())
+
+
+def can_ask(as_json: bool) -> bool:
+    """Whether a person is there to see a question and answer it."""
+    return not as_json and sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def can_draw() -> bool:

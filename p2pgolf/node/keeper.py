@@ -26,6 +26,7 @@ class Keeper:
         self.started: Started | None = None
         self.hole = 0  # the last one dealt
         self.result: Result | None = None  # set once the game is over for this seat
+        self.filed: PastGame | None = None  # its entry in the history, once it has one
 
     def keep(self, session: Session, batch: Outcome) -> list[Update]:
         """Saves one batch, and gives its updates back with the record's name filled in."""
@@ -58,6 +59,20 @@ class Keeper:
             else Update(event, view)
             for event, view in updates
         ]
+
+    def abandon(self, session: Session) -> list[Update]:
+        """Files the game as it stands, and returns any notice about the record.
+
+        A game that is already over for this seat keeps its result. One that never started has
+        no valid record, so nothing is filed and `filed` stays None. The caller then stops using
+        the session and deletes the journal.
+        """
+        notices = self.write_record(session)[1] if self.started else []
+        if self.result is None:
+            # A resignation stands even if nobody was left to agree on it.
+            self.result = "resigned" if session.replica.withdrawal.resigning else "abandoned"
+            self._add_to_history(session, self.result, None)
+        return notices
 
     def write_record(self, session: Session) -> tuple[Path, list[Update]]:
         """If `--record` has become unwritable, the copy in the home has to do."""
@@ -96,3 +111,4 @@ class Keeper:
                 record=self._record,
             )
             self._home.add_to_history(game)
+            self.filed = game

@@ -30,7 +30,7 @@ from p2pgolf.node.plans import (
     Status,
     Watch,
 )
-from p2pgolf.node.saved import choose_saved
+from p2pgolf.node.saved import choose_saved, saved_table
 from p2pgolf.node.visiting import CutOff, GuestLobby, knock, refusal
 from p2pgolf.session.events import Update
 from p2pgolf.session.seating import Seating, Terms
@@ -39,7 +39,7 @@ from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal, Label
 from p2pgolf.store.lock import InUse
 from p2pgolf.text import tidy_name
-from p2pgolf.wire.codec import Malformed, decode, encode
+from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import Role
 from p2pgolf.wire.lobby import Why
 from p2pgolf.wire.table import Table
@@ -186,11 +186,7 @@ class Node:
         path = home.journal_path(choose_saved(home, plan, self._options.name).id)
         journal, saved = Journal.open(path)
         with closing(journal):
-            try:
-                table = decode(journal.table, Table)
-                table.check()
-            except Malformed as fault:
-                raise Damaged(path, str(fault)) from None
+            table = saved_table(journal)
             self._level = plan.level or journal.label.level
             journal.relabel(level=self._level)
             identity = Identity(journal.secret)

@@ -1,18 +1,22 @@
-"""Picks the saved game that `resume` means."""
+"""Picks the saved game that `resume` or `abandon` means, and reads its table."""
 
 from dataclasses import replace
 
 from p2pgolf.node.plans import Ambiguous, Failure, Plan, Resume, Status
+from p2pgolf.store.files import Damaged
 from p2pgolf.store.home import Home, SavedGame
+from p2pgolf.store.journal import Journal
 from p2pgolf.store.lock import InUse
 from p2pgolf.text import harmless, tidy_name
+from p2pgolf.wire.codec import Malformed, decode
+from p2pgolf.wire.table import Table
 
 
-def choose_saved(home: Home, plan: Resume, name: str) -> SavedGame:
+def choose_saved(home: Home, plan: Resume, name: str, verb: str = "Resume") -> SavedGame:
     games, faults = home.saved()
     wanted = (plan.game or "").strip().casefold()
     games = [game for game in games if _is_called(game, wanted)]
-    faults = {id: fault for id, fault in faults.items() if id.startswith(wanted[:8])}
+    faults = {id: fault for id, fault in faults.items() if _may_be_called(id, wanted)}
     free = [game for game in games if not game.running]
     if len({game.game for game in games}) == 1 and not faults:
         # Copies that share a home hold several seats of one game; the name tells them apart.
@@ -23,7 +27,7 @@ def choose_saved(home: Home, plan: Resume, name: str) -> SavedGame:
     if free:
         choices: list[tuple[str, Plan]] = [(str(g), replace(plan, game=g.id)) for g in free]
         listed = "; ".join(f"{game.id} ({game})" for game in free[:5])
-        raise Ambiguous(f"Several games are unfinished. Resume one by its id: {listed}.", choices)
+        raise Ambiguous(f"Several games are unfinished. {verb} one by its id: {listed}.", choices)
     if faults:
         raise next(iter(faults.values()))
     if games:
@@ -32,6 +36,20 @@ def choose_saved(home: Home, plan: Resume, name: str) -> SavedGame:
     raise Failure(
         harmless(f"There is no unfinished game{called} in {home.path}."), Status.UNFINISHED
     )
+
+
+def saved_table(journal: Journal) -> Table:
+    try:
+        table = decode(journal.table, Table)
+        table.check()
+    except Malformed as fault:
+        raise Damaged(journal.path, str(fault)) from None
+    return table
+
+
+def _may_be_called(id: str, wanted: str) -> bool:
+    """An unreadable journal has only its file's name, which begins as its game's id does."""
+    return id.startswith(wanted if "-" in wanted else wanted[:8])
 
 
 def _is_called(game: SavedGame, wanted: str) -> bool:

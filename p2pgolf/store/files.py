@@ -24,7 +24,12 @@ class StoreError(Exception):
 
 class Damaged(StoreError):
     def __init__(self, path: Path, how: str) -> None:
-        super().__init__(f"{path} is damaged ({how}). Move it away to go on without it.")
+        self.path, self.how = path, how
+        if path.parent.name == "journals":
+            advice = f"To set it aside, run p2pgolf abandon {path.stem}"
+        else:
+            advice = "Move it away to go on without it."
+        super().__init__(f"{path} is damaged ({how}). {advice}")
 
 
 @contextmanager

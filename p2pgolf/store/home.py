@@ -3,6 +3,7 @@
 home.db          settings, and a row for each finished game
 records/ID.golf  each game's record
 journals/ID.db   each unfinished game's journal, with its secret
+damaged/ID.db    journals that could not be read, and were set aside
 """
 
 import json
@@ -34,7 +35,7 @@ MIGRATIONS = (
 KEPT_FOR = timedelta(days=30)
 _LITTER_SECONDS = 3600
 
-Result = Literal["complete", "cheat", "resigned", "no answer"]
+Result = Literal["complete", "cheat", "resigned", "no answer", "abandoned"]
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,12 @@ class Home:
                 if path.exists():  # or else its game has just been settled
                     faults[path.stem] = fault
         return sorted(games, key=lambda game: game.when, reverse=True), faults
+
+    def set_aside(self, id: str) -> Path:
+        """Moves a damaged journal out of the way, unchanged, and returns where it now is."""
+        folder = self.path / "damaged"
+        make_folder(folder)
+        return journal.move(self.journal_path(id), folder)
 
     def unfinished(self) -> list[SavedGame]:
         """The games that `resume` could take up now."""

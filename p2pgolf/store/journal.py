@@ -230,6 +230,16 @@ def delete(path: Path) -> None:
             path.with_suffix(suffix).unlink()
 
 
+def move(path: Path, folder: Path) -> Path:
+    """Moves a journal and its side files. Raises InUse if a copy is playing the seat."""
+    with explained("move", path):
+        SeatLock(path.with_suffix(".lock"), _LOCK_TRIES).release()  # Windows moves no open file
+        for file in (path.with_suffix(suffix) for suffix in (".db", *SIDE_FILES)):
+            with suppress(FileNotFoundError):
+                file.replace(folder / file.name)
+    return folder / path.name
+
+
 def _running(path: Path) -> bool:
     try:
         SeatLock(path.with_suffix(".lock"), _PROBE_TRIES).release()

@@ -15,31 +15,53 @@ class Statistics(NamedTuple):
 
 
 def statistics(history: Sequence[PastGame]) -> Statistics:
-    """Over the games in which we had a seat. A shared win counts."""
+    """Over the games in which we had a seat. A shared win counts.
+
+    An abandoned game adds its scored holes, but is not counted as a game.
+    """
     played = [(game, game.seat) for game in history if game.seat is not None]
     rows = (row[seat] for game, seat in played for row in game.scorecard)
     scores = [score for score in rows if score is not None]
     wins = sum(seat in game.winners for game, seat in played)
-    return Statistics(len(played), wins, len(scores), sum(scores) / len(scores) if scores else None)
+    games = sum(game.result != "abandoned" for game, _ in played)
+    return Statistics(games, wins, len(scores), sum(scores) / len(scores) if scores else None)
 
 
 def summary(history: Sequence[PastGame]) -> str:
     games, wins, holes, mean = statistics(history)
-    if not games:
+    abandoned = sum(game.result == "abandoned" for game in history)
+    if not games and not abandoned:
         return "You have played no games yet. Try p2pgolf solo."
     average = (
         "" if mean is None else f", a mean of {mean:.1f} per hole over {counted(holes, 'hole')}"
     )
-    return f"{counted(games, 'game')}, {counted(wins, 'win')}{average}."
+    unfinished = f", {abandoned} abandoned" if abandoned else ""
+    return f"{counted(games, 'game')}, {counted(wins, 'win')}{unfinished}{average}."
 
 
 def outcome(game: PastGame) -> str:
     if game.result == "cheat":
         return "stopped for cheating"
+    if game.result == "abandoned":
+        return "abandoned"
     if game.result != "complete":
         return "you resigned" if game.result == "resigned" else "you were dropped"
     winners = ["you" if seat == game.seat else game.players[seat] for seat in game.winners]
     return f"{listed(winners or ['nobody'])} won{' (watched)' if game.seat is None else ''}"
+
+
+def game_facts(game: PastGame) -> dict[str, object]:
+    """A past game for programs."""
+    return {
+        "game": game.game,
+        "when": game.when.astimezone().isoformat(timespec="seconds"),
+        "players": game.players,
+        "seat": game.seat,
+        "totals": game.totals,
+        "winners": game.winners,
+        "result": game.result,
+        "record": str(game.record),
+    }
 
 
 def describe_game(game: PastGame) -> str:

@@ -1,3 +1,6 @@
+import io
+import sys
+
 import pytest
 
 from p2pgolf.cli.app import run
@@ -11,3 +14,16 @@ def p2pgolf(capsys):
         return run([str(argument) for argument in arguments]), *capsys.readouterr()
 
     return command
+
+
+@pytest.fixture
+def answers(monkeypatch, capsys):
+    """Puts a person at a terminal, who types these lines."""
+
+    def will_type(*lines):
+        typed = io.StringIO("".join(f"{line}\n" for line in lines))
+        typed.isatty = lambda: True
+        monkeypatch.setattr(sys, "stdin", typed)
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+
+    return will_type

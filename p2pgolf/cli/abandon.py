@@ -1,0 +1,70 @@
+"""The `abandon` command."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from p2pgolf.cli.options import Between, home_option, json_option
+from p2pgolf.cli.setting import can_ask, player_name
+from p2pgolf.node.abandon import Abandoned, SetAside
+from p2pgolf.node.abandon import abandon as abandon_game
+from p2pgolf.node.plans import Ambiguous, Options, Resume
+from p2pgolf.store.home import Home
+from p2pgolf.text import harmless
+from p2pgolf.ui.standings import describe_game, game_facts
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option("--name", metavar="NAME", help="Whose seat, if this home has several in the game.")
+@home_option
+@json_option
+def abandon(game: str | None, name: str | None, home: Path | None, as_json: bool) -> None:
+    """Give up an unfinished game for good, and file it in the history with its scored holes.
+
+    GAME is its table's name or code, or the start of its id. The other players are not told.
+    """
+    options = Options(player_name(Home(home), name), home)
+    try:
+        done = abandon_game(game, options)
+    except Ambiguous as several:
+        if not can_ask(as_json):
+            raise
+        done = abandon_game(_ask_which(several), options)
+    print(json.dumps(_facts(done)) if as_json else "\n".join(map(harmless, _sentences(done))))
+
+
+def _ask_which(several: Ambiguous) -> str | None:
+    for number, (line, _) in enumerate(several.choices, 1):
+        print(f"{number}. {line}")
+    question = "Which game do you abandon? Type its number, or Ctrl-C for none"
+    _, plan = several.choices[click.prompt(question, type=Between(1, len(several.choices))) - 1]
+    assert isinstance(plan, Resume)
+    return plan.game
+
+
+def _facts(done: Abandoned | SetAside) -> dict[str, object]:
+    if isinstance(done, SetAside):
+        return {"result": "damaged", "record": None, "journal": str(done.journal)}
+    saved, filed = done
+    if filed:
+        return game_facts(filed) | {"holes": len(filed.scorecard)}
+    facts = {"game": saved.game, "players": saved.players, "seat": saved.seat}
+    return facts | {"result": "never started", "record": None}
+
+
+def _sentences(done: Abandoned | SetAside) -> Iterator[str]:
+    if isinstance(done, SetAside):
+        yield f"That game's journal is damaged ({done.damage}). It is now in {done.journal}."
+        return
+    filed = done.filed
+    if filed is None:
+        yield "That game never started, so there is nothing to file. Its saved seat is deleted."
+        return
+    place = "Seeded, so left out of the history" if filed.seeded else "Filed in the history"
+    yield f"{place}: {describe_game(filed)}."
+    yield f"The record is in {filed.record}."
+    if filed.result in ("complete", "cheat") and not done.saved.solo:
+        yield "The game had already ended. The others may lack its ending, which that record has."
