@@ -32,6 +32,30 @@ COMMANDS = {
     "score": ("score", "Score a grid of six cards"),
     "doctor": ("doctor", "Find out why tables are not found"),
 }
+# Words that people try, which are no misspelling of what they mean.
+_MEANT = {
+    "solo, host or join": ("play", "start", "new", "game", "run"),
+    "host": ("create", "serve", "server"),
+    "join": ("connect",),
+    "resume": ("continue", "rejoin", "load"),
+    "abandon": ("delete", "forfeit", "resign", "remove"),
+    "watch": ("spectate", "observe"),
+    "tables": ("list", "ls", "find", "search"),
+    "history": ("games", "stats", "scores"),
+    "verify": ("check", "audit"),
+    "--version": ("version",),
+}
+
+
+def _suggestion(name: str) -> str:
+    from difflib import get_close_matches
+
+    meanings = {word: meant for meant, words in _MEANT.items() for word in words}
+    meanings |= {command: command for command in COMMANDS}
+    if name.endswith(".golf"):
+        return " To open a record, put replay or verify before it."
+    alike = get_close_matches(name, meanings, n=1)
+    return f" Did you mean {meanings[alike[0]]}?" if alike else ""
 
 
 class _Commands(click.Group):
@@ -40,11 +64,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command:
         if name not in COMMANDS:
-            from difflib import get_close_matches
-
-            alike = get_close_matches(name.lower(), COMMANDS, n=1)
-            guess = f" Did you mean {alike[0]}?" if alike else ""
-            ctx.fail(f"There is no command {name[:40]!r}.{guess}")
+            ctx.fail(f"There is no command {name[:40]!r}.{_suggestion(name.lower())}")
         module = import_module(f"p2pgolf.cli.{COMMANDS[name][0]}")
         return tolerate_shared_options(getattr(module, name))
 
@@ -54,14 +74,31 @@ class _Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Options that were typed before a command count as if they followed it."""
-        given, rest, _ = self.make_parser(ctx).parse_args(list(args))
+        before, rest = self._split_at_command(ctx, args)
         if rest[:1] == ["help"]:
             args = [*rest[1:2], "--help"]
-        elif rest and not given.get("version"):
-            before = [arg for arg in args[: -len(rest)] if arg != "--"]
+        elif rest and "--version" not in before:
             args = [rest[0], *before, *rest[1:]]
         with _while_someone_reads(ctx):
             return super().parse_args(ctx, args)
+
+    def _split_at_command(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
+        """Our own options with their values, and the command with all that follows it."""
+        takes_value = {
+            flag: not option.is_flag
+            for option in self.get_params(ctx)
+            if isinstance(option, click.Option)
+            for flag in (*option.opts, *option.secondary_opts)
+        }
+        at = 0
+        while at < len(args) and args[at].startswith("-") and args[at] != "-":
+            if args[at] == "--":
+                return args[:at], args[at + 1 :]
+            flag, joined, _ = args[at].partition("=")
+            if flag not in takes_value:
+                return args, []  # click will name the unknown option
+            at += 2 if takes_value[flag] and not joined else 1
+        return args[:at], args[at:]
 
     def invoke(self, ctx: click.Context) -> Any:
         with _while_someone_reads(ctx):

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from p2pgolf.node.plans import Options
-from p2pgolf.rules.house import Rules, parse_rules
+from p2pgolf.rules.house import PRINTED, Rules, parse_typed_rules
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,14 +19,25 @@ LEVELS = ("easy", "normal", "hard")
 _ALWAYS_ALLOWED = ("--name", "--home", "--interface", "--port", "--password", "--plain")
 
 
-def seconds(_ctx: click.Context, _param: click.Parameter, given: float) -> float:
-    if not 0 < given < math.inf:
-        raise click.BadParameter(f"{given:g} is not a positive number of seconds.")
-    return given
+def seconds(_ctx: click.Context, _param: click.Parameter, given: str | float) -> float:
+    """The callback for an option of `type=str`, since click's own words for a float are jargon."""
+    with suppress(ValueError):
+        if 0 < float(given) < math.inf:
+            return float(given)
+    shown = str(given)[:40]
+    raise click.BadParameter(f"{shown!r} is not a positive number of seconds, like 30 or 0.5.")
 
 
 class Between(click.IntRange):
     """Says its range in words."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            number = int(value)
+        except ValueError:
+            wanted = f"a whole number from {self._describe_range()}"
+            self.fail(f"write {wanted} in digits, not {str(value)[:40]!r}.", param, ctx)
+        return super().convert(number, param, ctx)
 
     def _describe_range(self) -> str:
         return f"{self.min} to {self.max}"
@@ -33,7 +45,7 @@ class Between(click.IntRange):
 
 def _house_rules(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> Rules:
     try:
-        return parse_rules(name for names in given for name in names.split(","))
+        return PRINTED.union(*map(parse_typed_rules, given))
     except ValueError as error:
         raise click.BadParameter(f"{error}.") from None
 
@@ -95,6 +107,7 @@ _SEAT_OPTIONS = (
     click.option(
         "--patience",
         metavar="SECONDS",
+        type=str,
         callback=seconds,
         default=Options.patience,
         help=f"How long to wait before offering to drop a seat; by default {Options.patience:g}.",

@@ -1,16 +1,30 @@
 """The `score` command."""
 
+import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import click
 
 from p2pgolf.cli.options import json_option, rule_option
 from p2pgolf.node.plans import Failure
-from p2pgolf.rules.cards import JOKER, Card
+from p2pgolf.rules.cards import JOKER, RANK_WORDS, RANKS, Card, parse_rank, parse_suit
 from p2pgolf.rules.house import Rule, Rules, full_deck
 from p2pgolf.rules.scoring import SLOTS, column_points, columns_of, grid_points
 from p2pgolf.ui.points import explain_grid
+
+
+class _Typed(NamedTuple):
+    """Suits never score, so a rank that is typed alone stands as that rank's club."""
+
+    card: Card
+    has_suit: bool
+
+    @property
+    def spoken(self) -> str:
+        return self.card.spoken if self.has_suit else RANK_WORDS[self.card.rank]
 
 
 @click.command()
@@ -18,27 +32,57 @@ from p2pgolf.ui.points import explain_grid
 @rule_option
 @json_option
 def score(cards: tuple[str, ...], rules: Rules, as_json: bool) -> None:
-    """Score a grid of six cards, top row first, like: score AS 2H KD 10C 2S QD"""
-    grid = _read_grid(" ".join(cards).replace(",", " ").split(), rules)
-    for card in Counter(grid) - Counter(full_deck(rules)):
-        print(f"Note: the deck has fewer {card} than this grid.", file=sys.stderr)
+    """Score a grid of six cards, top row first, like: score AS 2H KD 10C 2S QD
+
+    Suits may be left out.
+    """
+    typed = _read_grid(_card_names(" ".join(cards)), rules)
+    grid = [card for card, _ in typed]
+    for name in _too_many(typed, full_deck(rules)):
+        print(f"Note: the deck has fewer {name} than this grid.", file=sys.stderr)
     if as_json:
         import json
 
         columns = [column_points(top, bottom, rules) for top, bottom in columns_of(grid)]
         print(json.dumps({"columns": columns, "score": grid_points(grid, rules)}))
     else:
-        print(*explain_grid(grid, rules), grid_points(grid, rules), sep="\n")
+        lines = explain_grid(grid, rules, [card.spoken for card in typed])
+        print(*lines, grid_points(grid, rules), sep="\n")
 
 
-def _read_grid(names: list[str], rules: Rules) -> list[Card]:
+def _card_names(text: str) -> list[str]:
+    """One name for each card. A suit that stands apart, as in "ace of spades", joins its rank."""
+    names: list[str] = []
+    for word in re.findall(r"[^\s,;/|]+", text):
+        if names and parse_rank(names[-1]) and parse_suit(word) is not None:
+            names[-1] += word
+        elif word.lower() != "of":
+            names.append(word)
+    return names
+
+
+def _read_card(name: str) -> _Typed:
+    if rank := parse_rank(name):
+        return _Typed(Card(rank, 0), has_suit=False)
+    return _Typed(Card.parse(name), has_suit=True)
+
+
+def _too_many(typed: list[_Typed], deck: tuple[Card, ...]) -> Iterator[str]:
+    """Names each card, or else each rank, of which the grid has more than the deck."""
+    cards = Counter(card for card, has_suit in typed if has_suit) - Counter(deck)
+    ranks = Counter(card.rank for card, _ in typed) - Counter(card.rank for card in deck)
+    yield from map(str, cards)
+    yield from (RANKS[rank] for rank in ranks if all(card.rank != rank for card in cards))
+
+
+def _read_grid(names: list[str], rules: Rules) -> list[_Typed]:
     if len(names) != len(SLOTS):
         example = "Give the top row first, like: p2pgolf score AS 2H KD 10C 2S QD"
         raise Failure(f"A grid has six cards, not {len(names)}.\n{example}")
     try:
-        grid = [Card.parse(name) for name in names]
+        grid = [_read_card(name) for name in names]
     except ValueError as error:
         raise Failure(f"{error}.") from None
-    if JOKER in grid and Rule.JOKERS not in rules:
+    if any(card == JOKER for card, _ in grid) and Rule.JOKERS not in rules:
         raise Failure("The usual deck has no jokers. Add --rule jokers to score them.")
     return grid

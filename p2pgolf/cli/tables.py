@@ -17,6 +17,7 @@ from p2pgolf.ui.words import address_of, describe_table
     "--wait",
     metavar="SECONDS",
     default=2.0,
+    type=str,
     callback=seconds,
     help="How long to look; by default 2.",
 )

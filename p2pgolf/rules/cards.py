@@ -1,5 +1,6 @@
 """Playing cards and their names."""
 
+import unicodedata
 from typing import NamedTuple
 
 JOKER_RANK, ACE, TWO, QUEEN, KING = 0, 1, 2, 12, 13
@@ -10,7 +11,18 @@ RANK_WORDS = (
 )
 SUITS = "CDHS"
 SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")
-_SUIT_SIGNS = str.maketrans("♣♦♥♠", SUITS)
+# A keyboard sends a suit's emoji as its sign and a variation selector, which is dropped.
+_SIGNS = str.maketrans("♣♦♥♠♧♢♡♤❤", SUITS * 2 + "H", "\ufe0e\ufe0f")
+_RANK_NAMES = {
+    **{name.upper(): rank for names in (RANKS, RANK_WORDS) for rank, name in enumerate(names)},
+    "T": 10,
+    "🃏": JOKER_RANK,
+}
+_SUIT_NAMES = {
+    name.upper(): suit
+    for suit, word in enumerate(SUIT_WORDS)
+    for name in (SUITS[suit], word, word.removesuffix("s"))
+}
 
 
 class Card(NamedTuple):
@@ -28,11 +40,29 @@ class Card(NamedTuple):
 
     @staticmethod
     def parse(text: str) -> "Card":
-        name = text.strip().upper().translate(_SUIT_SIGNS)
-        for card in (*STANDARD_DECK, JOKER):
-            if str(card) == name:
-                return card
+        """Reads 10H, and also TH, 10♥ and ♥10, in either case."""
+        name = _normalised(text)
+        if parse_rank(name) == JOKER_RANK:
+            return JOKER
+        for suit_name, suit in _SUIT_NAMES.items():
+            for rest in (name.removesuffix(suit_name), name.removeprefix(suit_name)):
+                if rest != name and (rank := _RANK_NAMES.get(rest)):
+                    return Card(rank, suit)
         raise ValueError(f"{text[:20]!r} is not a card; write cards like AS, 10H, QD or JOKER")
+
+
+def parse_rank(text: str) -> int | None:
+    """The rank, if the text is a rank alone."""
+    return _RANK_NAMES.get(_normalised(text))
+
+
+def parse_suit(text: str) -> int | None:
+    """The suit, if the text is a suit alone."""
+    return _SUIT_NAMES.get(_normalised(text))
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().upper().translate(_SIGNS)
 
 
 JOKER = Card(JOKER_RANK, 0)

@@ -1,5 +1,6 @@
 """House rules. With none of them, the game is the printed one."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 
@@ -41,6 +42,27 @@ def parse_rules(names: Iterable[str]) -> Rules:
             known = ", ".join(Rule)
             raise ValueError(f"there is no house rule {name[:40]!r}; there are {known}") from None
     return frozenset(rules)
+
+
+def parse_typed_rules(text: str) -> Rules:
+    """Reads one rule or several as a person types them: "Two's plus", "2 decks, joker".
+
+    What another computer sends goes through `parse_rules`, which is stricter.
+    """
+    by_letters = {_letters(rule): rule for rule in Rule}
+    any_rule = "|".join(by_letters)
+    rules: set[Rule] = set()
+    for name in filter(str.strip, text.split(",")):
+        if re.fullmatch(f"(?:{any_rule})+", letters := _letters(name)):
+            rules.update(by_letters[found] for found in re.findall(any_rule, letters))
+        else:
+            rules |= parse_rules([name])  # which says what rules there are
+    return frozenset(rules) or parse_rules([text])
+
+
+def _letters(name: str) -> str:
+    """What is left without case, spaces, punctuation and plurals."""
+    return re.sub(r"[\W_s]", "", name.lower().replace("2", "two").replace("4", "four"))
 
 
 def rule_names(rules: Rules) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """Says why a grid scores what it does."""
 
+from collections.abc import Sequence
+
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.scoring import (
@@ -12,20 +14,24 @@ from p2pgolf.rules.scoring import (
 )
 
 
-def explain_grid(grid: Grid, rules: Rules) -> list[str]:
-    """A sentence for each column's points, and one for a bonus."""
-    lines = []
-    for number, (top, bottom) in enumerate(columns_of(grid), 1):
-        points = column_points(top, bottom, rules)
+def explain_grid(grid: Grid, rules: Rules, names: Sequence[str] = ()) -> list[str]:
+    """A sentence for each column's points, and one for a bonus.
+
+    `names` is what to call the card in each slot, if not by its rank and suit.
+    """
+    lines, columns = [], list(columns_of(grid))
+    names = names or [card.spoken if card else "a face-down card" for card in grid]
+    for column, (top, bottom) in enumerate(columns):
+        upper, lower = names[column :: len(columns)]
         if top and bottom and is_pair(top, bottom):
-            cards = f"{top.spoken} and {bottom.spoken} are a pair, which scores"
+            cards = f"{upper} and {lower} are a pair, which scores"
         else:
-            cards = f"{_valued(top, rules)} and {_valued(bottom, rules)} make"
-        lines.append(f"Column {number}: {cards} {points}.")
+            cards = f"{_valued(upper, top, rules)} and {_valued(lower, bottom, rules)} make"
+        lines.append(f"Column {column + 1}: {cards} {column_points(top, bottom, rules)}.")
     if bonus := bonus_points(grid, rules):
         lines.append(f"Four of a kind scores {bonus}.")
     return lines
 
 
-def _valued(card: Card | None, rules: Rules) -> str:
-    return f"{card.spoken} ({card_points(card, rules)})" if card else "a face-down card"
+def _valued(name: str, card: Card | None, rules: Rules) -> str:
+    return f"{name} ({card_points(card, rules)})" if card else name

@@ -33,10 +33,20 @@ def test_every_command_and_option_is_in_the_help_and_the_manual(p2pgolf, command
     ("arguments", "cause"),
     [
         ("hots", "Did you mean host?"),
+        ("play", "Did you mean solo, host or join?"),
+        ("Continue", "Did you mean resume?"),
+        ("repaly", "Did you mean replay?"),
+        ("friday.golf", "replay or verify"),
+        ("--wat solo", "--wat"),
         ("solo --wat", "--wat"),
         ("solo extra", "extra"),
         ("solo --holes 19", "1 to 18"),
-        ("solo --holes nine", "nine"),
+        ("solo --holes nine", "from 1 to 18 in digits, not 'nine'"),
+        ("host --players 2.5", "whole number from 2 to 6"),
+        ("solo --patience 1m", "'1m' is not a positive number of seconds"),
+        ("tables --wait two", "'two' is not a positive number of seconds"),
+        ("solo --rule ,", "no house rule"),
+        ("score A 2 K 10 2 1", "'1' is not a card"),
         ("solo --bots 0", "1 to 5"),
         ("solo --level expert", "easy"),
         ("solo --rule mulligan", "out-penalty"),
@@ -84,6 +94,10 @@ def test_options_may_come_before_the_command_and_shared_ones_suit_any(p2pgolf):
     [
         (GRID, 21),
         (["as,2h,kd 10c,2s,qd"], 21),
+        (["A", "2", "K", "10", "2", "Q"], 21),
+        (["A♠️ 2❤️ K♦️ / T♧ ♠2 q♢"], 21),
+        (["ace of spades, two, K ♦; TC 2 s queen"], 21),
+        (["A", "2", "K", "10", "3", "Q", "--rule", "twos plus"], 26),
         ([*GRID, "--rule", "keep-negative-pairs"], 17),
         (["JOKER", "2H", "KD", "KC", "KS", "KH", "--rule", "jokers,twos-plus"], 0),
     ],
@@ -96,6 +110,23 @@ def test_score_prints_the_number_last(p2pgolf, arguments, points):
 def test_score_points_out_a_card_that_one_deck_has_only_once(p2pgolf):
     assert "AS" in p2pgolf("score", "AS", *GRID[:5])[2]
     assert p2pgolf("score", "AS", *GRID[:5], "--rule", "two-decks")[2] == ""
+
+
+def test_score_invents_no_suit_for_a_rank(p2pgolf):
+    _, out, err = p2pgolf("score", "A", "A", "AC", "A", "2H", "Q")
+    assert out.splitlines()[:2] == [
+        "Column 1: ace and ace are a pair, which scores 0.",
+        "Column 2: ace (1) and two of hearts (-2) make -1.",
+    ]
+    assert err == ""
+    assert p2pgolf("score", *"AAAAAQ")[2] == "Note: the deck has fewer A than this grid.\n"
+
+
+@pytest.mark.parametrize(
+    "before", [["--name=solo"], ["--name", "--"], ["--name", "--version"], ["--plain", "--"]]
+)
+def test_an_options_value_is_never_taken_for_the_command(p2pgolf, before):
+    assert p2pgolf(*before, "score", *GRID)[1].endswith("\n21\n")
 
 
 def test_rules_follow_the_house_rules(p2pgolf):

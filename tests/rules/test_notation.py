@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from p2pgolf.rules.cards import JOKER, STANDARD_DECK, Card
+from p2pgolf.rules.house import Rule, parse_rules, parse_typed_rules
 from p2pgolf.rules.moves import Discard, Draw, Flip, MalformedMove, Place, Take, parse_move
 
 
@@ -14,7 +15,39 @@ def test_every_card_parses_back_and_has_its_own_spoken_name():
     assert Card.parse("as").spoken == "ace of spades"
 
 
-@pytest.mark.parametrize("text", ["", "A", "1S", "11H", "AX", "JOKERS", "A S"])
+@pytest.mark.parametrize(
+    "text", ["TH", "t♥", "10♥\ufe0f", "10❤\ufe0f", "♡10", "１０Ｈ", "tenhearts"]
+)
+def test_a_card_is_read_however_it_is_typed(text):
+    assert str(Card.parse(text)) == "10H"
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        *((rule.replace("-", " ").title(), [rule]) for rule in Rule),
+        ("two’s plus", ["twos-plus"]),
+        ("final–turn,", ["final-turn"]),
+        ("2 decks, joker", ["two-decks", "jokers"]),
+        ("jokers 4-of-a-kind", ["jokers", "four-of-a-kind"]),
+    ],
+)
+def test_house_rules_are_read_however_they_are_typed(text, names):
+    assert parse_typed_rules(text) == set(names)
+
+
+@pytest.mark.parametrize("text", ["", "twos", "no jokers", "3 decks", "jokers, mulligan"])
+def test_what_is_no_house_rule_is_refused(text):
+    with pytest.raises(ValueError, match="no house rule"):
+        parse_typed_rules(text)
+
+
+def test_a_rule_from_another_computer_is_not_read_so_freely():
+    with pytest.raises(ValueError, match="no house rule"):
+        parse_rules(["twos plus"])
+
+
+@pytest.mark.parametrize("text", ["", "A", "JOKERH", "1S", "11H", "AX", "JOKERS", "A S"])
 def test_what_is_no_card_is_refused_with_examples(text):
     with pytest.raises(ValueError, match="AS, 10H, QD"):
         Card.parse(text)
