@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import click
 
+from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.text import harmless
 
@@ -49,7 +50,7 @@ def _as_failure(error: Exception) -> Failure:
             command = context.command_path if context else "p2pgolf"
             cause = " ".join(error.format_message().split())
             return Failure(f"{cause}\nTry '{command} --help'.")
-        case StoreError():
+        case StoreError() | UnsafeLibrary():
             return Failure(str(error))
         case OSError(strerror=str(cause), filename=file):
             return Failure(f"Cannot use {file}: {cause}." if file else f"{cause}.")

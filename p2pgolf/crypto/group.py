@@ -8,6 +8,7 @@ from nacl import bindings as sodium
 from nacl.exceptions import CryptoError
 
 from p2pgolf.crypto import cores
+from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.crypto.hashing import Part, digest, stream
 
 Point = bytes
@@ -17,6 +18,7 @@ SIZE = 32  # of a point, and of a scalar
 ORDER = 2**252 + 27742317777372353535851937790883648493
 IDENTITY: Point = (1).to_bytes(SIZE, "little")
 G: Point = bytes.fromhex("58" + "66" * 31)
+_G_PLUS_ORDER_TWO = bytes.fromhex("95" + "99" * 31)  # on the curve, but outside the group
 
 
 class Forgery(Exception):
@@ -75,6 +77,20 @@ def is_point(data: bytes) -> bool:
 def check_point(data: bytes) -> None:
     if not is_point(data):
         raise Forgery("sent a point outside the group")
+
+
+@cache
+def check_library() -> None:
+    """Raises UnsafeLibrary if either of libsodium's tests of membership can be fooled.
+
+    PyNaCl's version does not settle this, as it may be linked to the system's libsodium.
+    """
+    try:
+        times(1, _G_PLUS_ORDER_TWO)
+    except Forgery:
+        if not is_point(_G_PLUS_ORDER_TWO):
+            return
+    raise UnsafeLibrary
 
 
 def split(data: bytes, *counts: int) -> list[list[bytes]]:

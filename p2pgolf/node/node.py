@@ -6,6 +6,8 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
+from p2pgolf.crypto.errors import UnsafeLibrary
+from p2pgolf.crypto.group import check_library
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.discovery import TABLE_COLUMNS
@@ -83,13 +85,14 @@ class Node:
     async def run(self) -> int:
         """Gives the exit status, or raises Failure."""
         try:
+            check_library()
             with net_failures():
                 return await self._follow_plans()
         except Left:
             return Status.UNFINISHED
         except InUse as error:
             raise Failure(str(error), Status.REFUSED) from error
-        except StoreError as error:
+        except (StoreError, UnsafeLibrary) as error:
             raise Failure(str(error), Status.UNUSABLE) from error
 
     async def _follow_plans(self) -> Status:

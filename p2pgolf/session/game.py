@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from p2pgolf.crypto.deck import Deck
+from p2pgolf.crypto.group import check_library
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event, Leaving
 from p2pgolf.rules.hole import Hole
@@ -37,6 +38,7 @@ def reason_for(change: Change) -> Leaving:
 
 class Game:
     def __init__(self, table: Table) -> None:
+        check_library()
         table.check()
         self.table, self.id = table, table.game
         self.match = Match(len(table.seats), table.holes, table.house_rules)
