@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from p2pgolf.audit.mishaps import mishap
 from p2pgolf.rules.events import Event
 from p2pgolf.session.log import Log
 from p2pgolf.session.review import Review
@@ -21,16 +22,17 @@ class BadRecord(ValueError):
 
 
 class Unreadable(BadRecord):
-    """There is nothing to check: the file is missing, empty, foreign or too large."""
+    """There is nothing to check: the file is missing, empty, foreign, too large or too new."""
 
 
 class Damaged(BadRecord):
     """A record that was cut off or altered. Anyone could have done that, so nobody is accused."""
 
-    def __init__(self, fault: Malformed, step: int) -> None:
+    def __init__(self, fault: Malformed, step: int, cause: str | None = None) -> None:
         self.step, self.cut_off = step, isinstance(fault, CutOff)
         says_which = self.cut_off or "altered" in str(fault)
-        super().__init__(str(fault) if says_which else f"the file has been altered: {fault}")
+        found = str(fault) if says_which else f"the file has been altered: {fault}"
+        super().__init__(cause or found)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Verdict:
     status: Literal["complete", "unfinished", "cheat"]
     log: Log
     events: list[Event]
+    never_sat_down: tuple[int, ...] = ()  # the seats of those whose keys signed nothing
 
 
 def read(path: Path) -> bytes:
@@ -56,7 +59,7 @@ def read(path: Path) -> bytes:
 
 
 def check(record: bytes, *followers: Follower) -> Verdict:
-    """Raises Unreadable or Damaged."""
+    """Raises Unreadable or Damaged, or UnsafeLibrary if no record can be checked here."""
     review, events = None, []
     try:
         review = Review(record)
@@ -65,9 +68,10 @@ def check(record: bytes, *followers: Follower) -> Verdict:
             for follow in followers:
                 follow(review, latest)
     except NotARecord as fault:
-        raise Unreadable(str(fault)) from None
+        raise Unreadable(mishap(record) or str(fault)) from None
     except Malformed as fault:
-        raise Damaged(fault, review.log.step if review else 0) from None
+        raise Damaged(fault, review.log.step if review else 0, mishap(record)) from None
+    log, unsigned = review.log, review.unsigned_seats
     if review.cheat:
-        return Verdict("cheat", review.log, events)
-    return Verdict("unfinished" if review.log.due else "complete", review.log, events)
+        return Verdict("cheat", log, events, unsigned)
+    return Verdict("unfinished" if log.due else "complete", log, events, unsigned)

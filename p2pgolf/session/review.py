@@ -6,7 +6,7 @@ from p2pgolf.rules.events import Event
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.frames import Change, Message, Proof
-from p2pgolf.wire.record import read_record
+from p2pgolf.wire.record import check_table_version, read_record
 from p2pgolf.wire.table import Table
 
 
@@ -16,6 +16,7 @@ class Review:
     def __init__(self, record: bytes) -> None:
         self._frames = read_record(record)
         first = next(self._frames, b"")
+        check_table_version(first)
         self.log = Log(decode(first, Table))
         self.cheat: Cheat | None = None
         self.bytes_read = len(first)
@@ -39,6 +40,16 @@ class Review:
         if log.step == 0 and not self.cheat:
             raise Malformed("nobody has signed the table")
         yield from filter(None, [log.game.start()])  # if all that it holds is a withdrawal
+
+    @property
+    def unsigned_seats(self) -> tuple[int, ...]:
+        """The seats of peers whose keys have signed nothing in the frames read so far."""
+        signers = {message.peer for message in self.cheat.proof.messages} if self.cheat else set()
+        for entry in self.log.entries:
+            signed = entry.requests if isinstance(entry, Change) else entry.values()
+            signers.update(frame.peer for frame in signed)
+        seats = enumerate(self.log.game.table.seats)
+        return tuple(number for number, seat in seats if seat.peer not in signers)
 
     def _message(self, message: Message) -> list[Event]:
         log = self.log

@@ -29,6 +29,7 @@ def facts(verdict: Verdict) -> dict[str, object]:
         "players": game.table.names,
         "step": log.step,
         "totals": game.match.totals,
+        "never_sat_down": verdict.never_sat_down,
     }
     if isinstance(last, Cheated):
         return found | {"seat": last.seat, "reason": last.reason}
@@ -70,14 +71,18 @@ def _game_in_brief(verdict: Verdict) -> Iterator[str]:
     played = f"{len(match.scorecard)} of {counted(table.holes, 'hole')} played"
     house = f"; house rules: {listed(rule_names(match.rules))}" if match.rules else ""
     yield f"Game {code}, {played}{house}."
-    left = {event.seat: event.reason for event in verdict.events if isinstance(event, Withdrew)}
-    standings = (
-        f"{name} {'resigned' if left[seat] == 'resigned' else 'was dropped (no answer)'}"
-        if seat in left
-        else f"{name} {match.totals[seat]}"
-        for seat, name in enumerate(table.names)
-    )
-    yield f"Totals: {', '.join(standings)}."
+    standings = {seat: str(total) for seat, total in enumerate(match.totals)}
+    for event in verdict.events:
+        if isinstance(event, Withdrew):
+            resigned = event.reason == "resigned"
+            standings[event.seat] = "resigned" if resigned else "was dropped (no answer)"
+    standings |= dict.fromkeys(verdict.never_sat_down, "never sat down")
+    yield f"Totals: {', '.join(f'{table.names[seat]} {it}' for seat, it in standings.items())}."
+    if absent := [table.names[seat] for seat in verdict.never_sat_down]:
+        yield (
+            f"Nothing in the record is signed for {listed(absent)}. "
+            "Anyone can list a name and a key at a table."
+        )
 
 
 def own_part(game: Game, ours: Sequence[PastGame], hole: int | None = None) -> str:

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 
+import msgpack
+
 from p2pgolf.wire.codec import Frame, Malformed, encode
 from p2pgolf.wire.limits import MAX_FRAME, MAX_RECORD
+from p2pgolf.wire.table import Table
 
 MARK = b"\x89p2pgolf"
 FORMAT = 1
 _HEADER = MARK + bytes([FORMAT])
 _TRAILER = bytes(4) + MARK  # a frame of no length ends the list
+# A table above this version may be valid to a later release. One up to it is judged here.
+_HIGHEST_JUDGED_VERSION = 2
 
 
 class NotARecord(Exception):
-    """The file is empty, foreign, too large, or in a format newer than this copy."""
+    """The file is empty, foreign, too large, or of a format or protocol newer than this copy."""
 
 
 class CutOff(Malformed):
@@ -34,6 +39,19 @@ def read_record(data: bytes) -> Iterator[bytes]:
             raise _damage(data, at)
         yield data[at + 4 : at + 4 + length]
         at += 4 + length
+
+
+def check_table_version(frame: bytes) -> None:
+    """Reads only the tag and the version, since a later version may lay the rest out anew."""
+    unpacker = msgpack.Unpacker(max_array_len=0, max_map_len=0, max_ext_len=0)
+    unpacker.feed(frame)
+    try:
+        items, tag, version = unpacker.read_array_header(), unpacker.unpack(), unpacker.unpack()
+    except (ValueError, msgpack.UnpackException):
+        return  # decoding the table will report the damage
+    is_table = items >= 2 and type(tag) is int and tag == Table.__struct_config__.tag
+    if is_table and type(version) is int and version > _HIGHEST_JUDGED_VERSION:
+        raise NotARecord(f"the game is in protocol {version}, which needs a newer p2pgolf")
 
 
 def _check_header(data: bytes) -> None:

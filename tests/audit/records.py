@@ -49,3 +49,13 @@ def ben_cheats():
 def saved(room, path):
     path.write_bytes(room[0].record())
     return path
+
+
+@cache
+def cy_never_signs():
+    room = Room(peers=3, links=[(0, 1)])
+    room.kill(2)
+    room.run(lambda: room[0].overdue and room[1].overdue)
+    for peer in (0, 1):
+        room.do(peer, room[peer].drop(2))
+    return room.run()

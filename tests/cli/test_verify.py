@@ -215,3 +215,18 @@ def test_the_bar_shows_only_on_a_terminal(p2pgolf, files, monkeypatch, terminal,
     monkeypatch.setenv("TERM", "xterm")
     err = p2pgolf("verify", files["complete"], *options)[2]
     assert bool(re.fullmatch(r"(\rChecking [#.]+ +\d+%)+\r +\r", err)) if shown else err == ""
+
+
+def test_a_player_whose_key_signed_nothing_never_sat_down(p2pgolf, tmp_path):
+    path = saved(records.cy_never_signs(), tmp_path / "game.golf")
+    status, out, _ = p2pgolf("verify", path)
+    assert (status, "Cy never sat down" in " ".join(out.split())) == (0, True)
+    assert "dropped" not in out
+    found = json.loads(p2pgolf("verify", path, "--json")[1])
+    assert (found["status"], found["never_sat_down"]) == ("complete", [2])
+
+
+@pytest.mark.parametrize("game", [records.ended_by_resignation, records.against_a_bot])
+def test_a_player_who_signed_did_sit_down_and_so_did_their_bots(p2pgolf, tmp_path, game):
+    path = saved(game(), tmp_path / "game.golf")
+    assert json.loads(p2pgolf("verify", path, "--json")[1])["never_sat_down"] == []

@@ -1,9 +1,17 @@
+import msgpack
 import pytest
 
 from p2pgolf.wire.bodies import Ready, Shuffle
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.limits import MAX_FRAME, MAX_RECORD
-from p2pgolf.wire.record import MARK, CutOff, NotARecord, read_record, write_record
+from p2pgolf.wire.record import (
+    MARK,
+    CutOff,
+    NotARecord,
+    check_table_version,
+    read_record,
+    write_record,
+)
 
 FRAMES = [Ready(True), Shuffle(b"cards")]
 RECORD = write_record(FRAMES)
@@ -49,3 +57,25 @@ def test_a_changed_mark_or_length_is_called_altered(at):
 def test_extra_bytes_and_oversized_frames_are_called_altered(data):
     with pytest.raises(Malformed, match="altered"):
         list(read_record(data))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        msgpack.packb([1, 3]),
+        msgpack.packb([1, 2**64 - 1, {"holes": 9}]),
+        msgpack.packb([1, 3, *range(100)]),
+        b"\x97\x01\x03\xc1",
+    ],
+    ids=range(4),
+)
+def test_a_table_above_version_2_needs_a_newer_copy_whatever_its_shape(frame):
+    with pytest.raises(NotARecord, match="needs a newer p2pgolf"):
+        check_table_version(frame)
+
+
+@pytest.mark.parametrize(
+    "items", [[1, 2], [1, 0], [1, -3], [1, 3.0], [1, "3"], [1, [3]], [True, 3], [2, 3], [1], 3]
+)
+def test_any_other_first_frame_is_left_to_be_decoded(items):
+    assert check_table_version(msgpack.packb(items) + b"\x03") is None

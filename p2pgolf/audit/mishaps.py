@@ -1,0 +1,54 @@
+"""Recognises the everyday things that happen to a record on its way to someone else.
+
+This only explains a file that has already failed its check. It never changes the verdict.
+"""
+
+import base64
+
+from p2pgolf.wire.record import MARK
+
+# The bytes by which each kind of archive is known, and their offset.
+_ARCHIVES = {
+    "a zip archive": (0, b"PK\x03\x04"),
+    "compressed with gzip": (0, b"\x1f\x8b\x08"),
+    "compressed with bzip2": (0, b"BZh"),
+    "compressed with xz": (0, b"\xfd7zXZ\0"),
+    "compressed with zstd": (0, b"\x28\xb5\x2f\xfd"),
+    "a 7-Zip archive": (0, b"7z\xbc\xaf\x27\x1c"),
+    "a RAR archive": (0, b"Rar!\x1a\x07"),
+    "a tar archive": (257, b"ustar"),
+}
+_NAME = MARK[1:].decode()
+# A record is mostly random bytes, so it has about as many CRs as LFs, and few of them are
+# adjacent. Chance gives either of the patterns below to under one record in 50,000.
+_FEWEST_PAIRS, _FEWEST_LONE = 2, 20
+
+
+def mishap(data: bytes) -> str | None:
+    """What happened to "the file", and what to do about it; None if it is not recognised."""
+    for kind, (offset, magic) in _ARCHIVES.items():
+        if data.startswith(magic, offset) and not data.startswith(MARK):
+            return f"the file is {kind}; unpack it, and name the .golf file inside"
+    if data.startswith(base64.b64encode(MARK[:6])):
+        return "the file is encoded in base64, as in a raw e-mail; decode it first"
+    if _was_re_encoded(data):
+        return "the file was saved as text, which changed its bytes; get a binary copy"
+    if data.startswith(MARK) and _has_converted_line_endings(data):
+        return "the file's line endings were converted, as if it were text; get a binary copy"
+    if data.startswith(MARK) and data.endswith((MARK + b"\n", MARK + b"\r\n")):
+        return "the file has been altered: a line ending was added at its end, as editors do"
+    return None
+
+
+def _was_re_encoded(data: bytes) -> bool:
+    """The mark's first byte is not ASCII, so a text editor replaces it or puts a BOM before it."""
+    before, name, _ = data[:16].partition(_NAME.encode())
+    if name and (before == b"?" or (len(before) > 1 and not before.isascii())):
+        return True
+    return data.startswith((b"\xff\xfe", b"\xfe\xff")) and _NAME.encode("utf-16-le") in data[:20]
+
+
+def _has_converted_line_endings(data: bytes) -> bool:
+    returns, feeds, pairs = data.count(b"\r"), data.count(b"\n"), data.count(b"\r\n")
+    only_one_kind = not (returns and feeds) and returns + feeds >= _FEWEST_LONE
+    return pairs == feeds >= _FEWEST_PAIRS or only_one_kind
