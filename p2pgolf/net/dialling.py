@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import trio
 
 from p2pgolf.net import advice, limits
-from p2pgolf.net.errors import Broken, Refused, Unreachable
+from p2pgolf.net.errors import Broken, NotListening, Refused, Unreachable
 from p2pgolf.net.handshake import (
     GREETING,
     Us,
@@ -174,8 +174,11 @@ def _explain(places: list[Place], failures: dict[Place, Exception], *, anyone: b
             f"Something answered at {place}, but not as a p2pgolf table.",
             "Check the address and port on the host's screen.",
         )
+    if isinstance(failure, ConnectionRefusedError):
+        return NotListening(
+            f"Could not reach {place}: nothing is listening there.", advice.for_error(failure)
+        )
     cause = "no answer"
     if isinstance(failure, OSError) and failure.errno:
-        refused = isinstance(failure, ConnectionRefusedError)
-        cause = "nothing is listening there" if refused else os.strerror(failure.errno).lower()
+        cause = os.strerror(failure.errno).lower()
     return Unreachable(f"Could not reach {place}: {cause}.", advice.for_error(failure))

@@ -39,6 +39,10 @@ class Unreachable(NetError):
         self.cause = cause
 
 
+class NotListening(Unreachable):
+    """A computer is at that address, but nothing there has the port open."""
+
+
 class Refused(NetError):
     def __init__(self, why: Why, message: str | None = None) -> None:
         super().__init__(message or _REASONS[why])

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import trio
 
 from p2pgolf.net import discovery, finding
-from p2pgolf.net.discovery import TABLE_COLUMNS
-from p2pgolf.net.errors import BadAddress, NetError, Refused, Unreachable
+from p2pgolf.net.discovery import TABLE_COLUMNS, Sighting
+from p2pgolf.net.errors import BadAddress, NetError, NotListening, Refused, Unreachable
 from p2pgolf.net.finding import Found, Nearby, OutOfReach
 from p2pgolf.net.places import Place, looks_like_address, resolve
 from p2pgolf.node.events import TableInfo
@@ -23,6 +23,8 @@ _HEARD_SECONDS = 7.0  # more, for a table that is announced but has yet to answe
 _RIVAL_SECONDS, _ANY_RIVAL_SECONDS = 0.3, 1.0
 _KNOCK_SECONDS = 0.5
 _REOPENING_SECONDS = 4.0  # a host between two tables answers nobody for a moment
+LOST_SECONDS = 30.0  # long enough for a host to join another Wi-Fi network and get an address
+_OLD_SEAT_SECONDS = 4.0  # the host can notice a dead link about 3 s later than its guest does
 
 
 @contextmanager
@@ -148,24 +150,118 @@ def _several(plan: Join | Watch, tables: list[TableInfo]) -> Ambiguous:
 
 
 async def await_reopening(
-    name: str, places: list[Place], old_game: bytes | None, interface: str | None
+    name: str,
+    places: list[Place],
+    old_game: bytes | None,
+    interface: str | None,
+    host_key: bytes | None = None,
+    player: str = "",
 ) -> Found:
-    """Knocks at the host's door for as long as it is still at the old game."""
-    answered = trio.current_time()
-    while places and trio.current_time() - answered < _REOPENING_SECONDS:
-        await trio.sleep(_KNOCK_SECONDS)
-        try:
-            found = await finding.look(places, interface)
-        except Refused as refusal:
-            if refusal.why not in (Why.NO_TABLE, Why.BUSY):
-                raise
-        except Unreachable:
-            pass
+    """Finds a host that we know again, and waits for as long as it is still at `old_game`.
+
+    The host is looked for at its old places, and wherever `host_key` is announced.
+    """
+    return await _HostSearch(name, places, old_game, interface, host_key, player).run()
+
+
+@dataclass
+class _HostSearch:
+    name: str
+    places: list[Place]
+    old_game: bytes | None
+    interface: str | None
+    host_key: bytes | None
+    player: str
+    _announced: list[Place] = field(default_factory=list)
+    _result: Found | Refused | None = None
+    _closed: bool = False  # the old address answers, but not as this table
+
+    async def run(self) -> Found:
+        self._began = self._answered = trio.current_time()
+        async with trio.open_nursery() as nursery:
+            self._scope = nursery.cancel_scope
+            self._set_deadline()
+            nursery.start_soon(self._knock_at_old_places)
+            if self.host_key:
+                nursery.start_soon(self._browse)
+                nursery.start_soon(self._knock_where_announced)
+        if isinstance(self._result, Refused):
+            raise self._result
+        if self._result is None:
+            raise Failure(self._why_not_found(), Status.UNFINISHED)
+        return self._result
+
+    async def _knock_at_old_places(self) -> None:
+        """Any key will do here, because a host opens each new table under a new one."""
+        while True:
+            await trio.sleep(_KNOCK_SECONDS)
+            try:
+                found = await finding.look(self.places, self.interface)
+            except Refused as refusal:
+                self._closed = refusal.why is Why.NO_TABLE
+                if refusal.why not in (Why.NO_TABLE, Why.BUSY):
+                    self._finish(refusal)
+            except Unreachable as error:
+                self._closed = isinstance(error, NotListening)
+            else:
+                self._closed = found.poster.name != self.name
+                if not self._closed:
+                    self._consider(found)
+            self._set_deadline()
+
+    async def _browse(self) -> None:
+        def seen(_: str, sighting: Sighting | None) -> None:
+            if sighting and sighting.key == self.host_key:
+                self._announced = sighting.places
+
+        with suppress(NetError):  # without discovery, the old places may still answer
+            await discovery.browse(self.interface, seen)
+
+    async def _knock_where_announced(self) -> None:
+        """Anyone can announce a key, so only the holder of the host's key is believed here."""
+        while True:
+            await trio.sleep(_KNOCK_SECONDS)
+            if not set(self._announced) <= set(self.places):
+                with suppress(NetError):
+                    found = await finding.look(self._announced, self.interface, self.host_key)
+                    self.places = found.places
+                    self._consider(found)
+                    self._set_deadline()
+
+    def _consider(self, found: Found) -> None:
+        self._answered = trio.current_time()
+        if found.poster.started:
+            ready = found.game != self.old_game
         else:
-            if found.poster.name != name:
-                break
-            if not found.poster.started or found.game != old_game:
-                return found
-            answered = trio.current_time()
-    message = f"The host has left, so {name} is closed. To play on, one of you can host a table."
-    raise Failure(message, Status.UNFINISHED)
+            ready = not self._may_hold_our_old_seat(found)
+        if ready:
+            self._finish(found)
+
+    def _may_hold_our_old_seat(self, found: Found) -> bool:
+        """Sitting down beside our own dead link could fill the table, and start its game."""
+        return (
+            found.key == self.host_key
+            and self.player.casefold() in map(str.casefold, found.poster.players)
+            and trio.current_time() - self._began < _OLD_SEAT_SECONDS
+        )
+
+    def _finish(self, result: Found | Refused) -> None:
+        self._result = self._result or result
+        self._scope.cancel()
+
+    def _set_deadline(self) -> None:
+        patience = _REOPENING_SECONDS if self._closed else LOST_SECONDS
+        nowhere_to_look = not self.places and not self.host_key
+        self._scope.deadline = self._answered + (0 if nowhere_to_look else patience)
+
+    def _why_not_found(self) -> str:
+        if self._closed:
+            return (
+                f"{self.name} is no longer at {self.places[0]}, and was not found elsewhere. "
+                "If the host has left, one of you can host a table. If not, join again."
+            )
+        return (
+            f"{self.name} does not answer, and was not found at any other address. Its host may "
+            "be asleep, switched off or on another network. If the table is still open, use "
+            "'p2pgolf join ADDRESS' with the address on the host's screen."
+        )

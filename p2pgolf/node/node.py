@@ -55,6 +55,7 @@ class _Return:
     places: list[Place]
     role: Role
     old_game: bytes | None = None
+    host_key: bytes | None = None  # finds the host if its address has changed
 
 
 _Next = Plan | _Return | Status
@@ -127,8 +128,9 @@ class Node:
                 return await self._visit(
                     found, Role.GUEST if isinstance(plan, Join) else Role.WATCHER
                 )
-            case _Return(name, places, role, old_game):
-                reopening = partial(await_reopening, name, places, old_game, interface)
+            case _Return(name, places, role, old_game, host_key):
+                known = (name, places, old_game, interface, host_key, self._options.name)
+                reopening = partial(await_reopening, *known)
                 return await self._visit(await Lobby(desk).during(reopening), role)
 
     async def _solo(self, plan: Solo) -> _Next:
@@ -161,7 +163,8 @@ class Node:
             try:
                 table = await GuestLobby(self._desk, identity, link, info).run()
             except CutOff:
-                return _Return(info.name, found.places, role)
+                self._desk.notice(f"Lost touch with {info.name}. Looking for it again.")
+                return _Return(info.name, found.places, role, host_key=link.key)
             if role is Role.GUEST:
                 return await self._sit(info.name, table, identity, net)
             return await self._play(Sitting(info.name, table, identity, None, net))
@@ -233,7 +236,8 @@ class Node:
         if sequel is Sequel.REMATCH:
             notice(f"Waiting for {table.names[0]} to open the rematch.")
         role = Role.GUEST if sitting.journal or sequel is Sequel.REMATCH else Role.WATCHER
-        return _Return(sitting.name, net.places_of(table.peers[0].key), role, table.game)
+        host_key = table.peers[0].key
+        return _Return(sitting.name, net.places_of(host_key), role, table.game, host_key)
 
 
 def _new_identity() -> Identity:

@@ -1,14 +1,19 @@
 """Which table a player means. The tables here are only described, not run."""
 
+from dataclasses import replace
+
 import pytest
 import trio
 
+from p2pgolf.net import discovery
 from p2pgolf.net import finding as net_finding
+from p2pgolf.net.discovery import Sighting
+from p2pgolf.net.errors import NetError, NotListening, Refused, Unreachable
 from p2pgolf.net.finding import Found, Nearby, OutOfReach
 from p2pgolf.net.places import Place
-from p2pgolf.node.finding import SEARCH_SECONDS, locate
+from p2pgolf.node.finding import LOST_SECONDS, SEARCH_SECONDS, await_reopening, locate
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
-from p2pgolf.wire.hello import Poster
+from p2pgolf.wire.hello import Poster, Why
 
 PLACES = [Place("127.0.0.1", 1)]
 
@@ -90,3 +95,98 @@ async def test_a_table_that_is_heard_of_has_longer_to_answer(autojump_clock, mon
     with pytest.raises(Failure, match="unreachable"):
         await locate(Join("Porch"), None)
     assert trio.current_time() - began == pytest.approx(SEARCH_SECONDS)
+
+
+OLD, NEW = Place("10.0.0.5", 1), Place("10.0.0.6", 1)
+
+
+class Lan:
+    """What answers at each place, and what is announced. Any other place is silent."""
+
+    def __init__(self):
+        self.answers, self.announced = {}, []
+
+    def open(self, place, found, announced_key=None):
+        self.answers[place] = replace(found, places=[place])
+        self.announced.append(Sighting("", announced_key or found.key, None, [place]))
+
+    async def look(self, places, interface, key=None):
+        answer = self.answers.get(places[0])
+        if answer is None:
+            await trio.sleep(6.5)
+            raise Unreachable("No answer.")
+        if isinstance(answer, NetError):
+            raise answer
+        if key not in (None, answer.key):
+            raise Refused(Why.STRANGER)
+        return answer
+
+    async def browse(self, interface, seen):
+        while True:
+            for sighting in self.announced:
+                seen("name", sighting)
+            await trio.sleep(0.2)
+
+
+@pytest.fixture
+def lan(monkeypatch):
+    lan = Lan()
+    monkeypatch.setattr(net_finding, "look", lan.look)
+    monkeypatch.setattr(discovery, "browse", lan.browse)
+    return lan
+
+
+async def return_to_kitchen(old_game=None):
+    return await await_reopening("Kitchen", [OLD], old_game, None, KITCHEN.key, "Bo")
+
+
+async def after(seconds, action, *args):
+    await trio.sleep(seconds)
+    action(*args)
+
+
+@pytest.mark.parametrize("at_old_place", [None, NotListening(""), PORCH])
+async def test_a_host_that_has_moved_is_found_by_its_key(autojump_clock, lan, at_old_place):
+    lan.answers[OLD] = at_old_place
+    lan.open(NEW, KITCHEN)
+    assert (await return_to_kitchen()).places == [NEW]
+    assert trio.current_time() < 2
+
+
+async def test_a_host_has_time_to_join_another_network(autojump_clock, lan, nursery):
+    nursery.start_soon(after, 20, lan.open, NEW, KITCHEN)
+    assert (await return_to_kitchen()).places == [NEW]
+
+
+async def test_a_table_that_copies_the_hosts_name_and_announcement_is_not_joined(
+    autojump_clock, lan
+):
+    lan.open(NEW, replace(KITCHEN, key=b"another"), announced_key=KITCHEN.key)
+    with pytest.raises(Failure, match="was not found"):
+        await return_to_kitchen()
+
+
+async def test_a_rematch_is_awaited_at_the_hosts_new_address(autojump_clock, lan, nursery):
+    lan.open(NEW, replace(table("Kitchen", started=True), game=b"old"))
+    nursery.start_soon(after, 100, lan.open, NEW, replace(KITCHEN, key=b"rematch"))
+    assert (await return_to_kitchen(b"old")).key == b"rematch"
+
+
+async def test_a_guest_sits_down_again_only_once_its_old_seat_is_free(autojump_clock, lan, nursery):
+    lan.open(NEW, replace(KITCHEN, poster=Poster("Kitchen", 9, (), ("Ann", "Bo"), 3, False)))
+    nursery.start_soon(after, 3, lan.open, NEW, KITCHEN)
+    assert (await return_to_kitchen()).poster.players == ("Ann",)
+
+
+@pytest.mark.parametrize(
+    ("at_old_place", "words", "seconds"),
+    [(None, "may be asleep", LOST_SECONDS), (NotListening(""), "If the host has left", 4)],
+)
+async def test_a_host_that_is_not_found_is_not_said_to_have_left(
+    autojump_clock, lan, at_old_place, words, seconds
+):
+    lan.answers[OLD] = at_old_place
+    with pytest.raises(Failure, match=words) as failure:
+        await return_to_kitchen()
+    assert "The host has left" not in failure.value.message
+    assert (failure.value.status, trio.current_time()) == (3, pytest.approx(seconds))
