@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from p2pgolf.session.log import Log
-from p2pgolf.session.withdrawal import Withdrawal
+from p2pgolf.session.withdrawal.agreement import Withdrawal
 from p2pgolf.wire.codec import Frame
 from p2pgolf.wire.frames import Message, Note
 
@@ -18,12 +18,20 @@ def lacking(note: Note, log: Log, withdrawal: Withdrawal) -> list[Frame]:
         size += len(message.body) + 128
         if size > _BATCH_BYTES:
             break
-    evidence = withdrawal.evidence(note.chosen, note.logged)
+    # A peer that a liar's stand has led elsewhere needs ours too, to see that it signed two.
+    with_stands = withdrawal.frozen or has_parted(note, log, withdrawal)
+    evidence = withdrawal.evidence(note.chosen, with_stands)
     if log.due is None and note.logged == len(log.cuts):
         # The game ended before any further change was logged, so its subject may finish too.
         return [*messages, *evidence]
     # A peer must freeze before it is given the messages of a step that may be void.
     return [*evidence, *messages]
+
+
+def has_parted(note: Note, log: Log, withdrawal: Withdrawal) -> bool:
+    """Whether the note's author has yet to log a change that we know, or plays off our log."""
+    elsewhere = note.peer in withdrawal.roster and not log.passes_through(note.step, note.head)
+    return elsewhere or note.logged < len(withdrawal.choices)
 
 
 def is_behind(log: Log, note: Note, me: int | None) -> bool:

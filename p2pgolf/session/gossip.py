@@ -34,7 +34,8 @@ class Gossip:
         self._save, self._send, self._show = save, send, show
         self.company = Company(self._log.game.table, self._me)
         self.patience = Patience(patience, self._me, self._log, self._withdrawal, self.company)
-        self.caught_up = False
+        self.caught_up = False  # whether we have ever been level with the others in this run
+        self._in_touch = False  # whether we have been level since the last silence or sleep
         self._beat = 0
         self._told: object = None
         self._next_note_at = 0.0
@@ -51,7 +52,7 @@ class Gossip:
         self._learn_from(note)
 
     def begin(self, resumed: bool) -> None:
-        self.caught_up = not resumed and self._me is not None
+        self.caught_up = self._in_touch = not resumed and self._me is not None
         # With no clock to read, a saved note is what makes this run's beats higher than the last's.
         self._beat += _BEATS_IN_A_RUN
         self._save(Entry(encode(self._note()), durable=True))
@@ -88,19 +89,28 @@ class Gossip:
             self._learn_from(note)
 
     def may_sign(self, now: float) -> bool:
-        """A resumed peer first takes back any message of its own that the others hold."""
+        """A peer that was out of touch first takes back any message of its own that others hold."""
         voice, log, roster = self._replica.voice, self._log, self._withdrawal.roster
         if voice and not log.game.match.hole and self._finishers >= set(roster):
             voice.ready_after = len(log.game.match.scorecard)
-        if not self.caught_up:
+        others = set(roster) - {self._me}
+        if not self._in_touch:
             notes = [it for it in self.company.link_notes.values() if it.peer in roster]
             if not notes or log.step != self._progress[0]:
                 self._progress = log.step, now
             level = bool(notes) and not any(is_behind(log, note, self._me) for note in notes)
-            alone = set(roster) <= {self._me}
             stuck = now - self._progress[1] >= _CATCH_UP_WAIT
-            self.caught_up = level or alone or stuck or self._replica.over
-        return self.caught_up
+            self._in_touch = level or not others or stuck or self._replica.over
+            self.caught_up |= self._in_touch
+        if self._in_touch and others and others <= set(self.company.unreachable(roster, now)):
+            self.lose_touch()
+        return self._in_touch
+
+    def lose_touch(self) -> None:
+        """After a silence or a sleep, another copy of our seat may have played on meanwhile."""
+        if not self._replica.over:
+            self._in_touch = False
+            self.company.link_notes.clear()
 
     def keep_in_touch(self, now: float) -> None:
         """Sends a note each second, and at once when there is something new to tell."""

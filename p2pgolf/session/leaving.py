@@ -2,6 +2,7 @@
 
 from p2pgolf.session.company import Company
 from p2pgolf.session.replica import Replica
+from p2pgolf.session.withdrawal.agreement import State
 
 
 def others_know(replica: Replica, company: Company, now: float) -> bool:
@@ -20,7 +21,7 @@ def others_know(replica: Replica, company: Company, now: float) -> bool:
             # One who was dropped too late to be logged is still due the last messages.
             owed = set(log.game.roster) - resigned - {me}
             return all(company.final_heads.get(peer) == log.head for peer in owed)
-        if me in resigned and present == others and not withdrawal.strayed:
+        if me in resigned and present == others and withdrawal.state is not State.STRAYED:
             return False  # the cut is a moment away, and puts the resignation in our record
     ours = [change.drop for change in changes].index(me)
     told = {peer for peer, note in company.notes.items() if note.chosen > ours}

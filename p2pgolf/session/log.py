@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from p2pgolf.crypto.group import Forgery
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.events import Event
-from p2pgolf.session.changes import check_change
 from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.session.game import Game
 from p2pgolf.session.schedule import next_step
+from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.wire.bodies import Body, Close
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, Message, Proof

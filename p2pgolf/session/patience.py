@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from p2pgolf.rules.events import Event
-from p2pgolf.session.changes import majority
+from p2pgolf.session.catch_up import has_parted
 from p2pgolf.session.company import Company
 from p2pgolf.session.events import Overdue, Paused, Unreachable
 from p2pgolf.session.log import Log
-from p2pgolf.session.withdrawal import Withdrawal
+from p2pgolf.session.withdrawal.agreement import Withdrawal
+from p2pgolf.session.withdrawal.changes import majority
 
 _WARN_AFTER = 2 / 3  # of our patience
 
@@ -21,31 +22,49 @@ class Patience:
         self.unreachable: list[int] = []
         self.overdue: list[int] = []
         self.warns: tuple[int, ...] = ()
-        self._stalled_at, self._since = (log.head, 0), 0.0
+        self._stalled_at = log.head, 0
+        self._awaited_since: dict[int, float] = {}
         self._told_unreachable = Unreachable(())
         self._told_overdue = Overdue((), False)
-        self._paused = False
+        self.paused = False
 
     def review(self, now: float) -> list[Event]:
         """Brings the lists up to date, and returns what has changed."""
         roster, company = self._withdrawal.roster, self._company
         place = self._log.head, len(self._withdrawal.choices)
         if place != self._stalled_at:
-            self._stalled_at, self._since = place, now
-        stalled = now - self._since
-        awaited = [peer for peer in self._awaited() if peer != self._me and peer in roster]
+            self._stalled_at, self._awaited_since = place, {}
         self.unreachable = company.unreachable(roster, now)
-        self.warns = tuple(awaited) if stalled >= self.seconds * _WARN_AFTER else ()
+        waited = {
+            peer: now - self._awaited_since.setdefault(peer, now)
+            for peer in sorted(self._awaited())
+            if peer != self._me and peer in roster
+        }
+        self.warns = tuple(peer for peer in waited if waited[peer] >= self.seconds * _WARN_AFTER)
         gone = [peer for peer in self.unreachable if company.silent_for(peer, now) >= self.seconds]
-        self.overdue = sorted({*gone, *(awaited if stalled >= self.seconds else ())})
+        self.overdue = sorted({*gone, *(peer for peer in waited if waited[peer] >= self.seconds)})
         return self._news(roster, gone)
 
-    def _awaited(self) -> list[int]:
-        withdrawal = self._withdrawal
-        if not withdrawal.frozen:
-            return self._log.missing
-        furthest = withdrawal.furthest
-        return withdrawal.unstood or ([furthest.peer] if furthest else [])
+    def _awaited(self) -> set[int]:
+        """The peers that the table waits for, leaving out any that a liar may be holding up."""
+        withdrawal, stands = self._withdrawal, self._withdrawal.stands
+        signed_two_stands = set(stands.second)
+        if withdrawal.frozen:
+            furthest = stands.furthest
+            ahead = [furthest.peer] if furthest and furthest.step > self._log.step else []
+            return {*stands.missing, *stands.off_our_log} or signed_two_stands or {*ahead}
+        # A peer that backs a change rightly signs no message. If no choice comes, we cannot tell
+        # who is spoiling the ballots, so we name the peer that the change would withdraw.
+        backing = list(withdrawal.votes.backing())
+        awaited = set(self._log.missing) - {ballot.peer for ballot in backing}
+        if len(withdrawal.roster) - len(self.unreachable) >= majority(withdrawal.roster):
+            awaited |= {ballot.change.drop for ballot in backing}
+        if signed_two_stands:
+            notes = self._company.notes.items()
+            parted = {peer for peer, it in notes if has_parted(it, self._log, withdrawal)}
+            if parted & set(withdrawal.roster):
+                return awaited - parted | signed_two_stands
+        return awaited
 
     def _news(self, roster: Sequence[int], gone: Sequence[int]) -> list[Event]:
         seats, needed = self._log.game.seats, majority(roster)
@@ -64,9 +83,9 @@ class Patience:
             events.append(overdue)
         # Counting only those who are long gone, lest a moment's silence pause the game.
         paused = len(roster) - len(gone) < needed
-        if paused and not self._paused:
+        if paused and not self.paused:
             names = self._log.game.table.names
             missing = ", ".join(names[seat] for seat in unreachable.seats)
             events.append(Paused(f"{missing} cannot be reached, and too few are left to play on"))
-        self._paused = paused
+        self.paused = paused
         return events

@@ -5,14 +5,14 @@ from typing import Protocol
 
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.events import Event, Withdrew
-from p2pgolf.session.changes import majority
 from p2pgolf.session.early import Early
 from p2pgolf.session.events import Voted
 from p2pgolf.session.game import reason_for
 from p2pgolf.session.log import Cheat, Log, TwoMessages
 from p2pgolf.session.outcome import Entry
 from p2pgolf.session.voice import Voice
-from p2pgolf.session.withdrawal import Part, Withdrawal
+from p2pgolf.session.withdrawal.agreement import State, Withdrawal, WithdrawalFrame
+from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Choice, Message, Proof, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
@@ -47,7 +47,9 @@ class Replica:
     def over(self) -> bool:
         return self.log.due is None or self.cheat is not None
 
-    def take(self, frame: Message | Proof | Part, source: bytes | None, now: float) -> None:
+    def take(
+        self, frame: Message | Proof | WithdrawalFrame, source: bytes | None, now: float
+    ) -> None:
         """Raises Malformed for a frame that nobody signed, or that is no part of an agreement."""
         if self.cheat:
             return
@@ -64,7 +66,7 @@ class Replica:
         log, withdrawal = self.log, self.withdrawal
         if self.over:
             return False
-        if withdrawal.frozen and (change := withdrawal.change_to_log()):
+        if change := withdrawal.change_to_log():
             self._show_logged(log.cut(change))
         elif log.ready and withdrawal.may_complete_step:
             self._show_logged(log.complete())
@@ -76,7 +78,7 @@ class Replica:
 
     def agree(self, now: float) -> bool:
         """Plays our next part in a withdrawal. False if there is none."""
-        part = None if self.cheat else self.withdrawal.next_part(now)
+        part = None if self.cheat else self.withdrawal.next_frame(now)
         if part:
             self.sign_part(part, now)
         return part is not None
@@ -84,7 +86,7 @@ class Replica:
     def sign(self, frame: AnySigned) -> AnySigned:
         return self.log.signatures.sign(frame, self.identity)
 
-    def sign_part(self, part: Part, now: float) -> None:
+    def sign_part(self, part: WithdrawalFrame, now: float) -> None:
         if not isinstance(part, Choice):
             part = self.sign(part)
         self._take_part(part, None, now)
@@ -92,7 +94,7 @@ class Replica:
     def speak(self) -> bool:
         """Signs the message that we owe. False if we owe none, or it waits on a player."""
         log, voice = self.log, self.voice
-        if self.cheat or not self.withdrawal.may_speak:
+        if self.cheat or self.withdrawal.state is not State.PLAYING:
             return False
         if not (voice and log.due and voice.peer in log.missing):
             return False
@@ -151,11 +153,10 @@ class Replica:
         self._spread(cheat.proof, None, None)
         self._show_logged(self.log.verdict(cheat))
 
-    def _take_part(self, part: Part, source: bytes | None, now: float) -> None:
+    def _take_part(self, part: WithdrawalFrame, source: bytes | None, now: float) -> None:
         withdrawal, game = self.withdrawal, self.log.game
-        if not withdrawal.is_news(part):
+        if not withdrawal.take(part, now):
             return
-        withdrawal.add(part, now)
         author = None if isinstance(part, Choice) else part.peer
         ours = author is not None and author == self.me
         if ours or isinstance(part, Choice | Stand):
@@ -164,7 +165,14 @@ class Replica:
         if isinstance(part, Request) and part.peer != part.drop:
             by, against = game.seats([part.peer, part.drop])
             self._show(
-                [Voted(by, against, len(withdrawal.votes(part.drop)), majority(withdrawal.roster))]
+                [
+                    Voted(
+                        by,
+                        against,
+                        len(withdrawal.votes.against(part.drop)),
+                        majority(withdrawal.roster),
+                    )
+                ]
             )
         if isinstance(part, Choice) and part.change.drop == self.me and self.log.due:
             seats = game.table.seats_of(part.change.drop)

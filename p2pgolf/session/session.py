@@ -8,8 +8,8 @@ from p2pgolf.rules.events import Drew, Event, Leaving
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 from p2pgolf.session import leaving
-from p2pgolf.session.changes import majority
 from p2pgolf.session.chat import Talk
+from p2pgolf.session.company import SILENCE
 from p2pgolf.session.events import Asked, Started, Update
 from p2pgolf.session.game import reason_for
 from p2pgolf.session.gossip import Gossip
@@ -17,6 +17,8 @@ from p2pgolf.session.outcome import Entry, Outcome
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.steps import Moving, Opening
 from p2pgolf.session.voice import Decision, Voice
+from p2pgolf.session.withdrawal.agreement import State
+from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Frame, decode, encode
 from p2pgolf.wire.frames import Chat, GameFrame, Note
 from p2pgolf.wire.table import Table
@@ -81,6 +83,8 @@ class Session:
         return self._settle()
 
     def tick(self, now: float) -> Outcome:
+        if now - self._last_tick >= SILENCE:
+            self._gossip.lose_touch()
         self._now += min(now - self._last_tick, _LONGEST_TICK)
         self._last_tick = now
         return self._settle()
@@ -122,16 +126,20 @@ class Session:
     def drop(self, seat: int) -> Outcome:
         me, withdrawal = self._player().peer, self.replica.withdrawal
         peer, name = self.table.seats[seat].peer, self.table.names[seat]
-        if peer == me:
+        if seat == self.seat:
             raise IllegalMove("that seat is your own; resign gives it up")
+        if peer == me:
+            raise IllegalMove(f"{name} is a bot on your computer, and leaves only if you resign")
         if peer not in withdrawal.roster:
             raise IllegalMove(f"{name} has already left")
         if len(withdrawal.roster) - 1 < majority(withdrawal.roster):
             raise IllegalMove("one of two cannot drop the other; quit keeps the game for later")
         if peer not in self._gossip.patience.overdue:
             seconds = self._gossip.patience.seconds
-            raise IllegalMove(f"{name} has not kept the table waiting for {seconds:g} seconds")
-        self.replica.sign_part(withdrawal.request(peer), self._now)
+            host = self.table.names[self.table.seat_of(peer)]
+            who = name if host == name else f"{name} is a bot that leaves only with {host}, who"
+            raise IllegalMove(f"{who} has not kept the table waiting for {seconds:g} seconds")
+        self.replica.sign_part(withdrawal.votes.request(me, peer), self._now)
         return self._settle()
 
     # How things stand.
@@ -161,7 +169,14 @@ class Session:
 
     @property
     def strayed(self) -> bool:
-        return self.replica.withdrawal.strayed
+        """Whether a watcher has followed steps that the players have voided."""
+        return self.peer is None and self.replica.withdrawal.state is State.STRAYED
+
+    @property
+    def stalled(self) -> bool:
+        """Whether the game cannot go on as things are, and so may be abandoned."""
+        patience, roster = self._gossip.patience, self.replica.withdrawal.roster
+        return bool(patience.overdue) or len(roster) - len(patience.unreachable) < majority(roster)
 
     @property
     def overdue(self) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from p2pgolf.session.changes import majority
+from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.bodies import Play
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import (

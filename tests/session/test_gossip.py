@@ -11,6 +11,7 @@ from p2pgolf.wire.frames import Chat, GameFrame, Message, Note
 from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.signing import UNSIGNED
 from tests.session.room import Room
+from tests.session.test_session import agree
 
 
 def chat(room, beat, text="hello", peer=1, by=None):
@@ -140,3 +141,48 @@ def test_our_own_sleep_is_not_held_against_the_others():
     room = Room(peers=3).run_to(steps.Mixing)
     room.do(0, room[0].tick(3600))
     assert room[0].overdue == room[0].unreachable == ()
+
+
+def test_a_bot_cannot_be_dropped_apart_from_its_host():
+    room = Room(peers=3, bots=1).run_to(steps.Mixing)
+    with pytest.raises(IllegalMove, match="Dee is a bot on your computer"):
+        room[0].drop(3)
+    with pytest.raises(IllegalMove, match="Dee is a bot that leaves only with Ann, who has not"):
+        room[1].drop(3)
+
+
+@pytest.mark.parametrize("asleep", [True, False])
+def test_a_peer_signs_nothing_after_a_sleep_or_a_silence_until_it_hears_a_note(asleep):
+    """Meanwhile a copy of its home has made another move."""
+    room = Room(patience=100)
+    room.run(lambda: room[1].due and room[1].view(1).turn == 1)
+    room.deliver()
+    first, journal, (one, *_, other) = room[1], list(room.journals[1]), room[1].view(1).legal
+    room.kill(1)
+    room.start(1)
+    room.rejoin(1)
+    room.wait(1)
+    room.do(1, room[1].play(1, other))
+    room.wait(5)
+    room.kill(1)
+    room.sessions[1], room.journals[1] = first, journal
+    for now in [room.now] if asleep else range(room.now - 5, room.now + 1):
+        room.do(1, first.tick(now))
+    outcome = first.play(1, one)
+    assert not any(entry.signed for entry in outcome.save)
+    room.rejoin(1)
+    agree(room)
+
+
+def test_a_move_made_in_a_silence_is_signed_once_a_note_is_heard():
+    room = Room(patience=100)
+    room.run(lambda: room[1].due and room[1].view(1).turn == 1)
+    room.deliver()
+    step = room[0].log.step
+    room.isolate(1)
+    room.wait(5)
+    room.do(1, room[1].play(1, room[1].view(1).legal[0]))
+    assert room[1].log.step == step
+    room.rejoin(1)
+    room.deliver()
+    assert room[0].log.step > step

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from p2pgolf.rules.events import Scored, Withdrew
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session import steps
-from p2pgolf.session.changes import check_change
 from p2pgolf.session.events import Cheated, Ended, HoleChecked, Said, Shuffling, Started, Voted
+from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Chat, Choice, Phase, Proof, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
@@ -141,7 +141,7 @@ def test_votes_lapse_when_the_log_moves_on():
     room.run_to(steps.Committing)
     room.hand(1, 0, ask(room, 1, 2, head=room[0].log.heads[0]))
     assert room.events(0, Voted) == [Voted(by=1, against=2, votes=1, needed=2)]
-    assert room[0].replica.withdrawal.votes(2) == []
+    assert room[0].replica.withdrawal.votes.against(2) == []
 
 
 def test_the_hole_goes_on_without_the_host_and_its_bot():

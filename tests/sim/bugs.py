@@ -7,17 +7,21 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from p2pgolf.session import log, replica, withdrawal
-from p2pgolf.session.changes import majority
+from p2pgolf.session import log, replica
 from p2pgolf.session.gossip import Gossip
 from p2pgolf.session.log import Log
 from p2pgolf.session.outcome import Entry
-from p2pgolf.session.paxos import Paxos
+from p2pgolf.session.patience import Patience
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import Opening
-from p2pgolf.session.withdrawal import Withdrawal
+from p2pgolf.session.withdrawal import agreement
+from p2pgolf.session.withdrawal.agreement import State, Withdrawal
+from p2pgolf.session.withdrawal.changes import majority
+from p2pgolf.session.withdrawal.paxos import Paxos
+from p2pgolf.session.withdrawal.stands import Stands
+from p2pgolf.session.withdrawal.votes import Votes
 from p2pgolf.wire.frames import Change, Phase
-from tests.sim import faults
+from tests.sim import faults, liars
 
 
 class Bug(NamedTuple):
@@ -51,24 +55,28 @@ def _around(owner, name, wrapper):
 
 @bug("history", faults.resignation_in_a_storm, seed=6)
 def no_freeze():
-    yield patch.object(Withdrawal, "may_speak", True)
+    def cut_at_once(self):
+        ready = self.frozen and not self.stands.missing and not self._log.game.match.over
+        return self.choices[len(self._log.cuts)].change if ready else None
+
+    yield patch.object(Withdrawal, "state", State.PLAYING)
     yield patch.object(Withdrawal, "may_complete_step", True)
-    yield patch.object(Withdrawal, "strayed", False)
+    yield patch.object(Withdrawal, "change_to_log", cut_at_once)
 
 
 @bug("history", faults.resignation_in_a_storm, seed=4)
 def cut_at_the_nearest_stand():
     def nearest(self):
-        return min(self.stands.values(), key=lambda stand: stand.step, default=None)
+        return min(self.by_peer.values(), key=lambda stand: stand.step, default=None)
 
-    yield patch.object(Withdrawal, "furthest", property(nearest))
-    yield patch.object(Withdrawal, "strayed", False)
+    yield patch.object(Stands, "furthest", property(nearest))
+    yield patch.object(Stands, "passed", False)
 
 
 @bug("history", faults.second_death, faults.resignation_in_a_storm, seed=71)
 def not_waiting_for_every_stand():
     def hasty(real, self):
-        enough = len(self.stands) >= majority(self.roster) and not self.may_complete_step
+        enough = len(self.stands.by_peer) >= majority(self.roster) and not self.may_complete_step
         return self.choices[len(self._log.cuts)].change if enough else real(self)
 
     yield _around(Withdrawal, "change_to_log", hasty)
@@ -86,9 +94,9 @@ def paxos_ignores_accepted_values():
 
 @bug("votes", faults.scattered_votes, seed=0)
 def stale_votes_add_up():
-    yield patch.object(Withdrawal, "_counts", lambda self, it: it.roster == len(self.choices))
-    yield patch.object(Withdrawal, "_has_lapsed", lambda *_: False)
-    yield from (patch.object(module, "check_change") for module in (withdrawal, log))
+    yield patch.object(Votes, "counts", lambda self, it: it.roster == self._number)
+    yield patch.object(Votes, "has_lapsed", lambda *_: False)
+    yield from (patch.object(module, "check_change") for module in (agreement, log))
 
 
 @bug("saved first", faults.crashes, seed=0)
@@ -127,7 +135,7 @@ def a_voided_message_is_blamed():
 
 @bug("progress", faults.resignation_in_a_storm, seed=1)
 def lost_stands_are_not_sent_again():
-    yield _around(Withdrawal, "evidence", lambda real, self, chosen, _: real(self, chosen, 9))
+    yield _around(Withdrawal, "evidence", lambda real, self, chosen, _: real(self, chosen, False))
 
 
 @bug("records", faults.second_death, seed=0)
@@ -136,3 +144,43 @@ def the_record_leaves_out_changes():
         return (frame for frame in real(self, cheat) if not isinstance(frame, Change))
 
     yield _around(Log, "_frames", messages_only)
+
+
+@bug("named", liars.outbidding, seed=0)
+def a_backer_is_overdue():
+    yield _around(Patience, "_awaited", lambda real, self: {*real(self), *self._log.missing})
+
+
+@bug("named", liars.outbidding, seed=0)
+def spoilt_ballots_name_nobody():
+    def missing_only(real, self):
+        return real(self) & {*self._log.missing} if not self._withdrawal.frozen else real(self)
+
+    yield _around(Patience, "_awaited", missing_only)
+
+
+@bug("held back", liars.kept_choice, seed=0)
+def playing_on_after_an_accept():
+    prepared = property(lambda self: (Phase.PREPARE, self._me) in self.ballots)
+    yield patch.object(Paxos, "backing", prepared)
+
+
+@bug("progress", liars.parting_ballot, seed=0)
+def any_ballot_number_is_promised():
+    yield patch.object(Paxos, "admits", lambda *_: True)
+
+
+@bug("named", liars.false_stand, seed=0)
+def a_false_stand_names_nobody():
+    def furthest_only(real, self):
+        stands = self._withdrawal.stands
+        if not self._withdrawal.frozen:
+            return real(self)
+        return {*stands.missing} or {stands.furthest.peer}
+
+    yield _around(Patience, "_awaited", furthest_only)
+
+
+@bug("signed once", faults.copied_home, seed=0)
+def signing_after_a_sleep():
+    yield patch.object(Gossip, "lose_touch", lambda self: None)

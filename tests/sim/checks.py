@@ -6,10 +6,10 @@ from p2pgolf.rules import events as rules
 from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.session.review import Review
 from p2pgolf.wire.codec import Malformed, decode, tag_of
-from p2pgolf.wire.frames import Ballot, GameFrame, Message, Note, Request, Stand
+from p2pgolf.wire.frames import Ballot, GameFrame, Message, Note, Phase, Request, Stand
 from tests.sim.violation import Violation, require
 
-_NOTE = Note.__struct_config__.tag
+_NOTE, _BALLOT = Note.__struct_config__.tag, Ballot.__struct_config__.tag
 
 
 class Wire:
@@ -59,6 +59,45 @@ class Blame:
             if isinstance(event, Cheated) and member.honest:
                 named = self._world.peers[self._world.table.seats[event.seat].peer]
                 require(not named.honest, "blame", f"{member.name}: {named.name} {event.reason}")
+
+
+class HeldBack:
+    """A peer that has signed a prepare or an accept signs no message until it knows the choice."""
+
+    def __init__(self):
+        self._backed = {}  # by member: the roster in which it last did
+
+    def observe(self, member, outcome, sends):
+        for entry in outcome.save if member.honest else ():
+            if entry.signed:
+                chosen = len(member.session.replica.withdrawal.choices)
+                free = self._backed.get(member) != chosen
+                require(free, "held back", f"{member.name} played on while it backed a change")
+            elif tag_of(entry.frame) == _BALLOT:
+                ballot = decode(entry.frame, Ballot)
+                if ballot.phase in (Phase.PREPARE, Phase.ACCEPT):
+                    self._backed[member] = ballot.roster
+
+
+class Named:
+    """A table that stands still names someone; and no honest player, if only a liar is at fault."""
+
+    def __init__(self, world):
+        self._world = world
+
+    def observe(self, member, outcome, sends):
+        world, session = self._world, member.session
+        if not (member.honest and member.seated) or member.done or not world.only_lies:
+            return
+        named = [world.peers[world.table.seats[seat].peer] for seat in session.overdue]
+        for peer in named:
+            at_fault = not peer.honest or peer in world.were_idle or peer.gone
+            require(at_fault, "named", f"{member.name} says that {peer.name} is overdue")
+        stuck = world.now - world.moved_at > world.patience + 3 and not world.healed
+        ourselves = member in world.were_idle
+        require(
+            named or ourselves or not stuck, "named", f"{member.name} is stuck, and names nobody"
+        )
 
 
 class History:

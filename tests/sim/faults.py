@@ -3,11 +3,12 @@
 from contextlib import contextmanager
 from itertools import combinations, product
 
+from p2pgolf.session.company import SILENCE
 from p2pgolf.session.steps import Revealing
 from tests.sim.world import Crash, Weather
 
 
-def _some_step(world):
+def some_step(world):
     """Waits for a step anywhere in the game, with the first deal given more than its share."""
     length = world.table.holes * (6 + 9 * len(world.table.seats))
     step = world.rng.randrange(10 if world.rng.random() < 0.2 else length)
@@ -77,12 +78,12 @@ def _go(world, peer):
 
 
 def storm(world):
-    yield _some_step(world)
+    yield some_step(world)
     yield from _storm(world, _a_while(world))
 
 
 def partition(world):
-    yield _some_step(world)
+    yield some_step(world)
     side = _several(world, 1)
     if len(side) < len(world.peers):
         world.note("partition")
@@ -91,7 +92,7 @@ def partition(world):
 
 
 def flapping_links(world):
-    yield _some_step(world)
+    yield some_step(world)
     yield from _flap(world, 8)
 
 
@@ -106,12 +107,12 @@ def few_links(world):
 
 def crashes(world):
     for _ in range(world.rng.randint(1, 3)):
-        yield _some_step(world)
+        yield some_step(world)
         _one(world).doom = world.rng.choice(list(Crash)), world.rng.choice((0.1, _a_while(world)))
 
 
 def blackout(world):
-    yield _some_step(world)
+    yield some_step(world)
     world.note("every peer crashes at once")
     for peer in world.peers:
         world.crash(peer, world.rng.random() * 3)
@@ -119,17 +120,17 @@ def blackout(world):
 
 
 def death(world):
-    yield _some_step(world)
+    yield some_step(world)
     world.kill(_one(world))
 
 
 def resignation(world):
-    yield _some_step(world)
+    yield some_step(world)
     world.ask(_one(world), "resign")
 
 
 def slow_player(world):
-    yield _some_step(world)
+    yield some_step(world)
     peer = _one(world)
     peer.idle = True
     yield _a_while(world)
@@ -149,7 +150,7 @@ def scattered_votes(world):
 
 
 def closed_lid(world):
-    yield _some_step(world)
+    yield some_step(world)
     peer = _one(world)
     peer.asleep = True
     with _apart(world, [peer]):
@@ -157,9 +158,30 @@ def closed_lid(world):
         peer.asleep = False
 
 
+def copied_home(world):
+    """A lid is closed on a turn, and a copy of the home plays it. Then the lid is opened."""
+    yield some_step(world)
+    peer = _one(world)
+    peer.idle = True
+    yield lambda: peer.session and peer.session.due and peer.session.log.missing == [peer.number]
+    first, journal = peer.session, list(peer.journal)
+    slept_at, moves = world.now, len(first.log.heads)
+    world.stop(peer)
+    world.start(peer)
+    peer.idle, copy = False, peer.session
+    yield SILENCE + 1
+    heard = [it.session.log.step >= moves for it in world.running if it is not peer]
+    if peer.session is not copy or peer.done or not heard or not all(heard) or world.withdrawn:
+        return
+    world.note("a lid is opened after a copy of the home played on")
+    with _apart(world, [peer]):
+        world.wake(peer, first, journal)
+        yield world.now - slept_at
+
+
 def ring(world):
     """Each hears nobody, and votes against its neighbour; or its two, so that all could go."""
-    yield _some_step(world)
+    yield some_step(world)
     peers, reach = world.peers, world.rng.choice((1, 2, 5))
     for peer in peers:
         peer.idle = True
@@ -173,11 +195,11 @@ def ring(world):
 
 
 def second_death(world):
-    yield _some_step(world)
+    yield some_step(world)
     _go(world, _one(world))
     early = world.rng.random() < 0.3
     yield _any_peer(
-        world, lambda it: it.replica.withdrawal.evidence(0, 0) if early else _frozen(it)
+        world, lambda it: it.replica.withdrawal.evidence(0, True) if early else _frozen(it)
     )
     yield world.rng.random() * 0.03
     if world.rng.random() < 0.7:
@@ -187,7 +209,7 @@ def second_death(world):
 
 
 def racing_resignations(world):
-    yield _some_step(world)
+    yield some_step(world)
     for peer in _several(world, 2):
         world.ask(peer, "resign")
     yield from _flap(world, 10) if world.rng.random() < 0.6 else _storm(world, 5)
@@ -195,7 +217,7 @@ def racing_resignations(world):
 
 def hidden_choice(world):
     """A bare majority chooses, the first to know it is cut off, and another change is put."""
-    yield _some_step(world)
+    yield some_step(world)
     peers = world.rng.sample(world.peers, len(world.peers))
     known = len(world.withdrawn)
     with _apart(world, peers[: len(peers) // 2 + 1]):
@@ -208,7 +230,7 @@ def hidden_choice(world):
 
 def resignation_in_a_storm(world):
     """The others play on while the change is chosen, so they stand at different steps."""
-    yield _some_step(world)
+    yield some_step(world)
     world.weather = Weather(delay=0.2)
     world.ask(_one(world), "resign")
     yield world.rng.random() * 0.5
@@ -230,14 +252,14 @@ def last_step(world):
 
 
 def late_watcher(world):
-    yield _some_step(world)
+    yield some_step(world)
     yield world.rng.choice((0, _a_while(world)))
     world.note("a watcher arrives")
     world.add_watcher()
 
 
 def early_finish(world):
-    yield _some_step(world)
+    yield some_step(world)
     for peer in world.peers:
         world.ask(peer, "say", "enough?")
         world.ask(peer, "finish")
@@ -269,6 +291,7 @@ FAULTS = {
     slow_player: 2,
     scattered_votes: 3,
     closed_lid: 2,
+    copied_home: 2,
     ring: 3,
     second_death: 4,
     racing_resignations: 2,

@@ -7,8 +7,9 @@ from functools import partial
 from tests.cheats.catalogue import CHEATS
 from tests.cheats.liar import Liar
 from tests.sim.census import Census
-from tests.sim.checks import Blame, History, Wire, check_records
-from tests.sim.faults import FAULTS
+from tests.sim.checks import Blame, HeldBack, History, Named, Wire, check_records
+from tests.sim.faults import FAULTS, crashes, flapping_links, late_watcher, partition, storm
+from tests.sim.liars import LIES
 from tests.sim.progress import still_owed
 from tests.sim.secrecy import Secrecy
 from tests.sim.stand_in import stand_ins
@@ -16,6 +17,8 @@ from tests.sim.violation import require
 from tests.sim.world import World
 
 _STUCK = 60  # simulated seconds without a new step, once all is healed
+# The faults that go with a lie. They start no second withdrawal, so the lie is about the first.
+_WEATHER = [storm, partition, flapping_links, crashes, late_watcher]
 _CHEATS_WITHOUT_CARDS = [
     *("false-nonce", "third-flip", "late-flip", "take-and-discard", "out-of-turn", "gibberish"),
     *("two-messages", "two-faced", "replayed-message", "other-game", "false-accusation"),
@@ -29,8 +32,12 @@ class Simulation:
     def __init__(self, seed, real=False, faults=None, tracing=False):
         rng = random.Random(f"faults {seed}")
         self.faults = faults or rng.choices(list(FAULTS), k=rng.randint(1, 4))
-        self.world = World(seed, FAULTS[self.faults[0]], tracing)
-        if len(self.world.peers) > 1 and rng.random() < (0.3 if real else 0.1) and not faults:
+        if not faults and rng.random() < 0.15:
+            self.faults = [rng.choice(list(LIES)), *rng.choices(_WEATHER, k=rng.randint(0, 2))]
+        self.world = World(seed, (FAULTS | LIES)[self.faults[0]], tracing)
+        self.world.only_lies = set(self.faults) <= set(LIES)
+        may_cheat = len(self.world.peers) > 1 and not faults and self.faults[0] not in LIES
+        if may_cheat and rng.random() < (0.3 if real else 0.1):
             self._seat_a_liar(rng, list(CHEATS) if real else _CHEATS_WITHOUT_CARDS)
         self._waiting = {}  # script: the condition that it waits for
         self._sleeping, self._over = 0, False
@@ -39,7 +46,7 @@ class Simulation:
         """Raises a Violation, or whatever a session raised. Returns what happened."""
         world = self.world
         history, census = History(world), Census(world)
-        with guarded(world, history, census):
+        with guarded(world, history, census, Named(world)):
             self._suffer()
             world.heal()
             owed = self._recover()
@@ -98,7 +105,7 @@ class Simulation:
 def guarded(world, *observers):
     """Starts the peers under the checkers of those promises that hold whatever liars do."""
     secrecy = Secrecy(world)
-    world.observers = [it.observe for it in (Wire(secrecy), Blame(world), *observers)]
+    world.observers = [it.observe for it in (Wire(secrecy), Blame(world), HeldBack(), *observers)]
     with secrecy.listening():
         for peer in world.peers:
             world.start(peer)

@@ -48,16 +48,16 @@ def test_a_liar_cannot_keep_an_honest_vote_for_later(room, age, answered):
     assert bool(signed(room, 0, Ballot)) == answered
 
 
-def test_a_frozen_peers_vote_lapses_too():
+@pytest.mark.parametrize(("age", "answered"), [(0, True), (15, True), (16, False)])
+def test_a_frozen_peers_vote_lapses_too(age, answered):
     with stand_in_deck():
         room = Room(4).run_to(Moving)
         room.do(3, room[3].resign())
         room.run(lambda: room[0].log.cuts)
         votes = Change(tuple(room.sign(Request(1, None, 2, it, UNSIGNED)) for it in (0, 1)))
         ballot = room.sign(Ballot(1, Phase.PREPARE, 9, 0, votes, 1, UNSIGNED))
-        assert room[0].replica.withdrawal.is_news(ballot)
-        room.run(lambda: room[0].log.step > room[0].log.cuts[0] + 16)
-        assert not room[0].replica.withdrawal.is_news(ballot)
+        room.run(lambda: room[0].log.step > room[0].log.cuts[0] + age)
+        assert room[0].replica.withdrawal.take(ballot, room.now) == answered
 
 
 def test_whoever_puts_a_change_signs_no_message_until_the_choice(room):

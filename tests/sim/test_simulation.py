@@ -18,6 +18,11 @@ HARD_CASES = {
     "racing resignations",
     "stands at different steps",
     "a cut in the last step",
+    "a liar outbids every ballot",
+    "a liar keeps a choice",
+    "a liar sends a huge ballot number",
+    "a liar signs a false stand",
+    "a lid is opened after a copy of the home played on",
     *("bots", "restock", "a watcher arrives", "ending: a cheat is named"),
 }
 

@@ -42,6 +42,7 @@ class Member:
         self.links = set()
         self.gone = False  # dead for good, or left with its result
         self.idle = self.asleep = self.thinking = False
+        self.withholds = None  # for a liar: says of a receiver and a frame whether to keep it back
         self.doom = None  # a Crash, and the seconds for which it will then be down
 
     @property
@@ -77,6 +78,9 @@ class World:
         self.step = 0  # the furthest that any log has come
         self.moved_at = 0.0  # when any log last grew, or any member started
         self.happened = set()
+        self.only_lies = False  # whether the network and the disks will be sound all game
+        self.were_idle = set()
+        self.shown_by = {}  # the events of every session that there has been
         self.observers, self.trace = [], [] if tracing else None
         self._by_key = {it.identity.key: it for it in self.peers}
         self._agenda, self._order = [], count()
@@ -106,6 +110,8 @@ class World:
         if member.session is not session:
             return
         self.after(self.tick_every, self._tick, member, session)
+        if member.idle:
+            self.were_idle.add(member)
         if member.asleep:
             return
         self.carry_out(member, session.tick(self.now))
@@ -133,8 +139,21 @@ class World:
         session = member.make_session(self.table, member.identity, self.now, self.patience)
         member.session = member.last_session = session
         member.events, member.thinking, self.moved_at = [], False, self.now
+        self.shown_by[session] = member.events
         self.after(self.rng.random() * self.tick_every, self._tick, member, session)
         self.carry_out(member, session.start(list(member.journal) if member.seated else ()))
+        self.relink()
+
+    def wake(self, member, session, journal):
+        """Puts back a session that has slept since the member was stopped, with its own journal."""
+        self.stop(member)
+        self.cut_short |= {member.last_session.log, session.log}
+        member.session = member.last_session = session
+        member.journal, member.on_disk, member.thinking = journal, len(journal), False
+        member.events = list(self.shown_by[session])
+        for other in self.members:
+            session.unlinked(other.identity.key)
+        self._tick(member, session)
         self.relink()
 
     def add_watcher(self):
@@ -182,8 +201,10 @@ class World:
             member.journal.append(entry.frame)
             if entry.durable:
                 member.on_disk = len(member.journal)
+        if member.withholds:
+            sends = [it for it in sends if not member.withholds(self._by_key[it[0]], it[1])]
         for key, frame in sends:
-            self._post(member, self._by_key[key], frame)
+            self.post(member, self._by_key[key], frame)
         if outcome.updates:
             member.events += [update.event for update in outcome.updates]
             if self.trace is not None:
@@ -259,7 +280,7 @@ class World:
         links |= {(relays[(self.seed + it.number) % len(relays)], it.number) for it in watchers}
         return {pair for pair in links if self.severed[pair] <= 0}
 
-    def _post(self, sender, receiver, frame):
+    def post(self, sender, receiver, frame):
         weather, chance = self.weather, self.rng.random
         if weather.loss and chance() < weather.loss:
             self.happened.add("loss")
@@ -291,6 +312,7 @@ class World:
         self.muted.clear()
         for member in self.members:
             member.idle, member.asleep, member.doom = False, False, None
+            member.withholds = None
         for member in self.members:
             self.start(member)
         self.relink()

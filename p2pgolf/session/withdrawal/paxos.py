@@ -5,44 +5,67 @@ restores it, and sending those ballots again makes up for any loss.
 """
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from p2pgolf.crypto.hashing import digest
-from p2pgolf.session.changes import majority
+from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Choice, Phase
 from p2pgolf.wire.signing import UNSIGNED
 
 _STRIDE = 8  # a ballot's number is a round times this, plus its proposer
-_LAST_NUMBER = 2**62
+_LARGEST_NUMBER = 2**63 - 1  # that a frame can hold
+_CEILING_RISE = 2**32  # in a second, so a liar would need 68 years to use the numbers up
 _BACK_OFF = 1.0, 3.0  # seconds without a new ballot before we begin a round
 _BALLOTS_IN_A_TICK = 16  # each goes to the disk, so a liar's flood of rounds must not set the pace
 
 
 class Paxos:
-    def __init__(self, number: int, roster: Sequence[int], me: int | None, secret: bytes) -> None:
+    """One peer's acceptor, proposer and learner, for the roster with this number."""
+
+    def __init__(
+        self,
+        number: int,
+        roster: Sequence[int],
+        me: int | None,
+        secret: bytes,
+        has_lapsed: Callable[[Change], bool],
+    ) -> None:
         self.number, self.roster, self._me, self._secret = number, roster, me, secret
+        self._has_lapsed = has_lapsed
         self.ballots: dict[tuple[Phase, int], Ballot] = {}
         self._retry_at = 0.0
         self._signed_at: deque[float] = deque(maxlen=_BALLOTS_IN_A_TICK)
+        self._ceiling, self._ceiling_rises_at = _CEILING_RISE, 0.0
 
     @property
-    def proposing(self) -> bool:
-        return (Phase.PREPARE, self._me) in self.ballots
+    def backing(self) -> bool:
+        """Whether we have signed a prepare or an accept, and so must sign no message.
+
+        After a prepare, the log could otherwise move on until the votes lapsed. After an
+        accept, a liar may hold a Choice, and could keep it until a hole goes badly for it.
+        """
+        return (Phase.PREPARE, self._me) in self.ballots or (Phase.ACCEPT, self._me) in self.ballots
 
     def is_news(self, ballot: Ballot) -> bool:
-        return ballot.roster == self.number and ballot.number > self._latest(
-            ballot.phase, ballot.peer
-        )
+        return ballot.number > self._latest(ballot.phase, ballot.peer)
+
+    def admits(self, ballot: Ballot, now: float) -> bool:
+        """False if the number is so high that promising it could leave none to outbid it with.
+
+        Each second in which we meet such a number raises our ceiling. So we come level with
+        an honest peer that a liar has driven up, as gossip repeats that peer's ballots.
+        """
+        leads = ballot.phase in (Phase.PREPARE, Phase.PROPOSE)
+        if leads and ballot.number % _STRIDE != ballot.peer:
+            raise Malformed("a ballot takes another peer's number")
+        if ballot.peer == self._me:
+            self._ceiling = max(self._ceiling, ballot.number)
+        elif ballot.number > self._ceiling and now >= self._ceiling_rises_at:
+            self._ceiling, self._ceiling_rises_at = self._ceiling + _CEILING_RISE, now + 1
+        return ballot.number <= self._ceiling
 
     def add(self, ballot: Ballot, now: float) -> None:
-        if ballot.peer not in self.roster:
-            raise Malformed("a ballot comes from a peer who is not playing")
-        if (
-            ballot.phase in (Phase.PREPARE, Phase.PROPOSE)
-            and ballot.number % _STRIDE != ballot.peer
-        ):
-            raise Malformed("a ballot takes another peer's number")
         self.ballots[ballot.phase, ballot.peer] = ballot
         if ballot.peer == self._me:
             self._signed_at.append(now)
@@ -86,10 +109,12 @@ class Paxos:
             return ballot(Phase.PROPOSE, ours, max(promises, key=lambda it: it.accepted).change)
 
         # A change that has once been put is seen through, lest it surface much later.
-        last = max(self.ballots.values(), key=lambda it: it.number, default=None)
-        change, number = (last.change, last.number) if last else (wanted, 0)
-        if change and now >= self._retry_at and number < _LAST_NUMBER:
-            return ballot(Phase.PREPARE, (number // _STRIDE + 1) * _STRIDE + me, change)
+        last = max(self._current(), key=lambda it: it.number, default=None)
+        change = last.change if last else wanted
+        highest = max((it.number for it in self.ballots.values()), default=0)
+        number = (highest // _STRIDE + 1) * _STRIDE + me
+        if change and now >= self._retry_at and number <= _LARGEST_NUMBER:
+            return ballot(Phase.PREPARE, number, change)
         return None
 
     def check_choice(self, choice: Choice) -> None:
@@ -100,8 +125,12 @@ class Paxos:
         if len(voters & set(self.roster)) < majority(self.roster):
             raise Malformed("a choice lacks a majority")
 
+    def _current(self) -> list[Ballot]:
+        """The ballots whose changes have not lapsed since we took them, in peer order."""
+        return [it for _, it in sorted(self.ballots.items()) if not self._has_lapsed(it.change)]
+
     def _of(self, phase: Phase) -> list[Ballot]:
-        return [ballot for key, ballot in sorted(self.ballots.items()) if key[0] is phase]
+        return [ballot for ballot in self._current() if ballot.phase is phase]
 
     def _highest(self, phase: Phase) -> Ballot | None:
         return max(self._of(phase), key=lambda ballot: ballot.number, default=None)

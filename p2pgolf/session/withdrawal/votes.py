@@ -1,0 +1,115 @@
+"""Requests to withdraw a peer, and how long the votes in a change last."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from p2pgolf.session.log import Log
+from p2pgolf.session.withdrawal.changes import majority
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.frames import Ballot, Change, Phase, Request
+from p2pgolf.wire.signing import UNSIGNED
+
+# A log cannot grow by this many steps while one peer of its roster signs no message.
+_STEPS_WITHOUT_A_PEER = 8
+
+# Who is to go, whether it resigns, and the head that the votes against it name.
+_Subject = tuple[int, bool, bytes | None]
+
+
+class Votes:
+    """The requests made of the roster with this number, and the peers that back each change.
+
+    A peer *backs* a change once it has signed a prepare, a proposal or an accept for it. An
+    honest backer signs no message until the roster has chosen.
+    """
+
+    def __init__(self, log: Log, number: int, roster: Sequence[int]) -> None:
+        self._log, self._number, self._roster = log, number, roster
+        self.requests: dict[tuple[int, int], Request] = {}  # by its signer and who is to go
+        self._backing: dict[_Subject, dict[int, Ballot]] = {}
+
+    # Requests.
+
+    def request(self, peer: int, drop: int) -> Request:
+        """What `peer` signs to resign, or to vote against another peer."""
+        head = None if drop == peer else self._head_to_name
+        return Request(self._number, head, drop, peer, UNSIGNED)
+
+    def is_news(self, request: Request) -> bool:
+        known = self.requests.get((request.peer, request.drop))
+        return self.counts(request) and not (known and self.counts(known))
+
+    def add(self, request: Request) -> None:
+        if not {request.peer, request.drop} <= set(self._roster):
+            raise Malformed("a request names a peer who is not playing")
+        self.requests[request.peer, request.drop] = request
+
+    def counts(self, request: Request) -> bool:
+        """A vote counts only at the head that it names, so stale votes never add up."""
+        fresh = request.peer == request.drop or request.head == self._head_to_name
+        return fresh and request.roster == self._number
+
+    def against(self, drop: int) -> list[Request]:
+        requests = (self.requests.get((peer, drop)) for peer in self._roster if peer != drop)
+        return [request for request in requests if request and self.counts(request)]
+
+    def wanted_change(self) -> Change | None:
+        """A change for which there are enough requests now."""
+        for peer in self._roster:
+            if resignation := self.requests.get((peer, peer)):
+                return Change((resignation,))
+            if len(votes := self.against(peer)) >= majority(self._roster):
+                return Change(tuple(votes))
+        return None
+
+    # Backers.
+
+    def is_new_backing(self, ballot: Ballot) -> bool:
+        subject = _subject(ballot.change)
+        *_, head = subject
+        return (
+            ballot.phase is not Phase.PROMISE
+            and ballot.peer not in self._backing.get(subject, ())
+            and (head is None or head in self._log.heads)  # so that the table stays small
+        )
+
+    def add_backing(self, ballot: Ballot) -> None:
+        self._backing.setdefault(_subject(ballot.change), {})[ballot.peer] = ballot
+
+    def backing(self) -> Iterator[Ballot]:
+        """One ballot from each backer of each change that has not lapsed."""
+        for ballots in self._backing.values():
+            yield from (it for it in ballots.values() if not self.has_lapsed(it.change))
+
+    def has_lapsed(self, change: Change) -> bool:
+        """Votes lapse, or a liar could keep an honest vote and add its own some holes later.
+
+        Each backer makes them last longer, by more steps than the log can take without it. So
+        a change that an honest peer has backed in time lapses for nobody, even if a liar
+        offered it at the last moment.
+        """
+        backers = len(self._backing.get(_subject(change), ()))
+        return self._age(change) >= _STEPS_WITHOUT_A_PEER * (1 + backers)
+
+    def _age(self, change: Change) -> float:
+        """How many steps our log has taken since the votes were cast."""
+        log = self._log
+        _, resigned, head = _subject(change)
+        if head is not None:
+            return log.step - log.heads.index(head) if head in log.heads else 0
+        if resigned or self._frozen:
+            return 0
+        # Votes that name no head were cast by frozen peers, so before the last change was logged.
+        return log.step - log.cuts[-1] - 1 if log.cuts else math.inf
+
+    @property
+    def _frozen(self) -> bool:
+        return len(self._log.cuts) < self._number
+
+    @property
+    def _head_to_name(self) -> bytes | None:
+        return None if self._frozen else self._log.head
+
+
+def _subject(change: Change) -> _Subject:
+    return change.drop, change.resigned, None if change.resigned else change.requests[0].head

@@ -1,0 +1,196 @@
+"""A liar in a withdrawal gets no honest peer dropped, keeps no choice, and leaves no block."""
+
+import pytest
+
+from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.events import Cheated
+from p2pgolf.session.steps import Moving
+from p2pgolf.session.withdrawal.agreement import State
+from p2pgolf.wire.frames import Ballot, Change, Phase, Stand
+from p2pgolf.wire.signing import UNSIGNED
+from tests.session.room import Room
+from tests.session.test_session import agree
+from tests.session.test_withdrawal import ask, ballot, resignation
+from tests.sim.stand_in import stand_in_deck
+from tests.sim.test_found import signed
+
+LIAR = 2
+
+
+@pytest.fixture(autouse=True)
+def cheap_decks():
+    with stand_in_deck():
+        yield
+
+
+def vote_against_1(room, head):
+    return Change((ask(room, 0, 1, head=head), ask(room, LIAR, 1, head=head)))
+
+
+def test_a_peer_that_backs_a_change_is_not_overdue_and_the_stuck_table_names_its_subject():
+    room = Room(3).run_to(Moving)
+    room.run(lambda: room[0].due and room[0].log.missing == [0])
+    room.idle, change = {1, LIAR}, resignation(room, LIAR)
+    room.kill(LIAR)
+    for turn in range(100, 115):
+        # Both hear the liar's higher prepare before they hear each other, so no round ends.
+        for peer in 1, 0:
+            room.hand(LIAR, peer, ballot(room, LIAR, change, Phase.PREPARE, 8 * turn + LIAR))
+        if turn == 100:
+            room.do(0, room[0].resign())
+            room.hand(0, 1, ballot(room, 0, change, Phase.PREPARE, 8))
+        room.wait(1)
+    assert room[1].log.missing == [0] and not room[1].log.cuts
+    assert room[1].overdue == (LIAR,)
+    with pytest.raises(IllegalMove, match="has not kept the table waiting"):
+        room[1].drop(0)
+
+
+def test_a_peer_that_has_accepted_signs_no_message_until_the_choice():
+    room = Room(3).run_to(Moving)
+    room.deliver()
+    change, step = vote_against_1(room, room[0].log.head), room[0].log.step
+    room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
+    room.queue.clear()
+    while room.step():
+        pass
+    assert [it.phase for it in signed(room, 0, Ballot)] == [Phase.ACCEPT]
+    assert room[1].log.step == step
+    room.run(lambda: room[0].log.cuts)
+    assert room[0].log.cuts == [step]
+
+
+def test_a_change_offered_at_the_last_moment_lapses_for_nobody():
+    room = Room(3)
+    room.run(lambda: room[0].log.step > 20 and room[0].log.missing == [LIAR])
+    room.deliver()
+    step = room[0].log.step
+    change = vote_against_1(room, room[0].log.heads[-16])
+    room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
+    room.queue.clear()
+    room.run(lambda: room[1].log.step > step)
+    room.kill(LIAR)
+    assert room[1].log.missing != [] and signed(room, 1, Ballot) == []
+    room.wait(5)
+    assert room[1].withdrawn == "no answer"
+
+
+def test_a_promise_does_not_lead_a_peer_to_back_a_change_that_has_since_lapsed():
+    room = Room(3)
+    room.run(lambda: room[0].log.step > 20)
+    change = vote_against_1(room, room[0].log.heads[-15])
+    room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PREPARE, 8 + LIAR))
+    room.queue.clear()
+    step = room[0].log.step
+    room.run(lambda: room[0].log.step > step + 2)
+    room.wait(5)
+    assert [it.phase for it in signed(room, 0, Ballot)] == [Phase.PROMISE]
+    assert room[0].replica.withdrawal.state is State.PLAYING
+
+
+@pytest.mark.parametrize("number", [2**32 - 8, 2**33 - 8, 2**62, 2**63 - 8])
+@pytest.mark.parametrize("phase", Phase)
+def test_no_ballot_number_blocks_a_withdrawal_once_its_author_has_gone(number, phase):
+    room = Room(3).run_to(Moving)
+    room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), phase, number + LIAR))
+    room.kill(LIAR)
+    room.wait(12)
+    for peer in 0, 1:
+        if not room[peer].log.cuts:
+            room.do(peer, room[peer].drop(LIAR))
+    room.wait(8)
+    assert room[0].log.game.roster == room[1].log.game.roster == (0, 1)
+
+
+def test_a_peer_comes_level_with_one_that_a_liar_drove_up_in_private():
+    room = Room(3).run_to(Moving)
+    room.isolate(0)
+    room.kill(LIAR)
+    for rise in range(2, 7):
+        prepare = ballot(room, LIAR, resignation(room, LIAR), Phase.PREPARE, rise * 2**32 - 6)
+        room.hand(LIAR, 0, prepare)
+        room.wait(1)
+    assert signed(room, 0, Ballot)[-1].number > 5 * 2**32
+    room.rejoin(0)
+    room.wait(12)
+    assert room[1].log.game.roster == (0, 1)
+
+
+def four_with_a_resignation(lies):
+    """Peer 3 resigns. The liar's own stand is kept back, and each peer gets `lies[peer]`."""
+    room = Room(4).run_to(Moving)
+    room.deliver()
+    log, liar = room[0].log, room[LIAR]
+    true = Stand(1, log.step, log.head, (), LIAR, UNSIGNED)
+    room.kill(LIAR)
+    room.do(3, room[3].resign())
+    room.wait(1)
+    room.kill(3)
+    assert liar.log.head == log.head and room[0].replica.withdrawal.frozen
+    for peer, lie in lies.items():
+        step, head = lie(true.step, true.head)
+        room.hand(LIAR, peer, room.sign(Stand(1, step, head, (), LIAR, UNSIGNED)))
+    room.queue.clear()
+    return room
+
+
+FALSE_STANDS = {
+    "here": lambda step, head: (step, bytes(32)),
+    "earlier": lambda step, head: (step - 1, head),
+    "ahead": lambda step, head: (step + 50, head),
+}
+
+
+def keep_the_liar_reachable(room, seconds):
+    for _ in range(seconds):
+        for peer in 0, 1:
+            room[peer]._gossip.company.heard(LIAR, room[peer]._now)
+        room.wait(1)
+
+
+@pytest.mark.parametrize("lie", FALSE_STANDS)
+def test_a_false_stand_names_its_author_who_can_then_be_dropped(lie):
+    room = four_with_a_resignation(dict.fromkeys((0, 1), FALSE_STANDS[lie]))
+    keep_the_liar_reachable(room, 12)
+    assert room[0].overdue == room[1].overdue == (LIAR,)
+    assert not room[0].strayed
+    for peer in 0, 1:
+        room.do(peer, room[peer].drop(LIAR))
+    assert agree(room).totals[2:] == (None, None)
+
+
+@pytest.mark.parametrize("lie", FALSE_STANDS)
+def test_a_false_stand_told_to_one_peer_gives_way_to_the_true_one(lie):
+    room = four_with_a_resignation({0: FALSE_STANDS[lie], 1: lambda *true: true})
+    assert room[1].log.cuts and not room[0].log.cuts
+    room.wait(2)
+    assert room[0].log.cuts == room[1].log.cuts
+
+
+def test_a_stream_of_stands_costs_two_entries():
+    room = four_with_a_resignation({})
+    room.isolate(0)
+    before = len(room.journals[0])
+    for step in range(50):
+        room.hand(LIAR, 0, room.sign(Stand(1, step, bytes(32), (), LIAR, UNSIGNED)))
+    assert len(room.journals[0]) - before <= 3
+
+
+def test_two_stands_that_part_the_logs_name_their_author_and_no_honest_peer():
+    room = Room(4)
+    room.run(lambda: room[LIAR].due and room[LIAR].log.missing == [LIAR])
+    room.deliver()
+    liar, step, head = room[LIAR], room[0].log.step, room[0].log.head
+    room.kill(LIAR)
+    room.do(3, room[3].resign())
+    room.wait(1)
+    room.kill(3)
+    liar.play(LIAR, liar.view(LIAR).legal[0])
+    room.hand(LIAR, 0, room.sign(Stand(1, step, head, (), LIAR, UNSIGNED)))
+    room.hand(LIAR, 1, liar.log.entries[step][LIAR])
+    room.hand(LIAR, 1, room.sign(Stand(1, step + 1, liar.log.head, (), LIAR, UNSIGNED)))
+    room.queue.clear()
+    assert (room[0].log.cuts, room[1].log.cuts) == ([step], [step + 1])
+    keep_the_liar_reachable(room, 14)
+    assert room[0].overdue == room[1].overdue == (LIAR,)
+    assert not room.events(0, Cheated)
