@@ -71,11 +71,17 @@ def solo(bots: int, holes: int, rules: Rules, seed: int | None, **given: Any) ->
 
 @click.command()
 @click.argument("game", required=False)
+@click.option(
+    "--at",
+    metavar="ADDRESS",
+    multiple=True,
+    help="Also look for the other players at this ADDRESS[:PORT]; one of them is enough.",
+)
 @seat_options
-def resume(game: str | None, **given: Any) -> int:
+def resume(game: str | None, at: tuple[str, ...], **given: Any) -> int:
     """Take up an unfinished game. GAME is its table's name or code, or the start of its id."""
     new_level = given["level"] if was_typed(click.get_current_context(), "level") else None
-    return _play(Resume(game, new_level), given)
+    return _play(Resume(game, new_level, at), given)
 
 
 @click.command()

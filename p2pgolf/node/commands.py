@@ -28,6 +28,7 @@ class Word(Enum):
     RESIGN = "resign"
     AGAIN = "again"
     QUIT = "quit"
+    ABANDON = "abandon"
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ COMMANDS = (
     Usage("finish", "", "ask to end the game after this hole"),
     Usage("drop", "NAME", "vote to play on without a seat that keeps everyone waiting"),
     Usage("resign", "", "give up, and let the others play on"),
+    Usage("abandon", "", "give up a paused game for good, keeping its scored holes"),
     Usage("again", "", "play another game with those who stay"),
     Usage("quit", "", "leave, keeping your seat for p2pgolf resume"),
 )

@@ -52,6 +52,10 @@ class Engine:
     def receive(self, link: Link, frame: bytes, pressing: bool) -> None:
         self.queue(partial(self._receive, link, frame), pressing)
 
+    def ignore(self, link: Link) -> None:
+        """Drops whatever frames of this link are still in the backlog."""
+        self._junked.append(link)
+
     async def do(self, call: Call, slow: bool = False) -> None:
         """Makes one call now. What it raises has cost nothing."""
         await self._run(deque([call]), slow)

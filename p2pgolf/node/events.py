@@ -60,5 +60,12 @@ class Notice(Event):
 
 
 @dataclass(frozen=True)
+class Abandoned(Event):
+    """Our player has given the game up, and it is in the history with its scored holes."""
+
+    record: str  # empty if the game never started, and so has none
+
+
+@dataclass(frozen=True)
 class CaughtUp(Event):
     """`resume` and `watch` have repeated the game so far; what follows is live."""

@@ -9,11 +9,12 @@ import trio
 from p2pgolf.node.autoplay import Autoplay
 from p2pgolf.node.desk import Desk, Sitting
 from p2pgolf.node.engine import Engine
-from p2pgolf.node.events import CaughtUp, Notice, Seated
+from p2pgolf.node.events import Abandoned, CaughtUp, Notice, Seated
 from p2pgolf.node.keeper import Keeper
 from p2pgolf.node.neighbours import Neighbours
 from p2pgolf.node.plans import Status
 from p2pgolf.node.player import Player
+from p2pgolf.node.sleep import SleepDetector
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.events import Asked, Cheated, Ended, Paused, Update
 from p2pgolf.session.outcome import Outcome
@@ -56,6 +57,7 @@ class Game:
         self._neighbours = (
             Neighbours(desk, self._engine, sitting, sitting.net) if sitting.net else None
         )
+        self._sleep = SleepDetector()
         self._live = journal is not None and sitting.saved is None
         self._paused = self._withdrew = self._said_unconfirmed = False
         self._ended_at = math.inf
@@ -81,6 +83,9 @@ class Game:
     async def _step(self) -> bool:
         """A little of each kind of work, so that none starves another. False if there was none."""
         engine, now = self._engine, trio.current_time()
+        if self._neighbours and self._sleep.has_slept():
+            self._neighbours.hang_up()
+            await engine.do(self._session.woke)
         if self._neighbours and not engine.busy:
             self._neighbours.listen()
         ticks = now >= self._tick_at
@@ -122,6 +127,8 @@ class Game:
 
     def _ending(self) -> Status | Sequel | None:
         options, result, leaving = self._options, self._keeper.result, self._leaving
+        if self._player.abandoning:
+            return Status.DONE
         if result is None:
             if leaving or (self._paused and (options.auto or not options.paced)):
                 return Status.UNFINISHED
@@ -178,6 +185,12 @@ class Game:
 
     def _close(self, ending: Status | Sequel) -> None:
         journal, over = self._sitting.journal, self._keeper.result is not None
+        if journal and self._player.abandoning:
+            self._show(self._keeper.abandon(self._session))
+            journal.delete()
+            filed = self._keeper.filed
+            self._desk.tell(Abandoned(str(filed.record) if filed else ""), self._engine.view)
+            return
         if self._neighbours and ending is Sequel.REMATCH:
             self._neighbours.tell_all(Again())
         elif self._neighbours and ending is Sequel.RESEATING and self._sitting.hosting:

@@ -32,6 +32,7 @@ class Neighbours:
         self._told: set[tuple[bytes, str]] = set()
         self._forgotten = {identity.key}
         self._last_notes: dict[bytes, Note] = {}
+        self._links: set[Link] = set()  # those whose frames we take
         self.reseating = False
         net.play(table)
         if journal:
@@ -45,12 +46,14 @@ class Neighbours:
         while inbox.events:
             match inbox.events.popleft():
                 case Linked(link):
+                    self._links.add(link)
                     self._greet(link)
                 case Unlinked(link):
+                    self._links.discard(link)
                     self._engine.queue(partial(self._session.unlinked, link.key))
                     self._last_notes.pop(link.key, None)
                     self._miss(link.key)
-                case Received(link, frames):
+                case Received(link, frames) if link in self._links:
                     self._read(link, frames)
                 case Moved():
                     self._addresses.moved()
@@ -69,6 +72,13 @@ class Neighbours:
             if seat not in playing and key not in self._forgotten:
                 self._forgotten.add(key)
                 self._net.forget(key)
+
+    def hang_up(self) -> None:
+        """After a sleep, the notes that wait on our links are too old to say where the game is."""
+        for link in self._links:
+            self._engine.ignore(link)
+            link.cut()
+        self._links.clear()
 
     def tell_all(self, frame: Frame) -> None:
         for link in self._net.links.values():

@@ -13,14 +13,16 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.discovery import TABLE_COLUMNS
 from p2pgolf.net.finding import Found
 from p2pgolf.net.network import Network
-from p2pgolf.net.places import Place
+from p2pgolf.net.places import Place, resolve
 from p2pgolf.node.commands import Command
 from p2pgolf.node.desk import Desk, Sitting
+from p2pgolf.node.events import TableInfo
 from p2pgolf.node.finding import await_reopening, locate, net_failures, table_info
 from p2pgolf.node.game import Game, Sequel
 from p2pgolf.node.hosting import HostLobby
 from p2pgolf.node.lobby import Left, Lobby
 from p2pgolf.node.plans import (
+    AlreadyStarted,
     Failure,
     Host,
     Join,
@@ -157,7 +159,7 @@ class Node:
     async def _visit(self, found: Found, role: Role) -> _Next:
         identity, info = _new_identity(), table_info(found)
         if info.started and role is Role.GUEST:
-            raise refusal(Why.STARTED, info)
+            return self._own_seat(found, info)
         async with self._desk.online(identity, listen=role is Role.GUEST) as net:
             link = await Lobby(self._desk).during(partial(knock, net, found, role))
             try:
@@ -168,6 +170,17 @@ class Node:
             if role is Role.GUEST:
                 return await self._sit(info.name, table, identity, net)
             return await self._play(Sitting(info.name, table, identity, None, net))
+
+    def _own_seat(self, found: Found, info: TableInfo) -> Resume:
+        """At a table that has started, `join` can only take again a seat that we had there."""
+        game, name = found.game.hex() if found.game else "", self._options.name.casefold()
+        for saved in self._desk.home.unfinished():
+            if saved.game == game and saved.players[saved.seat].casefold() == name:
+                if not self._options.piped:
+                    return Resume(saved.id, at=tuple(map(str, found.places)))
+                advice = f"To take your seat again, run p2pgolf resume --at {found.places[0]}"
+                raise AlreadyStarted(f"{info.name} has already started. {advice}", Watch(info))
+        raise refusal(Why.STARTED, info)
 
     async def _sit(
         self,
@@ -200,7 +213,13 @@ class Node:
             if journal.label.solo:
                 return await self._play(sitting)
             old_port = next((port for _, port in journal.places().get(identity.key, [])), None)
+            places = [place for address in plan.at for place in await resolve(address)]
             async with self._desk.online(identity, old_port=old_port) as net:
+                for peer in table.peers:
+                    # A peer that has moved mostly keeps its port, which may not be the usual one.
+                    ports = [port for _, port in journal.places().get(peer.key, [])[:1]]
+                    moved = [Place(place.address, port) for place in places for port in ports]
+                    net.learn(peer.key, [*places, *moved])
                 return await self._play(replace(sitting, net=net))
 
     async def _play(self, sitting: Sitting, size: int | None = None) -> _Next:

@@ -68,6 +68,7 @@ class Solo:
 class Resume:
     game: str | None = None  # a saved game's id, the start of one, or its table's name or code
     level: str | None = None  # None keeps the level that the game's bots had
+    at: tuple[str, ...] = ()  # each an ADDRESS[:PORT] at which to look for the others too
 
 
 Plan = Host | Join | Watch | Solo | Resume

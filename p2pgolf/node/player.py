@@ -30,7 +30,7 @@ class Player:
         self._desk, self._options, self._names = desk, desk.options, names
         self._engine, self._session = engine, engine.session
         self._resigning = False
-        self.quit = False
+        self.quit = self.abandoning = False
         self._again = False
 
     @property
@@ -93,10 +93,14 @@ class Player:
                 return self._engine.keeper.started is None
             case Word.QUIT:
                 return self._resigning
+            case Word.ABANDON:
+                return not (self._asked or session.stalled)
         return False
 
     def _urgent(self, command: Typed) -> bool:
         """A move that waits for a lost seat would wait for ever, with the `drop` behind it."""
+        if command is Word.ABANDON:
+            return self._session.stalled
         if isinstance(command, Drop):
             with suppress(BadCommand):
                 return seat_named(command.name, self._names) in self._session.overdue
@@ -134,6 +138,10 @@ class Player:
                 if session.unreachable and not self._done:
                     advice = "A resignation needs a majority to hear it. You can wait, or quit."
                     self._desk.notice(advice, self._engine.view)
+            case Word.ABANDON:
+                if not session.stalled:
+                    raise IllegalMove("only a paused game can be abandoned; resign gives up a seat")
+                self.abandoning = True
             case Drop(name):
                 await do(partial(session.drop, seat_named(name, self._names)))
             case _:

@@ -89,6 +89,11 @@ class Session:
         self._last_tick = now
         return self._settle()
 
+    def woke(self) -> Outcome:
+        """After a sleep that the clock given to `tick` did not count."""
+        self._gossip.lose_touch()
+        return self._settle()
+
     # What our players do.
 
     def play(self, seat: int, move: Move) -> Outcome:

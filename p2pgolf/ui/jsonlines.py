@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from p2pgolf.node.commands import COMMANDS, Look, Word
-from p2pgolf.node.events import Hinted, Notice, Queried, Rejected, Seated, TableInfo
+from p2pgolf.node.events import Abandoned, Hinted, Notice, Queried, Rejected, Seated, TableInfo
 from p2pgolf.node.plans import Options, Plan
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
@@ -82,6 +82,8 @@ def as_object(update: Update) -> Object | None:
             return _object("cheat", event, "seat", "reason", "record")
         case protocol.Ended():
             return _object("end", event, "totals", "winners", "digest", "record")
+        case Abandoned():
+            return _object("abandoned", event, "record")
         case Rejected():
             return _object("error", event, "message")
         case Hinted(move, reason):

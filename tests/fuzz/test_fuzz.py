@@ -8,8 +8,9 @@ from unittest.mock import ANY, patch
 import pytest
 
 from p2pgolf.crypto import share_proof
-from p2pgolf.session import log, withdrawal
+from p2pgolf.session import log
 from p2pgolf.session.steps import Moving
+from p2pgolf.session.withdrawal import agreement
 from p2pgolf.wire import codec
 from p2pgolf.wire.frames import Ballot, Change, Chat, Message, Note, Phase, Request
 from p2pgolf.wire.limits import MAX_BODY
@@ -33,7 +34,7 @@ def test_odd_input_is_refused_or_harmless(name):
         ("body", patch.object(share_proof, "check")),
         ("record", patch.object(Signatures, "check")),
         ("session", patch.object(Signatures, "check")),
-        ("session", patch.object(withdrawal, "check_change")),
+        ("session", patch.object(agreement, "check_change")),
         ("session", patch.object(log.Log, "passes_through", lambda *_: True)),
     ],
 )

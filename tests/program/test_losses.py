@@ -1,5 +1,7 @@
 """Real processes that die, leave, or run out of disk."""
 
+import shutil
+import signal
 import sys
 from contextlib import closing
 
@@ -103,3 +105,25 @@ def test_copies_share_one_home_and_resume_by_name(copies):
     copies.agree(*pair)
     assert [copy.all("start")[0]["seat"] for copy in pair] == [0, 1]
     assert not list((copies.folder / "shared" / "journals").iterdir())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a process that can be stopped")
+def test_a_lid_that_opens_after_a_copy_has_played_on_signs_nothing_twice(copies):
+    ann, bo = copies.seat(["Ann", "Bo"], manual=["Ann", "Bo"])
+    for copy in (ann, bo):
+        copy.send("flip 1 2")
+    bo.expect("flip")
+    bo.expect("ask")
+    bo.process.send_signal(signal.SIGSTOP)
+    ann.expect("waiting", seats=[1])
+    shutil.copytree(copies.folder / "Bo", copies.folder / "Copy")
+    twin = copies.start("Copy", "resume")
+    twin.send("take 3", "quit")
+    ann.expect("take", seat=1, slot=3)
+    assert twin.wait() == 3
+    bo.send("take 6")
+    bo.process.send_signal(signal.SIGCONT)
+    bo.expect("take", seat=1, slot=3)
+    for copy in (ann, bo):
+        copy.process.terminate()
+        assert copy.wait() == 3 and not copy.all("cheat")

@@ -165,18 +165,21 @@ def copied_home(world):
     peer.idle = True
     yield lambda: peer.session and peer.session.due and peer.session.log.missing == [peer.number]
     first, journal = peer.session, list(peer.journal)
-    slept_at, moves = world.now, len(first.log.heads)
+    moves = first.log.step + 1
     world.stop(peer)
     world.start(peer)
-    peer.idle, copy = False, peer.session
+    peer.idle, world.hasty, copy = False, False, peer.session
+    yield lambda: copy.log.step >= moves or peer.session is not copy
+    peer.idle = True
     yield SILENCE + 1
+    peer.idle = False
     heard = [it.session.log.step >= moves for it in world.running if it is not peer]
     if peer.session is not copy or peer.done or not heard or not all(heard) or world.withdrawn:
         return
     world.note("a lid is opened after a copy of the home played on")
     with _apart(world, [peer]):
         world.wake(peer, first, journal)
-        yield world.now - slept_at
+        yield 1
 
 
 def ring(world):
