@@ -47,7 +47,8 @@ def _ask_which(several: Ambiguous) -> str | None:
 
 def _facts(done: Abandoned | SetAside) -> dict[str, object]:
     if isinstance(done, SetAside):
-        return {"result": "damaged", "record": None, "journal": str(done.journal)}
+        record = done.record and str(done.record)
+        return {"result": "damaged", "record": record, "journal": str(done.journal)}
     saved, filed = done
     if filed:
         return game_facts(filed) | {"holes": len(filed.scorecard)}
@@ -58,6 +59,8 @@ def _facts(done: Abandoned | SetAside) -> dict[str, object]:
 def _sentences(done: Abandoned | SetAside) -> Iterator[str]:
     if isinstance(done, SetAside):
         yield f"That game's journal is damaged ({done.damage}). It is now in {done.journal}."
+        if done.record:
+            yield f"The history will show the game as far as its record goes: {done.record}."
         return
     filed = done.filed
     if filed is None:

@@ -12,7 +12,8 @@ from p2pgolf.audit.fairness import Sample, simulated
 from p2pgolf.audit.verdict import BadRecord, Damaged, read
 from p2pgolf.cli import advice
 from p2pgolf.cli.options import Between, home_option, json_option, rule_option
-from p2pgolf.cli.records import named_record
+from p2pgolf.cli.overwriting import confirm_plot
+from p2pgolf.cli.records import named_record, numbered_games, read_history
 from p2pgolf.cli.verify import metered, open_report, records_argument, words_option, worst
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.rules.house import Rules
@@ -60,6 +61,7 @@ def fairness(
         raise Failure("--rule and --seed go with --simulate. A record has its own rules and seeds.")
     if plot:
         _check_plot(plot)
+        confirm_plot(plot, as_json)
     kept, sample = Home(home), Sample()
     report = open_report(kept, plain)
     if simulate:
@@ -67,7 +69,8 @@ def fairness(
         skipped = []
     else:
         named = [named_record(record, kept) for record in records]
-        skipped = _gather(sample, report, named or [past.record for past in kept.history()])
+        paths = named or [past.record for past in numbered_games(read_history(kept))]
+        skipped = _gather(sample, report, paths)
     tests = sample.tests()
     if plot and sample.deals:
         write_atomically(plot, heatmap.svg(sample.pictured, bias.answer(sample, tests)).encode())

@@ -1,11 +1,14 @@
 """Bare `p2pgolf`. In plain mode, each line typed in the lobby is one of the ordinary commands."""
 
+from contextlib import suppress
 from typing import Any
 
 import click
 
 from p2pgolf.cli.advice import report
 from p2pgolf.cli.options import was_typed
+from p2pgolf.cli.overwriting import confirm_record
+from p2pgolf.cli.records import read_history
 from p2pgolf.cli.setting import Mode, can_draw, converse, settle
 from p2pgolf.node.plans import Failure, Options, Status
 from p2pgolf.store.home import Home, StoreError
@@ -23,6 +26,9 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
         if mode is Mode.SCREEN:
             from p2pgolf.ui.screen import app
 
+            confirm_record(options.record, as_json=False)
+            with suppress(StoreError):  # the lobby reports it
+                read_history(Home(options.home))  # a rebuild would otherwise freeze the screen
             status = app.lobby(options)
         else:
             status = _in_lines(ctx, options, given)

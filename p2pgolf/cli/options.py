@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 import math
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -51,7 +52,7 @@ def _house_rules(_ctx: click.Context, _param: click.Parameter, given: tuple[str,
 
 
 def _folder(_ctx: click.Context, _param: click.Parameter, given: str | None) -> Path | None:
-    return Path(given).expanduser() if given else None
+    return Path(os.path.expanduser(given)) if given else None
 
 
 rule_option = click.option(

@@ -1,24 +1,30 @@
 """The commands that look back: `history` and `replay`."""
 
 import json
+import sys
 from pathlib import Path
 
 import click
 
 from p2pgolf.cli.options import home_option, json_option, plain_option
-from p2pgolf.cli.records import latest_record, named_record
+from p2pgolf.cli.records import latest_record, named_record, numbered_games, read_history
 from p2pgolf.cli.setting import Mode, choose_mode, converse
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.store.home import Home
-from p2pgolf.ui.standings import describe_game, game_facts, statistics, summary
+from p2pgolf.text import harmless
+from p2pgolf.ui.standings import describe_game, game_facts, history_notes, statistics, summary
 
 
 @click.command()
+@click.option("--name", metavar="NAME", help="Which player you were, in games that were rebuilt.")
 @home_option
 @json_option
-def history(home: Path | None, as_json: bool) -> None:
+def history(name: str | None, home: Path | None, as_json: bool) -> None:
     """Show your past games, with your wins and your mean score a hole."""
-    games = Home(home).history()
+    found = read_history(Home(home), name)
+    games = numbered_games(found)
+    for note in history_notes(found):
+        print(harmless(note), file=sys.stderr)
     if not as_json:
         for number, game in enumerate(games, 1):
             print(f"{number}. {describe_game(game)}")

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from p2pgolf.cli.options import Between, rule_option, seat_options, was_typed
+from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.cli.setting import Mode, converse, settle
 from p2pgolf.node.plans import Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
@@ -94,6 +95,7 @@ def watch(table: str | None, **given: Any) -> int:
 
 def _play(plan: Plan, given: dict[str, Any]) -> int:
     options, mode = settle(**given)
+    confirm_record(options.record, mode is Mode.JSON)
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app
 

@@ -1,14 +1,14 @@
 """Settles who is playing and in which view, from the options, the terminal and the home."""
 
-import getpass
 import os
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from enum import Enum, auto
 from typing import Any, TypeVar
 
 from p2pgolf.node.plans import Failure, Options
-from p2pgolf.store.home import Home
+from p2pgolf.store.home import Home, StoreError, login_name
 from p2pgolf.text import tidy_name
 
 Result = TypeVar("Result")
@@ -24,7 +24,9 @@ def choose_mode(home: Home, plain: bool | None, as_json: bool) -> Mode:
     if as_json:
         return Mode.JSON
     if plain is None:
-        return Mode.PLAIN if home.settings().plain or not can_draw() else Mode.SCREEN
+        with suppress(StoreError):  # a broken home is no reason not to replay a file
+            plain = home.settings().plain
+        return Mode.PLAIN if plain or not can_draw() else Mode.SCREEN
     if not plain and not can_draw():
         raise Failure("--screen needs a terminal that can draw. Leave it out for lines of text.")
     home.remember(plain=plain)
@@ -54,7 +56,7 @@ def settle(
 
 
 def player_name(home: Home, given: str | None) -> str:
-    return tidy_name(given or home.settings().name or _login_name())
+    return tidy_name(given or home.settings().name or login_name())
 
 
 def can_ask(as_json: bool) -> bool:
@@ -65,13 +67,6 @@ def can_ask(as_json: bool) -> bool:
 def can_draw() -> bool:
     dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
     return sys.stdin.isatty() and sys.stdout.isatty() and not dumb
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError, ImportError):  # a user with no entry, as in many containers
-        return ""
 
 
 def converse(talk: Callable[..., Awaitable[Result]], *args: Any, as_json: bool = False) -> Result:

@@ -87,7 +87,7 @@ class _Checker:
         self._history: list[PastGame] = []
         if not as_json:
             with suppress(StoreError):
-                self._history = home.history(seeded=True)
+                self._history = home.filed_games()
 
     def examine(self, path: Path, label: str) -> str:
         """Checks one record, says how it went, and returns that in a word."""

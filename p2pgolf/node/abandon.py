@@ -27,6 +27,7 @@ class SetAside(NamedTuple):
 
     journal: Path  # where it now is
     damage: str
+    record: Path | None  # the game as it stood when its player last left the table
 
 
 def abandon(game: str | None, options: Options) -> Abandoned | SetAside:
@@ -45,7 +46,8 @@ def abandon(game: str | None, options: Options) -> Abandoned | SetAside:
         id = damage.path.stem
         if not game or damage.path != home.journal_path(id):
             raise
-        return SetAside(home.set_aside(id), damage.how)
+        record = home.record_path(id)
+        return SetAside(home.set_aside(id), damage.how, record if record.is_file() else None)
 
 
 def _file(home: Home, saved: SavedGame, options: Options) -> PastGame | None:

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from p2pgolf.node.plans import Ambiguous, Failure, Plan, Resume, Status
+from p2pgolf.bots import LEVELS
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.node.plans import Ambiguous, Failure, Options, Plan, Resume, Status
 from p2pgolf.store.files import Damaged
 from p2pgolf.store.home import Home, SavedGame
 from p2pgolf.store.journal import Journal
@@ -39,11 +41,22 @@ def choose_saved(home: Home, plan: Resume, name: str, verb: str = "Resume") -> S
 
 
 def saved_table(journal: Journal) -> Table:
+    """The journal's table. The journal's hash does not cover its label, so that is put right."""
     try:
         table = decode(journal.table, Table)
         table.check()
     except Malformed as fault:
         raise Damaged(journal.path, str(fault)) from None
+    peer = table.peer_with(Identity(journal.secret).key)
+    if peer is None:
+        raise Damaged(journal.path, "its key has no seat at its table")
+    journal.relabel(
+        game=table.game.hex(),
+        players=table.names,
+        seat=table.seat_of(peer),
+        holes=table.holes,
+        level=journal.label.level if journal.label.level in LEVELS else Options.level,
+    )
     return table
 
 

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from p2pgolf.store.files import PRIVATE, StoreError
 
 # Entry n holds the statements that take a file from version n to n + 1. Only ever append.
 Migrations = Sequence[Sequence[str]]
+Fill = Callable[[sqlite3.Connection], None]
 _BUSY_SECONDS = 20
 
 
@@ -19,7 +20,8 @@ def create(path: Path) -> None:
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, PRIVATE))
 
 
-def connect(path: Path, migrations: Migrations) -> sqlite3.Connection:
+def connect(path: Path, migrations: Migrations, fill: Fill | None = None) -> sqlite3.Connection:
+    """`fill` gives a new database its first rows, in the transaction that makes its tables."""
     db = sqlite3.connect(
         f"{path.resolve().as_uri()}?mode=rw",
         uri=True,
@@ -30,7 +32,7 @@ def connect(path: Path, migrations: Migrations) -> sqlite3.Connection:
     try:
         db.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync stops at the drive's cache
         if _version(db) != len(migrations):
-            _migrate(db, path, migrations)
+            _migrate(db, path, migrations, fill)
     except BaseException:
         db.close()
         raise
@@ -48,7 +50,7 @@ def _version(db: sqlite3.Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _migrate(db: sqlite3.Connection, path: Path, migrations: Migrations) -> None:
+def _migrate(db: sqlite3.Connection, path: Path, migrations: Migrations, fill: Fill | None) -> None:
     with transaction(db):
         version = _version(db)  # another copy may have got here first
         if version > len(migrations):
@@ -56,4 +58,6 @@ def _migrate(db: sqlite3.Connection, path: Path, migrations: Migrations) -> None
         for statements in migrations[version:]:
             for statement in statements:
                 db.execute(statement)
+        if fill and version == 0:
+            fill(db)
         db.execute(f"PRAGMA user_version = {len(migrations)}")

@@ -27,6 +27,8 @@ class Damaged(StoreError):
         self.path, self.how = path, how
         if path.parent.name == "journals":
             advice = f"To set it aside, run p2pgolf abandon {path.stem}"
+        elif path.name == "home.db":
+            advice = "Move it away, and the history will be rebuilt from the games' records."
         else:
             advice = "Move it away to go on without it."
         super().__init__(f"{path} is damaged ({how}). {advice}")
@@ -58,6 +60,24 @@ def well_formed(path: Path) -> Iterator[None]:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
         raise Damaged(path, "a row cannot be read") from None
+
+
+def is_there(path: Path) -> bool:
+    """Unlike `Path.exists`, this does not take a file that is out of reach for a missing one."""
+    with explained("read", path):
+        try:
+            path.stat()
+        except FileNotFoundError:
+            return False
+    return True
+
+
+def files_in(folder: Path, suffix: str) -> list[Path]:
+    """Unlike `Path.glob`, this does not take a folder that cannot be read for an empty one."""
+    if not is_there(folder):
+        return []
+    with explained("read", folder):
+        return sorted(file for file in folder.iterdir() if file.suffix == suffix)
 
 
 def make_folder(path: Path) -> None:

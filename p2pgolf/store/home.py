@@ -6,24 +6,34 @@ journals/ID.db   each unfinished game's journal, with its secret
 damaged/ID.db    journals that could not be read, and were set aside
 """
 
+import getpass
+import heapq
 import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from p2pgolf.rules.house import Rules, parse_rules, rule_names
-from p2pgolf.store import database, journal
-from p2pgolf.store.files import StoreError, check_writable, explained, make_folder, well_formed
+from p2pgolf.store import database, journal, rebuild
+from p2pgolf.store.files import (
+    StoreError,
+    check_writable,
+    explained,
+    files_in,
+    is_there,
+    make_folder,
+)
+from p2pgolf.store.history import PastGame, Result, read_facts, write_facts
 from p2pgolf.store.journal import SavedGame
-from p2pgolf.text import harmless
+from p2pgolf.text import tidy_name
 
-__all__ = ["Home", "PastGame", "Result", "SavedGame", "Settings", "StoreError"]
+__all__ = ["History", "Home", "PastGame", "Result", "SavedGame", "Settings", "StoreError"]
 
 MIGRATIONS = (
     (
@@ -34,8 +44,7 @@ MIGRATIONS = (
 # How long a journal outlives a game that has ended unconfirmed, or that never dealt a card.
 KEPT_FOR = timedelta(days=30)
 _LITTER_SECONDS = 3600
-
-Result = Literal["complete", "cheat", "resigned", "no answer", "abandoned"]
+_SETTING_TYPES = {"name": str, "plain": bool, "played": bool}
 
 
 @dataclass(frozen=True)
@@ -46,30 +55,39 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class PastGame:
-    game: str
-    when: datetime
-    players: tuple[str, ...]
-    bots: tuple[int, ...]
-    seat: int | None  # None if we watched
-    key: bytes | None
-    rules: Rules
-    scorecard: tuple[tuple[int | None, ...], ...]
-    totals: tuple[int | None, ...]
-    winners: tuple[int, ...]
-    result: Result
-    seeded: bool
-    record: Path
+class History:
+    games: list[PastGame] = field(default_factory=list)  # oldest first, with the seeded ones
+    left_out: list[Path] = field(default_factory=list)  # records that could not replace a lost row
+    guessed_name: str | None = None  # who we took ourselves to be in the rebuilt games
 
 
 class Home:
     """Reading creates nothing, so a home that does not exist yet is simply empty."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = Path(os.path.abspath(os.path.expanduser(path or _usual_place())))
-        self._index = self.path / "home.db"
-        self._journals = self.path / "journals"
-        self._records = self.path / "records"
+        self._place = _locate(path)
+
+    @property
+    def path(self) -> Path:
+        """Raises only now, so that a command that needs no home can run without one."""
+        if self._place.parts[0].startswith("~"):
+            raise StoreError(
+                f"Cannot find {self._place}, because there is no such home folder. "
+                "Set HOME, or name a folder for your games with --home or P2PGOLF_HOME."
+            )
+        return self._place
+
+    @property
+    def _index(self) -> Path:
+        return self.path / "home.db"
+
+    @property
+    def _journals(self) -> Path:
+        return self.path / "journals"
+
+    @property
+    def _records(self) -> Path:
+        return self.path / "records"
 
     def prepare(self) -> None:
         """Makes sure that a game can be kept here, and clears out journals of no further use."""
@@ -101,9 +119,7 @@ class Home:
     def saved(self) -> tuple[list[SavedGame], dict[str, StoreError]]:
         """Every journal's game, newest first, and by id what is wrong with the unreadable ones."""
         games, faults = [], {}
-        with explained("read", self._journals):
-            paths = sorted(self._journals.glob("*.db"))
-        for path in paths:
+        for path in files_in(self._journals, ".db"):
             try:
                 games.append(journal.describe(path))
             except StoreError as fault:
@@ -112,9 +128,15 @@ class Home:
         return sorted(games, key=lambda game: game.when, reverse=True), faults
 
     def set_aside(self, id: str) -> Path:
-        """Moves a damaged journal out of the way, unchanged, and returns where it now is."""
+        """Moves a damaged journal out of the way, unchanged, and returns where it now is.
+
+        If the game has a record, from when its player left the table, the history gets that.
+        """
         folder = self.path / "damaged"
         make_folder(folder)
+        if is_there(self.record_path(id)):
+            with self._opened("write") as db:
+                rebuild.mark_lost(db, [id])
         return journal.move(self.journal_path(id), folder)
 
     def unfinished(self) -> list[SavedGame]:
@@ -122,28 +144,60 @@ class Home:
         return [game for game in self.saved()[0] if not game.running]
 
     def settings(self) -> Settings:
-        known = {field.name for field in fields(Settings)}
-        rows = self._rows("SELECT name, value FROM settings")
-        with well_formed(self._index):
-            return Settings(**{name: json.loads(value) for name, value in rows if name in known})
+        """A setting whose row is damaged has its default."""
+        stored = self._stored_settings()
+        good = [name for name, kind in _SETTING_TYPES.items() if isinstance(stored.get(name), kind)]
+        return Settings(**{name: stored[name] for name in good})
 
-    def remember(self, **settings: str | bool | None) -> None:
+    def remember(self, **settings: str | bool | list[str] | None) -> None:
         rows = [(name, json.dumps(value)) for name, value in settings.items()]
         with self._opened("write") as db, database.transaction(db):
             db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
 
     def history(self, seeded: bool = False) -> list[PastGame]:
-        """Finished games, oldest first."""
-        rows = self._rows("SELECT id, ended, facts FROM games ORDER BY rowid")
-        with well_formed(self._index):
-            games = [self._past_game(*row) for row in rows]
-        return [game for game in games if seeded or not game.seeded]
+        """Past games, oldest first."""
+        return [game for game in self.read_history().games if seeded or not game.seeded]
+
+    def read_history(
+        self, name: str | None = None, before_rebuilding: Callable[[], None] = lambda: None
+    ) -> History:
+        """The games that have rows, and those that can be rebuilt from their records.
+
+        `name` is ours in the rebuilt games, and is kept for them. `before_rebuilding` is called
+        once if records have to be checked, which can take a while.
+        """
+        if not is_there(self._index) and not files_in(self._records, ".golf"):
+            return History()
+        with self._opened("read") as db:
+            rows = self._read_rows(db)
+            filed = [game for game in rows.values() if game]
+            lost = {id for id in rows.keys() | rebuild.lost_ids(db) if not rows.get(id)}
+            if not lost:
+                return History(filed)
+            saved, faults = self.saved()
+            # A game that can still be resumed is filed when it ends or is abandoned.
+            lost -= {game.id for game in saved if not game.ended} | faults.keys()
+            paths = {id: self.record_path(id) for id in sorted(lost)}
+            announce = cache(before_rebuilding)
+            found = {id: rebuild.recorded_game(db, path, announce) for id, path in paths.items()}
+        left_out = [
+            path for id, path in paths.items() if not found[id] and (id in rows or is_there(path))
+        ]
+        rebuilt, guess = self._find_our_seats(
+            [it for it in found.values() if it], filed, saved, name
+        )
+        return History(list(heapq.merge(rebuilt, filed, key=lambda it: it.when)), left_out, guess)
+
+    def filed_games(self) -> list[PastGame]:
+        """Only the games that have rows of their own, so this never waits for a rebuild."""
+        if not is_there(self._index):
+            return []
+        with self._opened("read") as db:
+            return [game for game in self._read_rows(db).values() if game]
 
     def add_to_history(self, game: PastGame) -> None:
         """A game that is added again, as `resume` may, keeps its place and its date."""
-        facts = vars(game) | {"key": game.key and game.key.hex(), "rules": rule_names(game.rules)}
-        del facts["when"], facts["record"]
-        row = (game.record.stem, game.when.timestamp(), json.dumps(facts))
+        row = (game.record.stem, game.when.timestamp(), write_facts(game))
         with self._opened("write") as db, database.transaction(db):
             db.execute(
                 "INSERT INTO games VALUES (?, ?, ?) "
@@ -153,42 +207,96 @@ class Home:
             if game.seat is not None and game.scorecard:
                 db.execute("REPLACE INTO settings VALUES ('played', 'true')")
 
-    def _past_game(self, id: str, ended: float, text: str) -> PastGame:
-        facts = json.loads(text)
-        return PastGame(
-            game=facts["game"],
-            when=datetime.fromtimestamp(ended),
-            players=tuple(map(harmless, facts["players"])),
-            bots=tuple(facts["bots"]),
-            seat=facts["seat"],
-            key=facts["key"] and bytes.fromhex(facts["key"]),
-            rules=parse_rules(facts["rules"]),
-            scorecard=tuple(map(tuple, facts["scorecard"])),
-            totals=tuple(facts["totals"]),
-            winners=tuple(facts["winners"]),
-            result=facts["result"],
-            seeded=facts["seeded"],
-            record=self.record_path(id),
-        )
+    def _find_our_seats(
+        self,
+        found: list[rebuild.Recorded],
+        filed: list[PastGame],
+        saved: list[SavedGame],
+        name: str | None,
+    ) -> tuple[list[PastGame], str | None]:
+        """The rebuilt games that belong in the history, and our name if it had to be guessed."""
+        stated = self._stated_names(name)
+        played_as = [game.players[game.seat] for game in saved]
+        played_as += [game.players[game.seat] for game in filed[::-1] if game.seat is not None]
+        names, guess = [*stated, *played_as], None
+        if not stated and all(it.seat_named(names) is None for it in found):
+            guess = rebuild.likely_name(found, login_name())
+            names = [guess] if guess else []
+        journals, games = {game.id: game for game in saved}, []
+        for it in found:
+            ours = journals.get(it.game.record.stem)
+            game = it.seen_from(ours.seat if ours else it.seat_named(names))
+            games.append(replace(game, seeded=bool(ours and ours.seeded)))
+        elsewhere = {game.game for game in filed} | {it.game for it in saved if not it.ended}
+        return rebuild.fullest(
+            game
+            for game in games
+            # A watcher who leaves early has a record, but no game in the history.
+            if game.game not in elsewhere and (game.seat is not None or game.result != "abandoned")
+        ), guess
 
-    def _rows(self, query: str) -> list[sqlite3.Row]:
-        if not os.path.exists(self._index):
-            return []
-        with self._opened("read") as db:
-            return db.execute(query).fetchall()
+    def _stated_names(self, name: str | None) -> list[str]:
+        """The names that the player has given since the loss, latest first.
+
+        They are kept apart from the remembered name, so that a change of name loses no games.
+        """
+        stored = self._stored_settings().get("rebuilt_as")
+        kept = [it for it in stored if isinstance(it, str)] if isinstance(stored, list) else []
+        given = [name and tidy_name(name), *kept, self.settings().name]
+        names = list(dict.fromkeys(filter(None, given)))
+        if names != kept:
+            with suppress(StoreError):  # a read-only home can still be read
+                self.remember(rebuilt_as=names)
+        return names
+
+    def _stored_settings(self) -> dict[str, Any]:
+        settings = {}
+        if is_there(self._index):
+            with self._opened("read") as db:
+                for name, value in db.execute("SELECT name, value FROM settings").fetchall():
+                    with suppress(ValueError, TypeError):
+                        settings[name] = json.loads(value)
+        return settings
+
+    def _read_rows(self, db: sqlite3.Connection) -> dict[str, PastGame | None]:
+        """By id, oldest first, with None for a row that is damaged."""
+        rows = db.execute("SELECT id, ended, facts FROM games ORDER BY rowid")
+        return {
+            str(id): read_facts(facts, ended, self.record_path(id)) for id, ended, facts in rows
+        }
 
     @contextmanager
     def _opened(self, doing: str) -> Iterator[sqlite3.Connection]:
         make_folder(self.path)
         with explained(doing, self._index):
             database.create(self._index)
-            with closing(database.connect(self._index, MIGRATIONS)) as db:
+            with closing(database.connect(self._index, MIGRATIONS, self._note_old_records)) as db:
+                # Otherwise one row that is not UTF-8 would make a whole query fail.
+                db.text_factory = lambda data: data.decode(errors="replace")
                 yield db
+
+    def _note_old_records(self, db: sqlite3.Connection) -> None:
+        """Records that are there before home.db is made have lost their rows."""
+        rebuild.mark_lost(db, [file.stem for file in files_in(self._records, ".golf")])
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):  # a user with no entry, as in many containers
+        return ""
+
+
+def _locate(path: Path | None) -> Path:
+    """An absolute path, or one that still begins with "~" if that folder cannot be found."""
+    place = os.path.expanduser(path or os.environ.get("P2PGOLF_HOME") or _usual_place())
+    return Path(place if place.startswith("~") else os.path.abspath(place))
 
 
 def _usual_place() -> str:
-    if chosen := os.environ.get("P2PGOLF_HOME"):
-        return chosen
     from platformdirs import user_data_dir
 
-    return user_data_dir("p2pgolf", appauthor=False)
+    try:
+        return user_data_dir("p2pgolf", appauthor=False)
+    except RuntimeError:  # older versions of platformdirs leave the "~" in place instead
+        return "~"

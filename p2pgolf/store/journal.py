@@ -259,7 +259,9 @@ def _link(*parts: bytes | int | None) -> bytes:
 
 def _label_fields(text: str) -> dict[str, Any]:
     fields = json.loads(text)
-    players = tuple(map(harmless, fields["players"]))
+    players = tuple(map(harmless, fields.pop("players")))
+    if any(type(value) is not Label.__annotations__[name] for name, value in fields.items()):
+        raise ValueError("a field has the wrong type")
     if fields["seat"] not in range(len(players)):
         raise ValueError("no such seat")
     return {**fields, "players": players, "table": harmless(fields["table"])}

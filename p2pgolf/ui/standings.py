@@ -1,9 +1,9 @@
 """Past games in words and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from p2pgolf.store.home import PastGame
+from p2pgolf.store.home import History, PastGame
 from p2pgolf.ui.phrases import counted, listed
 
 
@@ -31,12 +31,25 @@ def summary(history: Sequence[PastGame]) -> str:
     games, wins, holes, mean = statistics(history)
     abandoned = sum(game.result == "abandoned" for game in history)
     if not games and not abandoned:
+        if any(game.rebuilt for game in history):
+            return "To find your seat in past games, run p2pgolf history --name NAME."
         return "You have played no games yet. Try p2pgolf solo."
     average = (
         "" if mean is None else f", a mean of {mean:.1f} per hole over {counted(holes, 'hole')}"
     )
     unfinished = f", {abandoned} abandoned" if abandoned else ""
     return f"{counted(games, 'game')}, {counted(wins, 'win')}{unfinished}{average}."
+
+
+def history_notes(history: History) -> Iterator[str]:
+    """What the reader should know about games whose entries were lost."""
+    for record in history.left_out:
+        yield f"A game is left out: its entry is lost, and {record} is missing or fails its check."
+    if history.guessed_name:
+        yield (
+            f"In games rebuilt from their records, you are taken to be {history.guessed_name}. "
+            "To confirm or correct that, add --name NAME once."
+        )
 
 
 def outcome(game: PastGame) -> str:
@@ -47,7 +60,8 @@ def outcome(game: PastGame) -> str:
     if game.result != "complete":
         return "you resigned" if game.result == "resigned" else "you were dropped"
     winners = ["you" if seat == game.seat else game.players[seat] for seat in game.winners]
-    return f"{listed(winners or ['nobody'])} won{' (watched)' if game.seat is None else ''}"
+    watched = " (watched, or played under another name)" if game.rebuilt else " (watched)"
+    return f"{listed(winners or ['nobody'])} won{watched if game.seat is None else ''}"
 
 
 def game_facts(game: PastGame) -> dict[str, object]:
@@ -67,7 +81,7 @@ def game_facts(game: PastGame) -> dict[str, object]:
 def describe_game(game: PastGame) -> str:
     totals = ", ".join(
         f"{name} {'left' if total is None else total}"
-        for name, total in zip(game.players, game.totals, strict=True)
+        for name, total in zip(game.players, game.totals, strict=False)
     )
     holes = counted(len(game.scorecard), "hole")
     return f"{game.when:%Y-%m-%d %H:%M}, {holes}, {outcome(game)}: {totals}"

@@ -100,8 +100,8 @@ def own_part(game: Game, ours: Sequence[PastGame], hole: int | None = None) -> s
         return f"All the randomness came from the one computer on which {whose} played the bots."
     if not peers:
         return (
-            "Your history has no seat in this game, so no randomness is known to be yours. "
-            "Each deck was fair if any one of its shufflers was honest."
+            "The keys in your history had no seat in this game, so no randomness is known to be "
+            "yours. Each deck was fair if any one of its shufflers was honest."
         )
     mine = sum(any(peer in deck.peers for peer in peers) for deck in decks)
     names = listed(table.names[table.seat_of(peer)] for peer in peers)
