@@ -13,6 +13,10 @@ IF_HIDDEN = (
     "If one is open, its announcements are not getting here. 'p2pgolf doctor ADDRESS', with the "
     "address on the host's screen, tells whether joining by address would work."
 )
+OWN_FIREWALL = (
+    "This computer cannot test whether its own firewall lets others in. To find out, open a "
+    "table here, and run 'p2pgolf doctor ADDRESS' on another computer."
+)
 FOR_THE_NETWORK = (
     "Put everyone on the same network. Guest and public Wi-Fi often keep computers apart "
     "(client isolation); a phone's hotspot seldom does.",

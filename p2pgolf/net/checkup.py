@@ -9,6 +9,7 @@ from ipaddress import IPv4Address
 import trio
 
 from p2pgolf.net import advice, discovery
+from p2pgolf.net.adapters import Adapter, current_adapters, read_adapters
 from p2pgolf.net.errors import BadAddress, NetError
 from p2pgolf.net.finding import Found, find_tables, look
 from p2pgolf.net.handshake import new_nonce
@@ -17,10 +18,8 @@ from p2pgolf.net.places import (
     DEFAULT_PORT,
     LOOPBACK,
     Place,
-    adapters,
     checked_interface,
     is_loopback,
-    is_virtual,
     local_addresses,
     resolve,
 )
@@ -52,8 +51,10 @@ async def examine(
     """Raises BadAddress if the interface or the address is not one."""
     interface = checked_interface(interface)
     asked = await _check_address(address, interface) if address else None
-    for finding in _check_interfaces(interface):
+    for finding in check_interfaces(interface):
         report(finding)
+    if not is_loopback(interface):
+        report(Finding("port", Verdict.NOTE, advice.OWN_FIREWALL))
     report(await _check_port(interface, port))
     report(await _check_multicast(interface))
     for finding in await _check_tables(interface, wait):
@@ -62,27 +63,44 @@ async def examine(
         report(asked)
 
 
-def _check_interfaces(interface: str | None) -> list[Finding]:
+def check_interfaces(
+    interface: str | None, read: Callable[[], list[Adapter]] = read_adapters
+) -> list[Finding]:
     if is_loopback(interface):
         text = f"--interface {interface} reaches this computer alone."
         return [Finding("interfaces", Verdict.NOTE, text)]
-    names = adapters()
-    findings = []
-    for address in local_addresses(interface):
-        name = harmless(names.get(address, "?"))
-        if is_loopback(address):
-            verdict, text = Verdict.PROBLEM, "No network. Connect to Wi-Fi or plug in a cable."
-        elif IPv4Address(address).is_link_local:
-            verdict, text = (
-                Verdict.NOTE,
-                f"{address} ({name}) is self-assigned: no router answered.",
-            )
-        elif is_virtual(name):
-            verdict, text = Verdict.NOTE, f"{address} ({name}) looks like a VPN or a container's."
-        else:
-            verdict, text = Verdict.OK, f"{address} ({name})"
-        findings.append(Finding("interfaces", verdict, text))
+    try:
+        adapters = read()
+    except OSError as error:
+        text = (
+            f"The network adapters cannot be listed ({error.strerror or error}). "
+            "Give this computer's address with --interface."
+        )
+        return [Finding("interfaces", Verdict.PROBLEM, text)]
+    owners = [
+        (address, adapter)
+        for adapter in adapters
+        for address in adapter.addresses
+        if interface in (None, address) and not is_loopback(address)
+    ]
+    findings = [_judge_address(*each) for each in owners]
+    if not any(adapter.connected for _, adapter in owners):
+        text = "No network. Connect to Wi-Fi or plug in a cable."
+        findings.append(Finding("interfaces", Verdict.PROBLEM, text))
     return findings
+
+
+def _judge_address(address: str, adapter: Adapter) -> Finding:
+    label = f"{address} ({harmless(adapter.name)})"
+    if not adapter.connected:
+        doubt = "is unplugged or switched off, so nobody can reach it."
+    elif IPv4Address(address).is_link_local:
+        doubt = "is self-assigned: no router answered."
+    elif adapter.is_virtual:
+        doubt = "looks like a VPN or a container's."
+    else:
+        return Finding("interfaces", Verdict.OK, label)
+    return Finding("interfaces", Verdict.NOTE, f"{label} {doubt}")
 
 
 async def _check_port(interface: str | None, chosen: int | None) -> Finding:
@@ -105,9 +123,14 @@ async def _check_port(interface: str | None, chosen: int | None) -> Finding:
 
 
 async def _check_multicast(interface: str | None) -> Finding:
-    """Announces a table on port 0, which nobody lists, and waits to hear of it."""
-    places = [Place(address, 0) for address in local_addresses(interface)]
-    ours = discovery.Sighting("doctor", new_nonce(), None, places)
+    """Announces a table on port 0, which nobody lists, and waits to hear of it.
+
+    Only the likeliest address is tried: loopback would pass, whatever a firewall does to the rest.
+    """
+    address = local_addresses(interface)[0]
+    if not current_adapters(address):
+        return Finding("multicast", Verdict.PROBLEM, f"{address} is not connected.")
+    ours = discovery.Sighting("doctor", new_nonce(), None, [Place(address, 0)])
     verdict = Verdict.PROBLEM
     text = "This computer did not hear its own announcement: a firewall may block UDP port 5353."
 
@@ -121,8 +144,8 @@ async def _check_multicast(interface: str | None) -> Finding:
     try:
         with trio.move_on_after(_ECHO_TIME) as scope:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(discovery.announce, interface, ours)
-                nursery.start_soon(discovery.browse, interface, seen)
+                nursery.start_soon(discovery.announce, address, ours)
+                nursery.start_soon(discovery.browse, address, seen)
     except* NetError as failures:
         text = str(failures.exceptions[0])
     return Finding("multicast", verdict, text)

@@ -1,35 +1,39 @@
 """DNS-SD: announces a table, and hears the announcements of others.
 
-zeroconf is written for asyncio, so each use gets a thread with its own loop. `announce` and
-`browse` run until they are cancelled, and raise NetError if multicast cannot be set up.
+`announce` and `browse` run until they are cancelled, and raise NetError if multicast cannot be
+set up. The functions that take a Zeroconf run on its thread, under asyncio.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
-from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 import trio
 
 from p2pgolf.net import limits
-from p2pgolf.net.errors import NetError
-from p2pgolf.net.places import LOOPBACK, Place, is_loopback, local_addresses, new_addresses
+from p2pgolf.net.adapters import Adapter, changed_adapters, current_adapters
+from p2pgolf.net.multicast import run_on_each
+from p2pgolf.net.places import LOOPBACK, Place, is_loopback
 from p2pgolf.text import tidy_name
 from p2pgolf.wire.limits import VERSION
 
 if TYPE_CHECKING:
-    from zeroconf import ServiceInfo, Zeroconf
+    from zeroconf import DNSPointer, ServiceInfo, Zeroconf  # type: ignore[attr-defined]
 
 SERVICE = "_p2pgolf._tcp.local."
 RETRY = 15.0
 TABLE_COLUMNS = 40
-_ASK_AGAIN = (2, 2, 2, 2, 6)  # seconds for each browser, and the last for ever
+# zeroconf's browser asks at these seconds, and then only to refresh what it has already heard.
+_BROWSER_QUERIES = (0, 1, 5, 14)
+_LONGEST_QUERY_PAUSE = 3600
+_REPEAT_SECONDS = 2.0
+_FLAGS_QUERY, _TYPE_PTR, _CLASS_IN = 0, 12, 1  # RFC 1035
 _RESOLVE_MS = 3000
 _NAME_BYTES = 200  # a TXT entry holds 255
 
@@ -53,29 +57,35 @@ async def load() -> None:
     await trio.to_thread.run_sync(import_module, "zeroconf.asyncio")
 
 
-async def announce(interface: str | None, ours: Sighting) -> None:
-    async def register(zeroconf: Zeroconf) -> None:
+async def announce(
+    interface: str | None, ours: Sighting, adapters: list[Adapter] | None = None
+) -> None:
+    """Announces each adapter's own addresses on it, and `ours.places` within this computer."""
+    # A random name cannot clash, so we skip probing, and no cache holds stale records for it.
+    label = f"p2pgolf-{os.urandom(8).hex()}"
+    text = {
+        "version": str(VERSION).encode(),
+        "name": ours.name.encode(errors="replace")[:_NAME_BYTES],
+        "key": ours.key.hex().encode(),
+        "game": (ours.game or b"").hex().encode(),
+    }
+
+    async def register(zeroconf: Zeroconf, adapter: Adapter) -> None:
         from zeroconf import ServiceInfo
 
-        # A random name cannot clash, so we skip probing, and no cache holds stale records for it.
-        label = f"p2pgolf-{os.urandom(8).hex()}"
-        text = {
-            "version": str(VERSION).encode(),
-            "name": ours.name.encode(errors="replace")[:_NAME_BYTES],
-            "key": ours.key.hex().encode(),
-            "game": (ours.game or b"").hex().encode(),
-        }
+        everywhere = [place.address for place in ours.places]
+        addresses = everywhere if adapter.is_loopback else adapter.addresses[: limits.PLACES]
         service = ServiceInfo(
             SERVICE,
             f"{label}.{SERVICE}",
             port=ours.places[0].port,
             properties=text,
             server=f"{label}.local.",
-            parsed_addresses=[place.address for place in ours.places],
+            parsed_addresses=list(addresses),
         )
         await (await zeroconf.async_register_service(service, cooperating_responders=True))
 
-    await _run(interface, register)
+    await run_on_each(current_adapters(interface) if adapters is None else adapters, register)
 
 
 async def browse(interface: str | None, seen: Seen) -> None:
@@ -84,14 +94,50 @@ async def browse(interface: str | None, seen: Seen) -> None:
     def report(name: str, sighting: Sighting | None) -> None:
         token.run_sync_soon(seen, name, sighting)
 
-    async def until_moved() -> None:
-        await new_addresses(interface, local_addresses(interface))
-
     while True:
-        await _run(interface, lambda zeroconf: _listen(zeroconf, interface, report), until_moved)
+        adapters = current_adapters(interface)
+        listen = partial(_listen, interface, _Heard(adapters, report))
+        await run_on_each(adapters, listen, partial(changed_adapters, interface, adapters))
 
 
-async def _listen(zeroconf: Zeroconf, interface: str | None, report: Seen) -> None:
+class _Heard:
+    """Makes one sighting of a service that is heard on several adapters."""
+
+    def __init__(self, adapters: list[Adapter], report: Seen) -> None:
+        self._adapters, self._report = adapters, report
+        self._services: dict[str, dict[Adapter, Sighting]] = {}
+
+    def update(self, name: str, adapter: Adapter, sighting: Sighting | None) -> None:
+        heard = self._services.pop(name, {})
+        heard.pop(adapter, None)
+        if sighting:
+            heard[adapter] = sighting
+        if not heard:
+            self._report(name, None)
+            return
+        self._services[name] = heard
+        if len(self._services) > limits.SIGHTINGS:
+            del self._services[next(iter(self._services))]
+        sightings = [heard[each] for each in self._adapters if each in heard]
+        places = dict.fromkeys(place for each in sightings for place in each.places)
+        self._report(name, replace(sightings[0], places=list(places)[: limits.PLACES]))
+
+
+def query_pauses() -> Iterator[float]:
+    """The seconds before each query of our own, the first counted from the start of browsing.
+
+    They carry on from the browser's, each pause twice the last, up to an hour (RFC 6762, 5.2).
+    """
+    pause = 2 * (_BROWSER_QUERIES[-1] - _BROWSER_QUERIES[-2])
+    yield _BROWSER_QUERIES[-1] + pause
+    while True:
+        pause = min(2 * pause, _LONGEST_QUERY_PAUSE)
+        yield pause
+
+
+async def _listen(
+    interface: str | None, heard: _Heard, zeroconf: Zeroconf, adapter: Adapter
+) -> None:
     import asyncio
 
     from zeroconf import BadTypeInNameException, DNSQuestionType, ServiceStateChange
@@ -105,22 +151,60 @@ async def _listen(zeroconf: Zeroconf, interface: str | None, report: Seen) -> No
         with suppress(BadTypeInNameException):
             service = AsyncServiceInfo(SERVICE, name)
             if await service.async_request(zeroconf, _RESOLVE_MS, multicast):
-                report(name, _read(service, interface))
+                heard.update(name, adapter, _read(service, interface))
 
-    def changed(name: str, state_change: ServiceStateChange, **_: object) -> None:
-        if state_change is ServiceStateChange.Removed:
-            report(name, None)
-        elif name not in resolving and len(resolving) < limits.SIGHTINGS:
+    def start_resolving(name: str) -> None:
+        if name not in resolving and len(resolving) < limits.SIGHTINGS:
             resolving[name] = asyncio.create_task(resolve(name))
             resolving[name].add_done_callback(lambda _: resolving.pop(name))
 
-    # A browser soon stops asking, and would miss whoever was cut off at first.
-    for seconds in chain(_ASK_AGAIN, repeat(_ASK_AGAIN[-1])):
-        browser = AsyncServiceBrowser(zeroconf, SERVICE, [changed], question_type=multicast)
-        try:
-            await asyncio.sleep(seconds)
-        finally:
-            await browser.async_cancel()
+    def changed(name: str, state_change: ServiceStateChange, **_: object) -> None:
+        if state_change is ServiceStateChange.Removed:
+            heard.update(name, adapter, None)
+        else:
+            start_resolving(name)
+
+    async def keep_asking() -> None:
+        """The browser soon stops asking, and would miss whoever was cut off at first."""
+        for pause in query_pauses():
+            await asyncio.sleep(pause)
+            _ask(zeroconf)
+            for pointer in _known_services(zeroconf):
+                start_resolving(pointer.alias)
+
+    async def keep_repeating() -> None:
+        """Reports again from the cache, in case a flood had left the listener with no room."""
+        while True:
+            await asyncio.sleep(_REPEAT_SECONDS)
+            for pointer in _known_services(zeroconf):
+                with suppress(BadTypeInNameException):
+                    service = AsyncServiceInfo(SERVICE, pointer.alias)
+                    if service.load_from_cache(zeroconf):
+                        heard.update(pointer.alias, adapter, _read(service, interface))
+
+    browser = AsyncServiceBrowser(zeroconf, SERVICE, [changed], question_type=multicast)
+    try:
+        await asyncio.gather(keep_asking(), keep_repeating())
+    finally:
+        await browser.async_cancel()
+
+
+def _known_services(zeroconf: Zeroconf) -> list[DNSPointer]:
+    from zeroconf import DNSPointer, current_time_millis  # type: ignore[attr-defined]
+
+    now, records = current_time_millis(), zeroconf.cache.entries_with_name(SERVICE)
+    return [each for each in records if isinstance(each, DNSPointer) and not each.is_stale(now)]
+
+
+def _ask(zeroconf: Zeroconf) -> None:
+    """Asks for tables, listing those we know so that they need not answer (RFC 6762, 7.1)."""
+    from zeroconf import DNSOutgoing, DNSQuestion, current_time_millis  # type: ignore[attr-defined]
+
+    query = DNSOutgoing(_FLAGS_QUERY)
+    query.add_question(DNSQuestion(SERVICE, _TYPE_PTR, _CLASS_IN))
+    for pointer in _known_services(zeroconf):
+        query.add_answer_at_time(pointer, current_time_millis())
+    zeroconf.async_send(query)
 
 
 def _read(service: ServiceInfo, interface: str | None) -> Sighting | None:
@@ -140,58 +224,3 @@ def _read(service: ServiceInfo, interface: str | None) -> Sighting | None:
         addresses = [address for address in addresses if is_loopback(address)] or [LOOPBACK]
     places = [Place(address, service.port or 0) for address in addresses]
     return Sighting(tidy_name(text.get(b"name", ""), TABLE_COLUMNS), key, game or None, places)
-
-
-async def _run(
-    interface: str | None,
-    job: Callable[[Zeroconf], Awaitable[None]],
-    until: Callable[[], Awaitable[object]] = trio.sleep_forever,
-) -> None:
-    """Keeps a Zeroconf open, with `job` running on its loop, until `until` returns."""
-    stop: Future[None] = Future()
-    stop.set_running_or_notify_cancel()  # so that asyncio cannot cancel it under us
-
-    async def stop_in_time() -> None:
-        try:
-            await until()
-        finally:
-            stop.set_result(None)
-
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(stop_in_time)
-        failure = await trio.to_thread.run_sync(_on_thread, interface, job, stop)
-        nursery.cancel_scope.cancel()
-    if failure:
-        raise NetError(f"Discovery is off: UDP port 5353 cannot be used ({failure}).")
-
-
-def _on_thread(
-    interface: str | None, job: Callable[[Zeroconf], Awaitable[None]], stop: Future[None]
-) -> str | None:
-    import asyncio
-
-    from zeroconf import InterfaceChoice, IPVersion
-    from zeroconf.asyncio import AsyncZeroconf
-
-    async def main() -> None:
-        # asyncio would print a stray packet's traceback over the game.
-        asyncio.get_running_loop().set_exception_handler(lambda *_: None)
-        interfaces = [interface] if interface else InterfaceChoice.All
-        async with AsyncZeroconf(interfaces, ip_version=IPVersion.V4Only) as opened:
-            zeroconf = opened.zeroconf
-            await zeroconf.async_wait_for_start()
-            stopped, working = asyncio.wrap_future(stop), asyncio.ensure_future(job(zeroconf))
-            await asyncio.wait([stopped, working], return_when=asyncio.FIRST_COMPLETED)
-            if working.done():
-                working.result()
-                await stopped
-            working.cancel()
-            # One goodbye, where closing would send three and take a quarter of a second.
-            if goodbye := zeroconf.generate_unregister_all_services():
-                zeroconf.async_send(goodbye)
-
-    try:
-        asyncio.run(main())
-    except Exception as error:  # whatever the cause, the game goes on without discovery
-        return getattr(error, "strerror", None) or str(error) or type(error).__name__
-    return None

@@ -159,12 +159,20 @@ class _Survey:
         if sighting is None or not any(place.port for place in sighting.places):
             self._drop(name)
         elif name in self._sightings:
+            more = set(sighting.places) - set(self._sightings[name].places)
             self._sightings[name] = sighting
+            if more and not isinstance(self._results.get(name), Found):
+                # The first adapter to hear of a table may have no way to reach it.
+                self._followers[name].cancel()
+                self._start_following(name)
         elif len(self._sightings) < limits.SIGHTINGS or self._drop_a_dead_one():
             self._sightings[name] = sighting
-            self._followers[name] = trio.CancelScope()
-            self._nursery.start_soon(self._follow, name, self._followers[name])
+            self._start_following(name)
             self._nursery.start_soon(self._mark_if_slow, name)
+
+    def _start_following(self, name: str) -> None:
+        self._followers[name] = trio.CancelScope()
+        self._nursery.start_soon(self._follow, name, self._followers[name])
 
     def _drop(self, name: str) -> None:
         if self._sightings.pop(name, None):

@@ -24,3 +24,4 @@ FIRST_REDIAL = 0.1
 SLOWEST_REDIAL = 3.0
 PLACES = 8  # for each peer, from each source
 SIGHTINGS = 128
+ADAPTERS = 48  # that discovery uses, besides loopback; each takes two sockets for each use

@@ -7,6 +7,7 @@ import trio
 
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.net import discovery
+from p2pgolf.net.adapters import changed_adapters, current_adapters
 from p2pgolf.net.dialling import enter, reach
 from p2pgolf.net.door import Door
 from p2pgolf.net.errors import NetError
@@ -16,7 +17,7 @@ from p2pgolf.net.link import Link
 from p2pgolf.net.links import Links
 from p2pgolf.net.listener import open_port, serve
 from p2pgolf.net.mesh import Mesh
-from p2pgolf.net.places import Place, Source, checked_interface, local_addresses, new_addresses
+from p2pgolf.net.places import Place, Source, checked_interface, local_addresses
 from p2pgolf.net.tls import listening_context
 from p2pgolf.wire.hello import Poster, Role
 from p2pgolf.wire.table import Table
@@ -37,7 +38,7 @@ class Network:
         interface = checked_interface(interface)
         self._socket = open_port(interface, port) if listen else None
         self.port: int = self._socket.getsockname()[1] if self._socket else 0
-        self._addresses = local_addresses(interface)
+        self._adapters = current_adapters(interface)
         self._deliver = deliver
         self._us = Us(identity, interface, self.port)
         self._links = Links(identity.key, deliver)
@@ -48,7 +49,8 @@ class Network:
 
     @property
     def places(self) -> list[Place]:
-        return [Place(address, self.port) for address in self._addresses if self.port]
+        addresses = local_addresses(self._us.interface, self._adapters)
+        return [Place(address, self.port) for address in addresses if self.port]
 
     @property
     def password(self) -> str | None:
@@ -66,7 +68,7 @@ class Network:
                 if self._socket and tls:
                     nursery.start_soon(serve, self._socket, partial(self._door.greet, *tls))
                     nursery.start_soon(self._announce)
-                    nursery.start_soon(self._follow_addresses)
+                    nursery.start_soon(self._follow_adapters)
                 task_status.started()
                 await self._links.keep_pulse()
         finally:
@@ -126,7 +128,7 @@ class Network:
                     self._door.poster.name, self._us.identity.key, self._door.game, self.places
                 )
                 try:
-                    await discovery.announce(self._us.interface, ours)
+                    await discovery.announce(self._us.interface, ours, self._adapters)
                 except NetError as error:
                     if not warned:
                         advice = f"Others can still come with 'p2pgolf join {self.places[0]}'."
@@ -134,9 +136,12 @@ class Network:
                         warned = True
                 await trio.sleep(discovery.RETRY)
 
-    async def _follow_addresses(self) -> None:
+    async def _follow_adapters(self) -> None:
+        """An adapter that returns with the same address still needs new multicast sockets."""
         while True:
-            self._addresses = await new_addresses(self._us.interface, self._addresses)
+            before = self.places
+            self._adapters = await changed_adapters(self._us.interface, self._adapters)
             self._announcing.cancel()
             self._mesh.news.ring()
-            await self._deliver(Moved(self.places))
+            if self.places != before:
+                await self._deliver(Moved(self.places))

@@ -7,14 +7,15 @@ from ipaddress import IPv4Address
 from typing import NamedTuple
 
 from p2pgolf.net import limits
+from p2pgolf.net.adapters import LOOPBACK as LOOPBACK
+from p2pgolf.net.adapters import Adapter, can_bind, current_adapters
+from p2pgolf.net.adapters import is_loopback as is_loopback
 from p2pgolf.net.errors import BadAddress, Unreachable
 from p2pgolf.text import harmless
 
 DEFAULT_PORT = 24653
-LOOPBACK = "127.0.0.1"
 ANYWHERE = "0.0.0.0"
 _LOOKUP_TIME = 5.0
-_POLL = 3.0
 
 
 class Place(NamedTuple):
@@ -32,10 +33,6 @@ def _parse(address: str) -> IPv4Address | None:
         return None
 
 
-def is_loopback(address: str | None) -> bool:
-    return address is not None and address.startswith("127.")
-
-
 def may_dial(place: Place, interface: str | None) -> bool:
     """Whether this is one computer's address, and `--interface` lets us go there."""
     ip = _parse(place.address)
@@ -50,14 +47,8 @@ def checked_interface(interface: str | None) -> str | None:
         return None
     if interface == "localhost":
         return LOOPBACK
-    if _parse(interface) and may_dial(Place(interface, DEFAULT_PORT), None):
-        with socket.socket() as trial:
-            try:
-                trial.bind((interface, 0))
-            except OSError:
-                pass
-            else:
-                return interface
+    if may_dial(Place(interface, DEFAULT_PORT), None) and can_bind(interface):
+        return interface
     choices = ", ".join(dict.fromkeys([*local_addresses(None), LOOPBACK]))
     raise BadAddress(
         f"--interface {harmless(interface)} is not an IPv4 address of this computer. "
@@ -65,46 +56,15 @@ def checked_interface(interface: str | None) -> str | None:
     )
 
 
-def adapters() -> dict[str, str]:
-    """This computer's IPv4 addresses, each with its interface's name."""
-    import ifaddr
-
-    return {
-        ip.ip: adapter.nice_name
-        for adapter in ifaddr.get_adapters()
-        for ip in adapter.ips
-        if isinstance(ip.ip, str)
-    }
-
-
-def is_virtual(adapter: str) -> bool:
-    """Whether the name suggests a container, a virtual machine or a VPN."""
-    name = adapter.lower()
-    starts = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "lx", "podman")
-    tunnels = ("tun", "utun", "tap", "wg", "ppp", "tailscale", "zt")
-    return name.startswith(starts + tunnels) or "virtual" in name or "vpn" in name
-
-
-def local_addresses(interface: str | None) -> tuple[str, ...]:
+def local_addresses(
+    interface: str | None, adapters: list[Adapter] | None = None
+) -> tuple[str, ...]:
     """Where others can reach us, the likeliest first."""
     if interface and interface != ANYWHERE:
         return (interface,)
-    names = {address: name for address, name in adapters().items() if not is_loopback(address)}
-    ranked = sorted(names, key=lambda at: (IPv4Address(at).is_link_local, is_virtual(names[at])))
-    return tuple(ranked[: limits.PLACES]) or (LOOPBACK,)
-
-
-async def new_addresses(interface: str | None, known: tuple[str, ...]) -> tuple[str, ...]:
-    """Waits until this computer's addresses are no longer the known ones."""
-    import trio
-
-    if interface:
-        await trio.sleep_forever()
-    while True:
-        await trio.sleep(_POLL)
-        addresses = await trio.to_thread.run_sync(local_addresses, None)
-        if addresses != known:
-            return addresses
+    adapters = current_adapters(None) if adapters is None else adapters
+    addresses = [at for adapter in adapters for at in adapter.addresses if not is_loopback(at)]
+    return tuple(dict.fromkeys(addresses))[: limits.PLACES] or (LOOPBACK,)
 
 
 def looks_like_address(text: str) -> bool:

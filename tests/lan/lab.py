@@ -41,10 +41,30 @@ class Computer(Namespace):
     def __init__(self, lab, name, number):
         super().__init__()
         self.lab, self.name, self.cable = lab, name, f"cable{number}"
-        lab.switch.run(f"ip link add name {self.cable} type veth peer name eth0 netns {self.pid}")
+        self.fit_adapter(f"10.77.0.{number}")
+
+    def fit_adapter(self, address):
+        self.lab.switch.run(f"ip link add {self.cable} type veth peer name eth0 netns {self.pid}")
         self.run("ip link set eth0 up")
-        self.move_to(f"10.77.0.{number}")
+        self.move_to(address)
         self.plug_in()
+
+    def remove_adapter(self):
+        self.run("ip link delete eth0")
+
+    def add_ports(self, addresses, plugged_in=True):
+        """Adapters, named for their addresses, that lead to nobody."""
+        for address in addresses:
+            self.run(
+                f"ip link add e{address} up type veth peer name f{address}",
+                f"ip address add {address}/24 dev e{address}",
+                f"ip link set f{address} {'up' if plugged_in else 'down'}",
+            )
+
+    def ask_for_tables(self, destination="224.0.0.251"):
+        """The addresses in the answers to one query, as a DNS tool on this computer would see."""
+        script = Path(__file__).with_name("query.py")
+        return self.run(f"{sys.executable} {script} {self.address} {destination}").split()
 
     def move_to(self, address):
         self.address = address

@@ -1,14 +1,19 @@
 """Real DNS-SD on loopback, where other tables may be too."""
 
+import asyncio
 import errno
 import os
 import subprocess
 import sys
+from itertools import accumulate, islice, pairwise, repeat
+from unittest.mock import AsyncMock
 
 import pytest
 import trio
+import trio.testing
 
-from p2pgolf.net import discovery, finding, network, places
+from p2pgolf.net import discovery, finding, network
+from p2pgolf.net.adapters import Adapter
 from p2pgolf.net.discovery import Sighting
 from p2pgolf.net.errors import NetError
 from p2pgolf.net.events import DiscoveryOff, Moved
@@ -144,27 +149,70 @@ async def test_without_port_5353_a_table_shows_its_address_and_goes_on(port_5353
         await find_tables(LOOPBACK, PATIENCE)
 
 
-async def test_a_changed_address_is_announced_and_reported(start, monkeypatch):
+async def test_each_change_of_adapter_is_announced_and_a_new_address_reported(start, monkeypatch):
     announced, (change, changes) = [], trio.open_memory_channel(0)
 
-    async def announce(_, ours):
-        announced.append(ours.places)
+    async def announce(interface, ours, adapters):
+        announced.append(ours.places[0].address)
         await trio.sleep_forever()
 
     monkeypatch.setattr(discovery, "announce", announce)
-    monkeypatch.setattr(network, "new_addresses", lambda *_: changes.receive())
+    monkeypatch.setattr(network, "changed_adapters", lambda *_: changes.receive())
+    monkeypatch.setattr(network, "local_addresses", lambda _, adapters: adapters[0].addresses)
     host = await start()
     host.net.show(poster())
     await until(lambda: announced)
-    await change.send(("127.0.0.9",))
-    moved = [Place("127.0.0.9", host.place.port)]
-    await until(lambda: announced == [[host.place], moved] and host.events == [Moved(moved)])
+    await change.send([Adapter("plugged in again", 7, (LOOPBACK,))])
+    await until(lambda: announced == [LOOPBACK, LOOPBACK])
+    await change.send([Adapter("moved", 7, ("127.0.0.9",))])
+    await until(lambda: announced[2:] == ["127.0.0.9"] and host.events)
+    assert host.events == [Moved([Place("127.0.0.9", host.place.port)])]
 
 
-async def test_the_interfaces_are_watched(autojump_clock, monkeypatch):
-    readings = iter([{"10.0.0.5": "wlan0"}, {"10.0.0.5": "wlan0"}, {"10.0.0.6": "wlan0"}])
-    monkeypatch.setattr(places, "adapters", lambda: next(readings))
-    assert await places.new_addresses(None, ("10.0.0.5",)) == ("10.0.0.6",)
+def test_each_pause_between_queries_is_twice_the_last_up_to_an_hour():
+    times = [0, 1, 5, 14, *accumulate(islice(discovery.query_pauses(), 12))]
+    pauses = [later - earlier for earlier, later in pairwise(times)]
+    assert all(later >= min(2 * earlier, 3600) for earlier, later in pairwise(pauses))
+    assert (times[4], pauses[-1]) == (32, 3600)
+
+
+async def test_a_query_of_our_own_finds_a_table_that_the_browser_missed(nursery, monkeypatch):
+    ours = Sighting("Late", os.urandom(32), None, [Place(LOOPBACK, 1)])
+    heard = []
+    monkeypatch.setattr("zeroconf.Zeroconf._async_broadcast_service", lambda *_: asyncio.sleep(0))
+    monkeypatch.setattr("zeroconf.asyncio.AsyncServiceBrowser", lambda *_, **__: AsyncMock())
+    monkeypatch.setattr(discovery, "query_pauses", lambda: repeat(0.1))
+    nursery.start_soon(discovery.announce, LOOPBACK, ours)
+    nursery.start_soon(discovery.browse, LOOPBACK, lambda _, sighting: heard.append(sighting))
+    await until(lambda: ours in heard)
+
+
+def test_a_service_heard_on_two_adapters_is_one_sighting_until_both_lose_it():
+    wired, wireless = Adapter("eth0", 2, ("10.0.0.2",)), Adapter("wlan0", 3, ("10.1.0.2",))
+    one, other, reports = Place("10.0.0.5", 1), Place("10.1.0.5", 1), []
+    heard = discovery._Heard([wired, wireless], lambda _, now: reports.append(now and now.places))
+    heard.update("name", wireless, Sighting("Den", bytes(32), None, [other]))
+    heard.update("name", wired, Sighting("Den", bytes(32), None, [one]))
+    heard.update("name", wireless, None)
+    heard.update("name", wired, None)
+    assert reports == [[other], [one, other], [one], None]
+
+
+async def test_a_second_address_is_tried_without_waiting_for_the_first(host, monkeypatch):
+    dead_end, look = Place("127.0.0.9", 1), finding.look
+
+    async def browse(_, seen):
+        seen("name", Sighting("Kitchen", host.key, None, [dead_end]))
+        await trio.testing.wait_all_tasks_blocked()
+        seen("name", Sighting("Kitchen", host.key, None, [dead_end, host.place]))
+        await trio.sleep_forever()
+
+    def hang_at_the_dead_end(places, *rest):
+        return trio.sleep_forever() if places == [dead_end] else look(places, *rest)
+
+    monkeypatch.setattr(discovery, "browse", browse)
+    monkeypatch.setattr(finding, "look", hang_at_the_dead_end)
+    assert of(host, await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables))
 
 
 def test_the_slow_libraries_load_only_when_they_are_used():

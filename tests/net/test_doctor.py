@@ -4,7 +4,8 @@ import pytest
 import trio
 
 from p2pgolf.cli.app import run
-from p2pgolf.net import checkup, places
+from p2pgolf.net import checkup
+from p2pgolf.net.adapters import Adapter
 from p2pgolf.net.listener import open_port
 from p2pgolf.net.places import LOOPBACK
 
@@ -54,18 +55,34 @@ async def test_a_bad_address_is_bad_usage(doctor, args):
     assert f"{args[-1]} is not an" in text
 
 
+LO = Adapter("lo", 1, (LOOPBACK,))
+WIFI = Adapter("wlan0", 2, ("10.0.0.2",))
+UNPLUGGED = Adapter("eth0", 3, ("10.1.0.2",), connected=False)
+NO_NETWORK = ("problem", "No network")
+
+
 @pytest.mark.parametrize(
-    ("adapters", "verdict", "words"),
+    ("adapters", "interface", "expected"),
     [
-        ({"127.0.0.1": "lo"}, "problem", "No network"),
-        ({"169.254.0.9": "eth0"}, "note", "self-assigned"),
-        ({"10.8.0.2": "tun0"}, "note", "VPN"),
-        ({"10.0.0.2": "wlan0"}, "ok", "10.0.0.2 (wlan0)"),
+        ([LO], None, [NO_NETWORK]),
+        ([Adapter("eth0", 2, ("169.254.0.9",))], None, [("note", "self-assigned")]),
+        ([Adapter("tun0", 2, ("10.8.0.2",))], None, [("note", "VPN")]),
+        ([WIFI, UNPLUGGED, LO], None, [("ok", "10.0.0.2 (wlan0)"), ("note", "unplugged")]),
+        ([UNPLUGGED, LO], None, [("note", "unplugged"), NO_NETWORK]),
+        ([WIFI, UNPLUGGED], "10.1.0.2", [("note", "unplugged"), NO_NETWORK]),
     ],
 )
-def test_each_interface_is_judged(monkeypatch, adapters, verdict, words):
-    for module in places, checkup:
-        monkeypatch.setattr(module, "adapters", lambda: adapters)
-    (finding,) = checkup._check_interfaces(None)
-    assert finding.verdict == verdict
-    assert words in finding.text
+def test_each_interface_is_judged(adapters, interface, expected):
+    findings = checkup.check_interfaces(interface, lambda: adapters)
+    for finding, (verdict, words) in zip(findings, expected, strict=True):
+        assert finding.verdict == verdict
+        assert words in finding.text
+
+
+def test_adapters_that_cannot_be_listed_are_a_problem():
+    def read():
+        raise PermissionError(13, "Permission denied")
+
+    (finding,) = checkup.check_interfaces(None, read)
+    assert finding.verdict == "problem"
+    assert "Permission denied" in finding.text

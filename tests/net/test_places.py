@@ -44,14 +44,6 @@ def test_an_interface_must_be_one_of_ours(interface):
     assert "\x1b" not in str(caught.value)
 
 
-def test_the_likeliest_address_is_shown_first(monkeypatch):
-    found = {"127.0.0.1": "lo", "169.254.1.1": "eth1", "172.17.0.1": "docker0", "10.0.0.5": "wlan0"}
-    monkeypatch.setattr(places, "adapters", lambda: found)
-    assert places.local_addresses(None) == ("10.0.0.5", "172.17.0.1", "169.254.1.1")
-    monkeypatch.setattr(places, "adapters", lambda: {"127.0.0.1": "lo"})
-    assert places.local_addresses(None) == ("127.0.0.1",)
-
-
 def test_a_flood_of_addresses_is_bounded_and_pushes_out_only_its_own_kind():
     book, good = AddressBook(None), Place("10.0.0.5", 1)
     assert book.add(KEY, Source.NODE, [good])

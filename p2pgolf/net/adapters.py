@@ -1,0 +1,151 @@
+"""This computer's network adapters: which are connected, and which friends are likeliest to use."""
+
+import socket
+import struct
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from ipaddress import IPv4Address
+
+LOOPBACK = "127.0.0.1"
+_POLL = 3.0
+_OFF_LINK = ("198.51.100.1", 9)  # reserved for documentation, so only a default route leads there
+_SIOCGIFFLAGS, _IFF_RUNNING = 0x8913, 0x40
+
+
+@dataclass(frozen=True)
+class Adapter:
+    name: str
+    index: int | None  # Linux gives a new one to an adapter that is removed and plugged in again
+    addresses: tuple[str, ...]  # IPv4 only, and at least one
+    connected: bool = True
+
+    @property
+    def is_loopback(self) -> bool:
+        return is_loopback(self.addresses[0])
+
+    @property
+    def is_virtual(self) -> bool:
+        """Whether the name suggests a container, a virtual machine or a VPN."""
+        name = self.name.lower()
+        starts = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "lx", "podman")
+        tunnels = ("tun", "utun", "tap", "wg", "ppp", "tailscale", "zt")
+        return name.startswith(starts + tunnels) or "virtual" in name or "vpn" in name
+
+
+def is_loopback(address: str | None) -> bool:
+    return address is not None and address.startswith("127.")
+
+
+def read_adapters() -> list[Adapter]:
+    """Every adapter that has an IPv4 address, the likeliest first. Raises OSError."""
+    import ifaddr
+
+    try:
+        listed = ifaddr.get_adapters()
+    except ValueError as error:  # a name or a netmask that ifaddr cannot read
+        raise OSError(str(error)) from error
+    addresses: dict[tuple[str, int | None], list[str]] = {}
+    for adapter in listed:
+        # Linux lists an alias such as eth0:1 as if it were an adapter of its own.
+        name = adapter.nice_name.partition(":")[0] if sys.platform == "linux" else adapter.nice_name
+        for ip in adapter.ips:
+            if isinstance(ip.ip, str):
+                addresses.setdefault((name, adapter.index), []).append(ip.ip)
+    adapters = [
+        Adapter(name, index, tuple(own), _is_connected(name, own))
+        for (name, index), own in addresses.items()
+    ]
+    several = sum(not adapter.is_loopback for adapter in adapters) > 1
+    return likeliest_first(adapters, _default_route_address() if several else None)
+
+
+def likeliest_first(adapters: Iterable[Adapter], default_route: str | None) -> list[Adapter]:
+    def doubts(adapter: Adapter) -> tuple[bool, ...]:
+        self_assigned = all(map(_is_self_assigned, adapter.addresses))
+        off_route = default_route not in adapter.addresses
+        return adapter.is_loopback, self_assigned, adapter.is_virtual, off_route
+
+    return [
+        replace(adapter, addresses=tuple(sorted(adapter.addresses, key=_is_self_assigned)))
+        for adapter in sorted(adapters, key=doubts)
+    ]
+
+
+def in_use(adapters: Iterable[Adapter], interface: str | None) -> list[Adapter]:
+    """The connected adapters, cut down to the one address of `--interface` if that is given."""
+    connected = [adapter for adapter in adapters if adapter.connected]
+    if not interface:
+        return connected
+    return [
+        replace(adapter, addresses=(interface,))
+        for adapter in connected
+        if interface in adapter.addresses or (adapter.is_loopback and is_loopback(interface))
+    ][:1]
+
+
+def current_adapters(
+    interface: str | None, read: Callable[[], list[Adapter]] = read_adapters
+) -> list[Adapter]:
+    """The adapters in use. If the system will not list them, the one address that is certain."""
+    if not is_loopback(interface):
+        with suppress(OSError):
+            return in_use(read(), interface)
+    return [Adapter("", None, (interface or LOOPBACK,))]
+
+
+async def changed_adapters(
+    interface: str | None, known: list[Adapter], read: Callable[[], list[Adapter]] = read_adapters
+) -> list[Adapter]:
+    """Waits until the adapters in use are no longer the known ones."""
+    import trio
+
+    if is_loopback(interface):
+        await trio.sleep_forever()
+    while True:
+        await trio.sleep(_POLL)
+        # The listing can fail while an adapter comes or goes. The next one will show the change.
+        with suppress(OSError):
+            adapters = in_use(await trio.to_thread.run_sync(read), interface)
+            if adapters != known:
+                return adapters
+
+
+def _is_self_assigned(address: str) -> bool:
+    return IPv4Address(address).is_link_local
+
+
+def _is_connected(name: str, addresses: list[str]) -> bool:
+    """Linux keeps the address of an unplugged port usable, so there we ask for the port's flags.
+
+    Other systems withdraw such an address, or refuse to bind to it.
+    """
+    if sys.platform != "linux":
+        return any(map(can_bind, addresses))
+    import fcntl
+
+    with socket.socket(type=socket.SOCK_DGRAM) as sock:
+        try:
+            reply = fcntl.ioctl(sock, _SIOCGIFFLAGS, struct.pack("16s24x", name.encode()))
+        except OSError:
+            return any(map(can_bind, addresses))
+    (flags,) = struct.unpack_from("H", reply, 16)
+    return bool(flags & _IFF_RUNNING)
+
+
+def can_bind(address: str) -> bool:
+    with socket.socket() as trial:
+        try:
+            trial.bind((address, 0))
+        except OSError:
+            return False
+    return True
+
+
+def _default_route_address() -> str | None:
+    """Connecting a UDP socket only looks up the route. No packet is sent."""
+    with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as sock:
+        sock.connect(_OFF_LINK)
+        return str(sock.getsockname()[0])
+    return None

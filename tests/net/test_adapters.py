@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import pytest
+
+from p2pgolf.net.adapters import Adapter, changed_adapters, current_adapters, likeliest_first
+from p2pgolf.net.places import local_addresses
+
+LO = Adapter("lo", 1, ("127.0.0.1",))
+WIRED = Adapter("eth0", 2, ("10.1.0.5",))
+WIFI = Adapter("wlan0", 3, ("10.0.0.5",))
+DOCKER = Adapter("docker0", 4, ("172.17.0.1",))
+NO_ROUTER = Adapter("eth1", 5, ("169.254.1.1",))
+
+
+def readings(*results):
+    """Gives each result in turn, raising those that are errors."""
+    remaining = iter(results)
+
+    def read():
+        if isinstance(result := next(remaining), OSError):
+            raise result
+        return result
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("adapters", "default_route", "shown"),
+    [
+        ([LO, NO_ROUTER, DOCKER, WIFI], None, ("10.0.0.5", "172.17.0.1", "169.254.1.1")),
+        ([WIRED, WIFI], "10.0.0.5", ("10.0.0.5", "10.1.0.5")),
+        ([Adapter("tun0", 6, ("10.8.0.2",)), WIFI], "10.8.0.2", ("10.0.0.5", "10.8.0.2")),
+        ([replace(WIRED, connected=False), WIFI], "10.1.0.5", ("10.0.0.5",)),
+        ([Adapter("eth0", 2, ("169.254.1.1", "10.1.0.5"))], None, ("10.1.0.5", "169.254.1.1")),
+        ([LO, replace(WIRED, connected=False)], None, ("127.0.0.1",)),
+    ],
+)
+def test_the_likeliest_connected_address_is_shown_first(adapters, default_route, shown):
+    read = readings(likeliest_first(adapters, default_route))
+    assert local_addresses(None, current_adapters(None, read)) == shown
+
+
+@pytest.mark.parametrize("interface", [None, "10.0.0.5"])
+@pytest.mark.parametrize(
+    ("now", "in_use"),
+    [
+        ([replace(WIFI, index=9)], [replace(WIFI, index=9)]),
+        ([replace(WIFI, connected=False)], []),
+        ([], []),
+    ],
+)
+async def test_a_change_is_noticed_after_a_failed_poll(autojump_clock, interface, now, in_use):
+    read = readings([WIFI], OSError("out of file handles"), now)
+    assert await changed_adapters(interface, [WIFI], read) == in_use
+
+
+async def test_a_new_address_is_noticed(autojump_clock):
+    moved = [replace(WIFI, addresses=("10.0.0.6",))]
+    assert await changed_adapters(None, [WIFI], readings(moved)) == moved
+
+
+def test_an_interface_confines_us_to_one_address_of_one_adapter():
+    read = readings([WIRED, replace(WIFI, addresses=("10.0.0.4", "10.0.0.5")), LO])
+    assert current_adapters("10.0.0.5", read) == [WIFI]
+
+
+@pytest.mark.parametrize(("interface", "address"), [(None, "127.0.0.1"), ("10.0.0.5", "10.0.0.5")])
+def test_a_table_opens_even_if_the_adapters_cannot_be_listed(interface, address):
+    (adapter,) = current_adapters(interface, readings(OSError()))
+    assert adapter.addresses == (address,)
