@@ -11,6 +11,7 @@ from p2pgolf.session import steps
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
 from tests.audit import records
+from tests.cli.running import run
 from tests.session.room import Room
 from tests.store.saving import save_seat
 
@@ -172,3 +173,8 @@ def test_a_released_journal_can_be_abandoned(p2pgolf, tmp_path):
     status, out, _ = p2pgolf("abandon", "--home", sample)
     assert (status, "left out of the history" in out, journals(Home(sample))) == (0, True, [])
     assert [game.result for game in Home(sample).history(seeded=True)] == ["complete", "abandoned"]
+
+
+def test_the_plain_lobby_takes_the_command(home):
+    save_seat(home, records.unfinished(), 0, table="Back porch")
+    assert "Filed in the history" in run(typed="abandon back porch\n").stdout

@@ -8,7 +8,7 @@ from p2pgolf.session.review import Review
 from p2pgolf.wire.bodies import Close, Consent
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request
-from p2pgolf.wire.record import write_record
+from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED
 from tests.session.room import Room
 
@@ -101,3 +101,9 @@ def test_the_last_peer_to_resign_is_past_blame():
     for proof in [lie], [lie, close]:
         with pytest.raises(Malformed, match="proves nothing"):
             list(Review(write_record([*frames, Proof(tuple(proof))])))
+
+
+def test_a_table_of_a_later_version_is_not_called_damaged():
+    table = replace(Room(links=[]).table, version=3)
+    with pytest.raises(NotARecord, match="newer p2pgolf"):
+        Review(write_record([table]))

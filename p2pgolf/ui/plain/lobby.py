@@ -19,6 +19,7 @@ _COMMANDS = {
     "join": "sit down; add a table's number, name or address",
     "watch": "follow a game; add a table's number, name or address",
     "resume": "take up an unfinished game",
+    "abandon": "give up an unfinished game, keeping its scored holes",
     "tables": "list the tables nearby",
     "rules": "learn how to play, and what the house rules are",
     "history": "list your past games",
@@ -96,7 +97,7 @@ class Lobby:
 
     def _with_table(self, word: str, rest: list[str]) -> list[str]:
         """Puts a table's address for its number, and keeps a name of several words together."""
-        if word not in ("host", "join", "watch", "resume"):
+        if word not in ("host", "join", "watch", "resume", "abandon"):
             return [word, *rest]
         end = next((at for at, each in enumerate(rest) if each.startswith("-")), len(rest))
         name = " ".join(rest[:end])
