@@ -78,10 +78,12 @@ def on_signals(leave: Callable[[], object]) -> Iterator[None]:
     # The loop may be stuck writing to a reader that has stopped. The journal is safe either way.
     last_resort = threading.Timer(_SECONDS_TO_LEAVE, os._exit, [Status.UNFINISHED])
     last_resort.daemon = True
+    # A second signal can interrupt the handler of the first, even while that starts the timer.
+    first_signal = threading.Lock()
 
     def signalled(*_: object) -> None:
         leave_soon()
-        with suppress(RuntimeError):  # an earlier signal has started it
+        if first_signal.acquire(blocking=False):
             last_resort.start()
 
     before = {
