@@ -1,5 +1,6 @@
 """Makes text from a peer, a file or the keyboard safe to show."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -8,6 +9,13 @@ NAME_BYTES = 256
 _MARKS_IN_A_ROW = 4  # enough for any script; more only smears over the lines around
 _JOINERS = "\u200c\u200d"  # Persian, Indic scripts and emoji are spelt with these
 _UNSAFE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+
+LEFT_TO_RIGHT_MARK = "\u200e"
+# A run of right-to-left text, in a string that has R for each such letter, L for any other letter,
+# M for a combining mark and 0 for a digit. It goes on through the spaces, numbers and punctuation
+# of a sentence, but not past a colon, a gap between columns, or a score and its comma.
+_RIGHT_TO_LEFT_RUN = re.compile(r"R(?:(?:(?!  |0[,;] )[^RL:])*R|M)*")
+_DIRECTIONS = {"R": "R", "AL": "R", "AN": "R", "L": "L", "NSM": "M", "BN": "M", "EN": "0"}
 
 
 def harmless(text: str) -> str:
@@ -43,6 +51,25 @@ def clip(text: str, width: int) -> str:
         used += columns(char)
         if used > width:
             return text[:index]
+    return text
+
+
+def right_to_left_runs(text: str) -> list[tuple[int, int]]:
+    """Where each stretch of Hebrew, Arabic or the like starts and ends in harmless text."""
+    if text.isascii():
+        return []
+    directions = "".join(_DIRECTIONS.get(unicodedata.bidirectional(char), char) for char in text)
+    return [run.span() for run in _RIGHT_TO_LEFT_RUN.finditer(directions)]
+
+
+def isolate_right_to_left(text: str) -> str:
+    """The text with an invisible left-to-right mark on both sides of each right-to-left run.
+
+    A terminal that reorders text would otherwise reverse the numbers after a name along with it.
+    Unicode's isolates would do the same, but older terminals draw those as boxes.
+    """
+    for start, end in reversed(right_to_left_runs(text)):
+        text = LEFT_TO_RIGHT_MARK.join((text[:start], text[start:end], text[end:]))
     return text
 
 

@@ -11,6 +11,7 @@ from p2pgolf.text import (
     columns,
     distinct_names,
     harmless,
+    isolate_right_to_left,
     tidy_name,
 )
 
@@ -79,3 +80,18 @@ def test_distinct_names_differ_fit_and_stay_as_they_are(given_names):
     assert len({name.casefold() for name in names}) == len(given_names) * 2
     assert all(columns(name) <= NAME_COLUMNS for name in names)
     assert distinct_names(names) == names
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "Ann 12, José 7",
+        "|דוד|  3 -2 12",
+        "Totals: |דוד| 12, |שרה| -7.",
+        "|علي|: |مرحبا, عندي 3 نقاط|!",
+        "|בן דוד|  |שרה|",
+        "|דָוִדּ| 2 and |שרה|",
+    ],
+)
+def test_right_to_left_text_is_set_off_from_its_neighbours(marked):
+    assert isolate_right_to_left(marked.replace("|", "")) == marked.replace("|", "\u200e")

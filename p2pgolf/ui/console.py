@@ -16,6 +16,7 @@ from typing import Self
 
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.ui.bridge import on_signals
+from p2pgolf.ui.terminal import for_stdout
 
 TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
 _KEPT_BYTES = 4 * (MAX_LINE + 1)  # enough that a line which was cut is still too long
@@ -125,7 +126,7 @@ class Console:
         return (await self.ask(f"{question} Type yes or no.")).strip().lower() in ("y", "yes")
 
     def _write(self, lines: list[str]) -> None:
-        sys.stdout.write("".join(f"{line}\n" for line in lines))
+        sys.stdout.write("".join(f"{for_stdout(line)}\n" for line in lines))
         sys.stdout.flush()
 
     @contextmanager

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from p2pgolf.text import columns
+from p2pgolf.ui.terminal import can_write, for_stdout, terminal_encoding
 
 _WIDEST = 100
 _BAR_AFTER, _BAR_EVERY = 0.3, 0.1  # seconds; quick work shows no bar
@@ -26,9 +27,7 @@ class Report:
         self._begun = False
 
     def signs(self, best: str, in_ascii: str) -> str:
-        encoding = sys.stdout.encoding
-        fits = best.encode(encoding, "replace").decode(encoding) == best
-        return best if fits and self.on_screen else in_ascii
+        return best if self.on_screen and can_write(best, terminal_encoding()) else in_ascii
 
     def paint(self, text: str, code: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if self._coloured else text
@@ -48,7 +47,8 @@ class Report:
         widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             cells = zip(row, widths, strict=True)
-            print("".join(f"  {it}{' ' * (width - columns(it))}" for it, width in cells).rstrip())
+            padded = (f"  {for_stdout(it)}{' ' * (width - columns(it))}" for it, width in cells)
+            print("".join(padded).rstrip())
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[float], None]]:
@@ -74,10 +74,11 @@ class Report:
 
     def _wrapped(self, text: str, first: str, later: str) -> str:
         if not self.on_screen:
-            return first + text
-        return textwrap.TextWrapper(
+            return first + for_stdout(text)
+        rows = textwrap.TextWrapper(
             max(self._width, 20), first, later, break_long_words=False, break_on_hyphens=False
-        ).fill(text)
+        ).wrap(text)
+        return "\n".join(map(for_stdout, rows))
 
 
 def _takes_codes(stream: TextIO) -> bool:

@@ -1,11 +1,17 @@
 import asyncio
 import signal
+import subprocess
+import sys
 import threading
 
 import pytest
 import trio
+from prompt_toolkit.application import create_app_session
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
 
 from p2pgolf.ui.bridge import in_trio, on_loop, on_signals
+from p2pgolf.ui.plain.prompt import Prompt
 
 
 def test_a_job_runs_on_its_own_thread_and_all_its_news_comes_before_its_result():
@@ -63,3 +69,57 @@ def test_a_signal_calls_leave_and_the_old_handler_comes_back():
     before = signal.getsignal(signal.SIGTERM)
     asyncio.run(main())
     assert signal.getsignal(signal.SIGTERM) is before
+
+
+# The second signal comes at the worst moment: while the first is starting its thread.
+TWO_SIGNALS = """
+import asyncio, signal, sys
+from p2pgolf.ui.bridge import on_signals
+
+started = []
+
+def interrupt(frame, event, function):
+    if event == "c_call" and function.__name__ in ("start_new_thread", "start_joinable_thread"):
+        started.append(function)
+        if len(started) == 1:
+            sys.call_tracing(signal.raise_signal, (signal.SIGTERM,))
+
+async def main():
+    left = asyncio.Queue()
+    with on_signals(lambda: left.put_nowait(True)):
+        sys.setprofile(interrupt)
+        signal.raise_signal(signal.SIGTERM)
+        await left.get(), await left.get()
+    assert len(started) == 1, "the timer was started twice"
+
+asyncio.run(main())
+"""
+
+
+def test_a_signal_that_interrupts_the_handler_of_another_is_no_error():
+    done = subprocess.run([sys.executable, "-c", TWO_SIGNALS], capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def with_prompt(session):
+    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
+        return asyncio.run(session(Prompt()))
+
+
+def test_a_signal_while_the_prompt_closes_does_not_cancel_the_closing():
+    async def session(prompt):
+        async with prompt:
+            signal.raise_signal(signal.SIGTERM)
+        return "closed"
+
+    assert with_prompt(session) == "closed"
+
+
+def test_a_signal_while_the_prompt_opens_is_an_ordinary_interrupt():
+    async def session(prompt):
+        asyncio.get_running_loop().call_soon(lambda: prompt.leave())
+        with pytest.raises(KeyboardInterrupt):
+            async with prompt:
+                await prompt.read()
+
+    with_prompt(session)

@@ -9,7 +9,7 @@ from typing import Self
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.filters import Condition
-from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.key_binding import KeyBindings, KeyPress, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import BufferControl, Layout, Window
 from prompt_toolkit.layout.processors import BeforeInput, ConditionalProcessor, PasswordProcessor
@@ -18,6 +18,8 @@ from prompt_toolkit.renderer import CPR_Support
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.text import columns, harmless
 from p2pgolf.ui.console import TYPING_GAP, Console
+from p2pgolf.ui.keypad import APPLICATION_KEYPAD
+from p2pgolf.ui.terminal import for_stdout
 
 _PROMPT = "> "
 
@@ -43,10 +45,17 @@ class Prompt(Console):
         await super().__aenter__()
         ready = asyncio.Event()
         self._running = asyncio.create_task(self._run(ready))
+        # Cancelling the prompt as it starts would leave nobody to close it, so a signal waits.
+        signalled = asyncio.Event()
+        self.leave = signalled.set
         await ready.wait()
+        self.leave = self.interrupt
+        if signalled.is_set():
+            self.interrupt()
         return self
 
     async def __aexit__(self, *error: object) -> None:
+        self.leave = lambda: None  # a further signal must not cancel the closing
         if self._app.is_running and not self._app.is_done:
             self._app.exit()
         await self._running
@@ -77,7 +86,8 @@ class Prompt(Console):
         output = self._app.output
         width = output.get_size().columns - 1
         self._app.renderer.erase()
-        output.write("".join(f"{row}\r\n" for line in lines for row in _folded(line, width)))
+        rows = (for_stdout(row) for line in lines for row in _folded(line, width))
+        output.write("".join(f"{row}\r\n" for row in rows))
         output.flush()
         self._app.invalidate()
 
@@ -98,6 +108,8 @@ class Prompt(Console):
         keys.add("c-c")(lambda _: self.leave())
         keys.add("c-d", filter=Condition(lambda: not self._buffer.text))(self._quit)
         keys.add("c-z")(lambda event: event.app.suspend_to_background())
+        for final in APPLICATION_KEYPAD:
+            keys.add("escape", "O", final)(_press_keypad_key)
         return keys
 
     def _enter(self, _: KeyPressEvent) -> None:
@@ -127,6 +139,11 @@ class Prompt(Console):
             self._buffer.insert_text(certain)
         elif len(fits) > 1:
             self.say([", ".join(fit.strip() for fit in fits)])
+
+
+def _press_keypad_key(event: KeyPressEvent) -> None:
+    typed = APPLICATION_KEYPAD[event.data]
+    event.key_processor.feed(KeyPress(Keys.Enter if typed == "\r" else typed, typed), first=True)
 
 
 def _folded(line: str, width: int) -> Iterator[str]:

@@ -8,6 +8,7 @@ from p2pgolf.ui.screen.clubhouse import Clubhouse
 from p2pgolf.ui.screen.replay import Replayer
 from p2pgolf.ui.screen.shell import Shell
 from p2pgolf.ui.screen.sitting import Parting, sit
+from p2pgolf.ui.terminal import for_stdout
 
 if TYPE_CHECKING:
     from p2pgolf.audit.replay import Replay
@@ -34,5 +35,5 @@ def replay(game: "Replay") -> int:
 def _part(parting: Parting) -> int:
     with suppress(OSError):  # the window has been closed
         for line in parting.lines:
-            print(line, flush=True)
+            print(for_stdout(line), flush=True)
     return parting.status

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from p2pgolf.text import clip, columns, harmless
+from p2pgolf.text import LEFT_TO_RIGHT_MARK, clip, columns, harmless, isolate_right_to_left
 from p2pgolf.ui.screen import style
 
 Action = Callable[[], object]
@@ -71,6 +71,12 @@ class Canvas:
             row[x - 1] = (" ", style.PLAIN)
         if end < len(row) and not row[end][0]:
             row[end] = (" ", style.PLAIN)
+        if x and cells[0].startswith(LEFT_TO_RIGHT_MARK):
+            # A terminal keeps a mark in the cell before it, and loses it when that is redrawn.
+            before = x - 1 if row[x - 1][0] else x - 2
+            kept = row[before][0].removesuffix(LEFT_TO_RIGHT_MARK)
+            row[before] = (kept + LEFT_TO_RIGHT_MARK, row[before][1])
+            cells[0] = cells[0].removeprefix(LEFT_TO_RIGHT_MARK)
         row[x:end] = [(cell, look) for cell in cells]
         return end
 
@@ -122,11 +128,14 @@ def _cells(text: str) -> list[str]:
     if text.isascii():
         return list(harmless(text))
     cells: list[str] = []
-    for char in _shown(text):
+    marked = isolate_right_to_left(_shown(text))
+    for char in marked:
         if width := columns(char):
             cells += [char, ""][:width]
         elif cells:
             cells[-1 if cells[-1] else -2] += char
+    if cells and marked.startswith(LEFT_TO_RIGHT_MARK):
+        cells[0] = LEFT_TO_RIGHT_MARK + cells[0]
     return cells
 
 

@@ -11,7 +11,7 @@ from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, USUAL_HOLES
 from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.phrases import counted, listed
-from p2pgolf.ui.screen.line import TextLine
+from p2pgolf.ui.screen.editing import new_line
 from p2pgolf.ui.screen.lobby import has_room
 from p2pgolf.ui.screen.menu import Choice, Dial, Field, Item, Menu
 from p2pgolf.ui.screen.shell import Shell
@@ -55,10 +55,10 @@ async def solo(shell: Shell, options: Options) -> Sitting | None:
 
 
 async def host(shell: Shell, options: Options) -> Sitting | None:
-    terms, name, password = _Terms(options), TextLine(), TextLine(options.password or "", True)
+    terms, name, password = _Terms(options), new_line(), new_line(options.password or "")
     fields = (
         Field("Table name", name, "Left empty, the table is named after you."),
-        Field("Password", password, "Left empty, anyone may sit down."),
+        Field("Password", password, "Left empty, anyone may sit down.", secret=True),
     )
     if not await terms.settle(shell, "Host a table", "Open the table", *fields):
         return None
@@ -92,6 +92,6 @@ async def approach(
 async def text(
     shell: Shell, heading: str, why: str, label: str, given: str = "", secret: bool = False
 ) -> str | None:
-    line = TextLine(given, secret)
-    items: list[Item[bool]] = [Field(label, line), Choice("Go on", True)]
+    line = new_line(given)
+    items: list[Item[bool]] = [Field(label, line, secret=secret), Choice("Go on", True)]
     return line.text if await shell.ask(Menu(heading, items, [why])) and line.text.strip() else None

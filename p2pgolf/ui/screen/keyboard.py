@@ -1,17 +1,21 @@
-"""Tells typing from pasting.
+"""Tells typing from pasting, and Esc from the keys whose codes begin with it.
 
 Not every terminal marks a paste, but no finger is as quick as one. So keys are held for a
-moment, and text that came all at once is passed on as text, never as single keys.
+moment, and text that came all at once is passed on as text, never as single keys. Likewise,
+Esc with more right behind it is one key: Alt with another, or a code that prompt-toolkit lacks.
 """
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import groupby
+
+from p2pgolf.ui.keypad import APPLICATION_KEYPAD
 
 _GATHER = 0.01  # seconds between keys: far less than a typist's, and too little to notice
 _PASTE_ECHO = 0.3  # a long paste arrives in pieces, up to this far apart
 _AS_TEXT = {"enter": "\n", "tab": " "}
+_PARAMETERS = frozenset("0123456789:;<=>?")  # of a control sequence, in ECMA-48
 
 
 class Keyboard:
@@ -31,7 +35,7 @@ class Keyboard:
         self._timer = asyncio.get_running_loop().call_later(_GATHER, self.flush)
 
     def flush(self) -> None:
-        keys, self._keys = self._keys, []
+        keys, self._keys = list(_join_escapes(self._keys)), []
         if not keys:
             return
         text = _as_text(keys)
@@ -52,6 +56,26 @@ class Keyboard:
     def _press_all(self, keys: list[str]) -> None:
         for key in keys:
             self._press(key)
+
+
+def _join_escapes(keys: list[str]) -> Iterator[str]:
+    """The keys, with Alt+b as "alt-b", the keypad decoded, and unknown codes left out."""
+    rest = iter(keys)
+    for key in rest:
+        if key != "escape":
+            yield key
+            continue
+        escapes = 1
+        while (following := next(rest, None)) == "escape":
+            escapes += 1
+        if following is None:
+            yield from ["escape"] * escapes
+        elif following not in ("[", "O"):
+            yield f"alt-{following}"
+        else:
+            final = next((each for each in rest if each not in _PARAMETERS), "")
+            if following == "O" and escapes == 1 and (typed := APPLICATION_KEYPAD.get(final)):
+                yield "enter" if typed == "\r" else typed
 
 
 def _as_text(keys: list[str]) -> str:

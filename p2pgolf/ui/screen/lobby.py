@@ -7,6 +7,7 @@ from p2pgolf.node.events import TableInfo
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.store.home import SavedGame
+from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
@@ -73,7 +74,7 @@ class Lobby(Page[Wish | TableInfo]):
             self.finish(current)
         elif key == "c-d":
             self.finish(Wish.QUIT)
-        elif entry := by_key.get(key.lower()) or numbered.get(key):
+        elif entry := by_key.get(key.lower()) or numbered.get(as_digit(key)):
             self.finish(entry)
 
     def draw(self, canvas: Canvas, area: Rect) -> None:

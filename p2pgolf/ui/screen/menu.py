@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
+from prompt_toolkit.buffer import Buffer
+
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, wrap
-from p2pgolf.ui.screen.line import TextLine
+from p2pgolf.ui.screen.editing import draw_line, edit, insert_text
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 
 Result = TypeVar("Result")
@@ -39,8 +41,9 @@ class Dial:
 @dataclass
 class Field:
     label: str
-    line: TextLine
+    line: Buffer
     about: str = ""
+    secret: bool = False
 
 
 Item = Choice[Result] | Dial | Field
@@ -97,7 +100,7 @@ class Menu(Page[Result]):
         x = row.x + 24
         if isinstance(item, Field):
             canvas.write(x, row.y, "·" * 32, style.FAINT)
-            item.line.draw(canvas, Rect(x, row.y, 32, 1), focused=here)
+            draw_line(canvas, Rect(x, row.y, 32, 1), item.line, here, item.secret)
         elif isinstance(item, Dial):
             value = item.values[item.index]
             if isinstance(value, bool):
@@ -117,13 +120,13 @@ class Menu(Page[Result]):
         elif key == "enter":
             self.finish((item if isinstance(item, Choice) else self._first_choice()).result)
         elif isinstance(item, Field):
-            item.line.edit(key)
+            edit(item.line, key)
         elif isinstance(item, Dial) and key in ("left", "right", " "):
             item.turn(-1 if key == "left" else 1)
 
     def paste(self, text: str, entered: bool) -> None:
         if isinstance(item := self.items[self.index], Field):
-            item.line.insert(text.strip("\r\n"))
+            insert_text(item.line, text.strip("\r\n"))
             if entered:
                 self.press("enter")
         elif text == " ":  # typed so quickly among other keys that it passed for text

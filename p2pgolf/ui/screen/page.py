@@ -19,7 +19,7 @@ class Button(NamedTuple):
 
 
 class Page(Generic[Result]):
-    """Keys arrive as one character, or by a name: enter, escape, tab, up, c-u..."""
+    """Keys arrive as one character, or by a name: enter, escape, tab, up, c-u, alt-b..."""
 
     def __init__(self) -> None:
         self.finish: Callable[[Result | None], object] = lambda result: None

@@ -8,8 +8,9 @@ from p2pgolf.rules.view import View
 from p2pgolf.ui import howto
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
+from p2pgolf.ui.screen.editing import edit, insert_text, new_line
 from p2pgolf.ui.screen.game import Game, Line
-from p2pgolf.ui.screen.menu import Choice, Menu
+from p2pgolf.ui.screen.menu import STEPS, Choice, Menu
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 from p2pgolf.ui.screen.panes import draw_scorecard
 
@@ -128,16 +129,20 @@ class SureToResign(Menu[bool]):
         text = "You give up this game and cannot come back to it. To keep your seat, quit instead."
         choices = [Choice("No, keep playing", False), Choice("Yes, resign", True)]
         super().__init__("Resign?", choices, [text], alone=False)
-        self._typed = ""
+        self._answer = new_line()
 
     def press(self, key: str) -> None:
-        if len(key) == 1:
-            self.paste(key, entered=False)
-        else:
+        if key in ("escape", "enter", *STEPS):
             super().press(key)
+        else:
+            edit(self._answer, key)
+            self._point_at_answer()
 
     def paste(self, text: str, entered: bool) -> None:
-        self._typed += text.lower()
-        self.index = self._typed.strip() in ("y", "ye", "yes")
+        insert_text(self._answer, text)
+        self._point_at_answer()
         if entered:
             self.press("enter")
+
+    def _point_at_answer(self) -> None:
+        self.index = self._answer.text.strip().lower() in ("y", "ye", "yes")

@@ -1,9 +1,7 @@
 """Owns the terminal: shows one page at a time, and hands it the keys and clicks."""
 
 import asyncio
-import locale
 import os
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -23,6 +21,7 @@ from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, wrap
 from p2pgolf.ui.screen.keyboard import Keyboard
 from p2pgolf.ui.screen.page import Busy, Page
+from p2pgolf.ui.terminal import terminal_encoding
 
 Result = TypeVar("Result")
 
@@ -51,7 +50,7 @@ class Shell(Window):
             terminal_size_polling_interval=0.5 if os.name == "nt" else None,
         )
         self._app.ttimeoutlen = 0.03  # how long Esc waits to be the start of something longer
-        self._spell = style.spelling(_terminal_encoding())
+        self._spell = style.spelling(terminal_encoding())
 
     def run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
         """Takes the terminal until `flow` is done, and restores it whatever happens."""
@@ -154,8 +153,6 @@ class Shell(Window):
     def _bindings(self) -> KeyBindings:
         bindings = KeyBindings()
         bindings.add("c-c")(lambda _: self.leave())
-        bindings.add("c-l")(lambda _: self._app.renderer.clear())
-        bindings.add("c-z")(lambda _: self._app.suspend_to_background())
 
         @bindings.add(Keys.BracketedPaste)
         def paste(event: KeyPressEvent) -> None:
@@ -172,10 +169,13 @@ class Shell(Window):
         return bindings
 
     def _press(self, key: str) -> None:
-        # Nobody means a move on a table that they cannot see.
-        if self.page and not self._too_small():
+        if key == "c-l":
+            self._app.renderer.clear()
+        elif key == "c-z":
+            self._app.suspend_to_background()
+        elif self.page and not self._too_small():  # nobody means a move that they cannot see
             self.page.press(key)
-            self.redraw()
+        self.redraw()
 
     def _paste(self, text: str, entered: bool) -> None:
         if self.page and not self._too_small():
@@ -203,11 +203,3 @@ def _ask_for_room(canvas: Canvas) -> None:
     lines = wrap(text, max(min(area.width, 44), 2))
     for y, line in enumerate(lines, area.middle(1, len(lines)).y):
         canvas.centre(area, y, line)
-
-
-def _terminal_encoding() -> str:
-    """Python writes UTF-8 in the C locale, though the terminal has not said that it can read it."""
-    encoding = sys.stdout.encoding or "ascii"
-    if os.name == "nt" or not style.can_write("♥", encoding):
-        return encoding
-    return locale.getencoding()

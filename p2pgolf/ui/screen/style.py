@@ -7,7 +7,8 @@ screen reads on light and dark alike. A colour only repeats what a shape or a wo
 from collections.abc import Callable
 from functools import cache
 
-from p2pgolf.text import columns
+from p2pgolf.text import LEFT_TO_RIGHT_MARK, columns
+from p2pgolf.ui.terminal import can_write
 
 PLAIN = ""
 STRONG = "bold"
@@ -34,20 +35,15 @@ _IN_ASCII = {
 }
 
 
-def can_write(text: str, encoding: str) -> bool:
-    try:
-        text.encode(encoding)
-    except (UnicodeError, LookupError):
-        return False
-    return True
-
-
 def spelling(encoding: str) -> Callable[[str], str]:
     """Maps what a cell holds to something of the same width that the terminal can show."""
     drawn_in_ascii = not can_write("".join(_IN_ASCII), encoding)
 
     @cache
     def spell(cell: str) -> str:
+        if len(cell) > 1 and LEFT_TO_RIGHT_MARK in cell:
+            mark = LEFT_TO_RIGHT_MARK * can_write(LEFT_TO_RIGHT_MARK, encoding)
+            return mark.join(map(spell, cell.split(LEFT_TO_RIGHT_MARK)))
         if drawn_in_ascii and cell in _IN_ASCII:
             return _IN_ASCII[cell]
         return cell if can_write(cell, encoding) else "?" * columns(cell)

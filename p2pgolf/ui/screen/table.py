@@ -9,8 +9,10 @@ from p2pgolf.node.commands import Command, Look, Say, Word
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import Flip, Move
 from p2pgolf.session.events import Asked, Update, Warned
+from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.screen import advice, layout, panes, sheets, style
 from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap
+from p2pgolf.ui.screen.editing import draw_line, replace_text
 from p2pgolf.ui.screen.felt import Felt
 from p2pgolf.ui.screen.game import Game, Line
 from p2pgolf.ui.screen.keys import Keys
@@ -61,6 +63,7 @@ class Table(Page[None]):
             turn = (game.code, game.view.hole, game.view.turn, game.view.turns)
             if turn != self._rung_for:
                 self._rung_for, game.note = turn, None
+                self.keys.begin_turn()
                 self._ring()
 
     def leave(self) -> None:
@@ -71,7 +74,7 @@ class Table(Page[None]):
             self.finish(None)
 
     def press(self, key: str) -> None:
-        if len(key) == 1 and key.isalpha() and key.lower() not in "qx":
+        if len(key) == 1 and as_digit(key).isalpha() and key.lower() not in "qx":
             self._stop_reading()
         if self._sheet:
             self._sheet.press(key)
@@ -185,16 +188,16 @@ class Table(Page[None]):
     def _draw_command_line(self, canvas: Canvas, row: Rect) -> None:
         line, x = self.keys.line, canvas.write(row.x, row.y, " › ", style.KEY)
         if line.text:
-            if (completion := self.keys.completion) and not line.after:
+            if (completion := self.keys.completion) and line.document.is_cursor_at_the_end:
                 rest = fit(completion[len(line.text.lstrip()) :], row.width // 2)
                 canvas.write(x + width_of(line.text), row.y, rest, style.FAINT)
-            line.draw(canvas, Rect(x, row.y, row.right - x - 1, 1))
+            draw_line(canvas, Rect(x, row.y, row.right - x - 1, 1), line)
             return
         canvas.cursor = (x, row.y)
         game, x = self.game, canvas.write(x, row.y, " or type: ", style.FAINT)
         words: dict[str, Action] = {}
         if game.code and game.seat is not None and not game.withdrew:
-            words["say…"] = partial(line.replace, "say ")
+            words["say…"] = partial(replace_text, line, "say ")
         if game.legal:
             words["hint"] = partial(self._carry_out, Word.HINT)
         for word, action in (words | {"quit": self.leave}).items():

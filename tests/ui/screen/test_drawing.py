@@ -297,3 +297,14 @@ def test_half_a_wide_character_is_never_left():
 def test_text_is_cut_and_wrapped_by_columns():
     assert wrap("山山山 ab cd", 5) == ["山山", "山 ab", "cd"]
     assert fit_name("Bartholomew 2", 6) == "Bart…2"
+
+
+def test_a_right_to_left_name_is_set_off_from_its_scores_and_takes_no_more_room():
+    hebrew, latin = (one_card_left(names=(name, "Bruno")).screen() for name in ("דוד", "Zed"))
+    assert hebrew.count("\u200eדוד\u200e") == latin.count("Zed") >= 2
+    assert hebrew.replace("\u200eדוד\u200e", "Zed") == latin
+
+
+def test_a_mark_of_direction_is_left_out_where_it_cannot_be_written():
+    spell = style.spelling("ascii")
+    assert [spell(cell) for cell in ("│\u200e", "\u200eד", "ד\u200e")] == ["|", "?", "?"]

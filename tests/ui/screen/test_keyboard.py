@@ -4,7 +4,7 @@ import pytest
 
 from p2pgolf.ui.screen import keyboard
 
-NAMES = {"\r": "enter", "\n": "c-j", "\t": "tab", "^": "up"}
+NAMES = {"\r": "enter", "\n": "c-j", "\t": "tab", "^": "up", "\x1b": "escape", "\x7f": "backspace"}
 
 
 def heard(*bursts):
@@ -33,10 +33,26 @@ def heard(*bursts):
         ("draw\rplace 3\r", [("draw\nplace 3\n", False)]),
         ("\n\n", [("\n\n", False)]),
         ("\r3", [("\n3", False)]),
+        ("\x1b", ["escape"]),
+        ("3\x1b\x1b", ["3", "escape", "escape"]),
+        ("\x1b\x7f", ["alt-backspace"]),
+        ("\x1b^", ["alt-up"]),
+        ("\x1b\r", ["alt-enter"]),
+        ("\x1bOq", ["1"]),
+        ("\x1bOs\x1bOM", ["3", "enter"]),
+        ("\x1bOk", ["+"]),
+        ("\x1b\x1bOq", []),
+        ("\x1b[27;5;13~", []),
+        ("\x1b[I3", ["3"]),
     ],
 )
 def test_keys_that_come_at_once(burst, calls):
     assert heard(burst) == calls
+
+
+def test_no_key_with_alt_is_esc_or_the_key_alone():
+    for key in map(chr, range(32, 127)):
+        assert heard(f"\x1b{key}") in ([f"alt-{NAMES.get(key, key)}"], []), key
 
 
 def test_the_tail_of_a_long_paste_is_no_keystroke(monkeypatch):

@@ -3,12 +3,15 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from prompt_toolkit.application import DummyApplication
+from prompt_toolkit.application.current import set_app
 
 from p2pgolf.node.commands import COMMANDS, Drop, Kick, Say, Word
 from p2pgolf.node.events import Rejected, Seated, TableInfo
 from p2pgolf.rules.moves import VERBS
 from p2pgolf.session.events import Asked, Overdue, Update
-from p2pgolf.ui.screen.menu import Choice, Dial, Menu
+from p2pgolf.ui.screen.editing import new_line
+from p2pgolf.ui.screen.menu import Choice, Dial, Field, Menu
 from tests.ui.screen.staging import (
     NAMES,
     Stage,
@@ -21,6 +24,7 @@ from tests.ui.screen.staging import (
 )
 
 ANY_KEY = [*"13txd ?+!山\u0301", "enter", "escape", "tab", "left", "down", "backspace", "pageup"]
+ANY_KEY += ["alt-backspace", "alt-u", "c-t", "c-_", "é", "-", "ש"]
 MOMENTS = [before_flips, out_of_turn, on_turn, holding]
 
 
@@ -62,6 +66,16 @@ def click(stage, text, down=0):
         (holding, "discard\r", ["discard"]),
         (holding, "place 3\r", ["place 3"]),
         (holding, "p3\r", ["place 3"]),
+        (before_flips, "&é", ["flip 1 2"]),
+        (before_flips, "\"'", ["flip 3 4"]),
+        (before_flips, "(-", ["flip 5 6"]),
+        (before_flips, "۱４", ["flip 1 4"]),
+        (on_turn, "té", ["take 2"]),
+        (on_turn, "t§", ["take 6"]),
+        (holding, "é", ["place 2"]),
+        (holding, "?é", []),
+        (holding, "'", []),
+        (holding, "'\r", ["place 4"]),
     ],
 )
 def test_what_is_typed_makes_exactly_these_moves(moment, typed, moves):
@@ -122,12 +136,14 @@ def test_a_key_held_down_from_before_the_turn_does_not_play_it():
     assert stage.moves == ["draw"]
 
 
-def test_the_enter_after_going_out_does_not_skip_the_scorecard():
+@pytest.mark.parametrize("typed", ["t6", "6\r", "take 6\r"])
+@pytest.mark.parametrize("enters", [1, 2, 40])
+def test_the_enter_after_going_out_does_not_skip_the_scorecard(typed, enters):
     stage = one_card_left()
-    stage.type("t6")
-    stage.play(0, "take 6").type("\r")
+    stage.type(typed)
+    stage.play(0, "take 6").type("\r" * enters)
     assert Word.NEXT not in stage.sent
-    stage.type("\r")
+    stage.type("\r", pause=2)
     assert stage.sent[-1] is Word.NEXT
     assert "next hole" not in stage.screen()
 
@@ -216,6 +232,14 @@ def test_a_vote_to_drop_takes_a_key_and_an_enter():
     assert stage.sent == [Drop("Bruno")]
 
 
+def test_the_answer_about_resigning_can_be_edited():
+    stage = on_turn()
+    stage.type("resign\ryes")
+    stage.page.press("alt-backspace")
+    stage.type("\r")
+    assert stage.sent == []
+
+
 @pytest.mark.parametrize(("answer", "sent"), [("y", [Word.RESIGN]), ("n", []), ("say hey", [])])
 def test_the_answer_about_resigning_can_be_typed(answer, sent):
     stage = on_turn()
@@ -270,3 +294,86 @@ def test_a_space_ticks_a_box_even_when_it_comes_in_a_burst():
     assert box.index == 0
     menu.paste(" ", entered=False)
     assert box.index == 1
+
+
+@pytest.mark.parametrize(
+    ("keys", "text"),
+    [
+        ("alt-backspace", "say good "),
+        ("alt-b alt-b alt-d", "say  luck"),
+        ("c-left c-delete", "say good "),
+        ("home alt-f c-right c-k", "say good"),
+        ("alt-left c-b c-d", "say goodluck"),
+        ("c-a c-f delete c-e c-t", "sy good lukc"),
+        ("alt-b alt-u", "say good LUCK"),
+        ("c-u c-y", "say good luck"),
+        ("c-w c-w c-_", "say good "),
+        ("alt-x alt-3 alt-enter f5", "say good luck"),
+    ],
+)
+def test_the_usual_editing_keys_edit_at_the_table_and_in_a_form(keys, text):
+    stage, field = on_turn(), Field("Name", new_line("say good luck"))
+    stage.type("say good luck")
+    for page in (stage.page, Menu("Name", [field, Choice("Go on", True)])):
+        with set_app(DummyApplication()):
+            for key in keys.split():
+                page.press(key)
+    assert (stage.page.keys.line.text, field.line.text, stage.sent) == (text, text, [])
+
+
+def test_a_line_cannot_be_made_longer_than_its_limit():
+    stage = on_turn()
+    stage.page.paste("a" * 600, False)
+    with set_app(DummyApplication()):
+        for key in ("c-u", "c-y", "c-y", "b"):
+            stage.page.press(key)
+    assert stage.page.keys.line.text == "a" * 500
+
+
+@pytest.mark.parametrize("burst", ["15", "&(", "  ", "1 5", "xx"])
+def test_keys_that_came_at_once_during_the_deal_are_dropped(burst):
+    stage = Stage()
+    stage.page.paste(burst, False)
+    assert stage.page.keys.line.text == ""
+    stage.deal().type("24", pause=1)
+    assert stage.moves == ["flip 2 4"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"), [("\r", "flip 1 5"), ("24", "flip 2 4"), ("flip 2 3\r", "flip 2 3")]
+)
+def test_keys_that_came_at_once_in_turn_are_offered_and_block_nothing(typed, sent):
+    stage = before_flips()
+    stage.now += 1
+    stage.page.paste("15", False)
+    assert "[Enter] flip 1 5" in stage.screen()
+    stage.type(typed)
+    assert (stage.moves, stage.page.keys.line.text) == ([sent], "")
+
+
+def test_keys_that_were_held_up_until_the_deal_was_over_are_dropped():
+    stage = before_flips()
+    stage.page.paste("15", False)
+    assert (stage.page.keys.line.text, stage.sent) == ("", [])
+    assert "[1-6] turn up any two" in stage.screen()
+
+
+def test_a_draw_and_a_place_that_came_at_once_are_not_a_take():
+    stage = on_turn()
+    stage.page.paste(" 3", True)
+    assert stage.sent == []
+    assert "none was played" in stage.screen()
+
+
+def test_every_azerty_digit_acts_at_once_when_the_layout_is_known():
+    stage = before_flips()
+    stage.type("&é")
+    stage.play(0, "flip 1 2").play(1, "flip 1 2", "draw", "discard").play(0, "draw").type("'")
+    assert stage.moves == ["flip 1 2", "place 4"]
+
+
+def test_the_enter_after_a_click_that_goes_out_does_not_skip_the_scorecard():
+    stage = one_card_left().play(0, "draw")
+    click(stage, " 6 ─", down=1)
+    stage.play(0, "place 6").type("\r")
+    assert [str(command) for command in stage.sent] == ["place 6"]

@@ -196,8 +196,25 @@ def test_a_failure_is_told_on_the_normal_screen():
         assert b"no unfinished game" in table.output.rpartition(b"\x1b[?1049l")[2]
 
 
-def test_ascii_and_no_colour():
-    with Terminal(*SOLO, LC_ALL="C", NO_COLOR="1") as table:
+def test_alt_keys_edit_and_the_keypad_plays():
+    with Terminal(*SOLO) as table:
+        table.expect(r"\[1-6\] turn up")
+        table.act("say good luck")
+        table.send("\x1b\x7f")
+        table.expect(r"› say good\s*\Z")
+        table.send("\x1b[1;3D\x1bx\x1b[3;9~\x1b\x0c")
+        table.act("so ")
+        table.send("\x1bOM")
+        table.expect("Ada: so good")
+        table.act("\x1bOq")
+        table.send("\x1bOu")
+        table.expect(r"(?s)You turned up \S+ in slot 1 and .*in slot 5")
+
+
+@pytest.mark.parametrize("variable", ["LC_ALL", "LANG"])
+def test_ascii_and_no_colour(variable):
+    c_locale = {"LC_ALL": "", "LC_CTYPE": "", variable: "C"}
+    with Terminal(*SOLO, **c_locale, NO_COLOR="1") as table:
         table.expect(r"\[1-6\] turn up")
         table.expect(r"\+- 1 -\+")
         assert table.output.isascii()
