@@ -1,7 +1,5 @@
 import asyncio
 import signal
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -71,34 +69,23 @@ def test_a_signal_calls_leave_and_the_old_handler_comes_back():
     assert signal.getsignal(signal.SIGTERM) is before
 
 
-# The second signal comes at the worst moment: while the first is starting its thread.
-TWO_SIGNALS = """
-import asyncio, signal, sys
-from p2pgolf.ui.bridge import on_signals
+def test_a_signal_that_interrupts_the_handler_of_another_starts_no_second_timer(monkeypatch):
+    starts = []
 
-started = []
+    def start_and_be_interrupted(timer):
+        starts.append(timer)
+        if len(starts) == 1:
+            signal.raise_signal(signal.SIGTERM)
 
-def interrupt(frame, event, function):
-    if event == "c_call" and function.__name__ in ("start_new_thread", "start_joinable_thread"):
-        started.append(function)
-        if len(started) == 1:
-            sys.call_tracing(signal.raise_signal, (signal.SIGTERM,))
+    async def main():
+        left = []
+        with on_signals(lambda: left.append(True)):
+            signal.raise_signal(signal.SIGTERM)
+            await asyncio.sleep(0)
+        return left
 
-async def main():
-    left = asyncio.Queue()
-    with on_signals(lambda: left.put_nowait(True)):
-        sys.setprofile(interrupt)
-        signal.raise_signal(signal.SIGTERM)
-        await left.get(), await left.get()
-    assert len(started) == 1, "the timer was started twice"
-
-asyncio.run(main())
-"""
-
-
-def test_a_signal_that_interrupts_the_handler_of_another_is_no_error():
-    done = subprocess.run([sys.executable, "-c", TWO_SIGNALS], capture_output=True, timeout=60)
-    assert (done.returncode, done.stderr) == (0, b"")
+    monkeypatch.setattr(threading.Timer, "start", start_and_be_interrupted)
+    assert (len(asyncio.run(main())), len(starts)) == (2, 1)
 
 
 def with_prompt(session):
