@@ -18,13 +18,16 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from io import BytesIO
 from itertools import count
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Required, TypeAlias, TypedDict, TypeGuard, TypeVar
 
 MARK = b"\x89p2pgolf"
 MAX_RECORD, MAX_FRAME, MAX_BODY, MAX_ITEMS = 32 << 20, 65536, 16384, 64
 TABLE, MESSAGE, PROOF, REQUEST, CHANGE = range(1, 6)
 SIGN, COMMIT, SHUFFLE, PROVE, READY, OPEN, MOVE, REVEAL, CLOSE = range(1, 10)
+
+T = TypeVar("T")
 
 
 class Invalid(Exception):
@@ -38,6 +41,14 @@ def require(condition: object, reason: str) -> None:
 
 # 1. Encodings: msgpack
 
+Value: TypeAlias = "bool | int | str | bytes | list[Value] | None"
+Shape: TypeAlias = "type | int | Sequence[Shape] | set[Shape]"
+# A frame or a body is laid out as its tag and then the shape of each field.
+Layout: TypeAlias = tuple[int, *tuple[Shape, ...]]
+# The types of an array's fields follow from the shape that it was checked against at run time,
+# which a type checker cannot see.
+Fields: TypeAlias = list[Any]
+
 CONSTANTS = {0xC0: None, 0xC2: False, 0xC3: True}
 # For each type: its one-byte form (first tag, how many), then its longer forms (tag: width).
 FORMS: dict[type, tuple[int, int, dict[int, int]]] = {
@@ -46,27 +57,28 @@ FORMS: dict[type, tuple[int, int, dict[int, int]]] = {
     bytes: (0x00, 0, {0xC4: 1, 0xC5: 2, 0xC6: 4}),
     list: (0x90, 16, {0xDC: 2, 0xDD: 4}),
 }
+# The signed forms of an integer are never canonical, but section 10 reads a version in any form.
+SIGNED_FORMS = {0xD0: 1, 0xD1: 2, 0xD2: 4, 0xD3: 8}
 
 
-def enc(value: Any) -> bytes:
-    kind = type(value)
-    if kind not in FORMS:
+def enc(value: Value) -> bytes:
+    if value is None or isinstance(value, bool):
         return bytes(tag for tag, constant in CONSTANTS.items() if constant is value)
-    if kind is int:
+    if isinstance(value, int):
         n, rest = value, b""
-    elif kind is list:
+    elif isinstance(value, list):
         n, rest = len(value), b"".join(map(enc, value))
     else:
-        rest = value.encode() if kind is str else value
+        rest = value.encode() if isinstance(value, str) else value
         n = len(rest)
-    first, few, longer = FORMS[kind]
+    first, few, longer = FORMS[type(value)]
     if n < few:
         return bytes([first + n]) + rest
     tag = next(tag for tag, width in longer.items() if n < 256**width)
     return bytes([tag]) + n.to_bytes(longer[tag], "big") + rest
 
 
-def dec(data: bytes) -> Any:
+def dec(data: bytes) -> Value:
     """Decode loosely, then insist on the same bytes back: one value has one encoding."""
     bad, at = "the bytes are not canonical msgpack", 0
 
@@ -76,7 +88,7 @@ def dec(data: bytes) -> Any:
         require(at <= len(data), bad)
         return data[at - n : at]
 
-    def value(depth: int) -> Any:
+    def value(depth: int) -> Value:
         tag = take(1)[0]
         if tag in CONSTANTS:
             return CONSTANTS[tag]
@@ -98,7 +110,7 @@ def dec(data: bytes) -> Any:
     return result
 
 
-def fits(value: Any, shape: Any) -> bool:
+def fits(value: Value, shape: Shape) -> bool:
     """A shape is a type, a length of bytes, a tuple of fields, [each item], or {alternatives}."""
     if isinstance(shape, type):
         return type(value) is shape  # Not isinstance: true must not pass for 1.
@@ -112,8 +124,15 @@ def fits(value: Any, shape: Any) -> bool:
     return len(value) == len(shapes) and all(map(fits, value, shapes))
 
 
-def tagged(value: Any, tag: int, *fields: Any) -> bool:
-    return fits(value, (int, *fields)) and value[0] == tag
+def tagged(value: Value, tag: int, *fields: Shape) -> TypeGuard[Fields]:
+    return isinstance(value, list) and fits(value, (int, *fields)) and value[0] == tag
+
+
+def expect(value: Value, shape: Layout, reason: str) -> Fields:
+    """Return the array, which must have this tag and these fields."""
+    if not tagged(value, *shape):
+        raise Invalid(reason)
+    return value
 
 
 # 1. Encodings: hashes
@@ -376,11 +395,31 @@ class Deck:
 # 2, 4, 7 and 9. The table and the log: who signed what, with no knowledge of cards
 
 
+class Verdict(TypedDict, total=False):
+    """What is printed for a record. The status decides which other keys are present."""
+
+    status: Required[str]
+    reason: str
+    seat: int
+    accused: int
+    digest: str
+    winners: list[int]
+    step: int
+    game: str
+    players: list[str]
+    totals: list[int | None]
+    scores: list[list[int | None]]
+    grids: list[list[str | None]]
+    unrevealed_decks: int
+    record: str
+    not_checked: str
+
+
 class Stop(Exception):
     """The record ends before the game does, with this verdict."""
 
-    def __init__(self, status: str, **details: Any) -> None:
-        self.verdict = {"status": status, **details}
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
 
 
 class Withdrawal(Exception):
@@ -391,15 +430,20 @@ class TooFewSeats(Exception):
     """A Change ended the game."""
 
 
-Bodies = dict[int, Any]  # For each peer that owed a step, what the check made of its body.
+Bodies: TypeAlias = dict[int, T]  # For each peer that owed a step, what the check made of its body.
 
 
 class Log:
-    def __init__(self, frames: Iterator[Any]) -> None:
+    holes: int
+    rules: list[str]
+    peers: list[list[bytes]]  # Each peer has a key and a nonce hash.
+    names: list[str]
+    owners: list[int]
+
+    def __init__(self, frames: Iterator[list[Value]]) -> None:
         self.frames = frames
-        table = next(frames, None)
-        shape = (int, int, [str], bool, [(32, 32)], [(str, int)])
-        require(tagged(table, TABLE, *shape), "the record does not begin with a table")
+        shape: Layout = (TABLE, int, int, [str], bool, [(32, 32)], [(str, int)])
+        table = expect(next(frames, None), shape, "the record does not begin with a table")
         _, version, self.holes, self.rules, _, self.peers, seats = table
         self.names, self.owners = [name for name, _ in seats], [peer for _, peer in seats]
         self.roster = list(range(len(self.peers)))
@@ -419,56 +463,57 @@ class Log:
     def playing(self) -> list[int]:
         return [seat for seat, peer in enumerate(self.owners) if peer in self.roster]
 
-    def check_signature(self, label: str, frame: list[Any]) -> None:
+    def check_signature(self, label: str, frame: Fields) -> None:
         peer, signature = frame[-2:]
         require(peer < len(self.peers), f"a {label} names a peer that is not at the table")
         data = pack(label, self.game, enc(frame[:-1]))
         require(signs(self.peers[peer][0], data, signature), f"a {label} has a false signature")
 
-    def message(self, frame: Any) -> tuple[int, bytes]:
+    def message(self, frame: Value) -> tuple[int, bytes]:
         """The author and body of a Message that is signed for this very point of the log."""
-        require(tagged(frame, MESSAGE, int, 32, bytes, int, 64), "a step lacks a message")
-        _, step, head, body, peer, _ = frame
+        fields = expect(frame, (MESSAGE, int, 32, bytes, int, 64), "a step lacks a message")
+        _, step, head, body, peer, _ = fields
         require(len(body) <= MAX_BODY, "a message is too long")
-        self.check_signature("message", frame)
+        self.check_signature("message", fields)
         require((step, head) == (self.steps, self.head), "a message is for another step or head")
         return peer, body
 
-    def advance(self, label: str, frames: list[Any]) -> None:
+    def advance(self, label: str, frames: list[list[Value]]) -> None:
         self.head = digest(label, self.head, *(enc(frame[:-1]) for frame in frames))
         self.steps += 1
 
     def step(
         self,
         owed: Sequence[int],
-        shape: tuple[Any, ...],
-        check: Callable[..., Any],
-        effect: Callable[[Bodies], None] | None = None,
-        blame: Callable[[Bodies], int | None] = lambda bodies: None,
-    ) -> Bodies:
+        shape: Layout,
+        check: Callable[..., T],
+        effect: Callable[[Bodies[T]], None] | None = None,
+        blame: Callable[[Bodies[T]], int | None] = lambda bodies: None,
+    ) -> Bodies[T]:
         """Read the step that is due, or whatever stands in its place.
 
         `check(peer, *fields)` judges one body and changes nothing. `blame` and `effect` see the
         whole step before it counts, so that a fault that they find lies at this step.
         """
 
-        def judge(peer: int, data: bytes) -> Any:
+        def judge(peer: int, data: bytes) -> T:
             require(peer in owed, "a message was not owed")
-            body = dec(data)
-            require(tagged(body, *shape), "a body is not what the step calls for")
+            body = expect(dec(data), shape, "a body is not what the step calls for")
             return check(peer, *body[1:])
 
         first = next(self.frames, None)
         if first is None:
             require(self.steps, "nobody has signed the table")
-            raise Stop("unfinished")
+            raise Stop({"status": "unfinished"})
         if tagged(first, CHANGE, list) and shape[0] != CLOSE:
             self.change(first[1])
         if tagged(first, PROOF, list):
             self.accusation(first[1], shape[0], judge, blame)
-        frames, bodies = [], {}
+        frames: list[list[Value]] = []
+        bodies: Bodies[T] = {}
         for due in owed:
-            frames.append(next(self.frames, None) if frames else first)
+            # If the frames have run out, the empty array is refused like any other non-Message.
+            frames.append(next(self.frames, []) if frames else first)
             peer, data = self.message(frames[-1])
             require(peer == due, "a message is missing, repeated or out of order")
             bodies[peer] = judge(peer, data)
@@ -478,9 +523,11 @@ class Log:
         self.advance("step", frames)
         return bodies
 
-    def change(self, requests: list[Any]) -> NoReturn:
-        shape = (REQUEST, int, {32, type(None)}, int, int, 64)
-        require(requests and all(tagged(r, *shape) for r in requests), "a change is malformed")
+    def change(self, frames: list[Value]) -> NoReturn:
+        head_or_nil: Shape = {32, type(None)}
+        shape: Layout = (REQUEST, int, head_or_nil, int, int, 64)
+        require(frames, "a change is malformed")
+        requests = [expect(frame, shape, "a change is malformed") for frame in frames]
         for request in requests:
             self.check_signature("request", request)
         _, _, head, drop, _, _ = requests[0]
@@ -504,10 +551,10 @@ class Log:
 
     def accusation(
         self,
-        frames: list[Any],
+        frames: list[Value],
         kind: int,
-        judge: Callable[[int, bytes], Any],
-        blame: Callable[[Bodies], int | None],
+        judge: Callable[[int, bytes], T],
+        blame: Callable[[Bodies[T]], int | None],
     ) -> NoReturn:
         """Judge a Proof. It is unsigned, so only the Messages in it carry any weight."""
         require(1 <= len(frames) <= 6, "an accusation is malformed")
@@ -517,8 +564,10 @@ class Log:
 
         def stop(status: str, peer: int, reason: str) -> NoReturn:
             require(next(self.frames, None) is None, "something follows the accusation")
-            key = "seat" if status == "cheat" else "accused"
-            raise Stop(status, **{key: self.owners.index(peer)}, reason=reason)
+            seat = self.owners.index(peer)
+            if status == "cheat":
+                raise Stop({"status": status, "seat": seat, "reason": reason})
+            raise Stop({"status": status, "accused": seat, "reason": reason})
 
         if len(peers) == 2 and peers[0] == peers[1] and messages[0] < messages[1]:
             stop("cheat", peers[0], "it signed two messages for one step")
@@ -539,7 +588,7 @@ class Log:
 # 3, 4, 5 and 7. The replay: plays the game, and asks the log for each step that play needs
 
 
-def persist(action: Callable[[], Any]) -> Any:
+def persist(action: Callable[[], T]) -> T:
     """Do something that a withdrawal makes the remaining peers begin again."""
     while True:
         with suppress(Withdrawal):
@@ -638,7 +687,7 @@ class Replay:
     def open(self, positions: list[int]) -> None:
         deck = self.usable(positions[0])  # One Open never spans two packs.
 
-        def effect(sent: Bodies) -> None:
+        def effect(sent: Bodies[list[Point]]) -> None:
             for i, position in enumerate(positions):
                 self.known[position] = deck.open(position, [s[i] for s in sent.values()])
 
@@ -693,7 +742,7 @@ class Replay:
                 require(len(moves) == 1 and re.fullmatch(legal, moves[0]), "a move is not allowed")
                 return moves[0], self.shares(peer, held, share) if held else []
 
-            def effect(sent: Bodies) -> None:
+            def effect(sent: Bodies[tuple[str, list[Point]]]) -> None:
                 for p in held:
                     self.known[p] = self.decks[p].open(p, others + sent[peer][1])
 
@@ -710,7 +759,7 @@ class Replay:
                 sent = log.step(owed, (OPEN, bytes), lambda p, b: self.shares(p, top, b))
                 others.extend(share for (share,) in sent.values())
 
-        def while_seated(action: Callable[[], Any]) -> Any:
+        def while_seated(action: Callable[[], T]) -> T | None:
             return persist(lambda: action() if peer in log.roster else None)
 
         text = while_seated(lambda: move("draw|take [1-6]", []))
@@ -748,14 +797,14 @@ class Replay:
                 require(key == deck.keys[peer], "a key share does not follow from its seed")
             return seeds
 
-        def seeded(sent: Bodies) -> Iterator[tuple[Deck, tuple[bytes, ...]]]:
+        def seeded(sent: Bodies[list[bytes]]) -> Iterator[tuple[Deck, tuple[bytes, ...]]]:
             return zip(decks, zip(*sent.values(), strict=True), strict=True)
 
-        def blame(sent: Bodies) -> int | None:
+        def blame(sent: Bodies[list[bytes]]) -> int | None:
             culprits = (deck.unseeded(seeds) for deck, seeds in seeded(sent))
             return next((peer for peer in culprits if peer is not None), None)
 
-        def effect(sent: Bodies) -> None:
+        def effect(sent: Bodies[list[bytes]]) -> None:
             for deck, seeds in seeded(sent):
                 order, _ = derive(seeds, len(deck.cards), len(seeds))
                 agree = all(order[place] == j for place, j in deck.opened.items())
@@ -769,7 +818,40 @@ class Replay:
 # 10. The record
 
 
-def read_frames(data: bytes) -> Iterator[Any]:
+def newer_table(data: bytes) -> bool:
+    """Whether the file has a good header, and then a whole frame that opens a newer table.
+
+    A later version may change the layout and the encoding. So this reads only the array header,
+    the tag and the version, in any form that msgpack allows, and cannot use `dec`.
+    """
+    start = len(MARK) + 5
+    size = int.from_bytes(data[start - 4 : start], "big")
+    if not data.startswith(MARK + b"\x01") or size > MAX_FRAME or start + size > len(data):
+        return False
+    frame = BytesIO(data[start : start + size])
+
+    def take(n: int) -> bytes:
+        chunk = frame.read(n)
+        require(len(chunk) == n, "the frame ends too soon")
+        return chunk
+
+    def number(kind: type) -> int:
+        tag = take(1)[0]
+        first, few, longer = FORMS[kind]
+        if tag in longer:
+            return int.from_bytes(take(longer[tag]), "big")
+        if kind is int and tag in SIGNED_FORMS:
+            return int.from_bytes(take(SIGNED_FORMS[tag]), "big", signed=True)
+        require(first <= tag < first + few, "the frame does not begin as a table does")
+        return tag - first
+
+    try:
+        return number(list) >= 2 and number(int) == TABLE and number(int) > 2
+    except Invalid:
+        return False
+
+
+def read_frames(data: bytes) -> Iterator[list[Value]]:
     """Yield frames one by one, so that damage is found at the step where it lies."""
     require(data.startswith(MARK), "the opening mark is damaged or cut off")
     at = len(MARK) + 1
@@ -783,18 +865,23 @@ def read_frames(data: bytes) -> Iterator[Any]:
             require(data[at:] == MARK, "the end of the file is damaged")
             return
         frame = dec(data[start:at])
-        require(type(frame) is list, "a frame is not an array")
+        if not isinstance(frame, list):
+            raise Invalid("a frame is not an array")
         yield frame
 
 
-def check_record(data: bytes) -> dict[str, Any]:
+def check_record(data: bytes) -> Verdict:
     if len(data) > MAX_RECORD:
         return {"status": "unreadable", "reason": "the file is too large to be a record"}
     if not data or not (MARK.startswith(data[:8]) or data.endswith(MARK)):
         return {"status": "unreadable", "reason": "the file is not a p2pgolf record"}
     if data.startswith(MARK) and data[8:9] not in (b"", b"\x01"):
         return {"status": "unreadable", "reason": "the record is of another format"}
+    if newer_table(data):
+        reason = "the table is of a later protocol version, and needs a newer checker"
+        return {"status": "unreadable", "reason": reason}
     log = None
+    verdict: Verdict
     try:
         log = Log(read_frames(data))
         replay = Replay(log)
@@ -832,7 +919,7 @@ SUMMARIES = {
 NOT_CHECKED = "the zero-knowledge proofs of the shuffles"
 
 
-def describe(verdict: dict[str, Any]) -> str:
+def describe(verdict: Verdict) -> str:
     # Paths and names go through json.dumps, which leaves only printable ASCII.
     lines = [f"{json.dumps(verdict['record'])}: {SUMMARIES[verdict['status']].format(**verdict)}"]
     for seat, name in enumerate(verdict.get("players", [])):
