@@ -14,6 +14,7 @@ from p2pgolf.node.plans import Ambiguous, Options, Resume
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless
 from p2pgolf.ui.standings import describe_game, game_facts
+from p2pgolf.ui.terminal import for_stdout
 
 
 @click.command()
@@ -33,12 +34,16 @@ def abandon(game: str | None, name: str | None, home: Path | None, as_json: bool
         if not can_ask(as_json):
             raise
         done = abandon_game(_ask_which(several), options)
-    print(json.dumps(_facts(done)) if as_json else "\n".join(map(harmless, _sentences(done))))
+    print(
+        json.dumps(_facts(done))
+        if as_json
+        else "\n".join(for_stdout(harmless(line)) for line in _sentences(done))
+    )
 
 
 def _ask_which(several: Ambiguous) -> str | None:
     for number, (line, _) in enumerate(several.choices, 1):
-        print(f"{number}. {line}")
+        print(for_stdout(f"{number}. {line}"))
     question = "Which game do you abandon? Type its number, or Ctrl-C for none"
     _, plan = several.choices[click.prompt(question, type=Between(1, len(several.choices))) - 1]
     assert isinstance(plan, Resume)

@@ -13,6 +13,7 @@ from p2pgolf.node.plans import Failure, Status
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless
 from p2pgolf.ui.standings import describe_game, game_facts, history_notes, statistics, summary
+from p2pgolf.ui.terminal import for_stdout
 
 
 @click.command()
@@ -27,7 +28,7 @@ def history(name: str | None, home: Path | None, as_json: bool) -> None:
         print(harmless(note), file=sys.stderr)
     if not as_json:
         for number, game in enumerate(games, 1):
-            print(f"{number}. {describe_game(game)}")
+            print(for_stdout(f"{number}. {describe_game(game)}"))
         print(summary(games))
         return
     past = [game_facts(game) for game in games]

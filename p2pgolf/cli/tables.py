@@ -9,6 +9,7 @@ from p2pgolf.cli.options import interface_option, json_option, seconds
 from p2pgolf.node.finding import find_tables
 from p2pgolf.session.events import Update
 from p2pgolf.ui.jsonlines import as_object
+from p2pgolf.ui.terminal import for_stdout
 from p2pgolf.ui.words import address_of, describe_table
 
 
@@ -29,4 +30,4 @@ def tables(wait: float, interface: str | None, as_json: bool) -> None:
         if as_json:
             print(json.dumps(as_object(Update(table))))
         else:
-            print(f"{describe_table(table)}, at {address_of(table)}")
+            print(for_stdout(f"{describe_table(table)}, at {address_of(table)}"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from p2pgolf.node.commands import COMMANDS, BadCommand, seat_named
-from p2pgolf.node.events import CaughtUp, Hinted, Notice, Rejected, Seated, TableInfo
+from p2pgolf.node.events import Abandoned, CaughtUp, Hinted, Notice, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import PRINTED, rule_names
@@ -64,7 +64,7 @@ class Narrator:
         if isinstance(event, TableInfo | protocol.Started):
             self.rules = event.rules
         self.view = update.view or self.view
-        self.over |= isinstance(event, protocol.Ended | protocol.Cheated)
+        self.over |= isinstance(event, protocol.Ended | protocol.Cheated | Abandoned)
         match event:
             case TableInfo():
                 return [f"Table {describe_table(event)}.", *house_rules(event.rules)]
@@ -75,6 +75,8 @@ class Narrator:
                 return self._scored(event)
             case protocol.Ended():
                 return [self._won(event), *_kept(event.record)]
+            case Abandoned(record):
+                return ["You abandoned the game. Its scored holes are kept.", *_kept(record)]
             case protocol.Cheated(seat, reason, _, record):
                 caught = f"{self.player(seat)} cheated: their program {reason}. Nobody wins."
                 return [caught, *_kept(record)]
@@ -214,7 +216,9 @@ class Narrator:
                 advice = (
                     f"type drop {self.player(seats[0])} to vote to play on without them"
                     if droppable and self.seat is not None
-                    else "wait, or type quit and come back later"
+                    else "wait, type quit and come back later, or type abandon to give the game up"
+                    if self.seat is not None
+                    else "wait, or type quit"
                 )
                 return f"The table has waited too long for {self.names(seats)}: {advice}."
             case protocol.Warned(by):

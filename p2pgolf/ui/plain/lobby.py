@@ -69,7 +69,7 @@ class Lobby:
         lines = [f"Welcome to Six-Card Golf, {self._options.name}."]
         saved = self._home.unfinished()
         if games := sum(not game.ended for game in saved):
-            lines.append(f"You have {counted(games, 'unfinished game')}: type resume.")
+            lines.append(f"You have {counted(games, 'unfinished game')}: type resume, or abandon.")
         if results := len(saved) - games:
             lines.append(f"You left before {counted(results, 'result')} had reached everyone.")
             lines.append("Type resume while the others do, to confirm it.")

@@ -25,6 +25,8 @@ from p2pgolf.ui.looking import look_at
 from p2pgolf.ui.plain.teller import Teller
 from p2pgolf.ui.words import NO_CHAT_YET, describe_table
 
+_FINAL: dict[Command | None, str] = {Word.RESIGN: "resign", Word.ABANDON: "abandon it"}
+
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
     """Plays the plan, asking a person whatever it takes to get a seat."""
@@ -97,10 +99,12 @@ async def _listen(console: Console, teller: Teller, node: Node) -> None:
                 node.submit(command)
         elif isinstance(_command(lines[0]), Say) and teller.narrator.view is None:
             console.say([NO_CHAT_YET])
-        elif _command(lines[0]) is not Word.RESIGN or not teller.is_playing:
+        elif (
+            (word := _command(lines[0])) not in _FINAL
+            or not teller.is_playing
+            or await console.confirm(f"Really {_FINAL[word]}? You cannot come back to this game.")
+        ):
             node.submit(lines[0])
-        elif await console.confirm("Really resign? You cannot come back to this game."):
-            node.submit(Word.RESIGN)
         else:
             console.say(["You play on."])
 
@@ -113,4 +117,4 @@ def _command(line: str) -> Command | None:
 
 
 def _is_light(command: Command | None) -> bool:
-    return not isinstance(command, Move | Drop) and command not in (None, Word.RESIGN, Word.FINISH)
+    return not isinstance(command, Move | Drop) and command not in (None, Word.FINISH, *_FINAL)

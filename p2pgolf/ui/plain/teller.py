@@ -68,7 +68,10 @@ class Teller:
                 by_column = explain_grid(narrator.view.grid, narrator.rules)
                 return ["This is how your grid scored.", *by_column]
             case Paused() if narrator.seat is not None:
-                return ["Your seat is kept: p2pgolf resume takes it up again."]
+                return [
+                    "Your seat is kept: p2pgolf resume takes it up again.",
+                    "If the others will not be back, abandon gives the game up.",
+                ]
             case Ended() if self._options.paced:
                 return ["Type again for another game, or quit."]
         return []

@@ -150,9 +150,9 @@ def _trouble(game: Game) -> str:
     if game.to_drop is not None:
         return f"You have waited too long for {_names(game, late)}."
     if game.paused:
-        return "Paused: too few can be reached to play on. Wait, or quit and resume later."
+        return "Paused: too few can be reached. Wait, quit and resume later, or type abandon."
     if late:
-        return f"Still waiting for {_names(game, late)}. You can quit and resume later."
+        return f"Still waiting for {_names(game, late)}. You can quit and resume later, or abandon."
     if game.unreachable:
         return f"Cannot reach {_names(game, game.unreachable)}; still trying."
     return ""

@@ -7,7 +7,7 @@ from pathlib import Path
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Failure, Join, Options, Resume, Status, Watch
 from p2pgolf.rules.house import PRINTED
-from p2pgolf.store.home import Home, StoreError
+from p2pgolf.store.home import Home, SavedGame, StoreError
 from p2pgolf.text import tidy_name
 from p2pgolf.ui.bridge import in_trio, on_loop
 from p2pgolf.ui.phrases import sentence
@@ -15,7 +15,7 @@ from p2pgolf.ui.screen import forms
 from p2pgolf.ui.screen.lobby import Lobby, Wish
 from p2pgolf.ui.screen.menu import Choice, Menu
 from p2pgolf.ui.screen.replay import Replayer
-from p2pgolf.ui.screen.sheets import Help
+from p2pgolf.ui.screen.sheets import Help, SureToGiveUp
 from p2pgolf.ui.screen.shell import Shell
 from p2pgolf.ui.screen.sitting import Parting, sit
 from p2pgolf.ui.standings import describe_game, summary
@@ -97,6 +97,8 @@ class Clubhouse:
                 choices = [Choice(str(game), Resume(game.id), game.table) for game in saved]
                 if plan := await shell.ask(Menu("Resume a game", choices)):
                     return plan, options
+            case Wish.ABANDON if saved := self.home.unfinished():
+                await self._abandon_one(saved)
             case Wish.PAST:
                 await self._look_back()
             case Wish.HELP:
@@ -107,6 +109,15 @@ class Clubhouse:
                     self.options = replace(options, name=tidy_name(name))
                     self.home.remember(name=self.options.name)
         return None
+
+    async def _abandon_one(self, saved: list[SavedGame]) -> None:
+        games = [Choice(str(game), game.id, game.table) for game in saved]
+        if (id := await self.shell.ask(Menu("Abandon a game", games))) is None:
+            return
+        sure = await self.shell.ask(SureToGiveUp("abandon", alone=True))
+        if sure:
+            filing = asyncio.to_thread(_abandon, id, self.options)
+            await self.shell.wait_for("Filing the game", filing)
 
     async def _sure_of_plain(self) -> bool:
         why = (
@@ -129,6 +140,12 @@ class Clubhouse:
             replaying = asyncio.to_thread(_replayer, past.record)
             if page := await self.shell.wait_for("Checking the record", replaying):
                 await self.shell.ask(page)
+
+
+def _abandon(id: str, options: Options) -> None:
+    from p2pgolf.node.abandon import abandon  # slow to load
+
+    abandon(id, options)
 
 
 def _replayer(record: Path) -> Replayer:

@@ -76,8 +76,9 @@ async def approach(
         *house_rules(table.rules),
         f"{'Playing now' if table.started else 'Seated'}: {listed(table.players or ['nobody'])}.",
     ]
+    addresses = tuple(f"{address}:{table.port}" for address in table.addresses)
     choices: list[Choice[Plan]] = [
-        Choice("Take your seat again", Resume(game.id), str(game))
+        Choice("Take your seat again", Resume(game.id, at=addresses), str(game))
         for game in saved
         if table.started and (game.table, game.players) == (table.name, table.players)
     ]

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from p2pgolf.node.events import Hinted, Rejected, Seated, TableInfo
+from p2pgolf.node.events import Abandoned, Hinted, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as play
 from p2pgolf.rules.moves import Move
 from p2pgolf.rules.scoring import grid_points
@@ -86,6 +86,10 @@ class Game:
         return self.playing and self.scored and not self.moved_on and not last
 
     @property
+    def held_up(self) -> bool:
+        return self.playing and (self.paused or bool(self.overdue.seats))
+
+    @property
     def to_drop(self) -> int | None:
         """A seat that we could vote to play on without."""
         late = self.overdue.seats
@@ -160,6 +164,8 @@ class Game:
                 self.paused = True
             case protocol.Ended() | protocol.Cheated():
                 self.result = said
+            case Abandoned():
+                self.result, self.awaited, self.withdrew, self.asked = said, (), True, False
             case play.Withdrew(seat) if seat == self.seat:
                 self.result, self.awaited, self.withdrew, self.asked = said, (), True, False
 

@@ -31,6 +31,7 @@ class Wish(Enum):
     ADDRESS = ("j", "Join by address")
     WATCH = ("w", "Watch by address")
     RESUME = ("r", "Resume a game")
+    ABANDON = ("a", "Abandon a game")
     PAST = ("g", "Past games")
     HELP = ("?", "How to play")
     NAME = ("n", "Change your name")
@@ -50,7 +51,7 @@ class Lobby(Page[Wish | TableInfo]):
 
     @property
     def _entries(self) -> list[Wish | TableInfo]:
-        wishes = [wish for wish in Wish if wish is not Wish.RESUME or self.saved]
+        wishes = [wish for wish in Wish if self.saved or wish not in (Wish.RESUME, Wish.ABANDON)]
         return [*wishes, *self.tables]
 
     @property

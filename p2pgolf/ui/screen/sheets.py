@@ -117,18 +117,24 @@ def ways_out(game: Game) -> Menu[Word | None]:
             Choice("Finish after this hole", Word.FINISH, "The game ends when everyone has asked."),
             Choice("Resign", Word.RESIGN, "You give up, and the others play on."),
         ]
+        if game.held_up:
+            choices.append(Choice("Abandon", Word.ABANDON, "For when the others will not be back."))
     else:
         choices.append(Choice("Leave the table", Word.QUIT))
     return Menu("Leave?", choices, alone=False)
 
 
-class SureToResign(Menu[bool]):
+class SureToGiveUp(Menu[bool]):
     """Besides choosing it, typing y or yes points at the yes."""
 
-    def __init__(self) -> None:
-        text = "You give up this game and cannot come back to it. To keep your seat, quit instead."
-        choices = [Choice("No, keep playing", False), Choice("Yes, resign", True)]
-        super().__init__("Resign?", choices, [text], alone=False)
+    def __init__(self, verb: str, alone: bool = False) -> None:
+        text = "You give up this game and cannot come back to it."
+        text += "" if alone else " To keep your seat, quit instead."
+        choices = [
+            Choice("No, keep it" if alone else "No, keep playing", False),
+            Choice(f"Yes, {verb}", True),
+        ]
+        super().__init__(f"{verb.capitalize()}?", choices, [text], alone)
         self._answer = new_line()
 
     def press(self, key: str) -> None:

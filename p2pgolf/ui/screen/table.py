@@ -123,7 +123,9 @@ class Table(Page[None]):
             case Say() if not game.code:
                 game.note = Line(NO_CHAT_YET, style.TIP)
             case Word.RESIGN if game.playing:
-                self._open(sheets.SureToResign(), lambda _: self._send(Word.RESIGN))
+                self._open(sheets.SureToGiveUp("resign"), lambda _: self._send(Word.RESIGN))
+            case Word.ABANDON if game.held_up:
+                self._open(sheets.SureToGiveUp("abandon"), lambda _: self._send(Word.ABANDON))
             case _ if isinstance(command, Move) and not game.legal and game.playing:
                 # Sent on, it might arrive just after our turn has begun.
                 game.note = Line("It is not your move yet.", style.ALERT)

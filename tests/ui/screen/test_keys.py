@@ -7,9 +7,9 @@ from prompt_toolkit.application import DummyApplication
 from prompt_toolkit.application.current import set_app
 
 from p2pgolf.node.commands import COMMANDS, Drop, Kick, Say, Word
-from p2pgolf.node.events import Rejected, Seated, TableInfo
+from p2pgolf.node.events import Abandoned, Rejected, Seated, TableInfo
 from p2pgolf.rules.moves import VERBS
-from p2pgolf.session.events import Asked, Overdue, Update
+from p2pgolf.session.events import Asked, Overdue, Paused, Unreachable, Update
 from p2pgolf.ui.screen.editing import new_line
 from p2pgolf.ui.screen.menu import Choice, Dial, Field, Menu
 from tests.ui.screen.staging import (
@@ -222,6 +222,17 @@ def test_resigning_asks_first_and_the_answer_is_no():
     stage.type("resign\r")
     click(stage, "Yes, resign")
     assert stage.sent == [Word.RESIGN]
+
+
+def test_a_paused_table_offers_abandon_and_asks_first():
+    stage = out_of_turn().tell(Unreachable((1,)), Paused("too few are left"))
+    assert "abandon" in stage.screen()
+    stage.page.press("escape")
+    click(stage, "Abandon")
+    assert stage.sent == []
+    click(stage, "Yes, abandon")
+    assert stage.sent == [Word.ABANDON]
+    assert "You abandoned the game" in stage.tell(Abandoned("x.golf")).screen()
 
 
 def test_a_vote_to_drop_takes_a_key_and_an_enter():
