@@ -17,7 +17,7 @@ from p2pgolf.node.plans import Failure, Status
 
 
 @click.command()
-@click.argument("address", required=False, metavar="[ADDRESS[:PORT]]")
+@click.argument("address", required=False, metavar="[TABLE or ADDRESS[:PORT]]")
 @interface_option
 @click.option(
     "--port", metavar="N", type=Between(0, 65535), help="Check this port, not the usual one."
@@ -35,7 +35,7 @@ def doctor(
 ) -> int:
     """Check the interfaces, the port and multicast, and try every table nearby.
 
-    With an address, also try the table there. Exits with 1 if it finds a problem.
+    With a name or an address, also try that table. Exits with 1 if it finds a problem.
     """
     findings: list[Finding] = []
 

@@ -1,5 +1,6 @@
 """Tries each part of the network that a game needs, and says what it found."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,9 +12,10 @@ import trio
 from p2pgolf.net import advice, discovery
 from p2pgolf.net.adapters import Adapter, current_adapters, read_adapters
 from p2pgolf.net.errors import BadAddress, NetError
-from p2pgolf.net.finding import Found, find_tables, look
+from p2pgolf.net.finding import Found, Nearby, find_tables, look
 from p2pgolf.net.handshake import new_nonce
 from p2pgolf.net.listener import open_port
+from p2pgolf.net.naming import TypedName
 from p2pgolf.net.places import (
     DEFAULT_PORT,
     LOOPBACK,
@@ -21,6 +23,7 @@ from p2pgolf.net.places import (
     checked_interface,
     is_loopback,
     local_addresses,
+    looks_like_address,
     resolve,
 )
 from p2pgolf.text import harmless
@@ -50,17 +53,27 @@ async def examine(
 ) -> None:
     """Raises BadAddress if the interface or the address is not one."""
     interface = checked_interface(interface)
-    asked = await _check_address(address, interface) if address else None
+    asked = None
+    if address and (looks_like_address(address) or _is_mistyped_address(address)):
+        asked = await _check_address(address, interface)
     for finding in check_interfaces(interface):
         report(finding)
     if not is_loopback(interface):
         report(Finding("port", Verdict.NOTE, advice.OWN_FIREWALL))
     report(await _check_port(interface, port))
     report(await _check_multicast(interface))
-    for finding in await _check_tables(interface, wait):
+    nearby, findings = await _check_tables(interface, wait)
+    for finding in findings:
         report(finding)
+    if address and not asked:
+        asked = await _check_name(address, nearby, interface)
     if asked:
         report(asked)
+
+
+def _is_mistyped_address(text: str) -> bool:
+    """Such as 10.0.5 or den-pc:, which are far likelier to be slips than tables' names."""
+    return re.fullmatch(r"[\d.]+|\S*:\S*", text.strip()) is not None
 
 
 def check_interfaces(
@@ -151,14 +164,30 @@ async def _check_multicast(interface: str | None) -> Finding:
     return Finding("multicast", verdict, text)
 
 
-async def _check_tables(interface: str | None, wait: float) -> list[Finding]:
+async def _check_tables(interface: str | None, wait: float) -> tuple[Nearby, list[Finding]]:
     try:
         nearby = await find_tables(interface, wait)
     except NetError as error:
-        return [Finding("tables", Verdict.PROBLEM, str(error))]
+        return Nearby(), [Finding("tables", Verdict.PROBLEM, str(error))]
     findings = [Finding("tables", Verdict.OK, _answers(table)) for table in nearby.tables]
     findings += [Finding("tables", Verdict.PROBLEM, str(table)) for table in nearby.unreachable]
-    return findings or [Finding("tables", Verdict.NOTE, f"No table found. {advice.IF_HIDDEN}")]
+    none_found = Finding("tables", Verdict.NOTE, f"No table found. {advice.IF_HIDDEN}")
+    return nearby, findings or [none_found]
+
+
+async def _check_name(text: str, nearby: Nearby, interface: str | None) -> Finding:
+    """Says which table `join` would take this name for."""
+    name = TypedName(text)
+    if not name.among(nearby).tables and name.may_be_a_computer(interface):
+        await name.look_up_computer(interface)
+    match name.among(nearby).tables:
+        case [table]:
+            return Finding("address", Verdict.OK, _answers(table))
+        case []:
+            return Finding("address", Verdict.PROBLEM, name.why_none(nearby))
+        case several:
+            answers = " ".join(map(_answers, several))
+            return Finding("address", Verdict.NOTE, f'Several tables fit "{name.name}": {answers}')
 
 
 async def _check_address(address: str, interface: str | None) -> Finding:

@@ -1,9 +1,12 @@
 """Addresses: this computer's, those that people type, and those learnt for each peer."""
 
+import re
 import socket
+import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import Enum, auto
-from ipaddress import IPv4Address
+from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple
 
 from p2pgolf.net import limits
@@ -16,6 +19,9 @@ from p2pgolf.text import harmless
 DEFAULT_PORT = 24653
 ANYWHERE = "0.0.0.0"
 _LOOKUP_TIME = 5.0
+_URL = re.compile(r"[a-z][a-z0-9+.-]*://([^/?#]*).*", re.IGNORECASE | re.DOTALL)
+_DOTTED = re.compile(r"\d+\.\d+\.\d+\.\d+(?=$|[:/])")
+_COMPUTER_NAME = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*")
 
 
 class Place(NamedTuple):
@@ -68,37 +74,86 @@ def local_addresses(
 
 
 def looks_like_address(text: str) -> bool:
-    """Tells `join ADDRESS` from `join TABLE`."""
-    host, colon, port = text.strip().partition(":")
+    """Tells `join ADDRESS` from `join NAME`, where the name may be a table's or a computer's."""
+    bare = _bare_address(text)
+    if _URL.match(text.strip()) or _DOTTED.match(bare) or _is_ipv6(bare):
+        return True
+    host, colon, port = bare.partition(":")
     if colon:
         return port.isdecimal() and " " not in host
-    dotted = host.count(".") == 3 and host.replace(".", "").isdecimal()
-    return dotted or host == "localhost" or (host.endswith(".local") and " " not in host)
+    return host.lower() == "localhost" or (host.lower().endswith(".local") and " " not in host)
+
+
+def is_this_computer(name: str) -> bool:
+    own = socket.gethostname().lower()
+    return name.strip().lower() in ("localhost", own, own.partition(".")[0])
 
 
 async def resolve(text: str) -> list[Place]:
-    """The places that ADDRESS[:PORT] stands for. The address may be a computer's name."""
-    import trio
+    """The places that a typed ADDRESS[:PORT] stands for. It may be a computer's name, or a URL.
 
-    host, colon, digits = text.strip().partition(":")
+    Raises BadAddress at once if it cannot be one, and Unreachable if no computer has the name.
+    """
+    bare = _bare_address(text)
+    if _is_ipv6(bare):
+        raise BadAddress(
+            f"{harmless(text)} is not an address that p2pgolf can use: it is IPv6. "
+            "Use the IPv4 address on the host's screen, which looks like 192.168.1.20."
+        )
+    host, colon, digits = bare.partition(":")
     port = int(digits) if digits.isdecimal() and len(digits) <= 5 else 0 if colon else DEFAULT_PORT
     numeric = host.replace(".", "").isdecimal()
-    if not host or not 0 < port < 65536 or (numeric and not may_dial(Place(host, port), None)):
+    usable = may_dial(Place(host, port), None) if numeric else _COMPUTER_NAME.fullmatch(host)
+    if not usable or not 0 < port < 65536:
         raise BadAddress(
             f"{harmless(text)} is not an address. One looks like 192.168.1.20, "
             f"or 192.168.1.20:{DEFAULT_PORT} with a port from 1 to 65535."
         )
-    if numeric or host == "localhost":
+    if numeric or is_this_computer(host):
         return [Place(host if numeric else LOOPBACK, port)]
-    try:
-        with trio.fail_after(_LOOKUP_TIME):
-            found = await trio.socket.getaddrinfo(host, port, socket.AF_INET, socket.SOCK_STREAM)
-    except (OSError, ValueError, trio.TooSlowError):
-        raise Unreachable(
-            f"No computer called {harmless(host)} was found.",
-            "Use the numeric address on the host's screen.",
-        ) from None
-    return list(dict.fromkeys(Place(str(entry[4][0]), port) for entry in found))
+    if addresses := await _look_up(host):
+        return [Place(address, port) for address in addresses]
+    raise Unreachable(
+        f"No computer called {harmless(host)} was found.",
+        "Use the numeric address on the host's screen.",
+    )
+
+
+def _bare_address(text: str) -> str:
+    """HOST[:PORT], without what a browser, a chat message or `ip address` puts around it."""
+    bare = unicodedata.normalize("NFKC", text).strip().lstrip("<'\"").rstrip(">'\".,")
+    if url := _URL.fullmatch(bare):
+        return url[1]
+    return bare.partition("/")[0] if _DOTTED.match(bare) else bare
+
+
+def _is_ipv6(bare: str) -> bool:
+    """With or without brackets, a zone, a prefix length or a port."""
+    address = re.split(r"[]%/]", bare.removeprefix("["))[0]
+    for candidate in address, address.rpartition(":")[0]:
+        with suppress(ValueError):
+            IPv6Address(candidate)
+            return True
+    return False
+
+
+async def _look_up(host: str) -> list[str]:
+    """Many home routers name no computers, so NAME.local is tried as well, through mDNS."""
+    import trio
+
+    addresses: list[str] = []
+
+    async def ask(name: str) -> None:
+        with suppress(OSError, ValueError):
+            found = await trio.socket.getaddrinfo(name, 0, socket.AF_INET, socket.SOCK_STREAM)
+            addresses.extend(str(entry[4][0]) for entry in found)
+            nursery.cancel_scope.cancel()
+
+    with trio.move_on_after(_LOOKUP_TIME):
+        async with trio.open_nursery() as nursery:
+            for name in (host,) if "." in host else (host, f"{host}.local"):
+                nursery.start_soon(ask, name)
+    return list(dict.fromkeys(addresses))
 
 
 class Source(Enum):

@@ -7,20 +7,21 @@ from dataclasses import dataclass, field, replace
 import trio
 
 from p2pgolf.net import discovery, finding
-from p2pgolf.net.discovery import TABLE_COLUMNS, Sighting
+from p2pgolf.net.discovery import Sighting
 from p2pgolf.net.errors import BadAddress, NetError, NotListening, Refused, Unreachable
-from p2pgolf.net.finding import Found, Nearby, OutOfReach
+from p2pgolf.net.finding import Found, Nearby
+from p2pgolf.net.naming import TypedName
 from p2pgolf.net.places import Place, looks_like_address, resolve
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
 from p2pgolf.rules.house import parse_rules
-from p2pgolf.text import tidy_name
 from p2pgolf.wire.hello import Why
 
 SEARCH_SECONDS = 8.0
 _HEARD_SECONDS = 7.0  # more, for a table that is announced but has yet to answer
-# Once one table fits, how long a second has to answer: with a name to go by, and with none.
+# Once one table fits, how long a second has to answer: given its whole name, and otherwise.
 _RIVAL_SECONDS, _ANY_RIVAL_SECONDS = 0.3, 1.0
+_BEFORE_LOOKUP_SECONDS = 1.0  # most names are a table's, and need not go to the name server
 _KNOCK_SECONDS = 0.5
 _REOPENING_SECONDS = 4.0  # a host between two tables answers nobody for a moment
 LOST_SECONDS = 30.0  # long enough for a host to join another Wi-Fi network and get an address
@@ -84,59 +85,58 @@ async def locate(plan: Join | Watch, interface: str | None) -> Found:
         return found
     if target and looks_like_address(target):
         return await finding.look(await resolve(target), interface)
-    name = tidy_name(target, TABLE_COLUMNS) if target else None
+    name = TypedName(target)
     nearby = await _search(plan, name, interface)
     match _fitting(plan, name, nearby):
         case [found]:
             return found
         case []:
-            if target and "." in target:
-                with suppress(BadAddress):
-                    return await finding.look(await resolve(target), interface)
-            raise Failure(_why_none(name, nearby), Status.UNFINISHED)
+            if isinstance(name.computer_error, Refused):
+                raise name.computer_error
+            raise Failure(name.why_none(nearby), Status.UNFINISHED)
         case several:
             raise _several(plan, [table_info(found) for found in several])
 
 
-async def _search(plan: Join | Watch, name: str | None, interface: str | None) -> Nearby:
+async def _search(plan: Join | Watch, name: TypedName, interface: str | None) -> Nearby:
     latest = Nearby()
+    discovery_error: NetError | None = None
 
     def changed(nearby: Nearby) -> None:
         nonlocal latest
         latest = nearby
-        if _fitting(plan, name, nearby):
-            grace = _RIVAL_SECONDS if name else _ANY_RIVAL_SECONDS
+        if tables := _fitting(plan, name, nearby):
+            exact = name.is_whole_name(tables[0].poster.name)
+            grace = _RIVAL_SECONDS if exact else _ANY_RIVAL_SECONDS
             choice.deadline = min(choice.deadline, trio.current_time() + grace)
-        search.deadline = usual_end + (_HEARD_SECONDS if _hidden(name, nearby) else 0)
+        search.deadline = usual_end + (_HEARD_SECONDS if name.among(nearby).unreachable else 0)
+
+    async def try_as_a_computer() -> None:
+        await trio.sleep(_BEFORE_LOOKUP_SECONDS)
+        if not _fitting(plan, name, latest):
+            await name.look_up_computer(interface)
+            changed(latest)
 
     await discovery.load()
     usual_end = trio.current_time() + SEARCH_SECONDS
     with trio.move_on_at(usual_end) as search, trio.CancelScope() as choice:
-        await finding.watch_tables(interface, changed)
+        async with trio.open_nursery() as nursery:
+            if name.may_be_a_computer(interface):
+                nursery.start_soon(try_as_a_computer)
+            try:
+                await finding.watch_tables(interface, changed)
+            except NetError as error:  # a computer's name works without discovery
+                discovery_error = error
+    if discovery_error and not _fitting(plan, name, latest) and not name.computer_error:
+        raise discovery_error
     return latest
 
 
-def _fitting(plan: Join | Watch, name: str | None, nearby: Nearby) -> list[Found]:
+def _fitting(plan: Join | Watch, name: TypedName, nearby: Nearby) -> list[Found]:
     """Someone who wants a seat means a table that has not started, if there is one."""
-    tables = [found for found in nearby.tables if _is_called(found.poster.name, name)]
+    tables = name.among(nearby).tables
     waiting = [found for found in tables if not found.poster.started]
     return waiting if waiting and isinstance(plan, Join) else tables
-
-
-def _hidden(name: str | None, nearby: Nearby) -> list[OutOfReach]:
-    return [each for each in nearby.unreachable if _is_called(each.name, name)]
-
-
-def _is_called(table: str, name: str | None) -> bool:
-    return name is None or table.casefold() == name.casefold()
-
-
-def _why_none(name: str | None, nearby: Nearby) -> str:
-    hidden = _hidden(name, nearby)
-    if hidden or not nearby.tables:
-        return finding.nothing_found(Nearby([], hidden or nearby.unreachable))
-    names = ", ".join(found.poster.name for found in nearby.tables[:6])
-    return f'No table called "{name}" was found. Nearby: {names}.'
 
 
 def _several(plan: Join | Watch, tables: list[TableInfo]) -> Ambiguous:

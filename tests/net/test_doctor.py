@@ -6,8 +6,11 @@ import trio
 from p2pgolf.cli.app import run
 from p2pgolf.net import checkup
 from p2pgolf.net.adapters import Adapter
+from p2pgolf.net.finding import Nearby, look
 from p2pgolf.net.listener import open_port
 from p2pgolf.net.places import LOOPBACK
+from tests.net.kit import poster
+from tests.net.names import NameServer
 
 
 @pytest.fixture
@@ -48,11 +51,34 @@ async def test_problems_fail_the_check_and_come_with_advice(doctor, no_discovery
     assert "client isolation" in text
 
 
-@pytest.mark.parametrize("args", [["1.2.3.999"], ["--interface", "wlan0"]])
+@pytest.mark.parametrize(
+    "args", [["1.2.3.999"], ["1.2.3"], ["den-pc:"], ["fe80::1"], ["--interface", "wlan0"]]
+)
 async def test_a_bad_address_is_bad_usage(doctor, args):
     status, text = await doctor(*args)
     assert status == 2
     assert f"{args[-1]} is not an" in text
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict", "words"),
+    [
+        ("bob", "ok", '"Bob\'s table" answers at'),
+        ("table", "note", "Several tables fit"),
+        ("Cy", "problem", 'No table called "Cy"'),
+        ("attic-pc.lan", "problem", "No computer called attic-pc.lan"),
+    ],
+)
+async def test_a_name_is_read_as_join_reads_it(start, no_discovery, typed, verdict, words):
+    NameServer()
+    nearby = Nearby()
+    for name in "Ann", "Bob":
+        host = await start()
+        host.net.show(poster(f"{name}'s table", (name,)))
+        nearby.tables.append(await look([host.place], LOOPBACK))
+    finding = await checkup._check_name(typed, nearby, LOOPBACK)
+    assert finding.verdict == verdict
+    assert words in finding.text
 
 
 LO = Adapter("lo", 1, (LOOPBACK,))

@@ -1,4 +1,5 @@
 import errno
+import socket
 
 import pytest
 
@@ -6,6 +7,7 @@ from p2pgolf.net import advice, limits, places
 from p2pgolf.net.errors import BadAddress, Unreachable
 from p2pgolf.net.finding import look
 from p2pgolf.net.places import AddressBook, Place, Source
+from tests.net.names import NameServer
 
 KEY = bytes(32)
 
@@ -16,9 +18,20 @@ KEY = bytes(32)
         ("192.168.1.20", ("192.168.1.20", 24653)),
         (" 10.0.0.2:80 ", ("10.0.0.2", 80)),
         ("localhost:9", ("127.0.0.1", 9)),
+        ("http://10.0.0.5:24653", ("10.0.0.5", 24653)),
+        ("HTTPS://10.0.0.5:81/index.html?x=1", ("10.0.0.5", 81)),
+        ("tcp://10.0.0.5", ("10.0.0.5", 24653)),
+        ("10.0.0.5/24", ("10.0.0.5", 24653)),
+        ("<10.0.0.5:81>.", ("10.0.0.5", 81)),
+        ("１０．０．０．５：８１", ("10.0.0.5", 81)),
+        ("den-pc:81", ("10.0.0.7", 81)),
+        ("http://den-pc/", ("10.0.0.7", 24653)),
+        ("laptop.local", ("10.0.0.8", 24653)),
+        ("laptop:81", ("10.0.0.8", 81)),
     ],
 )
 async def test_an_address_is_read(text, place):
+    NameServer().addresses = {"den-pc": "10.0.0.7", "laptop.local": "10.0.0.8"}
     assert places.looks_like_address(text)
     assert await places.resolve(text) == [place]
 
@@ -32,7 +45,46 @@ async def test_a_bad_address_is_named(text):
         await places.resolve(text)
 
 
-@pytest.mark.parametrize("name", ["Kitchen", "Ann's table", "Round 2: 18", "v1.2", "42"])
+@pytest.mark.parametrize("text", ["http://", "Ann's table", "a..b", "x" * 64, "\x1b[2J"])
+async def test_what_cannot_be_a_computers_name_is_not_looked_up(text):
+    server = NameServer()
+    with pytest.raises(BadAddress, match="is not an address") as caught:
+        await places.resolve(text)
+    assert not server.asked
+    assert "\x1b" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "::1",
+        "fe80::1%eth0",
+        "[fe80::1]:24653",
+        "http://[2001:db8::5]:1/",
+        "2001:db8::5/64",
+        "2001:db8::5:24653",
+        "::ffff:10.0.0.5",
+    ],
+)
+async def test_an_ipv6_address_is_answered_without_a_search(text):
+    server = NameServer()
+    assert places.looks_like_address(text)
+    with pytest.raises(BadAddress, match="it is IPv6"):
+        await places.resolve(text)
+    assert not server.asked
+
+
+async def test_a_computers_name_is_looked_up_unless_it_is_ours():
+    server = NameServer()
+    assert await places.resolve(socket.gethostname().upper()) == [("127.0.0.1", 24653)]
+    with pytest.raises(Unreachable, match="No computer called den-pc"):
+        await places.resolve("den-pc")
+    assert sorted(server.asked) == ["den-pc", "den-pc.local"]
+
+
+@pytest.mark.parametrize(
+    "name", ["Kitchen", "den-pc", "A/B", "Ann's table", "Round 2: 18", "v1.2", "42"]
+)
 def test_a_tables_name_is_not_taken_for_an_address(name):
     assert not places.looks_like_address(name)
 

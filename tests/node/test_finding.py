@@ -14,15 +14,23 @@ from p2pgolf.net.places import Place
 from p2pgolf.node.finding import LOST_SECONDS, SEARCH_SECONDS, await_reopening, locate
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
 from p2pgolf.wire.hello import Poster, Why
+from tests.net.names import NameServer
 
 PLACES = [Place("127.0.0.1", 1)]
 
 
-def table(name, started=False):
-    return Found(PLACES, name.encode(), None, False, Poster(name, 9, (), ("Ann",), None, started))
+def table(name, started=False, host="Ann"):
+    return Found(PLACES, name.encode(), None, False, Poster(name, 9, (), (host,), None, started))
 
 
 KITCHEN, PORCH, ATTIC = table("Kitchen"), table("Porch"), table("Attic", started=True)
+ANNS, ANNAS = table("Ann's table"), table("Anna's table", host="Anna")
+JUST_ANN = table("Ann", host="Bob")
+
+
+@pytest.fixture(autouse=True)
+async def name_server():
+    return NameServer()
 
 
 @pytest.fixture
@@ -48,6 +56,11 @@ def nearby(monkeypatch):
         ([ATTIC], Join(), ATTIC),
         ([KITCHEN, PORCH], Join(" pORCH "), PORCH),
         ([KITCHEN, ATTIC], Watch("attic"), ATTIC),
+        ([ANNAS, ANNS], Join("Ann"), ANNS),
+        ([ANNAS, ANNS], Watch("ann’s table"), ANNS),
+        ([ANNAS, ANNS], Join("anns"), ANNS),
+        ([ANNS, JUST_ANN], Join("Ann"), JUST_ANN),
+        ([ANNAS, KITCHEN], Join("Ann"), KITCHEN),
     ],
 )
 async def test_the_one_table_that_fits_is_chosen_promptly(
@@ -65,6 +78,12 @@ async def test_several_tables_make_a_choice(autojump_clock, nearby):
     assert [plan.table.name for _, plan in several.value.choices] == ["Kitchen", "Porch"]
 
 
+async def test_a_name_that_fits_two_tables_names_both(autojump_clock, nearby):
+    nearby.tables.extend([ANNS, ANNAS, table("Bob and Ann", host="Bob")])
+    with pytest.raises(Ambiguous, match=r"fit: Ann's table at \S+; Bob and Ann at \S+ Give"):
+        await locate(Join("Ann"), None)
+
+
 @pytest.mark.parametrize(
     ("tables", "hidden", "advice"),
     [
@@ -72,6 +91,9 @@ async def test_several_tables_make_a_choice(autojump_clock, nearby):
         ([KITCHEN], [], "Nearby: Kitchen"),
         ([KITCHEN], ["Den"], "unreachable"),
         ([KITCHEN], ["DEN"], "unreachable"),
+        ([table("Den 2")], ["Den"], "unreachable"),
+        ([KITCHEN], ["Den's table"], "unreachable"),
+        ([table("Dennis")], [], "No computer called Den was found either"),
     ],
 )
 async def test_no_table_says_which_kind_of_none(autojump_clock, nearby, tables, hidden, advice):
@@ -134,6 +156,52 @@ def lan(monkeypatch):
     monkeypatch.setattr(net_finding, "look", lan.look)
     monkeypatch.setattr(discovery, "browse", lan.browse)
     return lan
+
+
+DEN_PC = Place("10.0.0.7", 24653)
+
+
+@pytest.mark.parametrize("plan", [Join("den-pc"), Watch("den-pc")])
+@pytest.mark.parametrize("discovery_works", [True, False])
+async def test_a_computers_name_finds_a_table_that_is_not_announced(
+    autojump_clock, lan, name_server, monkeypatch, plan, discovery_works
+):
+    async def fail(*_):
+        raise NetError("Discovery is off.")
+
+    if not discovery_works:
+        monkeypatch.setattr(discovery, "browse", fail)
+    name_server.addresses["den-pc"] = DEN_PC.address
+    lan.answers[DEN_PC] = KITCHEN
+    assert await locate(plan, None) == KITCHEN
+    assert trio.current_time() <= 2
+
+
+@pytest.mark.parametrize("port", [DEN_PC.port, 4000])
+async def test_a_computers_name_finds_its_table_on_any_port(autojump_clock, lan, name_server, port):
+    name_server.addresses["den-pc"] = DEN_PC.address
+    lan.answers[DEN_PC] = NotListening("")
+    lan.open(NEW, PORCH)
+    lan.open(DEN_PC._replace(port=port), KITCHEN)
+    assert (await locate(Join("den-pc"), None)).key == KITCHEN.key
+
+
+async def test_a_computer_without_a_table_is_told_from_no_computer(
+    autojump_clock, lan, name_server
+):
+    name_server.addresses["den-pc"] = DEN_PC.address
+    with pytest.raises(Failure, match="den-pc is a computer, but no table answers"):
+        await locate(Join("den-pc"), None)
+
+
+async def test_a_name_stays_off_the_name_server_if_a_table_has_it_or_on_loopback(
+    autojump_clock, nearby, name_server
+):
+    nearby.tables.append(ANNS)
+    await locate(Join("Ann"), None)
+    with pytest.raises(Failure, match="No table called"):
+        await locate(Join("den-pc"), "127.0.0.1")
+    assert not name_server.asked
 
 
 async def return_to_kitchen(old_game=None):

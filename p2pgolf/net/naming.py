@@ -1,0 +1,102 @@
+"""Which tables a typed name means: a table's name, part of it, its host's or a computer's."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+from p2pgolf.net import advice, finding
+from p2pgolf.net.discovery import TABLE_COLUMNS
+from p2pgolf.net.errors import BadAddress, NetError, Unreachable
+from p2pgolf.net.finding import Found, Nearby, OutOfReach
+from p2pgolf.net.places import is_loopback, is_this_computer, resolve
+from p2pgolf.text import tidy_name
+
+
+class TypedName:
+    """With no text, it means any table."""
+
+    def __init__(self, text: str | None) -> None:
+        self._text = text or ""
+        self.name = tidy_name(text, TABLE_COLUMNS) if text else None
+        self._addresses: set[str] = set()  # of the computer with this name
+        self._unknown = False  # it was looked up as a computer's name, in vain
+        self._computer_table: Found | None = None
+        self.computer_error: NetError | None = None  # the computer exists, but gave no table
+
+    def is_whole_name(self, table_name: str) -> bool:
+        return self.name is not None and table_name.casefold() == self.name.casefold()
+
+    def among(self, nearby: Nearby) -> Nearby:
+        """A table's whole name outranks every other match, even if that table is unreachable."""
+        if self.name is None:
+            return nearby
+        exact = _select(nearby, lambda name, _: self.is_whole_name(name))
+        if exact.tables or exact.unreachable:
+            return exact
+        loose = _select(nearby, self._fits_loosely)
+        if (direct := self._computer_table) and not any(
+            (found.game or found.key) == (direct.game or direct.key) for found in loose.tables
+        ):
+            return Nearby([*loose.tables, direct], loose.unreachable)
+        return loose
+
+    def may_be_a_computer(self, interface: str | None) -> bool:
+        """Confined to loopback, we do not send a bare word to the network's name server."""
+        if self.name is None:
+            return False
+        return not is_loopback(interface) or "." in self._text or is_this_computer(self._text)
+
+    async def look_up_computer(self, interface: str | None) -> None:
+        """If a computer has this name, `among` includes its tables from now on."""
+        try:
+            places = await resolve(self._text)
+        except BadAddress:
+            return
+        except Unreachable:
+            self._unknown = True
+            return
+        self._addresses = {place.address for place in places}
+        # This stands unless the look below ends in time.
+        self.computer_error = Unreachable(
+            f"Could not reach {places[0]}: no answer.", advice.for_error(None)
+        )
+        try:
+            self._computer_table = await finding.look(places, interface)
+        except NetError as error:
+            self.computer_error = error
+        else:
+            self.computer_error = None
+
+    def why_none(self, nearby: Nearby) -> str:
+        if hidden := self.among(nearby).unreachable:
+            return str(hidden[0])
+        if self.computer_error:
+            return f"{self.name} is a computer, but no table answers there. {self.computer_error}"
+        unknown = f" No computer called {self.name} was found either." if self._unknown else ""
+        if not nearby.tables:
+            return finding.nothing_found(nearby) + unknown
+        names = ", ".join(found.poster.name for found in nearby.tables[:6])
+        return f'No table called "{self.name}" was found. Nearby: {names}.{unknown}'
+
+    def _fits_loosely(self, table_name: str, table: Found | OutOfReach) -> bool:
+        """Only whole words count, so that "Ann" is never taken for "Anna's table"."""
+        if any(place.address in self._addresses for place in table.places):
+            return True
+        if isinstance(table, Found) and any(map(self.is_whole_name, table.poster.players[:1])):
+            return True
+        typed = _words(self.name or "")
+        spellings = (table_name, re.sub("['’]", "", table_name))  # "Ann" and "Anns" both fit
+        return bool(typed.strip()) and any(typed in _words(each) for each in spellings)
+
+
+def _words(text: str) -> str:
+    """The words in lower case, each between spaces, with the punctuation left out."""
+    spaced = (" " if unicodedata.category(char)[0] == "P" else char for char in text.casefold())
+    return f" {' '.join(''.join(spaced).split())} "
+
+
+def _select(nearby: Nearby, fits: Callable[[str, Found | OutOfReach], bool]) -> Nearby:
+    return Nearby(
+        [found for found in nearby.tables if fits(found.poster.name, found)],
+        [lost for lost in nearby.unreachable if fits(lost.name, lost)],
+    )
