@@ -18,7 +18,7 @@ from p2pgolf.wire.frames import Note
 from p2pgolf.wire.hello import Poster, Role
 from p2pgolf.wire.lobby import Again, LobbyFrame, Proposal, Reseat, Whereabouts
 
-_HOST_LEFT = "{} has left, so a rematch needs a new host."
+_HOST_LEFT = "{} has left or cannot be reached, so a rematch may need a new host."
 
 
 class Neighbours:

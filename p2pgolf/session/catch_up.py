@@ -34,8 +34,10 @@ def has_parted(note: Note, log: Log, withdrawal: Withdrawal) -> bool:
     return elsewhere or note.logged < len(withdrawal.choices)
 
 
-def is_behind(log: Log, note: Note, me: int | None) -> bool:
-    """Whether the note's author holds later steps than ours, or a message of our own."""
+def is_behind(log: Log, withdrawal: Withdrawal, note: Note, me: int | None) -> bool:
+    """Whether the note's author holds later steps or choices than ours, or a message of our own."""
+    if note.chosen > len(withdrawal.choices):
+        return True
     ours_lost = me in note.held and me not in log.held
     return note.step > log.step or (note.head == log.head and ours_lost)
 

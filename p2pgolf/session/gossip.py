@@ -98,7 +98,9 @@ class Gossip:
             notes = [it for it in self.company.link_notes.values() if it.peer in roster]
             if not notes or log.step != self._progress[0]:
                 self._progress = log.step, now
-            level = bool(notes) and not any(is_behind(log, note, self._me) for note in notes)
+            level = bool(notes) and not any(
+                is_behind(log, self._withdrawal, note, self._me) for note in notes
+            )
             stuck = now - self._progress[1] >= _CATCH_UP_WAIT
             self._in_touch = level or not others or stuck or self._replica.over
             self.caught_up |= self._in_touch

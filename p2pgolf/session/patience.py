@@ -21,12 +21,13 @@ class Patience:
         self._log, self._withdrawal, self._company = log, withdrawal, company
         self.unreachable: list[int] = []
         self.overdue: list[int] = []
+        self.stalled = False  # whether the game cannot go on as things are
         self.warns: tuple[int, ...] = ()
         self._stalled_at = log.head, 0
         self._awaited_since: dict[int, float] = {}
         self._told_unreachable = Unreachable(())
         self._told_overdue = Overdue((), False)
-        self.paused = False
+        self._paused = False
 
     def review(self, now: float) -> list[Event]:
         """Brings the lists up to date, and returns what has changed."""
@@ -38,11 +39,18 @@ class Patience:
         waited = {
             peer: now - self._awaited_since.setdefault(peer, now)
             for peer in sorted(self._awaited())
-            if peer != self._me and peer in roster
+            if peer in roster
         }
+        ours = waited.pop(self._me, 0.0) if self._me is not None else 0.0
         self.warns = tuple(peer for peer in waited if waited[peer] >= self.seconds * _WARN_AFTER)
         gone = [peer for peer in self.unreachable if company.silent_for(peer, now) >= self.seconds]
         self.overdue = sorted({*gone, *(peer for peer in waited if waited[peer] >= self.seconds)})
+        being_withdrawn = any(it.change.drop == self._me for it in self._withdrawal.votes.backing())
+        self.stalled = (
+            bool(self.overdue)
+            or len(roster) - len(self.unreachable) < majority(roster)
+            or (being_withdrawn and ours >= self.seconds)
+        )
         return self._news(roster, gone)
 
     def _awaited(self) -> set[int]:
@@ -83,9 +91,9 @@ class Patience:
             events.append(overdue)
         # Counting only those who are long gone, lest a moment's silence pause the game.
         paused = len(roster) - len(gone) < needed
-        if paused and not self.paused:
+        if paused and not self._paused:
             names = self._log.game.table.names
             missing = ", ".join(names[seat] for seat in unreachable.seats)
             events.append(Paused(f"{missing} cannot be reached, and too few are left to play on"))
-        self.paused = paused
+        self._paused = paused
         return events

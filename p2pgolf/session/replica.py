@@ -14,7 +14,7 @@ from p2pgolf.session.voice import Voice
 from p2pgolf.session.withdrawal.agreement import State, Withdrawal, WithdrawalFrame
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Frame, encode
-from p2pgolf.wire.frames import Choice, Message, Proof, Request, Stand
+from p2pgolf.wire.frames import Ballot, Choice, Message, Proof, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
 from p2pgolf.wire.table import Table
 
@@ -76,9 +76,9 @@ class Replica:
             return False
         return True
 
-    def agree(self, now: float) -> bool:
+    def agree(self, now: float, in_touch: bool) -> bool:
         """Plays our next part in a withdrawal. False if there is none."""
-        part = None if self.cheat else self.withdrawal.next_frame(now)
+        part = None if self.cheat else self.withdrawal.next_frame(now, in_touch)
         if part:
             self.sign_part(part, now)
         return part is not None
@@ -155,12 +155,15 @@ class Replica:
 
     def _take_part(self, part: WithdrawalFrame, source: bytes | None, now: float) -> None:
         withdrawal, game = self.withdrawal, self.log.game
-        if not withdrawal.take(part, now):
-            return
+        # Backers are saved, or after a restart a change that we back could seem to have lapsed.
+        backs = isinstance(part, Ballot) and withdrawal.votes.is_new_backing(part)
+        news = withdrawal.take(part, now)
         author = None if isinstance(part, Choice) else part.peer
         ours = author is not None and author == self.me
-        if ours or isinstance(part, Choice | Stand):
+        if backs or (news and (ours or isinstance(part, Choice | Stand))):
             self._save(Entry(encode(part), durable=ours))
+        if not news:
+            return
         self._spread(part, author, source)
         if isinstance(part, Request) and part.peer != part.drop:
             by, against = game.seats([part.peer, part.drop])

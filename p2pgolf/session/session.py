@@ -180,8 +180,7 @@ class Session:
     @property
     def stalled(self) -> bool:
         """Whether the game cannot go on as things are, and so may be abandoned."""
-        patience, roster = self._gossip.patience, self.replica.withdrawal.roster
-        return bool(patience.overdue) or len(roster) - len(patience.unreachable) < majority(roster)
+        return self._gossip.patience.stalled
 
     @property
     def overdue(self) -> tuple[int, ...]:
@@ -235,7 +234,7 @@ class Session:
         replica, gossip = self.replica, self._gossip
         while (
             replica.follow()
-            or replica.agree(self._now)
+            or replica.agree(self._now, gossip.may_sign(self._now))
             or (gossip.may_sign(self._now) and replica.speak())
         ):
             pass

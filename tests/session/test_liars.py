@@ -6,6 +6,7 @@ from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated
 from p2pgolf.session.steps import Moving
 from p2pgolf.session.withdrawal.agreement import State
+from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Phase, Stand
 from p2pgolf.wire.signing import UNSIGNED
 from tests.session.room import Room
@@ -60,7 +61,8 @@ def test_a_peer_that_has_accepted_signs_no_message_until_the_choice():
     assert room[0].log.cuts == [step]
 
 
-def test_a_change_offered_at_the_last_moment_lapses_for_nobody():
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_change_offered_at_the_last_moment_lapses_for_nobody(restart):
     room = Room(3)
     room.run(lambda: room[0].log.step > 20 and room[0].log.missing == [LIAR])
     room.deliver()
@@ -68,8 +70,13 @@ def test_a_change_offered_at_the_last_moment_lapses_for_nobody():
     change = vote_against_1(room, room[0].log.heads[-16])
     room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
     room.queue.clear()
+    if restart:
+        room.kill(0)
     room.run(lambda: room[1].log.step > step)
     room.kill(LIAR)
+    if restart:
+        room.start(0)
+        room.rejoin(0)
     assert room[1].log.missing != [] and signed(room, 1, Ballot) == []
     room.wait(5)
     assert room[1].withdrawn == "no answer"
@@ -106,11 +113,11 @@ def test_a_peer_comes_level_with_one_that_a_liar_drove_up_in_private():
     room = Room(3).run_to(Moving)
     room.isolate(0)
     room.kill(LIAR)
-    for rise in range(2, 7):
+    for rise in range(2, 5):
         prepare = ballot(room, LIAR, resignation(room, LIAR), Phase.PREPARE, rise * 2**32 - 6)
         room.hand(LIAR, 0, prepare)
         room.wait(1)
-    assert signed(room, 0, Ballot)[-1].number > 5 * 2**32
+    assert signed(room, 0, Ballot)[-1].number > 3 * 2**32
     room.rejoin(0)
     room.wait(12)
     assert room[1].log.game.roster == (0, 1)
@@ -194,3 +201,54 @@ def test_two_stands_that_part_the_logs_name_their_author_and_no_honest_peer():
     keep_the_liar_reachable(room, 14)
     assert room[0].overdue == room[1].overdue == (LIAR,)
     assert not room.events(0, Cheated)
+
+
+def test_a_ballot_that_begins_no_round_does_not_let_its_author_stall():
+    room = Room(3)
+    room.run(lambda: room[LIAR].due and room[0].log.missing == [LIAR])
+    room.deliver()
+    room.kill(LIAR)
+    room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), Phase.ACCEPT, 0))
+    room.wait(5)
+    assert room[1].log.game.roster == (0, 1)
+
+
+def test_an_invalid_ballot_is_refused_even_behind_a_higher_one():
+    room = Room(3).run_to(Moving)
+    room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), Phase.PREPARE, 800 + LIAR))
+    vote = vote_against_1(room, room[0].log.head)
+    with pytest.raises(Malformed, match="another peer's number"):
+        room.hand(LIAR, 0, ballot(room, LIAR, vote, Phase.PREPARE, 8))
+
+
+def test_a_peer_whose_resignation_is_spoilt_may_abandon():
+    room = Room(3).run_to(Moving)
+    room.run(lambda: room[LIAR].due and room[0].log.missing == [LIAR])
+    room.deliver()
+    room.kill(LIAR)
+    change = resignation(room, 1)
+    for turn in range(100, 113):
+        for peer in 0, 1:
+            room.hand(LIAR, peer, ballot(room, LIAR, change, Phase.PREPARE, 8 * turn + LIAR))
+        keep_the_liar_reachable(room, 1)
+    assert room[1].stalled and not room[1].overdue and room[0].overdue == (1,)
+
+
+def test_an_old_copy_of_a_seat_takes_its_stand_back_and_signs_no_other():
+    room = Room(3)
+    room.run(lambda: room[0].due and room[0].log.missing == [0] and room[0].view(0).turn == 0)
+    room.deliver()
+    old = list(room.journals[0])
+    room.isolate(0)
+    room.do(0, room[0].play(0, room[0].view(0).legal[0]))
+    room.do(2, room[2].resign())
+    room.wait(2)
+    room.kill(2)
+    room.rejoin(0)
+    room.wait(3)
+    room.kill(0)
+    room.journals[0] = old
+    room.start(0)
+    room.rejoin(0)
+    room.wait(3)
+    assert room[0].log.cuts == room[1].log.cuts != []

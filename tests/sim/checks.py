@@ -75,7 +75,7 @@ class HeldBack:
                 require(free, "held back", f"{member.name} played on while it backed a change")
             elif tag_of(entry.frame) == _BALLOT:
                 ballot = decode(entry.frame, Ballot)
-                if ballot.phase in (Phase.PREPARE, Phase.ACCEPT):
+                if ballot.peer == member.number and ballot.phase in (Phase.PREPARE, Phase.ACCEPT):
                     self._backed[member] = ballot.roster
 
 

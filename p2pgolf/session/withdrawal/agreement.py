@@ -7,7 +7,6 @@ from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.session.withdrawal.paxos import Paxos
 from p2pgolf.session.withdrawal.stands import Stands
 from p2pgolf.session.withdrawal.votes import Votes
-from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Choice, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
 
@@ -87,8 +86,7 @@ class Withdrawal:
             return False
         self._log.signatures.check(ballot)
         check_change(ballot.change, len(self.choices), self.roster, self._log.signatures)
-        if ballot.peer not in self.roster:
-            raise Malformed("a ballot comes from a peer who is not playing")
+        self.paxos.check(ballot)
         news = latest and self.paxos.admits(ballot, now)
         if backs:
             self.votes.add_backing(ballot)
@@ -106,19 +104,23 @@ class Withdrawal:
         # When the last peer resigns, its own stand says where.
         self._begin_roster(remaining, owe_stands=remaining or (choice.change.drop,))
 
-    def next_frame(self, now: float) -> WithdrawalFrame | None:
-        """What we should now sign; or a Choice, which needs no signature."""
+    def next_frame(self, now: float, in_touch: bool) -> WithdrawalFrame | None:
+        """What we should now sign; or a Choice, which needs no signature.
+
+        A peer that is not `in_touch` may yet be sent a stand or a ballot that a copy of its
+        seat has signed, so it signs neither.
+        """
         log, me = self._log, self._me
-        if me is not None and me in self.stands.missing:
+        if in_touch and me is not None and me in self.stands.missing:
             return Stand(len(self.choices), log.step, log.head, tuple(log.cuts), me, UNSIGNED)
         over, requests = log.game.match.over, self.votes.requests
         resigning = self.resigning and me in self.roster and not over
         if resigning and me is not None and (me, me) not in requests:
             return self.votes.request(me, me)
-        if not requests and not self.paxos.ballots:
+        if not (self.votes.pending or self.paxos.ballots):
             return None
         wanted = None if over else self.votes.wanted_change()
-        return self.paxos.choice() or self.paxos.next_ballot(wanted, now)
+        return self.paxos.choice() or (self.paxos.next_ballot(wanted, now) if in_touch else None)
 
     def change_to_log(self) -> Change | None:
         """The chosen change that belongs at the log's present step, if one does."""

@@ -50,15 +50,19 @@ class Paxos:
     def is_news(self, ballot: Ballot) -> bool:
         return ballot.number > self._latest(ballot.phase, ballot.peer)
 
+    def check(self, ballot: Ballot) -> None:
+        if ballot.peer not in self.roster:
+            raise Malformed("a ballot comes from a peer who is not playing")
+        leads = ballot.phase in (Phase.PREPARE, Phase.PROPOSE)
+        if leads and ballot.number % _STRIDE != ballot.peer:
+            raise Malformed("a ballot takes another peer's number")
+
     def admits(self, ballot: Ballot, now: float) -> bool:
         """False if the number is so high that promising it could leave none to outbid it with.
 
         Each second in which we meet such a number raises our ceiling. So we come level with
         an honest peer that a liar has driven up, as gossip repeats that peer's ballots.
         """
-        leads = ballot.phase in (Phase.PREPARE, Phase.PROPOSE)
-        if leads and ballot.number % _STRIDE != ballot.peer:
-            raise Malformed("a ballot takes another peer's number")
         if ballot.peer == self._me:
             self._ceiling = max(self._ceiling, ballot.number)
         elif ballot.number > self._ceiling and now >= self._ceiling_rises_at:

@@ -28,6 +28,11 @@ class Votes:
         self.requests: dict[tuple[int, int], Request] = {}  # by its signer and who is to go
         self._backing: dict[_Subject, dict[int, Ballot]] = {}
 
+    @property
+    def pending(self) -> bool:
+        """Whether anyone has asked for a change, or backed one."""
+        return bool(self.requests or self._backing)
+
     # Requests.
 
     def request(self, peer: int, drop: int) -> Request:
@@ -54,13 +59,13 @@ class Votes:
         return [request for request in requests if request and self.counts(request)]
 
     def wanted_change(self) -> Change | None:
-        """A change for which there are enough requests now."""
+        """A change for which there are enough requests now, or that some peer backs."""
         for peer in self._roster:
             if resignation := self.requests.get((peer, peer)):
                 return Change((resignation,))
             if len(votes := self.against(peer)) >= majority(self._roster):
                 return Change(tuple(votes))
-        return None
+        return next((ballot.change for ballot in self.backing()), None)
 
     # Backers.
 
@@ -68,7 +73,8 @@ class Votes:
         subject = _subject(ballot.change)
         *_, head = subject
         return (
-            ballot.phase is not Phase.PROMISE
+            ballot.roster == self._number
+            and ballot.phase is not Phase.PROMISE
             and ballot.peer not in self._backing.get(subject, ())
             and (head is None or head in self._log.heads)  # so that the table stays small
         )

@@ -26,8 +26,6 @@ from p2pgolf.ui.screen.menu import Choice, Menu
 from p2pgolf.ui.screen.shell import Shell
 from p2pgolf.ui.screen.table import Table
 
-_OR_ABANDON = "If the others will not be back, run: p2pgolf abandon"
-
 
 class Parting(NamedTuple):
     status: int
@@ -103,5 +101,5 @@ def _last_words(game: Game) -> tuple[str, ...]:
     if game.result:
         return (game.result,)
     if game.code and game.seat is not None:
-        return ("Your seat is kept. To take it again, run: p2pgolf resume", _OR_ABANDON)
+        return ("Your seat is kept, unless you abandon the game. To take it again: p2pgolf resume",)
     return ()

@@ -124,7 +124,7 @@ class Table(Page[None]):
                 game.note = Line(NO_CHAT_YET, style.TIP)
             case Word.RESIGN if game.playing:
                 self._open(sheets.SureToGiveUp("resign"), lambda _: self._send(Word.RESIGN))
-            case Word.ABANDON if game.held_up:
+            case Word.ABANDON if game.playing:
                 self._open(sheets.SureToGiveUp("abandon"), lambda _: self._send(Word.ABANDON))
             case _ if isinstance(command, Move) and not game.legal and game.playing:
                 # Sent on, it might arrive just after our turn has begun.
