@@ -1,9 +1,10 @@
 """What happens in a game. Seats count from 0; holes and slots from 1."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from p2pgolf.rules.cards import Card
+from p2pgolf.rules.scoring import Breakdown
 
 Leaving = Literal["resigned", "no answer"]
 
@@ -76,6 +77,8 @@ class Scored(Event):
     scores: tuple[int | None, ...]
     totals: tuple[int | None, ...]
     out: int | None  # None if the turn limit ended the hole
+    # The grids and the rules decide the breakdowns, so two events are equal without them.
+    breakdowns: tuple[Breakdown | None, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

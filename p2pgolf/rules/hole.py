@@ -186,9 +186,10 @@ class Hole:
                 return self._carry_out_move()
         return []
 
-    def peeked(self) -> list[Event]:
+    def peeked(self, card: Card | None = None) -> list[Event]:
+        """Gives the drawn card to the seat on turn. Only that seat's own peer knows `card`."""
         self._stage, self.held = _Stage.HOLDING, self.stock.popleft()
-        return [Drew(self._mover)]
+        return [Drew(self._mover, card)]
 
     def restock(self) -> list[Event]:
         need = self.need

@@ -7,7 +7,7 @@ from p2pgolf.rules.events import Event, Leaving, Scored, Withdrew
 from p2pgolf.rules.hole import Hole, left_of
 from p2pgolf.rules.house import PRINTED, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
-from p2pgolf.rules.scoring import hole_scores
+from p2pgolf.rules.scoring import hole_breakdowns
 from p2pgolf.rules.view import View
 
 
@@ -56,10 +56,11 @@ class Match:
         assert hole is not None
         hole.open(cards)
         grids = {seat: tuple(hole.faces[at] for at in hole.grids[seat]) for seat in self.playing}
-        scores = tuple(map(hole_scores(grids, hole.out, self.rules).get, self.seats))
+        breakdowns = tuple(map(hole_breakdowns(grids, hole.out, self.rules).get, self.seats))
+        scores = tuple(parts.total if parts else None for parts in breakdowns)
         self.scorecard.append(scores)
         shown = tuple(map(grids.get, self.seats))
-        return [Scored(hole.number, shown, scores, self.totals, hole.out)]
+        return [Scored(hole.number, shown, scores, self.totals, hole.out, breakdowns)]
 
     def finish(self) -> None:
         """Ends the game between holes, as everyone has agreed; the holes played count."""

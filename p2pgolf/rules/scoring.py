@@ -1,6 +1,7 @@
 """What cards, columns and grids are worth. A face-down card (None) counts for nothing yet."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from p2pgolf.rules.cards import JOKER_RANK, KING, TWO, Card
 from p2pgolf.rules.house import Rule, Rules
@@ -10,6 +11,18 @@ SLOTS = (1, 2, 3, 4, 5, 6)
 COLUMNS = ((1, 4), (2, 5), (3, 6))
 FOUR_OF_A_KIND_BONUS = -10
 OUT_PENALTY = 10
+
+
+class Breakdown(NamedTuple):
+    """The parts that add up to one seat's score for a hole."""
+
+    columns: tuple[int, ...]  # the points of each column, from the left
+    bonus: int = 0  # negative, since it takes points off
+    penalty: int = 0  # for going out
+
+    @property
+    def total(self) -> int:
+        return sum(self.columns) + self.bonus + self.penalty
 
 
 def card_points(card: Card, rules: Rules) -> int:
@@ -45,9 +58,26 @@ def grid_points(grid: Grid, rules: Rules) -> int:
     return points + bonus_points(grid, rules)
 
 
+def out_penalty(points: int, lowest: int, rules: Rules) -> int:
+    """What going out adds to a grid worth `points`, if the table's best grid is worth `lowest`."""
+    return OUT_PENALTY if Rule.OUT_PENALTY in rules and lowest < points else 0
+
+
+def hole_breakdowns(
+    grids: Mapping[int, Grid], out: int | None, rules: Rules
+) -> dict[int, Breakdown]:
+    """Each seat's score, in parts, for a hole in which seat `out`, if any, went out first."""
+    points = {seat: grid_points(grid, rules) for seat, grid in grids.items()}
+    return {
+        seat: Breakdown(
+            tuple(column_points(top, bottom, rules) for top, bottom in columns_of(grid)),
+            bonus_points(grid, rules),
+            out_penalty(points[seat], min(points.values()), rules) if seat == out else 0,
+        )
+        for seat, grid in grids.items()
+    }
+
+
 def hole_scores(grids: Mapping[int, Grid], out: int | None, rules: Rules) -> dict[int, int]:
     """Each seat's score for a hole in which seat `out`, if any, went out first."""
-    scores = {seat: grid_points(grid, rules) for seat, grid in grids.items()}
-    if Rule.OUT_PENALTY in rules and out in scores and min(scores.values()) < scores[out]:
-        scores[out] += OUT_PENALTY
-    return scores
+    return {seat: parts.total for seat, parts in hole_breakdowns(grids, out, rules).items()}

@@ -1,10 +1,10 @@
 import pytest
 
 from p2pgolf.rules.cards import JOKER
-from p2pgolf.rules.events import Discarded, Flipped, Scored, WentOut
+from p2pgolf.rules.events import Discarded, Drew, Flipped, Scored, WentOut
 from p2pgolf.rules.house import EFFECTS, Rule, full_deck, parse_rules, rule_names
 from p2pgolf.rules.moves import Discard, IllegalMove, Take
-from p2pgolf.rules.scoring import grid_points, hole_scores
+from p2pgolf.rules.scoring import Breakdown, grid_points, hole_scores
 from tests.rules.dealing import Game, cards
 
 
@@ -91,6 +91,19 @@ def test_out_penalty_falls_only_on_someone_who_went_out_and_is_beaten(out, score
     grids = {seat: cards(f"{top} KC KD KH KS KC") for seat, top in enumerate(["3C", "3D", "4C"])}
     assert list(hole_scores(grids, out, parse_rules(["out-penalty"])).values()) == scores
     assert list(hole_scores(grids, out, parse_rules([])).values()) == [3, 3, 4]
+
+
+def test_a_score_comes_with_its_columns_bonus_and_penalty():
+    game = Game(seats=3, rules=["out-penalty", "four-of-a-kind"])
+    game.deal("7C 3C 7D 7H 4C 7S", "AC 2C", stock="5C JC 9C JD 6C JH KC")
+    scored = game.flip_all().withdraw(2).go_out(1).last(Scored)
+    assert scored.breakdowns == (Breakdown((0, 7, 0), -10, 0), Breakdown((10, 4, 5), 0, 10), None)
+    assert scored.scores == (-3, 29, None)
+
+
+def test_the_drawer_can_be_told_its_card_in_the_event():
+    game = Game().deal(stock="QH").flip_all().play(1, "draw", settle=False)
+    assert game.hole.peeked(*cards("QH")) == [Drew(1, *cards("QH"))]
 
 
 def test_an_unknown_rule_lists_the_known_ones():
