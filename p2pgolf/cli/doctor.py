@@ -10,9 +10,9 @@ import trio
 
 from p2pgolf.cli.options import Between, interface_option, json_option, seconds
 from p2pgolf.net import advice
-from p2pgolf.net.checkup import Finding, Verdict, examine
+from p2pgolf.net.diagnosis import CheckResult, CheckStatus, diagnose
+from p2pgolf.net.endpoints import DEFAULT_PORT
 from p2pgolf.net.errors import BadAddress
-from p2pgolf.net.places import DEFAULT_PORT
 from p2pgolf.node.plans import Failure, Status
 
 
@@ -37,9 +37,9 @@ def doctor(
 
     With a name or an address, also try that table. Exits with 1 if it finds a problem.
     """
-    findings: list[Finding] = []
+    findings: list[CheckResult] = []
 
-    def report(finding: Finding) -> None:
+    def report(finding: CheckResult) -> None:
         findings.append(finding)
         if as_json:
             click.echo(json.dumps({"event": "check", **asdict(finding)}))
@@ -47,14 +47,14 @@ def doctor(
             _paragraph(f"{finding.check.capitalize():<11}{finding.verdict:<9}", finding.text)
 
     try:
-        trio.run(examine, interface, port, wait, address, report)
+        trio.run(diagnose, interface, port, wait, address, report)
     except BadAddress as error:
         raise Failure(str(error)) from error
     if not as_json:
         click.echo("\nIf you cannot reach a table, or others cannot reach yours:")
         for tip in (*advice.for_firewall(port or DEFAULT_PORT), *advice.FOR_THE_NETWORK):
             _paragraph("- ", tip)
-    problems = any(finding.verdict is Verdict.PROBLEM for finding in findings)
+    problems = any(finding.verdict is CheckStatus.PROBLEM for finding in findings)
     return Status.REFUSED if problems else Status.DONE
 
 

@@ -3,7 +3,7 @@
 import errno
 import sys
 
-from p2pgolf.net.places import DEFAULT_PORT
+from p2pgolf.net.endpoints import DEFAULT_PORT
 
 NO_MULTICAST = (
     "Guest Wi-Fi, a VPN or a firewall can hide tables: try 'p2pgolf join ADDRESS' with the "

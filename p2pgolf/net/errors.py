@@ -1,25 +1,33 @@
 """What can go wrong on the network, each in words fit to show."""
 
-from p2pgolf.wire.hello import Why
+from p2pgolf.wire.hello import RefusalReason
 
 _REASONS = {
-    Why.VERSION: "That table runs another version of p2pgolf. Everyone needs the same one.",
-    Why.NO_TABLE: "p2pgolf is running there, but has no open table. Ask for the host's address.",
-    Why.STRANGER: "Another table answered at that address. 'p2pgolf tables' lists those nearby.",
-    Why.FULL: "That table is full. You can follow it with 'p2pgolf watch'.",
-    Why.STARTED: "That game has already started. You can follow it with 'p2pgolf watch'.",
-    Why.BUSY: "That table has as many visitors as it can take. Try again in a moment.",
-    Why.PASSWORD_WANTED: "That table is locked. Give its password with --password.",
-    Why.WRONG_PASSWORD: "That is not the table's password. Ask the host, and try again.",
-    Why.UNLOCKED: (
+    RefusalReason.VERSION: (
+        "That table runs another version of p2pgolf. Everyone needs the same one."
+    ),
+    RefusalReason.NO_TABLE: (
+        "p2pgolf is running there, but has no open table. Ask for the host's address."
+    ),
+    RefusalReason.WRONG_PEER: (
+        "Another table answered at that address. 'p2pgolf tables' lists those nearby."
+    ),
+    RefusalReason.FULL: "That table is full. You can follow it with 'p2pgolf watch'.",
+    RefusalReason.STARTED: "That game has already started. You can follow it with 'p2pgolf watch'.",
+    RefusalReason.BUSY: "That table has as many visitors as it can take. Try again in a moment.",
+    RefusalReason.PASSWORD_WANTED: "That table is locked. Give its password with --password.",
+    RefusalReason.WRONG_PASSWORD: "That is not the table's password. Ask the host, and try again.",
+    RefusalReason.UNLOCKED: (
         "You gave a password, but that table has none, so it may not be the one you mean. "
         "To go in anyway, leave out --password and P2PGOLF_PASSWORD."
     ),
-    Why.CANNOT_CHECK: (
+    RefusalReason.CANNOT_CHECK: (
         "That table is locked, and this player resumed without the password, so cannot check "
         "yours. Try another player's address."
     ),
-    Why.SECOND_COPY: "Another copy of p2pgolf is already playing this seat. Quit that one first.",
+    RefusalReason.SECOND_COPY: (
+        "Another copy of p2pgolf is already playing this seat. Quit that one first."
+    ),
 }
 
 
@@ -31,7 +39,7 @@ class BadAddress(NetError):
     """An address or port that the user gave cannot be used."""
 
 
-class Unreachable(NetError):
+class ConnectFailed(NetError):
     """Nobody who speaks the protocol answered."""
 
     def __init__(self, cause: str, advice: str = "") -> None:
@@ -39,15 +47,15 @@ class Unreachable(NetError):
         self.cause = cause
 
 
-class NotListening(Unreachable):
+class NotListening(ConnectFailed):
     """A computer is at that address, but nothing there has the port open."""
 
 
 class Refused(NetError):
-    def __init__(self, why: Why, message: str | None = None) -> None:
-        super().__init__(message or _REASONS[why])
-        self.why = why
+    def __init__(self, reason: RefusalReason, message: str | None = None) -> None:
+        super().__init__(message or _REASONS[reason])
+        self.reason = reason
 
 
-class Broken(Exception):
+class BrokenConnection(Exception):
     """A connection ended, or carried something that is not the protocol."""

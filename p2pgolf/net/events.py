@@ -1,15 +1,11 @@
 """What the network tells its owner. For each key: Linked, any Received, Unlinked, and again."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from p2pgolf.net.errors import Refused
-    from p2pgolf.net.link import Link
-    from p2pgolf.net.places import Place
+from p2pgolf.net.endpoints import Endpoint
+from p2pgolf.net.errors import Refused
+from p2pgolf.net.links.link import Link
 
 
 @dataclass(frozen=True)
@@ -29,14 +25,14 @@ class Unlinked:
 
 
 @dataclass(frozen=True)
-class Moved:
+class EndpointsChanged:
     """This computer's addresses have changed."""
 
-    places: list[Place]
+    endpoints: list[Endpoint]
 
 
 @dataclass(frozen=True)
-class Rebuffed:
+class PeerRefused:
     """A seated peer runs another version, or is linked to another copy of our seat."""
 
     key: bytes
@@ -48,5 +44,5 @@ class DiscoveryOff:
     message: str
 
 
-NetEvent = Linked | Received | Unlinked | Moved | Rebuffed | DiscoveryOff
+NetEvent = Linked | Received | Unlinked | EndpointsChanged | PeerRefused | DiscoveryOff
 Deliver = Callable[[NetEvent], Awaitable[None]]

@@ -13,15 +13,15 @@ WATCHERS_PER_ADDRESS = 16
 WATCHER_BYTES_A_SECOND = 16 * 1024  # a watcher has only notes to send
 
 BACKLOG = 1024 * 1024  # bytes waiting to be sent on one link
-PULSE = 1.0
-PULSES_TO_PING = 2
-PULSES_OF_SILENCE = 7
-PULSES_OF_STALL = 15
+TICK = 1.0
+TICKS_TO_PING = 2
+TICKS_OF_SILENCE = 7
+TICKS_OF_STALL = 15
 PROBE_TIME = 1.0
 LINGER = 3.0  # for the other end to take our last frames and hang up
 
 FIRST_REDIAL = 0.1
 SLOWEST_REDIAL = 3.0
-PLACES = 8  # for each peer, from each source
-SIGHTINGS = 128
+ENDPOINTS = 8  # for each peer, from each source
+ANNOUNCEMENTS = 128
 ADAPTERS = 48  # that discovery uses, besides loopback; each takes two sockets for each use

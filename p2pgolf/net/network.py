@@ -6,20 +6,20 @@ from functools import partial
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net import discovery
 from p2pgolf.net.adapters import changed_adapters, current_adapters
-from p2pgolf.net.dialling import enter, reach
-from p2pgolf.net.door import Door
+from p2pgolf.net.discovery import dnssd
+from p2pgolf.net.endpoints import Endpoint, EndpointSource, checked_interface, local_addresses
 from p2pgolf.net.errors import NetError
-from p2pgolf.net.events import Deliver, DiscoveryOff, Moved
-from p2pgolf.net.handshake import Us
-from p2pgolf.net.link import Link
-from p2pgolf.net.links import Links
-from p2pgolf.net.listener import open_port, serve
-from p2pgolf.net.mesh import Mesh
-from p2pgolf.net.places import Place, Source, checked_interface, local_addresses
-from p2pgolf.net.tls import listening_context
-from p2pgolf.wire.hello import Poster, Role
+from p2pgolf.net.events import Deliver, DiscoveryOff, EndpointsChanged
+from p2pgolf.net.links.accept import Acceptor
+from p2pgolf.net.links.dial import authenticate, connect
+from p2pgolf.net.links.handshake import LocalEnd
+from p2pgolf.net.links.link import Link
+from p2pgolf.net.links.listener import open_port, serve
+from p2pgolf.net.links.mesh import Mesh
+from p2pgolf.net.links.pool import LinkPool
+from p2pgolf.net.links.tls import listening_context
+from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.table import Table
 
 
@@ -40,25 +40,25 @@ class Network:
         self.port: int = self._socket.getsockname()[1] if self._socket else 0
         self._adapters = current_adapters(interface)
         self._deliver = deliver
-        self._us = Us(identity, interface, self.port)
-        self._links = Links(identity.key, deliver)
-        self._door = Door(self._us, self._links, password)
-        self._mesh = Mesh(self._us, self._links, self._door, deliver)
+        self._local = LocalEnd(identity, interface, self.port)
+        self._links = LinkPool(identity.key, deliver)
+        self._acceptor = Acceptor(self._local, self._links, password)
+        self._mesh = Mesh(self._local, self._links, self._acceptor, deliver)
         self._announcing = trio.CancelScope()
         self.links = self._links.by_key
 
     @property
-    def places(self) -> list[Place]:
-        addresses = local_addresses(self._us.interface, self._adapters)
-        return [Place(address, self.port) for address in addresses if self.port]
+    def endpoints(self) -> list[Endpoint]:
+        addresses = local_addresses(self._local.interface, self._adapters)
+        return [Endpoint(address, self.port) for address in addresses if self.port]
 
     @property
     def password(self) -> str | None:
-        return self._door.password
+        return self._acceptor.password
 
     @password.setter
     def password(self, password: str | None) -> None:
-        self._door.password = password
+        self._acceptor.password = password
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         try:
@@ -66,33 +66,35 @@ class Network:
             async with trio.open_nursery() as self._links.nursery:
                 nursery = self._links.nursery
                 if self._socket and tls:
-                    nursery.start_soon(serve, self._socket, partial(self._door.greet, *tls))
+                    nursery.start_soon(serve, self._socket, partial(self._acceptor.greet, *tls))
                     nursery.start_soon(self._announce)
                     nursery.start_soon(self._follow_adapters)
                 task_status.started()
-                await self._links.keep_pulse()
+                await self._links.tick_forever()
         finally:
             if self._socket:
                 self._socket.close()
 
-    def show(self, poster: Poster) -> None:
+    def advertise(self, summary: TableSummary) -> None:
         """Describes our table to whoever asks, and announces it."""
-        before, self._door.poster = self._door.poster, poster
-        if before is None or before.name != poster.name:
+        before, self._acceptor.summary = self._acceptor.summary, summary
+        if before is None or before.name != summary.name:
             self._announcing.cancel()
 
-    async def join(self, places: Iterable[Place], role: Role, key: bytes | None = None) -> Link:
-        """Comes to a table as a guest or a watcher. Raises Refused or Unreachable."""
-        call = await reach(self._us, places, role, [key] if key else [])
-        link = await enter(self._us, call, self.password)
+    async def join(
+        self, endpoints: Iterable[Endpoint], role: Role, key: bytes | None = None
+    ) -> Link:
+        """Comes to a table as a guest or a watcher. Raises Refused or ConnectFailed."""
+        pending = await connect(self._local, endpoints, role, [key] if key else [])
+        link = await authenticate(self._local, pending, self.password)
         self._links.add(link)
-        self._mesh.book.add(link.key, Source.LINK, [call.place])
+        self._mesh.book.add(link.key, EndpointSource.LINK, [pending.endpoint])
         return link
 
-    def play(self, table: Table) -> None:
+    def start_game(self, table: Table) -> None:
         """From now on, keeps us linked to the table's peers. Links that we have go on."""
-        if self._door.game is None:
-            self._door.table, self._door.game = table, table.game
+        if self._acceptor.game is None:
+            self._acceptor.table, self._acceptor.game = table, table.game
             self._mesh.start({peer.key for peer in table.peers})
             self._announcing.cancel()
 
@@ -100,21 +102,21 @@ class Network:
         if link := self.links.get(key):
             link.send(frame)
 
-    def learn(self, key: bytes, places: Iterable[Place]) -> None:
-        self._mesh.learn(key, Source.NODE, places)
+    def add_endpoints(self, key: bytes, endpoints: Iterable[Endpoint]) -> None:
+        self._mesh.add_endpoints(key, EndpointSource.NODE, endpoints)
 
-    def places_of(self, key: bytes) -> list[Place]:
-        return self._mesh.book.places_of(key)
+    def endpoints_of(self, key: bytes) -> list[Endpoint]:
+        return self._mesh.book.endpoints_of(key)
 
-    def forget(self, key: bytes) -> None:
+    def stop_dialling(self, key: bytes) -> None:
         """Stops dialling a peer. It may still dial us."""
         self._mesh.wanted.discard(key)
         self._links.changed.ring()
 
-    async def flush(self) -> None:
+    async def close(self) -> None:
         """Sends what is queued and hangs up, within a few seconds. Call it last."""
         self._mesh.wanted.clear()
-        self._door.poster = self._door.table = None
+        self._acceptor.summary = self._acceptor.table = None
         await self._links.close()
 
     async def _announce(self) -> None:
@@ -122,26 +124,29 @@ class Network:
         warned = False
         while True:
             with trio.CancelScope() as self._announcing:
-                if self._door.poster is None:
+                if self._acceptor.summary is None:
                     await trio.sleep_forever()
-                ours = discovery.Sighting(
-                    self._door.poster.name, self._us.identity.key, self._door.game, self.places
+                ours = dnssd.Announcement(
+                    self._acceptor.summary.name,
+                    self._local.identity.key,
+                    self._acceptor.game,
+                    self.endpoints,
                 )
                 try:
-                    await discovery.announce(self._us.interface, ours, self._adapters)
+                    await dnssd.announce(self._local.interface, ours, self._adapters)
                 except NetError as error:
                     if not warned:
-                        advice = f"Others can still come with 'p2pgolf join {self.places[0]}'."
+                        advice = f"Others can still come with 'p2pgolf join {self.endpoints[0]}'."
                         await self._deliver(DiscoveryOff(f"{error} {advice}"))
                         warned = True
-                await trio.sleep(discovery.RETRY)
+                await trio.sleep(dnssd.RETRY)
 
     async def _follow_adapters(self) -> None:
         """An adapter that returns with the same address still needs new multicast sockets."""
         while True:
-            before = self.places
-            self._adapters = await changed_adapters(self._us.interface, self._adapters)
+            before = self.endpoints
+            self._adapters = await changed_adapters(self._local.interface, self._adapters)
             self._announcing.cancel()
             self._mesh.news.ring()
-            if self.places != before:
-                await self._deliver(Moved(self.places))
+            if self.endpoints != before:
+                await self._deliver(EndpointsChanged(self.endpoints))

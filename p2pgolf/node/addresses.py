@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from p2pgolf.crypto.hashing import pack
 from p2pgolf.crypto.keys import Identity, signed_by
-from p2pgolf.net.link import Link
+from p2pgolf.net.endpoints import Endpoint
+from p2pgolf.net.links.link import Link
 from p2pgolf.net.network import Network
-from p2pgolf.net.places import Place
 from p2pgolf.store.journal import Journal, Places
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.lobby import MAX_PLACES, Whereabouts
@@ -28,7 +28,7 @@ class AddressBook:
         self._news: set[bytes] = set()
         self._saved: Places = journal.places() if journal else {}
         for key in self._others:
-            net.learn(key, [Place(*place) for place in self._saved.get(key, [])])
+            net.add_endpoints(key, [Endpoint(*place) for place in self._saved.get(key, [])])
         self.moved()
         self.spread()
 
@@ -36,14 +36,16 @@ class AddressBook:
         """Signs where we listen now. A watcher does not listen."""
         if self._journal:
             key, serial = self._identity.key, self._journal.next_serial()
-            places = tuple((place.address, place.port) for place in self._net.places[:MAX_PLACES])
+            places = tuple(
+                (place.address, place.port) for place in self._net.endpoints[:MAX_PLACES]
+            )
             signature = self._identity.sign(_statement(self._game, key, serial, places))
             self._latest[key] = Whereabouts(key, serial, places, signature)
             self._news.add(key)
 
     def greet(self, link: Link) -> None:
-        if link.place and link.key in self._others:
-            self._net.learn(link.key, [link.place])
+        if link.endpoint and link.key in self._others:
+            self._net.add_endpoints(link.key, [link.endpoint])
         for whereabouts in self._latest.values():
             link.send(encode(whereabouts))
 
@@ -56,13 +58,13 @@ class AddressBook:
             raise Malformed("addresses that their peer did not sign")
         self._latest[claim.key] = claim
         self._news.add(claim.key)
-        self._net.learn(claim.key, [Place(*place) for place in claim.places])
+        self._net.add_endpoints(claim.key, [Endpoint(*place) for place in claim.places])
 
     def spread(self) -> None:
         """Saves and passes on what is new. Once a tick, so that no peer can make it a flood."""
         if self._journal:
-            known = {key: self._net.places_of(key) for key in self._others}
-            known[self._identity.key] = self._net.places
+            known = {key: self._net.endpoints_of(key) for key in self._others}
+            known[self._identity.key] = self._net.endpoints
             places: Places = {key: list(each) for key, each in known.items()}
             if places != self._saved:
                 self._journal.save_places(places)

@@ -67,7 +67,7 @@ class Desk:
             try:
                 yield net
             finally:
-                await net.flush()
+                await net.close()
                 nursery.cancel_scope.cancel()
 
     def _bind(self, identity: Identity, listen: bool, old_port: int | None) -> Network:

@@ -11,7 +11,7 @@ from functools import partial
 
 import trio
 
-from p2pgolf.net.link import Link
+from p2pgolf.net.links.link import Link
 from p2pgolf.net.network import Network
 from p2pgolf.node.keeper import Keeper
 from p2pgolf.rules.view import View

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 
 import trio
 
-from p2pgolf.net import discovery, finding
-from p2pgolf.net.discovery import Sighting
-from p2pgolf.net.errors import BadAddress, NetError, NotListening, Refused, Unreachable
-from p2pgolf.net.finding import Found, Nearby
-from p2pgolf.net.naming import TypedName
-from p2pgolf.net.places import Place, looks_like_address, resolve
+from p2pgolf.net.discovery import dnssd, search
+from p2pgolf.net.discovery.dnssd import Announcement
+from p2pgolf.net.discovery.naming import TypedName
+from p2pgolf.net.discovery.search import FoundTable, NearbyTables
+from p2pgolf.net.endpoints import Endpoint, looks_like_address, resolve
+from p2pgolf.net.errors import BadAddress, ConnectFailed, NetError, NotListening, Refused
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
 from p2pgolf.rules.house import parse_rules
-from p2pgolf.wire.hello import Why
+from p2pgolf.wire.hello import RefusalReason
 
 SEARCH_SECONDS = 8.0
 _HEARD_SECONDS = 7.0  # more, for a table that is announced but has yet to answer
@@ -43,18 +43,18 @@ def net_failures() -> Iterator[None]:
 async def find_tables(interface: str | None, wait: float = 2.0) -> list[TableInfo]:
     """At least one live table, or a Failure that says whether any was found out of reach."""
     with net_failures():
-        nearby = await finding.find_tables(interface, wait)
+        nearby = await search.find_tables(interface, wait)
     if tables := _listed(nearby):
         return tables
-    raise Failure(finding.nothing_found(nearby), Status.UNFINISHED)
+    raise Failure(search.nothing_found(nearby), Status.UNFINISHED)
 
 
 async def follow_tables(interface: str | None, changed: Callable[[list[TableInfo]], None]) -> None:
     with net_failures():
-        await finding.watch_tables(interface, lambda nearby: changed(_listed(nearby)))
+        await search.watch_tables(interface, lambda nearby: changed(_listed(nearby)))
 
 
-def _listed(nearby: Nearby) -> list[TableInfo]:
+def _listed(nearby: NearbyTables) -> list[TableInfo]:
     tables = []
     for found in nearby.tables:
         with suppress(Failure):
@@ -62,29 +62,29 @@ def _listed(nearby: Nearby) -> list[TableInfo]:
     return tables
 
 
-def table_info(found: Found) -> TableInfo:
-    poster, port = found.poster, found.places[0].port
+def table_info(found: FoundTable) -> TableInfo:
+    summary, port = found.summary, found.endpoints[0].port
     try:
-        rules = parse_rules(poster.rules)
+        rules = parse_rules(summary.rules)
     except ValueError:
-        message = f"{poster.name} has a house rule that this p2pgolf does not know. Upgrade it."
+        message = f"{summary.name} has a house rule that this p2pgolf does not know. Upgrade it."
         raise Failure(message, Status.REFUSED) from None
-    addresses = tuple(place.address for place in found.places if place.port == port)
-    terms = (poster.holes, rules, found.locked, poster.started)
-    return TableInfo(poster.name, addresses, port, *terms, poster.players, poster.seats)
+    addresses = tuple(endpoint.address for endpoint in found.endpoints if endpoint.port == port)
+    terms = (summary.holes, rules, found.locked, summary.started)
+    return TableInfo(summary.name, addresses, port, *terms, summary.players, summary.seats)
 
 
-async def locate(plan: Join | Watch, interface: str | None) -> Found:
+async def locate(plan: Join | Watch, interface: str | None) -> FoundTable:
     target = plan.table
     if isinstance(target, TableInfo):
-        places = [Place(address, target.port) for address in target.addresses]
-        found = await finding.look(places, interface)
+        endpoints = [Endpoint(address, target.port) for address in target.addresses]
+        found = await search.query_table(endpoints, interface)
         now = table_info(found)
         if (now.holes, now.rules, now.locked) != (target.holes, target.rules, target.locked):
             raise Failure(f"{target.name} has changed its game. Look again.", Status.UNFINISHED)
         return found
     if target and looks_like_address(target):
-        return await finding.look(await resolve(target), interface)
+        return await search.query_table(await resolve(target), interface)
     name = TypedName(target)
     nearby = await _search(plan, name, interface)
     match _fitting(plan, name, nearby):
@@ -98,18 +98,18 @@ async def locate(plan: Join | Watch, interface: str | None) -> Found:
             raise _several(plan, [table_info(found) for found in several])
 
 
-async def _search(plan: Join | Watch, name: TypedName, interface: str | None) -> Nearby:
-    latest = Nearby()
+async def _search(plan: Join | Watch, name: TypedName, interface: str | None) -> NearbyTables:
+    latest = NearbyTables()
     discovery_error: NetError | None = None
 
-    def changed(nearby: Nearby) -> None:
+    def changed(nearby: NearbyTables) -> None:
         nonlocal latest
         latest = nearby
         if tables := _fitting(plan, name, nearby):
-            exact = name.is_whole_name(tables[0].poster.name)
+            exact = name.is_whole_name(tables[0].summary.name)
             grace = _RIVAL_SECONDS if exact else _ANY_RIVAL_SECONDS
             choice.deadline = min(choice.deadline, trio.current_time() + grace)
-        search.deadline = usual_end + (_HEARD_SECONDS if name.among(nearby).unreachable else 0)
+        overall.deadline = usual_end + (_HEARD_SECONDS if name.among(nearby).unreachable else 0)
 
     async def try_as_a_computer() -> None:
         await trio.sleep(_BEFORE_LOOKUP_SECONDS)
@@ -117,14 +117,14 @@ async def _search(plan: Join | Watch, name: TypedName, interface: str | None) ->
             await name.look_up_computer(interface)
             changed(latest)
 
-    await discovery.load()
+    await dnssd.load()
     usual_end = trio.current_time() + SEARCH_SECONDS
-    with trio.move_on_at(usual_end) as search, trio.CancelScope() as choice:
+    with trio.move_on_at(usual_end) as overall, trio.CancelScope() as choice:
         async with trio.open_nursery() as nursery:
             if name.may_be_a_computer(interface):
                 nursery.start_soon(try_as_a_computer)
             try:
-                await finding.watch_tables(interface, changed)
+                await search.watch_tables(interface, changed)
             except NetError as error:  # a computer's name works without discovery
                 discovery_error = error
     if discovery_error and not _fitting(plan, name, latest) and not name.computer_error:
@@ -132,10 +132,10 @@ async def _search(plan: Join | Watch, name: TypedName, interface: str | None) ->
     return latest
 
 
-def _fitting(plan: Join | Watch, name: TypedName, nearby: Nearby) -> list[Found]:
+def _fitting(plan: Join | Watch, name: TypedName, nearby: NearbyTables) -> list[FoundTable]:
     """Someone who wants a seat means a table that has not started, if there is one."""
     tables = name.among(nearby).tables
-    waiting = [found for found in tables if not found.poster.started]
+    waiting = [found for found in tables if not found.summary.started]
     return waiting if waiting and isinstance(plan, Join) else tables
 
 
@@ -151,32 +151,32 @@ def _several(plan: Join | Watch, tables: list[TableInfo]) -> Ambiguous:
 
 async def await_reopening(
     name: str,
-    places: list[Place],
+    endpoints: list[Endpoint],
     old_game: bytes | None,
     interface: str | None,
     host_key: bytes | None = None,
     player: str = "",
-) -> Found:
+) -> FoundTable:
     """Finds a host that we know again, and waits for as long as it is still at `old_game`.
 
     The host is looked for at its old places, and wherever `host_key` is announced.
     """
-    return await _HostSearch(name, places, old_game, interface, host_key, player).run()
+    return await _HostSearch(name, endpoints, old_game, interface, host_key, player).run()
 
 
 @dataclass
 class _HostSearch:
     name: str
-    places: list[Place]
+    endpoints: list[Endpoint]
     old_game: bytes | None
     interface: str | None
     host_key: bytes | None
     player: str
-    _announced: list[Place] = field(default_factory=list)
-    _result: Found | Refused | None = None
+    _announced: list[Endpoint] = field(default_factory=list)
+    _result: FoundTable | Refused | None = None
     _closed: bool = False  # the old address answers, but not as this table
 
-    async def run(self) -> Found:
+    async def run(self) -> FoundTable:
         self._began = self._answered = trio.current_time()
         async with trio.open_nursery() as nursery:
             self._scope = nursery.cancel_scope
@@ -196,68 +196,68 @@ class _HostSearch:
         while True:
             await trio.sleep(_KNOCK_SECONDS)
             try:
-                found = await finding.look(self.places, self.interface)
+                found = await search.query_table(self.endpoints, self.interface)
             except Refused as refusal:
-                self._closed = refusal.why is Why.NO_TABLE
-                if refusal.why not in (Why.NO_TABLE, Why.BUSY):
+                self._closed = refusal.reason is RefusalReason.NO_TABLE
+                if refusal.reason not in (RefusalReason.NO_TABLE, RefusalReason.BUSY):
                     self._finish(refusal)
-            except Unreachable as error:
+            except ConnectFailed as error:
                 self._closed = isinstance(error, NotListening)
             else:
-                self._closed = found.poster.name != self.name
+                self._closed = found.summary.name != self.name
                 if not self._closed:
                     self._consider(found)
             self._set_deadline()
 
     async def _browse(self) -> None:
-        def seen(_: str, sighting: Sighting | None) -> None:
-            if sighting and sighting.key == self.host_key:
-                self._announced = sighting.places
+        def seen(_: str, announcement: Announcement | None) -> None:
+            if announcement and announcement.key == self.host_key:
+                self._announced = announcement.endpoints
 
         with suppress(NetError):  # without discovery, the old places may still answer
-            await discovery.browse(self.interface, seen)
+            await dnssd.browse(self.interface, seen)
 
     async def _knock_where_announced(self) -> None:
         """Anyone can announce a key, so only the holder of the host's key is believed here."""
         while True:
             await trio.sleep(_KNOCK_SECONDS)
-            if not set(self._announced) <= set(self.places):
+            if not set(self._announced) <= set(self.endpoints):
                 with suppress(NetError):
-                    found = await finding.look(self._announced, self.interface, self.host_key)
-                    self.places = found.places
+                    found = await search.query_table(self._announced, self.interface, self.host_key)
+                    self.endpoints = found.endpoints
                     self._consider(found)
                     self._set_deadline()
 
-    def _consider(self, found: Found) -> None:
+    def _consider(self, found: FoundTable) -> None:
         self._answered = trio.current_time()
-        if found.poster.started:
+        if found.summary.started:
             ready = found.game != self.old_game
         else:
             ready = not self._may_hold_our_old_seat(found)
         if ready:
             self._finish(found)
 
-    def _may_hold_our_old_seat(self, found: Found) -> bool:
+    def _may_hold_our_old_seat(self, found: FoundTable) -> bool:
         """Sitting down beside our own dead link could fill the table, and start its game."""
         return (
             found.key == self.host_key
-            and self.player.casefold() in map(str.casefold, found.poster.players)
+            and self.player.casefold() in map(str.casefold, found.summary.players)
             and trio.current_time() - self._began < _OLD_SEAT_SECONDS
         )
 
-    def _finish(self, result: Found | Refused) -> None:
+    def _finish(self, result: FoundTable | Refused) -> None:
         self._result = self._result or result
         self._scope.cancel()
 
     def _set_deadline(self) -> None:
         patience = _REOPENING_SECONDS if self._closed else LOST_SECONDS
-        nowhere_to_look = not self.places and not self.host_key
+        nowhere_to_look = not self.endpoints and not self.host_key
         self._scope.deadline = self._answered + (0 if nowhere_to_look else patience)
 
     def _why_not_found(self) -> str:
         if self._closed:
             return (
-                f"{self.name} is no longer at {self.places[0]}, and was not found elsewhere. "
+                f"{self.name} is no longer at {self.endpoints[0]}, and was not found elsewhere. "
                 "If the host has left, one of you can host a table. If not, join again."
             )
         return (

@@ -4,8 +4,8 @@ import math
 
 import trio
 
-from p2pgolf.net.events import Linked, Moved, NetEvent, Received, Unlinked
-from p2pgolf.net.link import Link
+from p2pgolf.net.events import EndpointsChanged, Linked, NetEvent, Received, Unlinked
+from p2pgolf.net.links.link import Link
 from p2pgolf.net.network import Network
 from p2pgolf.node.commands import (
     Command,
@@ -21,7 +21,7 @@ from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.seating import Seating
 from p2pgolf.wire.codec import Malformed, decode, encode
-from p2pgolf.wire.hello import Poster, Role
+from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.lobby import Sit, TurnedAway, Why
 from p2pgolf.wire.table import Table
 
@@ -49,7 +49,7 @@ class HostLobby(Lobby):
         return table
 
     def _advertise(self) -> None:
-        seating, addresses = self.seating, tuple(place.address for place in self.net.places)
+        seating, addresses = self.seating, tuple(place.address for place in self.net.endpoints)
         where = (self.name, addresses, self.net.port)
         self.desk.tell(TableInfo(*where, *seating.terms, False, seating.players, seating.size))
 
@@ -57,7 +57,9 @@ class HostLobby(Lobby):
         seating = self.seating
         holes, rules, _ = seating.terms
         players = seating.players
-        self.net.show(Poster(self.name, holes, rule_names(rules), players, seating.size, False))
+        self.net.advertise(
+            TableSummary(self.name, holes, rule_names(rules), players, seating.size, False)
+        )
         for key, link in self._links.items():
             if key in seating.keys or link.role is Role.WATCHER:
                 link.send(encode(seating.seats_for(key)))
@@ -80,7 +82,7 @@ class HostLobby(Lobby):
                     self._changed()
             case Received(link, frames) if link.key in self._links:
                 self._seat(link, frames)
-            case Moved():
+            case EndpointsChanged():
                 self._advertise()
             case _:
                 super()._hear(event)

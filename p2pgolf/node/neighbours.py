@@ -4,8 +4,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from p2pgolf.net.events import DiscoveryOff, Linked, Moved, Rebuffed, Received, Unlinked
-from p2pgolf.net.link import Link
+from p2pgolf.net.events import (
+    DiscoveryOff,
+    EndpointsChanged,
+    Linked,
+    PeerRefused,
+    Received,
+    Unlinked,
+)
+from p2pgolf.net.links.link import Link
 from p2pgolf.net.network import Network
 from p2pgolf.node.addresses import AddressBook
 from p2pgolf.node.desk import Desk, Sitting
@@ -15,7 +22,7 @@ from p2pgolf.node.plans import Failure, Status
 from p2pgolf.wire import hello, lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
 from p2pgolf.wire.frames import Note
-from p2pgolf.wire.hello import Poster, Role
+from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.lobby import Again, LobbyFrame, Proposal, Reseat, Whereabouts
 
 _HOST_LEFT = "{} has left or cannot be reached, so a rematch may need a new host."
@@ -34,10 +41,12 @@ class Neighbours:
         self._last_notes: dict[bytes, Note] = {}
         self._links: set[Link] = set()  # those whose frames we take
         self.reseating = False
-        net.play(table)
+        net.start_game(table)
         if journal:
             seats = table.names, len(table.seats)
-            net.show(Poster(sitting.name, table.holes, table.rules, *seats, started=True))
+            net.advertise(
+                TableSummary(sitting.name, table.holes, table.rules, *seats, started=True)
+            )
 
     def listen(self) -> None:
         """Queues the session's share of what has arrived, and deals with the rest."""
@@ -55,10 +64,10 @@ class Neighbours:
                     self._miss(link.key)
                 case Received(link, frames) if link in self._links:
                     self._read(link, frames)
-                case Moved():
+                case EndpointsChanged():
                     self._addresses.moved()
-                case Rebuffed(key, refused):
-                    if refused.why is hello.Why.SECOND_COPY and not self._net.links:
+                case PeerRefused(key, refused):
+                    if refused.reason is hello.RefusalReason.SECOND_COPY and not self._net.links:
                         raise Failure(str(refused), Status.REFUSED)
                     self._notice(key, f"{{}} turned us away. {refused}")
                 case DiscoveryOff(message):
@@ -71,13 +80,13 @@ class Neighbours:
         for key, seat in self._seats.items():
             if seat not in playing and key not in self._forgotten:
                 self._forgotten.add(key)
-                self._net.forget(key)
+                self._net.stop_dialling(key)
 
     def hang_up(self) -> None:
         """After a sleep, the notes that wait on our links are too old to say where the game is."""
         for link in self._links:
             self._engine.ignore(link)
-            link.cut()
+            link.abort()
         self._links.clear()
 
     def tell_all(self, frame: Frame) -> None:

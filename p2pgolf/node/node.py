@@ -10,10 +10,10 @@ from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.crypto.group import check_library
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.discovery import TABLE_COLUMNS
-from p2pgolf.net.finding import Found
+from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS
+from p2pgolf.net.discovery.search import FoundTable
+from p2pgolf.net.endpoints import Endpoint, resolve
 from p2pgolf.net.network import Network
-from p2pgolf.net.places import Place, resolve
 from p2pgolf.node.commands import Command
 from p2pgolf.node.desk import Desk, Sitting
 from p2pgolf.node.events import TableInfo
@@ -54,7 +54,7 @@ class _Return:
     """Going back to a host that we know, once it has moved on from `old_game`."""
 
     name: str
-    places: list[Place]
+    places: list[Endpoint]
     role: Role
     old_game: bytes | None = None
     host_key: bytes | None = None  # finds the host if its address has changed
@@ -156,7 +156,7 @@ class Node:
             seating.add_bot()
         return seating
 
-    async def _visit(self, found: Found, role: Role) -> _Next:
+    async def _visit(self, found: FoundTable, role: Role) -> _Next:
         identity, info = _new_identity(), table_info(found)
         if info.started and role is Role.GUEST:
             return self._own_seat(found, info)
@@ -166,19 +166,19 @@ class Node:
                 table = await GuestLobby(self._desk, identity, link, info).run()
             except CutOff:
                 self._desk.notice(f"Lost touch with {info.name}. Looking for it again.")
-                return _Return(info.name, found.places, role, host_key=link.key)
+                return _Return(info.name, found.endpoints, role, host_key=link.key)
             if role is Role.GUEST:
                 return await self._sit(info.name, table, identity, net)
             return await self._play(Sitting(info.name, table, identity, None, net))
 
-    def _own_seat(self, found: Found, info: TableInfo) -> Resume:
+    def _own_seat(self, found: FoundTable, info: TableInfo) -> Resume:
         """At a table that has started, `join` can only take again a seat that we had there."""
         game, name = found.game.hex() if found.game else "", self._options.name.casefold()
         for saved in self._desk.home.unfinished():
             if saved.game == game and saved.players[saved.seat].casefold() == name:
                 if not self._options.piped:
-                    return Resume(saved.id, at=tuple(map(str, found.places)))
-                advice = f"To take your seat again, run p2pgolf resume --at {found.places[0]}"
+                    return Resume(saved.id, at=tuple(map(str, found.endpoints)))
+                advice = f"To take your seat again, run p2pgolf resume --at {found.endpoints[0]}"
                 raise AlreadyStarted(f"{info.name} has already started. {advice}", Watch(info))
         raise refusal(Why.STARTED, info)
 
@@ -218,8 +218,8 @@ class Node:
                 for peer in table.peers:
                     # A peer that has moved mostly keeps its port, which may not be the usual one.
                     ports = [port for _, port in journal.places().get(peer.key, [])[:1]]
-                    moved = [Place(place.address, port) for place in places for port in ports]
-                    net.learn(peer.key, [*places, *moved])
+                    moved = [Endpoint(place.address, port) for place in places for port in ports]
+                    net.add_endpoints(peer.key, [*places, *moved])
                 return await self._play(replace(sitting, net=net))
 
     async def _play(self, sitting: Sitting, size: int | None = None) -> _Next:
@@ -241,7 +241,7 @@ class Node:
         if sequel is Sequel.REWATCHING:
             notice("The player we were following was dropped, so the game is checked afresh.")
             others = [peer.key for peer in table.peers if peer.key not in net.links]
-            places = [place for key in others for place in net.places_of(key)]
+            places = [place for key in others for place in net.endpoints_of(key)]
             return _Return(sitting.name, places, Role.WATCHER)
         if sequel is Sequel.RESEATING:
             notice("A player was lost before signing the table, so everyone sits down again.")
@@ -256,7 +256,7 @@ class Node:
             notice(f"Waiting for {table.names[0]} to open the rematch.")
         role = Role.GUEST if sitting.journal or sequel is Sequel.REMATCH else Role.WATCHER
         host_key = table.peers[0].key
-        return _Return(sitting.name, net.places_of(host_key), role, table.game, host_key)
+        return _Return(sitting.name, net.endpoints_of(host_key), role, table.game, host_key)
 
 
 def _new_identity() -> Identity:

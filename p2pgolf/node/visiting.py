@@ -5,10 +5,10 @@ import math
 import trio
 
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.discovery.search import FoundTable
 from p2pgolf.net.errors import Refused
 from p2pgolf.net.events import Linked, NetEvent, Received, Unlinked
-from p2pgolf.net.finding import Found
-from p2pgolf.net.link import Link
+from p2pgolf.net.links.link import Link
 from p2pgolf.net.network import Network
 from p2pgolf.node.desk import Desk
 from p2pgolf.node.events import Seated, TableInfo
@@ -107,14 +107,17 @@ def refusal(why: Why, table: TableInfo) -> Failure:
             return Failure(f"The host has left, so {table.name} is closed.", Status.UNFINISHED)
 
 
-async def knock(net: Network, found: Found, role: Role) -> Link:
+async def knock(net: Network, found: FoundTable, role: Role) -> Link:
     info = table_info(found)
     try:
-        return await net.join(found.places, role, key=None if info.started else found.key)
+        return await net.join(found.endpoints, role, key=None if info.started else found.key)
     except Refused as refused:
-        if refused.why in (hello.Why.PASSWORD_WANTED, hello.Why.WRONG_PASSWORD):
+        if refused.reason in (
+            hello.RefusalReason.PASSWORD_WANTED,
+            hello.RefusalReason.WRONG_PASSWORD,
+        ):
             plan = Join(info) if role is Role.GUEST else Watch(info)
             raise PasswordWanted(str(refused), plan) from None
-        if refused.why is hello.Why.STARTED:
+        if refused.reason is hello.RefusalReason.STARTED:
             raise refusal(Why.STARTED, info) from None
         raise

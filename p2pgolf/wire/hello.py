@@ -8,7 +8,8 @@ from msgspec import Meta
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature, encode
-from p2pgolf.wire.limits import VERSION
+
+LINK_VERSION = 1  # of these frames and the framing; a table has a version of its own
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Text = Annotated[str, Meta(max_length=256)]
@@ -17,18 +18,18 @@ Text = Annotated[str, Meta(max_length=256)]
 class Role(IntEnum):
     """What the dialler comes as."""
 
-    LOOKER = 0
+    QUERY = 0
     GUEST = 1
     PEER = 2
     WATCHER = 3
 
 
-class Why(IntEnum):
+class RefusalReason(IntEnum):
     """The reason for a refusal. Each end puts it in its own words."""
 
     VERSION = 0
     NO_TABLE = 1
-    STRANGER = 2
+    WRONG_PEER = 2
     FULL = 3
     STARTED = 4
     BUSY = 5
@@ -46,7 +47,7 @@ class Greeting(Frame, frozen=True, tag=32):
     release: Text
 
 
-class Knock(Frame, frozen=True, tag=33):
+class DiallerHello(Frame, frozen=True, tag=33):
     role: Role
     key: Hash
     nonce: Hash
@@ -56,7 +57,7 @@ class Knock(Frame, frozen=True, tag=33):
     wanted: Hash | None
 
 
-class Poster(Frame, frozen=True, tag=34):
+class TableSummary(Frame, frozen=True, tag=34):
     """What a peer tells anyone about its table."""
 
     name: Text
@@ -67,16 +68,16 @@ class Poster(Frame, frozen=True, tag=34):
     started: bool
 
 
-class Answer(Frame, frozen=True, tag=35):
+class ListenerHello(Frame, frozen=True, tag=35):
     key: Hash
     nonce: Hash
     run: Hash
     game: Hash | None
     locked: bool
-    poster: Poster | None
+    summary: TableSummary | None
 
 
-class Signed(Frame, frozen=True, tag=36):
+class HelloSignature(Frame, frozen=True, tag=36):
     signature: Signature
 
 
@@ -95,19 +96,25 @@ class Welcome(Frame, frozen=True, tag=39):
 
 
 class Refusal(Frame, frozen=True, tag=40):
-    why: Why
+    reason: RefusalReason
 
 
 class Probe(Frame, frozen=True, tag=41):
     """Asks for a ping at once."""
 
 
-def transcript(certificate: bytes, knock: Knock, answer: Answer) -> bytes:
+def transcript(
+    certificate: bytes, dialler_hello: DiallerHello, listener_hello: ListenerHello
+) -> bytes:
     """What both ends sign. The certificate's hash ties it to this one TLS connection."""
     return digest(
-        "hello", VERSION, digest("certificate", certificate), encode(knock), encode(answer)
+        "hello",
+        LINK_VERSION,
+        digest("certificate", certificate),
+        encode(dialler_hello),
+        encode(listener_hello),
     )
 
 
-def needs_password(knock: Knock, answer: Answer) -> bool:
-    return answer.locked and knock.role in (Role.GUEST, Role.WATCHER)
+def needs_password(dialler_hello: DiallerHello, listener_hello: ListenerHello) -> bool:
+    return listener_hello.locked and dialler_hello.role in (Role.GUEST, Role.WATCHER)

@@ -38,7 +38,7 @@ def before(owner, name, note):
 def probe_a_game(delay):
     import trio
 
-    from p2pgolf.net.link import Link
+    from p2pgolf.net.links.link import Link
     from p2pgolf.rules.moves import Draw, Take
     from p2pgolf.session.session import Session
     from p2pgolf.ui import jsonlines

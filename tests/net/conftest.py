@@ -1,8 +1,8 @@
 import pytest
 import trio
 
-from p2pgolf.net import discovery
-from tests.net.kit import End, poster
+from p2pgolf.net.discovery import dnssd
+from tests.net.kit import End, summary
 
 
 @pytest.fixture
@@ -18,12 +18,12 @@ async def start(nursery):
 @pytest.fixture
 def no_discovery(monkeypatch):
     """For tests of links alone, so that no peer is found by another way than the one tested."""
-    monkeypatch.setattr(discovery, "announce", lambda *_: trio.sleep_forever())
-    monkeypatch.setattr(discovery, "browse", lambda *_: trio.sleep_forever())
+    monkeypatch.setattr(dnssd, "announce", lambda *_: trio.sleep_forever())
+    monkeypatch.setattr(dnssd, "browse", lambda *_: trio.sleep_forever())
 
 
 @pytest.fixture
 async def host(start):
     host = await start()
-    host.net.show(poster())
+    host.net.advertise(summary())
     return host

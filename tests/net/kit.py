@@ -7,15 +7,15 @@ import pytest
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net import dialling
+from p2pgolf.net.endpoints import LOOPBACK, Endpoint
 from p2pgolf.net.errors import Refused
 from p2pgolf.net.events import Linked, Received, Unlinked
-from p2pgolf.net.handshake import Us
+from p2pgolf.net.links import dial
+from p2pgolf.net.links.handshake import LocalEnd
+from p2pgolf.net.links.stream import Stream
+from p2pgolf.net.links.tls import dialling_context
 from p2pgolf.net.network import Network
-from p2pgolf.net.places import LOOPBACK, Place
-from p2pgolf.net.stream import Stream
-from p2pgolf.net.tls import dialling_context
-from p2pgolf.wire.hello import Poster
+from p2pgolf.wire.hello import TableSummary
 from p2pgolf.wire.limits import VERSION
 from p2pgolf.wire.table import Peer, Seat, Table
 
@@ -27,11 +27,11 @@ def new_identity():
 
 
 def stranger(interface=LOOPBACK):
-    return Us(new_identity(), interface)
+    return LocalEnd(new_identity(), interface)
 
 
-def poster(name="Kitchen", players=("Ann",), seats=None, started=False):
-    return Poster(name, 9, (), players, seats, started)
+def summary(name="Kitchen", players=("Ann",), seats=None, started=False):
+    return TableSummary(name, 9, (), players, seats, started)
 
 
 def table_of(ends, locked=False):
@@ -56,7 +56,7 @@ class End:
         self.reading = trio.Event()
         self.reading.set()
         self.net = Network(self.identity, self._deliver, interface, port, **options)
-        self.place = Place(interface, self.net.port)
+        self.endpoint = Endpoint(interface, self.net.port)
         self._scope, self._stopped = trio.CancelScope(), trio.Event()
 
     async def _deliver(self, event):
@@ -92,9 +92,9 @@ def seat(ends, locked=False, introduce=True):
     table = table_of(ends, locked)
     for end in ends:
         for other in ends if introduce else ():
-            end.net.learn(other.key, [other.place])
-        end.net.play(table)
-        end.net.show(poster(started=True))
+            end.net.add_endpoints(other.key, [other.endpoint])
+        end.net.start_game(table)
+        end.net.advertise(summary(started=True))
     return table
 
 
@@ -112,11 +112,11 @@ async def reaches(sender, receiver):
 async def refusal(attempt):
     with pytest.raises(Refused) as caught:
         await attempt
-    return caught.value.why
+    return caught.value.reason
 
 
-async def secured(place):
-    stream = Stream(await dialling._connect(place, None), dialling_context())
+async def secured(endpoint):
+    stream = Stream(await dial._open_socket(endpoint, None), dialling_context())
     await stream.secure()
     return stream
 
@@ -127,7 +127,7 @@ async def serving(handler):
     async with trio.open_nursery() as nursery:
         listeners = await trio.open_tcp_listeners(0, host=LOOPBACK)
         await nursery.start(trio.serve_listeners, handler, listeners)
-        yield Place(*listeners[0].socket.getsockname())
+        yield Endpoint(*listeners[0].socket.getsockname())
         nursery.cancel_scope.cancel()
 
 
@@ -138,13 +138,16 @@ async def say_nothing(stream):
 class Relay:
     """Carries bytes to a place, until it is frozen like a cable that has been pulled."""
 
-    def __init__(self, place):
-        self.place = place
+    def __init__(self, endpoint):
+        self.endpoint = endpoint
         self.frozen = False
         self.carried = bytearray()
 
     async def __call__(self, near):
-        async with await trio.open_tcp_stream(*self.place) as far, trio.open_nursery() as nursery:
+        async with (
+            await trio.open_tcp_stream(*self.endpoint) as far,
+            trio.open_nursery() as nursery,
+        ):
             nursery.start_soon(self._copy, near, far, nursery.cancel_scope)
             nursery.start_soon(self._copy, far, near, nursery.cancel_scope)
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from p2pgolf.net.adapters import Adapter, changed_adapters, current_adapters, likeliest_first
-from p2pgolf.net.places import local_addresses
+from p2pgolf.net.endpoints import local_addresses
 
 LO = Adapter("lo", 1, ("127.0.0.1",))
 WIRED = Adapter("eth0", 2, ("10.1.0.5",))

@@ -12,15 +12,16 @@ import pytest
 import trio
 import trio.testing
 
-from p2pgolf.net import discovery, finding, network
+from p2pgolf.net import network
 from p2pgolf.net.adapters import Adapter
-from p2pgolf.net.discovery import Sighting
+from p2pgolf.net.discovery import dnssd, search
+from p2pgolf.net.discovery.dnssd import Announcement
+from p2pgolf.net.discovery.search import NearbyTables, find_tables, nothing_found, watch_tables
+from p2pgolf.net.endpoints import LOOPBACK, Endpoint
 from p2pgolf.net.errors import NetError
-from p2pgolf.net.events import DiscoveryOff, Moved
-from p2pgolf.net.finding import Nearby, find_tables, nothing_found, watch_tables
-from p2pgolf.net.places import LOOPBACK, Place
+from p2pgolf.net.events import DiscoveryOff, EndpointsChanged
 from p2pgolf.wire.hello import Role
-from tests.net.kit import PATIENCE, poster, reaches, seat, until
+from tests.net.kit import PATIENCE, reaches, seat, summary, until
 
 
 def of(end, nearby):
@@ -30,8 +31,8 @@ def of(end, nearby):
 @pytest.fixture
 async def nearby(nursery, monkeypatch):
     """A function that gives the live list."""
-    monkeypatch.setattr(finding, "_LOOK_AGAIN", 0.1)
-    lists = [Nearby()]
+    monkeypatch.setattr(search, "_LOOK_AGAIN", 0.1)
+    lists = [NearbyTables()]
     nursery.start_soon(watch_tables, LOOPBACK, lists.append)
     return lambda: lists[-1]
 
@@ -48,25 +49,27 @@ async def test_any_name_works_and_twice(start):
     names = ["Twin", "Twin", "a.b\nc", "\U0001f3cc" * 64, "x" * 256]
     hosts = [await start() for _ in names]
     for host, name in zip(hosts, names, strict=True):
-        host.net.show(poster(name))
+        host.net.advertise(summary(name))
     found = await find_tables(LOOPBACK, PATIENCE, lambda now: all(of(host, now) for host in hosts))
-    shown = [of(host, found)[0].poster.name for host in hosts]
+    shown = [of(host, found)[0].summary.name for host in hosts]
     assert shown[:3] == ["Twin", "Twin", "a.b c"]
     assert shown[4] == "x" * 40
-    assert of(hosts[0], found)[0].places == [hosts[0].place]
+    assert of(hosts[0], found)[0].endpoints == [hosts[0].endpoint]
 
 
 async def test_the_live_list_follows_a_table_from_opening_to_closing(host, nearby):
     await until(lambda: of(host, nearby()))
-    host.net.show(poster(players=("Ann", "Bob")))
-    await until(lambda: of(host, nearby())[0].poster.players == ("Ann", "Bob"))
+    host.net.advertise(summary(players=("Ann", "Bob")))
+    await until(lambda: of(host, nearby())[0].summary.players == ("Ann", "Bob"))
     await host.stop()
     await until(lambda: not of(host, nearby()))
 
 
 async def test_a_killed_host_is_not_listed_though_its_announcement_lives_on(host, nearby, nursery):
     name = os.urandom(8).hex()
-    nursery.start_soon(discovery.announce, LOOPBACK, Sighting(name, host.key, None, [host.place]))
+    nursery.start_soon(
+        dnssd.announce, LOOPBACK, Announcement(name, host.key, None, [host.endpoint])
+    )
     await until(lambda: of(host, nearby()))
     await host.stop()
     await until(lambda: not of(host, nearby()))
@@ -74,24 +77,27 @@ async def test_a_killed_host_is_not_listed_though_its_announcement_lives_on(host
 
 async def test_a_search_ends_on_time_but_hears_out_a_table_that_it_has_seen(host, monkeypatch):
     async def browse(_, seen):
-        seen("name", Sighting("Kitchen", host.key, None, [host.place]))
+        seen("name", Announcement("Kitchen", host.key, None, [host.endpoint]))
         await trio.sleep_forever()
 
-    monkeypatch.setattr(finding, "_SLOW", PATIENCE)
-    monkeypatch.setattr(discovery, "browse", browse)
+    monkeypatch.setattr(search, "_SLOW", PATIENCE)
+    monkeypatch.setattr(dnssd, "browse", browse)
     assert of(host, await find_tables(LOOPBACK, 0))
 
 
 async def test_a_flood_of_announcements_is_bounded_and_hides_no_table(host, monkeypatch):
     async def browse(_, seen):
         for number in range(50):
-            seen(f"junk {number}", Sighting("Junk", os.urandom(32), None, [Place(LOOPBACK, 1)]))
+            seen(
+                f"junk {number}",
+                Announcement("Junk", os.urandom(32), None, [Endpoint(LOOPBACK, 1)]),
+            )
         while True:
-            seen("name", Sighting("Kitchen", host.key, None, [host.place]))
+            seen("name", Announcement("Kitchen", host.key, None, [host.endpoint]))
             await trio.sleep(0.02)
 
-    monkeypatch.setattr("p2pgolf.net.limits.SIGHTINGS", 4)
-    monkeypatch.setattr(discovery, "browse", browse)
+    monkeypatch.setattr("p2pgolf.net.limits.ANNOUNCEMENTS", 4)
+    monkeypatch.setattr(dnssd, "browse", browse)
     found = await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables)
     assert of(host, found)
     assert len(found.unreachable) < 4
@@ -102,9 +108,9 @@ async def test_a_started_game_is_listed_once_with_every_peers_place(start):
     game = seat(ends).game
 
     def listed(nearby):
-        return [set(table.places) for table in nearby.tables if table.game == game]
+        return [set(table.endpoints) for table in nearby.tables if table.game == game]
 
-    everyone = [{end.place for end in ends}]
+    everyone = [{end.endpoint for end in ends}]
     assert listed(await find_tables(LOOPBACK, PATIENCE, lambda now: listed(now) == everyone)) == (
         everyone
     )
@@ -113,26 +119,26 @@ async def test_a_started_game_is_listed_once_with_every_peers_place(start):
 @pytest.mark.parametrize("hangs", [False, True])
 async def test_found_but_unreachable_is_told_from_none_found(nursery, monkeypatch, hangs):
     if hangs:
-        monkeypatch.setattr(finding, "_SLOW", 0.05)
-        monkeypatch.setattr(finding, "look", lambda *_: trio.sleep_forever())
+        monkeypatch.setattr(search, "_SLOW", 0.05)
+        monkeypatch.setattr(search, "query_table", lambda *_: trio.sleep_forever())
     name = os.urandom(8).hex()
-    walled = Sighting(name, os.urandom(32), None, [Place(LOOPBACK, 1)])
-    nursery.start_soon(discovery.announce, LOOPBACK, walled)
+    walled = Announcement(name, os.urandom(32), None, [Endpoint(LOOPBACK, 1)])
+    nursery.start_soon(dnssd.announce, LOOPBACK, walled)
 
     def ours(nearby):
         return [table for table in nearby.unreachable if table.name == name]
 
     found = await find_tables(LOOPBACK, PATIENCE, ours)
-    assert name not in [table.poster.name for table in found.tables]
-    assert f'"{name}", but it is unreachable' in nothing_found(Nearby([], ours(found)))
-    assert nothing_found(Nearby()).startswith("No table found. Guest Wi-Fi, a VPN")
+    assert name not in [table.summary.name for table in found.tables]
+    assert f'"{name}", but it is unreachable' in nothing_found(NearbyTables([], ours(found)))
+    assert nothing_found(NearbyTables()).startswith("No table found. Guest Wi-Fi, a VPN")
 
 
 async def test_peers_who_all_have_new_addresses_find_each_other_by_the_game(start):
     ends = [await start() for _ in range(3)]
     for end in ends:
         for other in ends:
-            end.net.learn(other.key, [Place(LOOPBACK, 1)])
+            end.net.add_endpoints(other.key, [Endpoint(LOOPBACK, 1)])
     seat(ends, introduce=False)
     for one, other in (0, 1), (1, 2), (2, 0):
         await reaches(ends[one], ends[other])
@@ -140,11 +146,11 @@ async def test_peers_who_all_have_new_addresses_find_each_other_by_the_game(star
 
 async def test_without_port_5353_a_table_shows_its_address_and_goes_on(port_5353_taken, start):
     host, guest = await start(), await start()
-    host.net.show(poster())
+    host.net.advertise(summary())
     (off,) = await until(lambda: host.seen(DiscoveryOff))
     assert "Address already in use" in off.message
-    assert f"p2pgolf join {host.place}" in off.message
-    await guest.net.join([host.place], Role.GUEST)
+    assert f"p2pgolf join {host.endpoint}" in off.message
+    await guest.net.join([host.endpoint], Role.GUEST)
     with pytest.raises(NetError, match=r"5353.*join ADDRESS"):
         await find_tables(LOOPBACK, PATIENCE)
 
@@ -153,69 +159,69 @@ async def test_each_change_of_adapter_is_announced_and_a_new_address_reported(st
     announced, (change, changes) = [], trio.open_memory_channel(0)
 
     async def announce(interface, ours, adapters):
-        announced.append(ours.places[0].address)
+        announced.append(ours.endpoints[0].address)
         await trio.sleep_forever()
 
-    monkeypatch.setattr(discovery, "announce", announce)
+    monkeypatch.setattr(dnssd, "announce", announce)
     monkeypatch.setattr(network, "changed_adapters", lambda *_: changes.receive())
     monkeypatch.setattr(network, "local_addresses", lambda _, adapters: adapters[0].addresses)
     host = await start()
-    host.net.show(poster())
+    host.net.advertise(summary())
     await until(lambda: announced)
     await change.send([Adapter("plugged in again", 7, (LOOPBACK,))])
     await until(lambda: announced == [LOOPBACK, LOOPBACK])
     await change.send([Adapter("moved", 7, ("127.0.0.9",))])
     await until(lambda: announced[2:] == ["127.0.0.9"] and host.events)
-    assert host.events == [Moved([Place("127.0.0.9", host.place.port)])]
+    assert host.events == [EndpointsChanged([Endpoint("127.0.0.9", host.endpoint.port)])]
 
 
 def test_each_pause_between_queries_is_twice_the_last_up_to_an_hour():
-    times = [0, 1, 5, 14, *accumulate(islice(discovery.query_pauses(), 12))]
+    times = [0, 1, 5, 14, *accumulate(islice(dnssd.query_pauses(), 12))]
     pauses = [later - earlier for earlier, later in pairwise(times)]
     assert all(later >= min(2 * earlier, 3600) for earlier, later in pairwise(pauses))
     assert (times[4], pauses[-1]) == (32, 3600)
 
 
 async def test_a_query_of_our_own_finds_a_table_that_the_browser_missed(nursery, monkeypatch):
-    ours = Sighting("Late", os.urandom(32), None, [Place(LOOPBACK, 1)])
+    ours = Announcement("Late", os.urandom(32), None, [Endpoint(LOOPBACK, 1)])
     heard = []
     monkeypatch.setattr("zeroconf.Zeroconf._async_broadcast_service", lambda *_: asyncio.sleep(0))
     monkeypatch.setattr("zeroconf.asyncio.AsyncServiceBrowser", lambda *_, **__: AsyncMock())
-    monkeypatch.setattr(discovery, "query_pauses", lambda: repeat(0.1))
-    nursery.start_soon(discovery.announce, LOOPBACK, ours)
-    nursery.start_soon(discovery.browse, LOOPBACK, lambda _, sighting: heard.append(sighting))
+    monkeypatch.setattr(dnssd, "query_pauses", lambda: repeat(0.1))
+    nursery.start_soon(dnssd.announce, LOOPBACK, ours)
+    nursery.start_soon(dnssd.browse, LOOPBACK, lambda _, announcement: heard.append(announcement))
     await until(lambda: ours in heard)
 
 
 def test_a_service_heard_on_two_adapters_is_one_sighting_until_both_lose_it():
     wired, wireless = Adapter("eth0", 2, ("10.0.0.2",)), Adapter("wlan0", 3, ("10.1.0.2",))
-    one, other, reports = Place("10.0.0.5", 1), Place("10.1.0.5", 1), []
-    heard = discovery._Heard([wired, wireless], lambda _, now: reports.append(now and now.places))
-    heard.update("name", wireless, Sighting("Den", bytes(32), None, [other]))
-    heard.update("name", wired, Sighting("Den", bytes(32), None, [one]))
+    one, other, reports = Endpoint("10.0.0.5", 1), Endpoint("10.1.0.5", 1), []
+    heard = dnssd._Heard([wired, wireless], lambda _, now: reports.append(now and now.endpoints))
+    heard.update("name", wireless, Announcement("Den", bytes(32), None, [other]))
+    heard.update("name", wired, Announcement("Den", bytes(32), None, [one]))
     heard.update("name", wireless, None)
     heard.update("name", wired, None)
     assert reports == [[other], [one, other], [one], None]
 
 
 async def test_a_second_address_is_tried_without_waiting_for_the_first(host, monkeypatch):
-    dead_end, look = Place("127.0.0.9", 1), finding.look
+    dead_end, query_table = Endpoint("127.0.0.9", 1), search.query_table
 
     async def browse(_, seen):
-        seen("name", Sighting("Kitchen", host.key, None, [dead_end]))
+        seen("name", Announcement("Kitchen", host.key, None, [dead_end]))
         await trio.testing.wait_all_tasks_blocked()
-        seen("name", Sighting("Kitchen", host.key, None, [dead_end, host.place]))
+        seen("name", Announcement("Kitchen", host.key, None, [dead_end, host.endpoint]))
         await trio.sleep_forever()
 
-    def hang_at_the_dead_end(places, *rest):
-        return trio.sleep_forever() if places == [dead_end] else look(places, *rest)
+    def hang_at_the_dead_end(endpoints, *rest):
+        return trio.sleep_forever() if endpoints == [dead_end] else query_table(endpoints, *rest)
 
-    monkeypatch.setattr(discovery, "browse", browse)
-    monkeypatch.setattr(finding, "look", hang_at_the_dead_end)
+    monkeypatch.setattr(dnssd, "browse", browse)
+    monkeypatch.setattr(search, "query_table", hang_at_the_dead_end)
     assert of(host, await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables))
 
 
 def test_the_slow_libraries_load_only_when_they_are_used():
-    code = "import sys, p2pgolf.net.network, p2pgolf.net.finding; print(*sys.modules)"
+    code = "import sys, p2pgolf.net.network, p2pgolf.net.discovery.search; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert {"trio", "zeroconf", "spake2", "cryptography.x509"} & set(loaded.split()) == {"trio"}

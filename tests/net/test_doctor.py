@@ -4,12 +4,12 @@ import pytest
 import trio
 
 from p2pgolf.cli.app import run
-from p2pgolf.net import checkup
+from p2pgolf.net import diagnosis
 from p2pgolf.net.adapters import Adapter
-from p2pgolf.net.finding import Nearby, look
-from p2pgolf.net.listener import open_port
-from p2pgolf.net.places import LOOPBACK
-from tests.net.kit import poster
+from p2pgolf.net.discovery.search import NearbyTables, query_table
+from p2pgolf.net.endpoints import LOOPBACK
+from p2pgolf.net.links.listener import open_port
+from tests.net.kit import summary
 from tests.net.names import NameServer
 
 
@@ -31,16 +31,16 @@ def verdicts(text):
 
 
 async def test_a_working_table_passes_each_check(host, doctor, monkeypatch):
-    monkeypatch.setattr(checkup, "_ECHO_TIME", 30)
-    _, text = await doctor(host.place, "--port", host.place.port, "--json")
+    monkeypatch.setattr(diagnosis, "_ECHO_TIME", 30)
+    _, text = await doctor(host.endpoint, "--port", host.endpoint.port, "--json")
     found = verdicts(text)
-    assert found["port"] == ("ok", f'TCP port {host.place.port} serves "Kitchen".')
+    assert found["port"] == ("ok", f'TCP port {host.endpoint.port} serves "Kitchen".')
     assert found["multicast"][0] == "ok"
-    assert found["address"] == ("ok", f'"Kitchen" answers at {host.place}.')
+    assert found["address"] == ("ok", f'"Kitchen" answers at {host.endpoint}.')
 
 
 async def test_problems_fail_the_check_and_come_with_advice(doctor, no_discovery, monkeypatch):
-    monkeypatch.setattr(checkup, "_ECHO_TIME", 0.01)
+    monkeypatch.setattr(diagnosis, "_ECHO_TIME", 0.01)
     with open_port(LOOPBACK, 0) as taken:
         status, text = await doctor("--port", taken.getsockname()[1])
     text = " ".join(text.split())
@@ -71,14 +71,14 @@ async def test_a_bad_address_is_bad_usage(doctor, args):
 )
 async def test_a_name_is_read_as_join_reads_it(start, no_discovery, typed, verdict, words):
     NameServer()
-    nearby = Nearby()
+    nearby = NearbyTables()
     for name in "Ann", "Bob":
         host = await start()
-        host.net.show(poster(f"{name}'s table", (name,)))
-        nearby.tables.append(await look([host.place], LOOPBACK))
-    finding = await checkup._check_name(typed, nearby, LOOPBACK)
-    assert finding.verdict == verdict
-    assert words in finding.text
+        host.net.advertise(summary(f"{name}'s table", (name,)))
+        nearby.tables.append(await query_table([host.endpoint], LOOPBACK))
+    result = await diagnosis._check_name(typed, nearby, LOOPBACK)
+    assert result.verdict == verdict
+    assert words in result.text
 
 
 LO = Adapter("lo", 1, (LOOPBACK,))
@@ -99,16 +99,16 @@ NO_NETWORK = ("problem", "No network")
     ],
 )
 def test_each_interface_is_judged(adapters, interface, expected):
-    findings = checkup.check_interfaces(interface, lambda: adapters)
-    for finding, (verdict, words) in zip(findings, expected, strict=True):
-        assert finding.verdict == verdict
-        assert words in finding.text
+    results = diagnosis.check_interfaces(interface, lambda: adapters)
+    for result, (verdict, words) in zip(results, expected, strict=True):
+        assert result.verdict == verdict
+        assert words in result.text
 
 
 def test_adapters_that_cannot_be_listed_are_a_problem():
     def read():
         raise PermissionError(13, "Permission denied")
 
-    (finding,) = checkup.check_interfaces(None, read)
-    assert finding.verdict == "problem"
-    assert "Permission denied" in finding.text
+    (result,) = diagnosis.check_interfaces(None, read)
+    assert result.verdict == "problem"
+    assert "Permission denied" in result.text

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("no_discovery")
 @pytest.fixture
 async def guest(host, start):
     guest = await start()
-    guest.link = await guest.net.join([host.place], Role.GUEST)
+    guest.link = await guest.net.join([host.endpoint], Role.GUEST)
     return guest
 
 
@@ -41,7 +41,7 @@ async def test_small_frames_are_not_held_back(host, guest):
 
 async def test_too_long_a_frame_closes_its_link_alone(host, guest, start):
     other = await start()
-    await other.net.join([host.place], Role.GUEST)
+    await other.net.join([host.endpoint], Role.GUEST)
     guest.link.send(bytes(MAX_FRAME + 1))
     await until(lambda: guest.seen(Unlinked))
     assert not host.frames
@@ -54,36 +54,36 @@ async def test_last_frames_leave_before_we_hang_up(host, guest, monkeypatch):
     for frame in frames:
         guest.link.send(frame)
         host.net.send(guest.key, frame)
-    await guest.net.flush()
+    await guest.net.close()
     await guest.stop()
     await until(lambda: host.seen(Unlinked))
     assert host.frames == frames
 
 
 async def test_a_peer_that_stops_reading_is_cut_and_holds_nobody_up(start, monkeypatch, host):
-    monkeypatch.setattr(limits, "PULSE", 0.02)
-    monkeypatch.setattr(limits, "PULSES_OF_SILENCE", 10_000)
+    monkeypatch.setattr(limits, "TICK", 0.02)
+    monkeypatch.setattr(limits, "TICKS_OF_SILENCE", 10_000)
     deaf, other = await start(), await start()
-    await deaf.net.join([host.place], Role.GUEST)
-    await other.net.join([host.place], Role.GUEST)
+    await deaf.net.join([host.endpoint], Role.GUEST)
+    await other.net.join([host.endpoint], Role.GUEST)
     deaf.reading = trio.Event()
     link = host.net.links[deaf.key]
 
-    def cut():
+    def abort():
         for _ in range(20):
             link.send(bytes(MAX_FRAME))
         assert link._backlog <= limits.BACKLOG + 4
         return link.closed
 
-    await until(cut)
+    await until(abort)
     await reaches(host, other)
 
 
 async def test_pings_keep_an_idle_link_up_and_are_not_handed_over(host, guest):
     links = [guest.link, host.net.links[guest.key]]
-    for _ in range(limits.PULSES_OF_SILENCE):
-        for link in links * limits.PULSES_TO_PING:
-            link.pulse()
+    for _ in range(limits.TICKS_OF_SILENCE):
+        for link in links * limits.TICKS_TO_PING:
+            link.tick()
         await until(lambda: all(link._silent == 0 for link in links))
     assert not any(link.closed for link in links)
     assert not host.frames
@@ -92,7 +92,7 @@ async def test_pings_keep_an_idle_link_up_and_are_not_handed_over(host, guest):
 async def test_a_busy_link_is_not_pinged(guest):
     for _ in range(3):
         guest.link.send(b"note")
-        guest.link.pulse()
+        guest.link.tick()
     assert guest.link._queue == [b"note"] * 3
 
 
@@ -101,8 +101,8 @@ async def test_our_own_slowness_is_not_taken_for_the_peers_silence(host, guest):
     host.reading = trio.Event()
     await reaches(guest, host)
     link = host.net.links[guest.key]
-    for _ in range(limits.PULSES_OF_SILENCE + 1):
-        link.pulse()
+    for _ in range(limits.TICKS_OF_SILENCE + 1):
+        link.tick()
     assert not link.closed
 
 
@@ -121,7 +121,7 @@ async def test_a_dead_peers_last_bytes_are_not_taken_for_an_answer(host, guest):
 async def test_a_watcher_cannot_flood_us(host, start, monkeypatch):
     monkeypatch.setattr(limits, "WATCHER_BYTES_A_SECOND", 1)
     watcher = await start(listen=False)
-    link = await watcher.net.join([host.place], Role.WATCHER)
+    link = await watcher.net.join([host.endpoint], Role.WATCHER)
     for _ in range(20):
         link.send(bytes(MAX_FRAME))
     await until(lambda: host.frames)
@@ -130,9 +130,9 @@ async def test_a_watcher_cannot_flood_us(host, start, monkeypatch):
 
 
 async def test_nothing_crosses_the_wire_in_the_clear(host, start):
-    guest, cable = await start(), Relay(host.place)
-    async with serving(cable) as place:
-        link = await guest.net.join([place], Role.GUEST)
+    guest, cable = await start(), Relay(host.endpoint)
+    async with serving(cable) as endpoint:
+        link = await guest.net.join([endpoint], Role.GUEST)
         link.send(b"the ace of spades")
         await until(lambda: host.frames)
         assert link._stream.socket.version() == "TLSv1.3"

@@ -7,14 +7,15 @@ from contextlib import suppress
 import pytest
 import trio
 
-from p2pgolf.net import limits, listener
-from p2pgolf.net.dialling import enter, reach
-from p2pgolf.net.errors import BadAddress, Broken, NetError
+from p2pgolf.net import limits
+from p2pgolf.net.endpoints import DEFAULT_PORT, LOOPBACK
+from p2pgolf.net.errors import BadAddress, BrokenConnection, NetError
 from p2pgolf.net.events import Linked, Unlinked
-from p2pgolf.net.handshake import GREETING, hear, say
-from p2pgolf.net.places import DEFAULT_PORT, LOOPBACK
+from p2pgolf.net.links import listener
+from p2pgolf.net.links.dial import authenticate, connect
+from p2pgolf.net.links.handshake import GREETING, receive_frame, send_frames
 from p2pgolf.wire.codec import encode
-from p2pgolf.wire.hello import Answer, Greeting, Knock, Role, Why
+from p2pgolf.wire.hello import DiallerHello, Greeting, ListenerHello, RefusalReason, Role
 from tests.net.kit import PATIENCE, reaches, refusal, seat, secured, stranger, until
 
 pytestmark = pytest.mark.usefixtures("no_discovery")
@@ -51,9 +52,9 @@ def test_the_usual_port_is_fixed_with_another_if_it_is_taken(monkeypatch):
 
 async def test_a_port_can_be_had_again_at_once(host, start):
     guest = await start()
-    await guest.net.join([host.place], Role.GUEST)
+    await guest.net.join([host.endpoint], Role.GUEST)
     await host.stop()
-    assert (await start(port=host.place.port)).place == host.place
+    assert (await start(port=host.endpoint.port)).endpoint == host.endpoint
 
 
 async def test_a_full_disk_is_named(start, monkeypatch, tmp_path):
@@ -65,8 +66,8 @@ async def test_a_full_disk_is_named(start, monkeypatch, tmp_path):
 @pytest.mark.parametrize("junk", [b"GET / HTTP/1.1\r\n\r\n", b"\xff" * 100_000, bytes(64)], ids=len)
 async def test_junk_closes_its_own_connection_alone(host, start, junk):
     guest = await start()
-    await guest.net.join([host.place], Role.GUEST)
-    async with await trio.open_tcp_stream(*host.place) as stream:
+    await guest.net.join([host.endpoint], Role.GUEST)
+    async with await trio.open_tcp_stream(*host.endpoint) as stream:
         with suppress(trio.BrokenResourceError):
             await stream.send_all(junk)
         await hung_up(stream)
@@ -76,14 +77,20 @@ async def test_junk_closes_its_own_connection_alone(host, start, junk):
 
 async def test_mangled_hellos_harm_nobody(host):
     chance = random.Random(4)
-    knock = Knock(Role.GUEST, stranger().identity.key, bytes(32), bytes(32), 1, None, None)
+    dialler_hello = DiallerHello(
+        Role.GUEST, stranger().identity.key, bytes(32), bytes(32), 1, None, None
+    )
     for _ in range(150):
-        frames = [bytearray(encode(GREETING)), bytearray(encode(knock)), bytearray(b"\x91" * 2000)]
+        frames = [
+            bytearray(encode(GREETING)),
+            bytearray(encode(dialler_hello)),
+            bytearray(b"\x91" * 2000),
+        ]
         victim = chance.choice(frames[:2])
         at = chance.choice([0, 1, 2, 3, chance.randrange(len(victim)), len(victim) - 1])
         victim[at : at + chance.randrange(3)] = chance.randbytes(chance.randrange(3))
-        stream = await secured(host.place)
-        with pytest.raises(Broken), trio.fail_after(PATIENCE):
+        stream = await secured(host.endpoint)
+        with pytest.raises(BrokenConnection), trio.fail_after(PATIENCE):
             await stream.write(*map(bytes, frames))
             while True:
                 await stream.read(limits.HELLO_FRAME)
@@ -93,9 +100,9 @@ async def test_mangled_hellos_harm_nobody(host):
 
 async def test_a_long_hello_is_refused_on_its_length_alone(host, monkeypatch):
     monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
-    stream = await secured(host.place)
+    stream = await secured(host.endpoint)
     await stream.write_some((limits.HELLO_FRAME + 1).to_bytes(4))
-    with pytest.raises(Broken), trio.fail_after(PATIENCE):
+    with pytest.raises(BrokenConnection), trio.fail_after(PATIENCE):
         while True:
             await stream.read(limits.HELLO_FRAME)
     stream.close()
@@ -103,7 +110,7 @@ async def test_a_long_hello_is_refused_on_its_length_alone(host, monkeypatch):
 
 async def test_a_handshake_has_a_time_limit(host, monkeypatch):
     monkeypatch.setattr(limits, "HANDSHAKE_TIME", 0.05)
-    async with await trio.open_tcp_stream(*host.place) as stream:
+    async with await trio.open_tcp_stream(*host.endpoint) as stream:
         await hung_up(stream)
 
 
@@ -112,11 +119,11 @@ async def test_idle_connections_cannot_lock_a_seated_peer_out(start, monkeypatch
     monkeypatch.setattr(limits, "HANDSHAKES_PER_ADDRESS", 8)
     ann, bob = await start(), await start()
     idle = [
-        await trio.open_tcp_stream(*ann.place) for _ in range(3 * limits.HANDSHAKES_PER_ADDRESS)
+        await trio.open_tcp_stream(*ann.endpoint) for _ in range(3 * limits.HANDSHAKES_PER_ADDRESS)
     ]
     for stream in idle[: -limits.HANDSHAKES_PER_ADDRESS]:
         await hung_up(stream)
-    bob.net.learn(ann.key, [ann.place])
+    bob.net.add_endpoints(ann.key, [ann.endpoint])
     seat([ann, bob], introduce=False)
     await reaches(bob, ann)
     for stream in idle:
@@ -126,12 +133,12 @@ async def test_idle_connections_cannot_lock_a_seated_peer_out(start, monkeypatch
 async def test_junk_does_not_push_out_a_guest_who_has_knocked(host, monkeypatch):
     monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
     monkeypatch.setattr(limits, "HANDSHAKES_PER_ADDRESS", 1)
-    us = stranger()
-    call = await reach(us, [host.place], Role.GUEST)
-    first, second = [await trio.open_tcp_stream(*host.place) for _ in range(2)]
+    local = stranger()
+    pending = await connect(local, [host.endpoint], Role.GUEST)
+    first, second = [await trio.open_tcp_stream(*host.endpoint) for _ in range(2)]
     async with first, second:
         await hung_up(first)
-        (await enter(us, call, None)).release()
+        (await authenticate(local, pending, None)).release()
     assert await until(lambda: host.seen(Linked))
 
 
@@ -139,18 +146,18 @@ async def test_junk_does_not_push_out_a_guest_who_has_knocked(host, monkeypatch)
 async def test_a_crowd_pushes_out_its_own_handshakes_first(host, monkeypatch):
     monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
     monkeypatch.setattr(limits, "HANDSHAKES", 6)
-    early = await secured(host.place)
-    crowd = [
-        await trio.open_tcp_stream(*host.place, local_address=f"127.0.0.{2 + n % 2}")
+    early = await secured(host.endpoint)
+    limiter = [
+        await trio.open_tcp_stream(*host.endpoint, local_address=f"127.0.0.{2 + n % 2}")
         for n in range(12)
     ]
-    for stream in crowd[:6]:
+    for stream in limiter[:6]:
         await hung_up(stream)
-    await say(early, GREETING, Knock(Role.LOOKER, *[bytes(32)] * 3, 0, None, None))
-    await hear(early, Greeting)
-    assert (await hear(early, Answer)).key == host.key
+    await send_frames(early, GREETING, DiallerHello(Role.QUERY, *[bytes(32)] * 3, 0, None, None))
+    await receive_frame(early, Greeting)
+    assert (await receive_frame(early, ListenerHello)).key == host.key
     early.close()
-    for stream in crowd:
+    for stream in limiter:
         await stream.aclose()
 
 
@@ -164,9 +171,9 @@ async def test_visitors_are_limited_and_leave_room_for_the_seated(
     monkeypatch.setattr(limits, limit, 2)
     visitors = [await start(listen=False) for _ in range(3)]
     for visitor in visitors[:2]:
-        await visitor.net.join([host.place], role)
-    assert await refusal(visitors[2].net.join([host.place], role)) is Why.BUSY
+        await visitor.net.join([host.endpoint], role)
+    assert await refusal(visitors[2].net.join([host.endpoint], role)) is RefusalReason.BUSY
     bob = await start()
-    bob.net.learn(host.key, [host.place])
+    bob.net.add_endpoints(host.key, [host.endpoint])
     seat([host, bob], introduce=False)
     await reaches(bob, host)

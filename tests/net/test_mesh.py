@@ -2,10 +2,10 @@ import pytest
 import trio
 
 from p2pgolf.net import limits
-from p2pgolf.net.events import Linked, Rebuffed, Unlinked
-from p2pgolf.net.places import Place
-from p2pgolf.wire.hello import Role, Why
-from tests.net.kit import Relay, poster, reaches, seat, serving, table_of, until
+from p2pgolf.net.endpoints import Endpoint
+from p2pgolf.net.events import Linked, PeerRefused, Unlinked
+from p2pgolf.wire.hello import RefusalReason, Role
+from tests.net.kit import Relay, reaches, seat, serving, summary, table_of, until
 
 pytestmark = pytest.mark.usefixtures("no_discovery")
 
@@ -36,17 +36,17 @@ async def test_six_peers_dialling_at_once_settle_on_one_link_a_pair(start, monke
 
 async def test_a_lobby_link_goes_on_as_a_game_link(host, start):
     guest = await start()
-    link = await guest.net.join([host.place], Role.GUEST)
+    link = await guest.net.join([host.endpoint], Role.GUEST)
     seat([host, guest])
     await reaches(host, guest)
     assert guest.net.links == {host.key: link}
-    assert host.net.links[guest.key].place == guest.place
+    assert host.net.links[guest.key].endpoint == guest.endpoint
 
 
 @pytest.mark.parametrize("walled", [0, 1])
 async def test_a_link_is_made_when_only_one_end_can_dial(start, walled):
     ends = sorted([await start(), await start()], key=lambda end: end.key)
-    ends[1 - walled].net.learn(ends[walled].key, [ends[walled].place])
+    ends[1 - walled].net.add_endpoints(ends[walled].key, [ends[walled].endpoint])
     seat(ends, introduce=False)
     await reaches(*ends)
 
@@ -58,8 +58,8 @@ async def test_dialling_goes_on_after_errors_and_follows_a_new_address(start):
     await bob.stop()
     await until(lambda: not ann.net.links)
     bob = await start(identity=bob.identity)
-    bob.net.play(table)
-    ann.net.learn(bob.key, [bob.place])
+    bob.net.start_game(table)
+    ann.net.add_endpoints(bob.key, [bob.endpoint])
     await reaches(ann, bob)
     ann.check_order()
 
@@ -73,36 +73,36 @@ async def test_a_new_address_does_not_wait_for_an_old_one_that_hangs(start, monk
         await trio.sleep_forever()
 
     async with serving(hang) as old:
-        ann.net.learn(bob.key, [old])
+        ann.net.add_endpoints(bob.key, [old])
         seat([ann, bob], introduce=False)
         await dialled.wait()
-        ann.net.learn(bob.key, [bob.place])
+        ann.net.add_endpoints(bob.key, [bob.endpoint])
         await reaches(ann, bob)
 
 
 async def test_a_callers_address_is_kept_for_dialling_back(start):
     ann, bob = await start(), await start()
-    ann.net.learn(bob.key, [bob.place])
+    ann.net.add_endpoints(bob.key, [bob.endpoint])
     seat([ann, bob], introduce=False)
-    await until(lambda: bob.net.places_of(ann.key) == [ann.place])
+    await until(lambda: bob.net.endpoints_of(ann.key) == [ann.endpoint])
 
 
 @pytest.mark.parametrize("restarts", [0, 1])
 async def test_a_restarted_peer_replaces_its_dead_link(start, monkeypatch, restarts):
-    monkeypatch.setattr(limits, "PULSES_OF_SILENCE", 1000)
+    monkeypatch.setattr(limits, "TICKS_OF_SILENCE", 1000)
     monkeypatch.setattr(limits, "PROBE_TIME", 0.1)
     ends = sorted([await start(), await start()], key=lambda end: end.key)
     goes, stays = ends[restarts], ends[1 - restarts]
-    cable = Relay(stays.place)
-    async with serving(cable) as place:
-        goes.net.learn(stays.key, [place])
+    cable = Relay(stays.endpoint)
+    async with serving(cable) as endpoint:
+        goes.net.add_endpoints(stays.key, [endpoint])
         table = seat(ends, introduce=False)
         await reaches(goes, stays)
         cable.frozen = True
         await goes.stop()
         back = await start(identity=goes.identity)
-        back.net.learn(stays.key, [stays.place])
-        back.net.play(table)
+        back.net.add_endpoints(stays.key, [stays.endpoint])
+        back.net.start_game(table)
         await reaches(stays, back)
     stays.check_order()
 
@@ -110,23 +110,23 @@ async def test_a_restarted_peer_replaces_its_dead_link(start, monkeypatch, resta
 async def test_a_second_copy_of_a_seat_is_refused_while_the_first_lives(start, monkeypatch):
     monkeypatch.setattr(limits, "PROBE_TIME", 20)
     ann, bob = await start(), await start()
-    bob.net.learn(ann.key, [ann.place])
+    bob.net.add_endpoints(ann.key, [ann.endpoint])
     table = seat([ann, bob], introduce=False)
     await reaches(bob, ann)
     copy = await start(identity=bob.identity)
-    copy.net.learn(ann.key, [ann.place])
-    copy.net.play(table)
-    (rebuffed,) = await until(lambda: copy.seen(Rebuffed))
-    assert (rebuffed.key, rebuffed.refused.why) == (ann.key, Why.SECOND_COPY)
+    copy.net.add_endpoints(ann.key, [ann.endpoint])
+    copy.net.start_game(table)
+    (reported,) = await until(lambda: copy.seen(PeerRefused))
+    assert (reported.key, reported.refused.reason) == (ann.key, RefusalReason.SECOND_COPY)
     assert not ann.seen(Unlinked)
 
 
 async def test_a_silent_link_is_cut_and_redialled(start, monkeypatch):
-    monkeypatch.setattr(limits, "PULSE", 0.05)
+    monkeypatch.setattr(limits, "TICK", 0.05)
     ann, bob = await start(), await start()
-    cable = Relay(bob.place)
-    async with serving(cable) as place:
-        ann.net.learn(bob.key, [place])
+    cable = Relay(bob.endpoint)
+    async with serving(cable) as endpoint:
+        ann.net.add_endpoints(bob.key, [endpoint])
         seat([ann, bob], introduce=False)
         await reaches(ann, bob)
         cable.frozen = True
@@ -137,11 +137,11 @@ async def test_a_silent_link_is_cut_and_redialled(start, monkeypatch):
 async def test_a_forgotten_peer_is_not_dialled_but_may_call(start):
     ann, bob = await start(), await start()
     seat([ann, bob], introduce=False)
-    ann.net.forget(bob.key)
-    ann.net.learn(bob.key, [bob.place])
+    ann.net.stop_dialling(bob.key)
+    ann.net.add_endpoints(bob.key, [bob.endpoint])
     await trio.sleep(4 * limits.FIRST_REDIAL)
     assert not bob.events
-    bob.net.learn(ann.key, [ann.place])
+    bob.net.add_endpoints(ann.key, [ann.endpoint])
     await reaches(ann, bob)
 
 
@@ -149,21 +149,21 @@ async def test_a_watcher_moves_to_another_peer_when_its_own_goes(start):
     ends = [await start(password="x"), await start(password="x"), await start()]
     table = seat(ends, locked=True)
     watcher = await start(listen=False, password="x")
-    await watcher.net.join([ends[0].place], Role.WATCHER)
+    await watcher.net.join([ends[0].endpoint], Role.WATCHER)
     for end in ends:
-        watcher.net.learn(end.key, [end.place])
-    watcher.net.play(table)
+        watcher.net.add_endpoints(end.key, [end.endpoint])
+    watcher.net.start_game(table)
     await ends[0].stop()
     await reaches(ends[1], watcher)
     assert list(watcher.net.links) == [ends[1].key]
-    assert ends[1].net.links[watcher.key].place is None
+    assert ends[1].net.links[watcher.key].endpoint is None
 
 
 async def test_another_games_peer_at_the_same_address_is_not_linked(start):
     ann, bob, other = await start(), await start(), await start()
-    other.net.show(poster())
-    other.net.play(table_of([other, ann]))
-    ann.net.learn(bob.key, [other.place, Place("127.0.0.1", 1), bob.place])
+    other.net.advertise(summary())
+    other.net.start_game(table_of([other, ann]))
+    ann.net.add_endpoints(bob.key, [other.endpoint, Endpoint("127.0.0.1", 1), bob.endpoint])
     seat([ann, bob], introduce=False)
     await reaches(ann, bob)
     assert not other.events

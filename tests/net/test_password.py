@@ -3,21 +3,22 @@ from functools import partial
 import pytest
 import trio
 
-from p2pgolf.net import door, limits
-from p2pgolf.net.dialling import reach
-from p2pgolf.net.errors import Broken, Refused
-from p2pgolf.net.finding import look
-from p2pgolf.net.handshake import hear, say
-from p2pgolf.net.password import Guesses
-from p2pgolf.net.places import LOOPBACK
+from p2pgolf.net import limits
+from p2pgolf.net.discovery.search import query_table
+from p2pgolf.net.endpoints import LOOPBACK
+from p2pgolf.net.errors import BrokenConnection, Refused
+from p2pgolf.net.links import accept
+from p2pgolf.net.links.dial import connect
+from p2pgolf.net.links.handshake import receive_frame, send_frames
+from p2pgolf.net.links.password import GuessThrottle
 from p2pgolf.wire.hello import (
     Confirm,
+    RefusalReason,
     Role,
     Spake,
     Welcome,
-    Why,
 )
-from tests.net.kit import poster, reaches, refusal, seat, stranger
+from tests.net.kit import reaches, refusal, seat, stranger, summary
 
 pytestmark = pytest.mark.usefixtures("no_discovery")
 
@@ -26,17 +27,17 @@ pytestmark = pytest.mark.usefixtures("no_discovery")
 async def locked(start, monkeypatch):
     monkeypatch.setattr(limits, "GUESS_PAUSE", 0.01)
     host = await start(password="caf\u00e9")
-    host.net.show(poster())
+    host.net.advertise(summary())
     return host
 
 
 @pytest.mark.parametrize("role", [Role.GUEST, Role.WATCHER])
 async def test_a_locked_table_wants_its_password(locked, start, role):
     guest = await start()
-    join = partial(guest.net.join, [locked.place], role)
-    assert await refusal(join()) is Why.PASSWORD_WANTED
+    join = partial(guest.net.join, [locked.endpoint], role)
+    assert await refusal(join()) is RefusalReason.PASSWORD_WANTED
     guest.net.password = "cafe"
-    assert await refusal(join()) is Why.WRONG_PASSWORD
+    assert await refusal(join()) is RefusalReason.WRONG_PASSWORD
     assert not locked.events
     guest.net.password = "cafe\u0301"  # as another keyboard spells it
     await join()
@@ -44,64 +45,75 @@ async def test_a_locked_table_wants_its_password(locked, start, role):
 
 
 async def test_the_password_cannot_be_skipped(locked):
-    us = stranger()
-    call = await reach(us, [locked.place], Role.GUEST)
-    await say(call.stream, us.sign("dialler", call.transcript), Confirm(bytes(32)))
-    with pytest.raises(Broken):
-        await hear(call.stream, Welcome)
-    call.stream.close()
+    local = stranger()
+    pending = await connect(local, [locked.endpoint], Role.GUEST)
+    await send_frames(pending.stream, local.sign("dialler", pending.transcript), Confirm(bytes(32)))
+    with pytest.raises(BrokenConnection):
+        await receive_frame(pending.stream, Welcome)
+    pending.stream.close()
     assert not locked.events
 
 
 async def test_a_guest_with_a_password_is_not_lured_to_an_unlocked_table(host, start):
     guest = await start(password="secret")
-    assert await refusal(guest.net.join([host.place], Role.GUEST)) is Why.UNLOCKED
+    assert await refusal(guest.net.join([host.endpoint], Role.GUEST)) is RefusalReason.UNLOCKED
     assert not host.events
 
 
 async def test_a_table_that_only_pretends_to_know_the_password_is_left(locked, start, monkeypatch):
     async def accept_anything(stream, _):
-        await hear(stream, Confirm)
+        await receive_frame(stream, Confirm)
 
-    monkeypatch.setattr(door, "hear_confirmation", accept_anything)
+    monkeypatch.setattr(accept, "receive_confirmation", accept_anything)
     guest = await start(password="another")
-    assert await refusal(guest.net.join([locked.place], Role.GUEST)) is Why.WRONG_PASSWORD
+    assert (
+        await refusal(guest.net.join([locked.endpoint], Role.GUEST)) is RefusalReason.WRONG_PASSWORD
+    )
 
 
 @pytest.mark.parametrize(
     "message", [b"A" + bytes(32), b"A\x01" + bytes(31), b"A" + b"\xff" * 32, b"B" * 33, b"\0" * 33]
 )
 async def test_a_bad_spake_message_closes_its_connection_alone(locked, message):
-    us = stranger()
-    call = await reach(us, [locked.place], Role.GUEST)
-    await say(call.stream, us.sign("dialler", call.transcript), Spake(message), Confirm(bytes(32)))
-    await hear(call.stream, Spake)
-    with pytest.raises((Broken, Refused)):
-        await hear(call.stream, Confirm)
-    call.stream.close()
-    assert await look([locked.place], LOOPBACK)
+    local = stranger()
+    pending = await connect(local, [locked.endpoint], Role.GUEST)
+    await send_frames(
+        pending.stream,
+        local.sign("dialler", pending.transcript),
+        Spake(message),
+        Confirm(bytes(32)),
+    )
+    await receive_frame(pending.stream, Spake)
+    with pytest.raises((BrokenConnection, Refused)):
+        await receive_frame(pending.stream, Confirm)
+    pending.stream.close()
+    assert await query_table([locked.endpoint], LOOPBACK)
 
 
 async def test_seated_peers_need_no_password_but_without_it_admit_no_watcher(start):
     ann, bob, watcher = await start(password="x"), await start(), await start(password="x")
     seat([ann, bob], locked=True)
     await reaches(ann, bob)
-    assert await refusal(watcher.net.join([bob.place], Role.WATCHER)) is Why.CANNOT_CHECK
-    assert (await watcher.net.join([bob.place, ann.place], Role.WATCHER)).key == ann.key
+    assert (
+        await refusal(watcher.net.join([bob.endpoint], Role.WATCHER)) is RefusalReason.CANNOT_CHECK
+    )
+    assert (await watcher.net.join([bob.endpoint, ann.endpoint], Role.WATCHER)).key == ann.key
 
 
 async def test_a_guess_on_a_new_connection_waits_for_the_last(locked, start, monkeypatch):
     monkeypatch.setattr(limits, "GUESS_PAUSE", 1000)
     right, wrong = await start(password="caf\u00e9"), await start(password="no")
-    await right.net.join([locked.place], Role.GUEST)
-    assert await refusal(wrong.net.join([locked.place], Role.GUEST)) is Why.WRONG_PASSWORD
+    await right.net.join([locked.endpoint], Role.GUEST)
+    assert (
+        await refusal(wrong.net.join([locked.endpoint], Role.GUEST)) is RefusalReason.WRONG_PASSWORD
+    )
     with trio.move_on_after(0.7) as waiting:
-        await wrong.net.join([locked.place], Role.GUEST)
+        await wrong.net.join([locked.endpoint], Role.GUEST)
     assert waiting.cancelled_caught
 
 
 async def test_parallel_guesses_are_spaced_and_keep_no_guest_waiting_long(autojump_clock):
-    guesses, turns = Guesses(), []
+    guesses, turns = GuessThrottle(), []
 
     async def attempt(address):
         await guesses.take_turn(address)

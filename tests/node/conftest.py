@@ -1,7 +1,7 @@
 import pytest
 import trio
 
-from p2pgolf.net import discovery
+from p2pgolf.net.discovery import dnssd
 from p2pgolf.node import autoplay, finding, game
 from tests.node.peers import Peers
 
@@ -13,8 +13,8 @@ async def peers(nursery, tmp_path, monkeypatch):
     async def unheard(*_):
         await trio.sleep_forever()
 
-    monkeypatch.setattr(discovery, "announce", unheard)
-    monkeypatch.setattr(discovery, "browse", unheard)
+    monkeypatch.setattr(dnssd, "announce", unheard)
+    monkeypatch.setattr(dnssd, "browse", unheard)
     monkeypatch.setattr(finding, "_KNOCK_SECONDS", 0.05)
     monkeypatch.setattr(game, "TICK_SECONDS", 0.1)
     for pause in ("TURN_PAUSE", "HOLDING_PAUSE", "SCORECARD_PAUSE"):

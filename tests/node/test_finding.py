@@ -5,22 +5,24 @@ from dataclasses import replace
 import pytest
 import trio
 
-from p2pgolf.net import discovery
-from p2pgolf.net import finding as net_finding
-from p2pgolf.net.discovery import Sighting
-from p2pgolf.net.errors import NetError, NotListening, Refused, Unreachable
-from p2pgolf.net.finding import Found, Nearby, OutOfReach
-from p2pgolf.net.places import Place
+from p2pgolf.net.discovery import dnssd
+from p2pgolf.net.discovery import search as net_finding
+from p2pgolf.net.discovery.dnssd import Announcement
+from p2pgolf.net.discovery.search import FoundTable, NearbyTables, UnreachableTable
+from p2pgolf.net.endpoints import Endpoint
+from p2pgolf.net.errors import ConnectFailed, NetError, NotListening, Refused
 from p2pgolf.node.finding import LOST_SECONDS, SEARCH_SECONDS, await_reopening, locate
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
-from p2pgolf.wire.hello import Poster, Why
+from p2pgolf.wire.hello import RefusalReason, TableSummary
 from tests.net.names import NameServer
 
-PLACES = [Place("127.0.0.1", 1)]
+ENDPOINTS = [Endpoint("127.0.0.1", 1)]
 
 
 def table(name, started=False, host="Ann"):
-    return Found(PLACES, name.encode(), None, False, Poster(name, 9, (), (host,), None, started))
+    return FoundTable(
+        ENDPOINTS, name.encode(), None, False, TableSummary(name, 9, (), (host,), None, started)
+    )
 
 
 KITCHEN, PORCH, ATTIC = table("Kitchen"), table("Porch"), table("Attic", started=True)
@@ -36,11 +38,11 @@ async def name_server():
 @pytest.fixture
 def nearby(monkeypatch):
     """Tables put here answer one after another."""
-    scene = Nearby()
+    scene = NearbyTables()
 
     async def watch_tables(interface, changed):
         for count in range(len(scene.tables) + 1):
-            changed(Nearby(scene.tables[:count], scene.unreachable))
+            changed(NearbyTables(scene.tables[:count], scene.unreachable))
             await trio.sleep(0.2)
         await trio.sleep_forever()
 
@@ -98,7 +100,7 @@ async def test_a_name_that_fits_two_tables_names_both(autojump_clock, nearby):
 )
 async def test_no_table_says_which_kind_of_none(autojump_clock, nearby, tables, hidden, advice):
     nearby.tables.extend(tables)
-    nearby.unreachable.extend(OutOfReach(name, PLACES, "") for name in hidden)
+    nearby.unreachable.extend(UnreachableTable(name, ENDPOINTS, "") for name in hidden)
     with pytest.raises(Failure, match=advice) as failure:
         await locate(Join("Den"), None)
     assert failure.value.status == 3
@@ -106,9 +108,9 @@ async def test_no_table_says_which_kind_of_none(autojump_clock, nearby, tables, 
 
 async def test_a_table_that_is_heard_of_has_longer_to_answer(autojump_clock, monkeypatch):
     async def watch_tables(interface, changed):
-        changed(Nearby([], [OutOfReach("Kitchen", PLACES, "")]))
+        changed(NearbyTables([], [UnreachableTable("Kitchen", ENDPOINTS, "")]))
         await trio.sleep(SEARCH_SECONDS + 3)
-        changed(Nearby([KITCHEN]))
+        changed(NearbyTables([KITCHEN]))
         await trio.sleep_forever()
 
     monkeypatch.setattr(net_finding, "watch_tables", watch_tables)
@@ -119,7 +121,7 @@ async def test_a_table_that_is_heard_of_has_longer_to_answer(autojump_clock, mon
     assert trio.current_time() - began == pytest.approx(SEARCH_SECONDS)
 
 
-OLD, NEW = Place("10.0.0.5", 1), Place("10.0.0.6", 1)
+OLD, NEW = Endpoint("10.0.0.5", 1), Endpoint("10.0.0.6", 1)
 
 
 class Lan:
@@ -128,37 +130,37 @@ class Lan:
     def __init__(self):
         self.answers, self.announced = {}, []
 
-    def open(self, place, found, announced_key=None):
-        self.answers[place] = replace(found, places=[place])
-        self.announced.append(Sighting("", announced_key or found.key, None, [place]))
+    def open(self, endpoint, found, announced_key=None):
+        self.answers[endpoint] = replace(found, endpoints=[endpoint])
+        self.announced.append(Announcement("", announced_key or found.key, None, [endpoint]))
 
-    async def look(self, places, interface, key=None):
-        answer = self.answers.get(places[0])
-        if answer is None:
+    async def query_table(self, endpoints, interface, key=None):
+        listener_hello = self.answers.get(endpoints[0])
+        if listener_hello is None:
             await trio.sleep(6.5)
-            raise Unreachable("No answer.")
-        if isinstance(answer, NetError):
-            raise answer
-        if key not in (None, answer.key):
-            raise Refused(Why.STRANGER)
-        return answer
+            raise ConnectFailed("No answer.")
+        if isinstance(listener_hello, NetError):
+            raise listener_hello
+        if key not in (None, listener_hello.key):
+            raise Refused(RefusalReason.WRONG_PEER)
+        return listener_hello
 
     async def browse(self, interface, seen):
         while True:
-            for sighting in self.announced:
-                seen("name", sighting)
+            for announcement in self.announced:
+                seen("name", announcement)
             await trio.sleep(0.2)
 
 
 @pytest.fixture
 def lan(monkeypatch):
     lan = Lan()
-    monkeypatch.setattr(net_finding, "look", lan.look)
-    monkeypatch.setattr(discovery, "browse", lan.browse)
+    monkeypatch.setattr(net_finding, "query_table", lan.query_table)
+    monkeypatch.setattr(dnssd, "browse", lan.browse)
     return lan
 
 
-DEN_PC = Place("10.0.0.7", 24653)
+DEN_PC = Endpoint("10.0.0.7", 24653)
 
 
 @pytest.mark.parametrize("plan", [Join("den-pc"), Watch("den-pc")])
@@ -170,7 +172,7 @@ async def test_a_computers_name_finds_a_table_that_is_not_announced(
         raise NetError("Discovery is off.")
 
     if not discovery_works:
-        monkeypatch.setattr(discovery, "browse", fail)
+        monkeypatch.setattr(dnssd, "browse", fail)
     name_server.addresses["den-pc"] = DEN_PC.address
     lan.answers[DEN_PC] = KITCHEN
     assert await locate(plan, None) == KITCHEN
@@ -217,13 +219,13 @@ async def after(seconds, action, *args):
 async def test_a_host_that_has_moved_is_found_by_its_key(autojump_clock, lan, at_old_place):
     lan.answers[OLD] = at_old_place
     lan.open(NEW, KITCHEN)
-    assert (await return_to_kitchen()).places == [NEW]
+    assert (await return_to_kitchen()).endpoints == [NEW]
     assert trio.current_time() < 2
 
 
 async def test_a_host_has_time_to_join_another_network(autojump_clock, lan, nursery):
     nursery.start_soon(after, 20, lan.open, NEW, KITCHEN)
-    assert (await return_to_kitchen()).places == [NEW]
+    assert (await return_to_kitchen()).endpoints == [NEW]
 
 
 async def test_a_table_that_copies_the_hosts_name_and_announcement_is_not_joined(
@@ -241,9 +243,9 @@ async def test_a_rematch_is_awaited_at_the_hosts_new_address(autojump_clock, lan
 
 
 async def test_a_guest_sits_down_again_only_once_its_old_seat_is_free(autojump_clock, lan, nursery):
-    lan.open(NEW, replace(KITCHEN, poster=Poster("Kitchen", 9, (), ("Ann", "Bo"), 3, False)))
+    lan.open(NEW, replace(KITCHEN, summary=TableSummary("Kitchen", 9, (), ("Ann", "Bo"), 3, False)))
     nursery.start_soon(after, 3, lan.open, NEW, KITCHEN)
-    assert (await return_to_kitchen()).poster.players == ("Ann",)
+    assert (await return_to_kitchen()).summary.players == ("Ann",)
 
 
 @pytest.mark.parametrize(

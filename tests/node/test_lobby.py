@@ -7,8 +7,8 @@ import trio
 from msgspec.structs import replace
 
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.events import Unlinked
-from p2pgolf.net.places import Place
 from p2pgolf.node import finding, game, hosting, node
 from p2pgolf.node.desk import Desk
 from p2pgolf.node.events import Notice, Rejected, Seated
@@ -97,7 +97,7 @@ async def test_a_guest_whose_link_breaks_sits_down_again(peers, monkeypatch):
 
     async def break_once(self):
         if not broken:
-            broken.append(self.link.cut())
+            broken.append(self.link.abort())
             raise CutOff
         return await run(self)
 
@@ -170,7 +170,7 @@ async def test_a_caller_who_does_not_ask_for_a_seat_is_shown_out(peers, monkeypa
     ann, table = await peers.host()
     desk = Desk(Options(interface="127.0.0.1"), ann.home, print)
     async with desk.online(Identity(bytes(32)), listen=False) as net:
-        link = await net.join([Place("127.0.0.1", table.port)], Role.GUEST)
+        link = await net.join([Endpoint("127.0.0.1", table.port)], Role.GUEST)
         for frame in frames:
             link.send(frame)
         with trio.fail_after(TIMEOUT):

@@ -13,7 +13,7 @@ from p2pgolf.net import limits
 from p2pgolf.net.adapters import LOOPBACK as LOOPBACK
 from p2pgolf.net.adapters import Adapter, can_bind, current_adapters
 from p2pgolf.net.adapters import is_loopback as is_loopback
-from p2pgolf.net.errors import BadAddress, Unreachable
+from p2pgolf.net.errors import BadAddress, ConnectFailed
 from p2pgolf.text import harmless
 
 DEFAULT_PORT = 24653
@@ -24,7 +24,7 @@ _DOTTED = re.compile(r"\d+\.\d+\.\d+\.\d+(?=$|[:/])")
 _COMPUTER_NAME = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*")
 
 
-class Place(NamedTuple):
+class Endpoint(NamedTuple):
     address: str
     port: int
 
@@ -39,12 +39,12 @@ def _parse(address: str) -> IPv4Address | None:
         return None
 
 
-def may_dial(place: Place, interface: str | None) -> bool:
+def may_dial(endpoint: Endpoint, interface: str | None) -> bool:
     """Whether this is one computer's address, and `--interface` lets us go there."""
-    ip = _parse(place.address)
+    ip = _parse(endpoint.address)
     if ip is None or ip.is_multicast or ip.is_reserved or ip.packed[0] == 0:
         return False
-    return 0 < place.port < 65536 and (ip.is_loopback or not is_loopback(interface))
+    return 0 < endpoint.port < 65536 and (ip.is_loopback or not is_loopback(interface))
 
 
 def checked_interface(interface: str | None) -> str | None:
@@ -53,7 +53,7 @@ def checked_interface(interface: str | None) -> str | None:
         return None
     if interface == "localhost":
         return LOOPBACK
-    if may_dial(Place(interface, DEFAULT_PORT), None) and can_bind(interface):
+    if may_dial(Endpoint(interface, DEFAULT_PORT), None) and can_bind(interface):
         return interface
     choices = ", ".join(dict.fromkeys([*local_addresses(None), LOOPBACK]))
     raise BadAddress(
@@ -70,7 +70,7 @@ def local_addresses(
         return (interface,)
     adapters = current_adapters(None) if adapters is None else adapters
     addresses = [at for adapter in adapters for at in adapter.addresses if not is_loopback(at)]
-    return tuple(dict.fromkeys(addresses))[: limits.PLACES] or (LOOPBACK,)
+    return tuple(dict.fromkeys(addresses))[: limits.ENDPOINTS] or (LOOPBACK,)
 
 
 def looks_like_address(text: str) -> bool:
@@ -89,10 +89,10 @@ def is_this_computer(name: str) -> bool:
     return name.strip().lower() in ("localhost", own, own.partition(".")[0])
 
 
-async def resolve(text: str) -> list[Place]:
+async def resolve(text: str) -> list[Endpoint]:
     """The places that a typed ADDRESS[:PORT] stands for. It may be a computer's name, or a URL.
 
-    Raises BadAddress at once if it cannot be one, and Unreachable if no computer has the name.
+    Raises BadAddress at once if it cannot be one, and ConnectFailed if no computer has the name.
     """
     bare = _bare_address(text)
     if _is_ipv6(bare):
@@ -103,17 +103,17 @@ async def resolve(text: str) -> list[Place]:
     host, colon, digits = bare.partition(":")
     port = int(digits) if digits.isdecimal() and len(digits) <= 5 else 0 if colon else DEFAULT_PORT
     numeric = host.replace(".", "").isdecimal()
-    usable = may_dial(Place(host, port), None) if numeric else _COMPUTER_NAME.fullmatch(host)
+    usable = may_dial(Endpoint(host, port), None) if numeric else _COMPUTER_NAME.fullmatch(host)
     if not usable or not 0 < port < 65536:
         raise BadAddress(
             f"{harmless(text)} is not an address. One looks like 192.168.1.20, "
             f"or 192.168.1.20:{DEFAULT_PORT} with a port from 1 to 65535."
         )
     if numeric or is_this_computer(host):
-        return [Place(host if numeric else LOOPBACK, port)]
+        return [Endpoint(host if numeric else LOOPBACK, port)]
     if addresses := await _look_up(host):
-        return [Place(address, port) for address in addresses]
-    raise Unreachable(
+        return [Endpoint(address, port) for address in addresses]
+    raise ConnectFailed(
         f"No computer called {harmless(host)} was found.",
         "Use the numeric address on the host's screen.",
     )
@@ -156,7 +156,7 @@ async def _look_up(host: str) -> list[str]:
     return list(dict.fromkeys(addresses))
 
 
-class Source(Enum):
+class EndpointSource(Enum):
     LINK = auto()
     NODE = auto()
     DISCOVERY = auto()
@@ -167,17 +167,23 @@ class AddressBook:
 
     def __init__(self, interface: str | None) -> None:
         self._interface = interface
-        self._places: dict[tuple[bytes, Source], list[Place]] = {}
+        self._places: dict[tuple[bytes, EndpointSource], list[Endpoint]] = {}
 
-    def add(self, key: bytes, source: Source, places: Iterable[Place]) -> bool:
+    def add(self, key: bytes, source: EndpointSource, endpoints: Iterable[Endpoint]) -> bool:
         """Keeps the newest few. Returns whether any is news."""
-        known = self.places_of(key)
-        given = (Place(*place) for place in places)
-        fresh = [place for place in given if may_dial(place, self._interface)][: limits.PLACES]
+        known = self.endpoints_of(key)
+        given = (Endpoint(*endpoint) for endpoint in endpoints)
+        fresh = [endpoint for endpoint in given if may_dial(endpoint, self._interface)][
+            : limits.ENDPOINTS
+        ]
         older = self._places.get((key, source), [])
-        self._places[key, source] = list(dict.fromkeys(fresh + older))[: limits.PLACES]
-        return any(place not in known for place in fresh)
+        self._places[key, source] = list(dict.fromkeys(fresh + older))[: limits.ENDPOINTS]
+        return any(endpoint not in known for endpoint in fresh)
 
-    def places_of(self, key: bytes) -> list[Place]:
-        kept = (place for source in Source for place in self._places.get((key, source), ()))
+    def endpoints_of(self, key: bytes) -> list[Endpoint]:
+        kept = (
+            endpoint
+            for source in EndpointSource
+            for endpoint in self._places.get((key, source), ())
+        )
         return list(dict.fromkeys(kept))

@@ -1,14 +1,14 @@
 """A live connection to one known key."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 import trio
 
 from p2pgolf.net import limits
-from p2pgolf.net.errors import Broken
-from p2pgolf.net.events import Deliver, Received
-from p2pgolf.net.places import Place
-from p2pgolf.net.stream import HEADER, Stream, framed
+from p2pgolf.net.endpoints import Endpoint
+from p2pgolf.net.errors import BrokenConnection
+from p2pgolf.net.links.stream import HEADER, Stream, framed
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import Probe, Role
 from p2pgolf.wire.limits import MAX_FRAME
@@ -26,7 +26,9 @@ class Link:
         self.role = role  # what the dialler came as
         self.dialled = dialled  # by us
         self.address = stream.address
-        self.place = Place(stream.address, port) if port else None  # where the other end listens
+        self.endpoint = (
+            Endpoint(stream.address, port) if port else None
+        )  # where the other end listens
         self.closed = False
         self._stream = stream
         self._scope = trio.CancelScope()
@@ -53,18 +55,18 @@ class Link:
             self._scope.deadline = trio.current_time() + limits.LINGER
             self._wake.set()
 
-    def cut(self) -> None:
+    def abort(self) -> None:
         self.closed = True
         self._scope.cancel()
 
-    def pulse(self) -> None:
+    def tick(self) -> None:
         """Pings if we have had nothing to say, and gives up on a silent or deaf peer."""
         self._idle += 1
         self._silent = 0 if self._delivering else self._silent + 1
         self._stalled = self._stalled + 1 if self._backlog else 0
-        if self._silent >= limits.PULSES_OF_SILENCE or self._stalled >= limits.PULSES_OF_STALL:
-            self.cut()
-        elif self._idle >= limits.PULSES_TO_PING:
+        if self._silent >= limits.TICKS_OF_SILENCE or self._stalled >= limits.TICKS_OF_STALL:
+            self.abort()
+        elif self._idle >= limits.TICKS_TO_PING:
             self.send(_PING)
 
     async def answers(self) -> bool:
@@ -78,15 +80,15 @@ class Link:
             return not self.closed
         return False
 
-    async def carry(self, deliver: Deliver) -> None:
+    async def carry(self, deliver: Callable[[list[bytes]], Awaitable[None]]) -> None:
         """Moves frames both ways until the link ends."""
         try:
             with self._scope:
                 async with trio.open_nursery() as nursery:
                     nursery.start_soon(self._write)
-                    with suppress(Broken):
+                    with suppress(BrokenConnection):
                         await self._read(deliver)
-                    self.cut()
+                    self.abort()
         finally:
             self.closed = True
             self._note_life()  # wakes `answers`
@@ -96,7 +98,9 @@ class Link:
         self._stream.close()
 
     async def _write(self) -> None:
-        with suppress(Broken):  # the reader ends the link, once it has read what did arrive
+        with suppress(
+            BrokenConnection
+        ):  # the reader ends the link, once it has read what did arrive
             while self._queue or not self.closed:
                 await self._wake.wait()
                 self._wake = trio.Event()
@@ -109,7 +113,7 @@ class Link:
                         self._stalled = 0
             self._stream.finish_writing()
 
-    async def _read(self, deliver: Deliver) -> None:
+    async def _read(self, deliver: Callable[[list[bytes]], Awaitable[None]]) -> None:
         while True:
             batch = list(iter(lambda: self._stream.take(MAX_FRAME), None))
             if _PROBE in batch:
@@ -117,7 +121,7 @@ class Link:
             frames = [frame for frame in batch if frame not in (_PING, _PROBE)]
             if frames and not self.closed:
                 self._delivering = True
-                await deliver(Received(self, frames))
+                await deliver(frames)
                 self._delivering = False
             if batch and self.role is Role.WATCHER and not self.dialled:
                 size = sum(HEADER + len(frame) for frame in batch)

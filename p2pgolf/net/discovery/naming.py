@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from p2pgolf.net import advice, finding
-from p2pgolf.net.discovery import TABLE_COLUMNS
-from p2pgolf.net.errors import BadAddress, NetError, Unreachable
-from p2pgolf.net.finding import Found, Nearby, OutOfReach
-from p2pgolf.net.places import is_loopback, is_this_computer, resolve
+from p2pgolf.net import advice
+from p2pgolf.net.discovery import search
+from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS
+from p2pgolf.net.discovery.search import FoundTable, NearbyTables, UnreachableTable
+from p2pgolf.net.endpoints import is_loopback, is_this_computer, resolve
+from p2pgolf.net.errors import BadAddress, ConnectFailed, NetError
 from p2pgolf.text import tidy_name
 
 
@@ -20,13 +21,13 @@ class TypedName:
         self.name = tidy_name(text, TABLE_COLUMNS) if text else None
         self._addresses: set[str] = set()  # of the computer with this name
         self._unknown = False  # it was looked up as a computer's name, in vain
-        self._computer_table: Found | None = None
+        self._computer_table: FoundTable | None = None
         self.computer_error: NetError | None = None  # the computer exists, but gave no table
 
     def is_whole_name(self, table_name: str) -> bool:
         return self.name is not None and table_name.casefold() == self.name.casefold()
 
-    def among(self, nearby: Nearby) -> Nearby:
+    def among(self, nearby: NearbyTables) -> NearbyTables:
         """A table's whole name outranks every other match, even if that table is unreachable."""
         if self.name is None:
             return nearby
@@ -37,7 +38,7 @@ class TypedName:
         if (direct := self._computer_table) and not any(
             (found.game or found.key) == (direct.game or direct.key) for found in loose.tables
         ):
-            return Nearby([*loose.tables, direct], loose.unreachable)
+            return NearbyTables([*loose.tables, direct], loose.unreachable)
         return loose
 
     def may_be_a_computer(self, interface: str | None) -> bool:
@@ -49,40 +50,42 @@ class TypedName:
     async def look_up_computer(self, interface: str | None) -> None:
         """If a computer has this name, `among` includes its tables from now on."""
         try:
-            places = await resolve(self._text)
+            endpoints = await resolve(self._text)
         except BadAddress:
             return
-        except Unreachable:
+        except ConnectFailed:
             self._unknown = True
             return
-        self._addresses = {place.address for place in places}
+        self._addresses = {endpoint.address for endpoint in endpoints}
         # This stands unless the look below ends in time.
-        self.computer_error = Unreachable(
-            f"Could not reach {places[0]}: no answer.", advice.for_error(None)
+        self.computer_error = ConnectFailed(
+            f"Could not reach {endpoints[0]}: no answer.", advice.for_error(None)
         )
         try:
-            self._computer_table = await finding.look(places, interface)
+            self._computer_table = await search.query_table(endpoints, interface)
         except NetError as error:
             self.computer_error = error
         else:
             self.computer_error = None
 
-    def why_none(self, nearby: Nearby) -> str:
+    def why_none(self, nearby: NearbyTables) -> str:
         if hidden := self.among(nearby).unreachable:
             return str(hidden[0])
         if self.computer_error:
             return f"{self.name} is a computer, but no table answers there. {self.computer_error}"
         unknown = f" No computer called {self.name} was found either." if self._unknown else ""
         if not nearby.tables:
-            return finding.nothing_found(nearby) + unknown
-        names = ", ".join(found.poster.name for found in nearby.tables[:6])
+            return search.nothing_found(nearby) + unknown
+        names = ", ".join(found.summary.name for found in nearby.tables[:6])
         return f'No table called "{self.name}" was found. Nearby: {names}.{unknown}'
 
-    def _fits_loosely(self, table_name: str, table: Found | OutOfReach) -> bool:
+    def _fits_loosely(self, table_name: str, table: FoundTable | UnreachableTable) -> bool:
         """Only whole words count, so that "Ann" is never taken for "Anna's table"."""
-        if any(place.address in self._addresses for place in table.places):
+        if any(endpoint.address in self._addresses for endpoint in table.endpoints):
             return True
-        if isinstance(table, Found) and any(map(self.is_whole_name, table.poster.players[:1])):
+        if isinstance(table, FoundTable) and any(
+            map(self.is_whole_name, table.summary.players[:1])
+        ):
             return True
         typed = _words(self.name or "")
         spellings = (table_name, re.sub("['’]", "", table_name))  # "Ann" and "Anns" both fit
@@ -95,8 +98,10 @@ def _words(text: str) -> str:
     return f" {' '.join(''.join(spaced).split())} "
 
 
-def _select(nearby: Nearby, fits: Callable[[str, Found | OutOfReach], bool]) -> Nearby:
-    return Nearby(
-        [found for found in nearby.tables if fits(found.poster.name, found)],
+def _select(
+    nearby: NearbyTables, fits: Callable[[str, FoundTable | UnreachableTable], bool]
+) -> NearbyTables:
+    return NearbyTables(
+        [found for found in nearby.tables if fits(found.summary.name, found)],
         [lost for lost in nearby.unreachable if fits(lost.name, lost)],
     )

@@ -15,7 +15,7 @@ import trio
 from trio.lowlevel import checkpoint, notify_closing, wait_readable, wait_writable
 
 from p2pgolf.net import limits
-from p2pgolf.net.errors import Broken
+from p2pgolf.net.errors import BrokenConnection
 
 HEADER = 4
 _THIN_LINEAR_TIMEOUTS = 16  # Linux: a lost packet is sent again steadily, not ever more slowly
@@ -28,7 +28,7 @@ def framed(frames: Iterable[bytes]) -> bytes:
 
 
 class Stream:
-    """One task may read while another writes. Every failure is `Broken`."""
+    """One task may read while another writes. Every failure is `BrokenConnection`."""
 
     def __init__(self, plain: socket.socket, context: ssl.SSLContext) -> None:
         try:
@@ -45,7 +45,7 @@ class Stream:
             )
         except OSError as error:
             plain.close()
-            raise Broken from error
+            raise BrokenConnection from error
         self._buffer = bytearray()
         self._drained = False
         self._ended = False
@@ -72,7 +72,7 @@ class Stream:
             return None
         end = HEADER + int.from_bytes(self._buffer[:HEADER])
         if end > HEADER + limit:
-            raise Broken(f"a frame is longer than {limit} bytes")
+            raise BrokenConnection(f"a frame is longer than {limit} bytes")
         if len(self._buffer) < end:
             return None
         frame = bytes(self._buffer[HEADER:end])
@@ -82,7 +82,7 @@ class Stream:
     async def fill(self, limit: int) -> None:
         """Waits for bytes, and reads them until there are enough for the longest frame."""
         if self._ended:
-            raise Broken("the other end has gone")
+            raise BrokenConnection("the other end has gone")
         await (wait_readable(self.socket) if self._drained else checkpoint())
         self._drained = False
         try:
@@ -103,7 +103,7 @@ class Stream:
     async def linger(self) -> None:
         """Lets the other end read our last words: closing on unread bytes would reset it."""
         self.finish_writing()
-        with trio.move_on_after(limits.LINGER), suppress(Broken):
+        with trio.move_on_after(limits.LINGER), suppress(BrokenConnection):
             while True:
                 self._buffer.clear()
                 await self.fill(0)
@@ -122,8 +122,8 @@ class Stream:
             except ssl.SSLWantWriteError:
                 wait = wait_writable
             except OSError as error:
-                raise Broken(str(error)) from error
+                raise BrokenConnection(str(error)) from error
             try:
                 await wait(self.socket)
             except trio.BusyResourceError as error:  # TLS 1.3 never needs a read to write
-                raise Broken(str(error)) from error
+                raise BrokenConnection(str(error)) from error

@@ -3,17 +3,17 @@ import socket
 
 import pytest
 
-from p2pgolf.net import advice, limits, places
-from p2pgolf.net.errors import BadAddress, Unreachable
-from p2pgolf.net.finding import look
-from p2pgolf.net.places import AddressBook, Place, Source
+from p2pgolf.net import advice, endpoints, limits
+from p2pgolf.net.discovery.search import query_table
+from p2pgolf.net.endpoints import AddressBook, Endpoint, EndpointSource
+from p2pgolf.net.errors import BadAddress, ConnectFailed
 from tests.net.names import NameServer
 
 KEY = bytes(32)
 
 
 @pytest.mark.parametrize(
-    ("text", "place"),
+    ("text", "endpoint"),
     [
         ("192.168.1.20", ("192.168.1.20", 24653)),
         (" 10.0.0.2:80 ", ("10.0.0.2", 80)),
@@ -30,10 +30,10 @@ KEY = bytes(32)
         ("laptop:81", ("10.0.0.8", 81)),
     ],
 )
-async def test_an_address_is_read(text, place):
+async def test_an_address_is_read(text, endpoint):
     NameServer().addresses = {"den-pc": "10.0.0.7", "laptop.local": "10.0.0.8"}
-    assert places.looks_like_address(text)
-    assert await places.resolve(text) == [place]
+    assert endpoints.looks_like_address(text)
+    assert await endpoints.resolve(text) == [endpoint]
 
 
 @pytest.mark.parametrize(
@@ -42,14 +42,14 @@ async def test_an_address_is_read(text, place):
 )
 async def test_a_bad_address_is_named(text):
     with pytest.raises(BadAddress, match="is not an address"):
-        await places.resolve(text)
+        await endpoints.resolve(text)
 
 
 @pytest.mark.parametrize("text", ["http://", "Ann's table", "a..b", "x" * 64, "\x1b[2J"])
 async def test_what_cannot_be_a_computers_name_is_not_looked_up(text):
     server = NameServer()
     with pytest.raises(BadAddress, match="is not an address") as caught:
-        await places.resolve(text)
+        await endpoints.resolve(text)
     assert not server.asked
     assert "\x1b" not in str(caught.value)
 
@@ -68,17 +68,17 @@ async def test_what_cannot_be_a_computers_name_is_not_looked_up(text):
 )
 async def test_an_ipv6_address_is_answered_without_a_search(text):
     server = NameServer()
-    assert places.looks_like_address(text)
+    assert endpoints.looks_like_address(text)
     with pytest.raises(BadAddress, match="it is IPv6"):
-        await places.resolve(text)
+        await endpoints.resolve(text)
     assert not server.asked
 
 
 async def test_a_computers_name_is_looked_up_unless_it_is_ours():
     server = NameServer()
-    assert await places.resolve(socket.gethostname().upper()) == [("127.0.0.1", 24653)]
-    with pytest.raises(Unreachable, match="No computer called den-pc"):
-        await places.resolve("den-pc")
+    assert await endpoints.resolve(socket.gethostname().upper()) == [("127.0.0.1", 24653)]
+    with pytest.raises(ConnectFailed, match="No computer called den-pc"):
+        await endpoints.resolve("den-pc")
     assert sorted(server.asked) == ["den-pc", "den-pc.local"]
 
 
@@ -86,39 +86,41 @@ async def test_a_computers_name_is_looked_up_unless_it_is_ours():
     "name", ["Kitchen", "den-pc", "A/B", "Ann's table", "Round 2: 18", "v1.2", "42"]
 )
 def test_a_tables_name_is_not_taken_for_an_address(name):
-    assert not places.looks_like_address(name)
+    assert not endpoints.looks_like_address(name)
 
 
 @pytest.mark.parametrize("interface", ["eth0", "192.0.2.77", "224.0.0.251", "\x1b[2J"])
 def test_an_interface_must_be_one_of_ours(interface):
     with pytest.raises(BadAddress, match=r"It has .*127\.0\.0\.1") as caught:
-        places.checked_interface(interface)
+        endpoints.checked_interface(interface)
     assert "\x1b" not in str(caught.value)
 
 
 def test_a_flood_of_addresses_is_bounded_and_pushes_out_only_its_own_kind():
-    book, good = AddressBook(None), Place("10.0.0.5", 1)
-    assert book.add(KEY, Source.NODE, [good])
-    assert not book.add(KEY, Source.NODE, [good])
+    book, good = AddressBook(None), Endpoint("10.0.0.5", 1)
+    assert book.add(KEY, EndpointSource.NODE, [good])
+    assert not book.add(KEY, EndpointSource.NODE, [good])
     for port in range(1, 500):
-        book.add(KEY, Source.DISCOVERY, [Place("10.9.9.9", port)])
-    assert len(book.places_of(KEY)) == 1 + limits.PLACES
-    assert {good, ("10.9.9.9", 499)} <= set(book.places_of(KEY))
+        book.add(KEY, EndpointSource.DISCOVERY, [Endpoint("10.9.9.9", port)])
+    assert len(book.endpoints_of(KEY)) == 1 + limits.ENDPOINTS
+    assert {good, ("10.9.9.9", 499)} <= set(book.endpoints_of(KEY))
 
 
 def test_only_one_computers_numeric_address_is_kept():
     book = AddressBook(None)
     bad = ["example.invalid", "0.0.0.0", "224.0.0.251", "255.255.255.255", "::1", "1.2.3", ""]
-    assert not book.add(KEY, Source.NODE, [*((address, 1) for address in bad), ("10.0.0.5", 0)])
+    assert not book.add(
+        KEY, EndpointSource.NODE, [*((address, 1) for address in bad), ("10.0.0.5", 0)]
+    )
 
 
 async def test_on_loopback_only_loopback_is_dialled(monkeypatch):
     book = AddressBook("127.0.0.1")
-    book.add(KEY, Source.NODE, [("192.0.2.1", 1), ("127.0.0.2", 1)])
-    assert book.places_of(KEY) == [("127.0.0.2", 1)]
-    monkeypatch.delattr("p2pgolf.net.dialling._connect")
-    with pytest.raises(Unreachable, match=r"out of reach from --interface 127\.0\.0\.1"):
-        await look([Place("192.0.2.1", 1)], "127.0.0.1")
+    book.add(KEY, EndpointSource.NODE, [("192.0.2.1", 1), ("127.0.0.2", 1)])
+    assert book.endpoints_of(KEY) == [("127.0.0.2", 1)]
+    monkeypatch.delattr("p2pgolf.net.links.dial._open_socket")
+    with pytest.raises(ConnectFailed, match=r"out of reach from --interface 127\.0\.0\.1"):
+        await query_table([Endpoint("192.0.2.1", 1)], "127.0.0.1")
 
 
 def test_no_route_to_host_on_macos_names_the_local_network_permission():

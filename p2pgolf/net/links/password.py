@@ -7,11 +7,11 @@ import trio
 
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.net import limits
-from p2pgolf.net.errors import Broken
+from p2pgolf.net.errors import BrokenConnection
 from p2pgolf.wire.hello import Confirm, Spake
 
 
-class Exchange:
+class PasswordExchange:
     """One end of one attempt. The arithmetic is slow Python, so it runs on a thread."""
 
     def __init__(self, password: str, transcript: bytes, *, dialling: bool) -> None:
@@ -39,10 +39,10 @@ class Exchange:
         try:
             return bytes(self._state.finish(message))
         except Exception as error:  # spake2 has no one class for a bad point
-            raise Broken("a bad SPAKE2 message") from error
+            raise BrokenConnection("a bad SPAKE2 message") from error
 
 
-class Guesses:
+class GuessThrottle:
     """Spaces out attempts on the password, however many connections they come on."""
 
     def __init__(self) -> None:

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 import trio
 
 from p2pgolf.net import limits
-from p2pgolf.net.errors import BadAddress, Broken
-from p2pgolf.net.places import ANYWHERE, DEFAULT_PORT
+from p2pgolf.net.endpoints import ANYWHERE, DEFAULT_PORT
+from p2pgolf.net.errors import BadAddress, BrokenConnection
 
 _REST = 0.05
 
@@ -55,7 +55,7 @@ async def serve(port: socket.socket, greet: Callable[[socket.socket], Awaitable[
                 await trio.sleep(_REST)
 
 
-class Crowd:
+class HandshakeLimiter:
     """The connections at one stage of the handshake, limited in number and in time.
 
     When there are too many, the oldest from the busiest address makes room. Turning the newest
@@ -66,8 +66,8 @@ class Crowd:
         self._by_address: dict[str, list[trio.CancelScope]] = {}
 
     @contextmanager
-    def room_for(self, address: str) -> Iterator[None]:
-        """Raises Broken if the connection runs out of time, or is pushed out."""
+    def slot(self, address: str) -> Iterator[None]:
+        """Raises BrokenConnection if the connection runs out of time, or is pushed out."""
         scope = trio.move_on_after(limits.HANDSHAKE_TIME)
         self._by_address.setdefault(address, []).append(scope)
         busiest, theirs = max(self._by_address.items(), key=lambda item: len(item[1]))
@@ -80,7 +80,7 @@ class Crowd:
         finally:
             self._remove(address, scope)
         if scope.cancelled_caught:
-            raise Broken("the handshake took too long")
+            raise BrokenConnection("the handshake took too long")
 
     def _remove(self, address: str, scope: trio.CancelScope) -> None:
         scope.cancel()

@@ -9,62 +9,63 @@ from ipaddress import IPv4Address
 
 import trio
 
-from p2pgolf.net import advice, discovery
+from p2pgolf.net import advice
 from p2pgolf.net.adapters import Adapter, current_adapters, read_adapters
-from p2pgolf.net.errors import BadAddress, NetError
-from p2pgolf.net.finding import Found, Nearby, find_tables, look
-from p2pgolf.net.handshake import new_nonce
-from p2pgolf.net.listener import open_port
-from p2pgolf.net.naming import TypedName
-from p2pgolf.net.places import (
+from p2pgolf.net.discovery import dnssd
+from p2pgolf.net.discovery.naming import TypedName
+from p2pgolf.net.discovery.search import FoundTable, NearbyTables, find_tables, query_table
+from p2pgolf.net.endpoints import (
     DEFAULT_PORT,
     LOOPBACK,
-    Place,
+    Endpoint,
     checked_interface,
     is_loopback,
     local_addresses,
     looks_like_address,
     resolve,
 )
+from p2pgolf.net.errors import BadAddress, NetError
+from p2pgolf.net.links.handshake import new_nonce
+from p2pgolf.net.links.listener import open_port
 from p2pgolf.text import harmless
 
 _ECHO_TIME = 4.0  # for this computer to answer itself
 
 
-class Verdict(StrEnum):
+class CheckStatus(StrEnum):
     OK = "ok"
     NOTE = "note"
     PROBLEM = "problem"
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
-    verdict: Verdict
+    verdict: CheckStatus
     text: str
 
 
-async def examine(
+async def diagnose(
     interface: str | None,
     port: int | None,
     wait: float,
     address: str | None,
-    report: Callable[[Finding], None],
+    report: Callable[[CheckResult], None],
 ) -> None:
     """Raises BadAddress if the interface or the address is not one."""
     interface = checked_interface(interface)
     asked = None
     if address and (looks_like_address(address) or _is_mistyped_address(address)):
         asked = await _check_address(address, interface)
-    for finding in check_interfaces(interface):
-        report(finding)
+    for result in check_interfaces(interface):
+        report(result)
     if not is_loopback(interface):
-        report(Finding("port", Verdict.NOTE, advice.OWN_FIREWALL))
+        report(CheckResult("port", CheckStatus.NOTE, advice.OWN_FIREWALL))
     report(await _check_port(interface, port))
     report(await _check_multicast(interface))
-    nearby, findings = await _check_tables(interface, wait)
-    for finding in findings:
-        report(finding)
+    nearby, results = await _check_tables(interface, wait)
+    for result in results:
+        report(result)
     if address and not asked:
         asked = await _check_name(address, nearby, interface)
     if asked:
@@ -78,10 +79,10 @@ def _is_mistyped_address(text: str) -> bool:
 
 def check_interfaces(
     interface: str | None, read: Callable[[], list[Adapter]] = read_adapters
-) -> list[Finding]:
+) -> list[CheckResult]:
     if is_loopback(interface):
         text = f"--interface {interface} reaches this computer alone."
-        return [Finding("interfaces", Verdict.NOTE, text)]
+        return [CheckResult("interfaces", CheckStatus.NOTE, text)]
     try:
         adapters = read()
     except OSError as error:
@@ -89,21 +90,21 @@ def check_interfaces(
             f"The network adapters cannot be listed ({error.strerror or error}). "
             "Give this computer's address with --interface."
         )
-        return [Finding("interfaces", Verdict.PROBLEM, text)]
+        return [CheckResult("interfaces", CheckStatus.PROBLEM, text)]
     owners = [
         (address, adapter)
         for adapter in adapters
         for address in adapter.addresses
         if interface in (None, address) and not is_loopback(address)
     ]
-    findings = [_judge_address(*each) for each in owners]
+    results = [_judge_address(*each) for each in owners]
     if not any(adapter.connected for _, adapter in owners):
         text = "No network. Connect to Wi-Fi or plug in a cable."
-        findings.append(Finding("interfaces", Verdict.PROBLEM, text))
-    return findings
+        results.append(CheckResult("interfaces", CheckStatus.PROBLEM, text))
+    return results
 
 
-def _judge_address(address: str, adapter: Adapter) -> Finding:
+def _judge_address(address: str, adapter: Adapter) -> CheckResult:
     label = f"{address} ({harmless(adapter.name)})"
     if not adapter.connected:
         doubt = "is unplugged or switched off, so nobody can reach it."
@@ -112,94 +113,104 @@ def _judge_address(address: str, adapter: Adapter) -> Finding:
     elif adapter.is_virtual:
         doubt = "looks like a VPN or a container's."
     else:
-        return Finding("interfaces", Verdict.OK, label)
-    return Finding("interfaces", Verdict.NOTE, f"{label} {doubt}")
+        return CheckResult("interfaces", CheckStatus.OK, label)
+    return CheckResult("interfaces", CheckStatus.NOTE, f"{label} {doubt}")
 
 
-async def _check_port(interface: str | None, chosen: int | None) -> Finding:
+async def _check_port(interface: str | None, chosen: int | None) -> CheckResult:
     port = DEFAULT_PORT if chosen is None else chosen
     try:
         with open_port(interface, port) as sock:
-            return Finding("port", Verdict.OK, f"TCP port {sock.getsockname()[1]} is free.")
+            return CheckResult("port", CheckStatus.OK, f"TCP port {sock.getsockname()[1]} is free.")
     except BadAddress as error:
         failure = error
     with suppress(NetError), trio.move_on_after(_ECHO_TIME):
-        table = await look([Place(interface or LOOPBACK, port)], interface)
-        return Finding("port", Verdict.OK, f'TCP port {port} serves "{table.poster.name}".')
+        table = await query_table([Endpoint(interface or LOOPBACK, port)], interface)
+        return CheckResult(
+            "port", CheckStatus.OK, f'TCP port {port} serves "{table.summary.name}".'
+        )
     if chosen is not None:
-        return Finding("port", Verdict.PROBLEM, str(failure))
+        return CheckResult("port", CheckStatus.PROBLEM, str(failure))
     text = (
         f"TCP port {port} is taken, so a table here gets another, which a firewall may not "
         "allow. --port chooses one."
     )
-    return Finding("port", Verdict.NOTE, text)
+    return CheckResult("port", CheckStatus.NOTE, text)
 
 
-async def _check_multicast(interface: str | None) -> Finding:
+async def _check_multicast(interface: str | None) -> CheckResult:
     """Announces a table on port 0, which nobody lists, and waits to hear of it.
 
     Only the likeliest address is tried: loopback would pass, whatever a firewall does to the rest.
     """
     address = local_addresses(interface)[0]
     if not current_adapters(address):
-        return Finding("multicast", Verdict.PROBLEM, f"{address} is not connected.")
-    ours = discovery.Sighting("doctor", new_nonce(), None, [Place(address, 0)])
-    verdict = Verdict.PROBLEM
+        return CheckResult("multicast", CheckStatus.PROBLEM, f"{address} is not connected.")
+    ours = dnssd.Announcement("doctor", new_nonce(), None, [Endpoint(address, 0)])
+    verdict = CheckStatus.PROBLEM
     text = "This computer did not hear its own announcement: a firewall may block UDP port 5353."
 
-    def seen(_: str, sighting: discovery.Sighting | None) -> None:
+    def seen(_: str, announcement: dnssd.Announcement | None) -> None:
         nonlocal verdict, text
-        if sighting and sighting.key == ours.key:
-            verdict, text = Verdict.OK, "This computer sends and hears announcements."
+        if announcement and announcement.key == ours.key:
+            verdict, text = CheckStatus.OK, "This computer sends and hears announcements."
             scope.cancel()
 
-    await discovery.load()
+    await dnssd.load()
     try:
         with trio.move_on_after(_ECHO_TIME) as scope:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(discovery.announce, address, ours)
-                nursery.start_soon(discovery.browse, address, seen)
+                nursery.start_soon(dnssd.announce, address, ours)
+                nursery.start_soon(dnssd.browse, address, seen)
     except* NetError as failures:
         text = str(failures.exceptions[0])
-    return Finding("multicast", verdict, text)
+    return CheckResult("multicast", verdict, text)
 
 
-async def _check_tables(interface: str | None, wait: float) -> tuple[Nearby, list[Finding]]:
+async def _check_tables(
+    interface: str | None, wait: float
+) -> tuple[NearbyTables, list[CheckResult]]:
     try:
         nearby = await find_tables(interface, wait)
     except NetError as error:
-        return Nearby(), [Finding("tables", Verdict.PROBLEM, str(error))]
-    findings = [Finding("tables", Verdict.OK, _answers(table)) for table in nearby.tables]
-    findings += [Finding("tables", Verdict.PROBLEM, str(table)) for table in nearby.unreachable]
-    none_found = Finding("tables", Verdict.NOTE, f"No table found. {advice.IF_HIDDEN}")
-    return nearby, findings or [none_found]
+        return NearbyTables(), [CheckResult("tables", CheckStatus.PROBLEM, str(error))]
+    results = [CheckResult("tables", CheckStatus.OK, _answers(table)) for table in nearby.tables]
+    results += [
+        CheckResult("tables", CheckStatus.PROBLEM, str(table)) for table in nearby.unreachable
+    ]
+    none_found = CheckResult("tables", CheckStatus.NOTE, f"No table found. {advice.IF_HIDDEN}")
+    return nearby, results or [none_found]
 
 
-async def _check_name(text: str, nearby: Nearby, interface: str | None) -> Finding:
+async def _check_name(text: str, nearby: NearbyTables, interface: str | None) -> CheckResult:
     """Says which table `join` would take this name for."""
     name = TypedName(text)
     if not name.among(nearby).tables and name.may_be_a_computer(interface):
         await name.look_up_computer(interface)
     match name.among(nearby).tables:
         case [table]:
-            return Finding("address", Verdict.OK, _answers(table))
+            return CheckResult("address", CheckStatus.OK, _answers(table))
         case []:
-            return Finding("address", Verdict.PROBLEM, name.why_none(nearby))
+            return CheckResult("address", CheckStatus.PROBLEM, name.why_none(nearby))
         case several:
             answers = " ".join(map(_answers, several))
-            return Finding("address", Verdict.NOTE, f'Several tables fit "{name.name}": {answers}')
+            return CheckResult(
+                "address", CheckStatus.NOTE, f'Several tables fit "{name.name}": {answers}'
+            )
 
 
-async def _check_address(address: str, interface: str | None) -> Finding:
+async def _check_address(address: str, interface: str | None) -> CheckResult:
     try:
-        return Finding(
-            "address", Verdict.OK, _answers(await look(await resolve(address), interface))
+        return CheckResult(
+            "address",
+            CheckStatus.OK,
+            _answers(await query_table(await resolve(address), interface)),
         )
     except BadAddress:
         raise
     except NetError as error:
-        return Finding("address", Verdict.PROBLEM, str(error))
+        return CheckResult("address", CheckStatus.PROBLEM, str(error))
 
 
-def _answers(table: Found) -> str:
-    return f'"{table.poster.name}" answers at {table.places[0]}.'
+def _answers(table: FoundTable) -> str:
+    return f'"{table.summary.name}" answers at {table.endpoints[0]}.'

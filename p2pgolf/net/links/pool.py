@@ -6,13 +6,13 @@ import trio
 
 from p2pgolf.net import limits
 from p2pgolf.net.errors import Refused
-from p2pgolf.net.events import Deliver, Linked, Unlinked
-from p2pgolf.net.link import Link
-from p2pgolf.wire.hello import Role, Why
+from p2pgolf.net.events import Deliver, Linked, Received, Unlinked
+from p2pgolf.net.links.link import Link
+from p2pgolf.wire.hello import RefusalReason, Role
 
 
 @dataclass
-class Bell:
+class Notifier:
     """Wakes everyone who is waiting, each time that it is rung."""
 
     _rung: trio.Event = field(default_factory=trio.Event)
@@ -26,12 +26,12 @@ class Bell:
         return self._rung
 
 
-class Links:
+class LinkPool:
     nursery: trio.Nursery
 
     def __init__(self, our_key: bytes, deliver: Deliver) -> None:
         self.by_key: dict[bytes, Link] = {}
-        self.changed = Bell()
+        self.changed = Notifier()
         self._our_key = our_key
         self._deliver = deliver
         self._unreported: list[Link] = []  # the live ones, and those not yet told as Unlinked
@@ -51,28 +51,30 @@ class Links:
             return True
         return old.dialled != new.dialled and old.dialled == (self._our_key < new.key)
 
-    async def make_way(self, new: Link) -> None:
+    async def check_duplicate(self, new: Link) -> None:
         """Refuses a caller whose older link still answers."""
         if self.outranks(new):
             old = self.by_key[new.key]
             if await old.answers():
-                raise Refused(Why.BUSY if old.run == new.run else Why.SECOND_COPY)
+                raise Refused(
+                    RefusalReason.BUSY if old.run == new.run else RefusalReason.SECOND_COPY
+                )
         if sum(link.key == new.key for link in self._unreported) > 2:
-            raise Refused(Why.BUSY)
+            raise Refused(RefusalReason.BUSY)
 
     def add(self, link: Link) -> None:
         if old := self.by_key.get(link.key):
-            old.cut()
+            old.abort()
         self.by_key[link.key] = link
         self._unreported.append(link)
         self.nursery.start_soon(self._carry, link)
         self.changed.ring()
 
-    async def keep_pulse(self) -> None:
+    async def tick_forever(self) -> None:
         while True:
-            await trio.sleep(limits.PULSE)
+            await trio.sleep(limits.TICK)
             for link in self.by_key.values():
-                link.pulse()
+                link.tick()
 
     async def close(self) -> None:
         """Hangs up on everyone, once they have our last frames."""
@@ -88,7 +90,7 @@ class Links:
             while next(first for first in self._unreported if first.key == link.key) is not link:
                 await self.changed.next_ring.wait()
             await self._deliver(Linked(link))
-            await link.carry(self._deliver)
+            await link.carry(lambda frames: self._deliver(Received(link, frames)))
         finally:
             link.release()
             if self.by_key.get(link.key) is link:

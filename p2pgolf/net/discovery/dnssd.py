@@ -18,10 +18,10 @@ import trio
 
 from p2pgolf.net import limits
 from p2pgolf.net.adapters import Adapter, changed_adapters, current_adapters
-from p2pgolf.net.multicast import run_on_each
-from p2pgolf.net.places import LOOPBACK, Place, is_loopback
+from p2pgolf.net.discovery.multicast import run_on_each
+from p2pgolf.net.endpoints import LOOPBACK, Endpoint, is_loopback
 from p2pgolf.text import tidy_name
-from p2pgolf.wire.limits import VERSION
+from p2pgolf.wire.hello import LINK_VERSION
 
 if TYPE_CHECKING:
     from zeroconf import DNSPointer, ServiceInfo, Zeroconf  # type: ignore[attr-defined]
@@ -39,17 +39,17 @@ _NAME_BYTES = 200  # a TXT entry holds 255
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Announcement:
     """An announcement. Anyone can make one: only a hello proves it."""
 
     name: str
     key: bytes
     game: bytes | None
-    places: list[Place]
+    endpoints: list[Endpoint]
 
 
 # Called with a service's name and what it announces, or None once it says goodbye.
-Seen = Callable[[str, Sighting | None], None]
+OnAnnouncement = Callable[[str, Announcement | None], None]
 
 
 async def load() -> None:
@@ -58,13 +58,13 @@ async def load() -> None:
 
 
 async def announce(
-    interface: str | None, ours: Sighting, adapters: list[Adapter] | None = None
+    interface: str | None, ours: Announcement, adapters: list[Adapter] | None = None
 ) -> None:
     """Announces each adapter's own addresses on it, and `ours.places` within this computer."""
     # A random name cannot clash, so we skip probing, and no cache holds stale records for it.
     label = f"p2pgolf-{os.urandom(8).hex()}"
     text = {
-        "version": str(VERSION).encode(),
+        "version": str(LINK_VERSION).encode(),
         "name": ours.name.encode(errors="replace")[:_NAME_BYTES],
         "key": ours.key.hex().encode(),
         "game": (ours.game or b"").hex().encode(),
@@ -73,12 +73,12 @@ async def announce(
     async def register(zeroconf: Zeroconf, adapter: Adapter) -> None:
         from zeroconf import ServiceInfo
 
-        everywhere = [place.address for place in ours.places]
-        addresses = everywhere if adapter.is_loopback else adapter.addresses[: limits.PLACES]
+        everywhere = [endpoint.address for endpoint in ours.endpoints]
+        addresses = everywhere if adapter.is_loopback else adapter.addresses[: limits.ENDPOINTS]
         service = ServiceInfo(
             SERVICE,
             f"{label}.{SERVICE}",
-            port=ours.places[0].port,
+            port=ours.endpoints[0].port,
             properties=text,
             server=f"{label}.local.",
             parsed_addresses=list(addresses),
@@ -88,11 +88,11 @@ async def announce(
     await run_on_each(current_adapters(interface) if adapters is None else adapters, register)
 
 
-async def browse(interface: str | None, seen: Seen) -> None:
+async def browse(interface: str | None, seen: OnAnnouncement) -> None:
     token = trio.lowlevel.current_trio_token()
 
-    def report(name: str, sighting: Sighting | None) -> None:
-        token.run_sync_soon(seen, name, sighting)
+    def report(name: str, announcement: Announcement | None) -> None:
+        token.run_sync_soon(seen, name, announcement)
 
     while True:
         adapters = current_adapters(interface)
@@ -103,24 +103,24 @@ async def browse(interface: str | None, seen: Seen) -> None:
 class _Heard:
     """Makes one sighting of a service that is heard on several adapters."""
 
-    def __init__(self, adapters: list[Adapter], report: Seen) -> None:
+    def __init__(self, adapters: list[Adapter], report: OnAnnouncement) -> None:
         self._adapters, self._report = adapters, report
-        self._services: dict[str, dict[Adapter, Sighting]] = {}
+        self._services: dict[str, dict[Adapter, Announcement]] = {}
 
-    def update(self, name: str, adapter: Adapter, sighting: Sighting | None) -> None:
+    def update(self, name: str, adapter: Adapter, announcement: Announcement | None) -> None:
         heard = self._services.pop(name, {})
         heard.pop(adapter, None)
-        if sighting:
-            heard[adapter] = sighting
+        if announcement:
+            heard[adapter] = announcement
         if not heard:
             self._report(name, None)
             return
         self._services[name] = heard
-        if len(self._services) > limits.SIGHTINGS:
+        if len(self._services) > limits.ANNOUNCEMENTS:
             del self._services[next(iter(self._services))]
-        sightings = [heard[each] for each in self._adapters if each in heard]
-        places = dict.fromkeys(place for each in sightings for place in each.places)
-        self._report(name, replace(sightings[0], places=list(places)[: limits.PLACES]))
+        announcements = [heard[each] for each in self._adapters if each in heard]
+        endpoints = dict.fromkeys(endpoint for each in announcements for endpoint in each.endpoints)
+        self._report(name, replace(announcements[0], endpoints=list(endpoints)[: limits.ENDPOINTS]))
 
 
 def query_pauses() -> Iterator[float]:
@@ -154,7 +154,7 @@ async def _listen(
                 heard.update(name, adapter, _read(service, interface))
 
     def start_resolving(name: str) -> None:
-        if name not in resolving and len(resolving) < limits.SIGHTINGS:
+        if name not in resolving and len(resolving) < limits.ANNOUNCEMENTS:
             resolving[name] = asyncio.create_task(resolve(name))
             resolving[name].add_done_callback(lambda _: resolving.pop(name))
 
@@ -207,7 +207,7 @@ def _ask(zeroconf: Zeroconf) -> None:
     zeroconf.async_send(query)
 
 
-def _read(service: ServiceInfo, interface: str | None) -> Sighting | None:
+def _read(service: ServiceInfo, interface: str | None) -> Announcement | None:
     from zeroconf import IPVersion
 
     text = {
@@ -219,8 +219,10 @@ def _read(service: ServiceInfo, interface: str | None) -> Sighting | None:
         return None
     if len(key) != 32 or len(game) not in (0, 32):
         return None
-    addresses = service.parsed_addresses(IPVersion.V4Only)[: limits.PLACES]
+    addresses = service.parsed_addresses(IPVersion.V4Only)[: limits.ENDPOINTS]
     if is_loopback(interface):  # what is heard on loopback is on this computer
         addresses = [address for address in addresses if is_loopback(address)] or [LOOPBACK]
-    places = [Place(address, service.port or 0) for address in addresses]
-    return Sighting(tidy_name(text.get(b"name", ""), TABLE_COLUMNS), key, game or None, places)
+    endpoints = [Endpoint(address, service.port or 0) for address in addresses]
+    return Announcement(
+        tidy_name(text.get(b"name", ""), TABLE_COLUMNS), key, game or None, endpoints
+    )

@@ -1,0 +1,1 @@
+"""Announces our table on the local network, and finds the tables of others."""

@@ -1,0 +1,1 @@
+"""Opens, authenticates and keeps up the TLS connections between peers."""
