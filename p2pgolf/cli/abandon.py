@@ -11,10 +11,10 @@ from p2pgolf.cli.setting import can_ask, player_name
 from p2pgolf.node.abandon import Abandoned, SetAside
 from p2pgolf.node.abandon import abandon as abandon_game
 from p2pgolf.node.plans import Ambiguous, Options, Resume
+from p2pgolf.reports.standings import describe_game, game_facts
 from p2pgolf.store.home import Home
+from p2pgolf.terminal import for_stdout
 from p2pgolf.text import harmless
-from p2pgolf.ui.standings import describe_game, game_facts
-from p2pgolf.ui.terminal import for_stdout
 
 
 @click.command()

@@ -16,12 +16,12 @@ from p2pgolf.cli.overwriting import confirm_plot
 from p2pgolf.cli.records import named_record, numbered_games, read_history
 from p2pgolf.cli.verify import metered, open_report, records_argument, words_option, worst
 from p2pgolf.node.plans import Failure, Status
+from p2pgolf.reports import bias, heatmap
+from p2pgolf.reports.report import Report
 from p2pgolf.rules.house import Rules
 from p2pgolf.store.files import check_writable, write_atomically
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless
-from p2pgolf.ui import bias, heatmap
-from p2pgolf.ui.report import Report
 from p2pgolf.wire.record import MARK
 
 MAX_DEALS = 10_000_000

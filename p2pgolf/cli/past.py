@@ -10,10 +10,10 @@ from p2pgolf.cli.options import home_option, json_option, plain_option
 from p2pgolf.cli.records import latest_record, named_record, numbered_games, read_history
 from p2pgolf.cli.setting import Mode, choose_mode, converse
 from p2pgolf.node.plans import Failure, Status
+from p2pgolf.reports.standings import describe_game, game_facts, history_notes, statistics, summary
 from p2pgolf.store.home import Home
+from p2pgolf.terminal import for_stdout
 from p2pgolf.text import harmless
-from p2pgolf.ui.standings import describe_game, game_facts, history_notes, statistics, summary
-from p2pgolf.ui.terminal import for_stdout
 
 
 @click.command()

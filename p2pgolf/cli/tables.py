@@ -8,8 +8,8 @@ import trio
 from p2pgolf.cli.options import interface_option, json_option, seconds
 from p2pgolf.node.finding import find_tables
 from p2pgolf.session.events import Update
+from p2pgolf.terminal import for_stdout
 from p2pgolf.ui.jsonlines import as_object
-from p2pgolf.ui.terminal import for_stdout
 from p2pgolf.ui.words import address_of, describe_table
 
 

@@ -14,13 +14,13 @@ from p2pgolf.cli import advice
 from p2pgolf.cli.options import Between, home_option, json_option
 from p2pgolf.cli.records import latest_record, named_record
 from p2pgolf.node.plans import Failure, Status
+from p2pgolf.reports import verdict as words
+from p2pgolf.reports.phrases import counted
+from p2pgolf.reports.report import Report
+from p2pgolf.reports.walk import Walk, hole_facts
 from p2pgolf.rules.limits import MAX_HOLES
 from p2pgolf.store.home import Home, PastGame, StoreError
 from p2pgolf.text import harmless
-from p2pgolf.ui import verdict as words
-from p2pgolf.ui.phrases import counted
-from p2pgolf.ui.report import Report
-from p2pgolf.ui.walk import Walk, hole_facts
 
 # The worst first: of several records, the first that applies sets the exit status.
 _STATUSES = {

@@ -15,8 +15,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from p2pgolf.node.commands import MAX_LINE
+from p2pgolf.terminal import for_stdout
 from p2pgolf.ui.bridge import on_signals
-from p2pgolf.ui.terminal import for_stdout
 
 TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
 _KEPT_BYTES = 4 * (MAX_LINE + 1)  # enough that a line which was cut is still too long

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from p2pgolf.node.commands import COMMANDS, BadCommand, seat_named
 from p2pgolf.node.events import Abandoned, CaughtUp, Hinted, Notice, Rejected, Seated, TableInfo
+from p2pgolf.reports.phrases import counted, listed, sentence, spoken
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import PRINTED, rule_names
@@ -14,7 +15,6 @@ from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.phrases import counted, listed, sentence, spoken
 
 NO_CHAT_YET = "Sorry, that was not sent: chat opens when the game starts."
 _SHUFFLES = {

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from p2pgolf.reports.standings import outcome
 from p2pgolf.rules.cards import Card
 from p2pgolf.store.home import Home
-from p2pgolf.ui.standings import outcome
 from tests.cli.running import events_in, run
 
 

@@ -5,10 +5,10 @@ from datetime import datetime
 
 import pytest
 
+from p2pgolf.reports import report
 from p2pgolf.session import steps
 from p2pgolf.session.events import Ended
 from p2pgolf.store.home import Home, PastGame
-from p2pgolf.ui import report
 from tests.audit import records
 from tests.audit.records import saved
 from tests.session.room import Room

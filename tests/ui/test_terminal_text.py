@@ -12,7 +12,7 @@ from tests.ui.screen.terminal import Terminal
 
 SIGN = """
 import sys
-from p2pgolf.ui.report import Report
+from p2pgolf.reports.report import Report
 report = Report(plain=False)
 report.on_screen = True
 sys.exit(report.signs("\\u2713", "+") == "+")

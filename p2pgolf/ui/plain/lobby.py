@@ -6,11 +6,11 @@ from functools import partial
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Failure, Options
+from p2pgolf.reports.phrases import counted
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless, tidy_name
 from p2pgolf.ui.bridge import in_trio, on_loop
 from p2pgolf.ui.console import Console
-from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.words import address_of, describe_table
 
 _COMMANDS = {

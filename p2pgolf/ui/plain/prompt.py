@@ -16,10 +16,10 @@ from prompt_toolkit.layout.processors import BeforeInput, ConditionalProcessor, 
 from prompt_toolkit.renderer import CPR_Support
 
 from p2pgolf.node.commands import MAX_LINE
+from p2pgolf.terminal import for_stdout
 from p2pgolf.text import columns, harmless
 from p2pgolf.ui.console import TYPING_GAP, Console
 from p2pgolf.ui.keypad import APPLICATION_KEYPAD
-from p2pgolf.ui.terminal import for_stdout
 
 _PROMPT = "> "
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from p2pgolf.audit.replay import Replay
 from p2pgolf.node.commands import BadCommand, seat_named
 from p2pgolf.node.plans import Status
+from p2pgolf.reports.phrases import counted, listed, sentence, spoken
 from p2pgolf.rules.events import Dealt, Scored
 from p2pgolf.session.events import HoleChecked, Shuffling
 from p2pgolf.text import harmless
 from p2pgolf.ui.console import Console
-from p2pgolf.ui.phrases import counted, listed, sentence, spoken
 from p2pgolf.ui.plain.teller import final_grids
 from p2pgolf.ui.words import Narrator
 

@@ -3,14 +3,14 @@
 from p2pgolf.node.commands import Look, Word
 from p2pgolf.node.events import CaughtUp, Queried, Seated, TableInfo
 from p2pgolf.node.plans import Host, Options, Plan, Resume, Watch
+from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.points import explain_grid
 from p2pgolf.rules.events import Event, Scored
 from p2pgolf.rules.moves import Draw
 from p2pgolf.rules.scoring import column_points, columns_of, grid_points, is_pair
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Asked, Awaiting, Ended, Paused, Started, Update
 from p2pgolf.ui.howto import SHORTHAND, command_help, tip
-from p2pgolf.ui.phrases import counted, listed
-from p2pgolf.ui.points import explain_grid
 from p2pgolf.ui.words import Narrator, address_of
 
 

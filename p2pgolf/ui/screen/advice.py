@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.rules.cards import ACE, KING, QUEEN, TWO, Card
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
@@ -17,7 +18,6 @@ from p2pgolf.rules.scoring import (
 )
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.ui.phrases import counted, listed
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import fit_name
 from p2pgolf.ui.screen.cards import short

@@ -4,11 +4,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from p2pgolf.node.plans import Options, Plan, Status
+from p2pgolf.terminal import for_stdout
 from p2pgolf.ui.screen.clubhouse import Clubhouse
 from p2pgolf.ui.screen.replay import Replayer
 from p2pgolf.ui.screen.shell import Shell
 from p2pgolf.ui.screen.sitting import Parting, sit
-from p2pgolf.ui.terminal import for_stdout
 
 if TYPE_CHECKING:
     from p2pgolf.audit.replay import Replay

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Failure, Join, Options, Resume, Status, Watch
+from p2pgolf.reports.phrases import sentence
+from p2pgolf.reports.standings import describe_game, summary
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.store.home import Home, SavedGame, StoreError
 from p2pgolf.text import tidy_name
 from p2pgolf.ui.bridge import in_trio, on_loop
-from p2pgolf.ui.phrases import sentence
 from p2pgolf.ui.screen import forms
 from p2pgolf.ui.screen.lobby import Lobby, Wish
 from p2pgolf.ui.screen.menu import Choice, Menu
@@ -18,7 +19,6 @@ from p2pgolf.ui.screen.replay import Replayer
 from p2pgolf.ui.screen.sheets import Help, SureToGiveUp
 from p2pgolf.ui.screen.shell import Shell
 from p2pgolf.ui.screen.sitting import Parting, sit
-from p2pgolf.ui.standings import describe_game, summary
 
 _FIRST_PAINT = 0.05  # seconds for which the lobby has the processor to itself
 

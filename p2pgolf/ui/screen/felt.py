@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from p2pgolf.reports.phrases import counted
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.scoring import (
     COLUMNS,
@@ -16,7 +17,6 @@ from p2pgolf.rules.scoring import (
     is_pair,
 )
 from p2pgolf.rules.view import View
-from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import panes, style
 from p2pgolf.ui.screen.advice import last_slot
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of

@@ -6,11 +6,11 @@ from dataclasses import replace
 from p2pgolf.bots import LEVELS
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Host, Join, Options, Plan, Resume, Solo, Watch
+from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.rules.house import EFFECTS, Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, USUAL_HOLES
 from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.phrases import counted, listed
 from p2pgolf.ui.screen.editing import new_line
 from p2pgolf.ui.screen.lobby import has_room
 from p2pgolf.ui.screen.menu import Choice, Dial, Field, Item, Menu

@@ -11,11 +11,11 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 from p2pgolf.node.commands import BadCommand, Command, Word, parse_command
+from p2pgolf.reports.phrases import sentence
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.session.events import Ended
 from p2pgolf.ui.completion import CommandCompleter
 from p2pgolf.ui.keypad import AMBIGUOUS_DIGITS, as_digit
-from p2pgolf.ui.phrases import sentence
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
 from p2pgolf.ui.screen.felt import Spot

@@ -4,11 +4,11 @@ from enum import Enum
 from functools import partial
 
 from p2pgolf.node.events import TableInfo
+from p2pgolf.reports.phrases import counted
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.keypad import as_digit
-from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
 from p2pgolf.ui.screen.menu import STEPS

@@ -16,12 +16,12 @@ from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 
+from p2pgolf.terminal import terminal_encoding
 from p2pgolf.ui.bridge import on_signals
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, wrap
 from p2pgolf.ui.screen.keyboard import Keyboard
 from p2pgolf.ui.screen.page import Busy, Page
-from p2pgolf.ui.terminal import terminal_encoding
 
 Result = TypeVar("Result")
 

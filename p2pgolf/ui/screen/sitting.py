@@ -15,11 +15,11 @@ from p2pgolf.node.plans import (
     Plan,
     Status,
 )
+from p2pgolf.reports.phrases import sentence
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui.bridge import in_trio, on_loop
 from p2pgolf.ui.looking import look_at
-from p2pgolf.ui.phrases import sentence
 from p2pgolf.ui.screen import forms
 from p2pgolf.ui.screen.game import Game
 from p2pgolf.ui.screen.menu import Choice, Menu

@@ -7,8 +7,8 @@ screen reads on light and dark alike. A colour only repeats what a shape or a wo
 from collections.abc import Callable
 from functools import cache
 
+from p2pgolf.terminal import can_write
 from p2pgolf.text import LEFT_TO_RIGHT_MARK, columns
-from p2pgolf.ui.terminal import can_write
 
 PLAIN = ""
 STRONG = "bold"

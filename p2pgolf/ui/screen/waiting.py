@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from p2pgolf.node.events import TableInfo
+from p2pgolf.reports.phrases import counted
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.phrases import counted
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, wrap
 from p2pgolf.ui.screen.game import Game, Line

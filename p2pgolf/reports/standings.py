@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.store.home import History, PastGame
-from p2pgolf.ui.phrases import counted, listed
 
 
 class Statistics(NamedTuple):

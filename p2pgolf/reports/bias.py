@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from p2pgolf.audit.fairness import FALSE_ALARMS, Sample, Test
 from p2pgolf.audit.tallies import GOOD_POINTS
-from p2pgolf.ui import heatmap
-from p2pgolf.ui.phrases import counted
-from p2pgolf.ui.report import Report
+from p2pgolf.reports import heatmap
+from p2pgolf.reports.phrases import counted
+from p2pgolf.reports.report import Report
 
 _APART = {
     "unrevealed": "{} whose seeds were never shown; only the proofs speak for such a deck.",

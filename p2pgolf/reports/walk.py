@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from p2pgolf.audit.story import DeckStory, Opening, Place, Story
+from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.report import Report
 from p2pgolf.rules.cards import Card
 from p2pgolf.session.game import Game
-from p2pgolf.ui.phrases import counted, listed
-from p2pgolf.ui.report import Report
 
 _PURPOSES = {
     "hole": "the deal",

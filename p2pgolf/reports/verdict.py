@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from p2pgolf.audit.verdict import Damaged, Verdict
+from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.report import Report
 from p2pgolf.rules.events import Discarded, Placed, Took, Withdrew
 from p2pgolf.rules.house import rule_names
 from p2pgolf.session.events import Cheated, Started
 from p2pgolf.session.game import Game
 from p2pgolf.store.home import PastGame
-from p2pgolf.ui.phrases import counted, listed
-from p2pgolf.ui.report import Report
 from p2pgolf.wire.frames import Change
 
 _CANNOT_SHOW = (

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from p2pgolf.audit.chance import surprise
 from p2pgolf.audit.tallies import Orders
+from p2pgolf.reports.phrases import counted
+from p2pgolf.reports.report import Report
 from p2pgolf.rules.cards import RANK_WORDS, RANKS
-from p2pgolf.ui.phrases import counted
-from p2pgolf.ui.report import Report
 
 _MOST_COLUMNS = 54  # a larger deck has two places to a column, to fit 80 columns
 _ODD, _FAR = 2, 4  # standard deviations; chance puts 1 cell in 22 past one, 1 in 16,000 the other

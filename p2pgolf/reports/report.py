@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
+from p2pgolf.terminal import can_write, for_stdout, terminal_encoding
 from p2pgolf.text import columns
-from p2pgolf.ui.terminal import can_write, for_stdout, terminal_encoding
 
 _WIDEST = 100
 _BAR_AFTER, _BAR_EVERY = 0.3, 0.1  # seconds; quick work shows no bar

@@ -1,0 +1,1 @@
+"""Words, tables and pictures for what `audit/` and `store/` found."""
