@@ -15,7 +15,7 @@ enum { /* bits, in the order of rules.house.Rule */
     FINAL_TURN = 1, TWO_DECKS = 2, JOKERS = 4, TWOS_PLUS = 8, FLIP_ON_DISCARD = 16,
     KEEP_NEGATIVE_PAIRS = 32, FOUR_OF_A_KIND = 64, OUT_PENALTY = 128,
 };
-enum { /* where each block of inputs begins, as in outlook.py */
+enum { /* where each block of inputs begins, as in evaluation.py */
     LEVELS = 13, PAIR = 91, GRID_DOWN = PAIR + 1, GRID_FIGURES = GRID_DOWN + 5,
     GRID = GRID_FIGURES + 6,
     OWN = 0, NEXT = OWN + GRID, TOP = NEXT + GRID, TURNED = TOP + LEVELS, MOVE = TURNED + LEVELS,
@@ -23,7 +23,7 @@ enum { /* where each block of inputs begins, as in outlook.py */
     RIVALS = RULES + 8, OUT = RIVALS + 5, OTHERS_DOWN = OUT + 2, TABLE = OTHERS_DOWN + 5,
     END = TABLE + 9,
 };
-_Static_assert(END == INPUTS, "outlook.py lays out other inputs");
+_Static_assert(END == INPUTS, "evaluation.py lays out other inputs");
 
 #define WASTE 4.5f
 #define EACH(i, n) for (int i = 0; i < (n); i++)
@@ -45,7 +45,7 @@ typedef struct {
     float first[INPUTS][WIDE], first_bias[WIDE];
     float second[WIDE][NARROW], second_bias[NARROW];
     float last[NARROW], last_bias;
-} Network;
+} NeuralNetwork;
 
 static uint64_t state;
 
@@ -135,7 +135,7 @@ static View after_drawing(View view, int rank) {
     return view;
 }
 
-/* What the network is told: outlook.py */
+/* What the network is told: evaluation.py */
 
 typedef struct {
     int n, at[40];
@@ -153,12 +153,12 @@ static void put_all(Inputs *inputs, int at, int n, const float *values) {
 static int level(int rank) { return rank == DOWN ? 12 : points[rank] < 0 ? 0 : points[rank] + 1; }
 
 typedef struct {
-    Row best, turning, gift, turning_gift;
+    Row best, turning, pile_gain, turning_pile_gain;
     int down;
     float expected, gain, turning_gain;
-} Prospect;
+} GridForecast;
 
-static void appraise(const Odds *odds, const Grid grid, int rules, Prospect *it) {
+static void appraise(const Odds *odds, const Grid grid, int rules, GridForecast *it) {
     it->down = count_down(grid);
     Row best = {0}, turning;
     EACH_LANE(r) turning[r] = it->down ? -100 : 0;
@@ -173,8 +173,8 @@ static void appraise(const Odds *odds, const Grid grid, int rules, Prospect *it)
     it->gain = average(odds->stock, it->best);
     it->turning_gain = average(odds->stock, it->turning);
     EACH_LANE(r) {
-        it->gift[r] = fmaxf(best[r] - it->gain, 0);
-        it->turning_gift[r] = fmaxf(turning[r] - it->turning_gain, 0);
+        it->pile_gain[r] = fmaxf(best[r] - it->gain, 0);
+        it->turning_pile_gain[r] = fmaxf(turning[r] - it->turning_gain, 0);
     }
 }
 
@@ -183,7 +183,7 @@ static float of_rank(const Odds *odds, const Row values, int rank) {
 }
 
 static void put_grid(Inputs *inputs, int at, const Odds *odds, const Grid grid,
-                     const Prospect *it) {
+                     const GridForecast *it) {
     float unpaired = 0;
     EACH(c, 3) {
         int a = level(grid[c]), b = level(grid[c + 3]), high = a > b ? a : b;
@@ -201,7 +201,7 @@ static void put_grid(Inputs *inputs, int at, const Odds *odds, const Grid grid,
     });
 }
 
-static float covets(const Prospect *by, const Grid grid) {
+static float wants_from(const GridForecast *by, const Grid grid) {
     float sum = 0;
     EACH(p, PLACES)
         if (grid[p] != DOWN && grid[p] != PARTNER(grid, p))
@@ -261,7 +261,7 @@ static void foresee(const Odds *odds, const Grid grid, Reply *it) {
 typedef float Vector __attribute__((vector_size(sizeof(Row)), aligned(4), may_alias));
 #define VECTORS(floats) ((Vector *)(floats))
 
-static void add_rows(const Network *network, const Inputs *inputs, const float *start, float *out) {
+static void add_rows(const NeuralNetwork *network, const Inputs *inputs, const float *start, float *out) {
     Vector sums[WIDE / LANES];
     EACH(j, WIDE / LANES) sums[j] = VECTORS(start)[j];
     EACH(i, inputs->n)
@@ -271,26 +271,26 @@ static void add_rows(const Network *network, const Inputs *inputs, const float *
 }
 
 typedef struct {
-    const Network *network;
+    const NeuralNetwork *network;
     View view;
     Odds odds;
-    Prospect next;
+    GridForecast next;
     Reply reply;
     float rivals_mean, rivals_lowest, sums[WIDE];
     Inputs inputs;
-} Outlook;
+} Evaluator;
 
-static void look(const Network *network, const View *view, Outlook *it) {
+static void look(const NeuralNetwork *network, const View *view, Evaluator *it) {
     it->network = network, it->view = *view, it->inputs.n = 0;
     count_cards(view, &it->odds);
     const Odds *odds = &it->odds;
     Inputs *inputs = &it->inputs;
     int rivals = view->seats - 1;
-    Prospect each[SEATS - 1], *threat = each;
+    GridForecast each[SEATS - 1], *threat = each;
     float gain = 0;
     it->rivals_mean = 0, it->rivals_lowest = 100;
     EACH(i, rivals) {
-        Prospect *rival = each + i;
+        GridForecast *rival = each + i;
         appraise(odds, view->grids[i + 1], view->rules, rival);
         it->rivals_mean += rival->expected / rivals, gain += rival->gain / rivals;
         it->rivals_lowest = fminf(it->rivals_lowest, rival->expected);
@@ -316,49 +316,49 @@ static void look(const Network *network, const View *view, Outlook *it) {
 typedef struct {
     int card, place, turned, settled;
     float lead, value;
-    Prospect own;
+    GridForecast own;
     Inputs inputs;
 } Option;
 
-static void weigh(const Outlook *outlook, int card, int place, int turned, Option *it) {
-    const View *view = &outlook->view;
+static void weigh(const Evaluator *evaluator, int card, int place, int turned, Option *it) {
+    const View *view = &evaluator->view;
     Grid grid;
     memcpy(grid, view->grids[0], sizeof grid);
     int top = card;
     if (place != NONE) top = grid[place], grid[place] = card;
-    Prospect own;
-    appraise(&outlook->odds, grid, view->rules, &own);
+    GridForecast own;
+    appraise(&evaluator->odds, grid, view->rules, &own);
     own.down -= turned != NONE;
     it->card = card, it->place = place, it->turned = turned, it->inputs.n = 0;
     it->own = own;
-    it->value = it->lead = outlook->rivals_mean - own.expected;
+    it->value = it->lead = evaluator->rivals_mean - own.expected;
     /* The bot counts the penalty of a hole that ends; here the network has to guess it. */
     int ends = view->rules & FINAL_TURN ? view->out == 1 : !own.down;
     if ((it->settled = ends && !(view->rules & OUT_PENALTY))) return;
 
-    put_grid(&it->inputs, OWN, &outlook->odds, grid, &own);
+    put_grid(&it->inputs, OWN, &evaluator->odds, grid, &own);
     put(&it->inputs, TOP + level(top), 1);
     if (turned != NONE) put(&it->inputs, TURNED + level(PARTNER(grid, turned)), 1);
-    float clear = outlook->rivals_lowest - own.expected;
+    float clear = evaluator->rivals_lowest - own.expected;
     put_all(&it->inputs, MOVE, 7, (float[]){
         it->lead / 10, clear / 10, clear / (3 + fabsf(clear)),
-        of_rank(&outlook->odds, outlook->next.gift, top) / 4,
-        of_rank(&outlook->odds, outlook->next.turning_gift, top) / 4,
-        covets(&outlook->next, grid), covets(&own, view->grids[view->seats - 1]),
+        of_rank(&evaluator->odds, evaluator->next.pile_gain, top) / 4,
+        of_rank(&evaluator->odds, evaluator->next.turning_pile_gain, top) / 4,
+        wants_from(&evaluator->next, grid), wants_from(&own, view->grids[view->seats - 1]),
     });
-    const Reply *reply = &outlook->reply;
+    const Reply *reply = &evaluator->reply;
     float out = reply->goes_out * reply->turns[top], duel = view->seats == 2;
     put_all(&it->inputs, REPLY, 8, (float[]){
         reply->takes[top], reply->saves[top] / 4, reply->turns[top], 2 * out, out * it->lead / 5,
         reply->goes_out * reply->saves_turning[top] / 2,
-        duel * average(reply->throws[top], own.gift),
-        duel * average(reply->throws[top], own.turning_gift),
+        duel * average(reply->throws[top], own.pile_gain),
+        duel * average(reply->throws[top], own.turning_pile_gain),
     });
 
-    const Network *network = outlook->network;
+    const NeuralNetwork *network = evaluator->network;
     float wide[WIDE];
     Vector parts[4][NARROW / LANES] = {0};
-    add_rows(network, &it->inputs, outlook->sums, wide);
+    add_rows(network, &it->inputs, evaluator->sums, wide);
     EACH(i, WIDE) wide[i] = fmaxf(wide[i], 0);
     for (int i = 0; i < WIDE; i += 4)
         EACH(k, 4) EACH(j, NARROW / LANES)
@@ -374,8 +374,8 @@ static void weigh(const Outlook *outlook, int card, int place, int turned, Optio
 
 static float gumbel(float noise) { return noise ? -noise * log(-log(uniform())) : 0; }
 
-static void best_option(const Outlook *outlook, int card, int drawn, float noise, Option *best) {
-    const View *view = &outlook->view;
+static void best_option(const Evaluator *evaluator, int card, int drawn, float noise, Option *best) {
+    const View *view = &evaluator->view;
     int hurried = view->turns >= HARD_PATIENCE;
     float top = -1e9;
     /* The six places, then the six cards that a discard might turn up, then a plain discard. */
@@ -386,38 +386,38 @@ static void best_option(const Outlook *outlook, int card, int drawn, float noise
         if (hurried && !shows) continue;
         if (shows && i % PLACES >= 3 && PARTNER(view->grids[0], i) == DOWN) continue; /* a twin */
         if (place != NONE && !shows) {
-            const float *column = outlook->odds.column[PARTNER(view->grids[0], place)];
+            const float *column = evaluator->odds.column[PARTNER(view->grids[0], place)];
             if (column[card] - column[view->grids[0][place]] > WASTE) continue;
         }
         Option option;
-        weigh(outlook, card, place, turned, &option);
+        weigh(evaluator, card, place, turned, &option);
         float liking = option.value + gumbel(noise);
         if (liking > top) top = liking, *best = option;
     }
 }
 
-static float draw_value(const Outlook *outlook) {
+static float draw_value(const Evaluator *evaluator) {
     float sum = 0;
     EACH(rank, RANKS) {
-        if (!outlook->odds.stock[rank]) continue;
-        View view = after_drawing(outlook->view, rank);
-        Outlook then;
+        if (!evaluator->odds.stock[rank]) continue;
+        View view = after_drawing(evaluator->view, rank);
+        Evaluator then;
         Option option;
-        look(outlook->network, &view, &then);
+        look(evaluator->network, &view, &then);
         best_option(&then, rank, 1, 0, &option);
-        sum += outlook->odds.stock[rank] * option.value;
+        sum += evaluator->odds.stock[rank] * option.value;
     }
     return sum;
 }
 
 /* For the test: the value of taking `card` to each place, then of a draw. */
-void values(const Network *network, const View *view, int card, float *out) {
-    Outlook outlook;
+void values(const NeuralNetwork *network, const View *view, int card, float *out) {
+    Evaluator evaluator;
     Option option;
     set_rules(view->rules);
-    look(network, view, &outlook);
-    EACH(p, PLACES) weigh(&outlook, card, p, NONE, &option), out[p] = option.value;
-    out[PLACES] = draw_value(&outlook);
+    look(network, view, &evaluator);
+    EACH(p, PLACES) weigh(&evaluator, card, p, NONE, &option), out[p] = option.value;
+    out[PLACES] = draw_value(&evaluator);
 }
 
 static void ignore_pair_chances(Odds *odds) {
@@ -538,17 +538,17 @@ typedef struct {
     Row drawn[LUCKS], shown[LUCKS];
 } Stakes;
 
-static void set_stakes(const Outlook *outlook, const Prospect *own, Stakes *it) {
-    const Reply *reply = &outlook->reply;
-    const float *gifts[] = {own->gift, own->turning_gift};
+static void set_stakes(const Evaluator *evaluator, const GridForecast *own, Stakes *it) {
+    const Reply *reply = &evaluator->reply;
+    const float *pile_gains[] = {own->pile_gain, own->turning_pile_gain};
     memset(it, 0, sizeof *it);
     EACH(r, RANKS) {
         it->drawn[0][r] = reply->saving[r] / 2, it->drawn[1][r] = 2 * reply->turning[r];
         it->drawn[2][r] = reply->saving[r] * reply->turning[r] / 2;
-        if (outlook->view.seats == 2) EACH(i, 2) {
-            it->shown[3 + i][r] = !reply->goes_out * gifts[i][r] / 2;
+        if (evaluator->view.seats == 2) EACH(i, 2) {
+            it->shown[3 + i][r] = !reply->goes_out * pile_gains[i][r] / 2;
             if (!reply->goes_out || !reply->turning[r])
-                it->drawn[3 + i][r] = of_rank(&outlook->odds, gifts[i], reply->thrown[r]) / 2;
+                it->drawn[3 + i][r] = of_rank(&evaluator->odds, pile_gains[i], reply->thrown[r]) / 2;
         }
     }
 }
@@ -558,33 +558,33 @@ typedef struct {
     float inputs[INPUTS], luck[LUCKS], target;
 } Example;
 
-static Lesson hard_turn(const Network *network, Hole *hole, int seat, float noise, Example *example,
+static Lesson hard_turn(const NeuralNetwork *network, Hole *hole, int seat, float noise, Example *example,
                         Stakes *stakes) {
     View view = view_of(hole, seat);
-    Outlook outlook;
+    Evaluator evaluator;
     Option option;
-    look(network, &view, &outlook);
+    look(network, &view, &evaluator);
     int card = hole->pile[hole->pile_size - 1];
-    best_option(&outlook, card, 0, 0, &option);
-    float taking = option.value, drawing = draw_value(&outlook);
+    best_option(&evaluator, card, 0, 0, &option);
+    float taking = option.value, drawing = draw_value(&evaluator);
     int drawn = drawing + gumbel(noise) > taking + gumbel(noise);
     if (drawn) {
         card = draw(hole, &view);
         view = after_drawing(view, card);
-        look(network, &view, &outlook);
+        look(network, &view, &evaluator);
     } else {
         hole->pile_size--;
     }
-    best_option(&outlook, card, drawn, noise && uniform() < 0.04 ? 10 * noise : noise, &option);
+    best_option(&evaluator, card, drawn, noise && uniform() < 0.04 ? 10 * noise : noise, &option);
     end_turn(hole, seat, card, option.place, option.turned);
     *example = (Example){0};
     float *row = example->inputs;
-    EACH(i, outlook.inputs.n) row[outlook.inputs.at[i]] += outlook.inputs.value[i];
+    EACH(i, evaluator.inputs.n) row[evaluator.inputs.at[i]] += evaluator.inputs.value[i];
     EACH(i, option.inputs.n) row[option.inputs.at[i]] += option.inputs.value[i];
     /* The last two lucks are of the card that we threw out unseen; set_stakes has the others. */
-    example->luck[LUCKS - 2] = average(hole->shown, outlook.reply.saves) / 2;
-    example->luck[LUCKS - 1] = 2 * average(hole->shown, outlook.reply.turns);
-    set_stakes(&outlook, &option.own, stakes);
+    example->luck[LUCKS - 2] = average(hole->shown, evaluator.reply.saves) / 2;
+    example->luck[LUCKS - 1] = 2 * average(hole->shown, evaluator.reply.turns);
+    set_stakes(&evaluator, &option.own, stakes);
     float before = fmaxf(taking, drawing);
     return (Lesson){seat, option.settled ? NONE : 0, before, option.lead, option.value};
 }
@@ -625,7 +625,7 @@ static void margins_of(const Hole *hole, float *margins) {
 
 /* Plays a hole; the seats whose bits are in `learners` play hard, the rest greedily. Writes an
  * example for each turn that the network had a say in, and returns their number. */
-int practise(const Network *network, int seats, int rules, int learners, int plain, float noise,
+int practise(const NeuralNetwork *network, int seats, int rules, int learners, int plain, float noise,
              float trace, Example *examples, float *margins) {
     Hole hole;
     Lesson lessons[SEATS * TURN_LIMIT];

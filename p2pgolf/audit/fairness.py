@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
-from p2pgolf.audit.chance import p_of_excess
+from p2pgolf.audit.significance import p_of_excess
 from p2pgolf.audit.tallies import GoodCards, Orders
 from p2pgolf.audit.verdict import Follower, check
 from p2pgolf.crypto import seed

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import product
 
-from p2pgolf.audit.chance import Excess, p_of_deviations
+from p2pgolf.audit.significance import Excess, p_of_deviations
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.rules.scoring import SLOTS, card_points

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from p2pgolf.audit.mishaps import mishap
+from p2pgolf.audit.conversions import describe_conversion
 from p2pgolf.rules.events import Event
 from p2pgolf.session.log import Log
 from p2pgolf.session.review import Review
@@ -68,9 +68,11 @@ def check(record: bytes, *followers: Follower) -> Verdict:
             for follow in followers:
                 follow(review, latest)
     except NotARecord as fault:
-        raise Unreadable(mishap(record) or str(fault)) from None
+        raise Unreadable(describe_conversion(record) or str(fault)) from None
     except Malformed as fault:
-        raise Damaged(fault, review.log.step if review else 0, mishap(record)) from None
+        raise Damaged(
+            fault, review.log.step if review else 0, describe_conversion(record)
+        ) from None
     log, unsigned = review.log, review.unsigned_seats
     if review.cheat:
         return Verdict("cheat", log, events, unsigned)

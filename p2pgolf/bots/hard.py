@@ -1,8 +1,8 @@
 """The `hard` level: it tries every move, and every card it might draw, for the best outlook."""
 
+from p2pgolf.bots.evaluation import Evaluator
 from p2pgolf.bots.normal import OPENING
 from p2pgolf.bots.odds import DOWN, PLACES, Odds, Ranks, face_down, partner, ranks_of
-from p2pgolf.bots.outlook import Outlook
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
 from p2pgolf.rules.view import View
@@ -24,9 +24,9 @@ def values(view: View) -> dict[Move, float]:
     if view.held:
         return _holding(view, odds, view.held.rank)
     assert view.discard is not None
-    outlook, top = Outlook(view, odds), view.discard.rank
+    evaluator, top = Evaluator(view, odds), view.discard.rank
     worth: dict[Move, float] = {
-        Take(place + 1): outlook.placing(top, place) for place in _places(view, odds, top)
+        Take(place + 1): evaluator.placing(top, place) for place in _places(view, odds, top)
     }
     worth[Draw()] = sum(
         chance * max(_holding(view, odds.after_drawing(rank), rank).values())
@@ -37,12 +37,12 @@ def values(view: View) -> dict[Move, float]:
 
 
 def _holding(view: View, odds: Odds, rank: int) -> dict[Move, float]:
-    outlook = Outlook(view, odds)
-    worth: dict[Move, float] = {} if _hurried(view) else {Discard(): outlook.discarding(rank)}
+    evaluator = Evaluator(view, odds)
+    worth: dict[Move, float] = {} if _hurried(view) else {Discard(): evaluator.discarding(rank)}
     for place in _places(view, odds, rank):
-        worth[Place(place + 1)] = outlook.placing(rank, place)
+        worth[Place(place + 1)] = evaluator.placing(rank, place)
         if Rule.FLIP_ON_DISCARD in view.rules and view.grid[place] is None:
-            worth[Discard(place + 1)] = outlook.discarding(rank, turned=place)
+            worth[Discard(place + 1)] = evaluator.discarding(rank, turned=place)
     return worth
 
 

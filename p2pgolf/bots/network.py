@@ -29,7 +29,7 @@ class _Layer:
         return [total if total > 0 else 0 for total in self._lanes.unpack(lanes)]
 
 
-class Network:
+class NeuralNetwork:
     def __init__(self, stored: bytes) -> None:
         weights: Iterator[int] = (weight for (weight,) in iter_unpack("<h", stored))
         self._first = _Layer(weights, INPUTS, WIDE)
@@ -48,8 +48,8 @@ class Network:
 
 
 @cache
-def fitted() -> Network:
-    return Network((files(__package__) / "hard.weights").read_bytes())
+def fitted() -> NeuralNetwork:
+    return NeuralNetwork((files(__package__) / "hard.weights").read_bytes())
 
 
 def _pack(lanes: Iterable[int]) -> int:

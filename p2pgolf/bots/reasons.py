@@ -1,5 +1,6 @@
 """Why a move is good, in a beginner's words. Each clause is checked against the table first."""
 
+from p2pgolf.bots.evaluation import rivals_of
 from p2pgolf.bots.odds import (
     DOWN,
     PLACES,
@@ -11,7 +12,6 @@ from p2pgolf.bots.odds import (
     ranks_of,
     with_rank,
 )
-from p2pgolf.bots.outlook import rivals_of
 from p2pgolf.rules.cards import RANK_WORDS
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take

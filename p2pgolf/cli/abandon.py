@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
+from p2pgolf.cli.mode import can_ask, player_name
 from p2pgolf.cli.options import Between, home_option, json_option
-from p2pgolf.cli.setting import can_ask, player_name
 from p2pgolf.node.abandon import Abandoned, SetAside
 from p2pgolf.node.abandon import abandon as abandon_game
 from p2pgolf.node.plans import Ambiguous, Options, Resume

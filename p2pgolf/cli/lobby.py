@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from p2pgolf.cli.advice import report
+from p2pgolf.cli.mode import Mode, can_draw, resolve_options, run_on_console
 from p2pgolf.cli.options import was_typed
 from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.cli.records import read_history
-from p2pgolf.cli.setting import Mode, can_draw, converse, settle
 from p2pgolf.node.plans import Failure, Options, Status
 from p2pgolf.store.home import Home, StoreError
 from p2pgolf.ui.plain.lobby import Lobby
@@ -21,7 +21,7 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
     if given["as_json"]:
         ctx.fail("--json needs a command, like host, join or solo.")
     while True:
-        options, mode = settle(**given)
+        options, mode = resolve_options(**given)
         given = {**given, "name": None, "plain": None}  # both are remembered by now
         if mode is Mode.SCREEN:
             from p2pgolf.ui.screen import app
@@ -56,7 +56,7 @@ def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> in
 
 def _next_command(room: Lobby) -> list[str]:
     try:
-        return converse(room.next_command)
+        return run_on_console(room.next_command)
     except KeyboardInterrupt:  # like quit, for nothing is left unfinished
         return []
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from p2pgolf.cli.setting import can_ask
+from p2pgolf.cli.mode import can_ask
 from p2pgolf.node.plans import Failure
 from p2pgolf.text import harmless
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
+from p2pgolf.cli.mode import Mode, choose_mode, run_on_console
 from p2pgolf.cli.options import home_option, json_option, plain_option
 from p2pgolf.cli.records import latest_record, named_record, numbered_games, read_history
-from p2pgolf.cli.setting import Mode, choose_mode, converse
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.reports.standings import describe_game, game_facts, history_notes, statistics, summary
 from p2pgolf.store.home import Home
@@ -67,4 +67,4 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
         return None
     from p2pgolf.ui.plain.replay import step_through
 
-    return converse(step_through, game)
+    return run_on_console(step_through, game)

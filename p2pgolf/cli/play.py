@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from p2pgolf.cli.mode import Mode, resolve_options, run_on_console
 from p2pgolf.cli.options import Between, rule_option, seat_options, was_typed
 from p2pgolf.cli.overwriting import confirm_record
-from p2pgolf.cli.setting import Mode, converse, settle
 from p2pgolf.node.plans import Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
@@ -94,7 +94,7 @@ def watch(table: str | None, **given: Any) -> int:
 
 
 def _play(plan: Plan, given: dict[str, Any]) -> int:
-    options, mode = settle(**given)
+    options, mode = resolve_options(**given)
     confirm_record(options.record, mode is Mode.JSON)
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app
@@ -103,7 +103,7 @@ def _play(plan: Plan, given: dict[str, Any]) -> int:
     if mode is Mode.JSON:
         from p2pgolf.ui import jsonlines
 
-        return converse(jsonlines.table, plan, options, as_json=True)
+        return run_on_console(jsonlines.table, plan, options, as_json=True)
     from p2pgolf.ui.plain.table import table
 
-    return converse(table, plan, options)
+    return run_on_console(table, plan, options)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from p2pgolf.audit.story import Story
+from p2pgolf.audit.trace import HoleTrace
 from p2pgolf.audit.verdict import Damaged, Follower, Unreadable, Verdict, check, read
 from p2pgolf.cli import advice
 from p2pgolf.cli.options import Between, home_option, json_option
@@ -17,7 +17,7 @@ from p2pgolf.node.plans import Failure, Status
 from p2pgolf.reports import verdict as words
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
-from p2pgolf.reports.walk import Walk, hole_facts
+from p2pgolf.reports.walkthrough import Walkthrough, hole_facts
 from p2pgolf.rules.limits import MAX_HOLES
 from p2pgolf.store.home import Home, PastGame, StoreError
 from p2pgolf.text import harmless
@@ -91,11 +91,11 @@ class _Checker:
 
     def examine(self, path: Path, label: str) -> str:
         """Checks one record, says how it went, and returns that in a word."""
-        story = Story(self._hole) if self._hole else None
+        trace = HoleTrace(self._hole) if self._hole else None
         try:
             record = read(path)
             with self._report.progress(label) as show:
-                verdict = check(record, metered(record, show), *([story.follow] if story else []))
+                verdict = check(record, metered(record, show), *([trace.follow] if trace else []))
         except Unreadable as fault:
             self._fail(path, f"{fault}.", {"status": "unreadable", "reason": str(fault)})
             return "unreadable"
@@ -107,14 +107,14 @@ class _Checker:
             return "damaged"
         game = verdict.log.game
         if not self._as_json:
-            self._tell(path, verdict, story)
-        if story and not story.decks:
+            self._tell(path, verdict, trace)
+        if trace and not trace.decks:
             last = game.batches[-1].hole if game.batches else 0
-            cause = f"there is no hole {story.number}: the record has {counted(last, 'deal')}."
+            cause = f"there is no hole {trace.number}: the record has {counted(last, 'deal')}."
             self._fail(path, cause, words.facts(verdict))
             return "cheat" if verdict.status == "cheat" else "without that hole"
         if self._as_json:
-            self._emit(path, words.facts(verdict) | (hole_facts(story, game) if story else {}))
+            self._emit(path, words.facts(verdict) | (hole_facts(trace, game) if trace else {}))
         return verdict.status
 
     def sum_up(self, outcomes: Counter[str]) -> None:
@@ -126,17 +126,17 @@ class _Checker:
             kinds = ", ".join(f"{outcomes[name]} {name}" for name in _STATUSES if outcomes[name])
             self._report.heading(f"{outcomes.total()} files: {kinds}.")
 
-    def _tell(self, path: Path, verdict: Verdict, story: Story | None) -> None:
+    def _tell(self, path: Path, verdict: Verdict, trace: HoleTrace | None) -> None:
         report, game = self._report, verdict.log.game
         # Copies that share a home each have an entry for the game, with a file of its own.
         ours = [past for past in self._history if past.game == game.id.hex()]
         ours = [past for past in ours if past.record == path.absolute()] or ours
         words.tell_verdict(report, harmless(str(path)), verdict, ours)
-        if story and not story.decks:
+        if trace and not trace.decks:
             return
         report.say(words.own_part(game, ours, self._hole))
-        if story:
-            Walk(report, game).tell(story)
+        if trace:
+            Walkthrough(report, game).tell(trace)
         self._work += words.work_done(verdict)
 
     def _fail(self, path: Path, cause: str, facts: dict[str, object]) -> None:

@@ -10,7 +10,7 @@ from p2pgolf.node.keeper import Keeper
 from p2pgolf.node.plans import Failure, Options, Resume, Status
 from p2pgolf.node.saved import choose_saved, saved_table
 from p2pgolf.session.session import Session
-from p2pgolf.store.files import Damaged, make_folder
+from p2pgolf.store.files import DamagedFile, make_folder
 from p2pgolf.store.home import Home, PastGame, SavedGame
 from p2pgolf.store.journal import Journal
 from p2pgolf.store.lock import InUse
@@ -42,7 +42,7 @@ def abandon(game: str | None, options: Options) -> Abandoned | SetAside:
         return Abandoned(saved, _file(home, saved, options))
     except InUse as error:
         raise Failure(str(error), Status.REFUSED) from error
-    except Damaged as damage:
+    except DamagedFile as damage:
         id = damage.path.stem
         if not game or damage.path != home.journal_path(id):
             raise
@@ -58,7 +58,7 @@ def _file(home: Home, saved: SavedGame, options: Options) -> PastGame | None:
         try:
             replayed = session.start(frames)
         except Malformed as fault:
-            raise Damaged(journal.path, str(fault)) from None
+            raise DamagedFile(journal.path, str(fault)) from None
         make_folder(home.record_path(saved.id).parent)
         keeper = Keeper(Desk(options, home, show=lambda _: None), saved.id, identity.key, journal)
         keeper.keep(session, replayed)

@@ -7,7 +7,7 @@ from p2pgolf.crypto.keys import Identity, signed_by
 from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.links.link import Link
 from p2pgolf.net.network import Network
-from p2pgolf.store.journal import Journal, Places
+from p2pgolf.store.journal import Journal, PeerAddresses
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.lobby import MAX_PLACES, Whereabouts
 from p2pgolf.wire.table import Table
@@ -26,7 +26,7 @@ class AddressBook:
         self._others = [peer.key for peer in table.peers if peer.key != identity.key]
         self._latest: dict[bytes, Whereabouts] = {}
         self._news: set[bytes] = set()
-        self._saved: Places = journal.places() if journal else {}
+        self._saved: PeerAddresses = journal.addresses() if journal else {}
         for key in self._others:
             net.add_endpoints(key, [Endpoint(*place) for place in self._saved.get(key, [])])
         self.moved()
@@ -65,9 +65,9 @@ class AddressBook:
         if self._journal:
             known = {key: self._net.endpoints_of(key) for key in self._others}
             known[self._identity.key] = self._net.endpoints
-            places: Places = {key: list(each) for key, each in known.items()}
+            places: PeerAddresses = {key: list(each) for key, each in known.items()}
             if places != self._saved:
-                self._journal.save_places(places)
+                self._journal.save_addresses(places)
                 self._saved = places
         for key in self._news:
             for link in self._net.links.values():

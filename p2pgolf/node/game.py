@@ -19,7 +19,7 @@ from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.events import Asked, Cheated, Ended, Paused, Update
 from p2pgolf.session.outcome import Outcome
 from p2pgolf.session.session import Session
-from p2pgolf.store.files import Damaged
+from p2pgolf.store.files import DamagedFile
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.lobby import Again, Reseat
 
@@ -52,7 +52,7 @@ class Game:
         self._keeper = Keeper(desk, id, identity.key, journal)
         self._engine = Engine(self._session, self._keeper, sitting.net, self._show)
         self._player = Player(desk, self._engine, table.names)
-        level = journal.label.level if journal else desk.options.level
+        level = journal.summary.level if journal else desk.options.level
         self._autoplay = Autoplay(self._engine, desk.options, level, identity.secret)
         self._neighbours = (
             Neighbours(desk, self._engine, sitting, sitting.net) if sitting.net else None
@@ -78,7 +78,7 @@ class Game:
             return self._session.start(self._sitting.saved or ())
         except Malformed as fault:
             assert self._sitting.journal is not None
-            raise Damaged(self._sitting.journal.path, str(fault)) from None
+            raise DamagedFile(self._sitting.journal.path, str(fault)) from None
 
     async def _step(self) -> bool:
         """A little of each kind of work, so that none starves another. False if there was none."""

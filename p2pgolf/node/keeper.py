@@ -88,7 +88,7 @@ class Keeper:
 
     def _relabel(self, **changes: object) -> None:
         if self._journal:
-            self._journal.relabel(**changes)
+            self._journal.update_summary(**changes)
 
     def _add_to_history(
         self, session: Session, result: Result, ending: Ended | Cheated | None
@@ -107,7 +107,7 @@ class Keeper:
                 totals=view.totals,
                 winners=ending.winners if isinstance(ending, Ended) else (),
                 result=result,
-                seeded=bool(self._journal and self._journal.label.seeded),
+                seeded=bool(self._journal and self._journal.summary.seeded),
                 record=self._record,
             )
             self._home.add_to_history(game)

@@ -38,9 +38,9 @@ from p2pgolf.node.saved import choose_saved, saved_table
 from p2pgolf.node.visiting import CutOff, GuestLobby, knock, refusal
 from p2pgolf.session.events import Update
 from p2pgolf.session.seating import Seating, Terms
-from p2pgolf.store.files import Damaged, StoreError, check_writable
+from p2pgolf.store.files import DamagedFile, StoreError, check_writable
 from p2pgolf.store.home import Home
-from p2pgolf.store.journal import Journal, Label
+from p2pgolf.store.journal import GameSummary, Journal
 from p2pgolf.store.lock import InUse
 from p2pgolf.text import tidy_name
 from p2pgolf.wire.codec import encode
@@ -194,7 +194,7 @@ class Node:
         """The secret and the table reach the disk before the table is signed."""
         home = self._desk.home
         seat = table.seat_of([peer.key for peer in table.peers].index(identity.key))
-        label = Label(table.game.hex(), name, table.names, seat, table.holes)
+        label = GameSummary(table.game.hex(), name, table.names, seat, table.holes)
         label = replace(label, solo=net is None, seeded=seeded, level=self._level)
         path = home.journal_path(home.new_id(table.game))
         with closing(Journal.create(path, identity.secret, encode(table), label)) as journal:
@@ -206,18 +206,18 @@ class Node:
         journal, saved = Journal.open(path)
         with closing(journal):
             table = saved_table(journal)
-            self._level = plan.level or journal.label.level
-            journal.relabel(level=self._level)
+            self._level = plan.level or journal.summary.level
+            journal.update_summary(level=self._level)
             identity = Identity(journal.secret)
-            sitting = Sitting(journal.label.table, table, identity, journal, None, saved)
-            if journal.label.solo:
+            sitting = Sitting(journal.summary.table, table, identity, journal, None, saved)
+            if journal.summary.solo:
                 return await self._play(sitting)
-            old_port = next((port for _, port in journal.places().get(identity.key, [])), None)
+            old_port = next((port for _, port in journal.addresses().get(identity.key, [])), None)
             places = [place for address in plan.at for place in await resolve(address)]
             async with self._desk.online(identity, old_port=old_port) as net:
                 for peer in table.peers:
                     # A peer that has moved mostly keeps its port, which may not be the usual one.
-                    ports = [port for _, port in journal.places().get(peer.key, [])[:1]]
+                    ports = [port for _, port in journal.addresses().get(peer.key, [])[:1]]
                     moved = [Endpoint(place.address, port) for place in places for port in ports]
                     net.add_endpoints(peer.key, [*places, *moved])
                 return await self._play(replace(sitting, net=net))
@@ -225,7 +225,7 @@ class Node:
     async def _play(self, sitting: Sitting, size: int | None = None) -> _Next:
         try:
             ending = await Game(self._desk, sitting).run()
-        except Damaged:
+        except DamagedFile:
             raise
         except StoreError as error:
             advice = "Nothing unsaved was sent. Once that is mended, run p2pgolf resume."

@@ -5,7 +5,7 @@ from dataclasses import replace
 from p2pgolf.bots import LEVELS
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.node.plans import Ambiguous, Failure, Options, Plan, Resume, Status
-from p2pgolf.store.files import Damaged
+from p2pgolf.store.files import DamagedFile
 from p2pgolf.store.home import Home, SavedGame
 from p2pgolf.store.journal import Journal
 from p2pgolf.store.lock import InUse
@@ -46,16 +46,16 @@ def saved_table(journal: Journal) -> Table:
         table = decode(journal.table, Table)
         table.check()
     except Malformed as fault:
-        raise Damaged(journal.path, str(fault)) from None
+        raise DamagedFile(journal.path, str(fault)) from None
     peer = table.peer_with(Identity(journal.secret).key)
     if peer is None:
-        raise Damaged(journal.path, "its key has no seat at its table")
-    journal.relabel(
+        raise DamagedFile(journal.path, "its key has no seat at its table")
+    journal.update_summary(
         game=table.game.hex(),
         players=table.names,
         seat=table.seat_of(peer),
         holes=table.holes,
-        level=journal.label.level if journal.label.level in LEVELS else Options.level,
+        level=journal.summary.level if journal.summary.level in LEVELS else Options.level,
     )
     return table
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from itertools import groupby
 
-from p2pgolf.audit.chance import surprise
+from p2pgolf.audit.significance import deviance_residual
 from p2pgolf.audit.tallies import Orders
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
@@ -28,7 +28,7 @@ def _by_rank(orders: Orders) -> dict[int, list[float]]:
             for first in range(0, orders.size, span)
         )
         chance = len(cards) / orders.size
-        rows[rank] = [surprise(count, orders.count * span, chance) for count in counts]
+        rows[rank] = [deviance_residual(count, orders.count * span, chance) for count in counts]
     return rows
 
 
@@ -98,7 +98,7 @@ def _cells(orders: Orders) -> Iterator[str]:
     )
     for card, row in enumerate(orders.places):
         for place, count in enumerate(row):
-            yield from _cell(place, card, surprise(count, orders.count, 1 / size))
+            yield from _cell(place, card, deviance_residual(count, orders.count, 1 / size))
     yield "</g>"
 
 

@@ -22,7 +22,7 @@ class StoreError(Exception):
         super().__init__(harmless(message))
 
 
-class Damaged(StoreError):
+class DamagedFile(StoreError):
     def __init__(self, path: Path, how: str) -> None:
         self.path, self.how = path, how
         if path.parent.name == "journals":
@@ -45,7 +45,7 @@ def explained(doing: str, path: Path) -> Iterator[None]:
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
         if code in _DAMAGE:
-            raise Damaged(path, str(error)) from error
+            raise DamagedFile(path, str(error)) from error
         cause = {
             sqlite3.SQLITE_FULL: "the disk is full",
             sqlite3.SQLITE_IOERR: "the disk is full or failing",
@@ -59,7 +59,7 @@ def well_formed(path: Path) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
-        raise Damaged(path, "a row cannot be read") from None
+        raise DamagedFile(path, "a row cannot be read") from None
 
 
 def is_there(path: Path) -> bool:

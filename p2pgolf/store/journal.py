@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from p2pgolf.store import database
-from p2pgolf.store.files import Damaged, StoreError, explained, well_formed
+from p2pgolf.store.files import DamagedFile, StoreError, explained, well_formed
 from p2pgolf.store.lock import InUse, SeatLock
 from p2pgolf.text import harmless
 
@@ -37,10 +37,10 @@ MIGRATIONS = (
 SIDE_FILES = (".db-wal", ".db-shm", ".lock", ".new")
 _LOCK_TRIES, _PROBE_TRIES = 100, 3
 
-Places = dict[bytes, list[tuple[str, int]]]
+PeerAddresses = dict[bytes, list[tuple[str, int]]]
 
 
-class Entry(Protocol):
+class SavableEntry(Protocol):
     @property
     def frame(self) -> bytes: ...
     @property
@@ -50,7 +50,7 @@ class Entry(Protocol):
 
 
 @dataclass(frozen=True)
-class Label:
+class GameSummary:
     """What can be said of a saved game without replaying it."""
 
     game: str
@@ -67,7 +67,7 @@ class Label:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SavedGame(Label):
+class SavedGame(GameSummary):
     id: str
     when: datetime
     running: bool
@@ -85,7 +85,7 @@ class Journal:
 
     secret: bytes
     table: bytes
-    label: Label
+    summary: GameSummary
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -97,7 +97,7 @@ class Journal:
             self._open = undo.pop_all()
 
     @classmethod
-    def create(cls, path: Path, secret: bytes, table: bytes, label: Label) -> "Journal":
+    def create(cls, path: Path, secret: bytes, table: bytes, label: GameSummary) -> "Journal":
         """The file takes its name only once it is whole, so a crash leaves no half a journal."""
         draft, chain = path.with_suffix(".new"), _link(secret, table)
         with explained("save the game in", path):
@@ -127,12 +127,12 @@ class Journal:
 
     def _load(self) -> list[bytes]:
         if self._db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
-            raise Damaged(self.path, "SQLite's own check fails")
+            raise DamagedFile(self.path, "SQLite's own check fails")
         with well_formed(self.path):
             [(self.secret, self.table, chain, label)] = self._db.execute(
                 'SELECT secret, "table", chain, label FROM seat'
             )
-            self.label = Label(**_label_fields(label))
+            self.summary = GameSummary(**_summary_fields(label))
             rows = self._db.execute("SELECT frame, step, head FROM entries ORDER BY number")
             self._chain, frames = _link(self.secret, self.table), []
             for frame, step, head in rows:
@@ -140,10 +140,10 @@ class Journal:
                 frames.append(frame)
         self._entries = len(frames)
         if self._chain != chain or self._entries < self._lock.mark:
-            raise Damaged(self.path, "entries are changed or missing")
+            raise DamagedFile(self.path, "entries are changed or missing")
         return frames
 
-    def save(self, entries: Sequence[Entry]) -> None:
+    def save(self, entries: Sequence[SavableEntry]) -> None:
         """All or nothing. Waits for the disk only if one of the entries has to be durable."""
         if not entries:
             return
@@ -173,12 +173,12 @@ class Journal:
             return False
         return True
 
-    def relabel(self, **changes: Any) -> None:
-        label = replace(self.label, **changes)
-        if label != self.label:
+    def update_summary(self, **changes: Any) -> None:
+        label = replace(self.summary, **changes)
+        if label != self.summary:
             with self._writing(durable=label.ended):
                 self._db.execute("UPDATE seat SET label = ?", (json.dumps(asdict(label)),))
-            self.label = label
+            self.summary = label
 
     def next_serial(self) -> int:
         """A number that rises each time this seat tells the others where it now listens."""
@@ -186,14 +186,14 @@ class Journal:
             self._db.execute("UPDATE seat SET serial = serial + 1")
             return int(self._db.execute("SELECT serial FROM seat").fetchone()[0])
 
-    def places(self) -> Places:
-        places: Places = {}
+    def addresses(self) -> PeerAddresses:
+        places: PeerAddresses = {}
         with explained("read", self.path), well_formed(self.path):
             for key, address, port in self._db.execute("SELECT * FROM places ORDER BY rowid"):
                 places.setdefault(key, []).append((str(address), int(port)))
         return places
 
-    def save_places(self, places: Places) -> None:
+    def save_addresses(self, places: PeerAddresses) -> None:
         rows = [(key, *place) for key, known in places.items() for place in known]
         with self._writing(durable=False):
             self._db.execute("DELETE FROM places")
@@ -221,7 +221,7 @@ def describe(path: Path) -> SavedGame:
         with closing(database.connect(path, MIGRATIONS)) as db:
             [(label, saved)] = db.execute("SELECT label, saved FROM seat")
         when = datetime.fromtimestamp(saved)
-        return SavedGame(**_label_fields(label), id=path.stem, when=when, running=_running(path))
+        return SavedGame(**_summary_fields(label), id=path.stem, when=when, running=_running(path))
 
 
 def delete(path: Path) -> None:
@@ -257,10 +257,10 @@ def _link(*parts: bytes | int | None) -> bytes:
     return chain.digest()
 
 
-def _label_fields(text: str) -> dict[str, Any]:
+def _summary_fields(text: str) -> dict[str, Any]:
     fields = json.loads(text)
     players = tuple(map(harmless, fields.pop("players")))
-    if any(type(value) is not Label.__annotations__[name] for name, value in fields.items()):
+    if any(type(value) is not GameSummary.__annotations__[name] for name, value in fields.items()):
         raise ValueError("a field has the wrong type")
     if fields["seat"] not in range(len(players)):
         raise ValueError("no such seat")

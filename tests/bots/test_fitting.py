@@ -9,9 +9,9 @@ from struct import iter_unpack, pack
 import pytest
 
 from p2pgolf.bots import hard
+from p2pgolf.bots.evaluation import rivals_of
 from p2pgolf.bots.network import ONE
 from p2pgolf.bots.odds import RANKS, ranks_of
-from p2pgolf.bots.outlook import rivals_of
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Draw
 from tests.bots.tables import SCRIPTS, play, rules_of

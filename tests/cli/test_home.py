@@ -15,7 +15,7 @@ from p2pgolf.bots import LEVELS
 from p2pgolf.cli.overwriting import confirm_plot, confirm_record
 from p2pgolf.node.plans import Resume
 from p2pgolf.node.saved import choose_saved, saved_table
-from p2pgolf.store.files import Damaged
+from p2pgolf.store.files import DamagedFile
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
 from tests.audit import records
@@ -73,7 +73,7 @@ def test_a_flipped_bit_in_a_label_is_called_damage_or_put_right():
     home.prepare()
     path = save_seat(home, Room(links=[]), 1)
     with closing(Journal.open(path)[0]) as journal:
-        whole = journal.label
+        whole = journal.summary
     text, damaged = json.dumps(asdict(whole)).encode(), 0
     for at in range(len(text)):
         flipped = text[:at] + bytes([text[at] ^ 1 << at % 8]) + text[at + 1 :]
@@ -84,10 +84,10 @@ def test_a_flipped_bit_in_a_label_is_called_damage_or_put_right():
             assert "against" in str(choose_saved(home, Resume(), "Ben"))
             with closing(Journal.open(path)[0]) as journal:
                 saved_table(journal)
-        except Damaged:
+        except DamagedFile:
             damaged += 1
         else:
-            label = journal.label
+            label = journal.summary
             assert (label.game, label.players, label.seat) == (whole.game, whole.players, 1)
             assert label.level in LEVELS
     assert 0 < damaged < len(text)

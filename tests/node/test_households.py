@@ -21,7 +21,7 @@ async def ann_waits_for_bo(peers, **options):
     bo.type("quit")
     assert await bo.exit() == 3
     with closing(Journal.open(bo.home.journal_path(bo.home.unfinished()[0].id))[0]) as journal:
-        journal.save_places({})
+        journal.save_addresses({})
     return ann, f"127.0.0.1:{table.port}"
 
 

@@ -29,10 +29,10 @@ async def test_nothing_is_sent_unsaved_even_when_the_disk_fills(peers, monkeypat
     save, send = Journal.save, Network.send
 
     def saving(journal, entries):
-        if full and entries and journal.label.seat == 1:
+        if full and entries and journal.summary.seat == 1:
             raise StoreError("The disk is full.")
         save(journal, entries)
-        saved[journal.label.seat].update(entry.frame for entry in entries if entry.durable)
+        saved[journal.summary.seat].update(entry.frame for entry in entries if entry.durable)
 
     def sending(net, key, frame):
         message = decode(frame, GameFrame)
@@ -66,7 +66,7 @@ async def test_all_come_back_on_new_ports_and_one_address_leads_to_the_rest(peer
         [game] = peer.home.unfinished()
         journal, _ = Journal.open(peer.home.journal_path(game.id))
         host = decode(journal.table, Table).peers[0].key
-        journal.save_places({host: journal.places()[host]})
+        journal.save_addresses({host: journal.addresses()[host]})
         journal.close()
     cy, bo, ann = (peers.start(name, Resume(), piped=True) for name in ("Cy", "Bo", "Ann"))
     ann.type("flip 1 2", "resign")

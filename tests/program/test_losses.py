@@ -37,9 +37,9 @@ def test_peers_that_all_come_back_elsewhere_find_each_other(copies):
     for name in ("Ann", "Bo"):  # each takes a new port, and knows only a dead one for the other
         home = Home(copies.folder / name)
         with closing(Journal.open(home.journal_path(home.unfinished()[0].id))[0]) as journal:
-            known = journal.places()
+            known = journal.addresses()
             del known[Identity(journal.secret).key]
-            journal.save_places(known)
+            journal.save_addresses(known)
     copies.agree(*(copies.start(name, "resume", "--auto") for name in ("Ann", "Bo")))
 
 

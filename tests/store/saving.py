@@ -3,14 +3,14 @@
 from contextlib import closing
 from dataclasses import replace
 
-from p2pgolf.store.journal import Journal, Label
+from p2pgolf.store.journal import GameSummary, Journal
 from p2pgolf.wire.codec import encode
 
 
 def save_seat(home, room, peer, **label):
     """Writes the journal that this peer would have, and returns its path."""
     table = room.table
-    usual = Label(table.game.hex(), "Kitchen", table.names, table.seat_of(peer), table.holes)
+    usual = GameSummary(table.game.hex(), "Kitchen", table.names, table.seat_of(peer), table.holes)
     path = home.journal_path(home.new_id(table.game))
     secret = room.identities[peer].secret
     with closing(Journal.create(path, secret, encode(table), replace(usual, **label))) as journal:

@@ -11,9 +11,9 @@ import pytest
 from p2pgolf.rules.house import Rule
 from p2pgolf.store.files import check_writable, write_atomically
 from p2pgolf.store.home import Home, PastGame, Settings, StoreError
-from p2pgolf.store.journal import Journal, Label
+from p2pgolf.store.journal import GameSummary, Journal
 
-LABEL = Label("ab" * 32, "Kitchen", ("Ann", "Bo", "Cy"), seat=1, holes=9, hole=3)
+SUMMARY = GameSummary("ab" * 32, "Kitchen", ("Ann", "Bo", "Cy"), seat=1, holes=9, hole=3)
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def past_game(home, id, **changes):
 
 def save_game(home, id, days_ago=0, **changes):
     path = home.journal_path(id)
-    Journal.create(path, b"secret", b"table", replace(LABEL, **changes)).close()
+    Journal.create(path, b"secret", b"table", replace(SUMMARY, **changes)).close()
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("UPDATE seat SET saved = saved - ?", (days_ago * 86400,))
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 import pytest
 
 from p2pgolf.store import journal as journals
-from p2pgolf.store.files import Damaged, StoreError
-from p2pgolf.store.journal import Journal, Label, describe
+from p2pgolf.store.files import DamagedFile, StoreError
+from p2pgolf.store.journal import GameSummary, Journal, describe
 from p2pgolf.store.lock import InUse
 
 SECRET, HEAD = b"s" * 32, b"h" * 32
-LABEL = Label("ab" * 32, "Kitchen", ("Ann", "Bo"), seat=1, holes=9)
+SUMMARY = GameSummary("ab" * 32, "Kitchen", ("Ann", "Bo"), seat=1, holes=9)
 
 
 class Entry(NamedTuple):
@@ -36,7 +36,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def journal(path):
-    with closing(Journal.create(path, SECRET, b"table", LABEL)) as journal:
+    with closing(Journal.create(path, SECRET, b"table", SUMMARY)) as journal:
         yield journal
 
 
@@ -54,16 +54,16 @@ def tamper(path, statement):
 def test_everything_comes_back_in_order(journal, path):
     journal.save([Entry(b"one"), Entry(b"two", True, (1, HEAD))])
     journal.save([Entry(b"three")])
-    journal.relabel(hole=4)
-    journal.save_places({b"key": [("10.0.0.2", 7), ("10.0.0.1", 8)]})
+    journal.update_summary(hole=4)
+    journal.save_addresses({b"key": [("10.0.0.2", 7), ("10.0.0.1", 8)]})
     assert journal.next_serial() == 1
     journal.close()
 
     again, frames = Journal.open(path)
     with closing(again):
         assert frames == [b"one", b"two", b"three"]
-        assert (again.secret, again.table, again.label.hole) == (SECRET, b"table", 4)
-        assert again.places() == {b"key": [("10.0.0.2", 7), ("10.0.0.1", 8)]}
+        assert (again.secret, again.table, again.summary.hole) == (SECRET, b"table", 4)
+        assert again.addresses() == {b"key": [("10.0.0.2", 7), ("10.0.0.1", 8)]}
         assert again.next_serial() == 2
 
 
@@ -109,7 +109,7 @@ def test_changed_or_missing_rows_are_damage(journal, path, statement):
     journal.save([Entry(b"one"), Entry(b"two", True, (1, HEAD)), Entry(b"three")])
     journal.close()
     tamper(path, statement)
-    with pytest.raises(Damaged, match="is damaged"):
+    with pytest.raises(DamagedFile, match="is damaged"):
         Journal.open(path)
 
 
@@ -118,7 +118,7 @@ def test_a_spoilt_file_is_damage(journal, path, spoil):
     journal.save([Entry(os.urandom(9000)) for _ in range(5)])
     journal.close()
     path.write_bytes(spoil(path.read_bytes()))
-    with pytest.raises(Damaged):
+    with pytest.raises(DamagedFile):
         Journal.open(path)
 
 
@@ -128,7 +128,7 @@ def test_a_journal_that_has_gone_back_in_time_is_damage(journal, path, tmp_path)
     journal.save([Entry(b"signed", True, (1, HEAD))])
     journal.close()
     shutil.copy(tmp_path / "earlier", path)
-    with pytest.raises(Damaged, match="missing"):
+    with pytest.raises(DamagedFile, match="missing"):
         Journal.open(path)
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from p2pgolf.store.home import Home
-from p2pgolf.store.journal import Journal, Label
+from p2pgolf.store.journal import GameSummary, Journal
 from p2pgolf.ui.screen.lobby import Lobby
 from tests.cli.running import run
 from tests.ui.screen.staging import picture
@@ -13,7 +13,7 @@ from tests.ui.screen.staging import picture
 
 def save(home, game, ended):
     home.prepare()
-    label = Label(game.hex(), "Friday", ("Ann", "Bob"), 0, 9, hole=1, ended=ended)
+    label = GameSummary(game.hex(), "Friday", ("Ann", "Bob"), 0, 9, hole=1, ended=ended)
     with closing(Journal.create(home.journal_path(home.new_id(game)), bytes(32), b"", label)):
         pass
 

@@ -2,13 +2,13 @@ import sys
 
 import pytest
 
-from p2pgolf.cli import setting
-from p2pgolf.cli.setting import Mode
+from p2pgolf.cli import mode
+from p2pgolf.cli.mode import Mode
 from p2pgolf.node.plans import Failure
 
 
-def settle(name=None, plain=None, as_json=False, auto=False):
-    return setting.settle(name, plain, as_json, password="", home=None, auto=auto)
+def resolve(name=None, plain=None, as_json=False, auto=False):
+    return mode.resolve_options(name, plain, as_json, password="", home=None, auto=auto)
 
 
 @pytest.fixture
@@ -23,27 +23,27 @@ def terminal(monkeypatch):
 
 def test_the_name_is_the_login_name_until_one_is_given_outside_json(monkeypatch):
     monkeypatch.setenv("LOGNAME", "login")
-    assert settle()[0].name == "login"
-    assert settle("Robot", as_json=True)[0].name == "Robot"
-    assert settle()[0].name == "login"
-    settle("  Ann\n\udcff")
-    assert settle()[0].name == settle(as_json=True)[0].name == "Ann ?"
+    assert resolve()[0].name == "login"
+    assert resolve("Robot", as_json=True)[0].name == "Robot"
+    assert resolve()[0].name == "login"
+    resolve("  Ann\n\udcff")
+    assert resolve()[0].name == resolve(as_json=True)[0].name == "Ann ?"
 
 
 def test_plain_is_remembered_until_screen_is_asked_for(terminal):
     terminal()
-    modes = [settle(plain=plain)[1] for plain in (None, True, None, False, None)]
+    modes = [resolve(plain=plain)[1] for plain in (None, True, None, False, None)]
     assert modes == [Mode.SCREEN, Mode.PLAIN, Mode.PLAIN, Mode.SCREEN, Mode.SCREEN]
 
 
 @pytest.mark.parametrize("lack", [{"stdin": False}, {"stdout": False}, {"kind": "dumb"}])
 def test_plain_for_want_of_a_terminal_is_not_remembered(terminal, lack):
     terminal(**lack)
-    assert settle()[1] is Mode.PLAIN
+    assert resolve()[1] is Mode.PLAIN
     with pytest.raises(Failure, match="needs a terminal"):
-        settle(plain=False)
+        resolve(plain=False)
     terminal()
-    assert settle()[1] is Mode.SCREEN
+    assert resolve()[1] is Mode.SCREEN
 
 
 @pytest.mark.parametrize(
@@ -58,5 +58,5 @@ def test_plain_for_want_of_a_terminal_is_not_remembered(terminal, lack):
 )
 def test_the_game_keeps_a_persons_pace_only_for_a_person(terminal, streams, given, paced, piped):
     terminal(**streams)
-    options = settle(**given)[0]
+    options = resolve(**given)[0]
     assert (options.paced, options.piped, options.password) == (paced, piped, None)

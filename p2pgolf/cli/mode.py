@@ -33,7 +33,7 @@ def choose_mode(home: Home, plain: bool | None, as_json: bool) -> Mode:
     return Mode.PLAIN if plain else Mode.SCREEN
 
 
-def settle(
+def resolve_options(
     name: str | None, plain: bool | None, as_json: bool, password: str | None, **given: Any
 ) -> tuple[Options, Mode]:
     """Takes the values of `seat_options`."""
@@ -69,7 +69,9 @@ def can_draw() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and not dumb
 
 
-def converse(talk: Callable[..., Awaitable[Result]], *args: Any, as_json: bool = False) -> Result:
+def run_on_console(
+    talk: Callable[..., Awaitable[Result]], *args: Any, as_json: bool = False
+) -> Result:
     """Runs `talk(console, *args)` on the console that suits stdin and stdout."""
     import asyncio
 

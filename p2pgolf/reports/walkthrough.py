@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from p2pgolf.audit.story import DeckStory, Opening, Place, Story
+from p2pgolf.audit.trace import CardOpening, CardTrace, DeckTrace, HoleTrace
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.report import Report
 from p2pgolf.rules.cards import Card
@@ -16,18 +16,18 @@ _PURPOSES = {
 _MOMENTS = {"deal": "at the deal", "flips": "at the flips", "end": "at the end"}
 
 
-def hole_facts(story: Story, game: Game) -> dict[str, object]:
-    return {"hole": story.number, "decks": [_deck_facts(deck, game) for deck in story.decks]}
+def hole_facts(trace: HoleTrace, game: Game) -> dict[str, object]:
+    return {"hole": trace.number, "decks": [_deck_facts(deck, game) for deck in trace.decks]}
 
 
-def _deck_facts(told: DeckStory, game: Game) -> dict[str, object]:
-    deck = told.batch.deck
+def _deck_facts(traced: DeckTrace, game: Game) -> dict[str, object]:
+    deck = traced.batch.deck
     shuffles = [
         {
             "seat": game.table.seat_of(peer),
             "commitment": deck.commitments[peer].hex(),
             "seed": deck.seeds[peer].hex() if deck.seeds else None,
-            "cards": list(map(str, told.after(turn))) if deck.seeds else None,
+            "cards": list(map(str, traced.after(turn))) if deck.seeds else None,
         }
         for turn, peer in enumerate(deck.peers, 1)
     ]
@@ -38,34 +38,34 @@ def _deck_facts(told: DeckStory, game: Game) -> dict[str, object]:
             "slot": place.slot and place.slot[1],
             "opened": [{"step": it.step, "seat": it.drawer} for it in place.openings],
         }
-        for place in told.places
+        for place in traced.places
     ]
     return {
         "step": deck.number,
-        "purpose": told.batch.purpose,
+        "purpose": traced.batch.purpose,
         "shuffles": shuffles,
         "places": places,
     }
 
 
-class Walk:
+class Walkthrough:
     def __init__(self, report: Report, game: Game) -> None:
         self._report, self._game, self._names = report, game, game.table.names
 
-    def tell(self, story: Story) -> None:
-        for number, told in enumerate(story.decks, 1):
-            batch, deck = told.batch, told.batch.deck
-            title = f"Hole {story.number}, deck {number} of {len(story.decks)}"
+    def tell(self, trace: HoleTrace) -> None:
+        for number, traced in enumerate(trace.decks, 1):
+            batch, deck = traced.batch, traced.batch.deck
+            title = f"Hole {trace.number}, deck {number} of {len(trace.decks)}"
             self._report.heading(
                 f"{title}: {_PURPOSES[batch.purpose]} ({counted(deck.size, 'card')})"
             )
-            self._commitments(told)
-            self._shuffles(told)
+            self._commitments(traced)
+            self._shuffles(traced)
             self._report.heading("3. The cards that resulted, and who saw each one when")
-            self._places(told.places)
+            self._places(traced.places)
 
-    def _commitments(self, told: DeckStory) -> None:
-        report, deck = self._report, told.batch.deck
+    def _commitments(self, traced: DeckTrace) -> None:
+        report, deck = self._report, traced.batch.deck
         report.heading(f"1. At step {deck.number}, each player committed to a secret seed")
         for peer in deck.peers:
             report.say(f"{self._name(peer)}:", f"  commitment {deck.commitments[peer].hex()}")
@@ -78,10 +78,10 @@ class Walk:
         else:
             report.say("The seeds were never shown: the game stopped first.")
 
-    def _shuffles(self, told: DeckStory) -> None:
-        report, deck = self._report, told.batch.deck
+    def _shuffles(self, traced: DeckTrace) -> None:
+        report, deck = self._report, traced.batch.deck
         report.heading("2. Each in turn shuffled the encrypted cards, and proved it")
-        report.say(f"They began in order: {self._cards(told.batch.cards)}")
+        report.say(f"They began in order: {self._cards(traced.batch.cards)}")
         if not deck.seeds:
             report.say(
                 f"The proofs by {listed(map(self._name, deck.peers))} show that the same cards "
@@ -89,10 +89,10 @@ class Walk:
             )
             return
         for turn, peer in enumerate(deck.peers, 1):
-            report.say("", f"After {self._name(peer)}'s shuffle: {self._cards(told.after(turn))}")
+            report.say("", f"After {self._name(peer)}'s shuffle: {self._cards(traced.after(turn))}")
         report.say("", "These orders are worked out from the seeds, which were secret during play.")
 
-    def _places(self, places: Sequence[Place]) -> None:
+    def _places(self, places: Sequence[CardTrace]) -> None:
         rows = [
             (
                 str(number),
@@ -112,20 +112,20 @@ class Walk:
             known = f": {self._cards(rest)}" if all(rest) else "."
             self._report.say(f"Nobody drew or saw {unseen}{known}")
 
-    def _where(self, place: Place) -> str:
+    def _where(self, place: CardTrace) -> str:
         if place.slot:
             seat, slot = place.slot
             return f"{self._names[seat]}, slot {slot}"
         return "first discard" if place.openings[0].when == "deal" else "stock"
 
-    def _fate(self, place: Place) -> str:
+    def _fate(self, place: CardTrace) -> str:
         shown = ", then ".join(
             self._opening(opening, timed=opening.drawer is not None or not earlier)
             for earlier, opening in enumerate(place.openings)
         )
         return (shown or "to nobody") + ("; shuffled again" if place.reshuffled else "")
 
-    def _opening(self, opening: Opening, timed: bool) -> str:
+    def _opening(self, opening: CardOpening, timed: bool) -> str:
         whom = "all" if opening.drawer is None else f"{self._names[opening.drawer]} alone"
         when = _MOMENTS.get(opening.when, f"in turn {opening.turn}")
         step = f"(step {opening.step})" if self._report.plain else f"[{opening.step}]"

@@ -1,4 +1,4 @@
-from p2pgolf.audit.story import Story
+from p2pgolf.audit.trace import HoleTrace
 from p2pgolf.audit.verdict import check
 from p2pgolf.rules.events import Dealt, Drew, Flipped, Placed, Took
 from p2pgolf.rules.house import PRINTED, full_deck
@@ -6,13 +6,13 @@ from tests.audit import records
 
 
 def story_of(room, hole):
-    story = Story(hole)
-    return story, check(room[0].record(), story.follow).events
+    trace = HoleTrace(hole)
+    return trace, check(room[0].record(), trace.follow).events
 
 
 def test_a_deal_is_told_as_it_was_played():
-    story, events = story_of(records.two_holes(), 2)
-    (deck,) = story.decks
+    trace, events = story_of(records.two_holes(), 2)
+    (deck,) = trace.decks
     start = max(at for at, event in enumerate(events) if isinstance(event, Dealt))
     assert deck.after(0) == list(full_deck(PRINTED)) != deck.after(1) != deck.after(2)
     assert [place.card for place in deck.places] == deck.after(2)
@@ -43,10 +43,10 @@ def test_a_drawn_card_is_shown_first_to_the_seat_that_saw_it():
 
 
 def test_a_restock_and_a_withdrawal_have_decks_of_their_own():
-    story, _ = story_of(records.restock_and_resignation(), 1)
-    told = [(deck.batch.purpose, bool(deck.batch.deck.seeds)) for deck in story.decks]
-    assert told == [("hole", False), ("restock", False), *[("withdrawal", True)] * 2]
-    deal, stock, *again = story.decks
+    trace, _ = story_of(records.restock_and_resignation(), 1)
+    traced = [(deck.batch.purpose, bool(deck.batch.deck.seeds)) for deck in trace.decks]
+    assert traced == [("hole", False), ("restock", False), *[("withdrawal", True)] * 2]
+    deal, stock, *again = trace.decks
     (held,) = (place for place in stock.places if len(place.openings) == 1)
     assert (held.card, held.openings[0].drawer, held.reshuffled) == (None, 2, True)
     hidden = [place for place in deal.places if place.card is None]

@@ -67,7 +67,7 @@ def gamma_tail(shape: float, x: float) -> float:
     return front * total
 
 
-def surprise(seen: int, tries: int, chance: float) -> float:
+def deviance_residual(seen: int, tries: int, chance: float) -> float:
     """How far a count is from what was due, in standard deviations, even if few were due.
 
     It is the signed root of the binomial deviance.

@@ -24,7 +24,7 @@ _NAME = MARK[1:].decode()
 _FEWEST_PAIRS, _FEWEST_LONE = 2, 20
 
 
-def mishap(data: bytes) -> str | None:
+def describe_conversion(data: bytes) -> str | None:
     """What happened to "the file", and what to do about it; None if it is not recognised."""
     for kind, (offset, magic) in _ARCHIVES.items():
         if data.startswith(magic, offset) and not data.startswith(MARK):

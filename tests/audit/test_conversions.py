@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from p2pgolf.audit.mishaps import mishap
+from p2pgolf.audit.conversions import describe_conversion
 from p2pgolf.audit.verdict import Damaged, Unreadable, check
 from tests.audit import records
 
@@ -63,7 +63,7 @@ def test_the_verdict_says_what_happened_to_the_file(change, verdict, cause):
         check(change(records.against_a_bot()[0].record()))
 
 
-def test_no_mishap_is_seen_in_a_record_that_had_none():
+def test_no_conversion_is_seen_in_a_record_that_had_none():
     forged = [path.read_bytes() for path in VECTORS.rglob("*.golf")]
     assert len(forged) > 20
-    assert {mishap(data) for data in forged if not data.endswith(b"\n")} == {None}
+    assert {describe_conversion(data) for data in forged if not data.endswith(b"\n")} == {None}

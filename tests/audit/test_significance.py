@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from p2pgolf.audit.chance import gamma_tail, p_of_deviations, surprise
+from p2pgolf.audit.significance import deviance_residual, gamma_tail, p_of_deviations
 
 
 @pytest.mark.parametrize("x", [0.01, 0.5, 1.49, 1.51, 4, 30, 400])
@@ -28,5 +28,5 @@ def test_linked_deviations_are_weighed_together():
 
 
 def test_surprise_is_the_z_score_of_large_counts_and_calm_about_small_ones():
-    assert surprise(500_000 - 1500, 10**6, 0.5) == pytest.approx(-3, abs=0.001)
-    assert surprise(1, 1, 1 / 52) < 3 < (1 - 1 / 52) / math.sqrt(1 / 52)
+    assert deviance_residual(500_000 - 1500, 10**6, 0.5) == pytest.approx(-3, abs=0.001)
+    assert deviance_residual(1, 1, 1 / 52) < 3 < (1 - 1 / 52) / math.sqrt(1 / 52)

@@ -42,7 +42,7 @@ def rivals_of(view: View) -> list[int]:
     return [*view.playing[at + 1 :], *view.playing[:at]]
 
 
-class Prospect:
+class GridForecast:
     """A grid, and what its next card may do for it."""
 
     def __init__(self, grid: Ranks, odds: Odds) -> None:
@@ -57,8 +57,8 @@ class Prospect:
         self.gain = average(odds.stock, self.best)
         self.turning_gain = average(odds.stock, self.turning)
         # By rank: how much more than a draw it would save, found on the pile.
-        self.gift = _excess(self.best, self.gain)
-        self.turning_gift = _excess(self.turning, self.turning_gain)
+        self.pile_gain = _excess(self.best, self.gain)
+        self.turning_pile_gain = _excess(self.turning, self.turning_gain)
         self._loose = [rank for at, rank in enumerate(grid) if DOWN != rank != partner(grid, at)]
 
     def inputs(self, start: int) -> Iterator[tuple[int, float]]:
@@ -77,18 +77,18 @@ class Prospect:
         )
         yield from enumerate(figures, start + GRID_FIGURES)
 
-    def covets(self, other: "Prospect") -> float:
+    def wants_from(self, other: "GridForecast") -> float:
         """How much this grid wants the high cards that the other is likely to throw out."""
         return sum(max(self._odds.points[rank], 0) * self.best[rank] for rank in other._loose) / 100
 
 
-class Outlook:
+class Evaluator:
     """The table as the mover finds it, given these odds."""
 
     def __init__(self, view: View, odds: Odds) -> None:
         self._odds, self._rules, self._grid = odds, view.rules, ranks_of(view.grid)
         seats = rivals_of(view)
-        self._rivals = [Prospect(ranks_of(view.grids[seat] or ()), odds) for seat in seats]
+        self._rivals = [GridForecast(ranks_of(view.grids[seat] or ()), odds) for seat in seats]
         self._next = self._rivals[0]
         self._reply = Reply(self._next.grid, odds)
         self._next_is_out = view.out == seats[0]
@@ -97,18 +97,18 @@ class Outlook:
         self._sums = fitted().sums(self._table_inputs(view))
 
     def placing(self, rank: int, place: int) -> float:
-        own = Prospect(with_rank(self._grid, place, rank), self._odds)
+        own = GridForecast(with_rank(self._grid, place, rank), self._odds)
         return self._value(own, top=self._grid[place])
 
     def discarding(self, rank: int, turned: int | None = None) -> float:
-        own = Prospect(self._grid, self._odds)
+        own = GridForecast(self._grid, self._odds)
         if turned is None:
             return self._value(own, top=rank)
         own.down -= 1
         beside = _level(partner(self._grid, turned), self._odds)
         return self._value(own, top=rank, more=[(TURNED + beside, 1)])
 
-    def _value(self, own: Prospect, top: int, more: Inputs = ()) -> float:
+    def _value(self, own: GridForecast, top: int, more: Inputs = ()) -> float:
         lead = self._rivals_mean - own.expected
         ends = self._next_is_out if Rule.FINAL_TURN in self._rules else not own.down
         if ends:
@@ -118,10 +118,10 @@ class Outlook:
             lead / 10,
             clear / 10,
             clear / (3 + abs(clear)),
-            self._of_rank(self._next.gift, top) / 4,
-            self._of_rank(self._next.turning_gift, top) / 4,
-            self._next.covets(own),
-            own.covets(self._rivals[-1]),
+            self._of_rank(self._next.pile_gain, top) / 4,
+            self._of_rank(self._next.turning_pile_gain, top) / 4,
+            self._next.wants_from(own),
+            own.wants_from(self._rivals[-1]),
         )
         pile = (TOP + _level(top, self._odds), 1)
         reply = enumerate(self._reply_figures(own, top, lead), REPLY)
@@ -141,13 +141,13 @@ class Outlook:
     def _of_rank(self, values: list[float], rank: int) -> float:
         return average(self._odds.hidden, values) if rank == DOWN else values[rank]
 
-    def _reply_figures(self, own: Prospect, top: int, lead: float) -> Iterator[float]:
+    def _reply_figures(self, own: GridForecast, top: int, lead: float) -> Iterator[float]:
         reply = self._reply
         out = reply.goes_out * reply.turns[top]
         yield from (reply.takes[top], reply.saves[top] / 4, reply.turns[top])
         yield from (2 * out, out * lead / 5, reply.goes_out * reply.saves_turning[top] / 2)
         if len(self._rivals) == 1:  # what it throws out comes to us
-            yield from (reply.leaves(own.gift, top), reply.leaves(own.turning_gift, top))
+            yield from (reply.leaves(own.pile_gain, top), reply.leaves(own.turning_pile_gain, top))
 
     def _table_inputs(self, view: View) -> Iterator[tuple[int, float]]:
         assert view.seat is not None

@@ -1,4 +1,4 @@
-"""The story of one hole's decks: where each card lay, and when it was opened and to whom."""
+"""The trace of one hole's decks: where each card lay, and when it was opened and to whom."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from p2pgolf.session.game import Batch
 from p2pgolf.session.review import Review
 
 
-class Opening(NamedTuple):
+class CardOpening(NamedTuple):
     step: int
     when: Literal["deal", "flips", "turn", "end"]
     turn: int  # counted through the hole, from 1
@@ -20,19 +20,19 @@ class Opening(NamedTuple):
 
 
 @dataclass
-class Place:
+class CardTrace:
     """One place of a shuffled deck."""
 
     card: Card | None = None  # None if the record never shows it
     slot: tuple[int, int] | None = None  # the seat and slot that it was dealt to
-    openings: list[Opening] = field(default_factory=list)
+    openings: list[CardOpening] = field(default_factory=list)
     reshuffled: bool = False  # its card went, unopened, into a later deck
 
 
 @dataclass
-class DeckStory:
+class DeckTrace:
     batch: Batch
-    places: list[Place]
+    places: list[CardTrace]
 
     def after(self, shuffles: int) -> Sequence[Card]:
         """The order of a revealed deck once this many peers had shuffled it."""
@@ -41,12 +41,12 @@ class DeckStory:
         return [self.batch.cards[index] for index in order]
 
 
-class Story:
+class HoleTrace:
     def __init__(self, number: int) -> None:
         self.number = number
-        self.decks: list[DeckStory] = []
+        self.decks: list[DeckTrace] = []
         self._hole: Hole | None = None
-        self._places: dict[int, Place] = {}  # by position
+        self._places: dict[int, CardTrace] = {}  # by position
         self._open: set[int] = set()
         self._turns: int | None = None  # those finished before this frame; None until the flips
 
@@ -54,7 +54,7 @@ class Story:
         game = review.log.game
         made = [batch for batch in game.batches if batch.hole == self.number]
         for batch in made[len(self.decks) :]:
-            deck = DeckStory(batch, [Place() for _ in batch.positions])
+            deck = DeckTrace(batch, [CardTrace() for _ in batch.positions])
             self.decks.append(deck)
             for position, place in zip(batch.positions, deck.places, strict=True):
                 if batch.purpose == "withdrawal":
@@ -71,7 +71,7 @@ class Story:
 
     def _note(self, hole: Hole, step: int, events: list[Event]) -> None:
         kinds = set(map(type, events))
-        opening = Opening(step, "turn", (self._turns or 0) + 1, None)
+        opening = CardOpening(step, "turn", (self._turns or 0) + 1, None)
         if Scored in kinds:
             opening = opening._replace(when="end")
             for deck in self.decks:
