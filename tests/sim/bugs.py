@@ -77,6 +77,7 @@ def cut_at_the_nearest_stand():
 def not_waiting_for_every_stand():
     def hasty(real, self):
         enough = len(self.stands.by_peer) >= majority(self.roster) and not self.may_complete_step
+        enough &= self._me not in self.stands.missing
         return self.choices[len(self._log.cuts)].change if enough else real(self)
 
     yield _around(Withdrawal, "change_to_log", hasty)
