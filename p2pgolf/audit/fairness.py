@@ -13,7 +13,7 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.hole import Hole
 from p2pgolf.rules.house import Rules, full_deck
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 
 FALSE_ALARMS = 1000  # fair deals are called biased once in this many runs, all tests together
 _ENOUGH = 1000  # single shuffles; with fewer, even the classic faulty shuffles can pass
@@ -86,7 +86,7 @@ class Sample:
         """Raises BadRecord, and then has counted nothing of it."""
         grids: dict[int, Grids] = {}
 
-        def note_the_deal(review: Review, _: list[Event]) -> None:
+        def note_the_deal(review: RecordReader, _: list[Event]) -> None:
             if (hole := review.log.game.match.hole) and hole.number not in grids:
                 grids[hole.number] = {seat: tuple(grid) for seat, grid in hole.grids.items()}
 

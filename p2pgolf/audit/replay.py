@@ -8,7 +8,7 @@ from p2pgolf.rules.events import Event
 from p2pgolf.rules.hole import Hole
 from p2pgolf.session.events import Update
 from p2pgolf.session.game import Batch
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 
 
 class _Moment(NamedTuple):
@@ -24,7 +24,7 @@ class Replay:
         self._hole: Hole | None = None
         self._batches: list[Batch] = []
 
-    def follow(self, review: Review, events: list[Event]) -> None:
+    def follow(self, review: RecordReader, events: list[Event]) -> None:
         game = review.log.game
         hole = self._hole = game.match.hole or self._hole
         self._batches = game.batches

@@ -9,7 +9,7 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Dealt, Drew, Event, Scored
 from p2pgolf.rules.hole import Hole
 from p2pgolf.session.game import Batch
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 
 
 class CardOpening(NamedTuple):
@@ -50,7 +50,7 @@ class HoleTrace:
         self._open: set[int] = set()
         self._turns: int | None = None  # those finished before this frame; None until the flips
 
-    def follow(self, review: Review, events: list[Event]) -> None:
+    def follow(self, review: RecordReader, events: list[Event]) -> None:
         game = review.log.game
         made = [batch for batch in game.batches if batch.hole == self.number]
         for batch in made[len(self.decks) :]:

@@ -8,13 +8,13 @@ from typing import Literal
 from p2pgolf.audit.conversions import describe_conversion
 from p2pgolf.rules.events import Event
 from p2pgolf.session.log import Log
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.limits import MAX_RECORD
 from p2pgolf.wire.record import CutOff, NotARecord
 
 # Called after each frame with its events, while the review's log stands just after them.
-Follower = Callable[[Review, list[Event]], None]
+Follower = Callable[[RecordReader, list[Event]], None]
 
 
 class BadRecord(ValueError):
@@ -62,7 +62,7 @@ def check(record: bytes, *followers: Follower) -> Verdict:
     """Raises Unreadable or Damaged, or UnsafeLibrary if no record can be checked here."""
     review, events = None, []
     try:
-        review = Review(record)
+        review = RecordReader(record)
         for latest in review:
             events += latest
             for follow in followers:

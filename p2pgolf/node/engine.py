@@ -16,7 +16,7 @@ from p2pgolf.net.network import Network
 from p2pgolf.node.keeper import Keeper
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Update
-from p2pgolf.session.outcome import Outcome
+from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
 
@@ -88,6 +88,7 @@ class Engine:
             batch.save += outcome.save
             batch.send += outcome.send
             batch.updates += outcome.updates
+            batch.ended |= outcome.ended
             if time.perf_counter() > stop or not may_go_on():
                 break
         batch.updates = self.keeper.keep(self.session, batch)

@@ -17,7 +17,7 @@ from p2pgolf.node.player import Player
 from p2pgolf.node.sleep import SleepDetector
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.events import Asked, Cheated, Ended, Paused, Update
-from p2pgolf.session.outcome import Outcome
+from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.store.files import DamagedFile
 from p2pgolf.wire.codec import Malformed

@@ -1,6 +1,5 @@
 """Puts a game on disk as it goes: the journal, and at the end the record and the history."""
 
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from p2pgolf.node.desk import Desk
 from p2pgolf.node.events import Notice
 from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import Cheated, Ended, Started, Update
-from p2pgolf.session.outcome import Entry, Outcome
+from p2pgolf.session.outbox import Entry, Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.store.files import StoreError, write_atomically
 from p2pgolf.store.home import PastGame, Result
@@ -36,7 +35,7 @@ class Keeper:
             if self._journal:
                 self._journal.save(self._unsaved)
             self._unsaved = []
-        updates, ending = batch.updates, None
+        updates = batch.updates
         for event, _ in updates:
             match event:
                 case Started(code=code):
@@ -45,20 +44,15 @@ class Keeper:
                 case Dealt(hole=hole):
                     self.hole = hole
                     self._relabel(hole=hole)
-                case Ended() | Cheated():
-                    ending = event
-        if ending is None and (self.result or not session.withdrawn):
+        if not batch.ended and (self.result or not session.withdrawn):
             return updates
         record, notices = self.write_record(session)
+        last = [session.ending(str(record))] if batch.ended else []
+        ending = last[0].event if last else None
         self.result = "cheat" if isinstance(ending, Cheated) else session.withdrawn or "complete"
         self._add_to_history(session, self.result, ending)
         self._relabel(ended=True)
-        return notices + [
-            Update(replace(event, record=str(record)), view)
-            if isinstance(event, Ended | Cheated)
-            else Update(event, view)
-            for event, view in updates
-        ]
+        return notices + updates + last
 
     def abandon(self, session: Session) -> list[Update]:
         """Files the game as it stands, and returns any notice about the record.
@@ -90,9 +84,7 @@ class Keeper:
         if self._journal:
             self._journal.update_summary(**changes)
 
-    def _add_to_history(
-        self, session: Session, result: Result, ending: Ended | Cheated | None
-    ) -> None:
+    def _add_to_history(self, session: Session, result: Result, ending: object) -> None:
         started, view = self.started, session.view(session.seat)
         if started:
             game = PastGame(

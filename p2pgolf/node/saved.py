@@ -5,6 +5,7 @@ from dataclasses import replace
 from p2pgolf.bots import LEVELS
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.node.plans import Ambiguous, Failure, Options, Plan, Resume, Status
+from p2pgolf.session.versions import checked_version
 from p2pgolf.store.files import DamagedFile
 from p2pgolf.store.home import Home, SavedGame
 from p2pgolf.store.journal import Journal
@@ -44,7 +45,7 @@ def saved_table(journal: Journal) -> Table:
     """The journal's table. The journal's hash does not cover its label, so that is put right."""
     try:
         table = decode(journal.table, Table)
-        table.check()
+        checked_version(table)
     except Malformed as fault:
         raise DamagedFile(journal.path, str(fault)) from None
     peer = table.peer_with(Identity(journal.secret).key)

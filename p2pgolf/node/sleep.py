@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import trio
 
-from p2pgolf.session.company import SILENCE
+from p2pgolf.session.gossip.presence import SILENCE
 
 
 class SleepDetector:

@@ -16,6 +16,7 @@ from p2pgolf.node.finding import table_info
 from p2pgolf.node.lobby import ANSWER_SECONDS, Lobby
 from p2pgolf.node.plans import AlreadyStarted, Failure, Join, PasswordWanted, Status, Watch
 from p2pgolf.session.seating import Terms, check_proposal
+from p2pgolf.session.versions import checked_version
 from p2pgolf.text import distinct_names
 from p2pgolf.wire import hello
 from p2pgolf.wire.codec import Malformed, decode, encode
@@ -84,7 +85,7 @@ class GuestLobby(Lobby):
 
     def _check(self, table: Table) -> None:
         if self.link.role is Role.WATCHER:
-            table.check()
+            checked_version(table)
             if table.peer_with(self.link.key) is None:
                 raise Malformed("the peer that showed it has no seat there")
         elif self._shown is None:

@@ -119,7 +119,7 @@ class Cheated(Event):
     seat: int
     reason: str  # follows the name: "sent a shuffle proof that fails"
     step: int
-    record: str = ""  # the file, once the node has written it
+    record: str = ""  # the file that holds the game's record; empty where none was written
 
 
 @dataclass(frozen=True)
@@ -127,4 +127,4 @@ class Ended(Event):
     totals: tuple[int | None, ...]
     winners: tuple[int, ...]
     digest: str
-    record: str = ""  # the file, once the node has written it
+    record: str = ""  # the file that holds the game's record; empty where none was written

@@ -1,21 +1,38 @@
 """All that is public about a game: the match, who still plays, and the decks of this hole."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from p2pgolf.crypto.deck import Deck
-from p2pgolf.crypto.group import check_library
+from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event, Leaving
 from p2pgolf.rules.hole import Hole
 from p2pgolf.rules.match import Match
-from p2pgolf.session.code import table_code
 from p2pgolf.session.events import Started
 from p2pgolf.wire.frames import Change
+from p2pgolf.wire.signing import Signatures
 from p2pgolf.wire.table import Table
 
 Purpose = Literal["hole", "restock", "withdrawal"]
+# Gives the card at a position that one of our own seats has drawn.
+Peek = Callable[[int], Card | None]
+
+WORDS = """
+    ant bat bear bell bird boat book cake cave clay coin corn crab crow deer door
+    drum duck egg elk fern fig fish flag fox frog gate goat gold harp hill ink
+    jam kite lake lamp leaf lime lion map milk moon moss nest oak owl park pig
+    plum pond rain ring rock rope sand ship snow star tent tree wave wolf yak zoo
+""".split()  # noqa: SIM905
+
+
+def table_code(game: bytes, nonces: Iterable[bytes]) -> str:
+    """Four words that people in one room can compare.
+
+    The nonces stay hidden until the table is fixed, so a host cannot search for a code.
+    """
+    return "-".join(WORDS[byte % len(WORDS)] for byte in digest("table-code", game, *nonces)[:4])
 
 
 @dataclass
@@ -37,10 +54,11 @@ def reason_for(change: Change) -> Leaving:
 
 
 class Game:
-    def __init__(self, table: Table) -> None:
-        check_library()
-        table.check()
-        self.table, self.id = table, table.game
+    """The state that the log's steps have built up. `seat` is whom the events are told to."""
+
+    def __init__(self, table: Table, seat: int | None = None, peek: Peek | None = None) -> None:
+        self.table, self.id, self.signatures = table, table.game, Signatures(table)
+        self.seat, self._peek = seat, peek
         self.match = Match(len(table.seats), table.holes, table.house_rules)
         self.roster = tuple(range(len(table.peers)))
         self.batches: list[Batch] = []  # every deck that was proven, in order
@@ -65,9 +83,14 @@ class Game:
         table, code = self.table, table_code(self.id, nonces)
         bots = table.seats_of(0)[1:]
         started = Started(
-            self.id.hex(), code, None, table.names, table.holes, self.match.rules, bots
+            self.id.hex(), code, self.seat, table.names, table.holes, self.match.rules, bots
         )
         return [started, *self._held_back]
+
+    def draw(self, position: int) -> list[Event]:
+        """Gives the card at this position to the seat on turn, which alone is told what it is."""
+        ours = self.hole.turn == self.seat
+        return self.hole.peeked(self._peek(position) if ours and self._peek else None)
 
     def begin(
         self,

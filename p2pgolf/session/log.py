@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 
-from p2pgolf.crypto.group import Forgery
+from p2pgolf.crypto.group import Forgery, check_library
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.session.game import Game
-from p2pgolf.session.schedule import next_step
-from p2pgolf.session.withdrawal.changes import check_change
+from p2pgolf.session.game import Game, Peek
+from p2pgolf.session.versions import checked_version
 from p2pgolf.wire.bodies import Body, Close
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, Message, Proof
 from p2pgolf.wire.record import write_record
-from p2pgolf.wire.signing import Signatures, unsigned
+from p2pgolf.wire.signing import unsigned
 from p2pgolf.wire.table import Table
 
 
@@ -27,22 +26,32 @@ class Cheat(Exception):
 
 
 class TwoMessages(Cheat):
+    """A peer has signed two messages for one step."""
+
     def __init__(self, one: Message, other: Message) -> None:
         pair = sorted((one, other), key=lambda message: message.body)
         super().__init__(one.peer, "signed two different messages for one step", *pair)
 
 
 class Log:
-    """Callers check a message's signature, with `signatures`, before they hand it over."""
+    """The completed steps of a game, and the messages of the step in hand.
 
-    def __init__(self, table: Table) -> None:
-        self.game, self.signatures = Game(table), Signatures(table)
+    Callers check a message's signature, with `signatures`, before they hand it over. The events
+    are told from `seat`, whose drawn cards `peek` supplies; by default, as a watcher sees them.
+    """
+
+    def __init__(self, table: Table, seat: int | None = None, peek: Peek | None = None) -> None:
+        check_library()
+        self.version = checked_version(table)
+        self.game = Game(table, seat, peek)
+        self.signatures = self.game.signatures
         self.heads = [self.game.id]  # heads[n] is the head that step n's messages name
         self.entries: list[dict[int, Message] | Change] = []
         self.cuts: list[int] = []  # the steps that are changes
         self.held: dict[int, Message] = {}  # the messages of the step in hand
         self._bodies: dict[int, Body] = {}
-        self.due = next_step(self.game, 0, self.head)  # None once the game is over
+        # The step in hand, or None once the game is over.
+        self.due = self.version.next_step(self.game, 0, self.head)
 
     @property
     def step(self) -> int:
@@ -124,16 +133,16 @@ class Log:
 
     def cut(self, change: Change) -> list[Event]:
         """Logs a change in place of the step in hand, whose messages it voids."""
-        if self.game.match.over:
-            raise Malformed("a withdrawal comes after the end of the game")
-        check_change(change, len(self.cuts), self.game.roster, self.signatures)
+        self.version.check_change(self.game, change, len(self.cuts))
         self.cuts.append(self.step)
         head = digest("change", self.head, *map(unsigned, change.requests))
         return self.game.withdraw(change) + self._extend(change, head)
 
-    def verdict(self, cheat: Cheat) -> list[Event]:
-        seat = self.game.table.seat_of(cheat.peer)
-        return [*self.game.start(), Cheated(seat, cheat.reason, cheat.step)]
+    def ending(self, cheat: Cheat | None, record: str = "") -> Ended | Cheated:
+        """The last event of a game that is over, or in which this cheat was caught."""
+        if cheat:
+            return Cheated(self.game.table.seat_of(cheat.peer), cheat.reason, cheat.step, record)
+        return Ended(self.game.match.totals, self.game.match.winners, self.head.hex(), record)
 
     def record(self, cheat: Cheat | None = None) -> bytes:
         return write_record(self._frames(cheat))
@@ -151,9 +160,7 @@ class Log:
         self.held, self._bodies = {}, {}
         events: list[Event] = []
         # Nobody owes a share of a card that the only peer draws.
-        while (due := next_step(self.game, self.step, head)) and not due.owed:
+        while (due := self.version.next_step(self.game, self.step, head)) and not due.owed:
             events += due.complete({})
-        self.due, match = due, self.game.match
-        return events + (
-            due.progress(()) if due else [Ended(match.totals, match.winners, head.hex())]
-        )
+        self.due = due
+        return events + (due.progress(()) if due else [])

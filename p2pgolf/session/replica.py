@@ -1,47 +1,64 @@
 """Our copy of the log: takes in frames, adds our own, and carries the game as far as it can go."""
 
-from collections.abc import Callable
-from typing import Protocol
-
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event, Withdrew
-from p2pgolf.session.early import Early
 from p2pgolf.session.events import Voted
 from p2pgolf.session.game import reason_for
+from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.log import Cheat, Log, TwoMessages
-from p2pgolf.session.outcome import Entry
-from p2pgolf.session.voice import Voice
+from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.withdrawal.agreement import State, Withdrawal, WithdrawalFrame
 from p2pgolf.session.withdrawal.changes import majority
-from p2pgolf.wire.codec import Frame, encode
+from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Ballot, Choice, Message, Proof, Request, Stand
+from p2pgolf.wire.limits import MAX_PENDING
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
 from p2pgolf.wire.table import Table
 
-Show = Callable[[list[Event]], None]
 
+class PendingMessages:
+    """Messages for steps that we have not reached. They are never blame; they wait here."""
 
-class Spread(Protocol):
-    def __call__(self, frame: Frame, author: int | None, source: bytes | None) -> None: ...
+    def __init__(self) -> None:
+        # Each author has its own room, so that none can crowd out another. The value is the
+        # link that the message came on.
+        self._by_author: dict[int, dict[Message, bytes | None]] = {}
+
+    def __contains__(self, message: Message) -> bool:
+        return message in self._by_author.get(message.peer, ())
+
+    def add(self, message: Message, source: bytes | None) -> None:
+        waiting = self._by_author.setdefault(message.peer, {})
+        waiting[message] = source
+        if len(waiting) > MAX_PENDING:
+            del waiting[max(waiting, key=lambda it: it.step)]  # Gossip will fetch it again.
+
+    def pop(self, step: int) -> tuple[Message, bytes | None] | None:
+        """One that has waited for this step or an earlier one."""
+        for waiting in self._by_author.values():
+            for message in waiting:
+                if message.step <= step:
+                    return message, waiting.pop(message)
+        return None
 
 
 class Replica:
-    """`source` is always the key of the link that a frame came on; None if it is our own."""
+    """The log, any withdrawal under way, and our own part in both.
 
-    def __init__(
-        self,
-        table: Table,
-        identity: Identity,
-        save: Callable[[Entry], None],
-        spread: Spread,
-        show: Show,
-    ) -> None:
-        self.log, self.me = Log(table), table.peer_with(identity.key)
+    `source` is always the key of the link that a frame came on, or None for a frame that is our
+    own or comes from the journal.
+    """
+
+    def __init__(self, table: Table, identity: Identity, outbox: Outbox) -> None:
+        self.identity, self._outbox = identity, outbox
+        self.me = table.peer_with(identity.key)  # None for a watcher
+        seat = None if self.me is None else table.seat_of(self.me)
+        self.log = Log(table, seat, self._peek)
         self.withdrawal = Withdrawal(self.log, self.me, identity.secret)
-        self.voice = None if self.me is None else Voice(self.log.game, self.me, identity)
+        self.local = None if self.me is None else LocalPeer(self.log.game, self.me, identity)
         self.cheat: Cheat | None = None
-        self.identity, self._early = identity, Early()
-        self._save, self._spread, self._show = save, spread, show
+        self._pending = PendingMessages()
 
     @property
     def over(self) -> bool:
@@ -50,19 +67,19 @@ class Replica:
     def take(
         self, frame: Message | Proof | WithdrawalFrame, source: bytes | None, now: float
     ) -> None:
-        """Raises Malformed for a frame that nobody signed, or that is no part of an agreement."""
+        """Raises Malformed for a frame that nobody signed, or an invalid part of a withdrawal."""
         if self.cheat:
             return
         if isinstance(frame, Proof):
             self._take_proof(frame, source)
         elif not isinstance(frame, Message):
-            self._take_part(frame, source, now)
-        elif self.log.is_news(frame) and frame not in self._early:
+            self._take_withdrawal_frame(frame, source, now)
+        elif self.log.is_news(frame) and frame not in self._pending:
             self.log.signatures.check(frame)
             self._take_message(frame, source)
 
-    def follow(self) -> bool:
-        """Takes one step that needs no signature of ours. False if there is none."""
+    def advance(self) -> bool:
+        """Does one thing to the log that needs no signature of ours. False if there is none."""
         log, withdrawal = self.log, self.withdrawal
         if self.over:
             return False
@@ -70,44 +87,48 @@ class Replica:
             self._show_logged(log.cut(change))
         elif log.ready and withdrawal.may_complete_step:
             self._show_logged(log.complete())
-        elif early := self._early.pop(log.step):
-            self._take_message(*early)
+        elif pending := self._pending.pop(log.step):
+            self._take_message(*pending)
         else:
             return False
         return True
 
-    def agree(self, now: float, in_touch: bool) -> bool:
+    def advance_withdrawal(self, now: float, in_touch: bool) -> bool:
         """Plays our next part in a withdrawal. False if there is none."""
-        part = None if self.cheat else self.withdrawal.next_frame(now, in_touch)
-        if part:
-            self.sign_part(part, now)
-        return part is not None
+        frame = None if self.cheat else self.withdrawal.next_frame(now, in_touch)
+        if frame:
+            self.send_withdrawal_frame(frame, now)
+        return frame is not None
+
+    def send_withdrawal_frame(self, frame: WithdrawalFrame, now: float) -> None:
+        signed = frame if isinstance(frame, Choice) else self.sign(frame)
+        self._take_withdrawal_frame(signed, None, now)
+
+    def send_owed_message(self) -> bool:
+        """Signs the message that we owe. False if we owe none, or it waits for a player."""
+        log, local = self.log, self.local
+        if not (local and log.due and local.peer in log.missing):
+            return False
+        if self.cheat or self.withdrawal.state is not State.PLAYING:
+            return False
+        if body := local.answer(log.due):
+            message = Message(log.step, log.head, encode(body), local.peer, UNSIGNED)
+            self._take_message(self.sign(message), None, just_made=True)
+        return body is not None
 
     def sign(self, frame: AnySigned) -> AnySigned:
         return self.log.signatures.sign(frame, self.identity)
 
-    def sign_part(self, part: WithdrawalFrame, now: float) -> None:
-        if not isinstance(part, Choice):
-            part = self.sign(part)
-        self._take_part(part, None, now)
-
-    def speak(self) -> bool:
-        """Signs the message that we owe. False if we owe none, or it waits on a player."""
-        log, voice = self.log, self.voice
-        if self.cheat or self.withdrawal.state is not State.PLAYING:
-            return False
-        if not (voice and log.due and voice.peer in log.missing):
-            return False
-        body = voice.answer(log.due)
-        if body:
-            message = Message(log.step, log.head, encode(body), voice.peer, UNSIGNED)
-            self._take_message(self.sign(message), None, just_made=True)
-        return body is not None
+    def _peek(self, position: int) -> Card | None:
+        return self.local.peek(position) if self.local else None
 
     def _show_logged(self, events: list[Event]) -> None:
         """Leaves out our own withdrawal, which was shown when it was chosen."""
         ours = () if self.me is None else self.log.game.table.seats_of(self.me)
-        self._show([it for it in events if not (isinstance(it, Withdrew) and it.seat in ours)])
+        self._outbox.show(
+            [it for it in events if not (isinstance(it, Withdrew) and it.seat in ours)]
+        )
+        self._outbox.outcome.ended |= self.over
 
     def _take_message(
         self, message: Message, source: bytes | None, just_made: bool = False, accused: bool = False
@@ -115,17 +136,19 @@ class Replica:
         if not self.log.is_news(message):
             return
         if message.step > self.log.step:
-            self._early.add(message, source)
+            self._pending.add(message, source)
             return
         try:
             events = self.log.add(message, just_made)
         except Cheat as cheat:
             self._stop_for(cheat, source, accused)
             return
-        ours = message.peer == self.me
-        self._save(Entry(encode(message), ours, (message.step, message.head) if ours else None))
-        self._spread(message, message.peer, source)
-        self._show(events)
+        if message.peer == self.me:
+            self._outbox.save(message, durable=True, signed=(message.step, message.head))
+        else:
+            self._outbox.save(message)
+        self._outbox.forward(message, message.peer, source)
+        self._outbox.show(events)
 
     def _take_proof(self, proof: Proof, source: bytes | None) -> None:
         """Nobody's word is taken: the messages are judged as if we had come upon them."""
@@ -149,34 +172,28 @@ class Replica:
             if not (continuing and (accused or isinstance(cheat, TwoMessages))):
                 return
         self.cheat = cheat
-        self._save(Entry(encode(cheat.proof), durable=True))
-        self._spread(cheat.proof, None, None)
-        self._show_logged(self.log.verdict(cheat))
+        self._outbox.save(cheat.proof, durable=True)
+        self._outbox.forward(cheat.proof, None, None)
+        self._show_logged(self.log.game.start())
 
-    def _take_part(self, part: WithdrawalFrame, source: bytes | None, now: float) -> None:
-        withdrawal, game = self.withdrawal, self.log.game
+    def _take_withdrawal_frame(
+        self, frame: WithdrawalFrame, source: bytes | None, now: float
+    ) -> None:
+        withdrawal, game, outbox = self.withdrawal, self.log.game, self._outbox
         # Backers are saved, or after a restart a change that we back could seem to have lapsed.
-        backs = isinstance(part, Ballot) and withdrawal.votes.is_new_backing(part)
-        news = withdrawal.take(part, now)
-        author = None if isinstance(part, Choice) else part.peer
+        backs = isinstance(frame, Ballot) and withdrawal.votes.is_new_backing(frame)
+        news = withdrawal.take(frame, now)
+        author = None if isinstance(frame, Choice) else frame.peer
         ours = author is not None and author == self.me
-        if backs or (news and (ours or isinstance(part, Choice | Stand))):
-            self._save(Entry(encode(part), durable=ours))
+        if backs or (news and (ours or isinstance(frame, Choice | Stand))):
+            outbox.save(frame, durable=ours)
         if not news:
             return
-        self._spread(part, author, source)
-        if isinstance(part, Request) and part.peer != part.drop:
-            by, against = game.seats([part.peer, part.drop])
-            self._show(
-                [
-                    Voted(
-                        by,
-                        against,
-                        len(withdrawal.votes.against(part.drop)),
-                        majority(withdrawal.roster),
-                    )
-                ]
-            )
-        if isinstance(part, Choice) and part.change.drop == self.me and self.log.due:
-            seats = game.table.seats_of(part.change.drop)
-            self._show([Withdrew(seat, reason_for(part.change)) for seat in seats])
+        outbox.forward(frame, author, source)
+        if isinstance(frame, Request) and frame.peer != frame.drop:
+            by, against = game.seats([frame.peer, frame.drop])
+            votes = len(withdrawal.votes.against(frame.drop))
+            outbox.show([Voted(by, against, votes, majority(withdrawal.roster))])
+        if isinstance(frame, Choice) and frame.change.drop == self.me and self.log.due:
+            seats = game.table.seats_of(frame.change.drop)
+            outbox.show([Withdrew(seat, reason_for(frame.change)) for seat in seats])

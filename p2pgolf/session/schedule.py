@@ -13,9 +13,9 @@ def next_step(game: Game, number: int, head: bytes) -> AnyStep | None:
     """None when the game is over. A deck takes the number of the step that begins it."""
     match = game.match
     if match.over:
-        return None if game.closer is None else steps.Closing(game, head, game.closer)
+        return None if game.closer is None else steps.CloseStep(game, head, game.closer)
     if not game.started:
-        return steps.Signing(game, head)
+        return steps.SignStep(game, head)
     if game.making:
         return _making(game, head, game.making)
     if match.hole is None:
@@ -23,34 +23,34 @@ def next_step(game: Game, number: int, head: bytes) -> AnyStep | None:
             cards = full_deck(match.rules)
             return _making(game, head, game.begin(number, head, "hole", cards, range(len(cards))))
         if match.scorecard:
-            return steps.Readying(game, head)
+            return steps.ReadyStep(game, head)
         match.deal()
 
     match game.hole.need:
         case Choose(seats):
-            return steps.Moving(game, head, seats)
+            return steps.MoveStep(game, head, seats)
         case Restock(cards):
             first = game.hole.packs[-1].positions.stop
             positions = range(first, first + len(cards))
             return _making(game, head, game.begin(number, head, "restock", cards, positions))
         case Peek(seat, position):
             drawer = game.table.seats[seat].peer
-            return _reshuffle(game, number, head, [position]) or steps.Opening(
+            return _reshuffle(game, number, head, [position]) or steps.OpenStep(
                 game, head, [position], drawer
             )
         case Open(wanted):
-            return _reshuffle(game, number, head, wanted) or steps.Opening(game, head, wanted)
+            return _reshuffle(game, number, head, wanted) or steps.OpenStep(game, head, wanted)
         case Reveal(wanted):
-            return _reshuffle(game, number, head, wanted) or steps.Revealing(game, head, wanted)
+            return _reshuffle(game, number, head, wanted) or steps.RevealStep(game, head, wanted)
 
 
 def _making(game: Game, head: bytes, batch: Batch) -> AnyStep:
     deck = batch.deck
     if not deck.commitments:
-        return steps.Committing(game, head, batch)
+        return steps.CommitStep(game, head, batch)
     if len(deck.shuffled) < len(deck.peers):
-        return steps.Mixing(game, head, batch)
-    return steps.Proving(game, head, batch)
+        return steps.ShuffleStep(game, head, batch)
+    return steps.ProveStep(game, head, batch)
 
 
 def _reshuffle(game: Game, number: int, head: bytes, wanted: Sequence[int]) -> AnyStep | None:

@@ -7,9 +7,9 @@ from p2pgolf.crypto.keys import Identity, is_key
 from p2pgolf.rules.house import Rules, rule_names
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS
 from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.versions import Version1, checked_version
 from p2pgolf.text import distinct_names
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.limits import VERSION
 from p2pgolf.wire.lobby import Seats, Sit
 from p2pgolf.wire.table import Peer, Seat, Table
 
@@ -31,7 +31,7 @@ class _Person:
 
 
 class Seating:
-    """People sit in the order they came, the host first, and the bots after them."""
+    """The host's list of seats. People sit in the order they came, and the bots after them."""
 
     def __init__(self, host: Identity, name: str, terms: Terms, size: int | None = None) -> None:
         self.terms, self.size = terms, size
@@ -86,7 +86,7 @@ class Seating:
         if len(players) < MIN_SEATS:
             raise IllegalMove("a game needs a second player")
         return Table(
-            VERSION,
+            Version1.number,
             self.terms.holes,
             rule_names(self.terms.rules),
             self.terms.locked,
@@ -101,7 +101,7 @@ class Seating:
 
 def check_proposal(table: Table, guest: Identity, host: bytes, terms: Terms, shown: Seats) -> None:
     """Raises Malformed unless this is the very table that the guest sat down to."""
-    table.check()
+    checked_version(table)
     if (table.holes, table.rules) != (terms.holes, rule_names(terms.rules)):
         raise Malformed("its holes or house rules are not the ones that were shown")
     if table.locked != terms.locked:

@@ -26,24 +26,26 @@ from p2pgolf.wire.bodies import (
     Shuffle,
 )
 
-Says = TypeVar("Says", bound=Body)
+BodyType = TypeVar("BodyType", bound=Body)
 
 
-class Step(Generic[Says]):
-    body: type[Says]
+class Step(Generic[BodyType]):
+    """One round of the log. Each peer in `owed` sends one message, whose body is a `body`."""
+
+    body: type[BodyType]
 
     def __init__(self, game: Game, head: bytes) -> None:
         self.game, self.head = game, head
         self.owed = game.roster
 
-    def check(self, peer: int, body: Says) -> None:
+    def check(self, peer: int, body: BodyType) -> None:
         raise NotImplementedError
 
-    def check_together(self, bodies: Mapping[int, Says]) -> tuple[int, str] | None:
+    def check_together(self, bodies: Mapping[int, BodyType]) -> tuple[int, str] | None:
         """A peer, and its fault, that only all the step's messages together can show."""
         return None
 
-    def complete(self, bodies: Mapping[int, Says]) -> list[Event]:
+    def complete(self, bodies: Mapping[int, BodyType]) -> list[Event]:
         raise NotImplementedError
 
     def progress(self, answered: Collection[int]) -> list[Event]:
@@ -54,7 +56,9 @@ class Step(Generic[Says]):
 AnyStep = Step[Any]
 
 
-class Signing(Step[Consent]):
+class SignStep(Step[Consent]):
+    """Every peer signs the table, and discloses its nonce."""
+
     body = Consent
 
     def check(self, peer: int, body: Consent) -> None:
@@ -66,7 +70,7 @@ class Signing(Step[Consent]):
         return self.game.start([bodies[peer].nonce for peer in self.owed])
 
 
-class _Making(Step[Says]):
+class _DeckStep(Step[BodyType]):
     def __init__(self, game: Game, head: bytes, batch: Batch) -> None:
         super().__init__(game, head)
         self.batch, self.deck = batch, batch.deck
@@ -80,7 +84,9 @@ class _Making(Step[Says]):
         return [Shuffling(deck.number, self.batch.purpose, deck.size, *seats)]
 
 
-class Committing(_Making[Commit]):
+class CommitStep(_DeckStep[Commit]):
+    """Every peer commits to its seed for a new deck, and gives its share of the deck's key."""
+
     body = Commit
 
     def check(self, peer: int, body: Commit) -> None:
@@ -94,7 +100,9 @@ class Committing(_Making[Commit]):
         return self._shown(answered, (), ())
 
 
-class Mixing(_Making[Shuffle]):
+class ShuffleStep(_DeckStep[Shuffle]):
+    """One peer shuffles the deck that the peer before it has passed on."""
+
     body = Shuffle
 
     def __init__(self, game: Game, head: bytes, batch: Batch) -> None:
@@ -110,7 +118,9 @@ class Mixing(_Making[Shuffle]):
         return self._shown(self.deck.peers, self.deck.shuffled, ())
 
 
-class Proving(_Making[Prove]):
+class ProveStep(_DeckStep[Prove]):
+    """Every peer proves that its shuffle only reordered and masked the cards."""
+
     body = Prove
 
     def check(self, peer: int, body: Prove) -> None:
@@ -126,7 +136,9 @@ class Proving(_Making[Prove]):
         return self._shown(self.deck.peers, self.deck.peers, answered) if answered else []
 
 
-class Readying(Step[Ready]):
+class ReadyStep(Step[Ready]):
+    """Between holes, every peer says whether to go on or to finish."""
+
     body = Ready
 
     def check(self, peer: int, body: Ready) -> None:
@@ -144,7 +156,7 @@ class Readying(Step[Ready]):
         return [Awaiting(self.game.seats(missing), "next")] if missing else []
 
 
-class Opening(Step[Shares]):
+class OpenStep(Step[Shares]):
     """Opens positions for everyone; or, leaving out the `drawer`, for that peer alone."""
 
     body = Shares
@@ -156,7 +168,7 @@ class Opening(Step[Shares]):
         self.owed = tuple(peer for peer in game.roster if peer != drawer)
         self.batch = game.batch_at(positions[0])
         self.places = self.batch.places(positions)
-        self._private = drawer is not None
+        self._drawn = None if drawer is None else positions[0]
 
     def check(self, peer: int, body: Shares) -> None:
         self.batch.deck.check_shares(self.head, peer, self.places, body.shares)
@@ -165,12 +177,12 @@ class Opening(Step[Shares]):
         deck = self.batch.deck
         for peer, body in bodies.items():
             deck.add_shares(peer, self.places, body.shares)
-        if self._private:
-            return self.game.hole.peeked()
+        if self._drawn is not None:
+            return self.game.draw(self._drawn)
         return self.game.hole.open([self.batch.cards[deck.card_at(at)] for at in self.places])
 
 
-class Moving(Step[Play]):
+class MoveStep(Step[Play]):
     """One seat's move, or everyone's opening flips."""
 
     body = Play
@@ -235,7 +247,9 @@ def _read_move(text: str) -> Move:
     return move
 
 
-class Revealing(Step[Seeds]):
+class RevealStep(Step[Seeds]):
+    """Every peer discloses its seeds for the hole, which turns over the remaining cards."""
+
     body = Seeds
 
     def __init__(self, game: Game, head: bytes, positions: Sequence[int]) -> None:
@@ -271,8 +285,8 @@ class Revealing(Step[Seeds]):
         ]
 
 
-class Closing(Step[Close]):
-    """Only a later signature ties a change to its step; without one, anyone could move it."""
+class CloseStep(Step[Close]):
+    """Signs the head of a game that a change has ended, or anyone could move that change."""
 
     body = Close
 

@@ -111,11 +111,11 @@ def _has_table(db: sqlite3.Connection) -> bool:
 
 
 def _check(record: Path, when: datetime, before_checking: Callable[[], None]) -> Recorded:
-    from p2pgolf.session.review import Review
+    from p2pgolf.session.reader import RecordReader
     from p2pgolf.wire.limits import MAX_RECORD
 
     with record.open("rb") as file:
-        review = Review(file.read(MAX_RECORD + 1))
+        review = RecordReader(file.read(MAX_RECORD + 1))
     before_checking()
     left = [event for events in review for event in events if isinstance(event, Withdrew)]
     table, match = review.log.game.table, review.log.game.match

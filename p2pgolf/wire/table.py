@@ -6,20 +6,25 @@ from p2pgolf.rules.house import Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS
 from p2pgolf.text import NAME_BYTES, distinct_names
 from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, encode
-from p2pgolf.wire.limits import VERSION
 
 
 class Peer(Frame, frozen=True):
+    """One program at the table."""
+
     key: Hash
     nonce_hash: Hash
 
 
 class Seat(Frame, frozen=True):
+    """One player, and the peer that plays for them."""
+
     name: str
     peer: Count
 
 
 class Table(Frame, frozen=True, tag=1):
+    """The terms and players of one game. Its hash is the game's id."""
+
     version: Count
     holes: Count
     rules: tuple[str, ...]
@@ -51,8 +56,7 @@ class Table(Frame, frozen=True, tag=1):
         return next((number for number, peer in enumerate(self.peers) if peer.key == key), None)
 
     def check(self) -> None:
-        if self.version != VERSION:
-            raise Malformed(f"the table speaks protocol {self.version}; this copy speaks {VERSION}")
+        """Raises Malformed unless the terms, seats and keys are valid."""
         if not 1 <= self.holes <= MAX_HOLES:
             raise Malformed(f"a game has 1 to {MAX_HOLES} holes")
         if list(self.rules) != sorted(set(self.rules) & set(Rule)):

@@ -71,9 +71,9 @@ def probe_a_game(delay):
 
 def main(notes, delay, *arguments):
     if arguments[0] == "verify":
-        from p2pgolf.session.review import Review
+        from p2pgolf.session.reader import RecordReader
 
-        before(Review, "__init__", lambda *_: mark("Started"))
+        before(RecordReader, "__init__", lambda *_: mark("Started"))
     else:
         probe_a_game(float(delay))
     status = run(list(arguments))

@@ -28,19 +28,19 @@ def restock_and_resignation():
 
 @cache
 def unfinished():
-    return Room().run_to(steps.Moving)
+    return Room().run_to(steps.MoveStep)
 
 
 @cache
 def ended_by_resignation():
-    room = Room().run_to(steps.Moving)
+    room = Room().run_to(steps.MoveStep)
     room.do(1, room[1].resign())
     return room.run()
 
 
 @cache
 def ben_cheats():
-    room = Room().run_to(steps.Moving)
+    room = Room().run_to(steps.MoveStep)
     room.deliver()
     room.hand(1, 0, room.message(1, b"nonsense", seen_by=0))
     return room

@@ -93,7 +93,7 @@ def test_a_deal_counts_once_even_in_a_seeded_game_under_another_id():
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0), (0, 0, 1, 1, 0)])
 def test_a_deck_that_any_copy_reveals_is_not_unrevealed(order):
-    room, sample = Room().run_to(steps.Moving), Sample()
+    room, sample = Room().run_to(steps.MoveStep), Sample()
     copies = room[0].record(), room.run()[0].record()
     for copy in order:
         sample.add_record(copies[copy])

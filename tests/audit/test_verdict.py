@@ -7,7 +7,7 @@ import pytest
 
 from p2pgolf.audit.verdict import BadRecord, Damaged, Unreadable, check, read
 from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.frames import Change, Message, Proof
 from p2pgolf.wire.limits import MAX_RECORD
@@ -32,7 +32,7 @@ def standing_before_each_frame(record):
     Yields a frame's number, and a function that carries on from there in another record. That
     leaves the shared log as it was, unless the other record's frame is wrongly accepted.
     """
-    review = Review(record)
+    review = RecordReader(record)
     frames = iter(review)
 
     def carry_on(other):

@@ -7,7 +7,15 @@ from p2pgolf.crypto.deck import Deck
 from p2pgolf.crypto.group import SIZE, G
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.shuffler import Shuffler
-from p2pgolf.session.steps import Committing, Mixing, Moving, Opening, Proving, Revealing, Signing
+from p2pgolf.session.steps import (
+    CommitStep,
+    MoveStep,
+    OpenStep,
+    ProveStep,
+    RevealStep,
+    ShuffleStep,
+    SignStep,
+)
 from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Seeds, Shares, Shuffle
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import Ballot, Change, Choice, Phase, Proof, Request
@@ -53,15 +61,15 @@ def tampering(does):
     def acting(function):
         def act(liar, step):
             body = liar.truth(step)
-            if isinstance(step, Mixing):
+            if isinstance(step, ShuffleStep):
                 liar.announce()
                 cards = elgamal.read_cards(body.cards, step.deck.size)
                 return Shuffle(elgamal.write_cards(function(cards, step.deck)))
-            return liar.claim(body) if isinstance(step, Proving) else body
+            return liar.claim(body) if isinstance(step, ProveStep) else body
 
         return act
 
-    return cheat(does, Proving, UNPROVED_SHUFFLE, acting)
+    return cheat(does, ProveStep, UNPROVED_SHUFFLE, acting)
 
 
 def forgery(does, reason):
@@ -69,7 +77,7 @@ def forgery(does, reason):
 
     def acting(function):
         def act(liar, step):
-            if isinstance(step, Moving) and _at_turn(step) and liar.others and not liar.forged:
+            if isinstance(step, MoveStep) and _at_turn(step) and liar.others and not liar.forged:
                 liar.forge(*function(liar, liar.others[0]))
             return liar.truth(step)
 
@@ -114,12 +122,12 @@ def _shifted(data, by):
 # The table and the keys.
 
 
-@lie("disclose another nonce, to steer the table code", Signing, "disclosed a false nonce")
+@lie("disclose another nonce, to steer the table code", SignStep, "disclosed a false nonce")
 def false_nonce(liar, step):
     return Consent(digest("cheat", liar.identity.nonce))
 
 
-@lie("send a key that cancels the others, to read the deck alone", Committing, UNPROVED_KEY)
+@lie("send a key that cancels the others, to read the deck alone", CommitStep, UNPROVED_KEY)
 def rogue_key(liar, step):
     if theirs := [data[SIZE : 2 * SIZE] for data in _commits(liar)]:
         data = liar.truth(step).data
@@ -128,14 +136,14 @@ def rogue_key(liar, step):
     return None
 
 
-@lie("pass off another player's key and proof as mine", Committing, UNPROVED_KEY)
+@lie("pass off another player's key and proof as mine", CommitStep, UNPROVED_KEY)
 def copied_key(liar, step):
     return next(map(Commit, _commits(liar)), None)
 
 
-@lie("sign my key and proof from another game for this one", Committing, UNPROVED_KEY)
+@lie("sign my key and proof from another game for this one", CommitStep, UNPROVED_KEY)
 def replayed_key(liar, step):
-    deck, own_seed = step.deck, liar.voice.shuffler(step.batch).seed
+    deck, own_seed = step.deck, liar.local.shuffler(step.batch).seed
     other = Deck(digest("cheat", deck.game), deck.number, deck.head, deck.size, deck.peers)
     return Commit(Shuffler(other, liar.peer, liar.identity.secret, own_seed).commit())
 
@@ -158,12 +166,12 @@ def stacked_deck(cards, deck):
     return _in_known_order(deck)
 
 
-@lie("leave a card out of my shuffle", Mixing, "sent a list of the wrong length")
+@lie("leave a card out of my shuffle", ShuffleStep, "sent a list of the wrong length")
 def missing_card(liar, step):
     return Shuffle(liar.truth(step).cards[2 * SIZE :])
 
 
-@lie("mark a card with a point outside the group", Mixing, "sent a point outside the group")
+@lie("mark a card with a point outside the group", ShuffleStep, "sent a point outside the group")
 def bad_point(liar, step):
     return Shuffle(_shifted(liar.truth(step).cards, ORDER_TWO))
 
@@ -171,44 +179,44 @@ def bad_point(liar, step):
 # The seeds.
 
 
-@cheat("shuffle in a way that my seed does not give", Revealing, "made a shuffle that differs")
+@cheat("shuffle in a way that my seed does not give", RevealStep, "made a shuffle that differs")
 def unseeded_shuffle(liar, step):
-    if isinstance(step, Mixing | Proving):
+    if isinstance(step, ShuffleStep | ProveStep):
         liar.announce()
         secret = liar.identity.secret
         shuffler = Shuffler(step.deck, liar.peer, secret, digest("cheat", secret, step.deck.head))
-        if isinstance(step, Mixing):
+        if isinstance(step, ShuffleStep):
             return Shuffle(shuffler.shuffle())
         return Prove(shuffler.prove(step.head))
-    return liar.claim(liar.truth(step)) if isinstance(step, Revealing) else liar.truth(step)
+    return liar.claim(liar.truth(step)) if isinstance(step, RevealStep) else liar.truth(step)
 
 
-@cheat("use a key that my seed does not give", Revealing, "used a key that did not come from")
+@cheat("use a key that my seed does not give", RevealStep, "used a key that did not come from")
 def unseeded_key(liar, step):
     game = step.game
     for batch in filter(None, [game.making, *game.batches_of_hole()]):
         liar.announce()
-        shuffler = liar.voice.shuffler(batch)
+        shuffler = liar.local.shuffler(batch)
         shuffler._x = seed.key_share(shuffler.seed) + 1
-    return liar.claim(liar.truth(step)) if isinstance(step, Revealing) else liar.truth(step)
+    return liar.claim(liar.truth(step)) if isinstance(step, RevealStep) else liar.truth(step)
 
 
-@lie("reveal another seed than the one I committed to", Revealing, "revealed a seed that it had")
+@lie("reveal another seed than the one I committed to", RevealStep, "revealed a seed that it had")
 def false_seed(liar, step):
     return Seeds(tuple(digest("cheat", true) for true in liar.truth(step).seeds))
 
 
-# Opening cards.
+# OpenStep cards.
 
 
-@lie("send a false share, to change a card as it turns over", Opening, FALSE_SHARE)
+@lie("send a false share, to change a card as it turns over", OpenStep, FALSE_SHARE)
 def false_share(liar, step):
     return Shares(_shifted(liar.truth(step).shares, G))
 
 
 @lie(
     "sign my share of an earlier card for this one",
-    Opening,
+    OpenStep,
     FALSE_SHARE,
     when=lambda step: len(step.places) == 1 and step.game.hole.turn is not None,
 )
@@ -217,14 +225,14 @@ def replayed_share(liar, step):
     return [body for body in bodies if isinstance(body, Shares)][-1]
 
 
-@cheat("draw a card, and pass it off as another", Moving, FALSE_SHARE)
+@cheat("draw a card, and pass it off as another", MoveStep, FALSE_SHARE)
 def false_draw(liar, step):
-    if not isinstance(step, Moving) or _at_flips(step):
+    if not isinstance(step, MoveStep) or _at_flips(step):
         return liar.truth(step)
     if _at_turn(step):
         return Play(("draw",), b"")
     batch, (place,) = step.held
-    shuffler = liar.voice.shuffler(batch)
+    shuffler = liar.local.shuffler(batch)
     drawn = shuffler.peek(place)
     wanted = (drawn - 1) % batch.deck.size
     difference = group.subtract(elgamal.card_point(drawn), elgamal.card_point(wanted))
@@ -234,45 +242,47 @@ def false_draw(liar, step):
 # Moves.
 
 
-@lie("turn up three cards", Moving, "sent a move that the game does not have", when=_at_flips)
+@lie("turn up three cards", MoveStep, "sent a move that the game does not have", when=_at_flips)
 def third_flip(liar, step):
     return Play(("flip 1 2 3",) * len(step.seats[liar.peer]), b"")
 
 
-@lie("flip more cards on my turn", Moving, "made an illegal move, flip 5 6", when=_at_turn)
+@lie("flip more cards on my turn", MoveStep, "made an illegal move, flip 5 6", when=_at_turn)
 def late_flip(liar, step):
     return Play(("flip 5 6",), b"")
 
 
-@lie("take the discard and throw it back", Moving, "sent the wrong number of moves", when=_at_turn)
+@lie(
+    "take the discard and throw it back", MoveStep, "sent the wrong number of moves", when=_at_turn
+)
 def take_and_discard(liar, step):
     return Play(("take 1", "discard"), b"")
 
 
-@cheat("draw when it is not my turn", Moving, "sent a message out of turn", unasked=True)
+@cheat("draw when it is not my turn", MoveStep, "sent a message out of turn", unasked=True)
 def out_of_turn(liar, step):
     if liar.peer in step.owed:
         return liar.truth(step)
-    return liar.claim(Play(("draw",), b"")) if isinstance(step, Moving) else None
+    return liar.claim(Play(("draw",), b"")) if isinstance(step, MoveStep) else None
 
 
-@lie("sign bytes that mean nothing", Moving, "sent a message that does not fit", when=_at_turn)
+@lie("sign bytes that mean nothing", MoveStep, "sent a message that does not fit", when=_at_turn)
 def gibberish(liar, step):
     return b"\xc1 fore!"
 
 
-@cheat("sign two moves for one turn", Moving, "signed two different messages")
+@cheat("sign two moves for one turn", MoveStep, "signed two different messages")
 def two_messages(liar, step):
     return _both_moves(liar, step, liar.others, liar.others)
 
 
-@cheat("tell one player one move, and the rest another", Moving, "signed two different messages")
+@cheat("tell one player one move, and the rest another", MoveStep, "signed two different messages")
 def two_faced(liar, step):
     return _both_moves(liar, step, liar.others[:1], liar.others[1:])
 
 
 def _both_moves(liar, step, told_one, told_other):
-    if not (isinstance(step, Moving) and _at_turn(step)):
+    if not (isinstance(step, MoveStep) and _at_turn(step)):
         return liar.truth(step)
     liar.claim(Play(("draw",), b""), told_one)
     return liar.claim(Play(("take 1",), b""), told_other)

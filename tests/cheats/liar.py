@@ -32,9 +32,9 @@ class Liar(Session):
         self.cheat, self.identity = cheat, identity
         self.forged = []  # frames that name nobody, each with the step at which it was sent
         self._claims = {}  # by head: each message, and the peers that are to get it
-        self._links, self._outbox, self._announced = [], [], False
-        self.voice = self.replica.voice
-        self.truth, self.voice.answer = self.voice.answer, self._answer
+        self._links, self._unsent, self._announced = [], [], False
+        self.local = self.replica.local
+        self.truth, self.local.answer = self.local.answer, self._answer
 
     @property
     def others(self):
@@ -52,18 +52,18 @@ class Liar(Session):
         claim = self.message(body), to or self.others
         self.announce()
         self._claims.setdefault(self.log.head, []).append(claim)
-        self._outbox.append(claim)
+        self._unsent.append(claim)
 
     def forge(self, *frames):
         self.announce()
         self.forged += [(self.log.step, frame) for frame in frames]
-        self._outbox += [(frame, self.others) for frame in frames]
+        self._unsent += [(frame, self.others) for frame in frames]
 
     def announce(self):
         """Tells the table what is coming, for the sake of anyone who is watching."""
         if not self._announced and not self.withdrawn:
             self._announced = True
-            self._talk.say(f"Watch this: I {self.cheat.does}.", self._gossip.next_beat(), self._now)
+            self._chat.say(f"Watch this: I {self.cheat.does}.", self._gossip.next_beat(), self._now)
 
     def linked(self, key):
         self._links.append(key)
@@ -75,7 +75,7 @@ class Liar(Session):
 
     def tick(self, now):
         if not self.over:  # no note asks for a claim that was lost
-            self._outbox += self._claims.get(self.log.head, [])
+            self._unsent += self._claims.get(self.log.head, [])
         return super().tick(now)
 
     def _answer(self, step):
@@ -83,16 +83,16 @@ class Liar(Session):
             return None
         return self.cheat.act(self, step)
 
-    def _settle(self):
+    def _advance(self):
         step = self.log.due
         if self.cheat.unasked and step and self.peer not in step.owed and not self.over:
             self._answer(step)
-        outcome = super()._settle()
+        outcome = super()._advance()
         outcome.send = [(key, data) for key, data in outcome.send if not self._gives_away(data)]
-        for frame, peers in self._outbox:
+        for frame, peers in self._unsent:
             keys = [key for key in self._links if self.table.peer_with(key) in peers]
             outcome.send += [(key, encode(frame)) for key in keys]
-        self._outbox = []
+        self._unsent = []
         return outcome
 
     def _gives_away(self, data):

@@ -4,7 +4,7 @@ import pytest
 
 from p2pgolf.audit.verdict import Damaged, check
 from p2pgolf.session.events import Cheated, Said
-from p2pgolf.session.steps import Moving
+from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import Play
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
@@ -102,7 +102,7 @@ def test_a_forged_shuffle_is_caught_before_any_card_is_dealt():
 
 
 def test_a_message_sent_again_unchanged_is_only_a_copy():
-    den = Den(2).run_to(Moving)
+    den = Den(2).run_to(MoveStep)
     for step in range(den[0].log.step):
         for message in den[0].log.messages_at(step).values():
             den.hand(1, 0, message)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from p2pgolf.audit.verdict import Damaged, check
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.events import Cheated
-from p2pgolf.session.steps import Moving
+from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import Play
 from p2pgolf.wire.codec import decode, encode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
@@ -51,7 +51,7 @@ def test_no_choice_of_an_honest_peers_messages_is_a_proof():
         den.start(HONEST)
         den.rejoin(HONEST)
     den.idle = {2}
-    den.run(lambda: isinstance(den[0].log.due, Moving) and den[0].log.missing == [2])
+    den.run(lambda: isinstance(den[0].log.due, MoveStep) and den[0].log.missing == [2])
     den.do(2, den[2].resign())
     den.run(lambda: not den.queue and any(den[HONEST].view(HONEST).turns))
     log, messages = den[HONEST].log, signed_by_honest(den)
@@ -89,7 +89,7 @@ def test_a_resumed_peer_cannot_be_led_down_another_history():
 
 
 def test_a_move_put_in_an_honest_peers_mouth_only_closes_the_link():
-    den = Den(2).run_to(Moving)
+    den = Den(2).run_to(MoveStep)
     den.run(lambda: HONEST in den[0].log.messages_at(6))
     altered = replace(den[0].log.messages_at(6)[HONEST], body=encode(Play(("flip 1 2 3",), b"")))
     for frame in altered, Proof((altered,)), den.sign(altered, by=0):
@@ -99,7 +99,7 @@ def test_a_move_put_in_an_honest_peers_mouth_only_closes_the_link():
 
 
 def test_a_majority_can_drop_an_honest_peer_but_not_call_it_a_cheat():
-    den = Den(3).run_to(Moving)
+    den = Den(3).run_to(MoveStep)
     den.deliver()
     for peer in 0, 2:  # without waiting out their patience
         replica = den[peer].replica

@@ -6,7 +6,7 @@ import pytest
 
 from p2pgolf.crypto import group, seed
 from p2pgolf.rules.hole import Open, Peek, Reveal
-from p2pgolf.session.steps import Moving
+from p2pgolf.session.steps import MoveStep
 from tests.cheats.den import Den, steadily, through_the_stock
 from tests.cheats.spy import Spy, pieces
 
@@ -106,7 +106,7 @@ def test_all_other_peers_together_open_no_card_before_the_rules_do():
 @pytest.fixture
 def holding_a_card():
     den = Stakeout(2, watched=[1])
-    return den.run(lambda: isinstance(den[1].log.due, Moving) and den[1].view(1).held)
+    return den.run(lambda: isinstance(den[1].log.due, MoveStep) and den[1].view(1).held)
 
 
 def test_the_same_spy_with_every_secret_opens_every_card(holding_a_card):
@@ -127,7 +127,7 @@ def test_the_stakeout_notices_a_leak(holding_a_card, leak):
     den = holding_a_card
     game = den[1].log.game
     own_seed, cards = (
-        den[1].replica.voice.shuffler(game.batches[0]).seed,
+        den[1].replica.local.shuffler(game.batches[0]).seed,
         game.batches[0].deck.cards,
     )
     x = seed.key_share(own_seed)

@@ -38,7 +38,7 @@ def journals(home):
 
 def test_a_game_is_filed_with_its_scored_holes_and_is_neither_game_nor_win(p2pgolf, abandon, home):
     room = Room(holes=2)
-    room.run(lambda: room[1].log.game.match.scorecard).run_to(steps.Moving, peer=1)
+    room.run(lambda: room[1].log.game.match.scorecard).run_to(steps.MoveStep, peer=1)
     [scores] = room[1].log.game.match.scorecard
     save_seat(home, room, 1)
     status, filed = abandon()
@@ -55,7 +55,7 @@ def test_a_game_is_filed_with_its_scored_holes_and_is_neither_game_nor_win(p2pgo
 
 
 def dropped():
-    room = Room(peers=3).run_to(steps.Moving)
+    room = Room(peers=3).run_to(steps.MoveStep)
     room.isolate(1)
     room.idle = {1}
     room.run(lambda: all(room[peer].overdue for peer in (0, 2)))
@@ -67,14 +67,14 @@ def dropped():
 
 
 def resigned_unheard():
-    room = Room().run_to(steps.Moving)
+    room = Room().run_to(steps.MoveStep)
     room.isolate(1)
     room.do(1, room[1].resign())
     return room
 
 
 def partner_resigned_and_died():
-    room = Room().run_to(steps.Moving)
+    room = Room().run_to(steps.MoveStep)
     room.deliver()
     room.do(1, room[1].resign())
     room.step()

@@ -190,7 +190,7 @@ def test_a_game_that_ended_before_it_was_signed_is_explained(p2pgolf, tmp_path, 
 
 @pytest.mark.parametrize("peers", [1, 2])
 def test_a_game_ended_by_a_resignation_has_its_hole_too(p2pgolf, tmp_path, peers):
-    room = Room(peers, bots=2 - peers).run_to(steps.Moving)
+    room = Room(peers, bots=2 - peers).run_to(steps.MoveStep)
     room.do(peers - 1, room[peers - 1].resign())
     code, out, _ = p2pgolf("verify", saved(room.run(), tmp_path / "a.golf"), "--hole", 1)
     assert code == 0 and ("Nobody won." if peers == 1 else "Ann won.") in out

@@ -8,8 +8,8 @@ from operator import or_
 from msgspec.structs import replace
 
 from p2pgolf.session.log import Cheat, Log
-from p2pgolf.session.review import Review
-from p2pgolf.session.steps import Moving, Readying
+from p2pgolf.session.reader import RecordReader
+from p2pgolf.session.steps import MoveStep, ReadyStep
 from p2pgolf.wire import bodies, hello, lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
 from p2pgolf.wire.frames import Change, GameFrame, Message, Proof
@@ -34,10 +34,10 @@ _KINDS = (GameFrame, bodies.Body, _RECORDED, _tagged_in(hello), _tagged_in(lobby
 def _games():
     """A game with a resignation and one with a cheat, really signed, on the stand-in deck."""
     with stand_in_deck():
-        resigned = Room(3, rules=["jokers"]).run_to(Moving)
+        resigned = Room(3, rules=["jokers"]).run_to(MoveStep)
         resigned.do(1, resigned[1].say("fore"))
         resigned.do(2, resigned[2].resign())
-        cheated = Room(2, bots=1).run_to(Moving)
+        cheated = Room(2, bots=1).run_to(MoveStep)
         cheated.hand(1, 0, cheated.message(1, b"fore", seen_by=0))
         return resigned.run(), cheated.run()
 
@@ -69,7 +69,7 @@ def frame(data):
 @cache
 def _steps():
     """One step of each shape from a game on the real deck: the log before it, and its messages."""
-    room = Room(2, holes=2, rules=["flip-on-discard"]).run_to(Readying)
+    room = Room(2, holes=2, rules=["flip-on-discard"]).run_to(ReadyStep)
     room.run(lambda: room[0].log.game.match.hole)
     log, steps = Log(room.table), {}
     for messages in room[0].log.entries:
@@ -119,7 +119,7 @@ def record(data):
         spoilt = choices.spoil_bytes(true)
     for candidate in data, spoilt:
         with stand_in_deck(), suppress(Malformed, NotARecord):
-            review = Review(candidate)
+            review = RecordReader(candidate)
             list(review)
             assert review.log.record(review.cheat) == candidate
             assert review.cheat is None or review.cheat.peer == 1

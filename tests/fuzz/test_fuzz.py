@@ -9,7 +9,7 @@ import pytest
 
 from p2pgolf.crypto import share_proof
 from p2pgolf.session import log
-from p2pgolf.session.steps import Moving
+from p2pgolf.session.steps import MoveStep
 from p2pgolf.session.withdrawal import agreement
 from p2pgolf.wire import codec
 from p2pgolf.wire.frames import Ballot, Change, Chat, Message, Note, Phase, Request
@@ -68,7 +68,7 @@ def _flood(room, n):
 def test_a_seated_liars_flood_stops_costing_memory_disk_and_screen():
     costs = []
     with stand_ins():
-        room = Room(3).run_to(Moving)
+        room = Room(3).run_to(MoveStep)
         for burst in range(100, 200), range(200, 600):
             for frame in (it for n in burst for it in _flood(room, n)):
                 room.hand(1, 0, room.sign(frame))

@@ -16,7 +16,6 @@ from p2pgolf.net.links.stream import Stream
 from p2pgolf.net.links.tls import dialling_context
 from p2pgolf.net.network import Network
 from p2pgolf.wire.hello import TableSummary
-from p2pgolf.wire.limits import VERSION
 from p2pgolf.wire.table import Peer, Seat, Table
 
 PATIENCE = 30
@@ -36,7 +35,7 @@ def summary(name="Kitchen", players=("Ann",), seats=None, started=False):
 
 def table_of(ends, locked=False):
     peers = tuple(Peer(end.key, end.identity.nonce_hash) for end in ends)
-    return Table(VERSION, 9, (), locked, peers, tuple(Seat("Ann", n) for n in range(len(ends))))
+    return Table(1, 9, (), locked, peers, tuple(Seat("Ann", n) for n in range(len(ends))))
 
 
 async def until(condition):

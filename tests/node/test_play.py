@@ -9,9 +9,9 @@ from p2pgolf.node.events import CaughtUp, Notice, Rejected, Seated
 from p2pgolf.node.plans import Host, Resume, Watch
 from p2pgolf.rules.events import Dealt, Flipped, Withdrew
 from p2pgolf.session.events import Asked, Ended, Overdue, Paused, Said, Started, Voted
-from p2pgolf.session.outcome import Outcome
+from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
-from p2pgolf.session.steps import Revealing
+from p2pgolf.session.steps import RevealStep
 from p2pgolf.store.files import StoreError
 from p2pgolf.store.journal import Journal
 from p2pgolf.wire.codec import Malformed, decode
@@ -139,7 +139,7 @@ async def test_an_unconfirmed_result_is_kept_and_resume_delivers_it(peers, monke
 
     def missing_the_last_message(session, key, frame):
         message = decode(frame, GameFrame)
-        last = isinstance(session.log.due, Revealing) and isinstance(message, Message)
+        last = isinstance(session.log.due, RevealStep) and isinstance(message, Message)
         return Outcome() if deaf and last and session.seat else receive(session, key, frame)
 
     monkeypatch.setattr(Session, "receive", missing_the_last_message)

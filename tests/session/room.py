@@ -10,7 +10,6 @@ from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Message
-from p2pgolf.wire.limits import VERSION
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import Peer, Seat, Table
 
@@ -21,11 +20,11 @@ def identity(name):
     return Identity(hashlib.sha256(str(name).encode()).digest())
 
 
-def make_table(identities, bots=0, holes=1, rules=()):
+def make_table(identities, bots=0, holes=1, rules=(), version=1):
     peers = tuple(Peer(it.key, it.nonce_hash) for it in identities)
     owners = [*range(len(peers)), *[0] * bots]
     seats = tuple(Seat(name, peer) for name, peer in zip(NAMES, owners, strict=False))
-    return Table(VERSION, holes, tuple(sorted(rules)), False, peers, seats)
+    return Table(version, holes, tuple(sorted(rules)), False, peers, seats)
 
 
 def briskly(view, rng):
@@ -102,6 +101,8 @@ class Room:
         keys = [it.key for it in self.identities]
         self.journals[peer] += outcome.save
         self.updates[peer] += outcome.updates
+        if outcome.ended:
+            self.updates[peer].append(self[peer].ending())
         sent = [(peer, keys.index(key), frame) for key, frame in outcome.send]
         self.sent += sent
         self.queue += [item for item in sent if item[:2] in self.links]

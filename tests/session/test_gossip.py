@@ -81,7 +81,7 @@ def test_forged_chat_and_notes_are_junk():
 
 
 def test_a_stream_of_notes_gets_few_answers():
-    room = Room().run_to(steps.Proving)
+    room = Room().run_to(steps.ProveStep)
     note, room.sent = first_note(room, 1), []
     for _ in range(200):
         room.hand(1, 0, note)
@@ -90,7 +90,7 @@ def test_a_stream_of_notes_gets_few_answers():
 
 
 def test_a_note_that_lies_cannot_silence_a_resumed_peer():
-    room = Room().run_to(steps.Mixing)
+    room = Room().run_to(steps.ShuffleStep)
     lie = room.sign(replace(first_note(room, 1), step=999))
     room.kill(0)
     room.start(0)
@@ -126,7 +126,7 @@ def test_an_idle_seat_is_warned_before_it_can_be_dropped():
 
 
 def test_one_of_two_can_only_pause():
-    room = Room().run_to(steps.Mixing)
+    room = Room().run_to(steps.ShuffleStep)
     room.kill(1)
     room.wait(12)
     assert room.events(0, Paused) == [
@@ -138,13 +138,13 @@ def test_one_of_two_can_only_pause():
 
 
 def test_our_own_sleep_is_not_held_against_the_others():
-    room = Room(peers=3).run_to(steps.Mixing)
+    room = Room(peers=3).run_to(steps.ShuffleStep)
     room.do(0, room[0].tick(3600))
     assert room[0].overdue == room[0].unreachable == ()
 
 
 def test_a_bot_cannot_be_dropped_apart_from_its_host():
-    room = Room(peers=3, bots=1).run_to(steps.Mixing)
+    room = Room(peers=3, bots=1).run_to(steps.ShuffleStep)
     with pytest.raises(IllegalMove, match="Dee is a bot on your computer"):
         room[0].drop(3)
     with pytest.raises(IllegalMove, match="Dee is a bot that leaves only with Ann, who has not"):
@@ -186,3 +186,20 @@ def test_a_move_made_in_a_silence_is_signed_once_a_note_is_heard():
     room.rejoin(1)
     room.deliver()
     assert room[0].log.step > step
+
+
+def test_an_old_copy_of_a_seat_is_heard_again_after_a_later_copy_has_run():
+    room = Room()
+    first, journal = room[1], list(room.journals[1])
+    room.kill(1)
+    room.start(1)
+    room.rejoin(1)
+    room.do(1, room[1].say("from the copy"))
+    room.deliver()
+    room.kill(1)
+    room.sessions[1], room.journals[1] = first, journal
+    room.rejoin(1)
+    room.deliver()
+    room.do(1, first.say("from the laptop"))
+    room.deliver()
+    assert [said.text for said in room.events(0, Said)] == ["from the copy", "from the laptop"]

@@ -4,7 +4,7 @@ import pytest
 
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated
-from p2pgolf.session.steps import Moving
+from p2pgolf.session.steps import MoveStep
 from p2pgolf.session.withdrawal.agreement import State
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Phase, Stand
@@ -29,7 +29,7 @@ def vote_against_1(room, head):
 
 
 def test_a_peer_that_backs_a_change_is_not_overdue_and_the_stuck_table_names_its_subject():
-    room = Room(3).run_to(Moving)
+    room = Room(3).run_to(MoveStep)
     room.run(lambda: room[0].due and room[0].log.missing == [0])
     room.idle, change = {1, LIAR}, resignation(room, LIAR)
     room.kill(LIAR)
@@ -48,7 +48,7 @@ def test_a_peer_that_backs_a_change_is_not_overdue_and_the_stuck_table_names_its
 
 
 def test_a_peer_that_has_accepted_signs_no_message_until_the_choice():
-    room = Room(3).run_to(Moving)
+    room = Room(3).run_to(MoveStep)
     room.deliver()
     change, step = vote_against_1(room, room[0].log.head), room[0].log.step
     room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
@@ -98,7 +98,7 @@ def test_a_promise_does_not_lead_a_peer_to_back_a_change_that_has_since_lapsed()
 @pytest.mark.parametrize("number", [2**32 - 8, 2**33 - 8, 2**62, 2**63 - 8])
 @pytest.mark.parametrize("phase", Phase)
 def test_no_ballot_number_blocks_a_withdrawal_once_its_author_has_gone(number, phase):
-    room = Room(3).run_to(Moving)
+    room = Room(3).run_to(MoveStep)
     room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), phase, number + LIAR))
     room.kill(LIAR)
     room.wait(12)
@@ -110,7 +110,7 @@ def test_no_ballot_number_blocks_a_withdrawal_once_its_author_has_gone(number, p
 
 
 def test_a_peer_comes_level_with_one_that_a_liar_drove_up_in_private():
-    room = Room(3).run_to(Moving)
+    room = Room(3).run_to(MoveStep)
     room.isolate(0)
     room.kill(LIAR)
     for rise in range(2, 5):
@@ -125,7 +125,7 @@ def test_a_peer_comes_level_with_one_that_a_liar_drove_up_in_private():
 
 def four_with_a_resignation(lies):
     """Peer 3 resigns. The liar's own stand is kept back, and each peer gets `lies[peer]`."""
-    room = Room(4).run_to(Moving)
+    room = Room(4).run_to(MoveStep)
     room.deliver()
     log, liar = room[0].log, room[LIAR]
     true = Stand(1, log.step, log.head, (), LIAR, UNSIGNED)
@@ -151,7 +151,7 @@ FALSE_STANDS = {
 def keep_the_liar_reachable(room, seconds):
     for _ in range(seconds):
         for peer in 0, 1:
-            room[peer]._gossip.company.heard(LIAR, room[peer]._now)
+            room[peer].presence.heard(LIAR, room[peer]._now)
         room.wait(1)
 
 
@@ -214,7 +214,7 @@ def test_a_ballot_that_begins_no_round_does_not_let_its_author_stall():
 
 
 def test_an_invalid_ballot_is_refused_even_behind_a_higher_one():
-    room = Room(3).run_to(Moving)
+    room = Room(3).run_to(MoveStep)
     room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), Phase.PREPARE, 800 + LIAR))
     vote = vote_against_1(room, room[0].log.head)
     with pytest.raises(Malformed, match="another peer's number"):
@@ -222,7 +222,7 @@ def test_an_invalid_ballot_is_refused_even_behind_a_higher_one():
 
 
 def test_a_peer_whose_resignation_is_spoilt_may_abandon():
-    room = Room(3).run_to(Moving)
+    room = Room(3).run_to(MoveStep)
     room.run(lambda: room[LIAR].due and room[0].log.missing == [LIAR])
     room.deliver()
     room.kill(LIAR)

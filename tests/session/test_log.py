@@ -9,11 +9,11 @@ from p2pgolf.rules.events import Dealt, Drew
 from p2pgolf.rules.moves import Draw
 from p2pgolf.session import steps
 from p2pgolf.session.events import Cheated, Ended, Started
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.bodies import Commit, Consent, Play, Prove, Ready, Seeds, Shares, Shuffle
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Message, Proof
-from p2pgolf.wire.limits import MAX_EARLY
+from p2pgolf.wire.limits import MAX_PENDING
 from p2pgolf.wire.signing import UNSIGNED
 from tests.session.room import Room
 
@@ -27,7 +27,7 @@ def owing(kind, room=None, holding=False):
 
     def there():
         hole = log.game.match.hole
-        on_turn = kind is not steps.Moving or (hole and hole.turn is not None)
+        on_turn = kind is not steps.MoveStep or (hole and hole.turn is not None)
         held = bool(hole and hole.held is not None)
         return isinstance(log.due, kind) and LIAR in log.missing and on_turn and held == holding
 
@@ -36,29 +36,29 @@ def owing(kind, room=None, holding=False):
 
 def verdict(room):
     (live,) = room.events(HONEST, Cheated)
-    assert list(Review(room[HONEST].record()))[-1][-1] == live
+    assert list(RecordReader(room[HONEST].record()))[-1][-1] == live
     return live
 
 
 @pytest.mark.parametrize(
     ("kind", "body", "reason"),
     [
-        (steps.Signing, Consent(bytes(32)), "false nonce"),
-        (steps.Signing, Ready(True), "does not fit the step"),
-        (steps.Signing, b"\xc1", "does not fit the step"),
-        (steps.Committing, Commit(bytes(32) + G + bytes(64)), "key that it cannot prove"),
-        (steps.Mixing, Shuffle(bytes(64 * 52)), "outside the group"),
-        (steps.Proving, Prove(b""), "wrong length"),
-        (steps.Opening, Shares(G + bytes(64)), "false share"),
-        (steps.Moving, Play((), b""), "wrong number of moves"),
-        (steps.Moving, Play(("draw", "draw"), b""), "wrong number of moves"),
-        (steps.Moving, Play(("place 1",), b""), "illegal move, place 1"),
-        (steps.Moving, Play(("DRAW",), b""), "does not have"),
-        (steps.Moving, Play(("take 7",), b""), "does not have"),
-        (steps.Moving, Play(("\x1b[2J",), b""), "does not have"),
-        (steps.Moving, Play(("draw",), b"x"), "does not hold"),
-        (steps.Revealing, Seeds(()), "wrong number of seeds"),
-        (steps.Revealing, Seeds((bytes(32),)), "not committed"),
+        (steps.SignStep, Consent(bytes(32)), "false nonce"),
+        (steps.SignStep, Ready(True), "does not fit the step"),
+        (steps.SignStep, b"\xc1", "does not fit the step"),
+        (steps.CommitStep, Commit(bytes(32) + G + bytes(64)), "key that it cannot prove"),
+        (steps.ShuffleStep, Shuffle(bytes(64 * 52)), "outside the group"),
+        (steps.ProveStep, Prove(b""), "wrong length"),
+        (steps.OpenStep, Shares(G + bytes(64)), "false share"),
+        (steps.MoveStep, Play((), b""), "wrong number of moves"),
+        (steps.MoveStep, Play(("draw", "draw"), b""), "wrong number of moves"),
+        (steps.MoveStep, Play(("place 1",), b""), "illegal move, place 1"),
+        (steps.MoveStep, Play(("DRAW",), b""), "does not have"),
+        (steps.MoveStep, Play(("take 7",), b""), "does not have"),
+        (steps.MoveStep, Play(("\x1b[2J",), b""), "does not have"),
+        (steps.MoveStep, Play(("draw",), b"x"), "does not hold"),
+        (steps.RevealStep, Seeds(()), "wrong number of seeds"),
+        (steps.RevealStep, Seeds((bytes(32),)), "not committed"),
     ],
 )
 def test_a_bad_body_names_its_signer(kind, body, reason):
@@ -74,7 +74,7 @@ def test_a_bad_body_names_its_signer(kind, body, reason):
 
 
 def test_a_drawn_card_needs_its_true_share():
-    room = owing(steps.Moving, Room(player=lambda view, _: view.legal[0]), holding=True)
+    room = owing(steps.MoveStep, Room(player=lambda view, _: view.legal[0]), holding=True)
     room.hand(LIAR, HONEST, room.message(LIAR, Play(("discard",), G + bytes(64)), HONEST))
     assert "false share" in verdict(room).reason
 
@@ -87,7 +87,7 @@ def test_a_message_that_is_not_owed_names_its_signer():
 
 
 def test_messages_for_past_steps_are_compared_with_the_log():
-    room = owing(steps.Mixing)  # step 3: the liar owes this shuffle, but did not owe the last
+    room = owing(steps.ShuffleStep)  # step 3: the liar owes this shuffle, but did not owe the last
     log = room[HONEST].log
     room.hand(LIAR, HONEST, log.entries[0][LIAR])
     assert not room[HONEST].over
@@ -96,7 +96,7 @@ def test_messages_for_past_steps_are_compared_with_the_log():
 
 
 def test_a_second_message_for_a_step_names_its_signer_everywhere():
-    room = owing(steps.Mixing, Room(peers=3))
+    room = owing(steps.ShuffleStep, Room(peers=3))
     first = room[HONEST].log.entries[0][LIAR]
     room.kill(LIAR)
     room.hand(2, HONEST, room.sign(replace(first, body=b"other")))
@@ -109,7 +109,7 @@ def test_a_second_message_for_a_step_names_its_signer_everywhere():
 
 
 def test_a_pair_is_judged_as_a_pair_so_that_all_records_agree():
-    room = owing(steps.Committing)
+    room = owing(steps.CommitStep)
     pair = [room.message(LIAR, body, HONEST) for body in (b"a", b"b")]
     room.hand(LIAR, HONEST, Proof(tuple(pair)))
     assert "two different messages" in verdict(room).reason
@@ -126,7 +126,7 @@ def test_a_shuffle_that_differs_from_its_seed_is_caught_at_the_reveal(monkeypatc
 
 
 def test_an_unsigned_message_is_junk_and_blames_nobody():
-    room = owing(steps.Committing)
+    room = owing(steps.CommitStep)
     forged = room.sign(room.message(LIAR, b"junk", HONEST), by=HONEST)
     for frame in forged, Proof((forged,)), replace(forged, step=99):
         with pytest.raises(Malformed, match="signature"):
@@ -135,15 +135,15 @@ def test_an_unsigned_message_is_junk_and_blames_nobody():
 
 
 def test_a_message_for_a_head_that_we_lack_is_never_blame():
-    room = owing(steps.Committing)
+    room = owing(steps.CommitStep)
     for step in 0, 1, 2, 3:
         room.hand(LIAR, HONEST, room.sign(Message(step, bytes(32), b"", LIAR, UNSIGNED)))
-    room.run_to(steps.Proving)
+    room.run_to(steps.ProveStep)
     assert not room.events(HONEST, Cheated)
 
 
 def test_accusations_that_prove_nothing_change_nothing():
-    room = owing(steps.Mixing)
+    room = owing(steps.ShuffleStep)
     first, second = room[HONEST].log.entries[:2]
     elsewhere = [room.sign(Message(1, bytes(32), body, HONEST, UNSIGNED)) for body in (b"a", b"b")]
     for messages in (
@@ -179,22 +179,22 @@ def test_arrival_order_never_matters():
 
 def test_the_buffer_keeps_each_peers_earliest_messages():
     room = Room()
-    for step in reversed(range(10, 10 + 2 * MAX_EARLY)):
+    for step in reversed(range(10, 10 + 2 * MAX_PENDING)):
         room.hand(LIAR, HONEST, room.sign(Message(step, bytes(32), b"", LIAR, UNSIGNED)))
-    early = room[HONEST].replica._early
+    early = room[HONEST].replica._pending
     kept = sorted(message.step for message, _ in iter(lambda: early.pop(999), None))
-    assert kept == list(range(10, 10 + MAX_EARLY))
+    assert kept == list(range(10, 10 + MAX_PENDING))
 
 
 def test_no_share_is_given_until_every_proof_has_passed():
-    room = owing(steps.Proving)
+    room = owing(steps.ProveStep)
     room.isolate(LIAR)
     room.wait(3)
     said = {
         type(room[HONEST].log.due),
         *(entry.signed[0] for entry in room.journals[HONEST] if entry.signed),
     }
-    assert said == {steps.Proving, 0, 1, 2, 4}
+    assert said == {steps.ProveStep, 0, 1, 2, 4}
 
 
 def test_only_the_drawer_sees_a_drawn_card():
@@ -207,7 +207,7 @@ def test_only_the_drawer_sees_a_drawn_card():
 
 
 def test_every_message_is_saved_durably_before_it_is_sent():
-    room = Room(peers=2).run_to(steps.Opening)
+    room = Room(peers=2).run_to(steps.OpenStep)
     own = [entry[HONEST] for entry in room[HONEST].log.entries if HONEST in entry]
     saved = [entry for entry in room.journals[HONEST] if entry.signed][: len(own)]
     assert saved == [(encode(it), True, (it.step, it.head)) for it in own]

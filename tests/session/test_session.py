@@ -6,9 +6,9 @@ from p2pgolf.rules.events import Dealt, Restocked, Scored
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Draw, Flip, IllegalMove
 from p2pgolf.session import steps
-from p2pgolf.session.code import WORDS, table_code
 from p2pgolf.session.events import Asked, Ended, FinishAsked, HoleChecked, Shuffling, Started
-from p2pgolf.session.review import Review
+from p2pgolf.session.game import WORDS, table_code
+from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed
 from tests.session.room import Room, until_restock
 
@@ -19,7 +19,7 @@ def agree(room):
     playing = [peer for peer, session in room.sessions.items() if not session.withdrawn]
     (record,) = {room[peer].record() for peer in playing}
     (ended,) = {room.events(peer, Ended)[0] for peer in playing}
-    assert list(Review(record))[-1][-1] == ended
+    assert list(RecordReader(record))[-1][-1] == ended
     assert all(session.settled for session in room.sessions.values())
     return ended
 
@@ -55,7 +55,7 @@ def test_a_lone_peers_secret_deals_the_same_cards_however_it_plays():
 def test_the_table_code_depends_on_the_nonces():
     assert len(set(WORDS)) == 64
     assert table_code(b"game", [b"a", b"b"]) != table_code(b"game", [b"a", b"c"])
-    room = Room().run_to(steps.Committing)
+    room = Room().run_to(steps.CommitStep)
     nonces = [it.nonce for it in room.identities]
     assert room.events(0, Started)[0].code == table_code(room.table.game, nonces)
 
@@ -65,12 +65,12 @@ def test_the_next_deck_is_made_while_the_scorecard_is_read():
     room.run(lambda: room[0].between_holes or room[1].between_holes)
     room.idle = {0, 1}
     room.wait(1)
-    assert isinstance(room[0].log.due, steps.Readying)
+    assert isinstance(room[0].log.due, steps.ReadyStep)
     assert all(room[0].view(0).grid)
 
 
 def test_finishing_early_takes_everyone():
-    room = Room(holes=9).run_to(steps.Moving)
+    room = Room(holes=9).run_to(steps.MoveStep)
     room.do(0, room[0].finish())
     room.run(lambda: len(room.events(1, Dealt)) == 2)
     room.do(1, room[1].finish())
@@ -131,7 +131,7 @@ def test_an_old_journal_takes_back_its_own_messages_before_it_signs():
 
 @pytest.mark.parametrize("entry", [0, 1])
 def test_a_damaged_journal_is_refused(entry):
-    room = Room().run_to(steps.Committing)
+    room = Room().run_to(steps.CommitStep)
     frame = room.journals[0][entry].frame
     room.journals[0][entry] = room.journals[0][entry]._replace(
         frame=frame[:-1] + bytes([frame[-1] ^ 1])

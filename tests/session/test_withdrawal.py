@@ -91,7 +91,7 @@ def test_forged_parts_of_an_agreement_are_junk():
 
 
 def test_a_withdrawn_peer_has_no_say():
-    room = Room(peers=4).run_to(steps.Committing)
+    room = Room(peers=4).run_to(steps.CommitStep)
     first = room[0].log.entries[0][3]
     room.do(3, room[3].resign())
     room.run(lambda: room[0].log.cuts)
@@ -108,7 +108,7 @@ def test_a_withdrawn_peer_has_no_say():
 
 
 def test_a_frozen_peer_signs_no_message_and_completes_no_step():
-    room = Room(peers=3).run_to(steps.Committing)
+    room = Room(peers=3).run_to(steps.CommitStep)
     room.deliver()
     room.run(lambda: room[0].due)
     room.idle = {0}
@@ -126,7 +126,7 @@ def test_a_frozen_peer_signs_no_message_and_completes_no_step():
 
 
 def test_a_leaver_cannot_stop_one_frozen_peer_while_the_others_cut():
-    room = Room(peers=3).run_to(steps.Committing)
+    room = Room(peers=3).run_to(steps.CommitStep)
     first = room[0].log.entries[0][2]
     freeze(room, 0, leaver=2)
     room.hand(2, 0, room.sign(replace(first, body=b"")))
@@ -138,7 +138,7 @@ def test_a_leaver_cannot_stop_one_frozen_peer_while_the_others_cut():
 def test_votes_lapse_when_the_log_moves_on():
     room = Room(peers=3)
     room.hand(1, 0, ask(room, 1, 2, head=room[0].log.head))
-    room.run_to(steps.Committing)
+    room.run_to(steps.CommitStep)
     room.hand(1, 0, ask(room, 1, 2, head=room[0].log.heads[0]))
     assert room.events(0, Voted) == [Voted(by=1, against=2, votes=1, needed=2)]
     assert room[0].replica.withdrawal.votes.against(2) == []
@@ -178,14 +178,14 @@ def test_a_held_card_is_played_before_either_live_deck_is_reshuffled():
 
 
 def test_a_peer_that_resigns_stays_until_its_own_record_says_so():
-    room = Room(peers=3).run_to(steps.Committing)
+    room = Room(peers=3).run_to(steps.CommitStep)
     room.do(2, room[2].resign())
     room.run(lambda: room[2].settled)
     assert room[2].log.game.roster == (0, 1)
 
 
 def test_when_both_resign_one_is_left_to_win():
-    room = Room().run_to(steps.Mixing)
+    room = Room().run_to(steps.ShuffleStep)
     for peer in 0, 1:
         room.do(peer, room[peer].resign())
     assert len(agree(room).winners) == 1

@@ -7,13 +7,13 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
-from p2pgolf.session import log, replica
-from p2pgolf.session.gossip import Gossip
+from p2pgolf.session import versions
+from p2pgolf.session.gossip.catch_up import CatchUp
+from p2pgolf.session.gossip.patience import Patience
 from p2pgolf.session.log import Log
-from p2pgolf.session.outcome import Entry
-from p2pgolf.session.patience import Patience
+from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.session import Session
-from p2pgolf.session.steps import Opening
+from p2pgolf.session.steps import OpenStep
 from p2pgolf.session.withdrawal import agreement
 from p2pgolf.session.withdrawal.agreement import State, Withdrawal
 from p2pgolf.session.withdrawal.changes import majority
@@ -97,18 +97,18 @@ def paxos_ignores_accepted_values():
 def stale_votes_add_up():
     yield patch.object(Votes, "counts", lambda self, it: it.roster == self._number)
     yield patch.object(Votes, "has_lapsed", lambda *_: False)
-    yield from (patch.object(module, "check_change") for module in (agreement, log))
+    yield from (patch.object(module, "check_change") for module in (agreement, versions))
 
 
 @bug("saved first", faults.crashes, seed=0)
 def send_before_save():
-    yield patch.object(replica, "Entry", lambda frame, durable, signed=None: Entry(frame))
+    yield patch.object(Outbox, "save", lambda self, frame, save=Outbox.save, **_: save(self, frame))
 
 
 @bug("signed once", faults.blackout, seed=1)
 def resume_forgets_the_last_entries():
     yield _around(Session, "start", lambda real, self, saved: real(self, saved[:-4]))
-    yield _around(Gossip, "begin", lambda real, self, resumed: real(self, False))
+    yield patch.object(CatchUp, "review", lambda self, now: self.skip() or True)
 
 
 @bug("secrecy", faults.storm, seed=0)
@@ -117,7 +117,7 @@ def the_drawer_shares_early():
         real(self, *args)
         self.owed = self.game.roster
 
-    yield _around(Opening, "__init__", everyone_owes)
+    yield _around(OpenStep, "__init__", everyone_owes)
 
 
 @bug("secrecy", faults.storm, seed=0)
@@ -184,4 +184,4 @@ def a_false_stand_names_nobody():
 
 @bug("signed once", faults.copied_home, seed=0)
 def signing_after_a_sleep():
-    yield patch.object(Gossip, "lose_touch", lambda self: None)
+    yield patch.object(CatchUp, "restart", lambda self: None)

@@ -5,7 +5,7 @@ from itertools import permutations
 
 from p2pgolf.rules.events import Restocked
 from p2pgolf.session.events import Cheated, Ended, Paused, Shuffling
-from p2pgolf.session.steps import Revealing
+from p2pgolf.session.steps import RevealStep
 from p2pgolf.wire.codec import decode, tag_of
 from p2pgolf.wire.frames import Ballot, Choice, Phase, Request, Stand
 from tests.sim.checks import shown
@@ -99,5 +99,5 @@ def _has_ring(votes):
 def _cut_short(log, history):
     """Whether the history has a change where this log had the game's last step."""
     step = log.step - (log.due is None)
-    last = log.due is None or isinstance(log.due, Revealing)
+    last = log.due is None or isinstance(log.due, RevealStep)
     return last and step in history.cuts and step not in log.cuts

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from p2pgolf.rules import events as rules
 from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed, decode, tag_of
 from p2pgolf.wire.frames import Ballot, GameFrame, Message, Note, Phase, Request, Stand
 from tests.sim.violation import Violation, require
@@ -190,7 +190,7 @@ def check_records(world):
     longest = sorted(sessions, key=lambda session: session.log.step)[-1:]
     chosen = {it.record(): it for it in sessions if it.over or it in longest}
     for record, session in chosen.items():
-        review = Review(record)
+        review = RecordReader(record)
         try:
             list(review)
         except Malformed as damage:

@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 from itertools import combinations, product
 
-from p2pgolf.session.company import SILENCE
-from p2pgolf.session.steps import Revealing
+from p2pgolf.session.gossip.presence import SILENCE
+from p2pgolf.session.steps import RevealStep
 from tests.sim.world import Crash, Weather
 
 
@@ -278,7 +278,7 @@ def _knows_more(session, changes):
 
 def _in_last_step(session):
     match = session.log.game.match
-    return isinstance(session.log.due, Revealing) and len(match.scorecard) + 1 == match.holes
+    return isinstance(session.log.due, RevealStep) and len(match.scorecard) + 1 == match.holes
 
 
 # Each with the fewest peers at which it makes sense.

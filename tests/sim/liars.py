@@ -4,7 +4,7 @@ The liar runs a real session, so the game goes on around its lies. Unlike a faul
 kept up for longer than the table's patience, to see whom the honest peers then name.
 """
 
-from p2pgolf.session.steps import Revealing
+from p2pgolf.session.steps import RevealStep
 from p2pgolf.wire.codec import decode, encode
 from p2pgolf.wire.frames import Ballot, Change, Choice, GameFrame, Phase, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
@@ -72,7 +72,7 @@ def kept_choice(world):
     accepts = [liar.ballot(Phase.ACCEPT, 1, change)]
     accepts += [it for voter in voters for it in _signed_by(voter, Ballot)[-1:]]
     world.note("a liar keeps a choice")
-    yield lambda: isinstance(liar.member.last_session.log.due, Revealing)
+    yield lambda: isinstance(liar.member.last_session.log.due, RevealStep)
     liar.send(Choice(tuple(accepts)), *liar.honest)
 
 

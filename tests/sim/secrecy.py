@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from copy import copy
 from unittest.mock import patch
 
-from p2pgolf.session import voice
+from p2pgolf.session import local_peer
 from p2pgolf.wire.bodies import Body, Play, Prove, Ready, Seeds, Shares
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import Change
@@ -118,7 +118,7 @@ class Secrecy:
     @contextmanager
     def listening(self):
         """Learns what each share and seed opens, as it is made."""
-        shuffler, secrecy = voice.Shuffler, self
+        shuffler, secrecy = local_peer.Shuffler, self
 
         class Overheard(shuffler):
             def __init__(self, deck, *rest):
@@ -130,7 +130,7 @@ class Secrecy:
                 secrecy._shares[data] = self.deck.number, places
                 return data
 
-        with patch.object(voice, "Shuffler", Overheard):
+        with patch.object(local_peer, "Shuffler", Overheard):
             yield
 
     def check_message(self, member, message):

@@ -3,8 +3,8 @@
 import pytest
 
 from p2pgolf.rules.events import Withdrew
-from p2pgolf.session.catch_up import lacking
-from p2pgolf.session.steps import Moving
+from p2pgolf.session.gossip.catch_up import lacking
+from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.frames import Ballot, Change, GameFrame, Message, Note, Phase, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
@@ -15,7 +15,7 @@ from tests.sim.stand_in import stand_in_deck
 @pytest.fixture
 def room():
     with stand_in_deck():
-        yield Room(3).run_to(Moving)
+        yield Room(3).run_to(MoveStep)
 
 
 def prepare(room, number, *requests):
@@ -51,7 +51,7 @@ def test_a_liar_cannot_keep_an_honest_vote_for_later(room, age, answered):
 @pytest.mark.parametrize(("age", "answered"), [(0, True), (15, True), (16, False)])
 def test_a_frozen_peers_vote_lapses_too(age, answered):
     with stand_in_deck():
-        room = Room(4).run_to(Moving)
+        room = Room(4).run_to(MoveStep)
         room.do(3, room[3].resign())
         room.run(lambda: room[0].log.cuts)
         votes = Change(tuple(room.sign(Request(1, None, 2, it, UNSIGNED)) for it in (0, 1)))

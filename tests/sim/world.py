@@ -189,6 +189,8 @@ class World:
     def carry_out(self, member, outcome):
         """Saves, sends and shows, as a node does; or crashes part-way."""
         session, sends, crash = member.session, outcome.send, None
+        if outcome.ended:
+            outcome.updates.append(session.ending())
         if member.doom and any(entry.durable for entry in outcome.save):
             crash, down_for = member.doom
             self.note(crash.value, member)

@@ -7,7 +7,7 @@ from p2pgolf.rules.events import Scored
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
 from p2pgolf.session.events import Cheated, Started
-from p2pgolf.session.steps import Moving, Revealing
+from p2pgolf.session.steps import MoveStep, RevealStep
 from tests.cheats.catalogue import CHEATS
 from tests.cheats.den import Den, record_holding, steadily, through_the_stock
 
@@ -169,7 +169,7 @@ def host_dropped():
 
 def last_seat_left():
     """One of two resigns at its first turn, and the other wins at once."""
-    den = run_until(Den(2), lambda due, view: isinstance(due, Moving) and view.turn == 1)
+    den = run_until(Den(2), lambda due, view: isinstance(due, MoveStep) and view.turn == 1)
     den.do(1, den[1].resign())
     den.deliver()
     return den.run()
@@ -178,9 +178,11 @@ def last_seat_left():
 def gone_at_reveal():
     """Seat 2 never reveals its seed and is dropped. The hole stays ended, and is scored."""
     den = Den(3)
-    answer = den[2].replica.voice.answer
-    den[2].replica.voice.answer = lambda step: None if isinstance(step, Revealing) else answer(step)
-    run_until(den, lambda due, view: isinstance(due, Revealing))
+    answer = den[2].replica.local.answer
+    den[2].replica.local.answer = lambda step: (
+        None if isinstance(step, RevealStep) else answer(step)
+    )
+    run_until(den, lambda due, view: isinstance(due, RevealStep))
     den.kill(2)
     den.wait(den.patience + 1)
     for peer in den.sessions:

@@ -20,14 +20,18 @@ from p2pgolf.wire.bodies import (
     Shuffle,
 )
 
+# The hole, the seat's turns so far, whether it is to flip, and whether its hand is empty.
 Decision = tuple[int, int, bool, bool]
 
 
-class Voice:
+class LocalPeer:
+    """Makes the body of each message that we owe. It alone uses our secret."""
+
     def __init__(self, game: Game, peer: int, identity: Identity) -> None:
         self.game, self.peer, self._identity = game, peer, identity
-        self.finishing = False
-        self.ready_after = 0  # the last hole whose scorecard our player has moved on from
+        self.seats = game.table.seats_of(peer)
+        self.finishing = False  # Whether our player has asked to end the game early.
+        self._moved_on_from = 0  # The last hole whose scorecard our player has finished with.
         self._chosen: dict[int, tuple[Decision, Move]] = {}
         self._shufflers: dict[int, Shuffler] = {}
         self._peeked: dict[tuple[int, int], Card] = {}
@@ -44,38 +48,51 @@ class Voice:
         decision, move = self._chosen.get(seat, (None, None))
         return move if decision == self.decision(seat) else None
 
+    @property
+    def at_scorecard(self) -> bool:
+        """Whether a hole is scored, and our player has not yet moved on from it."""
+        match = self.game.match
+        return self._moved_on_from < len(match.scorecard) and not match.hole
+
+    def leave_scorecard(self) -> None:
+        self._moved_on_from = len(self.game.match.scorecard)
+
     def held_card(self) -> Card | None:
         """The card that one of our seats has drawn."""
         hole = self.game.match.hole
-        if not hole or hole.held is None or hole.turn not in self.game.table.seats_of(self.peer):
+        if not hole or hole.held is None or hole.turn not in self.seats:
             return None
-        key = hole.number, hole.held
+        return self.peek(hole.held)
+
+    def peek(self, position: int) -> Card:
+        """The card at a position for which every other peer has given its share."""
+        key = self.game.hole.number, position
         if key not in self._peeked:
-            batch = self.game.batch_at(hole.held)
-            (place,) = batch.places([hole.held])
+            batch = self.game.batch_at(position)
+            (place,) = batch.places([position])
             self._peeked = {key: batch.cards[self.shuffler(batch).peek(place)]}
         return self._peeked[key]
 
     def answer(self, step: steps.AnyStep) -> Body | None:
         """None while the answer waits on one of our players."""
         match step:
-            case steps.Signing():
+            case steps.SignStep():
                 return Consent(self._identity.nonce)
-            case steps.Committing():
+            case steps.CommitStep():
                 return Commit(self.shuffler(step.batch).commit())
-            case steps.Mixing():
+            case steps.ShuffleStep():
                 return Shuffle(self.shuffler(step.batch).shuffle())
-            case steps.Proving():
+            case steps.ProveStep():
                 return Prove(self.shuffler(step.batch).prove(step.head))
-            case steps.Readying() if self.ready_after == len(self.game.match.scorecard):
+            case steps.ReadyStep() if not self.at_scorecard:
                 return Ready(self.finishing)
-            case steps.Opening():
+            case steps.OpenStep():
                 return Shares(self.shuffler(step.batch).shares(step.head, step.places))
-            case steps.Moving():
+            case steps.MoveStep():
                 return self._play(step)
-            case steps.Revealing():
+            case steps.RevealStep():
                 return Seeds(tuple(self.shuffler(batch).seed for batch in step.batches))
-            case steps.Closing():
+            case steps.CloseStep():
                 return Close()
         return None
 
@@ -91,7 +108,7 @@ class Voice:
             self._shufflers[deck.number] = Shuffler(deck, self.peer, secret, seed)
         return self._shufflers[deck.number]
 
-    def _play(self, step: steps.Moving) -> Play | None:
+    def _play(self, step: steps.MoveStep) -> Play | None:
         moves = [self.chosen(seat) for seat in step.seats[self.peer]]
         if None in moves:
             return None

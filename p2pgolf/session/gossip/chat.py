@@ -1,10 +1,11 @@
-"""Table talk. It is signed and forwarded, but stays out of the log."""
+"""Chat. It is signed and forwarded, but stays out of the log."""
 
 from collections import deque
 
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Said
-from p2pgolf.session.replica import Replica, Show, Spread
+from p2pgolf.session.outbox import Outbox
+from p2pgolf.session.replica import Replica
 from p2pgolf.text import harmless
 from p2pgolf.wire.frames import Chat
 from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
@@ -13,15 +14,21 @@ from p2pgolf.wire.signing import UNSIGNED
 _REPEATED = 10  # lines
 
 
-class Talk:
-    def __init__(self, replica: Replica, spread: Spread, show: Show) -> None:
-        self._replica, self._spread, self._show = replica, spread, show
-        # For each new link, whose peer may have had no way to hear them.
-        self.recent: deque[Chat] = deque(maxlen=_REPEATED)
+class ChatRelay:
+    """Shows each line of chat once, passes it on, and limits how fast anyone may chat."""
+
+    def __init__(self, replica: Replica, outbox: Outbox) -> None:
+        self._replica, self._outbox = replica, outbox
+        self._recent: deque[Chat] = deque(maxlen=_REPEATED)
         self._last_beat: dict[int, int] = {}
         self._quiet_at: dict[int, float] = {}
 
-    def hear(self, chat: Chat, source: bytes, now: float) -> None:
+    def repeat_to(self, link: bytes) -> None:
+        """Sends the last lines on a new link, whose peer may have had no way to hear them."""
+        for chat in self._recent:
+            self._outbox.send(chat, [link])
+
+    def take(self, chat: Chat, source: bytes, now: float) -> None:
         replica = self._replica
         if chat.peer != replica.me and chat.beat > self._last_beat.get(chat.peer, 0):
             replica.log.signatures.check(chat)
@@ -48,6 +55,7 @@ class Talk:
         return True
 
     def _pass_on(self, chat: Chat, source: bytes | None) -> None:
-        self.recent.append(chat)
-        self._spread(chat, chat.peer, source)
-        self._show([Said(self._replica.log.game.table.seat_of(chat.peer), harmless(chat.text))])
+        self._recent.append(chat)
+        self._outbox.forward(chat, chat.peer, source)
+        seat = self._replica.log.game.table.seat_of(chat.peer)
+        self._outbox.show([Said(seat, harmless(chat.text))])

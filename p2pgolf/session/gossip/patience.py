@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 
 from p2pgolf.rules.events import Event
-from p2pgolf.session.catch_up import has_parted
-from p2pgolf.session.company import Company
 from p2pgolf.session.events import Overdue, Paused, Unreachable
-from p2pgolf.session.log import Log
-from p2pgolf.session.withdrawal.agreement import Withdrawal
+from p2pgolf.session.gossip.catch_up import has_parted
+from p2pgolf.session.gossip.presence import Presence
+from p2pgolf.session.replica import Replica
 from p2pgolf.session.withdrawal.changes import majority
 
 _WARN_AFTER = 2 / 3  # of our patience
 
 
 class Patience:
-    def __init__(
-        self, seconds: float, me: int | None, log: Log, withdrawal: Withdrawal, company: Company
-    ) -> None:
-        self.seconds, self._me = seconds, me
-        self._log, self._withdrawal, self._company = log, withdrawal, company
+    """Times each peer that the table waits for, and lists those that are unreachable or overdue."""
+
+    def __init__(self, seconds: float, replica: Replica, presence: Presence) -> None:
+        self.seconds, self._replica, self._presence = seconds, replica, presence
+        self._me, self._log, self._withdrawal = replica.me, replica.log, replica.withdrawal
+        self._reviewed_at = -1.0
         self.unreachable: list[int] = []
         self.overdue: list[int] = []
         self.stalled = False  # whether the game cannot go on as things are
         self.warns: tuple[int, ...] = ()
-        self._stalled_at = log.head, 0
+        self._stalled_at = self._log.head, 0
         self._awaited_since: dict[int, float] = {}
         self._told_unreachable = Unreachable(())
         self._told_overdue = Overdue((), False)
@@ -31,11 +31,18 @@ class Patience:
 
     def review(self, now: float) -> list[Event]:
         """Brings the lists up to date, and returns what has changed."""
-        roster, company = self._withdrawal.roster, self._company
+        roster, presence = self._withdrawal.roster, self._presence
         place = self._log.head, len(self._withdrawal.choices)
+        # Until the clock moves, nobody can come onto a list; they can only come off it.
+        listed = self.unreachable or self.warns or self.stalled
+        if now == self._reviewed_at and not listed:
+            return []
+        if self._replica.over or self._withdrawal.change_for(self._me):
+            return []
+        self._reviewed_at = now
         if place != self._stalled_at:
             self._stalled_at, self._awaited_since = place, {}
-        self.unreachable = company.unreachable(roster, now)
+        self.unreachable = presence.unreachable(roster, now)
         waited = {
             peer: now - self._awaited_since.setdefault(peer, now)
             for peer in sorted(self._awaited())
@@ -43,7 +50,7 @@ class Patience:
         }
         ours = waited.pop(self._me, 0.0) if self._me is not None else 0.0
         self.warns = tuple(peer for peer in waited if waited[peer] >= self.seconds * _WARN_AFTER)
-        gone = [peer for peer in self.unreachable if company.silent_for(peer, now) >= self.seconds]
+        gone = [peer for peer in self.unreachable if presence.silent_for(peer, now) >= self.seconds]
         self.overdue = sorted({*gone, *(peer for peer in waited if waited[peer] >= self.seconds)})
         being_withdrawn = any(it.change.drop == self._me for it in self._withdrawal.votes.backing())
         self.stalled = (
@@ -68,7 +75,7 @@ class Patience:
         if len(withdrawal.roster) - len(self.unreachable) >= majority(withdrawal.roster):
             awaited |= {ballot.change.drop for ballot in backing}
         if signed_two_stands:
-            notes = self._company.notes.items()
+            notes = self._presence.notes.items()
             parted = {peer for peer, it in notes if has_parted(it, self._log, withdrawal)}
             if parted & set(withdrawal.roster):
                 return awaited - parted | signed_two_stands

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.session import steps
 from p2pgolf.session.events import Started
-from p2pgolf.session.review import Review
+from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.bodies import Close, Consent
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request
@@ -12,7 +12,7 @@ from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED
 from tests.session.room import Room
 
-ROOM = Room().run_to(steps.Mixing)
+ROOM = Room().run_to(steps.ShuffleStep)
 SIGNED = list(ROOM[0].log.entries[0].values())
 COMMITS = list(ROOM[0].log.entries[1].values())
 RESIGNS = Change((ROOM.sign(Request(0, None, 1, 1, UNSIGNED)),))
@@ -20,7 +20,7 @@ ILLEGAL = ROOM.sign(replace(COMMITS[1], body=b""))
 
 
 def review(*frames):
-    reviewed = Review(write_record([ROOM.table, *frames]))
+    reviewed = RecordReader(write_record([ROOM.table, *frames]))
     list(reviewed)
     return reviewed
 
@@ -72,10 +72,10 @@ def test_damage_accuses_nobody(frames, fault):
 
 
 def test_a_withdrawn_peers_key_cannot_void_the_game():
-    room = Room(peers=3).run_to(steps.Committing)
+    room = Room(peers=3).run_to(steps.CommitStep)
     resigns = Change((room.sign(Request(0, None, 1, 1, UNSIGNED)),))
     frames = [room.table, *room[0].log.entries[0].values(), resigns]
-    reviewed = Review(write_record(frames))
+    reviewed = RecordReader(write_record(frames))
     list(reviewed)
     late = [
         room.sign(Message(2, reviewed.log.head, encode(Consent(bytes([n]) * 32)), 1, UNSIGNED))
@@ -83,13 +83,15 @@ def test_a_withdrawn_peers_key_cannot_void_the_game():
     ]
     for proof in late[:1], late:
         with pytest.raises(Malformed, match="proves nothing"):
-            list(Review(write_record([*frames, Proof(tuple(proof))])))
+            list(RecordReader(write_record([*frames, Proof(tuple(proof))])))
 
 
 def test_a_record_that_stops_before_the_table_is_signed_still_starts():
     room = Room(peers=3, links=[])
     resigns = Change((room.sign(Request(0, None, 1, 1, UNSIGNED)),))
-    events = [event for events in Review(write_record([room.table, resigns])) for event in events]
+    events = [
+        event for events in RecordReader(write_record([room.table, resigns])) for event in events
+    ]
     assert [type(event) for event in events] == [Started, Withdrew]
 
 
@@ -100,10 +102,10 @@ def test_the_last_peer_to_resign_is_past_blame():
     lie = room.sign(replace(close, body=b""))
     for proof in [lie], [lie, close]:
         with pytest.raises(Malformed, match="proves nothing"):
-            list(Review(write_record([*frames, Proof(tuple(proof))])))
+            list(RecordReader(write_record([*frames, Proof(tuple(proof))])))
 
 
 def test_a_table_of_a_later_version_is_not_called_damaged():
     table = replace(Room(links=[]).table, version=3)
     with pytest.raises(NotARecord, match="newer p2pgolf"):
-        Review(write_record([table]))
+        RecordReader(write_record([table]))

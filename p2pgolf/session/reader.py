@@ -10,8 +10,11 @@ from p2pgolf.wire.record import check_table_version, read_record
 from p2pgolf.wire.table import Table
 
 
-class Review:
-    """Raises NotARecord, or Malformed for damage, which accuses nobody; `log.step` says where."""
+class RecordReader:
+    """Checks a record frame by frame, as it is iterated.
+
+    Raises NotARecord, or Malformed for damage, which accuses nobody; `log.step` says where.
+    """
 
     def __init__(self, record: bytes) -> None:
         self._frames = read_record(record)
@@ -30,11 +33,12 @@ class Review:
             self.bytes_read += len(data)
             frame = decode(data, Message | Change | Proof)
             if isinstance(frame, Message):
-                yield self._message(frame)
+                events = self._message(frame)
             elif log.held:
                 raise Malformed("a step lacks a message")
             else:
-                yield log.cut(frame) if isinstance(frame, Change) else self._proof(frame)
+                events = log.cut(frame) if isinstance(frame, Change) else self._proof(frame)
+            yield [*events, log.ending(self.cheat)] if log.due is None or self.cheat else events
         if log.held and not self.cheat:
             raise Malformed("a step lacks a message")
         if log.step == 0 and not self.cheat:
@@ -72,7 +76,7 @@ class Review:
         except Cheat as cheat:
             if cheat.proof == proof:
                 self.cheat = cheat
-                return self.log.verdict(cheat)
+                return self.log.game.start()
         raise Malformed("its accusation proves nothing")
 
     def _check_signed_here(self, messages: Sequence[Message]) -> None:

@@ -8,7 +8,9 @@ from p2pgolf.wire.table import Table
 SILENCE = 4.0  # seconds without a note, which come every second, before a peer is unreachable
 
 
-class Company:
+class Presence:
+    """Our links, each peer's latest note, and when each was last heard."""
+
     def __init__(self, table: Table, me: int | None) -> None:
         self._table, self._me = table, me
         self.links: dict[bytes, int | None] = {}  # the peer at each link; None for a watcher
@@ -16,17 +18,19 @@ class Company:
         self.notes: dict[int, Note] = {}  # each peer's latest, however it came
         self.final_heads: dict[int, bytes] = {}  # of the peers for whom the game is over
         self._heard_at = dict.fromkeys(range(len(table.peers)), 0.0)
-
-    @property
-    def hears(self) -> tuple[int, ...]:
-        return tuple(sorted(peer for peer in self.links.values() if peer is not None))
+        self.hears: tuple[int, ...] = ()  # the peers that we are linked to
 
     def link(self, key: bytes) -> None:
         self.links[key] = self._table.peer_with(key)
+        self._list_linked_peers()
 
     def unlink(self, key: bytes) -> None:
         self.links.pop(key, None)
         self.link_notes.pop(key, None)
+        self._list_linked_peers()
+
+    def _list_linked_peers(self) -> None:
+        self.hears = tuple(sorted(peer for peer in self.links.values() if peer is not None))
 
     def heard(self, peer: int, now: float) -> None:
         self._heard_at[peer] = now
