@@ -9,16 +9,19 @@ from dataclasses import dataclass, replace
 from ipaddress import IPv4Address
 
 LOOPBACK = "127.0.0.1"
-_POLL = 3.0
-_OFF_LINK = ("198.51.100.1", 9)  # reserved for documentation, so only a default route leads there
+_POLL_SECONDS = 3.0
+# This address is reserved for documentation, so only a default route leads there.
+_OFF_LINK = ("198.51.100.1", 9)
 _SIOCGIFFLAGS, _IFF_RUNNING = 0x8913, 0x40
 
 
 @dataclass(frozen=True)
 class Adapter:
+    """One network adapter of this computer."""
+
     name: str
-    index: int | None  # Linux gives a new one to an adapter that is removed and plugged in again
-    addresses: tuple[str, ...]  # IPv4 only, and at least one
+    index: int | None  # Linux gives a new one to an adapter that is plugged in again.
+    addresses: tuple[str, ...]  # They are IPv4, and there is at least one.
     connected: bool = True
 
     @property
@@ -39,12 +42,12 @@ def is_loopback(address: str | None) -> bool:
 
 
 def read_adapters() -> list[Adapter]:
-    """Every adapter that has an IPv4 address, the likeliest first. Raises OSError."""
+    """Lists every adapter that has an IPv4 address, the likeliest first. Raises OSError."""
     import ifaddr
 
     try:
         listed = ifaddr.get_adapters()
-    except ValueError as error:  # a name or a netmask that ifaddr cannot read
+    except ValueError as error:  # ifaddr could not read a name or a netmask.
         raise OSError(str(error)) from error
     addresses: dict[tuple[str, int | None], list[str]] = {}
     for adapter in listed:
@@ -62,14 +65,14 @@ def read_adapters() -> list[Adapter]:
 
 
 def likeliest_first(adapters: Iterable[Adapter], default_route: str | None) -> list[Adapter]:
-    def doubts(adapter: Adapter) -> tuple[bool, ...]:
+    def rank(adapter: Adapter) -> tuple[bool, ...]:
         self_assigned = all(map(_is_self_assigned, adapter.addresses))
         off_route = default_route not in adapter.addresses
         return adapter.is_loopback, self_assigned, adapter.is_virtual, off_route
 
     return [
         replace(adapter, addresses=tuple(sorted(adapter.addresses, key=_is_self_assigned)))
-        for adapter in sorted(adapters, key=doubts)
+        for adapter in sorted(adapters, key=rank)
     ]
 
 
@@ -88,7 +91,7 @@ def in_use(adapters: Iterable[Adapter], interface: str | None) -> list[Adapter]:
 def current_adapters(
     interface: str | None, read: Callable[[], list[Adapter]] = read_adapters
 ) -> list[Adapter]:
-    """The adapters in use. If the system will not list them, the one address that is certain."""
+    """Lists the adapters in use. If the system will not, it gives one certain address."""
     if not is_loopback(interface):
         with suppress(OSError):
             return in_use(read(), interface)
@@ -104,7 +107,7 @@ async def changed_adapters(
     if is_loopback(interface):
         await trio.sleep_forever()
     while True:
-        await trio.sleep(_POLL)
+        await trio.sleep(_POLL_SECONDS)
         # The listing can fail while an adapter comes or goes. The next one will show the change.
         with suppress(OSError):
             adapters = in_use(await trio.to_thread.run_sync(read), interface)
@@ -117,8 +120,9 @@ def _is_self_assigned(address: str) -> bool:
 
 
 def _is_connected(name: str, addresses: list[str]) -> bool:
-    """Linux keeps the address of an unplugged port usable, so there we ask for the port's flags.
+    """Whether the adapter is plugged in and switched on.
 
+    Linux keeps the address of an unplugged port usable, so there we ask for the port's flags.
     Other systems withdraw such an address, or refuse to bind to it.
     """
     if sys.platform != "linux":
@@ -144,7 +148,7 @@ def can_bind(address: str) -> bool:
 
 
 def _default_route_address() -> str | None:
-    """Connecting a UDP socket only looks up the route. No packet is sent."""
+    """Finds our address on the default route. Connecting a UDP socket sends no packet."""
     with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as sock:
         sock.connect(_OFF_LINK)
         return str(sock.getsockname()[0])

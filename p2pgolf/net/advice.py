@@ -1,4 +1,4 @@
-"""What to try when the network is in the way, on each operating system."""
+"""Advice for players whose network does not work, on each operating system."""
 
 import errno
 import sys
@@ -22,7 +22,7 @@ FOR_THE_NETWORK = (
     "(client isolation); a phone's hotspot seldom does.",
     "Turn off any VPN, or let it allow local traffic.",
 )
-IN_THE_WAY = "A firewall there, a VPN or Wi-Fi client isolation may be in the way"
+LIKELY_CAUSES = "A firewall there, a VPN or Wi-Fi client isolation may be in the way"
 LOCAL_NETWORK = (
     "Allow your terminal under System Settings > Privacy & Security > Local Network, "
     "then restart it."
@@ -35,11 +35,11 @@ def for_error(error: BaseException | None, platform: str = sys.platform) -> str:
         return "Check the address and port on the host's screen, and that the table is still open."
     if platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EHOSTUNREACH:
         return f"macOS says this when it withholds a permission. {LOCAL_NETWORK}"
-    return f"{IN_THE_WAY}: 'p2pgolf doctor' on the host says what to try."
+    return f"{LIKELY_CAUSES}: 'p2pgolf doctor' on the host says what to try."
 
 
 def for_firewall(port: int = DEFAULT_PORT, platform: str = sys.platform) -> list[str]:
-    """How to let p2pgolf through this computer's own defences."""
+    """Says how to let p2pgolf through this computer's firewall."""
     if platform == "darwin":
         return [
             LOCAL_NETWORK,

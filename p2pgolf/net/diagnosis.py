@@ -1,4 +1,4 @@
-"""Tries each part of the network that a game needs, and says what it found."""
+"""The checks of `p2pgolf doctor`, which try each part of the network that a game needs."""
 
 import re
 from collections.abc import Callable
@@ -11,9 +11,10 @@ import trio
 
 from p2pgolf.net import advice
 from p2pgolf.net.adapters import Adapter, current_adapters, read_adapters
-from p2pgolf.net.discovery import dnssd
+from p2pgolf.net.discovery.dnssd import Announcement
 from p2pgolf.net.discovery.naming import TypedName
-from p2pgolf.net.discovery.search import FoundTable, NearbyTables, find_tables, query_table
+from p2pgolf.net.discovery.search import NearbyTables, find_tables
+from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
 from p2pgolf.net.endpoints import (
     DEFAULT_PORT,
     LOOPBACK,
@@ -29,10 +30,12 @@ from p2pgolf.net.links.handshake import new_nonce
 from p2pgolf.net.links.listener import open_port
 from p2pgolf.text import harmless
 
-_ECHO_TIME = 4.0  # for this computer to answer itself
+_ECHO_TIME = 4.0  # This computer has this many seconds to answer itself.
 
 
 class CheckStatus(StrEnum):
+    """How a check went. Only a problem makes `doctor` fail."""
+
     OK = "ok"
     NOTE = "note"
     PROBLEM = "problem"
@@ -40,6 +43,8 @@ class CheckStatus(StrEnum):
 
 @dataclass(frozen=True)
 class CheckResult:
+    """One line of `doctor`'s report. Its fields are the keys of the JSON event."""
+
     check: str
     verdict: CheckStatus
     text: str
@@ -51,29 +56,33 @@ async def diagnose(
     wait: float,
     address: str | None,
     report: Callable[[CheckResult], None],
+    discovery: Discovery = DISCOVERY,
 ) -> None:
-    """Raises BadAddress if the interface or the address is not one."""
+    """Runs every check, and passes each result to `report` as soon as it is known.
+
+    Raises BadAddress if the interface or the address is malformed.
+    """
     interface = checked_interface(interface)
     asked = None
     if address and (looks_like_address(address) or _is_mistyped_address(address)):
-        asked = await _check_address(address, interface)
+        asked = await _check_address(address, interface, discovery)
     for result in check_interfaces(interface):
         report(result)
     if not is_loopback(interface):
         report(CheckResult("port", CheckStatus.NOTE, advice.OWN_FIREWALL))
-    report(await _check_port(interface, port))
-    report(await _check_multicast(interface))
-    nearby, results = await _check_tables(interface, wait)
+    report(await _check_port(interface, port, discovery))
+    report(await _check_multicast(interface, discovery))
+    nearby, results = await _check_tables(interface, wait, discovery)
     for result in results:
         report(result)
     if address and not asked:
-        asked = await _check_name(address, nearby, interface)
+        asked = await _check_name(address, nearby, interface, discovery)
     if asked:
         report(asked)
 
 
 def _is_mistyped_address(text: str) -> bool:
-    """Such as 10.0.5 or den-pc:, which are far likelier to be slips than tables' names."""
+    """Whether the text is like 10.0.5 or den-pc:, which are likelier slips than tables' names."""
     return re.fullmatch(r"[\d.]+|\S*:\S*", text.strip()) is not None
 
 
@@ -117,7 +126,9 @@ def _judge_address(address: str, adapter: Adapter) -> CheckResult:
     return CheckResult("interfaces", CheckStatus.NOTE, f"{label} {doubt}")
 
 
-async def _check_port(interface: str | None, chosen: int | None) -> CheckResult:
+async def _check_port(
+    interface: str | None, chosen: int | None, discovery: Discovery
+) -> CheckResult:
     port = DEFAULT_PORT if chosen is None else chosen
     try:
         with open_port(interface, port) as sock:
@@ -125,7 +136,7 @@ async def _check_port(interface: str | None, chosen: int | None) -> CheckResult:
     except BadAddress as error:
         failure = error
     with suppress(NetError), trio.move_on_after(_ECHO_TIME):
-        table = await query_table([Endpoint(interface or LOOPBACK, port)], interface)
+        table = await discovery.query([Endpoint(interface or LOOPBACK, port)], interface)
         return CheckResult(
             "port", CheckStatus.OK, f'TCP port {port} serves "{table.summary.name}".'
         )
@@ -138,7 +149,7 @@ async def _check_port(interface: str | None, chosen: int | None) -> CheckResult:
     return CheckResult("port", CheckStatus.NOTE, text)
 
 
-async def _check_multicast(interface: str | None) -> CheckResult:
+async def _check_multicast(interface: str | None, discovery: Discovery) -> CheckResult:
     """Announces a table on port 0, which nobody lists, and waits to hear of it.
 
     Only the likeliest address is tried: loopback would pass, whatever a firewall does to the rest.
@@ -146,32 +157,32 @@ async def _check_multicast(interface: str | None) -> CheckResult:
     address = local_addresses(interface)[0]
     if not current_adapters(address):
         return CheckResult("multicast", CheckStatus.PROBLEM, f"{address} is not connected.")
-    ours = dnssd.Announcement("doctor", new_nonce(), None, [Endpoint(address, 0)])
+    ours = Announcement("doctor", new_nonce(), None, [Endpoint(address, 0)])
     verdict = CheckStatus.PROBLEM
     text = "This computer did not hear its own announcement: a firewall may block UDP port 5353."
 
-    def seen(_: str, announcement: dnssd.Announcement | None) -> None:
+    def seen(_: str, announcement: Announcement | None) -> None:
         nonlocal verdict, text
         if announcement and announcement.key == ours.key:
             verdict, text = CheckStatus.OK, "This computer sends and hears announcements."
             scope.cancel()
 
-    await dnssd.load()
+    await discovery.load()
     try:
         with trio.move_on_after(_ECHO_TIME) as scope:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(dnssd.announce, address, ours)
-                nursery.start_soon(dnssd.browse, address, seen)
+                nursery.start_soon(discovery.announce, address, ours)
+                nursery.start_soon(discovery.browse, address, seen)
     except* NetError as failures:
         text = str(failures.exceptions[0])
     return CheckResult("multicast", verdict, text)
 
 
 async def _check_tables(
-    interface: str | None, wait: float
+    interface: str | None, wait: float, discovery: Discovery
 ) -> tuple[NearbyTables, list[CheckResult]]:
     try:
-        nearby = await find_tables(interface, wait)
+        nearby = await find_tables(interface, wait, discovery=discovery)
     except NetError as error:
         return NearbyTables(), [CheckResult("tables", CheckStatus.PROBLEM, str(error))]
     results = [CheckResult("tables", CheckStatus.OK, _answers(table)) for table in nearby.tables]
@@ -182,16 +193,18 @@ async def _check_tables(
     return nearby, results or [none_found]
 
 
-async def _check_name(text: str, nearby: NearbyTables, interface: str | None) -> CheckResult:
+async def _check_name(
+    text: str, nearby: NearbyTables, interface: str | None, discovery: Discovery
+) -> CheckResult:
     """Says which table `join` would take this name for."""
     name = TypedName(text)
     if not name.among(nearby).tables and name.may_be_a_computer(interface):
-        await name.look_up_computer(interface)
+        await name.look_up_computer(interface, discovery)
     match name.among(nearby).tables:
         case [table]:
             return CheckResult("address", CheckStatus.OK, _answers(table))
         case []:
-            return CheckResult("address", CheckStatus.PROBLEM, name.why_none(nearby))
+            return CheckResult("address", CheckStatus.PROBLEM, name.explain_no_match(nearby))
         case several:
             answers = " ".join(map(_answers, several))
             return CheckResult(
@@ -199,12 +212,12 @@ async def _check_name(text: str, nearby: NearbyTables, interface: str | None) ->
             )
 
 
-async def _check_address(address: str, interface: str | None) -> CheckResult:
+async def _check_address(address: str, interface: str | None, discovery: Discovery) -> CheckResult:
     try:
         return CheckResult(
             "address",
             CheckStatus.OK,
-            _answers(await query_table(await resolve(address), interface)),
+            _answers(await discovery.query(await resolve(address), interface)),
         )
     except BadAddress:
         raise

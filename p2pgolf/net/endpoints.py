@@ -1,4 +1,4 @@
-"""Addresses: this computer's, those that people type, and those learnt for each peer."""
+"""Addresses and ports: this computer's, those that people type, and those of each peer."""
 
 import re
 import socket
@@ -25,6 +25,8 @@ _COMPUTER_NAME = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*")
 
 
 class Endpoint(NamedTuple):
+    """An IPv4 address and a TCP port."""
+
     address: str
     port: int
 
@@ -48,7 +50,7 @@ def may_dial(endpoint: Endpoint, interface: str | None) -> bool:
 
 
 def checked_interface(interface: str | None) -> str | None:
-    """The one address to use, or None for all of this computer's."""
+    """Returns the one address to use, or None for all. Raises BadAddress if it is not ours."""
     if not interface or interface == ANYWHERE:
         return None
     if interface == "localhost":
@@ -65,12 +67,10 @@ def checked_interface(interface: str | None) -> str | None:
 def local_addresses(
     interface: str | None, adapters: list[Adapter] | None = None
 ) -> tuple[str, ...]:
-    """Where others can reach us, the likeliest first."""
-    if interface and interface != ANYWHERE:
-        return (interface,)
-    adapters = current_adapters(None) if adapters is None else adapters
+    """Returns the addresses at which others can reach us, the likeliest first."""
+    adapters = current_adapters(interface) if adapters is None else adapters
     addresses = [at for adapter in adapters for at in adapter.addresses if not is_loopback(at)]
-    return tuple(dict.fromkeys(addresses))[: limits.ENDPOINTS] or (LOOPBACK,)
+    return tuple(dict.fromkeys(addresses))[: limits.ENDPOINTS] or (interface or LOOPBACK,)
 
 
 def looks_like_address(text: str) -> bool:
@@ -90,9 +90,9 @@ def is_this_computer(name: str) -> bool:
 
 
 async def resolve(text: str) -> list[Endpoint]:
-    """The places that a typed ADDRESS[:PORT] stands for. It may be a computer's name, or a URL.
+    """Returns the endpoints of a typed ADDRESS[:PORT], which may be a computer's name or a URL.
 
-    Raises BadAddress at once if it cannot be one, and ConnectFailed if no computer has the name.
+    Raises BadAddress at once if it is malformed, and ConnectFailed if no computer has the name.
     """
     bare = _bare_address(text)
     if _is_ipv6(bare):
@@ -120,7 +120,7 @@ async def resolve(text: str) -> list[Endpoint]:
 
 
 def _bare_address(text: str) -> str:
-    """HOST[:PORT], without what a browser, a chat message or `ip address` puts around it."""
+    """Strips what a browser, a chat message or `ip address` puts around HOST[:PORT]."""
     bare = unicodedata.normalize("NFKC", text).strip().lstrip("<'\"").rstrip(">'\".,")
     if url := _URL.fullmatch(bare):
         return url[1]
@@ -128,7 +128,7 @@ def _bare_address(text: str) -> str:
 
 
 def _is_ipv6(bare: str) -> bool:
-    """With or without brackets, a zone, a prefix length or a port."""
+    """Whether this is IPv6, with or without brackets, a zone, a prefix length or a port."""
     address = re.split(r"[]%/]", bare.removeprefix("["))[0]
     for candidate in address, address.rpartition(":")[0]:
         with suppress(ValueError):
@@ -138,7 +138,7 @@ def _is_ipv6(bare: str) -> bool:
 
 
 async def _look_up(host: str) -> list[str]:
-    """Many home routers name no computers, so NAME.local is tried as well, through mDNS."""
+    """Resolves a computer's name. Many home routers know none, so NAME.local is tried too."""
     import trio
 
     addresses: list[str] = []
@@ -157,33 +157,35 @@ async def _look_up(host: str) -> list[str]:
 
 
 class EndpointSource(Enum):
-    LINK = auto()
-    NODE = auto()
-    DISCOVERY = auto()
+    """How we learnt of an endpoint. The sources are tried in this order."""
+
+    LINK = auto()  # A link to the peer came from there.
+    NODE = auto()  # The peer's signed claim, a saved game or the user said so.
+    DISCOVERY = auto()  # It was announced.
 
 
 class AddressBook:
-    """Where each peer may be. Sources are kept apart, so a noisy one cannot crowd out the rest."""
+    """The endpoints of each peer, kept by source so that one source cannot evict another's."""
 
     def __init__(self, interface: str | None) -> None:
         self._interface = interface
-        self._places: dict[tuple[bytes, EndpointSource], list[Endpoint]] = {}
+        self._endpoints: dict[tuple[bytes, EndpointSource], list[Endpoint]] = {}
 
     def add(self, key: bytes, source: EndpointSource, endpoints: Iterable[Endpoint]) -> bool:
-        """Keeps the newest few. Returns whether any is news."""
+        """Keeps the newest few. Returns whether any was unknown before."""
         known = self.endpoints_of(key)
         given = (Endpoint(*endpoint) for endpoint in endpoints)
         fresh = [endpoint for endpoint in given if may_dial(endpoint, self._interface)][
             : limits.ENDPOINTS
         ]
-        older = self._places.get((key, source), [])
-        self._places[key, source] = list(dict.fromkeys(fresh + older))[: limits.ENDPOINTS]
+        older = self._endpoints.get((key, source), [])
+        self._endpoints[key, source] = list(dict.fromkeys(fresh + older))[: limits.ENDPOINTS]
         return any(endpoint not in known for endpoint in fresh)
 
     def endpoints_of(self, key: bytes) -> list[Endpoint]:
         kept = (
             endpoint
             for source in EndpointSource
-            for endpoint in self._places.get((key, source), ())
+            for endpoint in self._endpoints.get((key, source), ())
         )
         return list(dict.fromkeys(kept))

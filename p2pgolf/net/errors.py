@@ -1,4 +1,4 @@
-"""What can go wrong on the network, each in words fit to show."""
+"""The network's errors."""
 
 from p2pgolf.wire.hello import RefusalReason
 
@@ -32,7 +32,7 @@ _REASONS = {
 
 
 class NetError(Exception):
-    """Its text names the cause and what to do."""
+    """A network failure. Its text names the cause and what to do, and is fit to show."""
 
 
 class BadAddress(NetError):
@@ -40,7 +40,7 @@ class BadAddress(NetError):
 
 
 class ConnectFailed(NetError):
-    """Nobody who speaks the protocol answered."""
+    """No connection could be made to anything that speaks the protocol."""
 
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(f"{cause} {advice}".strip())
@@ -52,6 +52,8 @@ class NotListening(ConnectFailed):
 
 
 class Refused(NetError):
+    """A handshake was refused, by the listener or by us, for the given reason."""
+
     def __init__(self, reason: RefusalReason, message: str | None = None) -> None:
         super().__init__(message or _REASONS[reason])
         self.reason = reason

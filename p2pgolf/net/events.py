@@ -1,4 +1,8 @@
-"""What the network tells its owner. For each key: Linked, any Received, Unlinked, and again."""
+"""The events that a `Network` delivers to its owner.
+
+For one key they come in this order: Linked, any number of Received, and Unlinked. The next link
+to that key is reported only after that.
+"""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -10,30 +14,36 @@ from p2pgolf.net.links.link import Link
 
 @dataclass(frozen=True)
 class Linked:
+    """A link has been authenticated, and can carry frames."""
+
     link: Link
 
 
 @dataclass(frozen=True)
 class Received:
+    """One or more frames have arrived on a link, in this order."""
+
     link: Link
     frames: list[bytes]
 
 
 @dataclass(frozen=True)
 class Unlinked:
+    """A link has closed."""
+
     link: Link
 
 
 @dataclass(frozen=True)
 class EndpointsChanged:
-    """This computer's addresses have changed."""
+    """This computer's addresses have changed, so we now listen at these endpoints."""
 
     endpoints: list[Endpoint]
 
 
 @dataclass(frozen=True)
 class PeerRefused:
-    """A seated peer runs another version, or is linked to another copy of our seat."""
+    """A seated peer refused us: it runs another version, or is linked to a copy of our seat."""
 
     key: bytes
     refused: Refused
@@ -41,6 +51,8 @@ class PeerRefused:
 
 @dataclass(frozen=True)
 class DiscoveryOff:
+    """Our table cannot be announced. The message says why, and how others can still join."""
+
     message: str
 
 

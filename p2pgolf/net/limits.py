@@ -1,27 +1,39 @@
-"""What the network allows. docs/network.md states each limit; times are in seconds."""
+"""The network's limits, each of which docs/network.md states. Times are in seconds."""
 
-CONNECT_TIME = 4.0  # long enough for TCP to try three times
-HANDSHAKE_TIME = 10.0  # this and the next two are for each of its two stages
-HANDSHAKES = 80
-HANDSHAKES_PER_ADDRESS = 64
-HELLO_FRAME = 4096  # until a caller is known, it gets no more room than this
-GUESS_PAUSE = 1.0
+from dataclasses import dataclass
 
-GUESTS = 16
-WATCHERS = 32
-WATCHERS_PER_ADDRESS = 16
-WATCHER_BYTES_A_SECOND = 16 * 1024  # a watcher has only notes to send
+HELLO_FRAME = 4096  # The most bytes in a frame until the other end is authenticated.
+ENDPOINTS = 8  # The most endpoints kept for one peer from one source.
+ANNOUNCEMENTS = 128  # The most announcements followed at once.
+ADAPTERS = 48  # Discovery uses this many besides loopback, with two sockets each for each use.
 
-BACKLOG = 1024 * 1024  # bytes waiting to be sent on one link
-TICK = 1.0
-TICKS_TO_PING = 2
-TICKS_OF_SILENCE = 7
-TICKS_OF_STALL = 15
-PROBE_TIME = 1.0
-LINGER = 3.0  # for the other end to take our last frames and hang up
 
-FIRST_REDIAL = 0.1
-SLOWEST_REDIAL = 3.0
-ENDPOINTS = 8  # for each peer, from each source
-ANNOUNCEMENTS = 128
-ADAPTERS = 48  # that discovery uses, besides loopback; each takes two sockets for each use
+@dataclass(frozen=True)
+class LinkLimits:
+    """The time-outs and capacities of one peer's links."""
+
+    connect_time: float = 4.0  # This is long enough for TCP to try three times.
+    # These three apply to each of the handshake's two stages.
+    handshake_time: float = 10.0
+    handshakes: int = 80
+    handshakes_per_address: int = 64
+    guess_pause: float = 1.0  # After a wrong password, the next attempt waits this long.
+
+    guests: int = 16
+    watchers: int = 32
+    watchers_per_address: int = 16
+    watcher_bytes_a_second: int = 16 * 1024  # A watcher has only notes to send.
+
+    backlog: int = 1024 * 1024  # The most bytes that may wait to be sent on one link.
+    tick: float = 1.0  # Every link's keep-alive is checked this often.
+    ticks_to_ping: int = 2  # We ping after sending nothing for this long.
+    ticks_of_silence: int = 7  # We close a link after receiving nothing for this long.
+    ticks_of_stall: int = 15  # We close a link whose other end reads nothing for this long.
+    probe_time: float = 1.0  # A probed peer has this long to answer.
+    linger: float = 3.0  # The other end has this long to read our last frames and close.
+
+    first_redial: float = 0.1  # The pause between dials starts at this, and doubles.
+    slowest_redial: float = 3.0
+
+
+LINK_LIMITS = LinkLimits()

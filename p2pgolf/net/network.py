@@ -1,16 +1,19 @@
 """One peer's presence on the network: its port, its announcement and its links."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from functools import partial
 
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.adapters import changed_adapters, current_adapters
-from p2pgolf.net.discovery import dnssd
+from p2pgolf.net.adapters import Adapter, changed_adapters, current_adapters
+from p2pgolf.net.discovery.dnssd import Announcement
+from p2pgolf.net.discovery.service import DISCOVERY, Discovery
 from p2pgolf.net.endpoints import Endpoint, EndpointSource, checked_interface, local_addresses
 from p2pgolf.net.errors import NetError
 from p2pgolf.net.events import Deliver, DiscoveryOff, EndpointsChanged
+from p2pgolf.net.limits import LINK_LIMITS, LinkLimits
 from p2pgolf.net.links.accept import Acceptor
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import LocalEnd
@@ -22,9 +25,17 @@ from p2pgolf.net.links.tls import listening_context
 from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.table import Table
 
+_BEFORE_BROWSING = 1.0  # Most missing peers reconnect within this many seconds, unaided.
+_DISCOVERY_RETRY = 15.0  # If multicast cannot be used, it is tried again after this many seconds.
+
+WatchAdapters = Callable[[str | None, list[Adapter]], Awaitable[list[Adapter]]]
+
 
 class Network:
-    """Start `run` first. Events go to `deliver`, and a link reads no more until that returns."""
+    """Listens, announces our table and keeps our links. Start `run` before any other call.
+
+    Events go to `deliver`, and a link reads no more until that returns.
+    """
 
     def __init__(
         self,
@@ -34,21 +45,28 @@ class Network:
         port: int | None = None,
         password: str | None = None,
         listen: bool = True,
+        *,
+        discovery: Discovery = DISCOVERY,
+        limits: LinkLimits = LINK_LIMITS,
+        watch_adapters: WatchAdapters = changed_adapters,
     ) -> None:
         interface = checked_interface(interface)
         self._socket = open_port(interface, port) if listen else None
         self.port: int = self._socket.getsockname()[1] if self._socket else 0
         self._adapters = current_adapters(interface)
         self._deliver = deliver
-        self._local = LocalEnd(identity, interface, self.port)
-        self._links = LinkPool(identity.key, deliver)
-        self._acceptor = Acceptor(self._local, self._links, password)
-        self._mesh = Mesh(self._local, self._links, self._acceptor, deliver)
+        self._discovery = discovery
+        self._watch_adapters = watch_adapters
+        self._local = LocalEnd(identity, interface, self.port, limits)
+        self._pool = LinkPool(self._local, deliver)
+        self._acceptor = Acceptor(self._local, self._pool, password)
+        self._mesh = Mesh(self._local, self._pool, self._acceptor, deliver)
         self._announcing = trio.CancelScope()
-        self.links = self._links.by_key
+        self.links = self._pool.by_key
 
     @property
     def endpoints(self) -> list[Endpoint]:
+        """Where others can reach us, the likeliest first. It is empty if we do not listen."""
         addresses = local_addresses(self._local.interface, self._adapters)
         return [Endpoint(address, self.port) for address in addresses if self.port]
 
@@ -61,16 +79,17 @@ class Network:
         self._acceptor.password = password
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        """Runs until cancelled, and owns every task of the network."""
         try:
             tls = await trio.to_thread.run_sync(listening_context) if self._socket else None
-            async with trio.open_nursery() as self._links.nursery:
-                nursery = self._links.nursery
+            async with trio.open_nursery() as nursery:
+                self._pool.nursery = nursery
                 if self._socket and tls:
-                    nursery.start_soon(serve, self._socket, partial(self._acceptor.greet, *tls))
+                    nursery.start_soon(serve, self._socket, partial(self._acceptor.accept, *tls))
                     nursery.start_soon(self._announce)
                     nursery.start_soon(self._follow_adapters)
                 task_status.started()
-                await self._links.tick_forever()
+                await self._pool.tick_forever()
         finally:
             if self._socket:
                 self._socket.close()
@@ -84,25 +103,28 @@ class Network:
     async def join(
         self, endpoints: Iterable[Endpoint], role: Role, key: bytes | None = None
     ) -> Link:
-        """Comes to a table as a guest or a watcher. Raises Refused or ConnectFailed."""
+        """Links to a table as a guest or a watcher. Raises Refused or ConnectFailed."""
         pending = await connect(self._local, endpoints, role, [key] if key else [])
         link = await authenticate(self._local, pending, self.password)
-        self._links.add(link)
+        self._pool.add(link)
         self._mesh.book.add(link.key, EndpointSource.LINK, [pending.endpoint])
         return link
 
     def start_game(self, table: Table) -> None:
-        """From now on, keeps us linked to the table's peers. Links that we have go on."""
+        """Keeps us linked to the table's peers from now on. Existing links stay open."""
         if self._acceptor.game is None:
             self._acceptor.table, self._acceptor.game = table, table.game
             self._mesh.start({peer.key for peer in table.peers})
+            self._pool.nursery.start_soon(self._browse_while_a_peer_is_missing)
             self._announcing.cancel()
 
     def send(self, key: bytes, frame: bytes) -> None:
+        """Queues a frame for a peer, or drops it if we have no link to that peer."""
         if link := self.links.get(key):
             link.send(frame)
 
     def add_endpoints(self, key: bytes, endpoints: Iterable[Endpoint]) -> None:
+        """Records where a peer may be dialled."""
         self._mesh.add_endpoints(key, EndpointSource.NODE, endpoints)
 
     def endpoints_of(self, key: bytes) -> list[Endpoint]:
@@ -111,42 +133,60 @@ class Network:
     def stop_dialling(self, key: bytes) -> None:
         """Stops dialling a peer. It may still dial us."""
         self._mesh.wanted.discard(key)
-        self._links.changed.ring()
+        self._pool.changed.unpark_all()
 
     async def close(self) -> None:
-        """Sends what is queued and hangs up, within a few seconds. Call it last."""
+        """Sends what is queued and closes every link, within a few seconds. Call it last."""
         self._mesh.wanted.clear()
         self._acceptor.summary = self._acceptor.table = None
-        await self._links.close()
+        await self._pool.close()
 
     async def _announce(self) -> None:
-        """Starts afresh whenever `_announcing` is cancelled."""
+        """Announces our table, and starts afresh whenever `_announcing` is cancelled."""
         warned = False
         while True:
             with trio.CancelScope() as self._announcing:
                 if self._acceptor.summary is None:
                     await trio.sleep_forever()
-                ours = dnssd.Announcement(
-                    self._acceptor.summary.name,
-                    self._local.identity.key,
-                    self._acceptor.game,
-                    self.endpoints,
-                )
+                name, key = self._acceptor.summary.name, self._local.identity.key
+                ours = Announcement(name, key, self._acceptor.game, self.endpoints)
                 try:
-                    await dnssd.announce(self._local.interface, ours, self._adapters)
+                    await self._discovery.announce(self._local.interface, ours, self._adapters)
                 except NetError as error:
                     if not warned:
                         advice = f"Others can still come with 'p2pgolf join {self.endpoints[0]}'."
                         await self._deliver(DiscoveryOff(f"{error} {advice}"))
                         warned = True
-                await trio.sleep(dnssd.RETRY)
+                await trio.sleep(_DISCOVERY_RETRY)
 
     async def _follow_adapters(self) -> None:
-        """An adapter that returns with the same address still needs new multicast sockets."""
+        """Announces again and redials after every change of adapters.
+
+        An adapter that returns with the same address counts, because it needs new sockets.
+        """
         while True:
             before = self.endpoints
-            self._adapters = await changed_adapters(self._local.interface, self._adapters)
+            self._adapters = await self._watch_adapters(self._local.interface, self._adapters)
             self._announcing.cancel()
-            self._mesh.news.ring()
+            self._mesh.redial_soon()
             if self.endpoints != before:
                 await self._deliver(EndpointsChanged(self.endpoints))
+
+    async def _browse_while_a_peer_is_missing(self) -> None:
+        while True:
+            async with trio.open_nursery() as nursery:
+                await self._mesh.wait_until(complete=False)
+                nursery.start_soon(self._browse_for_peers)
+                await self._mesh.wait_until(complete=True)
+                nursery.cancel_scope.cancel()
+
+    async def _browse_for_peers(self) -> None:
+        def seen(_: str, theirs: Announcement | None) -> None:
+            if theirs and theirs.game == self._acceptor.game and theirs.key in self._mesh.wanted:
+                self._mesh.add_endpoints(theirs.key, EndpointSource.DISCOVERY, theirs.endpoints)
+
+        await trio.sleep(_BEFORE_BROWSING)
+        while True:
+            with suppress(NetError):  # `_announce` meets the same error, and reports it.
+                await self._discovery.browse(self._local.interface, seen)
+            await trio.sleep(_DISCOVERY_RETRY)

@@ -1,4 +1,4 @@
-"""Turns what a player calls a table into one that answers."""
+"""Finds the table that a player has named, and finds a lost host again."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 import trio
 
-from p2pgolf.net.discovery import dnssd, search
+from p2pgolf.net.discovery import search
 from p2pgolf.net.discovery.dnssd import Announcement
 from p2pgolf.net.discovery.naming import TypedName
-from p2pgolf.net.discovery.search import FoundTable, NearbyTables
+from p2pgolf.net.discovery.search import NearbyTables
+from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
 from p2pgolf.net.endpoints import Endpoint, looks_like_address, resolve
 from p2pgolf.net.errors import BadAddress, ConnectFailed, NetError, NotListening, Refused
 from p2pgolf.node.events import TableInfo
@@ -17,19 +18,29 @@ from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
 from p2pgolf.rules.house import parse_rules
 from p2pgolf.wire.hello import RefusalReason
 
-SEARCH_SECONDS = 8.0
-_HEARD_SECONDS = 7.0  # more, for a table that is announced but has yet to answer
-# Once one table fits, how long a second has to answer: given its whole name, and otherwise.
-_RIVAL_SECONDS, _ANY_RIVAL_SECONDS = 0.3, 1.0
-_BEFORE_LOOKUP_SECONDS = 1.0  # most names are a table's, and need not go to the name server
-_KNOCK_SECONDS = 0.5
-_REOPENING_SECONDS = 4.0  # a host between two tables answers nobody for a moment
-LOST_SECONDS = 30.0  # long enough for a host to join another Wi-Fi network and get an address
-_OLD_SEAT_SECONDS = 4.0  # the host can notice a dead link about 3 s later than its guest does
+
+@dataclass(frozen=True)
+class SearchWaits:
+    """How many seconds each part of a search for a table or a host takes."""
+
+    search: float = 8.0  # A search by name gives up after this long.
+    unreachable: float = 7.0  # It takes this much longer if a match is announced but silent.
+    # Once one table matches, a second has this long to answer: for a whole name, and otherwise.
+    second_exact_match: float = 0.3
+    second_loose_match: float = 1.0
+    before_lookup: float = 1.0  # Most names are a table's, and need not go to the name server.
+    between_queries: float = 0.5  # A lost host is queried this often.
+    reopening: float = 4.0  # A host that is between two tables answers nobody for a moment.
+    lost_host: float = 30.0  # This lets a host join another Wi-Fi network and get an address.
+    old_seat: float = 4.0  # A host can notice a dead link about 3 s later than its guest does.
+
+
+SEARCH_WAITS = SearchWaits()
 
 
 @contextmanager
 def net_failures() -> Iterator[None]:
+    """Turns each network error into a Failure with the right exit status."""
     try:
         yield
     except Refused as error:
@@ -40,18 +51,25 @@ def net_failures() -> Iterator[None]:
         raise Failure(str(error), Status.UNFINISHED) from error
 
 
-async def find_tables(interface: str | None, wait: float = 2.0) -> list[TableInfo]:
-    """At least one live table, or a Failure that says whether any was found out of reach."""
+async def find_tables(
+    interface: str | None, wait: float = 2.0, discovery: Discovery = DISCOVERY
+) -> list[TableInfo]:
+    """Lists the tables nearby. If none answers, raises a Failure that says why."""
     with net_failures():
-        nearby = await search.find_tables(interface, wait)
+        nearby = await search.find_tables(interface, wait, discovery=discovery)
     if tables := _listed(nearby):
         return tables
     raise Failure(search.nothing_found(nearby), Status.UNFINISHED)
 
 
-async def follow_tables(interface: str | None, changed: Callable[[list[TableInfo]], None]) -> None:
+async def follow_tables(
+    interface: str | None,
+    changed: Callable[[list[TableInfo]], None],
+    discovery: Discovery = DISCOVERY,
+) -> None:
+    """Passes the list of tables nearby to `changed` whenever it changes, until cancelled."""
     with net_failures():
-        await search.watch_tables(interface, lambda nearby: changed(_listed(nearby)))
+        await search.watch_tables(interface, lambda nearby: changed(_listed(nearby)), discovery)
 
 
 def _listed(nearby: NearbyTables) -> list[TableInfo]:
@@ -74,31 +92,43 @@ def table_info(found: FoundTable) -> TableInfo:
     return TableInfo(summary.name, addresses, port, *terms, summary.players, summary.seats)
 
 
-async def locate(plan: Join | Watch, interface: str | None) -> FoundTable:
+async def locate(
+    plan: Join | Watch,
+    interface: str | None,
+    discovery: Discovery = DISCOVERY,
+    waits: SearchWaits = SEARCH_WAITS,
+) -> FoundTable:
+    """Finds the one table that the plan names. Raises Ambiguous, Failure or NetError."""
     target = plan.table
     if isinstance(target, TableInfo):
         endpoints = [Endpoint(address, target.port) for address in target.addresses]
-        found = await search.query_table(endpoints, interface)
+        found = await discovery.query(endpoints, interface)
         now = table_info(found)
         if (now.holes, now.rules, now.locked) != (target.holes, target.rules, target.locked):
             raise Failure(f"{target.name} has changed its game. Look again.", Status.UNFINISHED)
         return found
     if target and looks_like_address(target):
-        return await search.query_table(await resolve(target), interface)
+        return await discovery.query(await resolve(target), interface)
     name = TypedName(target)
-    nearby = await _search(plan, name, interface)
+    nearby = await _search(plan, name, interface, discovery, waits)
     match _fitting(plan, name, nearby):
         case [found]:
             return found
         case []:
             if isinstance(name.computer_error, Refused):
                 raise name.computer_error
-            raise Failure(name.why_none(nearby), Status.UNFINISHED)
+            raise Failure(name.explain_no_match(nearby), Status.UNFINISHED)
         case several:
-            raise _several(plan, [table_info(found) for found in several])
+            raise _ambiguity(plan, [table_info(found) for found in several])
 
 
-async def _search(plan: Join | Watch, name: TypedName, interface: str | None) -> NearbyTables:
+async def _search(
+    plan: Join | Watch,
+    name: TypedName,
+    interface: str | None,
+    discovery: Discovery,
+    waits: SearchWaits,
+) -> NearbyTables:
     latest = NearbyTables()
     discovery_error: NetError | None = None
 
@@ -107,25 +137,25 @@ async def _search(plan: Join | Watch, name: TypedName, interface: str | None) ->
         latest = nearby
         if tables := _fitting(plan, name, nearby):
             exact = name.is_whole_name(tables[0].summary.name)
-            grace = _RIVAL_SECONDS if exact else _ANY_RIVAL_SECONDS
+            grace = waits.second_exact_match if exact else waits.second_loose_match
             choice.deadline = min(choice.deadline, trio.current_time() + grace)
-        overall.deadline = usual_end + (_HEARD_SECONDS if name.among(nearby).unreachable else 0)
+        overall.deadline = usual_end + (waits.unreachable if name.among(nearby).unreachable else 0)
 
     async def try_as_a_computer() -> None:
-        await trio.sleep(_BEFORE_LOOKUP_SECONDS)
+        await trio.sleep(waits.before_lookup)
         if not _fitting(plan, name, latest):
-            await name.look_up_computer(interface)
+            await name.look_up_computer(interface, discovery)
             changed(latest)
 
-    await dnssd.load()
-    usual_end = trio.current_time() + SEARCH_SECONDS
+    await discovery.load()
+    usual_end = trio.current_time() + waits.search
     with trio.move_on_at(usual_end) as overall, trio.CancelScope() as choice:
         async with trio.open_nursery() as nursery:
             if name.may_be_a_computer(interface):
                 nursery.start_soon(try_as_a_computer)
             try:
-                await search.watch_tables(interface, changed)
-            except NetError as error:  # a computer's name works without discovery
+                await search.watch_tables(interface, changed, discovery)
+            except NetError as error:  # A computer's name works without discovery.
                 discovery_error = error
     if discovery_error and not _fitting(plan, name, latest) and not name.computer_error:
         raise discovery_error
@@ -133,13 +163,13 @@ async def _search(plan: Join | Watch, name: TypedName, interface: str | None) ->
 
 
 def _fitting(plan: Join | Watch, name: TypedName, nearby: NearbyTables) -> list[FoundTable]:
-    """Someone who wants a seat means a table that has not started, if there is one."""
+    """Selects the matching tables. For `join`, those that have not started take precedence."""
     tables = name.among(nearby).tables
     waiting = [found for found in tables if not found.summary.started]
     return waiting if waiting and isinstance(plan, Join) else tables
 
 
-def _several(plan: Join | Watch, tables: list[TableInfo]) -> Ambiguous:
+def _ambiguity(plan: Join | Watch, tables: list[TableInfo]) -> Ambiguous:
     labels = [f"{table.name} at {table.addresses[0]}:{table.port}" for table in tables]
     choices: list[tuple[str, Plan]] = [
         (f"{label}, with {', '.join(table.players)}", replace(plan, table=table))
@@ -156,47 +186,55 @@ async def await_reopening(
     interface: str | None,
     host_key: bytes | None = None,
     player: str = "",
+    discovery: Discovery = DISCOVERY,
+    waits: SearchWaits = SEARCH_WAITS,
 ) -> FoundTable:
-    """Finds a host that we know again, and waits for as long as it is still at `old_game`.
+    """Finds a known host again, and waits for as long as it is still playing `old_game`.
 
-    The host is looked for at its old places, and wherever `host_key` is announced.
+    The host is looked for at its old endpoints, and wherever `host_key` is announced.
     """
-    return await _HostSearch(name, endpoints, old_game, interface, host_key, player).run()
+    return await _HostSearch(
+        name, endpoints, old_game, interface, host_key, player, discovery, waits
+    ).run()
 
 
 @dataclass
 class _HostSearch:
+    """The state of one call of `await_reopening`."""
+
     name: str
     endpoints: list[Endpoint]
     old_game: bytes | None
     interface: str | None
     host_key: bytes | None
     player: str
+    discovery: Discovery
+    waits: SearchWaits
     _announced: list[Endpoint] = field(default_factory=list)
     _result: FoundTable | Refused | None = None
-    _closed: bool = False  # the old address answers, but not as this table
+    _closed: bool = False  # Whether the old address answers, but not as this table.
 
     async def run(self) -> FoundTable:
         self._began = self._answered = trio.current_time()
         async with trio.open_nursery() as nursery:
             self._scope = nursery.cancel_scope
             self._set_deadline()
-            nursery.start_soon(self._knock_at_old_places)
+            nursery.start_soon(self._query_old_endpoints)
             if self.host_key:
                 nursery.start_soon(self._browse)
-                nursery.start_soon(self._knock_where_announced)
+                nursery.start_soon(self._query_announced_endpoints)
         if isinstance(self._result, Refused):
             raise self._result
         if self._result is None:
             raise Failure(self._why_not_found(), Status.UNFINISHED)
         return self._result
 
-    async def _knock_at_old_places(self) -> None:
-        """Any key will do here, because a host opens each new table under a new one."""
+    async def _query_old_endpoints(self) -> None:
+        """Accepts any key, because a host opens each new table under a new one."""
         while True:
-            await trio.sleep(_KNOCK_SECONDS)
+            await trio.sleep(self.waits.between_queries)
             try:
-                found = await search.query_table(self.endpoints, self.interface)
+                found = await self.discovery.query(self.endpoints, self.interface)
             except Refused as refusal:
                 self._closed = refusal.reason is RefusalReason.NO_TABLE
                 if refusal.reason not in (RefusalReason.NO_TABLE, RefusalReason.BUSY):
@@ -214,16 +252,18 @@ class _HostSearch:
             if announcement and announcement.key == self.host_key:
                 self._announced = announcement.endpoints
 
-        with suppress(NetError):  # without discovery, the old places may still answer
-            await dnssd.browse(self.interface, seen)
+        with suppress(NetError):  # Without discovery, the old endpoints may still answer.
+            await self.discovery.browse(self.interface, seen)
 
-    async def _knock_where_announced(self) -> None:
-        """Anyone can announce a key, so only the holder of the host's key is believed here."""
+    async def _query_announced_endpoints(self) -> None:
+        """Accepts only the host's key, because anyone can make an announcement."""
         while True:
-            await trio.sleep(_KNOCK_SECONDS)
+            await trio.sleep(self.waits.between_queries)
             if not set(self._announced) <= set(self.endpoints):
                 with suppress(NetError):
-                    found = await search.query_table(self._announced, self.interface, self.host_key)
+                    found = await self.discovery.query(
+                        self._announced, self.interface, self.host_key
+                    )
                     self.endpoints = found.endpoints
                     self._consider(found)
                     self._set_deadline()
@@ -238,11 +278,14 @@ class _HostSearch:
             self._finish(found)
 
     def _may_hold_our_old_seat(self, found: FoundTable) -> bool:
-        """Sitting down beside our own dead link could fill the table, and start its game."""
+        """Whether our dead link may still hold a seat.
+
+        Taking a second seat could then fill the table, and start its game.
+        """
         return (
             found.key == self.host_key
             and self.player.casefold() in map(str.casefold, found.summary.players)
-            and trio.current_time() - self._began < _OLD_SEAT_SECONDS
+            and trio.current_time() - self._began < self.waits.old_seat
         )
 
     def _finish(self, result: FoundTable | Refused) -> None:
@@ -250,7 +293,7 @@ class _HostSearch:
         self._scope.cancel()
 
     def _set_deadline(self) -> None:
-        patience = _REOPENING_SECONDS if self._closed else LOST_SECONDS
+        patience = self.waits.reopening if self._closed else self.waits.lost_host
         nowhere_to_look = not self.endpoints and not self.host_key
         self._scope.deadline = self._answered + (0 if nowhere_to_look else patience)
 

@@ -11,7 +11,7 @@ from p2pgolf.crypto.group import check_library
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS
-from p2pgolf.net.discovery.search import FoundTable
+from p2pgolf.net.discovery.service import FoundTable
 from p2pgolf.net.endpoints import Endpoint, resolve
 from p2pgolf.net.network import Network
 from p2pgolf.node.commands import Command

@@ -5,7 +5,7 @@ import math
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.discovery.search import FoundTable
+from p2pgolf.net.discovery.service import FoundTable
 from p2pgolf.net.errors import Refused
 from p2pgolf.net.events import Linked, NetEvent, Received, Unlinked
 from p2pgolf.net.links.link import Link

@@ -9,14 +9,14 @@ from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature, encode
 
-LINK_VERSION = 1  # of these frames and the framing; a table has a version of its own
+LINK_VERSION = 1  # This covers these frames and the framing. A table has its own version.
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Text = Annotated[str, Meta(max_length=256)]
 
 
 class Role(IntEnum):
-    """What the dialler comes as."""
+    """What the dialler wants: a table's summary, a seat, to play its seat, or to watch."""
 
     QUERY = 0
     GUEST = 1
@@ -25,7 +25,7 @@ class Role(IntEnum):
 
 
 class RefusalReason(IntEnum):
-    """The reason for a refusal. Each end puts it in its own words."""
+    """Why a handshake was refused. The wire carries only the number, never any text."""
 
     VERSION = 0
     NO_TABLE = 1
@@ -48,27 +48,32 @@ class Greeting(Frame, frozen=True, tag=32):
 
 
 class DiallerHello(Frame, frozen=True, tag=33):
+    """The dialler's key and role, which follow its Greeting."""
+
     role: Role
     key: Hash
     nonce: Hash
-    run: Hash  # new each time the program starts, which tells a restart from a redial
-    port: Port  # where the dialler listens; 0 for nowhere
-    game: Hash | None  # the game and the key that it wants to reach, where it knows them
+    run: Hash  # This is new each time the program starts, so a restart differs from a redial.
+    port: Port  # The dialler listens here, or nowhere if this is 0.
+    # These are the game and the key that the dialler wants to reach, if it knows them.
+    game: Hash | None
     wanted: Hash | None
 
 
 class TableSummary(Frame, frozen=True, tag=34):
-    """What a peer tells anyone about its table."""
+    """The public description of a table, which a peer gives to anyone who asks."""
 
     name: Text
     holes: Annotated[int, Meta(ge=1, le=MAX_HOLES)]
     rules: Annotated[tuple[Text, ...], Meta(max_length=16)]
     players: Annotated[tuple[Text, ...], Meta(max_length=MAX_SEATS)]
-    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None  # it starts when these are full
+    seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None  # The game starts at this size.
     started: bool
 
 
 class ListenerHello(Frame, frozen=True, tag=35):
+    """The listener's key, game and table, in reply to a DiallerHello."""
+
     key: Hash
     nonce: Hash
     run: Hash
@@ -78,10 +83,14 @@ class ListenerHello(Frame, frozen=True, tag=35):
 
 
 class HelloSignature(Frame, frozen=True, tag=36):
+    """One end's signature of the transcript, which proves that it holds its key."""
+
     signature: Signature
 
 
 class Spake(Frame, frozen=True, tag=37):
+    """One end's SPAKE2 message."""
+
     message: Annotated[bytes, Meta(min_length=33, max_length=33)]
 
 
@@ -92,10 +101,12 @@ class Confirm(Frame, frozen=True, tag=38):
 
 
 class Welcome(Frame, frozen=True, tag=39):
-    pass
+    """The listener's last frame of the handshake: the link is open."""
 
 
 class Refusal(Frame, frozen=True, tag=40):
+    """The listener's reason for closing the connection."""
+
     reason: RefusalReason
 
 
@@ -106,7 +117,7 @@ class Probe(Frame, frozen=True, tag=41):
 def transcript(
     certificate: bytes, dialler_hello: DiallerHello, listener_hello: ListenerHello
 ) -> bytes:
-    """What both ends sign. The certificate's hash ties it to this one TLS connection."""
+    """Hashes what both ends sign. The certificate ties it to this one TLS connection."""
     return digest(
         "hello",
         LINK_VERSION,

@@ -1,14 +1,33 @@
-import pytest
-import trio
+from contextlib import suppress
 
-from p2pgolf.net.discovery import dnssd
+import pytest
+
+from p2pgolf.net.endpoints import LOOPBACK, Endpoint
+from p2pgolf.net.errors import BrokenConnection
+from p2pgolf.net.limits import LinkLimits
+from p2pgolf.net.links.listener import open_port, serve
+from p2pgolf.net.links.stream import Stream
+from p2pgolf.net.links.tls import listening_context
+from tests.net.fakes import SilentDiscovery
 from tests.net.kit import End, summary
 
 
 @pytest.fixture
-async def start(nursery):
+def limits():
+    """The limits of every peer in a test. `kit.with_limits` changes them."""
+    return LinkLimits()
+
+
+@pytest.fixture
+def discovery():
+    """It is silent, so that no peer is found by another way than the one tested."""
+    return SilentDiscovery()
+
+
+@pytest.fixture
+async def start(nursery, limits, discovery):
     async def start(**options):
-        end = End(**options)
+        end = End(**{"limits": limits, "discovery": discovery, **options})
         await nursery.start(end.run)
         return end
 
@@ -16,14 +35,39 @@ async def start(nursery):
 
 
 @pytest.fixture
-def no_discovery(monkeypatch):
-    """For tests of links alone, so that no peer is found by another way than the one tested."""
-    monkeypatch.setattr(dnssd, "announce", lambda *_: trio.sleep_forever())
-    monkeypatch.setattr(dnssd, "browse", lambda *_: trio.sleep_forever())
-
-
-@pytest.fixture
 async def host(start):
     host = await start()
     host.net.advertise(summary())
     return host
+
+
+@pytest.fixture
+def running_clock(mock_clock):
+    """A clock that runs as the real one does, and that a test can also move on with `jump`."""
+    mock_clock.rate = 1
+    return mock_clock
+
+
+@pytest.fixture
+async def impostor(nursery):
+    """Starts a TLS listener that runs `script(stream, certificate)` on each connection."""
+
+    def impostor(script, **certificate_options):
+        context, certificate = listening_context(**certificate_options)
+
+        async def accept(sock):
+            stream = Stream(sock, context)
+            try:
+                with suppress(BrokenConnection):
+                    await stream.secure()
+                    await script(stream, certificate)
+                    await stream.linger(3)
+            finally:
+                stream.close()
+
+        ports.append(open_port(LOOPBACK, 0))
+        nursery.start_soon(serve, ports[-1], accept)
+        return Endpoint(*ports[-1].getsockname())
+
+    ports = []
+    return impostor

@@ -10,15 +10,28 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.endpoints import LOOPBACK, Endpoint
 from p2pgolf.net.errors import Refused
 from p2pgolf.net.events import Linked, Received, Unlinked
+from p2pgolf.net.limits import LinkLimits
 from p2pgolf.net.links import dial
-from p2pgolf.net.links.handshake import LocalEnd
+from p2pgolf.net.links.handshake import (
+    GREETING,
+    LocalEnd,
+    new_nonce,
+    receive_frame,
+    receive_greeting,
+    send_frames,
+)
 from p2pgolf.net.links.stream import Stream
 from p2pgolf.net.links.tls import dialling_context
 from p2pgolf.net.network import Network
-from p2pgolf.wire.hello import TableSummary
+from p2pgolf.wire.hello import DiallerHello, ListenerHello, TableSummary, transcript
 from p2pgolf.wire.table import Peer, Seat, Table
 
 PATIENCE = 30
+
+
+def with_limits(**changes):
+    """Marks a test whose peers have these limits in place of the usual ones."""
+    return pytest.mark.parametrize("limits", [LinkLimits(**changes)], ids=["limits"])
 
 
 def new_identity():
@@ -115,9 +128,21 @@ async def refusal(attempt):
 
 
 async def secured(endpoint):
-    stream = Stream(await dial._open_socket(endpoint, None), dialling_context())
+    stream = Stream(await dial.open_socket(stranger(), endpoint), dialling_context())
     await stream.secure()
     return stream
+
+
+async def answer_anyone(stream, certificate, locked=False):
+    """A listener's first stage, under a new key and with no checks. Returns the transcript."""
+    local = stranger()
+    await send_frames(stream, GREETING)
+    await receive_greeting(stream)
+    theirs = await receive_frame(stream, DiallerHello)
+    ours = ListenerHello(local.identity.key, new_nonce(), local.run, None, locked, summary())
+    hellos = transcript(certificate, theirs, ours)
+    await send_frames(stream, ours, local.sign("listener", hellos))
+    return hellos
 
 
 @asynccontextmanager
@@ -135,7 +160,7 @@ async def say_nothing(stream):
 
 
 class Relay:
-    """Carries bytes to a place, until it is frozen like a cable that has been pulled."""
+    """Carries bytes to an endpoint, until it is frozen like a cable that has been pulled."""
 
     def __init__(self, endpoint):
         self.endpoint = endpoint

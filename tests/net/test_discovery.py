@@ -1,4 +1,4 @@
-"""Real DNS-SD on loopback, where other tables may be too."""
+"""Real DNS-SD on loopback, where other tables may be too, and searches of a described LAN."""
 
 import asyncio
 import errno
@@ -12,16 +12,26 @@ import pytest
 import trio
 import trio.testing
 
-from p2pgolf.net import network
 from p2pgolf.net.adapters import Adapter
-from p2pgolf.net.discovery import dnssd, search
+from p2pgolf.net.discovery import dnssd
 from p2pgolf.net.discovery.dnssd import Announcement
 from p2pgolf.net.discovery.search import NearbyTables, find_tables, nothing_found, watch_tables
+from p2pgolf.net.discovery.service import DISCOVERY, FoundTable
 from p2pgolf.net.endpoints import LOOPBACK, Endpoint
-from p2pgolf.net.errors import NetError
+from p2pgolf.net.errors import NetError, NotListening
 from p2pgolf.net.events import DiscoveryOff, EndpointsChanged
+from p2pgolf.net.limits import ANNOUNCEMENTS
 from p2pgolf.wire.hello import Role
+from tests.net.fakes import FakeLan, SilentDiscovery
 from tests.net.kit import PATIENCE, reaches, seat, summary, until
+
+DEAD_END, OPEN = Endpoint(LOOPBACK, 1), Endpoint(LOOPBACK, 2)
+KITCHEN = FoundTable([OPEN], bytes(32), None, False, summary())
+
+
+@pytest.fixture
+def discovery():
+    return DISCOVERY
 
 
 def of(end, nearby):
@@ -29,11 +39,10 @@ def of(end, nearby):
 
 
 @pytest.fixture
-async def nearby(nursery, monkeypatch):
+async def nearby(nursery):
     """A function that gives the live list."""
-    monkeypatch.setattr(search, "_LOOK_AGAIN", 0.1)
     lists = [NearbyTables()]
-    nursery.start_soon(watch_tables, LOOPBACK, lists.append)
+    nursery.start_soon(watch_tables, LOOPBACK, lists.append, DISCOVERY, 0.1)
     return lambda: lists[-1]
 
 
@@ -75,35 +84,26 @@ async def test_a_killed_host_is_not_listed_though_its_announcement_lives_on(host
     await until(lambda: not of(host, nearby()))
 
 
-async def test_a_search_ends_on_time_but_hears_out_a_table_that_it_has_seen(host, monkeypatch):
-    async def browse(_, seen):
-        seen("name", Announcement("Kitchen", host.key, None, [host.endpoint]))
-        await trio.sleep_forever()
-
-    monkeypatch.setattr(search, "_SLOW", PATIENCE)
-    monkeypatch.setattr(dnssd, "browse", browse)
-    assert of(host, await find_tables(LOOPBACK, 0))
+async def test_a_search_ends_on_time_but_hears_out_a_table_that_it_has_seen(autojump_clock):
+    lan = FakeLan()
+    lan.answer_time = 2
+    lan.open(OPEN, KITCHEN)
+    assert (await find_tables(LOOPBACK, 1, discovery=lan)).tables == [KITCHEN]
+    assert trio.current_time() == 2
 
 
-async def test_a_flood_of_announcements_is_bounded_and_hides_no_table(host, monkeypatch):
-    async def browse(_, seen):
-        for number in range(50):
-            seen(
-                f"junk {number}",
-                Announcement("Junk", os.urandom(32), None, [Endpoint(LOOPBACK, 1)]),
-            )
-        while True:
-            seen("name", Announcement("Kitchen", host.key, None, [host.endpoint]))
-            await trio.sleep(0.02)
-
-    monkeypatch.setattr("p2pgolf.net.limits.ANNOUNCEMENTS", 4)
-    monkeypatch.setattr(dnssd, "browse", browse)
-    found = await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables)
-    assert of(host, found)
-    assert len(found.unreachable) < 4
+async def test_a_flood_of_announcements_is_bounded_and_hides_no_table(autojump_clock):
+    lan = FakeLan()
+    lan.answers[DEAD_END] = NotListening("")
+    for _ in range(ANNOUNCEMENTS + 50):
+        lan.announce_only("Junk", os.urandom(32), [DEAD_END])
+    lan.open(OPEN, KITCHEN)
+    found = await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables, lan)
+    assert found.tables == [KITCHEN]
+    assert len(found.unreachable) < ANNOUNCEMENTS
 
 
-async def test_a_started_game_is_listed_once_with_every_peers_place(start):
+async def test_a_started_game_is_listed_once_with_every_peers_endpoint(start):
     ends = [await start() for _ in range(3)]
     game = seat(ends).game
 
@@ -116,11 +116,16 @@ async def test_a_started_game_is_listed_once_with_every_peers_place(start):
     )
 
 
-@pytest.mark.parametrize("hangs", [False, True])
-async def test_found_but_unreachable_is_told_from_none_found(nursery, monkeypatch, hangs):
-    if hangs:
-        monkeypatch.setattr(search, "_SLOW", 0.05)
-        monkeypatch.setattr(search, "query_table", lambda *_: trio.sleep_forever())
+async def test_a_table_that_hangs_is_called_unreachable_before_its_query_ends(autojump_clock):
+    lan = FakeLan()
+    lan.answer_time = float("inf")
+    lan.open(OPEN, KITCHEN)
+    found = await find_tables(LOOPBACK, 1, discovery=lan)
+    assert not found.tables
+    assert '"Kitchen", but it is unreachable' in nothing_found(found)
+
+
+async def test_found_but_unreachable_is_told_from_none_found(nursery):
     name = os.urandom(8).hex()
     walled = Announcement(name, os.urandom(32), None, [Endpoint(LOOPBACK, 1)])
     nursery.start_soon(dnssd.announce, LOOPBACK, walled)
@@ -155,24 +160,22 @@ async def test_without_port_5353_a_table_shows_its_address_and_goes_on(port_5353
         await find_tables(LOOPBACK, PATIENCE)
 
 
-async def test_each_change_of_adapter_is_announced_and_a_new_address_reported(start, monkeypatch):
+async def test_each_change_of_adapter_is_announced_and_a_new_address_reported(start):
     announced, (change, changes) = [], trio.open_memory_channel(0)
 
-    async def announce(interface, ours, adapters):
-        announced.append(ours.endpoints[0].address)
-        await trio.sleep_forever()
+    class Recorder(SilentDiscovery):
+        async def announce(self, interface, ours, adapters):
+            announced.append(ours.endpoints[0].address)
+            await trio.sleep_forever()
 
-    monkeypatch.setattr(dnssd, "announce", announce)
-    monkeypatch.setattr(network, "changed_adapters", lambda *_: changes.receive())
-    monkeypatch.setattr(network, "local_addresses", lambda _, adapters: adapters[0].addresses)
-    host = await start()
+    host = await start(discovery=Recorder(), watch_adapters=lambda *_: changes.receive())
     host.net.advertise(summary())
     await until(lambda: announced)
     await change.send([Adapter("plugged in again", 7, (LOOPBACK,))])
     await until(lambda: announced == [LOOPBACK, LOOPBACK])
-    await change.send([Adapter("moved", 7, ("127.0.0.9",))])
-    await until(lambda: announced[2:] == ["127.0.0.9"] and host.events)
-    assert host.events == [EndpointsChanged([Endpoint("127.0.0.9", host.endpoint.port)])]
+    await change.send([Adapter("moved", 7, ("10.0.0.9",))])
+    await until(lambda: announced[2:] == ["10.0.0.9"] and host.events)
+    assert host.events == [EndpointsChanged([Endpoint("10.0.0.9", host.endpoint.port)])]
 
 
 def test_each_pause_between_queries_is_twice_the_last_up_to_an_hour():
@@ -193,10 +196,12 @@ async def test_a_query_of_our_own_finds_a_table_that_the_browser_missed(nursery,
     await until(lambda: ours in heard)
 
 
-def test_a_service_heard_on_two_adapters_is_one_sighting_until_both_lose_it():
+def test_a_service_heard_on_two_adapters_is_one_announcement_until_both_lose_it():
     wired, wireless = Adapter("eth0", 2, ("10.0.0.2",)), Adapter("wlan0", 3, ("10.1.0.2",))
     one, other, reports = Endpoint("10.0.0.5", 1), Endpoint("10.1.0.5", 1), []
-    heard = dnssd._Heard([wired, wireless], lambda _, now: reports.append(now and now.endpoints))
+    heard = dnssd._AdapterMerger(
+        [wired, wireless], lambda _, now: reports.append(now and now.endpoints)
+    )
     heard.update("name", wireless, Announcement("Den", bytes(32), None, [other]))
     heard.update("name", wired, Announcement("Den", bytes(32), None, [one]))
     heard.update("name", wireless, None)
@@ -204,21 +209,14 @@ def test_a_service_heard_on_two_adapters_is_one_sighting_until_both_lose_it():
     assert reports == [[other], [one, other], [one], None]
 
 
-async def test_a_second_address_is_tried_without_waiting_for_the_first(host, monkeypatch):
-    dead_end, query_table = Endpoint("127.0.0.9", 1), search.query_table
-
-    async def browse(_, seen):
-        seen("name", Announcement("Kitchen", host.key, None, [dead_end]))
-        await trio.testing.wait_all_tasks_blocked()
-        seen("name", Announcement("Kitchen", host.key, None, [dead_end, host.endpoint]))
-        await trio.sleep_forever()
-
-    def hang_at_the_dead_end(endpoints, *rest):
-        return trio.sleep_forever() if endpoints == [dead_end] else query_table(endpoints, *rest)
-
-    monkeypatch.setattr(dnssd, "browse", browse)
-    monkeypatch.setattr(search, "query_table", hang_at_the_dead_end)
-    assert of(host, await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables))
+async def test_a_second_address_is_tried_without_waiting_for_the_first(autojump_clock):
+    lan = FakeLan()
+    lan.gap = 0.1
+    lan.answers[OPEN] = KITCHEN
+    lan.announce_only("Kitchen", KITCHEN.key, [DEAD_END])
+    lan.announce_only("Kitchen", KITCHEN.key, [DEAD_END, OPEN])
+    assert (await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables, lan)).tables == [KITCHEN]
+    assert trio.current_time() == lan.gap
 
 
 def test_the_slow_libraries_load_only_when_they_are_used():

@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 import trio
@@ -6,11 +7,11 @@ import trio
 from p2pgolf.cli.app import run
 from p2pgolf.net import diagnosis
 from p2pgolf.net.adapters import Adapter
-from p2pgolf.net.discovery.search import NearbyTables, query_table
+from p2pgolf.net.discovery.search import NearbyTables
+from p2pgolf.net.discovery.service import DISCOVERY
 from p2pgolf.net.endpoints import LOOPBACK
-from p2pgolf.net.links.listener import open_port
+from tests.net.fakes import NameServer, SilentDiscovery
 from tests.net.kit import summary
-from tests.net.names import NameServer
 
 
 @pytest.fixture
@@ -30,8 +31,7 @@ def verdicts(text):
     }
 
 
-async def test_a_working_table_passes_each_check(host, doctor, monkeypatch):
-    monkeypatch.setattr(diagnosis, "_ECHO_TIME", 30)
+async def test_a_working_table_passes_each_check(host, doctor):
     _, text = await doctor(host.endpoint, "--port", host.endpoint.port, "--json")
     found = verdicts(text)
     assert found["port"] == ("ok", f'TCP port {host.endpoint.port} serves "Kitchen".')
@@ -39,16 +39,22 @@ async def test_a_working_table_passes_each_check(host, doctor, monkeypatch):
     assert found["address"] == ("ok", f'"Kitchen" answers at {host.endpoint}.')
 
 
-async def test_problems_fail_the_check_and_come_with_advice(doctor, no_discovery, monkeypatch):
-    monkeypatch.setattr(diagnosis, "_ECHO_TIME", 0.01)
-    with open_port(LOOPBACK, 0) as taken:
+async def test_a_problem_fails_the_check_and_comes_with_advice(doctor):
+    with socket.socket() as taken:
+        taken.bind((LOOPBACK, 0))
         status, text = await doctor("--port", taken.getsockname()[1])
     text = " ".join(text.split())
     assert status == 1
     assert "Port problem Cannot listen on port" in text
-    assert "Multicast problem This computer did not hear its own" in text
-    assert "Tables note No table found." in text
     assert "client isolation" in text
+
+
+async def test_hearing_nothing_is_a_problem_for_multicast_and_a_note_for_tables(autojump_clock):
+    results = []
+    await diagnosis.diagnose(LOOPBACK, 0, 2, None, results.append, SilentDiscovery())
+    text = " ".join(f"{each.check} {each.verdict} {each.text}" for each in results)
+    assert "multicast problem This computer did not hear its own" in text
+    assert "tables note No table found." in text
 
 
 @pytest.mark.parametrize(
@@ -69,14 +75,14 @@ async def test_a_bad_address_is_bad_usage(doctor, args):
         ("attic-pc.lan", "problem", "No computer called attic-pc.lan"),
     ],
 )
-async def test_a_name_is_read_as_join_reads_it(start, no_discovery, typed, verdict, words):
+async def test_a_name_is_read_as_join_reads_it(start, discovery, typed, verdict, words):
     NameServer()
     nearby = NearbyTables()
     for name in "Ann", "Bob":
         host = await start()
         host.net.advertise(summary(f"{name}'s table", (name,)))
-        nearby.tables.append(await query_table([host.endpoint], LOOPBACK))
-    result = await diagnosis._check_name(typed, nearby, LOOPBACK)
+        nearby.tables.append(await DISCOVERY.query([host.endpoint], LOOPBACK))
+    result = await diagnosis._check_name(typed, nearby, LOOPBACK, discovery)
     assert result.verdict == verdict
     assert words in result.text
 

@@ -4,10 +4,12 @@ import socket
 import pytest
 
 from p2pgolf.net import advice, endpoints, limits
-from p2pgolf.net.discovery.search import query_table
 from p2pgolf.net.endpoints import AddressBook, Endpoint, EndpointSource
 from p2pgolf.net.errors import BadAddress, ConnectFailed
-from tests.net.names import NameServer
+from p2pgolf.net.links.dial import connect
+from p2pgolf.wire.hello import Role
+from tests.net.fakes import NameServer
+from tests.net.kit import stranger
 
 KEY = bytes(32)
 
@@ -114,13 +116,15 @@ def test_only_one_computers_numeric_address_is_kept():
     )
 
 
-async def test_on_loopback_only_loopback_is_dialled(monkeypatch):
+async def test_on_loopback_only_loopback_is_dialled():
+    async def open_nothing(*_):
+        pytest.fail("a socket was opened")
+
     book = AddressBook("127.0.0.1")
     book.add(KEY, EndpointSource.NODE, [("192.0.2.1", 1), ("127.0.0.2", 1)])
     assert book.endpoints_of(KEY) == [("127.0.0.2", 1)]
-    monkeypatch.delattr("p2pgolf.net.links.dial._open_socket")
     with pytest.raises(ConnectFailed, match=r"out of reach from --interface 127\.0\.0\.1"):
-        await query_table([Endpoint("192.0.2.1", 1)], "127.0.0.1")
+        await connect(stranger(), [Endpoint("192.0.2.1", 1)], Role.QUERY, open_socket=open_nothing)
 
 
 def test_no_route_to_host_on_macos_names_the_local_network_permission():

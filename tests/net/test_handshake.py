@@ -2,23 +2,19 @@
 
 import os
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 import msgspec
 import pytest
 import trio
 
-from p2pgolf.net import limits
-from p2pgolf.net.discovery.search import query_table
+from p2pgolf.net.discovery.service import DISCOVERY
 from p2pgolf.net.endpoints import LOOPBACK, Endpoint
-from p2pgolf.net.errors import BrokenConnection, ConnectFailed, Refused
+from p2pgolf.net.errors import ConnectFailed, Refused
 from p2pgolf.net.events import Linked
-from p2pgolf.net.links import accept, dial, tls
+from p2pgolf.net.links import dial
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import GREETING, LocalEnd, receive_frame, send_frames
-from p2pgolf.net.links.listener import open_port, serve
-from p2pgolf.net.links.stream import Stream
-from p2pgolf.net.links.tls import listening_context
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import (
     DiallerHello,
@@ -31,6 +27,7 @@ from p2pgolf.wire.hello import (
 )
 from tests.net.kit import (
     Relay,
+    answer_anyone,
     reaches,
     refusal,
     say_nothing,
@@ -39,40 +36,14 @@ from tests.net.kit import (
     serving,
     stranger,
     summary,
+    with_limits,
 )
 
-pytestmark = pytest.mark.usefixtures("no_discovery")
 
-
-@pytest.fixture
-async def impostor(nursery):
-    """Starts a TLS listener that then does what the test says."""
-
-    def impostor(script):
-        context, _ = listening_context()
-
-        async def greet(sock):
-            stream = Stream(sock, context)
-            try:
-                await stream.secure()
-                await script(stream)
-            except BrokenConnection:
-                pass
-            finally:
-                stream.close()
-
-        ports.append(open_port(LOOPBACK, 0))
-        nursery.start_soon(serve, ports[-1], greet)
-        return Endpoint(*ports[-1].getsockname())
-
-    ports = []
-    return impostor
-
-
-async def test_anyone_may_look_at_a_table_and_its_text_is_harmless(start):
+async def test_anyone_may_query_a_table_and_its_text_is_harmless(start):
     host = await start(password="secret")
     host.net.advertise(summary("\x1b[2JDen", players=("A\u202eB",)))
-    found = await query_table([host.endpoint], LOOPBACK)
+    found = await DISCOVERY.query([host.endpoint], LOOPBACK)
     assert (found.summary.name, found.summary.players) == ("?[2JDen", ("A?B",))
     assert (found.key, found.locked) == (host.key, True)
     assert not host.events
@@ -105,10 +76,10 @@ def test_the_first_frame_keeps_its_form_for_ever():
     assert encode(Greeting(7, "9.1.0")) == b"\x93\x20\x07\xa59.1.0"
 
 
-async def test_another_version_is_refused_and_both_are_named(host, monkeypatch):
-    monkeypatch.setattr(accept, "GREETING", Greeting(7, "9.1.0"))
+async def test_another_version_is_refused_and_both_are_named(impostor):
+    endpoint = impostor(lambda stream, _: send_frames(stream, Greeting(7, "9.1.0")))
     with pytest.raises(Refused, match=r"version 7 \(p2pgolf 9.1.0\).* version 1 \(p2pgolf"):
-        await query_table([host.endpoint], LOOPBACK)
+        await DISCOVERY.query([endpoint], LOOPBACK)
 
 
 async def test_a_later_version_can_read_our_greeting_whatever_it_sends_next(host):
@@ -152,31 +123,27 @@ async def test_a_signature_from_another_connection_is_no_use(host):
     first.stream.close()
 
 
-async def test_a_listener_that_ignores_whom_we_want_is_not_believed(host, monkeypatch):
-    monkeypatch.setattr(accept.Acceptor, "_check", lambda *_: None)
+async def test_a_listener_that_ignores_whom_we_want_is_not_believed(impostor):
+    endpoint = impostor(answer_anyone)
     for wanted in {"keys": [stranger().identity.key]}, {"game": bytes(32)}:
-        assert (
-            await refusal(connect(stranger(), [host.endpoint], Role.GUEST, **wanted))
-            is RefusalReason.WRONG_PEER
-        )
+        connecting = connect(stranger(), [endpoint], Role.GUEST, **wanted)
+        assert await refusal(connecting) is RefusalReason.WRONG_PEER
 
 
 async def test_a_man_in_the_middle_with_his_own_certificate_is_noticed(host, impostor):
-    async def relay(near):
+    async def relay(near, _):
         far = await secured(host.endpoint)
         await far.write(await near.read(4096), await near.read(4096))
         await near.write(*[await far.read(4096) for _ in range(3)])
         far.close()
-        await near.linger()
 
     with pytest.raises(ConnectFailed, match="not as a p2pgolf table"):
-        await query_table([impostor(relay)], LOOPBACK)
+        await DISCOVERY.query([impostor(relay)], LOOPBACK)
 
 
 async def test_a_stranger_cannot_tell_us_that_our_seat_is_taken(impostor):
-    async def send_away(stream):
+    async def send_away(stream, _):
         await send_frames(stream, GREETING, Refusal(RefusalReason.SECOND_COPY))
-        await stream.linger()
 
     with pytest.raises(ConnectFailed):
         await connect(stranger(), [impostor(send_away)], Role.PEER)
@@ -185,7 +152,7 @@ async def test_a_stranger_cannot_tell_us_that_our_seat_is_taken(impostor):
 def test_the_transcript_binds_every_field():
     dialler_hello = DiallerHello(Role.GUEST, b"k" * 32, b"n" * 32, b"r" * 32, 1, None, None)
     listener_hello = ListenerHello(b"K" * 32, b"N" * 32, b"R" * 32, None, False, None)
-    other = {"role": Role.WATCHER, "port": 2, "locked": True, "poster": summary()}
+    other = {"role": Role.WATCHER, "port": 2, "locked": True, "summary": summary()}
 
     def variants(frame):
         for name in frame.__struct_fields__:
@@ -200,9 +167,9 @@ def test_the_transcript_binds_every_field():
     assert len(set(hellos)) == len(hellos) == 15
 
 
-async def test_the_good_address_wins_however_the_others_fail(host, start, monkeypatch):
+@with_limits(handshake_time=1000)
+async def test_the_good_address_wins_however_the_others_fail(host, start):
     """A container's address that hangs, one that refuses, and another table at a third."""
-    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
     other, guest = await start(), await start()
     other.net.advertise(summary("Another"))
     async with serving(say_nothing) as tarpit:
@@ -213,16 +180,21 @@ async def test_the_good_address_wins_however_the_others_fail(host, start, monkey
     assert not other.events
 
 
-async def test_a_stuck_connection_is_overtaken_by_a_fresh_one(host):
-    handlers = iter([say_nothing])
+async def test_a_stuck_connection_is_overtaken_by_a_fresh_one(running_clock, host):
+    async def stuck(_):
+        running_clock.jump(0.7)
+        await trio.sleep_forever()
+
+    handlers = iter([stuck])
     async with serving(lambda stream: next(handlers, Relay(host.endpoint))(stream)) as lossy:
-        assert (await query_table([lossy], LOOPBACK)).key == host.key
+        assert (await DISCOVERY.query([lossy], LOOPBACK)).key == host.key
 
 
-async def test_a_connection_that_times_out_spares_a_later_one(host, monkeypatch):
-    connect, second_began, first_failed = dial._open_socket, trio.Event(), trio.Event()
+async def test_a_connection_that_times_out_spares_a_later_one(running_clock, host):
+    second_began, first_failed = trio.Event(), trio.Event()
 
     async def lost(*_):
+        running_clock.jump(0.7)
         await second_began.wait()
         first_failed.set()
         raise trio.TooSlowError
@@ -230,11 +202,17 @@ async def test_a_connection_that_times_out_spares_a_later_one(host, monkeypatch)
     async def slow(*where):
         second_began.set()
         await first_failed.wait()
-        return await connect(*where)
+        return await dial.open_socket(*where)
 
     tries = iter([lost])
-    monkeypatch.setattr(dial, "_open_socket", lambda *where: next(tries, slow)(*where))
-    assert (await query_table([host.endpoint], LOOPBACK)).key == host.key
+    pending = await connect(
+        stranger(),
+        [host.endpoint],
+        Role.QUERY,
+        open_socket=lambda *where: next(tries, slow)(*where),
+    )
+    pending.stream.close()
+    assert pending.listener_hello.key == host.key
 
 
 async def test_one_table_at_two_addresses_gets_one_guest(host, start):
@@ -245,21 +223,19 @@ async def test_one_table_at_two_addresses_gets_one_guest(host, start):
     assert len(host.seen(Linked)) == 1
 
 
-async def test_a_port_where_something_else_listens_is_named(monkeypatch):
+async def test_a_port_where_something_else_listens_is_named():
     async def web_server(stream):
         await stream.send_all(b"HTTP/1.1 400 Bad Request\r\n\r\n")
         await trio.sleep_forever()
 
     async with serving(web_server) as endpoint:
         with pytest.raises(ConnectFailed, match="not as a p2pgolf table"):
-            await query_table([endpoint], LOOPBACK)
+            await DISCOVERY.query([endpoint], LOOPBACK)
     with pytest.raises(ConnectFailed, match=r"127\.0\.0\.1:1: nothing is listening"):
-        await query_table([Endpoint(LOOPBACK, 1)], LOOPBACK)
+        await DISCOVERY.query([Endpoint(LOOPBACK, 1)], LOOPBACK)
 
 
-async def test_a_certificates_dates_are_not_read(start, monkeypatch):
+async def test_a_certificates_dates_are_not_read(impostor):
     """To the dialler, a wrong clock is the same as a certificate that expired long ago."""
-    monkeypatch.setattr(tls, "datetime", lambda year, *_, **__: datetime(1970 + year % 2, 1, 1))
-    host = await start()
-    host.net.advertise(summary())
-    assert (await query_table([host.endpoint], LOOPBACK)).key == host.key
+    endpoint = impostor(answer_anyone, expires=datetime(2001, 1, 1, tzinfo=UTC))
+    assert (await DISCOVERY.query([endpoint], LOOPBACK)).summary == summary()

@@ -3,13 +3,10 @@ import socket
 import pytest
 import trio
 
-from p2pgolf.net import limits
 from p2pgolf.net.events import Received, Unlinked
 from p2pgolf.wire.hello import Role
 from p2pgolf.wire.limits import MAX_FRAME
-from tests.net.kit import Relay, reaches, serving, until
-
-pytestmark = pytest.mark.usefixtures("no_discovery")
+from tests.net.kit import Relay, reaches, serving, until, with_limits
 
 
 @pytest.fixture
@@ -48,8 +45,8 @@ async def test_too_long_a_frame_closes_its_link_alone(host, guest, start):
     await reaches(other, host)
 
 
-async def test_last_frames_leave_before_we_hang_up(host, guest, monkeypatch):
-    monkeypatch.setattr(limits, "LINGER", 20)
+@with_limits(linger=20)
+async def test_last_frames_leave_before_we_hang_up(host, guest):
     frames = [bytes([n]) * MAX_FRAME for n in range(15)]
     for frame in frames:
         guest.link.send(frame)
@@ -60,29 +57,28 @@ async def test_last_frames_leave_before_we_hang_up(host, guest, monkeypatch):
     assert host.frames == frames
 
 
-async def test_a_peer_that_stops_reading_is_cut_and_holds_nobody_up(start, monkeypatch, host):
-    monkeypatch.setattr(limits, "TICK", 0.02)
-    monkeypatch.setattr(limits, "TICKS_OF_SILENCE", 10_000)
+@with_limits(tick=0.02, ticks_of_silence=10_000)
+async def test_a_peer_that_stops_reading_is_cut_and_holds_nobody_up(start, host, limits):
     deaf, other = await start(), await start()
     await deaf.net.join([host.endpoint], Role.GUEST)
     await other.net.join([host.endpoint], Role.GUEST)
     deaf.reading = trio.Event()
     link = host.net.links[deaf.key]
 
-    def abort():
+    def flood():
         for _ in range(20):
             link.send(bytes(MAX_FRAME))
-        assert link._backlog <= limits.BACKLOG + 4
+        assert link._backlog <= limits.backlog + 4
         return link.closed
 
-    await until(abort)
+    await until(flood)
     await reaches(host, other)
 
 
-async def test_pings_keep_an_idle_link_up_and_are_not_handed_over(host, guest):
+async def test_pings_keep_an_idle_link_up_and_are_not_handed_over(host, guest, limits):
     links = [guest.link, host.net.links[guest.key]]
-    for _ in range(limits.TICKS_OF_SILENCE):
-        for link in links * limits.TICKS_TO_PING:
+    for _ in range(limits.ticks_of_silence):
+        for link in links * limits.ticks_to_ping:
             link.tick()
         await until(lambda: all(link._silent == 0 for link in links))
     assert not any(link.closed for link in links)
@@ -96,16 +92,17 @@ async def test_a_busy_link_is_not_pinged(guest):
     assert guest.link._queue == [b"note"] * 3
 
 
-async def test_our_own_slowness_is_not_taken_for_the_peers_silence(host, guest):
+async def test_our_own_slowness_is_not_taken_for_the_peers_silence(host, guest, limits):
     await reaches(guest, host)
     host.reading = trio.Event()
     await reaches(guest, host)
     link = host.net.links[guest.key]
-    for _ in range(limits.TICKS_OF_SILENCE + 1):
+    for _ in range(limits.ticks_of_silence + 1):
         link.tick()
     assert not link.closed
 
 
+@with_limits(probe_time=0.2)
 async def test_a_dead_peers_last_bytes_are_not_taken_for_an_answer(host, guest):
     await reaches(guest, host)
     link, host.reading = host.net.links[guest.key], trio.Event()
@@ -118,8 +115,8 @@ async def test_a_dead_peers_last_bytes_are_not_taken_for_an_answer(host, guest):
     assert not await link.answers()
 
 
-async def test_a_watcher_cannot_flood_us(host, start, monkeypatch):
-    monkeypatch.setattr(limits, "WATCHER_BYTES_A_SECOND", 1)
+@with_limits(watcher_bytes_a_second=1)
+async def test_a_watcher_cannot_flood_us(host, start):
     watcher = await start(listen=False)
     link = await watcher.net.join([host.endpoint], Role.WATCHER)
     for _ in range(20):

@@ -7,18 +7,16 @@ from contextlib import suppress
 import pytest
 import trio
 
-from p2pgolf.net import limits
 from p2pgolf.net.endpoints import DEFAULT_PORT, LOOPBACK
 from p2pgolf.net.errors import BadAddress, BrokenConnection, NetError
 from p2pgolf.net.events import Linked, Unlinked
+from p2pgolf.net.limits import HELLO_FRAME, LinkLimits
 from p2pgolf.net.links import listener
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import GREETING, receive_frame, send_frames
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import DiallerHello, Greeting, ListenerHello, RefusalReason, Role
-from tests.net.kit import PATIENCE, reaches, refusal, seat, secured, stranger, until
-
-pytestmark = pytest.mark.usefixtures("no_discovery")
+from tests.net.kit import PATIENCE, reaches, refusal, seat, secured, stranger, until, with_limits
 
 
 def port_of(sock):
@@ -39,15 +37,14 @@ async def hung_up(stream):
             pass
 
 
-def test_the_usual_port_is_fixed_with_another_if_it_is_taken(monkeypatch):
+def test_the_usual_port_is_fixed_with_another_if_it_is_taken():
     assert DEFAULT_PORT == 24653
     with listener.open_port(LOOPBACK, 0) as taken:
         usual = taken.getsockname()[1]
-        monkeypatch.setattr(listener, "DEFAULT_PORT", usual)
-        assert port_of(listener.open_port(LOOPBACK, None)) != usual
+        assert port_of(listener.open_port(LOOPBACK, None, usual)) != usual
         with pytest.raises(BadAddress, match=f"port {usual}: .*--port"):
             listener.open_port(LOOPBACK, usual)
-    assert port_of(listener.open_port(LOOPBACK, None)) == usual
+    assert port_of(listener.open_port(LOOPBACK, None, usual)) == usual
 
 
 async def test_a_port_can_be_had_again_at_once(host, start):
@@ -93,35 +90,34 @@ async def test_mangled_hellos_harm_nobody(host):
         with pytest.raises(BrokenConnection), trio.fail_after(PATIENCE):
             await stream.write(*map(bytes, frames))
             while True:
-                await stream.read(limits.HELLO_FRAME)
+                await stream.read(HELLO_FRAME)
         stream.close()
     assert not host.events
 
 
-async def test_a_long_hello_is_refused_on_its_length_alone(host, monkeypatch):
-    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+@with_limits(handshake_time=1000)
+async def test_a_long_hello_is_refused_on_its_length_alone(host):
     stream = await secured(host.endpoint)
-    await stream.write_some((limits.HELLO_FRAME + 1).to_bytes(4))
+    await stream.write_some((HELLO_FRAME + 1).to_bytes(4))
     with pytest.raises(BrokenConnection), trio.fail_after(PATIENCE):
         while True:
-            await stream.read(limits.HELLO_FRAME)
+            await stream.read(HELLO_FRAME)
     stream.close()
 
 
-async def test_a_handshake_has_a_time_limit(host, monkeypatch):
-    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 0.05)
+@with_limits(handshake_time=0.05)
+async def test_a_handshake_has_a_time_limit(host):
     async with await trio.open_tcp_stream(*host.endpoint) as stream:
         await hung_up(stream)
 
 
-async def test_idle_connections_cannot_lock_a_seated_peer_out(start, monkeypatch):
-    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
-    monkeypatch.setattr(limits, "HANDSHAKES_PER_ADDRESS", 8)
+@with_limits(handshake_time=1000, handshakes_per_address=8)
+async def test_idle_connections_cannot_lock_a_seated_peer_out(start, limits):
     ann, bob = await start(), await start()
     idle = [
-        await trio.open_tcp_stream(*ann.endpoint) for _ in range(3 * limits.HANDSHAKES_PER_ADDRESS)
+        await trio.open_tcp_stream(*ann.endpoint) for _ in range(3 * limits.handshakes_per_address)
     ]
-    for stream in idle[: -limits.HANDSHAKES_PER_ADDRESS]:
+    for stream in idle[: -limits.handshakes_per_address]:
         await hung_up(stream)
     bob.net.add_endpoints(ann.key, [ann.endpoint])
     seat([ann, bob], introduce=False)
@@ -130,9 +126,8 @@ async def test_idle_connections_cannot_lock_a_seated_peer_out(start, monkeypatch
         await stream.aclose()
 
 
-async def test_junk_does_not_push_out_a_guest_who_has_knocked(host, monkeypatch):
-    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
-    monkeypatch.setattr(limits, "HANDSHAKES_PER_ADDRESS", 1)
+@with_limits(handshake_time=1000, handshakes_per_address=1)
+async def test_junk_does_not_push_out_a_guest_who_has_sent_a_hello(host):
     local = stranger()
     pending = await connect(local, [host.endpoint], Role.GUEST)
     first, second = [await trio.open_tcp_stream(*host.endpoint) for _ in range(2)]
@@ -143,32 +138,32 @@ async def test_junk_does_not_push_out_a_guest_who_has_knocked(host, monkeypatch)
 
 
 @pytest.mark.skipif(not can_bind("127.0.0.2"), reason="needs several loopback addresses")
-async def test_a_crowd_pushes_out_its_own_handshakes_first(host, monkeypatch):
-    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
-    monkeypatch.setattr(limits, "HANDSHAKES", 6)
+@with_limits(handshake_time=1000, handshakes=6)
+async def test_a_crowd_pushes_out_its_own_handshakes_first(host):
     early = await secured(host.endpoint)
-    limiter = [
+    crowd = [
         await trio.open_tcp_stream(*host.endpoint, local_address=f"127.0.0.{2 + n % 2}")
         for n in range(12)
     ]
-    for stream in limiter[:6]:
+    for stream in crowd[:6]:
         await hung_up(stream)
     await send_frames(early, GREETING, DiallerHello(Role.QUERY, *[bytes(32)] * 3, 0, None, None))
     await receive_frame(early, Greeting)
     assert (await receive_frame(early, ListenerHello)).key == host.key
     early.close()
-    for stream in limiter:
+    for stream in crowd:
         await stream.aclose()
 
 
 @pytest.mark.parametrize(
-    ("limit", "role"),
-    [("WATCHERS", Role.WATCHER), ("WATCHERS_PER_ADDRESS", Role.WATCHER), ("GUESTS", Role.GUEST)],
+    ("limits", "role"),
+    [
+        (LinkLimits(watchers=2), Role.WATCHER),
+        (LinkLimits(watchers_per_address=2), Role.WATCHER),
+        (LinkLimits(guests=2), Role.GUEST),
+    ],
 )
-async def test_visitors_are_limited_and_leave_room_for_the_seated(
-    host, start, monkeypatch, limit, role
-):
-    monkeypatch.setattr(limits, limit, 2)
+async def test_visitors_are_limited_and_leave_room_for_the_seated(host, start, role):
     visitors = [await start(listen=False) for _ in range(3)]
     for visitor in visitors[:2]:
         await visitor.net.join([host.endpoint], role)

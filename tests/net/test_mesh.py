@@ -1,13 +1,10 @@
 import pytest
 import trio
 
-from p2pgolf.net import limits
 from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.events import Linked, PeerRefused, Unlinked
 from p2pgolf.wire.hello import RefusalReason, Role
-from tests.net.kit import Relay, reaches, seat, serving, summary, table_of, until
-
-pytestmark = pytest.mark.usefixtures("no_discovery")
+from tests.net.kit import Relay, reaches, seat, serving, summary, table_of, until, with_limits
 
 
 def share_a_link(one, other):
@@ -20,15 +17,15 @@ def share_a_link(one, other):
     )
 
 
-async def test_six_peers_dialling_at_once_settle_on_one_link_a_pair(start, monkeypatch):
-    monkeypatch.setattr(limits, "PROBE_TIME", 20)
+@with_limits(probe_time=20)
+async def test_six_peers_dialling_at_once_settle_on_one_link_a_pair(start, limits):
     ends = [await start() for _ in range(6)]
     seat(ends)
     pairs = [(one, other) for one in ends for other in ends if one is not other]
     for pair in pairs:
         await reaches(*pair)
     await until(lambda: all(share_a_link(*pair) for pair in pairs))
-    await trio.sleep(3 * limits.FIRST_REDIAL)  # time in which to flap
+    await trio.sleep(3 * limits.first_redial)  # time in which to flap
     for one, other in pairs:
         assert sum(event.link.key == other.key for event in one.seen(Linked)) <= 2
         one.check_order()
@@ -64,8 +61,8 @@ async def test_dialling_goes_on_after_errors_and_follows_a_new_address(start):
     ann.check_order()
 
 
-async def test_a_new_address_does_not_wait_for_an_old_one_that_hangs(start, monkeypatch):
-    monkeypatch.setattr(limits, "HANDSHAKE_TIME", 1000)
+@with_limits(handshake_time=1000)
+async def test_a_new_address_does_not_wait_for_an_old_one_that_hangs(running_clock, start):
     ann, bob, dialled = await start(), await start(), trio.Event()
 
     async def hang(_):
@@ -76,6 +73,7 @@ async def test_a_new_address_does_not_wait_for_an_old_one_that_hangs(start, monk
         ann.net.add_endpoints(bob.key, [old])
         seat([ann, bob], introduce=False)
         await dialled.wait()
+        running_clock.jump(1)
         ann.net.add_endpoints(bob.key, [bob.endpoint])
         await reaches(ann, bob)
 
@@ -88,9 +86,8 @@ async def test_a_callers_address_is_kept_for_dialling_back(start):
 
 
 @pytest.mark.parametrize("restarts", [0, 1])
-async def test_a_restarted_peer_replaces_its_dead_link(start, monkeypatch, restarts):
-    monkeypatch.setattr(limits, "TICKS_OF_SILENCE", 1000)
-    monkeypatch.setattr(limits, "PROBE_TIME", 0.1)
+@with_limits(ticks_of_silence=1000, probe_time=0.1)
+async def test_a_restarted_peer_replaces_its_dead_link(start, restarts):
     ends = sorted([await start(), await start()], key=lambda end: end.key)
     goes, stays = ends[restarts], ends[1 - restarts]
     cable = Relay(stays.endpoint)
@@ -107,8 +104,8 @@ async def test_a_restarted_peer_replaces_its_dead_link(start, monkeypatch, resta
     stays.check_order()
 
 
-async def test_a_second_copy_of_a_seat_is_refused_while_the_first_lives(start, monkeypatch):
-    monkeypatch.setattr(limits, "PROBE_TIME", 20)
+@with_limits(probe_time=20)
+async def test_a_second_copy_of_a_seat_is_refused_while_the_first_lives(start):
     ann, bob = await start(), await start()
     bob.net.add_endpoints(ann.key, [ann.endpoint])
     table = seat([ann, bob], introduce=False)
@@ -121,8 +118,8 @@ async def test_a_second_copy_of_a_seat_is_refused_while_the_first_lives(start, m
     assert not ann.seen(Unlinked)
 
 
-async def test_a_silent_link_is_cut_and_redialled(start, monkeypatch):
-    monkeypatch.setattr(limits, "TICK", 0.05)
+@with_limits(tick=0.05)
+async def test_a_silent_link_is_cut_and_redialled(start):
     ann, bob = await start(), await start()
     cable = Relay(bob.endpoint)
     async with serving(cable) as endpoint:
@@ -134,12 +131,13 @@ async def test_a_silent_link_is_cut_and_redialled(start, monkeypatch):
         await reaches(ann, bob)
 
 
-async def test_a_forgotten_peer_is_not_dialled_but_may_call(start):
+@with_limits(first_redial=0.02)
+async def test_a_forgotten_peer_is_not_dialled_but_may_call(start, limits):
     ann, bob = await start(), await start()
     seat([ann, bob], introduce=False)
     ann.net.stop_dialling(bob.key)
     ann.net.add_endpoints(bob.key, [bob.endpoint])
-    await trio.sleep(4 * limits.FIRST_REDIAL)
+    await trio.sleep(4 * limits.first_redial)
     assert not bob.events
     bob.net.add_endpoints(ann.key, [ann.endpoint])
     await reaches(ann, bob)

@@ -3,29 +3,31 @@ from functools import partial
 import pytest
 import trio
 
-from p2pgolf.net import limits
-from p2pgolf.net.discovery.search import query_table
+from p2pgolf.net.discovery.service import DISCOVERY
 from p2pgolf.net.endpoints import LOOPBACK
 from p2pgolf.net.errors import BrokenConnection, Refused
-from p2pgolf.net.links import accept
+from p2pgolf.net.limits import LinkLimits
 from p2pgolf.net.links.dial import connect
 from p2pgolf.net.links.handshake import receive_frame, send_frames
-from p2pgolf.net.links.password import GuessThrottle
+from p2pgolf.net.links.password import GuessThrottle, PasswordExchange
 from p2pgolf.wire.hello import (
     Confirm,
+    HelloSignature,
     RefusalReason,
     Role,
     Spake,
     Welcome,
 )
-from tests.net.kit import reaches, refusal, seat, stranger, summary
-
-pytestmark = pytest.mark.usefixtures("no_discovery")
+from tests.net.kit import answer_anyone, reaches, refusal, seat, stranger, summary, with_limits
 
 
 @pytest.fixture
-async def locked(start, monkeypatch):
-    monkeypatch.setattr(limits, "GUESS_PAUSE", 0.01)
+def limits():
+    return LinkLimits(guess_pause=0.01)
+
+
+@pytest.fixture
+async def locked(start):
     host = await start(password="caf\u00e9")
     host.net.advertise(summary())
     return host
@@ -60,15 +62,18 @@ async def test_a_guest_with_a_password_is_not_lured_to_an_unlocked_table(host, s
     assert not host.events
 
 
-async def test_a_table_that_only_pretends_to_know_the_password_is_left(locked, start, monkeypatch):
-    async def accept_anything(stream, _):
-        await receive_frame(stream, Confirm)
+async def test_a_table_that_only_pretends_to_know_the_password_is_left(impostor, start):
+    async def pretend(stream, certificate):
+        hellos = await answer_anyone(stream, certificate, locked=True)
+        exchange = PasswordExchange("a guess", hellos, dialling=False)
+        await receive_frame(stream, HelloSignature)
+        await send_frames(stream, await exchange.start())
+        confirmation, _ = await exchange.finish(await receive_frame(stream, Spake))
+        await send_frames(stream, confirmation, Welcome())
 
-    monkeypatch.setattr(accept, "receive_confirmation", accept_anything)
     guest = await start(password="another")
-    assert (
-        await refusal(guest.net.join([locked.endpoint], Role.GUEST)) is RefusalReason.WRONG_PASSWORD
-    )
+    joining = guest.net.join([impostor(pretend)], Role.GUEST)
+    assert await refusal(joining) is RefusalReason.WRONG_PASSWORD
 
 
 @pytest.mark.parametrize(
@@ -87,7 +92,7 @@ async def test_a_bad_spake_message_closes_its_connection_alone(locked, message):
     with pytest.raises((BrokenConnection, Refused)):
         await receive_frame(pending.stream, Confirm)
     pending.stream.close()
-    assert await query_table([locked.endpoint], LOOPBACK)
+    assert await DISCOVERY.query([locked.endpoint], LOOPBACK)
 
 
 async def test_seated_peers_need_no_password_but_without_it_admit_no_watcher(start):
@@ -100,8 +105,8 @@ async def test_seated_peers_need_no_password_but_without_it_admit_no_watcher(sta
     assert (await watcher.net.join([bob.endpoint, ann.endpoint], Role.WATCHER)).key == ann.key
 
 
-async def test_a_guess_on_a_new_connection_waits_for_the_last(locked, start, monkeypatch):
-    monkeypatch.setattr(limits, "GUESS_PAUSE", 1000)
+@with_limits(guess_pause=1000)
+async def test_a_guess_on_a_new_connection_waits_for_the_last(locked, start):
     right, wrong = await start(password="caf\u00e9"), await start(password="no")
     await right.net.join([locked.endpoint], Role.GUEST)
     assert (
@@ -113,7 +118,8 @@ async def test_a_guess_on_a_new_connection_waits_for_the_last(locked, start, mon
 
 
 async def test_parallel_guesses_are_spaced_and_keep_no_guest_waiting_long(autojump_clock):
-    guesses, turns = GuessThrottle(), []
+    pause = LinkLimits().guess_pause
+    guesses, turns = GuessThrottle(pause), []
 
     async def attempt(address):
         await guesses.take_turn(address)
@@ -124,5 +130,5 @@ async def test_parallel_guesses_are_spaced_and_keep_no_guest_waiting_long(autoju
             nursery.start_soon(attempt, "guesser")
         await trio.sleep(0.5)
         nursery.start_soon(attempt, "guest")
-    assert [time for _, time in turns] == [n * limits.GUESS_PAUSE for n in range(11)]
-    assert dict(turns)["guest"] <= 2 * limits.GUESS_PAUSE
+    assert [time for _, time in turns] == [n * pause for n in range(11)]
+    assert dict(turns)["guest"] <= 2 * pause

@@ -1,8 +1,10 @@
+from functools import partial
+
 import pytest
 import trio
 
 from p2pgolf.net.discovery import dnssd
-from p2pgolf.node import autoplay, finding, game
+from p2pgolf.node import autoplay, finding, game, node
 from tests.node.peers import Peers
 
 
@@ -15,7 +17,8 @@ async def peers(nursery, tmp_path, monkeypatch):
 
     monkeypatch.setattr(dnssd, "announce", unheard)
     monkeypatch.setattr(dnssd, "browse", unheard)
-    monkeypatch.setattr(finding, "_KNOCK_SECONDS", 0.05)
+    waits = finding.SearchWaits(between_queries=0.05)
+    monkeypatch.setattr(node, "await_reopening", partial(finding.await_reopening, waits=waits))
     monkeypatch.setattr(game, "TICK_SECONDS", 0.1)
     for pause in ("TURN_PAUSE", "HOLDING_PAUSE", "SCORECARD_PAUSE"):
         monkeypatch.setattr(autoplay, pause, 0.001)

@@ -5,16 +5,13 @@ from dataclasses import replace
 import pytest
 import trio
 
-from p2pgolf.net.discovery import dnssd
-from p2pgolf.net.discovery import search as net_finding
-from p2pgolf.net.discovery.dnssd import Announcement
-from p2pgolf.net.discovery.search import FoundTable, NearbyTables, UnreachableTable
+from p2pgolf.net.discovery.service import FoundTable
 from p2pgolf.net.endpoints import Endpoint
-from p2pgolf.net.errors import ConnectFailed, NetError, NotListening, Refused
-from p2pgolf.node.finding import LOST_SECONDS, SEARCH_SECONDS, await_reopening, locate
+from p2pgolf.net.errors import NetError, NotListening
+from p2pgolf.node.finding import SEARCH_WAITS, await_reopening, locate
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
-from p2pgolf.wire.hello import RefusalReason, TableSummary
-from tests.net.names import NameServer
+from p2pgolf.wire.hello import TableSummary
+from tests.net.fakes import FakeLan, NameServer
 
 ENDPOINTS = [Endpoint("127.0.0.1", 1)]
 
@@ -36,18 +33,18 @@ async def name_server():
 
 
 @pytest.fixture
-def nearby(monkeypatch):
-    """Tables put here answer one after another."""
-    scene = NearbyTables()
+def lan():
+    return FakeLan()
 
-    async def watch_tables(interface, changed):
-        for count in range(len(scene.tables) + 1):
-            changed(NearbyTables(scene.tables[:count], scene.unreachable))
-            await trio.sleep(0.2)
-        await trio.sleep_forever()
 
-    monkeypatch.setattr(net_finding, "watch_tables", watch_tables)
-    return scene
+def open_in_turn(lan, tables, hidden=()):
+    """Has the tables heard of one after another. Those named in `hidden` refuse to connect."""
+    lan.gap = 0.2
+    lan.answers[ENDPOINTS[0]] = NotListening("")
+    for name in hidden:
+        lan.announce_only(name, name.encode(), ENDPOINTS)
+    for port, found in enumerate(tables, 2):
+        lan.open(Endpoint("127.0.0.1", port), found)
 
 
 @pytest.mark.parametrize(
@@ -65,25 +62,23 @@ def nearby(monkeypatch):
         ([ANNAS, KITCHEN], Join("Ann"), KITCHEN),
     ],
 )
-async def test_the_one_table_that_fits_is_chosen_promptly(
-    autojump_clock, nearby, tables, plan, meant
-):
-    nearby.tables.extend(tables)
-    assert await locate(plan, None) == meant
+async def test_the_one_table_that_fits_is_chosen_promptly(autojump_clock, lan, tables, plan, meant):
+    open_in_turn(lan, tables)
+    assert (await locate(plan, None, lan)).key == meant.key
     assert trio.current_time() < 2
 
 
-async def test_several_tables_make_a_choice(autojump_clock, nearby):
-    nearby.tables.extend([KITCHEN, PORCH])
+async def test_several_tables_make_a_choice(autojump_clock, lan):
+    open_in_turn(lan, [KITCHEN, PORCH])
     with pytest.raises(Ambiguous) as several:
-        await locate(Join(), None)
+        await locate(Join(), None, lan)
     assert [plan.table.name for _, plan in several.value.choices] == ["Kitchen", "Porch"]
 
 
-async def test_a_name_that_fits_two_tables_names_both(autojump_clock, nearby):
-    nearby.tables.extend([ANNS, ANNAS, table("Bob and Ann", host="Bob")])
+async def test_a_name_that_fits_two_tables_names_both(autojump_clock, lan):
+    open_in_turn(lan, [ANNS, ANNAS, table("Bob and Ann", host="Bob")])
     with pytest.raises(Ambiguous, match=r"fit: Ann's table at \S+; Bob and Ann at \S+ Give"):
-        await locate(Join("Ann"), None)
+        await locate(Join("Ann"), None, lan)
 
 
 @pytest.mark.parametrize(
@@ -98,66 +93,26 @@ async def test_a_name_that_fits_two_tables_names_both(autojump_clock, nearby):
         ([table("Dennis")], [], "No computer called Den was found either"),
     ],
 )
-async def test_no_table_says_which_kind_of_none(autojump_clock, nearby, tables, hidden, advice):
-    nearby.tables.extend(tables)
-    nearby.unreachable.extend(UnreachableTable(name, ENDPOINTS, "") for name in hidden)
+async def test_no_table_says_which_kind_of_none(autojump_clock, lan, tables, hidden, advice):
+    open_in_turn(lan, tables, hidden)
     with pytest.raises(Failure, match=advice) as failure:
-        await locate(Join("Den"), None)
+        await locate(Join("Den"), None, lan)
     assert failure.value.status == 3
 
 
-async def test_a_table_that_is_heard_of_has_longer_to_answer(autojump_clock, monkeypatch):
-    async def watch_tables(interface, changed):
-        changed(NearbyTables([], [UnreachableTable("Kitchen", ENDPOINTS, "")]))
-        await trio.sleep(SEARCH_SECONDS + 3)
-        changed(NearbyTables([KITCHEN]))
-        await trio.sleep_forever()
-
-    monkeypatch.setattr(net_finding, "watch_tables", watch_tables)
-    assert await locate(Join(), None) == KITCHEN
+async def test_a_table_that_is_heard_of_has_longer_to_answer(autojump_clock, lan, nursery):
+    lan.announce_only("Kitchen", KITCHEN.key, ENDPOINTS)
+    lan.answers[ENDPOINTS[0]] = NotListening("")
+    nursery.start_soon(after, SEARCH_WAITS.search + 3, lan.open, ENDPOINTS[0], KITCHEN)
+    assert await locate(Join(), None, lan) == KITCHEN
+    lan.answers[ENDPOINTS[0]] = NotListening("")
     began = trio.current_time()
     with pytest.raises(Failure, match="unreachable"):
-        await locate(Join("Porch"), None)
-    assert trio.current_time() - began == pytest.approx(SEARCH_SECONDS)
+        await locate(Join("Porch"), None, lan)
+    assert trio.current_time() - began == pytest.approx(SEARCH_WAITS.search)
 
 
 OLD, NEW = Endpoint("10.0.0.5", 1), Endpoint("10.0.0.6", 1)
-
-
-class Lan:
-    """What answers at each place, and what is announced. Any other place is silent."""
-
-    def __init__(self):
-        self.answers, self.announced = {}, []
-
-    def open(self, endpoint, found, announced_key=None):
-        self.answers[endpoint] = replace(found, endpoints=[endpoint])
-        self.announced.append(Announcement("", announced_key or found.key, None, [endpoint]))
-
-    async def query_table(self, endpoints, interface, key=None):
-        listener_hello = self.answers.get(endpoints[0])
-        if listener_hello is None:
-            await trio.sleep(6.5)
-            raise ConnectFailed("No answer.")
-        if isinstance(listener_hello, NetError):
-            raise listener_hello
-        if key not in (None, listener_hello.key):
-            raise Refused(RefusalReason.WRONG_PEER)
-        return listener_hello
-
-    async def browse(self, interface, seen):
-        while True:
-            for announcement in self.announced:
-                seen("name", announcement)
-            await trio.sleep(0.2)
-
-
-@pytest.fixture
-def lan(monkeypatch):
-    lan = Lan()
-    monkeypatch.setattr(net_finding, "query_table", lan.query_table)
-    monkeypatch.setattr(dnssd, "browse", lan.browse)
-    return lan
 
 
 DEN_PC = Endpoint("10.0.0.7", 24653)
@@ -166,16 +121,13 @@ DEN_PC = Endpoint("10.0.0.7", 24653)
 @pytest.mark.parametrize("plan", [Join("den-pc"), Watch("den-pc")])
 @pytest.mark.parametrize("discovery_works", [True, False])
 async def test_a_computers_name_finds_a_table_that_is_not_announced(
-    autojump_clock, lan, name_server, monkeypatch, plan, discovery_works
+    autojump_clock, lan, name_server, plan, discovery_works
 ):
-    async def fail(*_):
-        raise NetError("Discovery is off.")
-
     if not discovery_works:
-        monkeypatch.setattr(dnssd, "browse", fail)
+        lan.browse_error = NetError("Discovery is off.")
     name_server.addresses["den-pc"] = DEN_PC.address
     lan.answers[DEN_PC] = KITCHEN
-    assert await locate(plan, None) == KITCHEN
+    assert await locate(plan, None, lan) == KITCHEN
     assert trio.current_time() <= 2
 
 
@@ -185,7 +137,7 @@ async def test_a_computers_name_finds_its_table_on_any_port(autojump_clock, lan,
     lan.answers[DEN_PC] = NotListening("")
     lan.open(NEW, PORCH)
     lan.open(DEN_PC._replace(port=port), KITCHEN)
-    assert (await locate(Join("den-pc"), None)).key == KITCHEN.key
+    assert (await locate(Join("den-pc"), None, lan)).key == KITCHEN.key
 
 
 async def test_a_computer_without_a_table_is_told_from_no_computer(
@@ -193,21 +145,21 @@ async def test_a_computer_without_a_table_is_told_from_no_computer(
 ):
     name_server.addresses["den-pc"] = DEN_PC.address
     with pytest.raises(Failure, match="den-pc is a computer, but no table answers"):
-        await locate(Join("den-pc"), None)
+        await locate(Join("den-pc"), None, lan)
 
 
 async def test_a_name_stays_off_the_name_server_if_a_table_has_it_or_on_loopback(
-    autojump_clock, nearby, name_server
+    autojump_clock, lan, name_server
 ):
-    nearby.tables.append(ANNS)
-    await locate(Join("Ann"), None)
+    open_in_turn(lan, [ANNS])
+    await locate(Join("Ann"), None, lan)
     with pytest.raises(Failure, match="No table called"):
-        await locate(Join("den-pc"), "127.0.0.1")
+        await locate(Join("den-pc"), "127.0.0.1", lan)
     assert not name_server.asked
 
 
-async def return_to_kitchen(old_game=None):
-    return await await_reopening("Kitchen", [OLD], old_game, None, KITCHEN.key, "Bo")
+async def return_to_kitchen(lan, old_game=None):
+    return await await_reopening("Kitchen", [OLD], old_game, None, KITCHEN.key, "Bo", lan)
 
 
 async def after(seconds, action, *args):
@@ -215,17 +167,17 @@ async def after(seconds, action, *args):
     action(*args)
 
 
-@pytest.mark.parametrize("at_old_place", [None, NotListening(""), PORCH])
-async def test_a_host_that_has_moved_is_found_by_its_key(autojump_clock, lan, at_old_place):
-    lan.answers[OLD] = at_old_place
+@pytest.mark.parametrize("at_old_endpoint", [None, NotListening(""), PORCH])
+async def test_a_host_that_has_moved_is_found_by_its_key(autojump_clock, lan, at_old_endpoint):
+    lan.answers[OLD] = at_old_endpoint
     lan.open(NEW, KITCHEN)
-    assert (await return_to_kitchen()).endpoints == [NEW]
+    assert (await return_to_kitchen(lan)).endpoints == [NEW]
     assert trio.current_time() < 2
 
 
 async def test_a_host_has_time_to_join_another_network(autojump_clock, lan, nursery):
     nursery.start_soon(after, 20, lan.open, NEW, KITCHEN)
-    assert (await return_to_kitchen()).endpoints == [NEW]
+    assert (await return_to_kitchen(lan)).endpoints == [NEW]
 
 
 async def test_a_table_that_copies_the_hosts_name_and_announcement_is_not_joined(
@@ -233,30 +185,33 @@ async def test_a_table_that_copies_the_hosts_name_and_announcement_is_not_joined
 ):
     lan.open(NEW, replace(KITCHEN, key=b"another"), announced_key=KITCHEN.key)
     with pytest.raises(Failure, match="was not found"):
-        await return_to_kitchen()
+        await return_to_kitchen(lan)
 
 
 async def test_a_rematch_is_awaited_at_the_hosts_new_address(autojump_clock, lan, nursery):
     lan.open(NEW, replace(table("Kitchen", started=True), game=b"old"))
     nursery.start_soon(after, 100, lan.open, NEW, replace(KITCHEN, key=b"rematch"))
-    assert (await return_to_kitchen(b"old")).key == b"rematch"
+    assert (await return_to_kitchen(lan, b"old")).key == b"rematch"
 
 
 async def test_a_guest_sits_down_again_only_once_its_old_seat_is_free(autojump_clock, lan, nursery):
     lan.open(NEW, replace(KITCHEN, summary=TableSummary("Kitchen", 9, (), ("Ann", "Bo"), 3, False)))
     nursery.start_soon(after, 3, lan.open, NEW, KITCHEN)
-    assert (await return_to_kitchen()).summary.players == ("Ann",)
+    assert (await return_to_kitchen(lan)).summary.players == ("Ann",)
 
 
 @pytest.mark.parametrize(
-    ("at_old_place", "words", "seconds"),
-    [(None, "may be asleep", LOST_SECONDS), (NotListening(""), "If the host has left", 4)],
+    ("at_old_endpoint", "words", "seconds"),
+    [
+        (None, "may be asleep", SEARCH_WAITS.lost_host),
+        (NotListening(""), "If the host has left", 4),
+    ],
 )
 async def test_a_host_that_is_not_found_is_not_said_to_have_left(
-    autojump_clock, lan, at_old_place, words, seconds
+    autojump_clock, lan, at_old_endpoint, words, seconds
 ):
-    lan.answers[OLD] = at_old_place
+    lan.answers[OLD] = at_old_endpoint
     with pytest.raises(Failure, match=words) as failure:
-        await return_to_kitchen()
+        await return_to_kitchen(lan)
     assert "The host has left" not in failure.value.message
     assert (failure.value.status, trio.current_time()) == (3, pytest.approx(seconds))

@@ -1,6 +1,7 @@
 """Filling a table, and filling it again."""
 
 from dataclasses import replace as changed
+from functools import partial
 
 import pytest
 import trio
@@ -156,7 +157,8 @@ async def test_a_rematch_seats_those_who_stay_and_a_watcher_with_new_keys(peers)
 
 
 async def test_there_is_no_rematch_without_the_host(peers, monkeypatch):
-    monkeypatch.setattr(finding, "_REOPENING_SECONDS", 0.3)
+    waits = finding.SearchWaits(between_queries=0.05, reopening=0.3)
+    monkeypatch.setattr(node, "await_reopening", partial(finding.await_reopening, waits=waits))
     ann, bo, _ = await finished_game(peers, "Bo")
     ann.type("quit")
     assert "Ann has left" in (await bo.expect(Notice)).message

@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import trio
@@ -27,20 +26,19 @@ if TYPE_CHECKING:
     from zeroconf import DNSPointer, ServiceInfo, Zeroconf  # type: ignore[attr-defined]
 
 SERVICE = "_p2pgolf._tcp.local."
-RETRY = 15.0
-TABLE_COLUMNS = 40
+TABLE_COLUMNS = 40  # A table's name is cut to this width.
 # zeroconf's browser asks at these seconds, and then only to refresh what it has already heard.
 _BROWSER_QUERIES = (0, 1, 5, 14)
 _LONGEST_QUERY_PAUSE = 3600
 _REPEAT_SECONDS = 2.0
 _FLAGS_QUERY, _TYPE_PTR, _CLASS_IN = 0, 12, 1  # RFC 1035
 _RESOLVE_MS = 3000
-_NAME_BYTES = 200  # a TXT entry holds 255
+_NAME_BYTES = 200  # A TXT entry holds 255 bytes.
 
 
 @dataclass(frozen=True)
 class Announcement:
-    """An announcement. Anyone can make one: only a hello proves it."""
+    """What a peer announces about its table. Anyone can forge one, and only a query proves it."""
 
     name: str
     key: bytes
@@ -48,19 +46,14 @@ class Announcement:
     endpoints: list[Endpoint]
 
 
-# Called with a service's name and what it announces, or None once it says goodbye.
+# This is called with a service's name and its announcement, or None once that is withdrawn.
 OnAnnouncement = Callable[[str, Announcement | None], None]
-
-
-async def load() -> None:
-    """Imports zeroconf, which on a slow computer would use up much of a short search."""
-    await trio.to_thread.run_sync(import_module, "zeroconf.asyncio")
 
 
 async def announce(
     interface: str | None, ours: Announcement, adapters: list[Adapter] | None = None
 ) -> None:
-    """Announces each adapter's own addresses on it, and `ours.places` within this computer."""
+    """Announces each adapter's own addresses on it, and all of `ours.endpoints` on loopback."""
     # A random name cannot clash, so we skip probing, and no cache holds stale records for it.
     label = f"p2pgolf-{os.urandom(8).hex()}"
     text = {
@@ -89,6 +82,7 @@ async def announce(
 
 
 async def browse(interface: str | None, seen: OnAnnouncement) -> None:
+    """Calls `seen` on trio's thread for each announcement, following changes of adapters."""
     token = trio.lowlevel.current_trio_token()
 
     def report(name: str, announcement: Announcement | None) -> None:
@@ -96,12 +90,12 @@ async def browse(interface: str | None, seen: OnAnnouncement) -> None:
 
     while True:
         adapters = current_adapters(interface)
-        listen = partial(_listen, interface, _Heard(adapters, report))
+        listen = partial(_listen, interface, _AdapterMerger(adapters, report))
         await run_on_each(adapters, listen, partial(changed_adapters, interface, adapters))
 
 
-class _Heard:
-    """Makes one sighting of a service that is heard on several adapters."""
+class _AdapterMerger:
+    """Merges the announcements of one service that are heard on several adapters."""
 
     def __init__(self, adapters: list[Adapter], report: OnAnnouncement) -> None:
         self._adapters, self._report = adapters, report
@@ -124,7 +118,7 @@ class _Heard:
 
 
 def query_pauses() -> Iterator[float]:
-    """The seconds before each query of our own, the first counted from the start of browsing.
+    """Yields the seconds before each query of our own, the first from the start of browsing.
 
     They carry on from the browser's, each pause twice the last, up to an hour (RFC 6762, 5.2).
     """
@@ -136,14 +130,14 @@ def query_pauses() -> Iterator[float]:
 
 
 async def _listen(
-    interface: str | None, heard: _Heard, zeroconf: Zeroconf, adapter: Adapter
+    interface: str | None, merger: _AdapterMerger, zeroconf: Zeroconf, adapter: Adapter
 ) -> None:
     import asyncio
 
     from zeroconf import BadTypeInNameException, DNSQuestionType, ServiceStateChange
     from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo
 
-    # Multicast answers: a unicast one reaches only one of the programs that share port 5353.
+    # We ask for multicast answers, because a unicast one reaches only one program on port 5353.
     multicast = DNSQuestionType.QM
     resolving: dict[str, asyncio.Task[None]] = {}
 
@@ -151,7 +145,7 @@ async def _listen(
         with suppress(BadTypeInNameException):
             service = AsyncServiceInfo(SERVICE, name)
             if await service.async_request(zeroconf, _RESOLVE_MS, multicast):
-                heard.update(name, adapter, _read(service, interface))
+                merger.update(name, adapter, _parse(service, interface))
 
     def start_resolving(name: str) -> None:
         if name not in resolving and len(resolving) < limits.ANNOUNCEMENTS:
@@ -160,12 +154,12 @@ async def _listen(
 
     def changed(name: str, state_change: ServiceStateChange, **_: object) -> None:
         if state_change is ServiceStateChange.Removed:
-            heard.update(name, adapter, None)
+            merger.update(name, adapter, None)
         else:
             start_resolving(name)
 
     async def keep_asking() -> None:
-        """The browser soon stops asking, and would miss whoever was cut off at first."""
+        """Queries after the browser has stopped, to find tables that were cut off at first."""
         for pause in query_pauses():
             await asyncio.sleep(pause)
             _ask(zeroconf)
@@ -180,7 +174,7 @@ async def _listen(
                 with suppress(BadTypeInNameException):
                     service = AsyncServiceInfo(SERVICE, pointer.alias)
                     if service.load_from_cache(zeroconf):
-                        heard.update(pointer.alias, adapter, _read(service, interface))
+                        merger.update(pointer.alias, adapter, _parse(service, interface))
 
     browser = AsyncServiceBrowser(zeroconf, SERVICE, [changed], question_type=multicast)
     try:
@@ -207,7 +201,8 @@ def _ask(zeroconf: Zeroconf) -> None:
     zeroconf.async_send(query)
 
 
-def _read(service: ServiceInfo, interface: str | None) -> Announcement | None:
+def _parse(service: ServiceInfo, interface: str | None) -> Announcement | None:
+    """Returns the service's announcement, or None if it is malformed."""
     from zeroconf import IPVersion
 
     text = {
@@ -220,7 +215,7 @@ def _read(service: ServiceInfo, interface: str | None) -> Announcement | None:
     if len(key) != 32 or len(game) not in (0, 32):
         return None
     addresses = service.parsed_addresses(IPVersion.V4Only)[: limits.ENDPOINTS]
-    if is_loopback(interface):  # what is heard on loopback is on this computer
+    if is_loopback(interface):  # Whatever is heard on loopback is on this computer.
         addresses = [address for address in addresses if is_loopback(address)] or [LOOPBACK]
     endpoints = [Endpoint(address, service.port or 0) for address in addresses]
     return Announcement(

@@ -34,7 +34,7 @@ async def run_on_each(
     Raises NetError if none can be opened.
     """
     stop: Future[None] = Future()
-    stop.set_running_or_notify_cancel()  # so that asyncio cannot cancel it under us
+    stop.set_running_or_notify_cancel()  # A running future cannot be cancelled by asyncio.
 
     async def stop_in_time() -> None:
         try:
@@ -64,7 +64,7 @@ def _on_thread(adapters: list[Adapter], job: Job, stop: Future[None]) -> str | N
             for adapter in adapters:
                 try:
                     opened.append((await _open(adapter, stack), adapter))
-                except OSError as error:  # one bad adapter must not silence the others
+                except OSError as error:  # The other adapters are still used.
                     failures.append(error)
             if failures and not opened:
                 raise failures[0]
@@ -78,7 +78,7 @@ def _on_thread(adapters: list[Adapter], job: Job, stop: Future[None]) -> str | N
 
     try:
         asyncio.run(main())
-    except Exception as error:  # whatever the cause, the game goes on without discovery
+    except Exception as error:  # Whatever the cause, the game goes on without discovery.
         return getattr(error, "strerror", None) or str(error) or type(error).__name__
     return None
 
@@ -89,20 +89,20 @@ async def _open(adapter: Adapter, stack: AsyncExitStack) -> Zeroconf:
 
     opened = AsyncZeroconf([adapter.addresses[0]], ip_version=IPVersion.V4Only)
     zeroconf = (await stack.enter_async_context(opened)).zeroconf
-    stack.callback(_say_goodbye, zeroconf)
+    stack.callback(_withdraw_services, zeroconf)
     await zeroconf.async_wait_for_start()
     _confine(zeroconf, adapter)
     return zeroconf
 
 
-def _say_goodbye(zeroconf: Zeroconf) -> None:
-    """One goodbye, where closing would send three and take a quarter of a second."""
+def _withdraw_services(zeroconf: Zeroconf) -> None:
+    """Sends one goodbye packet. Closing would send three, and take a quarter of a second."""
     if goodbye := zeroconf.generate_unregister_all_services():
         zeroconf.async_send(goodbye)
 
 
 def _confine(zeroconf: Zeroconf, adapter: Adapter) -> None:
-    """zeroconf listens on every address, whichever adapter it is given to send on."""
+    """Makes zeroconf hear only this adapter. Left alone, it listens on every address."""
     for reader in zeroconf.engine.readers:
         transport = reader.transport
         if adapter.is_loopback:

@@ -1,4 +1,4 @@
-"""Which tables a typed name means: a table's name, part of it, its host's or a computer's."""
+"""Matches a typed name to tables: by their names, their hosts' names or their computers'."""
 
 import re
 import unicodedata
@@ -7,28 +7,32 @@ from collections.abc import Callable
 from p2pgolf.net import advice
 from p2pgolf.net.discovery import search
 from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS
-from p2pgolf.net.discovery.search import FoundTable, NearbyTables, UnreachableTable
+from p2pgolf.net.discovery.search import NearbyTables, UnreachableTable
+from p2pgolf.net.discovery.service import Discovery, FoundTable
 from p2pgolf.net.endpoints import is_loopback, is_this_computer, resolve
 from p2pgolf.net.errors import BadAddress, ConnectFailed, NetError
 from p2pgolf.text import tidy_name
 
 
 class TypedName:
-    """With no text, it means any table."""
+    """A name that a player typed for a table. With no text, it matches every table."""
 
     def __init__(self, text: str | None) -> None:
         self._text = text or ""
         self.name = tidy_name(text, TABLE_COLUMNS) if text else None
-        self._addresses: set[str] = set()  # of the computer with this name
-        self._unknown = False  # it was looked up as a computer's name, in vain
+        self._addresses: set[str] = set()  # Those of the computer with this name.
+        self._unknown = False  # Whether a look-up found no computer with this name.
         self._computer_table: FoundTable | None = None
-        self.computer_error: NetError | None = None  # the computer exists, but gave no table
+        self.computer_error: NetError | None = None  # Why that computer gave no table.
 
     def is_whole_name(self, table_name: str) -> bool:
         return self.name is not None and table_name.casefold() == self.name.casefold()
 
     def among(self, nearby: NearbyTables) -> NearbyTables:
-        """A table's whole name outranks every other match, even if that table is unreachable."""
+        """Selects the tables that match.
+
+        A table's whole name outranks every other match, even if that table is unreachable.
+        """
         if self.name is None:
             return nearby
         exact = _select(nearby, lambda name, _: self.is_whole_name(name))
@@ -42,12 +46,12 @@ class TypedName:
         return loose
 
     def may_be_a_computer(self, interface: str | None) -> bool:
-        """Confined to loopback, we do not send a bare word to the network's name server."""
+        """Whether to look the name up. Confined to loopback, we look up no bare word."""
         if self.name is None:
             return False
         return not is_loopback(interface) or "." in self._text or is_this_computer(self._text)
 
-    async def look_up_computer(self, interface: str | None) -> None:
+    async def look_up_computer(self, interface: str | None, discovery: Discovery) -> None:
         """If a computer has this name, `among` includes its tables from now on."""
         try:
             endpoints = await resolve(self._text)
@@ -57,18 +61,18 @@ class TypedName:
             self._unknown = True
             return
         self._addresses = {endpoint.address for endpoint in endpoints}
-        # This stands unless the look below ends in time.
+        # This error remains if the query is cancelled before it ends.
         self.computer_error = ConnectFailed(
             f"Could not reach {endpoints[0]}: no answer.", advice.for_error(None)
         )
         try:
-            self._computer_table = await search.query_table(endpoints, interface)
+            self._computer_table = await discovery.query(endpoints, interface)
         except NetError as error:
             self.computer_error = error
         else:
             self.computer_error = None
 
-    def why_none(self, nearby: NearbyTables) -> str:
+    def explain_no_match(self, nearby: NearbyTables) -> str:
         if hidden := self.among(nearby).unreachable:
             return str(hidden[0])
         if self.computer_error:
@@ -80,7 +84,7 @@ class TypedName:
         return f'No table called "{self.name}" was found. Nearby: {names}.{unknown}'
 
     def _fits_loosely(self, table_name: str, table: FoundTable | UnreachableTable) -> bool:
-        """Only whole words count, so that "Ann" is never taken for "Anna's table"."""
+        """Matches whole words only, so that "Ann" is never taken for "Anna's table"."""
         if any(endpoint.address in self._addresses for endpoint in table.endpoints):
             return True
         if isinstance(table, FoundTable) and any(
@@ -88,7 +92,7 @@ class TypedName:
         ):
             return True
         typed = _words(self.name or "")
-        spellings = (table_name, re.sub("['’]", "", table_name))  # "Ann" and "Anns" both fit
+        spellings = (table_name, re.sub("['’]", "", table_name))  # "Ann" and "Anns" both fit.
         return bool(typed.strip()) and any(typed in _words(each) for each in spellings)
 
 

@@ -1,34 +1,19 @@
-"""Lists the tables nearby. An announcement can outlive its host, so each is asked in person."""
+"""Lists the tables nearby. Each is queried, because an announcement can outlive its host."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 
-import msgspec
 import trio
 
-from p2pgolf.crypto.keys import Identity
 from p2pgolf.net import advice, limits
-from p2pgolf.net.discovery import dnssd
-from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS, Announcement
+from p2pgolf.net.discovery.dnssd import Announcement
+from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
 from p2pgolf.net.endpoints import Endpoint, checked_interface
 from p2pgolf.net.errors import ConnectFailed, NetError, Refused
-from p2pgolf.net.links.dial import connect
-from p2pgolf.net.links.handshake import LocalEnd, new_nonce
-from p2pgolf.text import harmless, tidy_name
-from p2pgolf.wire.hello import RefusalReason, Role, TableSummary
+from p2pgolf.wire.hello import RefusalReason
 
-_LOOK_AGAIN = 2.0
-_SLOW = 2.5  # a table counts as out of reach after this long, until it does answer
-_POLL = 0.05
-
-
-@dataclass(frozen=True)
-class FoundTable:
-    endpoints: list[Endpoint]  # first, one that answered
-    key: bytes
-    game: bytes | None
-    locked: bool
-    summary: TableSummary
+_QUERY_INTERVAL = 2.0  # Each table is queried again after this many seconds.
+_ANSWER_TIME = 2.5  # A table counts as unreachable after this many seconds, until it answers.
 
 
 @dataclass(frozen=True)
@@ -45,35 +30,17 @@ class UnreachableTable:
 
 @dataclass(frozen=True)
 class NearbyTables:
+    """The tables that have answered, and those that are announced but have not."""
+
     tables: list[FoundTable] = field(default_factory=list)
     unreachable: list[UnreachableTable] = field(default_factory=list)
 
 
-async def query_table(
-    endpoints: Iterable[Endpoint], interface: str | None, key: bytes | None = None
-) -> FoundTable:
-    """Asks about the table at these places. Raises ConnectFailed or Refused."""
-    endpoints = list(endpoints)
-    local = LocalEnd(Identity(new_nonce()), checked_interface(interface))
-    pending = await connect(local, endpoints, Role.QUERY, [key] if key else [])
-    pending.stream.close()
-    listener_hello = pending.listener_hello
-    if listener_hello.summary is None:
-        raise Refused(RefusalReason.NO_TABLE)
-    summary = msgspec.structs.replace(
-        listener_hello.summary,
-        name=tidy_name(listener_hello.summary.name, TABLE_COLUMNS),
-        rules=tuple(map(harmless, listener_hello.summary.rules)),
-        players=tuple(map(tidy_name, listener_hello.summary.players)),
-    )
-    endpoints = list(dict.fromkeys([pending.endpoint, *endpoints]))
-    return FoundTable(
-        endpoints, listener_hello.key, listener_hello.game, listener_hello.locked, summary
-    )
-
-
 async def find_tables(
-    interface: str | None, wait: float, enough: Callable[[NearbyTables], bool] | None = None
+    interface: str | None,
+    wait: float,
+    enough: Callable[[NearbyTables], bool] | None = None,
+    discovery: Discovery = DISCOVERY,
 ) -> NearbyTables:
     """Browses for `wait` seconds, or until `enough` is satisfied.
 
@@ -84,52 +51,71 @@ async def find_tables(
         if enough and enough(nearby):
             scope.cancel()
 
-    async def keep_time() -> None:
+    async def stop_after_wait() -> None:
         await trio.sleep(wait)
-        late = survey.unanswered
-        while late & survey.unanswered:
-            await trio.sleep(_POLL)
+        await survey.wait_for_answers()
         scope.cancel()
 
-    survey = _Survey(interface, changed)
-    await dnssd.load()
+    survey = _Survey(interface, changed, discovery, _QUERY_INTERVAL)
+    await discovery.load()
     with trio.CancelScope() as scope:
-        await survey.run(keep_time)
+        await survey.run(stop_after_wait)
     return survey.nearby()
 
 
-async def watch_tables(interface: str | None, on_change: Callable[[NearbyTables], None]) -> None:
+async def watch_tables(
+    interface: str | None,
+    on_change: Callable[[NearbyTables], None],
+    discovery: Discovery = DISCOVERY,
+    interval: float = _QUERY_INTERVAL,
+) -> None:
     """Tells `on_change` of each change to the tables nearby, until cancelled."""
-    await _Survey(interface, on_change).run(trio.sleep_forever)
+    await _Survey(interface, on_change, discovery, interval).run(trio.sleep_forever)
 
 
 def nothing_found(nearby: NearbyTables) -> str:
+    """Returns the message for a search in which no table answered."""
     if nearby.unreachable:
         return str(nearby.unreachable[0])
     return f"No table found. {advice.NO_MULTICAST}"
 
 
 class _Survey:
-    """Follows every announcement, and keeps asking its table how things stand."""
+    """Browses for announcements, and queries each announced table again and again."""
 
-    def __init__(self, interface: str | None, on_change: Callable[[NearbyTables], None]) -> None:
+    def __init__(
+        self,
+        interface: str | None,
+        on_change: Callable[[NearbyTables], None],
+        discovery: Discovery,
+        interval: float,
+    ) -> None:
+        self._discovery = discovery
+        self._interval = interval
         self._interface = checked_interface(interface)
         self._on_change = on_change
         self._announcements: dict[str, Announcement] = {}
         self._followers: dict[str, trio.CancelScope] = {}
         self._results: dict[str, FoundTable | UnreachableTable | None] = {}
-        self._told = NearbyTables()
+        self._reported = NearbyTables()
+        self._updated = trio.lowlevel.ParkingLot()
 
-    @property
-    def unanswered(self) -> set[str]:
+    async def wait_for_answers(self) -> None:
+        """Waits until each table announced so far has answered, failed or been withdrawn."""
+        announced = set(self._announcements)
+        while announced & self._unanswered():
+            await self._updated.park()
+
+    def _unanswered(self) -> set[str]:
         return self._announcements.keys() - self._results.keys()
 
     async def run(self, alongside: Callable[[], Awaitable[object]]) -> None:
+        """Browses until cancelled, with `alongside` running as a second task."""
         failure = None
         async with trio.open_nursery() as self._nursery:
             self._nursery.start_soon(alongside)
             try:
-                await dnssd.browse(self._interface, self._seen)
+                await self._discovery.browse(self._interface, self._seen)
             except NetError as error:
                 failure = error
             finally:
@@ -138,24 +124,25 @@ class _Survey:
             raise NetError(f"{failure} Use 'p2pgolf join ADDRESS', as on the host's screen.")
 
     def nearby(self) -> NearbyTables:
-        """A started game is announced by each of its peers, and listed once."""
+        """Lists the results so far, with a started game once, though each peer announces it."""
         tables: dict[bytes, FoundTable] = {}
-        lost: dict[bytes, UnreachableTable] = {}
+        unreachable: dict[bytes, UnreachableTable] = {}
         answered: set[bytes] = set()
         for name, announcement in self._announcements.items():
             result = self._results.get(name)
             if isinstance(result, UnreachableTable):
-                lost[announcement.game or announcement.key] = result
+                unreachable[announcement.game or announcement.key] = result
             elif result:
                 answered |= {result.key, result.game or result.key}
                 first = tables.setdefault(result.game or result.key, result)
-                if result.game:  # only places that answered: the others may be another table's
+                # Only endpoints that answered are kept, because the rest may be another table's.
+                if result.game:
                     known = [] if first is result else first.endpoints
                     endpoints = list(dict.fromkeys([*known, result.endpoints[0]]))
                     tables[result.game] = replace(first, endpoints=endpoints)
         return NearbyTables(
             sorted(tables.values(), key=lambda table: (table.summary.started, table.summary.name)),
-            [table for which, table in lost.items() if which not in answered],
+            [table for which, table in unreachable.items() if which not in answered],
         )
 
     def _seen(self, name: str, announcement: Announcement | None) -> None:
@@ -170,7 +157,7 @@ class _Survey:
                 # The first adapter to hear of a table may have no way to reach it.
                 self._followers[name].cancel()
                 self._start_following(name)
-        elif len(self._announcements) < limits.ANNOUNCEMENTS or self._drop_a_dead_one():
+        elif len(self._announcements) < limits.ANNOUNCEMENTS or self._drop_one_that_failed():
             self._announcements[name] = announcement
             self._start_following(name)
             self._nursery.start_soon(self._mark_if_slow, name)
@@ -183,9 +170,9 @@ class _Survey:
         if self._announcements.pop(name, None):
             self._followers.pop(name).cancel()
             self._results.pop(name, None)
-            self._tell()
+            self._report()
 
-    def _drop_a_dead_one(self) -> bool:
+    def _drop_one_that_failed(self) -> bool:
         for name, result in self._results.items():
             if not isinstance(result, FoundTable):
                 self._drop(name)
@@ -199,12 +186,12 @@ class _Survey:
                 announcement = self._announcements[name]
                 result: FoundTable | UnreachableTable | None = None
                 try:
-                    result = await query_table(
+                    result = await self._discovery.query(
                         announcement.endpoints, self._interface, announcement.key
                     )
                     has_answered = True
                 except NetError as error:
-                    # One that did answer has closed; one that says "no table" never opened.
+                    # A table that stops answering has closed, so it is not called unreachable.
                     outdated = isinstance(error, Refused) and error.reason is RefusalReason.VERSION
                     if outdated or (isinstance(error, ConnectFailed) and not has_answered):
                         result = UnreachableTable(
@@ -212,21 +199,22 @@ class _Survey:
                         )
                 if not scope.cancel_called:
                     self._results[name] = result
-                    self._tell()
-                await trio.sleep(_LOOK_AGAIN)
+                    self._report()
+                await trio.sleep(self._interval)
 
     async def _mark_if_slow(self, name: str) -> None:
-        await trio.sleep(_SLOW)
-        if name in self.unanswered:
+        await trio.sleep(_ANSWER_TIME)
+        if name in self._unanswered():
             announcement = self._announcements[name]
             reason = f"{announcement.endpoints[0]} does not answer. {advice.for_error(None)}"
             self._results[name] = UnreachableTable(
                 announcement.name, announcement.endpoints, reason
             )
-            self._tell()
+            self._report()
 
-    def _tell(self) -> None:
+    def _report(self) -> None:
+        self._updated.unpark_all()
         nearby = self.nearby()
-        if nearby != self._told:
-            self._told = nearby
+        if nearby != self._reported:
+            self._reported = nearby
             self._on_change(nearby)

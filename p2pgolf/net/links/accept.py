@@ -1,11 +1,10 @@
-"""The listener's half of a handshake: who may come in, and on what proof."""
+"""The listener's half of the handshake (protocol/links.md)."""
 
 import socket
 import ssl
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 
-from p2pgolf.net import limits
 from p2pgolf.net.errors import BrokenConnection, Refused
 from p2pgolf.net.links.handshake import (
     GREETING,
@@ -40,39 +39,47 @@ from p2pgolf.wire.table import Table
 
 
 class Acceptor:
-    def __init__(self, local: LocalEnd, links: LinkPool, password: str | None) -> None:
+    """Authenticates each incoming connection, and decides whether it may become a link."""
+
+    def __init__(self, local: LocalEnd, pool: LinkPool, password: str | None) -> None:
         self.password = password
         self.summary: TableSummary | None = None
         self.table: Table | None = None
         self.game: bytes | None = None
         self._local = local
-        self._links = links
-        self._guesses = GuessThrottle()
-        # Two crowds, so that no flood of junk pushes out someone who is proving a password.
-        self._arriving, self._proving = HandshakeLimiter(), HandshakeLimiter()
+        self._pool = pool
+        self._guesses = GuessThrottle(local.limits.guess_pause)
+        # Each stage has its own limiter, so that junk cannot evict someone proving a password.
+        self._greeting = HandshakeLimiter(local.limits)
+        self._proving = HandshakeLimiter(local.limits)
 
     @property
     def locked(self) -> bool:
         return self.table.locked if self.table else bool(self.password)
 
-    async def greet(self, context: ssl.SSLContext, certificate: bytes, sock: socket.socket) -> None:
-        """Makes a link of a new connection, or closes it."""
+    async def accept(
+        self, context: ssl.SSLContext, certificate: bytes, sock: socket.socket
+    ) -> None:
+        """Turns a new connection into a link, or closes it."""
         with suppress(BrokenConnection), ExitStack() as unless_linked:
             stream = Stream(sock, context)
             unless_linked.callback(stream.close)
-            async with _stage(self._arriving, stream):
-                dialler_hello, listener_hello, signed = await self._answer(stream, certificate)
+            async with self._stage(self._greeting, stream):
+                dialler_hello, listener_hello, hellos = await self._exchange_hellos(
+                    stream, certificate
+                )
             if dialler_hello.role is not Role.QUERY:
-                async with _stage(self._proving, stream):
-                    await receive_signature(stream, dialler_hello.key, "dialler", signed)
+                async with self._stage(self._proving, stream):
+                    await receive_signature(stream, dialler_hello.key, "dialler", hellos)
                     if needs_password(dialler_hello, listener_hello):
-                        await self._check_password(stream, signed)
+                        await self._check_password(stream, hellos)
                     await self._welcome(stream, dialler_hello)
                     unless_linked.pop_all()
 
-    async def _answer(
+    async def _exchange_hellos(
         self, stream: Stream, certificate: bytes
     ) -> tuple[DiallerHello, ListenerHello, bytes]:
+        """Proves our key. Returns both hellos, and their transcript for the dialler to sign."""
         local = self._local
         await stream.secure()
         await send_frames(stream, GREETING)
@@ -82,71 +89,61 @@ class Acceptor:
         listener_hello = ListenerHello(
             local.identity.key, new_nonce(), local.run, self.game, self.locked, self.summary
         )
-        signed = transcript(certificate, dialler_hello, listener_hello)
-        await send_frames(stream, listener_hello, local.sign("listener", signed))
-        return dialler_hello, listener_hello, signed
+        hellos = transcript(certificate, dialler_hello, listener_hello)
+        await send_frames(stream, listener_hello, local.sign("listener", hellos))
+        return dialler_hello, listener_hello, hellos
 
-    async def _welcome(self, stream: Stream, dialler_hello: DiallerHello) -> None:
-        link = Link(
-            stream,
-            dialler_hello.key,
-            dialler_hello.run,
-            dialler_hello.port,
-            dialler_hello.role,
-            dialled=False,
-        )
-        await self._links.check_duplicate(link)
-        self._check(dialler_hello, stream.address)  # the table may have filled or started meanwhile
+    async def _welcome(self, stream: Stream, hello: DiallerHello) -> None:
+        link = Link(stream, hello, hello.role, hello.port, self._local.limits)
+        await self._pool.check_duplicate(link)
+        self._check(hello, stream.address)  # The table may have filled or started meanwhile.
         link.send(encode(Welcome()))
-        self._links.add(link)
+        self._pool.add(link)
 
-    def _check(self, dialler_hello: DiallerHello, address: str) -> None:
-        """Refuses what we can without any proof, so that nobody types a password in vain."""
-        ours = self._local.identity.key
-        if (self.table if dialler_hello.role is Role.PEER else self.summary) is None:
+    def _check(self, hello: DiallerHello, address: str) -> None:
+        """Raises each refusal that needs no proof, so that nobody types a password in vain."""
+        ours, limits = self._local.identity.key, self._local.limits
+        if (self.table if hello.role is Role.PEER else self.summary) is None:
             raise Refused(RefusalReason.NO_TABLE)
-        if dialler_hello.key == ours or dialler_hello.wanted not in (None, ours):
+        if hello.key == ours or hello.wanted not in (None, ours):
             raise Refused(RefusalReason.WRONG_PEER)
-        seated = self.table is not None and self.table.peer_with(dialler_hello.key) is not None
-        if dialler_hello.game not in (None, self.game) or seated != (
-            dialler_hello.role is Role.PEER
-        ):
+        seated = self.table is not None and self.table.peer_with(hello.key) is not None
+        if hello.game not in (None, self.game) or seated != (hello.role is Role.PEER):
             raise Refused(RefusalReason.WRONG_PEER)
-        others = self._links.callers(dialler_hello.role)
-        if dialler_hello.role is Role.GUEST and self.summary:
+        others = self._pool.accepted(hello.role)
+        if hello.role is Role.GUEST and self.summary:
             if self.table or self.summary.started:
                 raise Refused(RefusalReason.STARTED)
             if len(self.summary.players) >= (self.summary.seats or MAX_SEATS):
                 raise Refused(RefusalReason.FULL)
-            if len(others) >= limits.GUESTS:
+            if len(others) >= limits.guests:
                 raise Refused(RefusalReason.BUSY)
-        if dialler_hello.role is Role.WATCHER:
+        if hello.role is Role.WATCHER:
             if self.locked and not self.password:
                 raise Refused(RefusalReason.CANNOT_CHECK)
-            neighbours = sum(link.address == address for link in others)
-            if len(others) >= limits.WATCHERS or neighbours >= limits.WATCHERS_PER_ADDRESS:
+            same_address = sum(link.address == address for link in others)
+            if len(others) >= limits.watchers or same_address >= limits.watchers_per_address:
                 raise Refused(RefusalReason.BUSY)
 
-    async def _check_password(self, stream: Stream, signed: bytes) -> None:
+    async def _check_password(self, stream: Stream, hellos: bytes) -> None:
         theirs = await receive_frame(stream, Spake)
         right = await self._guesses.take_turn(stream.address)
         if not self.password:
             raise Refused(RefusalReason.CANNOT_CHECK)
-        exchange = PasswordExchange(self.password, signed, dialling=False)
+        exchange = PasswordExchange(self.password, hellos, dialling=False)
         await send_frames(stream, await exchange.start())
         ours, expected = await exchange.finish(theirs)
         await receive_confirmation(stream, expected)
         right.set()
         await send_frames(stream, ours)
 
-
-@asynccontextmanager
-async def _stage(limiter: HandshakeLimiter, stream: Stream) -> AsyncIterator[None]:
-    """Limits one stage of a handshake. Sends any refusal, and then raises BrokenConnection."""
-    with limiter.slot(stream.address):
-        try:
-            yield
-        except Refused as refused:
-            await send_frames(stream, Refusal(refused.reason))
-            await stream.linger()
-            raise BrokenConnection from refused
+    @asynccontextmanager
+    async def _stage(self, limiter: HandshakeLimiter, stream: Stream) -> AsyncIterator[None]:
+        """Limits one stage of a handshake. Sends any refusal, and then raises BrokenConnection."""
+        with limiter.slot(stream.address):
+            try:
+                yield
+            except Refused as refused:
+                await send_frames(stream, Refusal(refused.reason))
+                await stream.linger(self._local.limits.linger)
+                raise BrokenConnection from refused

@@ -1,13 +1,13 @@
-"""The dialler's half of a handshake: race every address, then go in at the one that answered."""
+"""The dialler's half of the handshake (protocol/links.md): `connect`, then `authenticate`."""
 
 import os
 import socket
-from collections.abc import Collection, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
 
 import trio
 
-from p2pgolf.net import advice, limits
+from p2pgolf.net import advice
 from p2pgolf.net.endpoints import Endpoint, is_loopback, may_dial
 from p2pgolf.net.errors import BrokenConnection, ConnectFailed, NotListening, Refused
 from p2pgolf.net.links.handshake import (
@@ -36,8 +36,8 @@ from p2pgolf.wire.hello import (
 )
 
 # On a lossy network a fresh connection often overtakes one that is waiting to retransmit.
-_TRIES = (0.0, 0.7, 1.5, 2.5)
-_GRACE = 0.5  # after one address refuses, how long the others have to do better
+_ATTEMPT_DELAYS = (0.0, 0.7, 1.5, 2.5)
+_AFTER_REFUSAL = 0.5  # Once one endpoint refuses us, the others have this many seconds to accept.
 _SOMEONE_ELSE = (RefusalReason.WRONG_PEER, RefusalReason.NO_TABLE)
 
 
@@ -52,14 +52,28 @@ class PendingLink:
     transcript: bytes
 
 
+async def open_socket(local: LocalEnd, endpoint: Endpoint) -> socket.socket:
+    """Opens a TCP connection. Raises OSError or trio.TooSlowError."""
+    with trio.socket.socket() as sock, trio.fail_after(local.limits.connect_time):
+        if local.interface and is_loopback(local.interface) == is_loopback(endpoint.address):
+            # The other end will dial us back at the address that we came from.
+            await sock.bind((local.interface, 0))
+        await sock.connect(tuple(endpoint))
+        return socket.socket(fileno=sock.detach())
+
+
 async def connect(
     local: LocalEnd,
     endpoints: Iterable[Endpoint],
     role: Role,
     keys: Collection[bytes] = (),
     game: bytes | None = None,
+    open_socket: Callable[[LocalEnd, Endpoint], Awaitable[socket.socket]] = open_socket,
 ) -> PendingLink:
-    """The first of the places at which one of `keys` (or anyone) answers for `game` (or any)."""
+    """Dials all the endpoints at once, and keeps the first whose listener proves its key.
+
+    If `keys` or `game` is given, the listener must match. Raises Refused or ConnectFailed.
+    """
     endpoints = list(dict.fromkeys(endpoints))
     allowed = [endpoint for endpoint in endpoints if may_dial(endpoint, local.interface)]
     if endpoints and not allowed and is_loopback(local.interface):
@@ -72,24 +86,25 @@ async def connect(
 
     async def try_at(endpoint: Endpoint) -> None:
         async with trio.open_nursery() as tries:
-            for delay in _TRIES:
+            for delay in _ATTEMPT_DELAYS:
                 tries.start_soon(attempt, endpoint, delay, tries.cancel_scope)
 
     async def attempt(endpoint: Endpoint, delay: float, tries: trio.CancelScope) -> None:
         await trio.sleep(delay)
         try:
-            greeted.append(await _greet(local, endpoint, role, keys, game))
+            stream = Stream(await open_socket(local, endpoint), dialling_context())
+            greeted.append(await _exchange_hellos(local, stream, endpoint, role, keys, game))
             race.cancel()
         except trio.TooSlowError:
-            pass  # silence says nothing of a later try, which may be half-way in
+            pass  # A later attempt at this endpoint may still succeed.
         except (OSError, BrokenConnection, Refused) as failure:
             failures[endpoint] = failure
             tries.cancel()
             if _is_final(failure):
-                race.deadline = min(race.deadline, trio.current_time() + _GRACE)
+                race.deadline = min(race.deadline, trio.current_time() + _AFTER_REFUSAL)
 
     try:
-        with trio.move_on_after(limits.HANDSHAKE_TIME) as race:
+        with trio.move_on_after(local.limits.handshake_time) as race:
             async with trio.open_nursery() as nursery:
                 for endpoint in allowed:
                     nursery.start_soon(try_at, endpoint)
@@ -102,9 +117,9 @@ async def connect(
 
 
 async def authenticate(local: LocalEnd, pending: PendingLink, password: str | None) -> Link:
-    """Proves our key, and the password if there is one. Closes the call if that fails."""
+    """Proves our key, and the password if there is one. Closes the connection if that fails."""
     try:
-        with trio.fail_after(limits.HANDSHAKE_TIME):
+        with trio.fail_after(local.limits.handshake_time):
             await _prove(local, pending, password)
     except BaseException as error:
         pending.stream.close()
@@ -113,15 +128,8 @@ async def authenticate(local: LocalEnd, pending: PendingLink, password: str | No
                 f"{pending.endpoint} answered, then broke off.", "Try again."
             ) from error
         raise
-    listener_hello = pending.listener_hello
-    return Link(
-        pending.stream,
-        listener_hello.key,
-        listener_hello.run,
-        pending.endpoint.port,
-        pending.dialler_hello.role,
-        dialled=True,
-    )
+    role, port = pending.dialler_hello.role, pending.endpoint.port
+    return Link(pending.stream, pending.listener_hello, role, port, local.limits)
 
 
 async def _prove(local: LocalEnd, pending: PendingLink, password: str | None) -> None:
@@ -141,10 +149,15 @@ async def _prove(local: LocalEnd, pending: PendingLink, password: str | None) ->
     await receive_frame(stream, Welcome)
 
 
-async def _greet(
-    local: LocalEnd, endpoint: Endpoint, role: Role, keys: Collection[bytes], game: bytes | None
+async def _exchange_hellos(
+    local: LocalEnd,
+    stream: Stream,
+    endpoint: Endpoint,
+    role: Role,
+    keys: Collection[bytes],
+    game: bytes | None,
 ) -> PendingLink:
-    stream = Stream(await _open_socket(endpoint, local.interface), dialling_context())
+    """Has the listener prove its key. Closes the stream if that fails."""
     try:
         await stream.secure()
         certificate = stream.socket.getpeercert(binary_form=True) or b""
@@ -155,8 +168,8 @@ async def _greet(
         await send_frames(stream, GREETING, dialler_hello)
         await receive_greeting(stream)
         listener_hello = await receive_frame(stream, ListenerHello)
-        hello = transcript(certificate, dialler_hello, listener_hello)
-        await receive_signature(stream, listener_hello.key, "listener", hello)
+        hellos = transcript(certificate, dialler_hello, listener_hello)
+        await receive_signature(stream, listener_hello.key, "listener", hellos)
         if (keys and listener_hello.key not in keys) or game not in (None, listener_hello.game):
             raise Refused(RefusalReason.WRONG_PEER)
     except BaseException as error:
@@ -166,25 +179,18 @@ async def _greet(
                 "only a peer that has proved its key may send us away"
             ) from error
         raise
-    return PendingLink(stream, endpoint, dialler_hello, listener_hello, hello)
-
-
-async def _open_socket(endpoint: Endpoint, interface: str | None) -> socket.socket:
-    with trio.socket.socket() as sock, trio.fail_after(limits.CONNECT_TIME):
-        if interface and is_loopback(interface) == is_loopback(endpoint.address):
-            await sock.bind((interface, 0))  # the other end will look for us where we came from
-        await sock.connect(tuple(endpoint))
-        return socket.socket(fileno=sock.detach())
+    return PendingLink(stream, endpoint, dialler_hello, listener_hello, hellos)
 
 
 def _is_final(failure: Exception) -> bool:
+    """Whether the table that we want has refused us, rather than some other listener."""
     return isinstance(failure, Refused) and failure.reason not in _SOMEONE_ELSE
 
 
 def _explain(
     endpoints: list[Endpoint], failures: dict[Endpoint, Exception], *, anyone: bool
 ) -> Exception:
-    """The failure that says most: a refusal, or else what became of the likeliest address."""
+    """Picks the most useful failure: a refusal, or else that of the likeliest endpoint."""
     refusals = [failure for failure in failures.values() if isinstance(failure, Refused)]
     for refusal in sorted(refusals, key=_is_final, reverse=True):
         if anyone or _is_final(refusal) or len(refusals) == len(endpoints):

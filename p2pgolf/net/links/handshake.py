@@ -1,4 +1,4 @@
-"""What both ends of a handshake do alike (protocol/links.md)."""
+"""The parts of the handshake that the dialler and the listener share (protocol/links.md)."""
 
 import os
 from dataclasses import dataclass, field
@@ -8,8 +8,8 @@ from typing import TypeVar
 from p2pgolf import __version__
 from p2pgolf.crypto.hashing import pack
 from p2pgolf.crypto.keys import Identity, signed_by
-from p2pgolf.net import limits
 from p2pgolf.net.errors import BrokenConnection, Refused
+from p2pgolf.net.limits import HELLO_FRAME, LINK_LIMITS, LinkLimits
 from p2pgolf.net.links.stream import Stream
 from p2pgolf.text import clip, harmless
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
@@ -32,11 +32,12 @@ def new_nonce() -> bytes:
 
 @dataclass(frozen=True)
 class LocalEnd:
-    """This end of every link that one running peer makes."""
+    """What our end of every link has in common: our key, interface, port and limits."""
 
     identity: Identity
     interface: str | None
-    port: int = 0
+    port: int = 0  # Where we listen, or 0 if we do not.
+    limits: LinkLimits = LINK_LIMITS
     run: bytes = field(default_factory=new_nonce)
 
     def sign(self, side: str, transcript: bytes) -> HelloSignature:
@@ -48,9 +49,9 @@ async def send_frames(stream: Stream, *frames: Frame) -> None:
 
 
 async def receive_frame(stream: Stream, kind: type[F]) -> F:
-    """The next frame, which must be of this kind or a refusal."""
+    """Reads a frame of this kind. Raises Refused for a refusal, or else BrokenConnection."""
     try:
-        frame: F | Refusal = decode(await stream.read(limits.HELLO_FRAME), kind | Refusal)
+        frame: F | Refusal = decode(await stream.read(HELLO_FRAME), kind | Refusal)
     except Malformed as error:
         raise BrokenConnection(str(error)) from error
     if isinstance(frame, Refusal):

@@ -1,4 +1,4 @@
-"""The listening port, and a fair share of it for everyone who connects."""
+"""Opens the listening port, accepts connections, and limits their handshakes."""
 
 import socket
 import sys
@@ -7,18 +7,18 @@ from contextlib import contextmanager, suppress
 
 import trio
 
-from p2pgolf.net import limits
 from p2pgolf.net.endpoints import ANYWHERE, DEFAULT_PORT
 from p2pgolf.net.errors import BadAddress, BrokenConnection
+from p2pgolf.net.limits import LinkLimits
 
-_REST = 0.05
+_PAUSE_AFTER_ERROR = 0.05
 
 
-def open_port(interface: str | None, port: int | None) -> socket.socket:
-    """Listens on `port`; by default on the usual one, or on any if that cannot be had."""
+def open_port(interface: str | None, port: int | None, usual: int = DEFAULT_PORT) -> socket.socket:
+    """Listens on `port`. If that is None, it takes the usual port, or failing that any port."""
     if port is None:
         with suppress(BadAddress):
-            return open_port(interface, DEFAULT_PORT)
+            return open_port(interface, usual)
     try:
         return _listen(interface or ANYWHERE, port or 0)
     except (OSError, OverflowError) as error:
@@ -32,7 +32,7 @@ def open_port(interface: str | None, port: int | None) -> socket.socket:
 def _listen(address: str, port: int) -> socket.socket:
     sock = socket.socket()
     try:
-        if sys.platform == "win32":  # where SO_REUSEADDR would let two programs share the port
+        if sys.platform == "win32":  # There, SO_REUSEADDR would let two programs share a port.
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, True)
         else:
             sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
@@ -45,34 +45,40 @@ def _listen(address: str, port: int) -> socket.socket:
     return sock
 
 
-async def serve(port: socket.socket, greet: Callable[[socket.socket], Awaitable[None]]) -> None:
+async def serve(port: socket.socket, accept: Callable[[socket.socket], Awaitable[None]]) -> None:
+    """Runs `accept` in a task of its own for each new connection.
+
+    `trio.serve_listeners` would log a traceback over the game when file handles run out.
+    """
     async with trio.open_nursery() as nursery:
         while True:
             await trio.lowlevel.wait_readable(port)
             try:
-                nursery.start_soon(greet, port.accept()[0])
-            except OSError:  # the caller has gone already, or we are out of file handles
-                await trio.sleep(_REST)
+                nursery.start_soon(accept, port.accept()[0])
+            except OSError:  # The dialler has gone already, or we are out of file handles.
+                await trio.sleep(_PAUSE_AFTER_ERROR)
 
 
 class HandshakeLimiter:
-    """The connections at one stage of the handshake, limited in number and in time.
+    """Limits the connections at one stage of the handshake, in number and in time.
 
-    When there are too many, the oldest from the busiest address makes room. Turning the newest
-    away instead would let a few idle connections lock everyone out.
+    When there are too many, the oldest from the busiest address is closed. Refusing the newest
+    instead would let a few idle connections lock everyone out.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, limits: LinkLimits) -> None:
+        self._limits = limits
         self._by_address: dict[str, list[trio.CancelScope]] = {}
 
     @contextmanager
     def slot(self, address: str) -> Iterator[None]:
-        """Raises BrokenConnection if the connection runs out of time, or is pushed out."""
-        scope = trio.move_on_after(limits.HANDSHAKE_TIME)
+        """Counts one connection. Raises BrokenConnection if it times out or is evicted."""
+        limits = self._limits
+        scope = trio.move_on_after(limits.handshake_time)
         self._by_address.setdefault(address, []).append(scope)
         busiest, theirs = max(self._by_address.items(), key=lambda item: len(item[1]))
         everyone = sum(map(len, self._by_address.values()))
-        if len(theirs) > limits.HANDSHAKES_PER_ADDRESS or everyone > limits.HANDSHAKES:
+        if len(theirs) > limits.handshakes_per_address or everyone > limits.handshakes:
             self._remove(busiest, theirs[0])
         try:
             with scope:

@@ -1,137 +1,120 @@
-"""Keeps dialling whoever is missing from a game, wherever they may have gone."""
+"""Redials each peer of a game for as long as we have no link to it."""
 
 import random
 from collections.abc import Iterable
-from contextlib import suppress
 
 import trio
 
-from p2pgolf.net import limits
-from p2pgolf.net.discovery import dnssd
 from p2pgolf.net.endpoints import AddressBook, Endpoint, EndpointSource
 from p2pgolf.net.errors import NetError, Refused
 from p2pgolf.net.events import Deliver, PeerRefused
 from p2pgolf.net.links.accept import Acceptor
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import LocalEnd
-from p2pgolf.net.links.pool import LinkPool, Notifier
+from p2pgolf.net.links.pool import LinkPool
 from p2pgolf.wire.hello import RefusalReason, Role
 
-_SETTLED = 5.0  # a link that lasted this long was a good one, and its back-off is forgotten
-_FAIR_TRY = 1.0  # so that a stream of false addresses cannot stop every attempt
-_BEFORE_BROWSING = 1.0  # most missing peers turn up by themselves
+_STABLE_TIME = 5.0  # Once a link has lasted this many seconds, its back-off is reset.
+# A new endpoint interrupts a dial, but only after this many seconds. Otherwise a stream of false
+# endpoints could stop every dial from finishing.
+_SHORTEST_DIAL = 1.0
+_REPORTED_REFUSALS = (RefusalReason.VERSION, RefusalReason.SECOND_COPY)
 
 
 class Mesh:
+    """Keeps a seated peer linked to each of the others, and a watcher to any one of them."""
+
     def __init__(
-        self, local: LocalEnd, links: LinkPool, acceptor: Acceptor, deliver: Deliver
+        self, local: LocalEnd, pool: LinkPool, acceptor: Acceptor, deliver: Deliver
     ) -> None:
         self.book = AddressBook(local.interface)
-        self.wanted: set[bytes] = set()
-        self.news = Notifier()
+        self.wanted: set[bytes] = set()  # The keys that we may dial.
         self._local = local
-        self._links = links
+        self._pool = pool
         self._acceptor = acceptor
         self._deliver = deliver
         self._role = Role.PEER
-        self._races: dict[bytes, tuple[trio.CancelScope, float]] = {}
-        self._groups: list[set[bytes]] = []  # we want a link to one key of each
-
-    def add_endpoints(
-        self, key: bytes, source: EndpointSource, endpoints: Iterable[Endpoint]
-    ) -> None:
-        if self.book.add(key, source, endpoints):
-            self.news.ring()
-            if key in self._races:
-                race, began = self._races[key]
-                race.deadline = began + _FAIR_TRY
+        self._groups: list[set[bytes]] = []  # We want a link to one key of each group.
+        self._dials: dict[bytes, tuple[trio.CancelScope, float]] = {}  # With each start time.
+        self._redial = trio.Event()
 
     def start(self, keys: set[bytes]) -> None:
-        """A seated peer keeps a link to each of the others; a watcher, to any one."""
-        ours, nursery = self._local.identity.key, self._links.nursery
+        """Starts dialling the peers with these keys. We are a watcher if ours is not one."""
+        ours = self._local.identity.key
         self._role = Role.PEER if ours in keys else Role.WATCHER
         self.wanted = keys - {ours}
         self._groups = [{key} for key in self.wanted] if ours in keys else [keys]
         for group in self._groups:
-            nursery.start_soon(self._keep, group)
-        nursery.start_soon(self._seek)
+            self._pool.nursery.start_soon(self._keep_linked, group)
+
+    def add_endpoints(
+        self, key: bytes, source: EndpointSource, endpoints: Iterable[Endpoint]
+    ) -> None:
+        """Records where a peer may be, and has any new endpoint tried promptly."""
+        if self.book.add(key, source, endpoints):
+            self.redial_soon()
+            if key in self._dials:
+                scope, began = self._dials[key]
+                scope.deadline = began + _SHORTEST_DIAL
+
+    def redial_soon(self) -> None:
+        """Cuts short the back-off after every dial that has begun."""
+        self._redial.set()
+        self._redial = trio.Event()
+
+    async def wait_until(self, *, complete: bool) -> None:
+        """Waits until we have every link that we want, or else until we lack one."""
+        while any(map(self._missing, self._groups)) == complete:
+            await self._pool.changed.park()
 
     def _missing(self, group: set[bytes]) -> set[bytes]:
-        return group & self.wanted if group.isdisjoint(self._links.by_key) else set()
+        """The keys of the group to dial: none if we have a link to one of them."""
+        return group & self.wanted if group.isdisjoint(self._pool.by_key) else set()
 
-    async def _keep(self, group: set[bytes]) -> None:
-        pause, reported = limits.FIRST_REDIAL, None
+    async def _keep_linked(self, group: set[bytes]) -> None:
+        limits = self._local.limits
+        pause, reported = limits.first_redial, None
         while group & self.wanted:
-            news = self.news.next_ring
+            redial = self._redial
             if keys := self._missing(group):
                 try:
                     await self._dial(keys)
                 except Refused as refused:
-                    if (
-                        refused.reason in (RefusalReason.VERSION, RefusalReason.SECOND_COPY)
-                        and refused.reason != reported
-                    ):
+                    if refused.reason in _REPORTED_REFUSALS and refused.reason != reported:
                         reported = refused.reason
                         await self._deliver(PeerRefused(min(keys), refused))
                 except NetError:
-                    pass  # no error is final: cables, routes and addresses all come back
+                    pass  # No error is final, because cables, routes and addresses come back.
             since = trio.current_time()
-            while not self._missing(group) and group & self.wanted:
-                for key in group & self._links.by_key.keys():
-                    endpoint = self._links.by_key[key].endpoint
-                    self.book.add(key, EndpointSource.LINK, [endpoint] if endpoint else [])
-                await self._links.changed.next_ring.wait()
-            if trio.current_time() - since > _SETTLED:
-                pause, reported = limits.FIRST_REDIAL, None
-            await trio.sleep(limits.FIRST_REDIAL)
-            with trio.move_on_after((pause - limits.FIRST_REDIAL) * random.uniform(0.5, 1)):
-                await news.wait()
-            pause = min(pause * 2, limits.SLOWEST_REDIAL)
+            await self._wait_while_linked(group)
+            if trio.current_time() - since > _STABLE_TIME:
+                pause, reported = limits.first_redial, None
+            await trio.sleep(limits.first_redial)
+            with trio.move_on_after((pause - limits.first_redial) * random.uniform(0.5, 1)):
+                await redial.wait()
+            pause = min(pause * 2, limits.slowest_redial)
+
+    async def _wait_while_linked(self, group: set[bytes]) -> None:
+        """Also records where each linked peer listens, so that we can dial it back."""
+        while not self._missing(group) and group & self.wanted:
+            for key in group & self._pool.by_key.keys():
+                if endpoint := self._pool.by_key[key].endpoint:
+                    self.book.add(key, EndpointSource.LINK, [endpoint])
+            await self._pool.changed.park()
 
     async def _dial(self, keys: set[bytes]) -> None:
         endpoints = [endpoint for key in keys for endpoint in self.book.endpoints_of(key)]
-        with trio.CancelScope() as race:  # a new address cuts it short
-            self._races |= dict.fromkeys(keys, (race, trio.current_time()))
+        with trio.CancelScope() as scope:
+            self._dials |= dict.fromkeys(keys, (scope, trio.current_time()))
             pending = await connect(self._local, endpoints, self._role, keys, self._acceptor.game)
-        if race.cancelled_caught:
+        if scope.cancelled_caught:
             return
-        if not self._missing(keys):  # they reached us first
+        if not self._missing(keys):  # The peer dialled us meanwhile.
             pending.stream.close()
             return
-        link = await authenticate(
-            self._local, pending, self._acceptor.password if self._acceptor.locked else None
-        )
-        if self._links.outranks(link):
+        password = self._acceptor.password if self._acceptor.locked else None
+        link = await authenticate(self._local, pending, password)
+        if self._pool.prefers_existing(link):
             link.release()
         else:
-            self._links.add(link)
-
-    async def _seek(self) -> None:
-        """Browses for the game's other peers, but only while one is missing."""
-        while True:
-            async with trio.open_nursery() as nursery:
-                await self._until(missing=True)
-                nursery.start_soon(self._browse)
-                await self._until(missing=False)
-                nursery.cancel_scope.cancel()
-
-    async def _until(self, *, missing: bool) -> None:
-        while any(map(self._missing, self._groups)) != missing:
-            await self._links.changed.next_ring.wait()
-
-    async def _browse(self) -> None:
-        def seen(_: str, announcement: dnssd.Announcement | None) -> None:
-            if (
-                announcement
-                and announcement.game == self._acceptor.game
-                and announcement.key in self.wanted
-            ):
-                self.add_endpoints(
-                    announcement.key, EndpointSource.DISCOVERY, announcement.endpoints
-                )
-
-        await trio.sleep(_BEFORE_BROWSING)
-        while True:
-            with suppress(NetError):  # the announcer tells the user
-                await dnssd.browse(self._local.interface, seen)
-            await trio.sleep(dnssd.RETRY)
+            self._pool.add(link)

@@ -14,12 +14,12 @@ from typing import TypeVar
 import trio
 from trio.lowlevel import checkpoint, notify_closing, wait_readable, wait_writable
 
-from p2pgolf.net import limits
 from p2pgolf.net.errors import BrokenConnection
 
-HEADER = 4
-_THIN_LINEAR_TIMEOUTS = 16  # Linux: a lost packet is sent again steadily, not ever more slowly
-_RECORD = 16 * 1024
+HEADER = 4  # The bytes of length before each frame.
+# With this socket option, Linux resends a lost packet at a steady rate, with no back-off.
+_THIN_LINEAR_TIMEOUTS = 16
+_RECORD = 16 * 1024  # The most bytes in one TLS record.
 T = TypeVar("T")
 
 
@@ -28,7 +28,10 @@ def framed(frames: Iterable[bytes]) -> bytes:
 
 
 class Stream:
-    """One task may read while another writes. Every failure is `BrokenConnection`."""
+    """A TLS socket that carries frames. One task may read while another writes.
+
+    Every failure is raised as BrokenConnection.
+    """
 
     def __init__(self, plain: socket.socket, context: ssl.SSLContext) -> None:
         try:
@@ -47,10 +50,11 @@ class Stream:
             plain.close()
             raise BrokenConnection from error
         self._buffer = bytearray()
-        self._drained = False
+        self._drained = False  # Whether the last read left nothing in the socket.
         self._ended = False
 
     async def secure(self) -> None:
+        """Performs the TLS handshake."""
         await self._retry(self.socket.do_handshake)
 
     async def write_some(self, data: bytes | memoryview) -> int:
@@ -67,7 +71,7 @@ class Stream:
         return frame
 
     def take(self, limit: int) -> bytes | None:
-        """The next frame, if all of it has come."""
+        """Removes the next frame from the buffer, or returns None if not all of it has come."""
         if len(self._buffer) < HEADER:
             return None
         end = HEADER + int.from_bytes(self._buffer[:HEADER])
@@ -93,17 +97,20 @@ class Stream:
         except ssl.SSLWantReadError:
             self._drained = True
         except OSError:
-            self._ended = True  # what came before the error is still good
+            self._ended = True  # The frames that came before the error are still good.
 
     def finish_writing(self) -> None:
         # SSLSocket.shutdown would also stop decrypting what is still to be read.
         with suppress(OSError):
             socket.socket.shutdown(self.socket, socket.SHUT_WR)
 
-    async def linger(self) -> None:
-        """Lets the other end read our last words: closing on unread bytes would reset it."""
+    async def linger(self, seconds: float) -> None:
+        """Discards input until the other end closes, so that it can read our last frames.
+
+        Closing a socket that has unread bytes would reset the connection.
+        """
         self.finish_writing()
-        with trio.move_on_after(limits.LINGER), suppress(BrokenConnection):
+        with trio.move_on_after(seconds), suppress(BrokenConnection):
             while True:
                 self._buffer.clear()
                 await self.fill(0)
@@ -114,6 +121,7 @@ class Stream:
             self.socket.close()
 
     async def _retry(self, operation: Callable[[], T]) -> T:
+        """Repeats a non-blocking operation until the socket is ready for it."""
         while True:
             try:
                 return operation()
@@ -125,5 +133,5 @@ class Stream:
                 raise BrokenConnection(str(error)) from error
             try:
                 await wait(self.socket)
-            except trio.BusyResourceError as error:  # TLS 1.3 never needs a read to write
+            except trio.BusyResourceError as error:  # An honest peer cannot cause this.
                 raise BrokenConnection(str(error)) from error

@@ -1,4 +1,4 @@
-"""TLS 1.3 with a throwaway certificate. It only encrypts: the signed hello says who is there."""
+"""TLS 1.3 with a throwaway certificate. TLS only encrypts, and the handshake authenticates."""
 
 import os
 import ssl
@@ -9,18 +9,20 @@ from pathlib import Path
 
 from p2pgolf.net.errors import NetError
 
+_NEVER = datetime(9999, 12, 31, tzinfo=UTC)
+
 
 @cache
 def dialling_context() -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_3
     context.check_hostname = False
-    context.verify_mode = ssl.CERT_NONE  # so no date is read, and a wrong clock cannot matter
+    context.verify_mode = ssl.CERT_NONE  # No date is read, so a wrong clock cannot matter.
     return context
 
 
-def listening_context() -> tuple[ssl.SSLContext, bytes]:
-    """A context with a new certificate, and that certificate as a dialler will see it."""
+def listening_context(expires: datetime = _NEVER) -> tuple[ssl.SSLContext, bytes]:
+    """Returns a context with a new certificate, and that certificate as a dialler will see it."""
     from cryptography import x509
     from cryptography.hazmat.primitives import hashes, serialization
     from cryptography.hazmat.primitives.asymmetric import ec
@@ -33,7 +35,7 @@ def listening_context() -> tuple[ssl.SSLContext, bytes]:
         public_key=key.public_key(),
         serial_number=1,
         not_valid_before=datetime(2000, 1, 1, tzinfo=UTC),
-        not_valid_after=datetime(9999, 12, 31, tzinfo=UTC),
+        not_valid_after=expires,
     ).sign(key, hashes.SHA256())
 
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
