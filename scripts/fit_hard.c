@@ -11,14 +11,14 @@
 enum { JOKER = 0, TWO = 2, KING = 13, RANKS = 14, DOWN = 14, LANES = 16, NONE = -1 };
 enum { SEATS = 6, PLACES = 6, CARDS = 108, TURN_LIMIT = 50 };
 enum { NORMAL_PATIENCE = 12, HARD_PATIENCE = 24 };
-enum { /* bits, in the order of rules.house.Rule */
+enum { /* bits, in the order of FITTED_RULES in evaluation.py */
     FINAL_TURN = 1, TWO_DECKS = 2, JOKERS = 4, TWOS_PLUS = 8, FLIP_ON_DISCARD = 16,
     KEEP_NEGATIVE_PAIRS = 32, FOUR_OF_A_KIND = 64, OUT_PENALTY = 128,
 };
 enum { /* where each block of inputs begins, as in evaluation.py */
-    LEVELS = 13, PAIR = 91, GRID_DOWN = PAIR + 1, GRID_FIGURES = GRID_DOWN + 5,
+    CLASSES = 13, PAIR = 91, GRID_DOWN = PAIR + 1, GRID_FIGURES = GRID_DOWN + 5,
     GRID = GRID_FIGURES + 6,
-    OWN = 0, NEXT = OWN + GRID, TOP = NEXT + GRID, TURNED = TOP + LEVELS, MOVE = TURNED + LEVELS,
+    OWN = 0, NEXT = OWN + GRID, TOP = NEXT + GRID, TURNED = TOP + CLASSES, MOVE = TURNED + CLASSES,
     REPLY = MOVE + 7, RULES = REPLY + 8,
     RIVALS = RULES + 8, OUT = RIVALS + 5, OTHERS_DOWN = OUT + 2, TABLE = OTHERS_DOWN + 5,
     END = TABLE + 9,
@@ -150,7 +150,9 @@ static void put_all(Inputs *inputs, int at, int n, const float *values) {
     EACH(i, n) put(inputs, at + i, values[i]);
 }
 
-static int level(int rank) { return rank == DOWN ? 12 : points[rank] < 0 ? 0 : points[rank] + 1; }
+static int class_of(int rank) {
+    return rank == DOWN ? 12 : points[rank] < 0 ? 0 : points[rank] + 1;
+}
 
 typedef struct {
     Row best, turning, pile_gain, turning_pile_gain;
@@ -186,7 +188,7 @@ static void put_grid(Inputs *inputs, int at, const Odds *odds, const Grid grid,
                      const GridForecast *it) {
     float unpaired = 0;
     EACH(c, 3) {
-        int a = level(grid[c]), b = level(grid[c + 3]), high = a > b ? a : b;
+        int a = class_of(grid[c]), b = class_of(grid[c + 3]), high = a > b ? a : b;
         int paired = grid[c] == grid[c + 3] && grid[c] != DOWN;
         put(inputs, at + (paired ? PAIR : high * (high + 1) / 2 + a + b - high), 1);
         for (int p = c; p < PLACES && !paired; p += 3)
@@ -261,7 +263,8 @@ static void foresee(const Odds *odds, const Grid grid, Reply *it) {
 typedef float Vector __attribute__((vector_size(sizeof(Row)), aligned(4), may_alias));
 #define VECTORS(floats) ((Vector *)(floats))
 
-static void add_rows(const NeuralNetwork *network, const Inputs *inputs, const float *start, float *out) {
+static void add_rows(const NeuralNetwork *network, const Inputs *inputs, const float *start,
+                     float *out) {
     Vector sums[WIDE / LANES];
     EACH(j, WIDE / LANES) sums[j] = VECTORS(start)[j];
     EACH(i, inputs->n)
@@ -337,8 +340,8 @@ static void weigh(const Evaluator *evaluator, int card, int place, int turned, O
     if ((it->settled = ends && !(view->rules & OUT_PENALTY))) return;
 
     put_grid(&it->inputs, OWN, &evaluator->odds, grid, &own);
-    put(&it->inputs, TOP + level(top), 1);
-    if (turned != NONE) put(&it->inputs, TURNED + level(PARTNER(grid, turned)), 1);
+    put(&it->inputs, TOP + class_of(top), 1);
+    if (turned != NONE) put(&it->inputs, TURNED + class_of(PARTNER(grid, turned)), 1);
     float clear = evaluator->rivals_lowest - own.expected;
     put_all(&it->inputs, MOVE, 7, (float[]){
         it->lead / 10, clear / 10, clear / (3 + fabsf(clear)),
@@ -374,7 +377,8 @@ static void weigh(const Evaluator *evaluator, int card, int place, int turned, O
 
 static float gumbel(float noise) { return noise ? -noise * log(-log(uniform())) : 0; }
 
-static void best_option(const Evaluator *evaluator, int card, int drawn, float noise, Option *best) {
+static void best_option(const Evaluator *evaluator, int card, int drawn, float noise,
+                        Option *best) {
     const View *view = &evaluator->view;
     int hurried = view->turns >= HARD_PATIENCE;
     float top = -1e9;
@@ -548,7 +552,8 @@ static void set_stakes(const Evaluator *evaluator, const GridForecast *own, Stak
         if (evaluator->view.seats == 2) EACH(i, 2) {
             it->shown[3 + i][r] = !reply->goes_out * pile_gains[i][r] / 2;
             if (!reply->goes_out || !reply->turning[r])
-                it->drawn[3 + i][r] = of_rank(&evaluator->odds, pile_gains[i], reply->thrown[r]) / 2;
+                it->drawn[3 + i][r] =
+                    of_rank(&evaluator->odds, pile_gains[i], reply->thrown[r]) / 2;
         }
     }
 }
@@ -558,8 +563,8 @@ typedef struct {
     float inputs[INPUTS], luck[LUCKS], target;
 } Example;
 
-static Lesson hard_turn(const NeuralNetwork *network, Hole *hole, int seat, float noise, Example *example,
-                        Stakes *stakes) {
+static Lesson hard_turn(const NeuralNetwork *network, Hole *hole, int seat, float noise,
+                        Example *example, Stakes *stakes) {
     View view = view_of(hole, seat);
     Evaluator evaluator;
     Option option;
@@ -625,8 +630,8 @@ static void margins_of(const Hole *hole, float *margins) {
 
 /* Plays a hole; the seats whose bits are in `learners` play hard, the rest greedily. Writes an
  * example for each turn that the network had a say in, and returns their number. */
-int practise(const NeuralNetwork *network, int seats, int rules, int learners, int plain, float noise,
-             float trace, Example *examples, float *margins) {
+int practise(const NeuralNetwork *network, int seats, int rules, int learners, int plain,
+             float noise, float trace, Example *examples, float *margins) {
     Hole hole;
     Lesson lessons[SEATS * TURN_LIMIT];
     Stakes stakes, own_stakes;

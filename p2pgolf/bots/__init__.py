@@ -4,22 +4,22 @@ from random import Random
 
 from p2pgolf.bots import easy, hard, normal
 from p2pgolf.bots.reasons import reason
+from p2pgolf.levels import EASY, HARD, LEVELS, NORMAL
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 
-LEVELS = ("easy", "normal", "hard")
+__all__ = ["LEVELS", "choose", "hint", "reason"]
 
 
 def choose(view: View, level: str, rng: Random) -> Move:
     """One of `view.legal`. The same view and generator always give the same move."""
     _check_due(view)
-    match level:
-        case "easy":
-            return easy.choose(view, rng)
-        case "normal":
-            return normal.choose(view)
-        case "hard":
-            return hard.choose(view)
+    if level == EASY:
+        return easy.choose(view, rng)
+    if level == NORMAL:
+        return normal.choose(view)
+    if level == HARD:
+        return hard.choose(view)
     raise ValueError(f"there is no level {level[:20]!r}; there are {', '.join(LEVELS)}")
 
 

@@ -17,22 +17,31 @@ from p2pgolf.bots.odds import (
     Odds,
     Ranks,
     average,
+    column_ranks,
     face_down,
     partner,
     ranks_of,
     with_rank,
 )
 from p2pgolf.bots.reply import Reply
+from p2pgolf.rules.hole import gives_last_turns
 from p2pgolf.rules.house import Rule
-from p2pgolf.rules.scoring import OUT_PENALTY
+from p2pgolf.rules.scoring import out_penalty
 from p2pgolf.rules.view import View
 
-LEVELS = 13  # a card is known by its points: -2, 0 to 10, or face down
-PAIR = LEVELS * (LEVELS + 1) // 2  # follows the columns of two levels
-GRID_DOWN, GRID_FIGURES, GRID = accumulate((PAIR + 1, 5, 6))
+# These sizes belong to the fitted weights, and change only when the weights are fitted again.
+# The network has an input for each of these rules. It sees any other through the points alone.
+FITTED_RULES = (
+    *(Rule.FINAL_TURN, Rule.TWO_DECKS, Rule.JOKERS, Rule.TWOS_PLUS, Rule.FLIP_ON_DISCARD),
+    *(Rule.KEEP_NEGATIVE_PAIRS, Rule.FOUR_OF_A_KIND, Rule.OUT_PENALTY),
+)
+MOST_DOWN = 4  # the most face-down cards in a grid that it tells apart
+CLASSES = 13  # it knows a card by its points: negative, each of 0 to 10, or face down
+PAIR = CLASSES * (CLASSES + 1) // 2  # this input follows one for each column of two classes
+GRID_DOWN, GRID_FIGURES, GRID = accumulate((PAIR + 1, MOST_DOWN + 1, 6))
 # Where each block of inputs begins.
 OWN, NEXT, TOP, TURNED, MOVE, REPLY, RULES, RIVALS, OUT, OTHERS_DOWN, TABLE = accumulate(
-    (0, GRID, GRID, LEVELS, LEVELS, 7, 8, len(Rule), 5, 2, 5)
+    (0, GRID, GRID, CLASSES, CLASSES, 7, 8, len(FITTED_RULES), 5, 2, MOST_DOWN + 1)
 )
 
 
@@ -43,7 +52,7 @@ def rivals_of(view: View) -> list[int]:
 
 
 class GridForecast:
-    """A grid, and what its next card may do for it."""
+    """A grid's expected points, and what its next card is expected to save."""
 
     def __init__(self, grid: Ranks, odds: Odds) -> None:
         self.grid, self._odds = grid, odds
@@ -56,34 +65,36 @@ class GridForecast:
         self.expected = odds.expected(grid)
         self.gain = average(odds.stock, self.best)
         self.turning_gain = average(odds.stock, self.turning)
-        # By rank: how much more than a draw it would save, found on the pile.
+        # By rank: how much more taking it from the pile would save than an average draw.
         self.pile_gain = _excess(self.best, self.gain)
         self.turning_pile_gain = _excess(self.turning, self.turning_gain)
-        self._loose = [rank for at, rank in enumerate(grid) if DOWN != rank != partner(grid, at)]
+        self._unpaired = [rank for at, rank in enumerate(grid) if DOWN != rank != partner(grid, at)]
 
     def inputs(self, start: int) -> Iterator[tuple[int, float]]:
         odds = self._odds
-        for top, bottom in zip(self.grid[:3], self.grid[3:], strict=True):
-            low, high = sorted((_level(top, odds), _level(bottom, odds)))
+        for top, bottom in column_ranks(self.grid):
+            low, high = sorted((_class_of(top, odds), _class_of(bottom, odds)))
             yield start + (PAIR if top == bottom != DOWN else high * (high + 1) // 2 + low), 1
-        yield start + GRID_DOWN + self.down, 1
+        yield start + GRID_DOWN + min(self.down, MOST_DOWN), 1
         figures = (
             self.expected / 10,
             self.gain / 4,
             average(odds.stock, [saving * saving for saving in self.best]) / 40,
             self.turning_gain / 4,
             average(odds.stock, _excess(self.turning, 0)) / 2,
-            sum(odds.stock[rank] * odds.points[rank] for rank in self._loose),
+            sum(odds.stock[rank] * odds.points[rank] for rank in self._unpaired),
         )
         yield from enumerate(figures, start + GRID_FIGURES)
 
     def wants_from(self, other: "GridForecast") -> float:
         """How much this grid wants the high cards that the other is likely to throw out."""
-        return sum(max(self._odds.points[rank], 0) * self.best[rank] for rank in other._loose) / 100
+        return (
+            sum(max(self._odds.points[rank], 0) * self.best[rank] for rank in other._unpaired) / 100
+        )
 
 
 class Evaluator:
-    """The table as the mover finds it, given these odds."""
+    """Gives a value to each way in which the seat on turn could end its turn."""
 
     def __init__(self, view: View, odds: Odds) -> None:
         self._odds, self._rules, self._grid = odds, view.rules, ranks_of(view.grid)
@@ -105,12 +116,12 @@ class Evaluator:
         if turned is None:
             return self._value(own, top=rank)
         own.down -= 1
-        beside = _level(partner(self._grid, turned), self._odds)
+        beside = _class_of(partner(self._grid, turned), self._odds)
         return self._value(own, top=rank, more=[(TURNED + beside, 1)])
 
     def _value(self, own: GridForecast, top: int, more: Inputs = ()) -> float:
         lead = self._rivals_mean - own.expected
-        ends = self._next_is_out if Rule.FINAL_TURN in self._rules else not own.down
+        ends = self._next_is_out if gives_last_turns(self._rules) else not own.down
         if ends:
             return lead - self._penalty(own.grid)
         clear = self._rivals_lowest - own.expected
@@ -123,20 +134,21 @@ class Evaluator:
             self._next.wants_from(own),
             own.wants_from(self._rivals[-1]),
         )
-        pile = (TOP + _level(top, self._odds), 1)
+        pile = (TOP + _class_of(top, self._odds), 1)
         reply = enumerate(self._reply_figures(own, top, lead), REPLY)
         inputs = (*own.inputs(OWN), pile, *enumerate(figures, MOVE), *reply, *more)
         return lead + fitted().value(self._sums + fitted().sums(inputs))
 
     def _penalty(self, own: Ranks) -> float:
         """What the penalty for going out is expected to cost our margin, as the hole ends."""
-        if Rule.OUT_PENALTY not in self._rules:
+        penalty = out_penalty(self._rules)
+        if not penalty:
             return 0
         rivals = [rival.grid for rival in self._rivals]
         if self._next_is_out:
             chance = self._odds.chance_undercut(rivals[0], [own, *rivals[1:]])
-            return -OUT_PENALTY * chance / len(rivals)
-        return OUT_PENALTY * self._odds.chance_undercut(own, rivals)
+            return -penalty * chance / len(rivals)
+        return penalty * self._odds.chance_undercut(own, rivals)
 
     def _of_rank(self, values: list[float], rank: int) -> float:
         return average(self._odds.hidden, values) if rank == DOWN else values[rank]
@@ -153,11 +165,11 @@ class Evaluator:
         assert view.seat is not None
         odds, rivals = self._odds, self._rivals
         yield from self._next.inputs(NEXT)
-        yield from ((RULES + bit, 1) for bit, rule in enumerate(Rule) if rule in view.rules)
+        yield from ((RULES + bit, 1) for bit, rule in enumerate(FITTED_RULES) if rule in view.rules)
         yield RIVALS + len(rivals) - 1, 1
         if view.out is not None:
             yield OUT + self._next_is_out, 1
-        yield from ((OTHERS_DOWN + rival.down, 1) for rival in rivals[1:])
+        yield from ((OTHERS_DOWN + min(rival.down, MOST_DOWN), 1) for rival in rivals[1:])
         threat = min(rivals, key=lambda rival: (rival.down, rival.expected))
         figures = (
             self._rivals_mean / 10,
@@ -177,5 +189,5 @@ def _excess(savings: list[float], usual: float) -> list[float]:
     return [saving - usual if saving > usual else 0 for saving in savings]
 
 
-def _level(rank: int, odds: Odds) -> int:
-    return LEVELS - 1 if rank == DOWN else max(odds.points[rank] + 1, 0)
+def _class_of(rank: int, odds: Odds) -> int:
+    return CLASSES - 1 if rank == DOWN else min(max(odds.points[rank] + 1, 0), CLASSES - 2)

@@ -1,9 +1,10 @@
-"""The `hard` level: it tries every move, and every card it might draw, for the best outlook."""
+"""The `hard` level: it tries every move, with every card that it might draw."""
 
+from p2pgolf.bots import normal
 from p2pgolf.bots.evaluation import Evaluator
-from p2pgolf.bots.normal import OPENING
 from p2pgolf.bots.odds import DOWN, PLACES, Odds, Ranks, face_down, partner, ranks_of
-from p2pgolf.rules.house import Rule
+from p2pgolf.rules.hole import flips_on_discard
+from p2pgolf.rules.limits import GRID_COLUMNS
 from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
 from p2pgolf.rules.view import View
 
@@ -12,10 +13,9 @@ WASTE = 4.5  # points; a swap of a face-up card that costs more is not worth try
 
 
 def choose(view: View) -> Move:
-    if view.turn is None:
-        return OPENING
-    worth = values(view)
-    return max(worth, key=worth.__getitem__)
+    worth = {} if view.turn is None else values(view)
+    legal = [move for move in worth if move in view.legal]
+    return max(legal, key=worth.__getitem__) if legal else normal.choose(view)
 
 
 def values(view: View) -> dict[Move, float]:
@@ -41,7 +41,7 @@ def _holding(view: View, odds: Odds, rank: int) -> dict[Move, float]:
     worth: dict[Move, float] = {} if _hurried(view) else {Discard(): evaluator.discarding(rank)}
     for place in _places(view, odds, rank):
         worth[Place(place + 1)] = evaluator.placing(rank, place)
-        if Rule.FLIP_ON_DISCARD in view.rules and view.grid[place] is None:
+        if flips_on_discard(view.rules) and view.grid[place] is None:
             worth[Discard(place + 1)] = evaluator.discarding(rank, turned=place)
     return worth
 
@@ -54,10 +54,11 @@ def _places(view: View, odds: Odds, rank: int) -> list[int]:
 
 def _worth_trying(grid: Ranks, odds: Odds, rank: int, place: int) -> bool:
     old, beside = grid[place], partner(grid, place)
-    if old == DOWN:  # the lower of two face-down cards is no other choice than the upper
-        return place < 3 or beside != DOWN
-    return odds.column_savings(old, beside)[rank] >= -WASTE
+    if old == DOWN:  # if both cards of a column are face down, trying the top one is enough
+        return place < GRID_COLUMNS or beside != DOWN
+    # A swap that costs its column much can still pay, by earning a bonus.
+    return odds.column_savings(old, beside)[rank] >= -WASTE or odds.saving(grid, place, rank) > 0
 
 
 def _hurried(view: View) -> bool:
-    return view.seat is not None and view.turns[view.seat] >= PATIENCE
+    return normal.is_hurried(view, PATIENCE)

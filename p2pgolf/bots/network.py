@@ -24,12 +24,14 @@ class _Layer:
         self._lanes = Struct(f"<{units}q")
 
     def activate(self, sums: int) -> list[int]:
-        # Lifting every lane above zero undoes the borrows between them.
+        # A negative lane borrows from the next one. Adding 2**63 to each undoes that.
         lanes = ((sums + self._signs) ^ self._signs).to_bytes(self._lanes.size, "little")
         return [total if total > 0 else 0 for total in self._lanes.unpack(lanes)]
 
 
 class NeuralNetwork:
+    """Two hidden layers of rectified linear units, and one output."""
+
     def __init__(self, stored: bytes) -> None:
         weights: Iterator[int] = (weight for (weight,) in iter_unpack("<h", stored))
         self._first = _Layer(weights, INPUTS, WIDE)
@@ -49,6 +51,7 @@ class NeuralNetwork:
 
 @cache
 def fitted() -> NeuralNetwork:
+    """The network with the weights that come with the package."""
     return NeuralNetwork((files(__package__) / "hard.weights").read_bytes())
 
 

@@ -1,29 +1,37 @@
 """The `normal` level: whatever lowers its own expected score most, right now."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from p2pgolf.bots.odds import PLACES, RANKS, Odds, average, face_down, ranks_of
-from p2pgolf.rules.house import Rule
+from p2pgolf.rules.hole import flips_on_discard
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.view import View
 
 PATIENCE = 12  # turns; after these, every turn shows one more card
-OPENING = Flip((1, 2))  # two columns begun beat one column finished
+OPENING = Flip((1, 2))  # cards in two columns give two chances of a pair
 
 
 def choose(view: View) -> Move:
     if view.turn is None:
-        return OPENING
-    return greedy(view, Odds.seen_from(view), hurried=view.turns[view.turn] >= PATIENCE)
+        return OPENING if OPENING in view.legal else view.legal[0]
+    odds = Odds.seen_from(view)
+    move = greedy(view, odds, hurried=is_hurried(view, PATIENCE))
+    return move if move in view.legal else max(view.legal, key=partial(_saving, view, odds))
+
+
+def is_hurried(view: View, patience: int) -> bool:
+    """Whether the seat has had so many turns that it must now turn up a card on each."""
+    return view.seat is not None and view.turns[view.seat] >= patience and None in view.grid
 
 
 def greedy(view: View, odds: Odds, hurried: bool) -> Move:
-    """The move that saves most by these odds; in a hurry, of those that turn up a card."""
+    """The move that saves most by these odds. If `hurried`, it must also turn up a card."""
     grid = ranks_of(view.grid)
     down = face_down(grid)
     places: Sequence[int] = down if hurried else PLACES
-    # Turning a card up is free, but for the last, which would go out.
-    turns_up = Rule.FLIP_ON_DISCARD in view.rules and (hurried or len(down) > 1)
+    # Turning a card up costs nothing, unless it is the last one, which would go out.
+    turns_up = flips_on_discard(view.rules) and (hurried or len(down) > 1)
     may_discard = turns_up or not hurried
 
     if view.held:
@@ -38,3 +46,10 @@ def greedy(view: View, odds: Odds, hurried: bool) -> Move:
     if may_discard:
         draws = [max(draw, 0) for draw in draws]
     return Take(place + 1) if saving >= average(odds.stock, draws) else Draw()
+
+
+def _saving(view: View, odds: Odds, move: Move) -> float:
+    offered = view.held or view.discard
+    if offered and isinstance(move, Take | Place):
+        return odds.saving(ranks_of(view.grid), move.slot - 1, offered.rank)
+    return 0

@@ -1,23 +1,26 @@
 """Counting cards: what a grid is likely to score, and what a new card would save.
 
-Suits never matter, so a bot's grid is six ranks, and its slots are places 0 to 5.
+Bots ignore suits, so a grid here is a tuple of ranks. A place is an index into it: a slot less 1.
+Every figure comes from `rules/scoring.py`, so the bots follow any rule that is scored there.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from math import prod
 from operator import itemgetter, mul
 
 from p2pgolf.rules.cards import KING, Card
-from p2pgolf.rules.house import Rule, Rules
-from p2pgolf.rules.scoring import FOUR_OF_A_KIND_BONUS, Grid, card_points, column_points
+from p2pgolf.rules.house import Rules
+from p2pgolf.rules.limits import GRID_COLUMNS, GRID_SLOTS
+from p2pgolf.rules.scoring import Grid, bonus_points, card_points, column_points
 from p2pgolf.rules.view import View
 
 RANKS = range(KING + 1)
 DOWN = len(RANKS)  # stands for the rank of a face-down card
-PLACES = range(6)
+PLACES = range(GRID_SLOTS)
+_CARDS = (*(Card(rank, 0) for rank in RANKS), None)  # a card of each rank, and None for DOWN
 
 Ranks = tuple[int, ...]
 
@@ -28,7 +31,12 @@ def ranks_of(grid: Grid) -> Ranks:
 
 def partner(grid: Ranks, place: int) -> int:
     """The other rank in this place's column."""
-    return grid[place - 3]
+    return grid[place - GRID_COLUMNS]
+
+
+def column_ranks(grid: Ranks) -> Iterable[tuple[int, int]]:
+    """The top and bottom rank of each column."""
+    return zip(grid, grid[GRID_COLUMNS:], strict=False)
 
 
 def with_rank(grid: Ranks, place: int, rank: int) -> Ranks:
@@ -57,10 +65,10 @@ class Odds:
             self.points[rank] + self.mean + self.hidden[rank] * pairing[rank] for rank in RANKS
         ]
         others = max(sum(hidden) - 1, 1)
-        twins = ((hidden[rank] - 1) / others * pairing[rank] for rank in RANKS)
+        hidden_pairs = ((hidden[rank] - 1) / others * pairing[rank] for rank in RANKS)
         # The expected points of a column, indexed by its two ranks.
         self.column: list[list[float]] = [[*face_up[rank], half_up[rank]] for rank in RANKS]
-        self.column.append([*half_up, 2 * self.mean + average(self.hidden, twins)])
+        self.column.append([*half_up, 2 * self.mean + average(self.hidden, hidden_pairs)])
         self._savings: dict[tuple[int, int], list[float]] = {}
 
     @staticmethod
@@ -82,8 +90,10 @@ class Odds:
 
     def expected(self, grid: Ranks) -> float:
         """The grid's points if the hole ended now."""
-        a, b, c, d, e, f = grid
-        return self.column[a][d] + self.column[b][e] + self.column[c][f] + self._bonus(grid)
+        points = 0.0
+        for top, bottom in column_ranks(grid):
+            points += self.column[top][bottom]
+        return points + _bonus(grid, self.rules)
 
     def saving(self, grid: Ranks, place: int, rank: int) -> float:
         """The points that a card of this rank is expected to save in this place."""
@@ -105,26 +115,26 @@ class Odds:
 
     def chance_undercut(self, grid: Ranks, others: Iterable[Ranks]) -> float:
         """The chance that another grid scores less than this one, if the hole ended now."""
-        spreads = [self._spread(other).items() for other in others]
+        distributions = [self._distribution(other).items() for other in others]
         return 1 - sum(
-            chance * prod(sum(p for theirs, p in spread if theirs >= score) for spread in spreads)
-            for score, chance in self._spread(grid).items()
+            chance
+            * prod(sum(p for theirs, p in chances if theirs >= score) for chances in distributions)
+            for score, chance in self._distribution(grid).items()
         )
 
-    def _spread(self, grid: Ranks) -> dict[float, float]:
+    def _distribution(self, grid: Ranks) -> dict[float, float]:
         """The chance of each score, as if the face-down cards had no bearing on each other."""
-        spread = {self._bonus(grid): 1.0}
-        for ranks in zip(grid[:3], grid[3:], strict=True):
+        chances: dict[float, float] = {_bonus(grid, self.rules): 1.0}
+        for ranks in column_ranks(grid):
             cards = [enumerate(self.hidden) if rank == DOWN else [(rank, 1.0)] for rank in ranks]
             column = _merged((self.column[a][b], p * q) for (a, p), (b, q) in product(*cards))
-            spread = _merged((a + b, p * q) for a, p in spread.items() for b, q in column.items())
-        return spread
+            chances = _merged((a + b, p * q) for a, p in chances.items() for b, q in column.items())
+        return chances
 
-    def _bonus(self, grid: Ranks) -> float:
-        if Rule.FOUR_OF_A_KIND not in self.rules:
-            return 0
-        paired = [top for at, top in enumerate(grid[:3]) if top == partner(grid, at) != DOWN]
-        return FOUR_OF_A_KIND_BONUS if len(set(paired)) < len(paired) else 0
+
+@lru_cache(maxsize=4096)
+def _bonus(grid: Ranks, rules: Rules) -> int:
+    return bonus_points([_CARDS[rank] for rank in grid], rules)
 
 
 def _merged(outcomes: Iterable[tuple[float, float]]) -> dict[float, float]:
@@ -149,6 +159,6 @@ def _chances(counts: list[int]) -> list[float]:
 @cache
 def _scoring(rules: Rules) -> tuple[list[int], list[list[int]]]:
     """The points of each rank, and of each face-up column."""
-    cards = [Card(rank, 0) for rank in RANKS]
+    cards = [card for card in _CARDS if card]
     columns = [[column_points(top, bottom, rules) for bottom in cards] for top in cards]
     return [card_points(card, rules) for card in cards], columns

@@ -13,28 +13,32 @@ from p2pgolf.bots.odds import (
     with_rank,
 )
 from p2pgolf.rules.cards import RANK_WORDS
-from p2pgolf.rules.house import Rule
+from p2pgolf.rules.hole import flips_on_discard, gives_last_turns
+from p2pgolf.rules.limits import GRID_COLUMNS
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
-from p2pgolf.rules.scoring import OUT_PENALTY
+from p2pgolf.rules.scoring import out_penalty
 from p2pgolf.rules.view import View
 
-NOTABLE = 1.5  # points; a smaller difference needs no excuse
+NOTABLE = 1.5  # points; a smaller difference is not explained
 
 
 def reason(view: View, move: Move) -> str:
+    """A clause that says why `move` is good, like "pairs your fives, which saves about 10"."""
     if isinstance(move, Flip):
+        if len({(slot - 1) % GRID_COLUMNS for slot in move.slots}) == 1:
+            return "no card has been seen yet, so one column is as good as another"
         return "cards in two different columns give you two chances of a pair"
-    table = _Table(view)
+    explainer = _Explainer(view)
     match move:
         case Draw():
-            return table.why_draw()
+            return explainer.why_draw()
         case Discard():
-            return table.why_discard(move)
-    return table.why_keep(move)
+            return explainer.why_discard(move)
+    return explainer.why_keep(move)
 
 
-class _Table:
-    """The mover's grid, and the card that it holds or could take."""
+class _Explainer:
+    """Explains a move from the mover's grid, and the card that it holds or could take."""
 
     def __init__(self, view: View) -> None:
         offered = view.held or view.discard
@@ -98,14 +102,14 @@ class _Table:
         return f"{'saves' if saving > 0 else 'costs'} {'about ' * guessed}{abs(round(saving))}"
 
     def _going_out(self, grid: Ranks) -> str:
-        score, final_turn = self.odds.expected(grid), Rule.FINAL_TURN in self.view.rules
+        score, final_turn = self.odds.expected(grid), gives_last_turns(self.view.rules)
         words = f"{'goes out' if final_turn else 'ends the hole'} with {self._standing(grid)}"
         if final_turn:
             words += ", before the last turns"
         if round(score) < self.best_rival:
             return words
-        if Rule.OUT_PENALTY in self.view.rules:
-            words += f", risking the penalty of {OUT_PENALTY}"
+        if penalty := out_penalty(self.view.rules):
+            words += f", risking the penalty of {penalty}"
         return f"{words}; playing on is likely to be worse"
 
     def _standing(self, grid: Ranks) -> str:
@@ -123,7 +127,7 @@ class _Table:
     def _better_chances(self) -> str:
         """What passing the card up keeps open."""
         old, down = self.grid[self.greediest], self.grid.count(DOWN)
-        if not self.view.held and down > 1 and Rule.FLIP_ON_DISCARD in self.view.rules:
+        if not self.view.held and down > 1 and flips_on_discard(self.view.rules):
             return "a draw lets you turn up a card even if you discard"
         if old == DOWN:
             return "keeping that card face down leaves you more time to improve"

@@ -1,6 +1,6 @@
 """How the next seat is likely to answer each card that we might leave on the pile.
 
-It is taken for a plain player: one who counts a face-down card as average, puts a card where it
+That seat is assumed to play greedily: it counts a face-down card as average, puts a card where it
 saves most, and takes the discard when that saves as much as an average draw.
 """
 
@@ -8,7 +8,10 @@ from p2pgolf.bots.odds import DOWN, PLACES, RANKS, Odds, Ranks, average, partner
 
 
 class Reply:
-    """Each list is by the rank left on the pile, and ends with the mean for a face-down card."""
+    """The next seat's expected move.
+
+    Each list is indexed by the rank left on the pile, and ends with the mean for a face-down card.
+    """
 
     def __init__(self, grid: Ranks, odds: Odds) -> None:
         self._odds = odds

@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 
 import click
 
+from p2pgolf.levels import LEVELS
 from p2pgolf.node.plans import Options
 from p2pgolf.rules.house import PRINTED, Rules, parse_typed_rules
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# The bots' own list, repeated so that `--help` need not load them.
-LEVELS = ("easy", "normal", "hard")
 # These describe the player and the computer, so a script may give them to every command.
 _ALWAYS_ALLOWED = ("--name", "--home", "--interface", "--port", "--password", "--plain")
 

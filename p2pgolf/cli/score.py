@@ -12,7 +12,7 @@ from p2pgolf.cli.options import json_option, rule_option
 from p2pgolf.node.plans import Failure
 from p2pgolf.reports.points import explain_grid
 from p2pgolf.rules.cards import JOKER, RANK_WORDS, RANKS, Card, parse_rank, parse_suit
-from p2pgolf.rules.house import Rule, Rules, full_deck
+from p2pgolf.rules.house import Rules, full_deck
 from p2pgolf.rules.scoring import SLOTS, column_points, columns_of, grid_points
 
 
@@ -83,6 +83,6 @@ def _read_grid(names: list[str], rules: Rules) -> list[_Typed]:
         grid = [_read_card(name) for name in names]
     except ValueError as error:
         raise Failure(f"{error}.") from None
-    if any(card == JOKER for card, _ in grid) and Rule.JOKERS not in rules:
+    if any(card == JOKER for card, _ in grid) and JOKER not in full_deck(rules):
         raise Failure("The usual deck has no jokers. Add --rule jokers to score them.")
     return grid

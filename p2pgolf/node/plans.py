@@ -5,6 +5,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.rules.house import PRINTED, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 
@@ -20,7 +21,7 @@ class Options:
     port: int | None = None  # None for the usual port, or a free one if that is taken
     password: str | None = None
     auto: bool = False
-    level: str = "normal"
+    level: str = DEFAULT_LEVEL
     patience: float = 60.0
     record: Path | None = None
     paced: bool = False  # for a person: bots pause, scorecards wait for `next`, `again` is offered

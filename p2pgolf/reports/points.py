@@ -6,7 +6,7 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.scoring import (
     Grid,
-    bonus_points,
+    bonuses,
     card_points,
     column_points,
     columns_of,
@@ -15,7 +15,7 @@ from p2pgolf.rules.scoring import (
 
 
 def explain_grid(grid: Grid, rules: Rules, names: Sequence[str] = ()) -> list[str]:
-    """A sentence for each column's points, and one for a bonus.
+    """A sentence for each column's points, and one for each bonus.
 
     `names` is what to call the card in each slot, if not by its rank and suit.
     """
@@ -28,8 +28,8 @@ def explain_grid(grid: Grid, rules: Rules, names: Sequence[str] = ()) -> list[st
         else:
             cards = f"{_valued(upper, top, rules)} and {_valued(lower, bottom, rules)} make"
         lines.append(f"Column {column + 1}: {cards} {column_points(top, bottom, rules)}.")
-    if bonus := bonus_points(grid, rules):
-        lines.append(f"Four of a kind scores {bonus}.")
+    for rule, points in bonuses(grid, rules).items():
+        lines.append(f"{rule.replace('-', ' ').capitalize()} scores {points}.")
     return lines
 
 

@@ -26,7 +26,7 @@ _SUIT_NAMES = {
 
 
 class Card(NamedTuple):
-    """Cards sort by rank, then suit: the order of a deck before it is shuffled."""
+    """A playing card. Cards sort by rank, then suit, as in a deck before it is shuffled."""
 
     rank: int
     suit: int

@@ -16,6 +16,8 @@ class Event:
 
 @dataclass(frozen=True)
 class Dealt(Event):
+    """A hole has been dealt, and its first discard is face up."""
+
     hole: int
     dealer: int
     discard: Card
@@ -23,6 +25,8 @@ class Dealt(Event):
 
 @dataclass(frozen=True)
 class Flipped(Event):
+    """A seat has turned up cards in its grid."""
+
     seat: int
     slots: tuple[int, ...]
     cards: tuple[Card, ...]
@@ -30,17 +34,23 @@ class Flipped(Event):
 
 @dataclass(frozen=True)
 class Restocked(Event):
+    """The discards have been shuffled into a new stock."""
+
     size: int
 
 
 @dataclass(frozen=True)
 class Drew(Event):
+    """A seat has drawn the top card of the stock."""
+
     seat: int
-    card: Card | None = None  # filled in for the drawer alone
+    card: Card | None = None  # None for everyone but the drawer
 
 
 @dataclass(frozen=True)
 class Took(Event):
+    """A seat has put the top discard into a slot. The card `out` has gone to the pile."""
+
     seat: int
     slot: int
     card: Card
@@ -49,6 +59,8 @@ class Took(Event):
 
 @dataclass(frozen=True)
 class Placed(Event):
+    """A seat has put its drawn card into a slot. The card `out` has gone to the pile."""
+
     seat: int
     slot: int
     card: Card
@@ -57,6 +69,8 @@ class Placed(Event):
 
 @dataclass(frozen=True)
 class Discarded(Event):
+    """A seat has discarded the card that it drew."""
+
     seat: int
     card: Card
 
@@ -70,7 +84,7 @@ class WentOut(Event):
 
 @dataclass(frozen=True)
 class Scored(Event):
-    """Lists are in seat order, with None for a withdrawn seat."""
+    """A hole has been scored. Tuples are in seat order, with None for a withdrawn seat."""
 
     hole: int
     grids: tuple[tuple[Card, ...] | None, ...]
@@ -83,5 +97,7 @@ class Scored(Event):
 
 @dataclass(frozen=True)
 class Withdrew(Event):
+    """A seat has left the game for good."""
+
     seat: int
     reason: Leaving

@@ -90,6 +90,8 @@ class _Stage(Enum):
 
 
 class Hole:
+    """The grids, the piles and whose turn it is, in one hole."""
+
     def __init__(self, number: int, seats: Sequence[int], dealer: int, rules: Rules) -> None:
         self.number, self.dealer, self.rules = number, dealer, rules
         cards = full_deck(rules)
@@ -146,7 +148,7 @@ class Hole:
             return _FLIPS
         if self._stage is _Stage.TURN:
             return _FIRST_MOVES
-        if Rule.FLIP_ON_DISCARD not in self.rules:
+        if not flips_on_discard(self.rules):
             return _SECOND_MOVES
         face_down = (slot for slot, card in enumerate(self.grid(seat), 1) if card is None)
         return (*_SECOND_MOVES, *map(Discard, face_down))
@@ -247,7 +249,7 @@ class Hole:
         if self.out is None and all(at in self.faces for at in grid):
             self.out = seat
             events.append(WentOut(seat))
-            if Rule.FINAL_TURN in self.rules:
+            if gives_last_turns(self.rules):
                 self._owed_a_last_turn = set(self.playing) - {seat}
         self._pass_turn(seat)
         return events
@@ -269,14 +271,24 @@ class Hole:
         if isinstance(move, Flip):
             return "cards are flipped only at the start of a hole"
         if not isinstance(move, Draw) and move.slot not in (*SLOTS, None):
-            return "slots are numbered 1 to 6"
+            return f"slots are numbered 1 to {len(SLOTS)}"
         if self._stage is _Stage.TURN:
             return "no card has been drawn"
         if not isinstance(move, Discard):
             return "the drawn card must be placed or discarded first"
-        if Rule.FLIP_ON_DISCARD in self.rules:
+        if flips_on_discard(self.rules):
             return f"slot {move.slot} is already face up"
         return "discarding turns nothing up without the flip-on-discard rule"
+
+
+def gives_last_turns(rules: Rules) -> bool:
+    """Whether the other seats each play once more after someone goes out."""
+    return Rule.FINAL_TURN in rules
+
+
+def flips_on_discard(rules: Rules) -> bool:
+    """Whether a seat that discards its drawn card may turn up one of its own."""
+    return Rule.FLIP_ON_DISCARD in rules
 
 
 def left_of(seat: int, playing: Sequence[int]) -> int:

@@ -8,26 +8,32 @@ from p2pgolf.rules.cards import JOKER, STANDARD_DECK, Card
 
 
 class Rule(StrEnum):
-    FINAL_TURN = "final-turn"
-    TWO_DECKS = "two-decks"
-    JOKERS = "jokers"
-    TWOS_PLUS = "twos-plus"
-    FLIP_ON_DISCARD = "flip-on-discard"
-    KEEP_NEGATIVE_PAIRS = "keep-negative-pairs"
-    FOUR_OF_A_KIND = "four-of-a-kind"
-    OUT_PENALTY = "out-penalty"
+    """A house rule: its name, and a sentence that tells players its effect."""
+
+    effect: str
+
+    def __new__(cls, name: str, effect: str = "") -> "Rule":
+        rule = str.__new__(cls, name)
+        rule._value_, rule.effect = name, effect
+        return rule
+
+    FINAL_TURN = "final-turn", "Once someone goes out, everyone else gets one last turn."
+    TWO_DECKS = "two-decks", "Two decks are shuffled together, which suits five or six players."
+    JOKERS = "jokers", "Each deck has two jokers, worth -2 each; two in a column make a pair."
+    TWOS_PLUS = "twos-plus", "Twos are worth 2, not -2."
+    FLIP_ON_DISCARD = (
+        "flip-on-discard",
+        "When you discard a drawn card you may turn up one of your own.",
+    )
+    KEEP_NEGATIVE_PAIRS = "keep-negative-pairs", "Negative cards keep their points when they pair."
+    FOUR_OF_A_KIND = (
+        "four-of-a-kind",
+        "Two pairs of the same rank take another 10 off, once a grid.",
+    )
+    OUT_PENALTY = "out-penalty", "Going out first costs 10 if anyone else scores less on that hole."
 
 
-EFFECTS = {
-    Rule.FINAL_TURN: "Once someone goes out, everyone else gets one last turn.",
-    Rule.TWO_DECKS: "Two decks are shuffled together, which suits five or six players.",
-    Rule.JOKERS: "Each deck has two jokers, worth -2 each; two in a column make a pair.",
-    Rule.TWOS_PLUS: "Twos are worth 2, not -2.",
-    Rule.FLIP_ON_DISCARD: "When you discard a drawn card you may turn up one of your own.",
-    Rule.KEEP_NEGATIVE_PAIRS: "Negative cards keep their points when they pair.",
-    Rule.FOUR_OF_A_KIND: "Two pairs of the same rank take another 10 off, once a grid.",
-    Rule.OUT_PENALTY: "Going out first costs 10 if anyone else scores less on that hole.",
-}
+EFFECTS = {rule: rule.effect for rule in Rule}
 
 Rules = frozenset[Rule]
 PRINTED: Rules = frozenset()
@@ -50,13 +56,14 @@ def parse_typed_rules(text: str) -> Rules:
     What another computer sends goes through `parse_rules`, which is stricter.
     """
     by_letters = {_letters(rule): rule for rule in Rule}
-    any_rule = "|".join(by_letters)
+    # The longest name is tried first, since one rule's name may begin with another's.
+    any_rule = "|".join(sorted(by_letters, key=len, reverse=True))
     rules: set[Rule] = set()
     for name in filter(str.strip, text.split(",")):
         if re.fullmatch(f"(?:{any_rule})+", letters := _letters(name)):
             rules.update(by_letters[found] for found in re.findall(any_rule, letters))
         else:
-            rules |= parse_rules([name])  # which says what rules there are
+            rules |= parse_rules([name])  # raises the error that lists the rules
     return frozenset(rules) or parse_rules([text])
 
 

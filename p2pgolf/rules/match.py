@@ -12,6 +12,8 @@ from p2pgolf.rules.view import View
 
 
 class Match:
+    """The seats still playing, the scorecard and the hole in play."""
+
     def __init__(self, seats: int, holes: int = USUAL_HOLES, rules: Rules = PRINTED) -> None:
         if not MIN_SEATS <= seats <= MAX_SEATS:
             raise ValueError(f"a table has {MIN_SEATS} to {MAX_SEATS} seats, not {seats}")

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from p2pgolf.rules.limits import GRID_SLOTS
+
 
 class MalformedMove(ValueError):
     """The words do not make a move."""
@@ -14,6 +16,8 @@ class IllegalMove(ValueError):
 
 @dataclass(frozen=True, slots=True)
 class Flip:
+    """Turns up two cards, at the start of a hole."""
+
     slots: tuple[int, int]  # the lower first
 
     def __str__(self) -> str:
@@ -22,12 +26,16 @@ class Flip:
 
 @dataclass(frozen=True, slots=True)
 class Draw:
+    """Looks at the top card of the stock. `Place` or `Discard` must follow."""
+
     def __str__(self) -> str:
         return "draw"
 
 
 @dataclass(frozen=True, slots=True)
 class Take:
+    """Puts the top discard into a slot."""
+
     slot: int
 
     def __str__(self) -> str:
@@ -36,6 +44,8 @@ class Take:
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """Puts the drawn card into a slot."""
+
     slot: int
 
     def __str__(self) -> str:
@@ -44,6 +54,8 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Discard:
+    """Puts the drawn card on the discard pile."""
+
     slot: int | None = None  # the card to turn up, under flip-on-discard
 
     def __str__(self) -> str:
@@ -69,8 +81,8 @@ def parse_move(text: str) -> Move | None:
     if verb not in _USAGE:
         return None
     digits = re.sub(r"[\s,]", "", rest)
-    if not re.fullmatch("[1-6]*", digits):
-        raise MalformedMove(f"slots are numbered 1 to 6; {_USAGE[verb]}")
+    if not re.fullmatch(f"[1-{GRID_SLOTS}]*", digits):
+        raise MalformedMove(f"slots are numbered 1 to {GRID_SLOTS}; {_USAGE[verb]}")
     match verb, sorted(map(int, digits)):
         case "flip", [first, second] if first != second:
             return Flip((first, second))

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from p2pgolf.rules.cards import JOKER_RANK, KING, TWO, Card
 from p2pgolf.rules.house import Rule, Rules
+from p2pgolf.rules.limits import GRID_COLUMNS, GRID_SLOTS
 
 Grid = Sequence[Card | None]  # slot 1 first: the top row, then the bottom row
-SLOTS = (1, 2, 3, 4, 5, 6)
-COLUMNS = ((1, 4), (2, 5), (3, 6))
+SLOTS = tuple(range(1, GRID_SLOTS + 1))
+COLUMNS = tuple((top, top + GRID_COLUMNS) for top in SLOTS[:GRID_COLUMNS])  # each as two slots
 FOUR_OF_A_KIND_BONUS = -10
 OUT_PENALTY = 10
 
@@ -46,11 +47,18 @@ def columns_of(grid: Grid) -> list[tuple[Card | None, Card | None]]:
     return [(grid[top - 1], grid[bottom - 1]) for top, bottom in COLUMNS]
 
 
+def bonuses(grid: Grid, rules: Rules) -> dict[Rule, int]:
+    """The points that the grid as a whole earns, by the rule that gives them."""
+    earned = {}
+    if Rule.FOUR_OF_A_KIND in rules:
+        paired = [top.rank for top, bottom in columns_of(grid) if top and is_pair(top, bottom)]
+        if len(set(paired)) < len(paired):
+            earned[Rule.FOUR_OF_A_KIND] = FOUR_OF_A_KIND_BONUS
+    return earned
+
+
 def bonus_points(grid: Grid, rules: Rules) -> int:
-    if Rule.FOUR_OF_A_KIND not in rules:
-        return 0
-    paired = [top.rank for top, bottom in columns_of(grid) if top and is_pair(top, bottom)]
-    return FOUR_OF_A_KIND_BONUS if len(set(paired)) < len(paired) else 0
+    return sum(bonuses(grid, rules).values())
 
 
 def grid_points(grid: Grid, rules: Rules) -> int:
@@ -58,9 +66,9 @@ def grid_points(grid: Grid, rules: Rules) -> int:
     return points + bonus_points(grid, rules)
 
 
-def out_penalty(points: int, lowest: int, rules: Rules) -> int:
-    """What going out adds to a grid worth `points`, if the table's best grid is worth `lowest`."""
-    return OUT_PENALTY if Rule.OUT_PENALTY in rules and lowest < points else 0
+def out_penalty(rules: Rules) -> int:
+    """What going out first costs if another grid scores less."""
+    return OUT_PENALTY if Rule.OUT_PENALTY in rules else 0
 
 
 def hole_breakdowns(
@@ -68,11 +76,12 @@ def hole_breakdowns(
 ) -> dict[int, Breakdown]:
     """Each seat's score, in parts, for a hole in which seat `out`, if any, went out first."""
     points = {seat: grid_points(grid, rules) for seat, grid in grids.items()}
+    beaten = out in points and min(points.values()) < points[out]
     return {
         seat: Breakdown(
             tuple(column_points(top, bottom, rules) for top, bottom in columns_of(grid)),
             bonus_points(grid, rules),
-            out_penalty(points[seat], min(points.values()), rules) if seat == out else 0,
+            out_penalty(rules) if beaten and seat == out else 0,
         )
         for seat, grid in grids.items()
     }

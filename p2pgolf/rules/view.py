@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.house import Rule, Rules
+from p2pgolf.rules.hole import gives_last_turns
+from p2pgolf.rules.house import Rules
 from p2pgolf.rules.moves import Discard, Move, Place, Take
 
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """Tuples indexed by seat have an entry for every seat, withdrawn or not."""
+    """The table as one seat sees it. Tuples by seat have an entry for withdrawn seats too."""
 
     seat: int | None  # None for a watcher
     rules: Rules
@@ -28,7 +29,7 @@ class View:
     holding: bool = False  # whether the seat on turn holds a drawn card
     held: Card | None = None  # that card, if it is ours
     legal: tuple[Move, ...] = ()  # empty unless our move is due
-    # What counting cards tells anyone. Until a restock, both are the same cards.
+    # The unseen cards that could be in each place. Until a restock, both are the same cards.
     maybe_face_down: tuple[Card, ...] = ()
     maybe_in_stock: tuple[Card, ...] = ()
     restocked: bool = False
@@ -50,4 +51,4 @@ class View:
 
     def ends_hole(self, move: Move) -> bool:
         """Whether nobody would get another turn because the move goes out."""
-        return self.goes_out(move) and Rule.FINAL_TURN not in self.rules
+        return self.goes_out(move) and not gives_last_turns(self.rules)

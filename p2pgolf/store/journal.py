@@ -15,6 +15,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Protocol
 
+from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.store import database
 from p2pgolf.store.files import DamagedFile, StoreError, explained, well_formed
 from p2pgolf.store.lock import InUse, SeatLock
@@ -60,7 +61,7 @@ class GameSummary:
     holes: int
     solo: bool = False
     seeded: bool = False
-    level: str = "normal"
+    level: str = DEFAULT_LEVEL
     code: str = ""
     hole: int = 0
     ended: bool = False  # only the result is left to deliver

@@ -5,6 +5,7 @@ from random import Random
 from runpy import run_path
 from types import SimpleNamespace
 
+from p2pgolf.bots.evaluation import FITTED_RULES
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import PRINTED, Rule, full_deck, parse_rules
 from p2pgolf.rules.match import Match
@@ -17,7 +18,7 @@ arena = SimpleNamespace(**run_path(str(SCRIPTS / "arena")))
 
 
 def rules_of(bits):
-    return frozenset(rule for bit, rule in enumerate(Rule) if bits >> bit & 1)
+    return frozenset(rule for bit, rule in enumerate(FITTED_RULES) if bits >> bit & 1)
 
 
 def position(*grids, pile="9", held=None, rules="", turns=3, out=None):
