@@ -12,7 +12,7 @@ from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.cli.records import read_history
 from p2pgolf.node.plans import Failure, Options, Status
 from p2pgolf.store.home import Home, StoreError
-from p2pgolf.ui.plain.lobby import Lobby
+from p2pgolf.ui.plain.lobby import PlainLobby
 
 _GAMES = ("host", "join", "solo", "resume", "watch")
 
@@ -38,7 +38,7 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
 
 def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> int | None:
     home = Home(options.home)
-    room = Lobby(options, home, screen_offered=can_draw())
+    room = PlainLobby(options, home, screen_offered=can_draw())
     status: int = Status.DONE
     while words := _next_command(room):
         if words == ["screen"]:
@@ -54,7 +54,7 @@ def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> in
     return status if options.piped or words else Status.DONE
 
 
-def _next_command(room: Lobby) -> list[str]:
+def _next_command(room: PlainLobby) -> list[str]:
     try:
         return run_on_console(room.next_command)
     except KeyboardInterrupt:  # like quit, for nothing is left unfinished

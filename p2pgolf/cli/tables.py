@@ -10,7 +10,7 @@ from p2pgolf.node.finding import find_tables
 from p2pgolf.session.events import Update
 from p2pgolf.terminal import for_stdout
 from p2pgolf.ui.jsonlines import as_object
-from p2pgolf.ui.words import address_of, describe_table
+from p2pgolf.ui.narrator import address_of, describe_table
 
 
 @click.command()

@@ -26,7 +26,7 @@ _LEAVING_SIGNALS = [
 
 
 async def in_trio(job: Callable[[], Awaitable[Result]]) -> Result:
-    """Runs a trio job to its end. Cancelling this cancels the job, and waits for it to tidy up."""
+    """Runs a trio job to its end. Cancelling this cancels the job, and waits for its clean-up."""
     outcome: Future[Result] = Future()
     stopper: Future[Callable[[], None]] = Future()
 
@@ -72,19 +72,22 @@ def on_loop(callback: Callable[Arguments, object]) -> Callable[Arguments, None]:
 
 
 @contextmanager
-def on_signals(leave: Callable[[], object]) -> Iterator[None]:
+def on_signals(
+    leave: Callable[[], object], timer: type[threading.Timer] = threading.Timer
+) -> Iterator[None]:
     """Turns Ctrl-C, a closed window and `kill` into a call of `leave` on the running loop."""
     leave_soon = on_loop(leave)
-    # The loop may be stuck writing to a reader that has stopped. The journal is safe either way.
-    last_resort = threading.Timer(_SECONDS_TO_LEAVE, os._exit, [Status.UNFINISHED])
-    last_resort.daemon = True
+    # A timer ends the process if `leave` does not, because the loop may be stuck writing to a
+    # reader that has stopped. The journal is safe either way.
+    exit_timer = timer(_SECONDS_TO_LEAVE, os._exit, [Status.UNFINISHED])
+    exit_timer.daemon = True
     # A second signal can interrupt the handler of the first, even while that starts the timer.
     first_signal = threading.Lock()
 
     def signalled(*_: object) -> None:
         leave_soon()
         if first_signal.acquire(blocking=False):
-            last_resort.start()
+            exit_timer.start()
 
     before = {
         number: signal.signal(number, signalled)
@@ -94,6 +97,6 @@ def on_signals(leave: Callable[[], object]) -> Iterator[None]:
     try:
         yield
     finally:
-        last_resort.cancel()
+        exit_timer.cancel()
         for number, handler in before.items():
             signal.signal(number, handler)

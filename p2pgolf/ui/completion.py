@@ -1,19 +1,26 @@
 """Completes commands as they are typed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
-from prompt_toolkit.completion import CompleteEvent, Completer, Completion
-from prompt_toolkit.document import Document
+from p2pgolf.node.commands import COMMANDS
+from p2pgolf.rules.moves import VERBS
+from p2pgolf.ui.state import TableState
 
-from p2pgolf.ui.words import Narrator
+_TAKE_A_NAME = [usage.word for usage in COMMANDS if "NAME" in usage.arguments]
 
 
-class CommandCompleter(Completer):
-    def __init__(self, narrator: Narrator) -> None:
-        self.narrator = narrator
+def table_commands(table: TableState, typed: str) -> list[str]:
+    """The commands to offer: single words at first, and whole lines once a space is typed.
 
-    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
-        typed = document.text_before_cursor.lstrip()
-        for line in self.narrator.commands(typed):
-            if line.casefold().startswith(typed.casefold()):
-                yield Completion(line, -len(typed))
+    No move is offered unless it is legal now.
+    """
+    moves = [str(move) for move in table.legal]
+    if " " in typed:
+        return moves + [f"{verb} {name}" for verb in _TAKE_A_NAME for name in table.players]
+    not_due = set(VERBS.values()) - {move.split()[0] for move in moves}
+    return [word + " " * bool(more) for word, more, _ in COMMANDS if word not in not_due]
+
+
+def starting_with(typed: str, lines: Iterable[str]) -> list[str]:
+    """The lines that begin with what has been typed, in either case."""
+    return [line for line in lines if line.casefold().startswith(typed.casefold())]

@@ -9,23 +9,30 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from p2pgolf.node.commands import MAX_LINE
+from p2pgolf.node.commands import MAX_LINE, EndOfInput
+from p2pgolf.node.plans import Options, Plan
+from p2pgolf.session.events import Update
 from p2pgolf.terminal import for_stdout
-from p2pgolf.ui.bridge import on_signals
+from p2pgolf.ui.bridge import in_trio, on_loop, on_signals
+
+if TYPE_CHECKING:
+    from p2pgolf.node.node import Node
 
 TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
 _KEPT_BYTES = 4 * (MAX_LINE + 1)  # enough that a line which was cut is still too long
+_READ_AHEAD = 100  # commands; beyond this, an endless pipe has to wait for the table
 
 
 class _Stdin:
-    """Reads only when asked, and loses nothing if the asker is cancelled.
+    """Reads standard input only when asked, and loses nothing if the caller is cancelled.
 
-    It goes round `sys.stdin`, whose lock a waiting thread would still hold at exit.
+    It reads the file descriptor, because a thread that waited in `sys.stdin` would still hold
+    that object's lock when the program exits.
     """
 
     def __init__(self) -> None:
@@ -65,7 +72,7 @@ class _Stdin:
 
 
 def _read_burst(fd: int) -> bytes:
-    """A terminal hands over one line at a time, even of a paste."""
+    """Reads all that came together. A terminal gives one line to each read, even of a paste."""
     data = more = os.read(fd, 65536)
     if sys.platform != "win32" and os.isatty(fd):
         while more and select.select([fd], [], [], TYPING_GAP)[0]:
@@ -77,7 +84,10 @@ _stdin = _Stdin()
 
 
 class Console:
-    """While it is open, Ctrl-C, `kill` and a reader that has gone all call `leave`."""
+    """Standard input and output as lines, for plain mode and JSON.
+
+    While it is open, Ctrl-C, `kill` and a closed output all call `leave`.
+    """
 
     def __init__(self, person: bool) -> None:
         self.person = person  # whether someone is typing, who can be asked a question
@@ -100,7 +110,7 @@ class Console:
             raise KeyboardInterrupt from None
 
     def interrupt(self) -> None:
-        """How to leave when there is no table to tell."""
+        """Cancels the task that opened the console. This is `leave` while no node is running."""
         if self._task and not self._interrupted:
             self._interrupted = True
             self._task.cancel()
@@ -124,6 +134,41 @@ class Console:
 
     async def confirm(self, question: str) -> bool:
         return (await self.ask(f"{question} Type yes or no.")).strip().lower() in ("y", "yes")
+
+    async def run_node(
+        self,
+        plan: Plan,
+        options: Options,
+        show: Callable[[Update], None],
+        read_commands: Callable[["Node"], Awaitable[None]],
+    ) -> int:
+        """Shows each update while `read_commands` feeds the node. Returns the exit status."""
+        from p2pgolf.node.node import Node  # slow to load, and the lobby has no need of it
+
+        node = Node(plan, options, on_loop(show))
+
+        async def read_to_the_end() -> None:
+            try:
+                await read_commands(node)
+            finally:
+                node.submit(EndOfInput())
+
+        reading = asyncio.create_task(read_to_the_end())
+        self.leave = node.leave
+        try:
+            return await in_trio(node.run)
+        finally:
+            self.leave = self.interrupt
+            if not reading.cancel():
+                reading.result()
+
+    async def forward_lines(self, node: "Node") -> None:
+        """Submits every line to the node as it is."""
+        while lines := await self.read():
+            node.submit(lines[0])
+            await asyncio.sleep(0)  # lets updates be shown, however fast the lines come
+            while node.backlog > _READ_AHEAD:
+                await asyncio.sleep(0.02)
 
     def _write(self, lines: list[str]) -> None:
         sys.stdout.write("".join(f"{for_stdout(line)}\n" for line in lines))

@@ -1,11 +1,25 @@
 """Teaches the game: the rules, the commands, and tips for a first game."""
 
 from p2pgolf.node.commands import COMMANDS
+from p2pgolf.reports.phrases import listed
+from p2pgolf.rules.cards import ACE, JOKER, KING, QUEEN, TWO, Card
+from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.house import EFFECTS, PRINTED, Rule, Rules
-from p2pgolf.rules.limits import TURN_LIMIT
-from p2pgolf.rules.moves import Draw, Flip
-from p2pgolf.rules.view import View
+from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS, TURN_LIMIT, USUAL_HOLES
+from p2pgolf.rules.scoring import COLUMNS, SLOTS, card_points
 
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+
+
+def in_words(number: int) -> str:
+    """A small number as a word, and any other in digits."""
+    return _NUMBERS[number] if number < len(_NUMBERS) else str(number)
+
+
+PLAYER_RANGE = f"{MIN_SEATS} to {MAX_SEATS} players"
+SLOT_RANGE = f"{SLOTS[0]}-{SLOTS[-1]}"
+GRID_SIZE = in_words(len(SLOTS))
+_TOP_ROW, _BOTTOM_ROW = zip(*COLUMNS, strict=True)
 SHORTHAND = "The moves shorten to f, d, t, p and x (discard), like f14 or t3."
 _TIPS = [
     "Keep kings and aces, and throw away jacks, queens and tens unless they make a pair.",
@@ -33,11 +47,13 @@ def how_to_play(rules: Rules = PRINTED) -> list[tuple[str, list[str]]]:
     )
     sections = {
         "The aim": [
-            f"Six-Card Golf is for 2 to 6 players and {decks}, {jokers} jokers. A game is "
-            "usually 9 deals, called holes. The lowest total wins, and equal totals share the win."
+            f"Six-Card Golf is for {PLAYER_RANGE} and {decks}, {jokers} jokers. A game is "
+            f"usually {USUAL_HOLES} deals, called holes. The lowest total wins, and equal totals "
+            "share the win."
         ],
         "The deal": [
-            "You get six cards face down: slots 1, 2 and 3 on top, and 4, 5 and 6 below them. "
+            f"You get {GRID_SIZE} cards face down: slots {listed(_TOP_ROW)} on top, and "
+            f"{listed(_BOTTOM_ROW)} below them. "
             "Everyone turns up any two. Nobody may look at the rest, not even you.",
             "The host deals first, and the deal moves on each hole. Play starts after the dealer.",
         ],
@@ -48,8 +64,9 @@ def how_to_play(rules: Rules = PRINTED) -> list[tuple[str, list[str]]]:
             "The old card goes on the discard pile. An empty stock is remade from the discards.",
         ],
         "Going out": [
-            f"You go out when all six of your cards are face up. {last_turns} All cards are "
-            f"turned over and scored. A hole also ends once everyone has had {TURN_LIMIT} turns."
+            f"You go out when all {GRID_SIZE} of your cards are face up. {last_turns} "
+            "All cards are turned over and scored. "
+            f"A hole also ends once everyone has had {TURN_LIMIT} turns."
         ],
         "Scoring": [card_values(rules), pair_values(rules)],
         "House rules": house_rules(rules),
@@ -58,11 +75,16 @@ def how_to_play(rules: Rules = PRINTED) -> list[tuple[str, list[str]]]:
     return [(heading, paragraphs) for heading, paragraphs in sections.items() if paragraphs]
 
 
+def rank_points(rules: Rules) -> tuple[int, ...]:
+    """What a king, an ace, a two and a queen score. A jack scores the same as a queen."""
+    return tuple(card_points(Card(rank, 0), rules) for rank in (KING, ACE, TWO, QUEEN))
+
+
 def card_values(rules: Rules) -> str:
-    two = 2 if Rule.TWOS_PLUS in rules else -2
-    joker = ", a joker -2" if Rule.JOKERS in rules else ""
+    king, ace, two, queen = rank_points(rules)
+    joker = f", a joker {card_points(JOKER, rules)}" if Rule.JOKERS in rules else ""
     return (
-        f"A king scores 0, an ace 1, a two {two}{joker}, a jack or a queen 10, "
+        f"A king scores {king}, an ace {ace}, a two {two}{joker}, a jack or a queen {queen}, "
         "and any other card its number."
     )
 
@@ -73,6 +95,7 @@ def pair_values(rules: Rules) -> str:
 
 
 def house_rules(rules: Rules) -> list[str]:
+    """Each of these house rules, with its effect."""
     return [f"{rule}: {EFFECTS[rule]}" for rule in Rule if rule in rules]
 
 
@@ -86,13 +109,16 @@ def command_help(rules: Rules) -> list[tuple[str, str]]:
     return rows
 
 
-def tip(view: View) -> str:
-    """What a newcomer should know about the move that is due."""
-    if isinstance(view.legal[0], Flip):
-        return (
-            "The lowest score wins. Your slots are 1 2 3 on top and 4 5 6 below. "
-            "Any two cards will do for a start."
-        )
-    if Draw() in view.legal:
-        return f"{card_values(view.rules)} {pair_values(view.rules)}"
-    return "Keep a low card, or one that makes a pair. A face-down card is worth about 5."
+def tip(decision: Decision, rules: Rules) -> str:
+    """What a newcomer should know about a kind of decision."""
+    match decision:
+        case Decision.FLIP:
+            top, bottom = (" ".join(map(str, row)) for row in (_TOP_ROW, _BOTTOM_ROW))
+            return (
+                f"The lowest score wins. Your slots are {top} on top and {bottom} below. "
+                "Any two cards will do for a start."
+            )
+        case Decision.DRAW_OR_TAKE:
+            return f"{card_values(rules)} {pair_values(rules)}"
+        case Decision.PLACE_OR_DISCARD:
+            return "Keep a low card, or one that makes a pair. A face-down card is worth about 5."

@@ -1,10 +1,12 @@
-"""The view for programs: an event a line. Outside programs rely on every name here."""
+"""The view for programs: an event a line. Outside programs rely on every name here.
+
+Each object is made from one update alone, so this view keeps no `TableState`.
+"""
 
 import json
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from p2pgolf.node.commands import COMMANDS, Look, Word
@@ -22,16 +24,16 @@ Object = dict[str, Any]
 
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
-    from p2pgolf.ui.driving import drive, pass_on
+    """Plays the plan, and returns the exit status."""
 
     def show(update: Update) -> None:
         if isinstance(update.event, Notice):
             with suppress(OSError):
                 print(update.event.message, file=sys.stderr, flush=True)
-        elif (event := as_object(update)) and not (options.auto and event["event"] == "ask"):
+        elif event := as_object(update):
             console.say([json.dumps(event)])
 
-    return await drive(console, plan, options, show, partial(pass_on, console))
+    return await console.run_node(plan, options, show, console.forward_lines)
 
 
 def as_object(update: Update) -> Object | None:

@@ -69,22 +69,22 @@ def test_a_signal_calls_leave_and_the_old_handler_comes_back():
     assert signal.getsignal(signal.SIGTERM) is before
 
 
-def test_a_signal_that_interrupts_the_handler_of_another_starts_no_second_timer(monkeypatch):
+def test_a_signal_that_interrupts_the_handler_of_another_starts_no_second_timer():
     starts = []
 
-    def start_and_be_interrupted(timer):
-        starts.append(timer)
-        if len(starts) == 1:
-            signal.raise_signal(signal.SIGTERM)
+    class InterruptedTimer(threading.Timer):
+        def start(self):
+            starts.append(self)
+            if len(starts) == 1:
+                signal.raise_signal(signal.SIGTERM)
 
     async def main():
         left = []
-        with on_signals(lambda: left.append(True)):
+        with on_signals(lambda: left.append(True), InterruptedTimer):
             signal.raise_signal(signal.SIGTERM)
             await asyncio.sleep(0)
         return left
 
-    monkeypatch.setattr(threading.Timer, "start", start_and_be_interrupted)
     assert (len(asyncio.run(main())), len(starts)) == (2, 1)
 
 

@@ -143,10 +143,9 @@ def test_chat_waits_for_the_game_and_again_brings_a_new_one():
         ann.answer("start when everyone is here", "say hello")
         ann.answer("chat opens when the game starts", "start")
         ann.answer("Turn up two cards", "say hello")
-        ann.answer("You said: hello", "flip 1 2")
-        while ann.hear("Your turn|Type again") == "Your turn":
-            ann.send(f"take {3 + ann.output.count(b'You took')}\r")
-        ann.send("again\r")
+        ann.answer("You said: hello", "resign")
+        ann.answer("Really resign", "yes")
+        ann.answer("Type again", "again")
         ann.answer("start when everyone is here", "start")
         ann.hear(r"(?s)and Birdie play 1 hole.*Turn up two cards")
 
@@ -181,10 +180,11 @@ def test_the_lobby_announces_a_table_to_join_by_number():
 
 
 def test_a_game_left_at_the_scorecard_says_how_to_go_on_when_resumed():
-    with Person("solo", "--holes", 2, "--seed", 1) as ann:
-        ann.answer("Turn up two cards", "flip 1 2")
-        while ann.hear("Your turn|Press Enter") == "Your turn":
-            ann.send(f"take {3 + ann.output.count(b'You took')}\r")
+    # Bots do not pause for a pipe, so one plays all but the last move of the hole.
+    run("solo", "--holes", 2, "--seed", 1, typed="flip 1 2\ntake 3\ntake 4\ntake 5\n")
+    with Person("resume") as ann:
+        ann.answer("Slot 6 would end the hole", "take 6")
+        ann.hear("Press Enter")
         ann.send("\x04")
         assert ann.wait() == 3
     with Person("resume") as ann:

@@ -47,8 +47,8 @@ def test_a_right_to_left_name_is_marked_for_a_terminal_and_for_nothing_else():
     assert "\\u200e" not in piped("solo", "--auto", "--holes", "1", "--name", "דוד", "--json")
     assert "Totals: דוד " in piped("verify")
     for command in (["verify"], ["verify", "--hole", "1"], ["replay", "--plain"]):
-        for kind in ("xterm", "dumb"):
-            with Terminal(*command, TERM=kind) as terminal:
+        with Terminal(*command, TERM="xterm") as xterm, Terminal(*command, TERM="dumb") as dumb:
+            for terminal in (xterm, dumb):
                 terminal.send("quit\r")
                 assert terminal.wait() == 0
                 shown = terminal.output.decode()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import GameSummary, Journal
-from p2pgolf.ui.screen.lobby import Lobby
+from p2pgolf.ui.screen.lobby import LobbyPage
 from tests.cli.running import run
 from tests.ui.screen.staging import picture
 
@@ -19,7 +19,7 @@ def save(home, game, ended):
 
 
 def lobbies(home):
-    page = Lobby()
+    page = LobbyPage()
     page.saved = home.unfinished()
     return str(picture(page)), run(typed="quit").stdout
 

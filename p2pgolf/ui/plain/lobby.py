@@ -9,9 +9,9 @@ from p2pgolf.node.plans import Failure, Options
 from p2pgolf.reports.phrases import counted
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless, tidy_name
-from p2pgolf.ui.bridge import in_trio, on_loop
 from p2pgolf.ui.console import Console
-from p2pgolf.ui.words import address_of, describe_table
+from p2pgolf.ui.joining import browse
+from p2pgolf.ui.narrator import address_of, describe_table
 
 _COMMANDS = {
     "solo": "play against a bot; add options like --bots 2 --holes 3 --level hard",
@@ -34,7 +34,9 @@ _COMMANDS = {
 }
 
 
-class Lobby:
+class PlainLobby:
+    """Reads lobby commands, and numbers the tables nearby so that a number can name one."""
+
     def __init__(self, options: Options, home: Home, screen_offered: bool) -> None:
         self._options, self._home = options, home
         self._commands = {
@@ -58,7 +60,7 @@ class Lobby:
             while lines := await console.read():
                 if len(lines) > 1:
                     console.say(["Several lines came at once. Type one at a time."])
-                elif words := self._hear(console, harmless(lines[0]).strip(" ,")):
+                elif words := self._handle(console, harmless(lines[0]).strip(" ,")):
                     return [] if words[0] in ("quit", "exit") else words
             return []
         finally:
@@ -75,7 +77,7 @@ class Lobby:
             lines.append("Type resume while the others do, to confirm it.")
         return lines
 
-    def _hear(self, console: Console, line: str) -> list[str]:
+    def _handle(self, console: Console, line: str) -> list[str]:
         """Answers what the lobby can, and returns the words of any other command."""
         word, _, rest = line.partition(" ")
         word, rest = word.lower().rstrip(","), rest.strip()
@@ -96,7 +98,7 @@ class Lobby:
         return []
 
     def _with_table(self, word: str, rest: list[str]) -> list[str]:
-        """Puts a table's address for its number, and keeps a name of several words together."""
+        """Replaces a table's number with its address, and joins the words of a name."""
         if word not in ("host", "join", "watch", "resume", "abandon"):
             return [word, *rest]
         end = next((at for at, each in enumerate(rest) if each.startswith("-")), len(rest))
@@ -107,15 +109,8 @@ class Lobby:
         return [word, *([name] if name else []), *rest[end:]]
 
     async def _browse(self, console: Console) -> None:
-        changed = on_loop(partial(self._tell_changes, console))
-
-        async def follow() -> None:
-            from p2pgolf.node.finding import follow_tables  # slow to load
-
-            await follow_tables(self._options.interface, changed)
-
         try:
-            await in_trio(follow)
+            await browse(self._options.interface, partial(self._tell_changes, console))
         except Failure as failure:
             console.say(failure.message.splitlines())
 
@@ -136,7 +131,7 @@ class Lobby:
 
 
 def _split(text: str) -> list[str]:
-    """Words, of which double quotes can join several. Apostrophes belong to names."""
+    """Splits into words. Double quotes group words, but apostrophes do not: names have them."""
     words = shlex.shlex(text, posix=True)
     words.whitespace_split, words.quotes, words.escape, words.commenters = True, '"', "", ""
     try:

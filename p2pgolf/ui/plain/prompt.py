@@ -18,6 +18,7 @@ from prompt_toolkit.renderer import CPR_Support
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.terminal import for_stdout
 from p2pgolf.text import columns, harmless
+from p2pgolf.ui.completion import starting_with
 from p2pgolf.ui.console import TYPING_GAP, Console
 from p2pgolf.ui.keypad import APPLICATION_KEYPAD
 
@@ -25,10 +26,12 @@ _PROMPT = "> "
 
 
 class Prompt(Console):
+    """The console for a terminal that can draw: one editable line, with the output above it."""
+
     def __init__(self) -> None:
         super().__init__(person=True)
         self._entered: list[str] = []
-        self._stirred = asyncio.Event()  # a line has been entered, or none ever will be
+        self._input_ready = asyncio.Event()  # set when a line is entered, or the prompt closes
         self._secret = False
         self._buffer = Buffer(multiline=False)
         masked = ConditionalProcessor(PasswordProcessor(), Condition(lambda: self._secret))
@@ -69,13 +72,13 @@ class Prompt(Console):
                 )
         finally:
             ready.set()
-            self._stirred.set()
+            self._input_ready.set()
 
     async def read(self) -> list[str]:
         if not self._running.done():
-            await self._stirred.wait()
-        while self._stirred.is_set():
-            self._stirred.clear()
+            await self._input_ready.wait()
+        while self._input_ready.is_set():
+            self._input_ready.clear()
             await asyncio.sleep(TYPING_GAP)
         lines, self._entered = self._entered, []
         return lines
@@ -86,7 +89,7 @@ class Prompt(Console):
         output = self._app.output
         width = output.get_size().columns - 1
         self._app.renderer.erase()
-        rows = (for_stdout(row) for line in lines for row in _folded(line, width))
+        rows = (for_stdout(row) for line in lines for row in _wrap_at_spaces(line, width))
         output.write("".join(f"{row}\r\n" for row in rows))
         output.flush()
         self._app.invalidate()
@@ -118,7 +121,7 @@ class Prompt(Console):
         if not self._secret:
             self.say([_PROMPT + harmless(line[:MAX_LINE])])
         self._entered.append(line)
-        self._stirred.set()
+        self._input_ready.set()
 
     def _quit(self, event: KeyPressEvent) -> None:
         self._buffer.text = "" if self._secret else "quit"
@@ -132,7 +135,7 @@ class Prompt(Console):
         """Completes as far as is certain, and otherwise says what could follow."""
         typed = self._buffer.document.text_before_cursor.lstrip()
         lines = () if self._secret else self.completer(typed)
-        fits = [line for line in lines if line.casefold().startswith(typed.casefold())]
+        fits = starting_with(typed, lines)
         certain = os.path.commonprefix(fits)  # noqa: RUF071
         if len(certain) > len(typed):
             self._buffer.delete_before_cursor(len(typed))
@@ -146,7 +149,7 @@ def _press_keypad_key(event: KeyPressEvent) -> None:
     event.key_processor.feed(KeyPress(Keys.Enter if typed == "\r" else typed, typed), first=True)
 
 
-def _folded(line: str, width: int) -> Iterator[str]:
+def _wrap_at_spaces(line: str, width: int) -> Iterator[str]:
     """Breaks only between words, so that a path can be copied. Later rows are indented."""
     row, *words = line.split(" ")
     for word in words:

@@ -1,17 +1,18 @@
 """A past game in plain mode, an event at a time, forwards and back."""
 
+from copy import copy
 from typing import NamedTuple
 
 from p2pgolf.audit.replay import Replay
 from p2pgolf.node.commands import BadCommand, seat_named
 from p2pgolf.node.plans import Status
 from p2pgolf.reports.phrases import counted, listed, sentence, spoken
-from p2pgolf.rules.events import Dealt, Scored
+from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import HoleChecked, Shuffling
 from p2pgolf.text import harmless
 from p2pgolf.ui.console import Console
-from p2pgolf.ui.plain.teller import final_grids
-from p2pgolf.ui.words import Narrator
+from p2pgolf.ui.narrator import Narrator
+from p2pgolf.ui.state import TableState
 
 _COMMANDS = {
     "next": "go on one move; so do n and Enter",
@@ -29,28 +30,35 @@ _COMMANDS = {
 }
 
 
-class _Step(NamedTuple):
-    update: int
+class _ReplayStep(NamedTuple):
+    update: int  # its index in the replay
     lines: list[str]
+    table: TableState  # as it was just after that update
 
 
-class Stepper:
+class _ReplayReader:
+    """A position in a past game, and the commands that move it or ask about it."""
+
     def __init__(self, game: Replay) -> None:
-        self._game, self._narrator = game, Narrator()
-        self._steps: list[_Step] = []
+        self._game, self._at = game, 0
+        self._steps: list[_ReplayStep] = []
         self._deals: list[int] = []  # the step that begins each hole
-        self._at = 0
+        table = TableState()
+        narrator = Narrator(table)
         for index, update in enumerate(game.updates):
-            lines = self._narrator.hear(update)
+            table.apply(update)
+            lines = narrator.describe_in_full(update.event)
             if isinstance(update.event, Dealt):
                 self._deals.append(len(self._steps))
-            if isinstance(update.event, Scored):
-                lines[1:1] = final_grids(self._narrator, update.event)
             if lines and not isinstance(update.event, Shuffling | HoleChecked):
-                self._steps.append(_Step(index, lines))
-        self._ends = self._narrator.over
+                self._steps.append(_ReplayStep(index, lines, copy(table)))
 
-    def hear(self, line: str) -> list[str]:
+    @property
+    def _table(self) -> TableState:
+        return self._steps[self._at].table if self._steps else TableState()
+
+    def answer(self, line: str) -> list[str]:
+        """Carries out a command, and returns what to print."""
         at, last, deals = self._at, len(self._steps) - 1, self._deals
         match harmless(line).replace(",", " ").lower().split():
             case [] | ["n" | "next"]:
@@ -72,11 +80,11 @@ class Stepper:
             case ["all"]:
                 return [line for step in range(at, last) for line in self.go(step + 1)]
             case ["look", *name]:
-                return self._narrator.look(" ".join(name))
+                return Narrator(self._table).look(" ".join(name))
             case ["hidden", *name]:
                 return self._hidden(" ".join(name))
             case ["scores"]:
-                return self._narrator.scores()
+                return Narrator(self._table).scores()
             case ["help" | "?"]:
                 return [f"{usage}: {meaning}." for usage, meaning in _COMMANDS.items()]
         return ["That is not a command here. Type help to list them."]
@@ -85,16 +93,14 @@ class Stepper:
         if not 0 <= step < len(self._steps):
             return [f"That is the {'start' if step < 0 else 'end'} of the record."]
         self._at = step
-        self._narrator.view = self._game.updates[self._steps[step].update].view
-        self._narrator.over = self._ends and step == len(self._steps) - 1
         return self._steps[step].lines
 
     def _hidden(self, name: str) -> list[str]:
-        narrator, view = self._narrator, self._narrator.view
+        narrator, view = Narrator(self._table), self._table.view
         if view is None or not view.hole:
             return ["No cards have been dealt yet."]
         try:
-            seats = [seat_named(name, narrator.players)] if name else list(view.playing)
+            seats = [seat_named(name, self._table.players)] if name else list(view.playing)
         except BadCommand as error:
             return [sentence(str(error))]
         known = self._game.face_down(self._steps[self._at].update)
@@ -111,10 +117,10 @@ class Stepper:
 
 
 async def step_through(console: Console, game: Replay) -> int:
-    """With no commands on a pipe, the whole game is read out."""
-    stepper = Stepper(game)
+    """Replays the game by command. A pipe that gives no command gets the whole game."""
+    reader = _ReplayReader(game)
     console.completer = lambda _: [usage.split(" [")[0].removesuffix("N") for usage in _COMMANDS]
-    console.say(stepper.go(0))
+    console.say(reader.go(0))
     if console.person:
         console.say(["Press Enter for the next move. Type back, hole 2, hidden, help or quit."])
     lines = await console.read() or ["all"] * (not console.person)
@@ -123,6 +129,6 @@ async def step_through(console: Console, game: Replay) -> int:
             if line.strip().lower() in ("q", "quit", "exit"):
                 return Status.DONE
             if line.strip() or console.person:
-                console.say(stepper.hear(line))
+                console.say(reader.answer(line))
         lines = await console.read()
     return Status.DONE

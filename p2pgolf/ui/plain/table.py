@@ -1,112 +1,111 @@
-"""A table in plain mode: finding a seat, and then hearing and typing."""
+"""A table in plain mode: it asks what it takes to get a seat, and then prints and reads lines."""
 
-from dataclasses import replace
+from collections.abc import Awaitable, Sequence
 from functools import partial
 
 from p2pgolf.node.commands import BadCommand, Command, Drop, Say, Word, parse_command
+from p2pgolf.node.events import TableInfo
 from p2pgolf.node.node import Node
-from p2pgolf.node.plans import (
-    AlreadyStarted,
-    Ambiguous,
-    Failure,
-    Join,
-    Options,
-    PasswordWanted,
-    Plan,
-    Status,
-    Watch,
-)
+from p2pgolf.node.plans import Join, Options, Plan, Watch
+from p2pgolf.node.policy import Policy
 from p2pgolf.rules.moves import Move
+from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
+from p2pgolf.ui.completion import table_commands
 from p2pgolf.ui.console import Console
-from p2pgolf.ui.driving import drive, pass_on
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.looking import look_at
-from p2pgolf.ui.plain.teller import Teller
-from p2pgolf.ui.words import NO_CHAT_YET, describe_table
+from p2pgolf.ui.joining import join_and_play
+from p2pgolf.ui.narrator import NO_CHAT_YET, describe_table
+from p2pgolf.ui.plain.announcer import Announcer
+from p2pgolf.ui.state import TableState
 
-_FINAL: dict[Command | None, str] = {Word.RESIGN: "resign", Word.ABANDON: "abandon it"}
+# The commands that give a game up for good, and how the question about each is worded.
+_GIVING_UP: dict[Command | None, str] = {Word.RESIGN: "resign", Word.ABANDON: "abandon it"}
 
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
-    """Plays the plan, asking a person whatever it takes to get a seat."""
+    """Plays the plan, and returns the exit status. A pipe is asked no questions."""
     if isinstance(plan, Join | Watch):
         console.say(["Looking for the table."])
-    terms_seen = options.auto or not console.person
-    while True:
-        try:
-            if isinstance(plan, Join) and not terms_seen:
-                plan, terms_seen = await _read_the_terms(console, plan, options), True
-            return await _play(console, plan, options)
-        except (PasswordWanted, AlreadyStarted, Ambiguous) as obstacle:
-            if not console.person:
-                raise
-            if isinstance(obstacle, Ambiguous):
-                plan = await _choose(console, obstacle)
-            elif isinstance(obstacle, AlreadyStarted):
-                if not await console.confirm("That game has started. Watch it?"):
-                    raise
-                plan = obstacle.plan
-            else:
-                cause = "That password is wrong" if options.password else "The table is locked"
-                password = await console.ask(f"{cause}. Type its password:", secret=True)
-                if not password:
-                    raise
-                plan, options = obstacle.plan, replace(options, password=password)
+    if not console.person:
+        return await _play(console, plan, options)
+    return await join_and_play(plan, options, _LinePrompts(console), partial(_play, console))
 
 
-async def _read_the_terms(console: Console, plan: Join, options: Options) -> Join:
-    found = await look_at(plan, options.interface)
-    if found.rules and not found.started:
-        console.say([f"Table {describe_table(found)}.", *house_rules(found.rules)])
-        if not await console.confirm("Sit down with these house rules?"):
-            raise Failure("You did not sit down.", Status.UNFINISHED)
-    return Join(found)
+class _LinePrompts:
+    """Plain mode's `JoinPrompts`."""
 
+    def __init__(self, console: Console) -> None:
+        self._console = console
 
-async def _choose(console: Console, among: Ambiguous) -> Plan:
-    plans = {str(number): plan for number, (_, plan) in enumerate(among.choices, 1)}
-    console.say(f"{number}. {line}" for number, (line, _) in enumerate(among.choices, 1))
-    while True:
-        answer = await console.ask(f"Which one? Type a number from 1 to {len(plans)}, or quit.")
-        if answer.strip().lower() in ("", "q", "quit"):
-            raise Failure("Nothing was chosen.", Status.UNFINISHED)
-        if plan := plans.get(answer.strip(" .")):
-            return plan
+    async def wait_for_table(self, search: Awaitable[TableInfo]) -> TableInfo:
+        return await search
+
+    async def agree_to_rules(self, table: TableInfo) -> Plan | None:
+        self._console.say([f"Table {describe_table(table)}.", *house_rules(table.rules)])
+        agreed = await self._console.confirm("Sit down with these house rules?")
+        return Join(table) if agreed else None
+
+    async def password(self, was_wrong: bool) -> str | None:
+        cause = "That password is wrong" if was_wrong else "The table is locked"
+        return await self._console.ask(f"{cause}. Type its password:", secret=True) or None
+
+    async def watch_instead(self, reason: str) -> bool:
+        return await self._console.confirm("That game has started. Watch it?")
+
+    async def choose(self, choices: Sequence[tuple[str, Plan]]) -> Plan | None:
+        plans = {str(number): plan for number, (_, plan) in enumerate(choices, 1)}
+        self._console.say(f"{number}. {line}" for number, (line, _) in enumerate(choices, 1))
+        question = f"Which one? Type a number from 1 to {len(plans)}, or quit."
+        while True:
+            answer = await self._console.ask(question)
+            if answer.strip().lower() in ("", "q", "quit"):
+                return None
+            if plan := plans.get(answer.strip(" .")):
+                return plan
 
 
 async def _play(console: Console, plan: Plan, options: Options) -> int:
-    teller = Teller(plan, options, first_game=not Home(options.home).settings().played)
-    console.completer = teller.narrator.commands
-    listen = partial(_listen, console, teller) if console.person else partial(pass_on, console)
-    return await drive(console, plan, options, lambda news: console.say(teller.tell(news)), listen)
+    state, first_game = TableState(), not Home(options.home).settings().played
+    announcer = Announcer(state, plan, Policy.of(options), first_game)
+
+    def show(update: Update) -> None:
+        state.apply(update)
+        console.say(announcer.lines_for(update.event))
+
+    console.completer = partial(table_commands, state)
+    read = partial(_read_commands, console, state) if console.person else console.forward_lines
+    return await console.run_node(plan, options, show, read)
 
 
-async def _listen(console: Console, teller: Teller, node: Node) -> None:
-    """Passes on what a person types, but nothing weighty that they may not have meant."""
+async def _read_commands(console: Console, state: TableState, node: Node) -> None:
+    """Submits what a person types, except for pasted moves and an unconfirmed giving up."""
     while typed := await console.read():
         lines = [line for line in typed if line.strip()]
         if not lines:
-            if teller.next_is_due:
+            if state.may_move_on:
                 node.submit(Word.NEXT)
         elif len(lines) > 1:
-            light = [command for command in map(_command, lines) if _is_light(command)]
-            if len(light) < len(lines):
+            safe = [command for command in map(_command, lines) if _is_safe_to_paste(command)]
+            if len(safe) < len(lines):
                 console.say(
                     ["Several lines came at once, so no move was made. Type one at a time."]
                 )
-            for command in filter(None, light):
+            for command in filter(None, safe):
                 node.submit(command)
-        elif isinstance(_command(lines[0]), Say) and teller.narrator.view is None:
+        elif isinstance(_command(lines[0]), Say) and state.view is None:
             console.say([NO_CHAT_YET])
-        elif (
-            (word := _command(lines[0])) not in _FINAL
-            or not teller.is_playing
-            or await console.confirm(f"Really {_FINAL[word]}? You cannot come back to this game.")
-        ):
+        elif await _is_meant(console, state, _command(lines[0])):
             node.submit(lines[0])
         else:
             console.say(["You play on."])
+
+
+async def _is_meant(console: Console, state: TableState, command: Command | None) -> bool:
+    if command not in _GIVING_UP or not state.playing:
+        return True
+    question = f"Really {_GIVING_UP[command]}? You cannot come back to this game."
+    return await console.confirm(question)
 
 
 def _command(line: str) -> Command | None:
@@ -116,5 +115,5 @@ def _command(line: str) -> Command | None:
         return None
 
 
-def _is_light(command: Command | None) -> bool:
-    return not isinstance(command, Move | Drop) and command not in (None, Word.FINISH, *_FINAL)
+def _is_safe_to_paste(command: Command | None) -> bool:
+    return not isinstance(command, Move | Drop) and command not in (None, Word.FINISH, *_GIVING_UP)

@@ -1,1 +1,1 @@
-"""The full-screen view. `app` has the ways in; everything else draws on a `Canvas`."""
+"""The full-screen view. `app` has its entry points, and each `Page` draws on a `Canvas`."""

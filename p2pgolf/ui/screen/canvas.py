@@ -11,13 +11,15 @@ from p2pgolf.ui.screen import style
 Action = Callable[[], object]
 
 # Terminals disagree on the width of a joined, toned or restyled emoji, but not of its parts.
-_EMOJI_GLUE = re.compile(
+_EMOJI_MODIFIERS = re.compile(
     "[\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff]|\u200d(?=[\u2190-\u2bff\U0001f000-\U0001faff])"
 )
 _RED_CARD = re.compile("((?:10|[2-9AJQK])[♥♦])")
 
 
 class Rect(NamedTuple):
+    """A rectangle of character cells."""
+
     x: int
     y: int
     width: int
@@ -46,6 +48,8 @@ class Rect(NamedTuple):
 
 
 class Canvas:
+    """One frame of the screen: each cell's text and style, the cursor, and the click targets."""
+
     def __init__(self, width: int, height: int) -> None:
         self.area = Rect(0, 0, width, height)
         # Each cell is its text and style. The cell after a wide character has no text.
@@ -120,7 +124,7 @@ class Canvas:
 
 @lru_cache(maxsize=2048)  # most of a frame is what the last one was
 def _shown(text: str) -> str:
-    return _EMOJI_GLUE.sub("", harmless(text))
+    return _EMOJI_MODIFIERS.sub("", harmless(text))
 
 
 @lru_cache(maxsize=2048)

@@ -40,25 +40,25 @@ def draw_card(
         canvas.box(at, edge, edges)
         _joker(canvas, at.inset(1, 1))
     else:
-        ink = style.RED if _SUITS[card.suit] in "♦♥" else style.PLAIN
+        colour = style.RED if _SUITS[card.suit] in "♦♥" else style.PLAIN
         canvas.box(at, edge, edges)
-        _face(canvas, at.inset(1, 1), RANKS[card.rank], _SUITS[card.suit], ink)
+        _face(canvas, at.inset(1, 1), RANKS[card.rank], _SUITS[card.suit], colour)
 
 
-def _face(canvas: Canvas, face: Rect, rank: str, suit: str, ink: str) -> None:
-    bold = f"{ink} {style.STRONG}"
+def _face(canvas: Canvas, face: Rect, rank: str, suit: str, colour: str) -> None:
+    bold = f"{colour} {style.STRONG}"
     if face.height == 1:
         canvas.flush_right(face.right, face.y, rank + suit, bold)
         return
     if face.height == 2:
         canvas.write(face.x, face.y, rank + suit, bold)
-        canvas.flush_right(face.right, face.y + 1, suit, ink)
+        canvas.flush_right(face.right, face.y + 1, suit, colour)
         return
     if face.height == 3:
-        canvas.centre(face, face.y + 1, suit, ink)
+        canvas.centre(face, face.y + 1, suit, colour)
     else:
         for y, pips in enumerate(_PIPS[rank].split("/"), face.y):
-            canvas.centre(face, y, pips.replace("o", suit), ink)
+            canvas.centre(face, y, pips.replace("o", suit), colour)
     canvas.write(face.x, face.y, rank, bold)
     canvas.flush_right(face.right, face.bottom - 1, rank, bold)
 

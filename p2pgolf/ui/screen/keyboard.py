@@ -1,6 +1,6 @@
 """Tells typing from pasting, and Esc from the keys whose codes begin with it.
 
-Not every terminal marks a paste, but no finger is as quick as one. So keys are held for a
+Not every terminal marks a paste, but nobody types as fast as one. So keys are held for a
 moment, and text that came all at once is passed on as text, never as single keys. Likewise,
 Esc with more right behind it is one key: Alt with another, or a code that prompt-toolkit lacks.
 """
@@ -13,14 +13,21 @@ from itertools import groupby
 from p2pgolf.ui.keypad import APPLICATION_KEYPAD
 
 _GATHER = 0.01  # seconds between keys: far less than a typist's, and too little to notice
-_PASTE_ECHO = 0.3  # a long paste arrives in pieces, up to this far apart
+_PASTE_GAP = 0.3  # seconds; a long paste arrives in pieces, up to this far apart
 _AS_TEXT = {"enter": "\n", "tab": " "}
 _PARAMETERS = frozenset("0123456789:;<=>?")  # of a control sequence, in ECMA-48
 
 
 class Keyboard:
-    def __init__(self, press: Callable[[str], None], paste: Callable[[str, bool], None]) -> None:
-        self._press, self._paste = press, paste
+    """Gathers the keys that come together, and passes them on to `press` or, as text, `paste`."""
+
+    def __init__(
+        self,
+        press: Callable[[str], None],
+        paste: Callable[[str, bool], None],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._press, self._paste, self._clock = press, paste, clock
         self._keys: list[str] = []
         self._timer: asyncio.TimerHandle | None = None
         self._pasting_until = 0.0
@@ -39,11 +46,11 @@ class Keyboard:
         if not keys:
             return
         text = _as_text(keys)
-        if "\n" in text[:-1] or (text and time.monotonic() < self._pasting_until):
-            self._pasting_until = time.monotonic() + _PASTE_ECHO
+        if "\n" in text[:-1] or (text and self._clock() < self._pasting_until):
+            self._pasting_until = self._clock() + _PASTE_GAP
             self._paste(text, False)
         elif sum(len(key) == 1 for key in keys) > 1:
-            # One line with its Enter is a command: so a slow link delivers what was typed.
+            # One line with its Enter counts as typed, because a slow link delivers typing so.
             for printable, run in groupby(keys, lambda key: len(key) == 1 or key in _AS_TEXT):
                 typed = list(run)
                 if printable:

@@ -4,17 +4,19 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from p2pgolf.rules.scoring import COLUMNS, SLOTS
 from p2pgolf.ui.screen.canvas import Rect
 
 SMALLEST_WINDOW = (80, 24)
-_LARGEST_STAGE = (190, 48)  # beyond this, the eye would have to travel too far
+_LARGEST_PAGE = (190, 48)  # a larger page would be hard to take in at a glance
 _LOG_WIDTH = 28  # in the smallest window
 _NINE_HOLES_WIDTH = 41  # of a scorecard, with eight columns for names
+_GRID_ROWS = len(SLOTS) // len(COLUMNS)
 FOOTER_ROWS = 3  # a message, what can be done now, and the command line
 
 
-class Size(NamedTuple):
-    """Of one card."""
+class CardSize(NamedTuple):
+    """The size of one card, in character cells."""
 
     width: int
     height: int
@@ -26,38 +28,47 @@ class Size(NamedTuple):
 
     @property
     def grid_width(self) -> int:
-        return 2 * self.step + self.width
+        return (len(COLUMNS) - 1) * self.step + self.width
 
     @property
     def grid_height(self) -> int:
-        """With a row for the name above, and one for the columns' points below."""
-        return 2 * self.height + 2
+        """Includes a row for the name above, and one for the columns' points below."""
+        return _GRID_ROWS * self.height + 2
 
     def at(self, x: int, y: int) -> Rect:
         return Rect(x, y, self.width, self.height)
 
 
-SIZES = (Size(11, 7, 1), Size(7, 5, 1), Size(7, 5, 0), Size(7, 4, 1), Size(7, 4, 0), Size(5, 3, 0))
+SIZES = (
+    CardSize(11, 7, 1),
+    CardSize(7, 5, 1),
+    CardSize(7, 5, 0),
+    CardSize(7, 4, 1),
+    CardSize(7, 4, 0),
+    CardSize(5, 3, 0),
+)
 
 
-class Place(NamedTuple):
+class SeatArea(NamedTuple):
     """A seat's part of the table."""
 
     x: int
     y: int
-    size: Size
+    size: CardSize
 
     @property
     def area(self) -> Rect:
         return Rect(self.x, self.y, self.size.grid_width, self.size.grid_height)
 
     def slot(self, slot: int) -> Rect:
-        row, column = divmod(slot - 1, 3)
+        row, column = divmod(slot - 1, len(COLUMNS))
         return self.size.at(self.x + column * self.size.step, self.y + 1 + row * self.size.height)
 
 
 class Layout(NamedTuple):
-    places: list[Place]  # ours first, then clockwise
+    """Where each part of the table is drawn."""
+
+    seats: list[SeatArea]  # ours first, then clockwise
     stock: Rect
     discard: Rect
     drawn: Rect
@@ -67,22 +78,22 @@ class Layout(NamedTuple):
     crowded: bool = False  # the standings cover the scorecard too
 
 
-def stage(window: Rect) -> Rect:
+def page_area(window: Rect) -> Rect:
     """The part of the window that pages use. Its first row is the title bar."""
-    return window.middle(*_LARGEST_STAGE)
+    return window.middle(*_LARGEST_PAGE)
 
 
-def body(stage: Rect) -> Rect:
-    """Between the title bar and the footer."""
-    return Rect(stage.x, stage.y + 1, stage.width, stage.height - 1 - FOOTER_ROWS)
+def body(page: Rect) -> Rect:
+    """The part of a page between the title bar and the footer."""
+    return Rect(page.x, page.y + 1, page.width, page.height - 1 - FOOTER_ROWS)
 
 
 def arrange(area: Rect, seats: int) -> Layout:
     """The layout with the largest cards that fits."""
-    return next(_face_to_face(area) if seats == 2 else _round_table(area, seats))
+    return next(_two_seat_layouts(area) if seats == 2 else _many_seat_layouts(area, seats))
 
 
-def _face_to_face(area: Rect) -> Iterator[Layout]:
+def _two_seat_layouts(area: Rect) -> Iterator[Layout]:
     """Two grids with the piles between them, over the log and the scorecard."""
     for size in SIZES:
         spare_columns = area.width - 2 * size.grid_width - 2 * size.step
@@ -97,7 +108,7 @@ def _face_to_face(area: Rect) -> Iterator[Layout]:
         under = under.inset(0, min(spare_rows // 2, 1))
         card_width = max(under.width // 2 - 1, _NINE_HOLES_WIDTH)
         yield Layout(
-            [Place(row.x, top, size), Place(row.right - size.grid_width, top, size)],
+            [SeatArea(row.x, top, size), SeatArea(row.right - size.grid_width, top, size)],
             stock=size.at(piles.x, top + 1),
             discard=size.at(piles.right - size.width, top + 1),
             drawn=size.at(piles.middle(size.width, size.height).x, top + 1 + size.height),
@@ -107,7 +118,7 @@ def _face_to_face(area: Rect) -> Iterator[Layout]:
         )
 
 
-def _round_table(area: Rect, seats: int) -> Iterator[Layout]:
+def _many_seat_layouts(area: Rect, seats: int) -> Iterator[Layout]:
     """The others in a row across the top; under them our grid, the piles and the log."""
     others, log_width = seats - 1, _LOG_WIDTH + min(area.width - SMALLEST_WINDOW[0], 48) // 3
     for far, near, pile in product(SIZES, repeat=3):
@@ -120,14 +131,19 @@ def _round_table(area: Rect, seats: int) -> Iterator[Layout]:
             top = area.y + (spare_rows > 2)
             share = min(area.width // others, far.grid_width + 12)
             left = area.middle(share * others, 1).x + (share - far.grid_width) // 2
-            row = [Place(left + share * other, top, far) for other in range(others)]
-            band = area.below(top - area.y + far.grid_height + (spare_rows > 0))
-            band = band._replace(height=band.height - (spare_rows > 1))
-            yield _band(band.inset(min(spare_columns // 8, 6)), row, near, pile, spare_columns)
+            row = [SeatArea(left + share * other, top, far) for other in range(others)]
+            lower = area.below(top - area.y + far.grid_height + (spare_rows > 0))
+            lower = lower._replace(height=lower.height - (spare_rows > 1))
+            yield _with_lower_half(
+                lower.inset(min(spare_columns // 8, 6)), row, near, pile, spare_columns
+            )
 
 
-def _band(area: Rect, row: list[Place], near: Size, pile: Size, spare_columns: int) -> Layout:
-    ours, gap = Place(area.x, area.y, near), 2 + spare_columns // 8
+def _with_lower_half(
+    area: Rect, row: list[SeatArea], near: CardSize, pile: CardSize, spare_columns: int
+) -> Layout:
+    """Lays out our grid, the piles, the scorecard and the log in `area`, under the others' row."""
+    ours, gap = SeatArea(area.x, area.y, near), 2 + spare_columns // 8
     piles_width = 3 * pile.width + 4
     width = piles_width + min(spare_columns // 2, 12)
     centre = Rect(ours.area.right + gap, area.y, width, area.height)

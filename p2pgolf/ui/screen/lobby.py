@@ -8,6 +8,7 @@ from p2pgolf.reports.phrases import counted
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.store.home import SavedGame
+from p2pgolf.ui.howto import PLAYER_RANGE
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
@@ -23,8 +24,8 @@ _NONE_FOUND = (
 )
 
 
-class Wish(Enum):
-    """Each has its key and its label."""
+class MenuAction(Enum):
+    """An entry of the lobby's menu. Its value is its key and its label."""
 
     SOLO = ("b", "Play the bots")
     HOST = ("h", "Host a table")
@@ -39,42 +40,51 @@ class Wish(Enum):
     QUIT = ("q", "Quit")
 
 
-class Lobby(Page[Wish | TableInfo]):
+class LobbyPage(Page[MenuAction | TableInfo]):
+    """The menu beside the tables nearby. It finishes with the entry that is chosen."""
+
     def __init__(self) -> None:
         super().__init__()
         self.name, self.record = "", ""
         self.saved: list[SavedGame] = []
         self.tables: list[TableInfo] = []
         self.note = ""
-        self.search_fault = ""
-        self._chosen: Wish | tuple[str, int] | None = None
+        self.search_error = ""
+        self._chosen: MenuAction | tuple[str, int] | None = None
 
     @property
-    def _entries(self) -> list[Wish | TableInfo]:
-        wishes = [wish for wish in Wish if self.saved or wish not in (Wish.RESUME, Wish.ABANDON)]
-        return [*wishes, *self.tables]
+    def _entries(self) -> list[MenuAction | TableInfo]:
+        actions = [
+            action
+            for action in MenuAction
+            if self.saved or action not in (MenuAction.RESUME, MenuAction.ABANDON)
+        ]
+        return [*actions, *self.tables]
 
     @property
-    def _current(self) -> Wish | TableInfo:
-        """The cursor stays on its table as others come and go. It starts on one to sit at."""
+    def _current(self) -> MenuAction | TableInfo:
+        """The entry under the cursor, which stays on its table as others come and go.
+
+        Until the cursor is moved, this is the first table with a free seat, if there is one.
+        """
         chosen = (entry for entry in self._entries if _identity(entry) == self._chosen)
         open_tables = (table for table in self.tables if has_room(table))
-        return next(chosen, None) or next(open_tables, Wish.SOLO)
+        return next(chosen, None) or next(open_tables, MenuAction.SOLO)
 
     def press(self, key: str) -> None:
         entries, current = self._entries, self._current
-        by_key = {wish.value[0]: wish for wish in entries if isinstance(wish, Wish)}
+        by_key = {action.value[0]: action for action in entries if isinstance(action, MenuAction)}
         numbered = {str(number): table for number, table in enumerate(self.tables, 1)}
         if key in STEPS:
             self._chosen = _identity(entries[(entries.index(current) + STEPS[key]) % len(entries)])
         elif key in ("left", "right"):
             self._chosen = _identity(
-                self.tables[0] if key == "right" and self.tables else Wish.SOLO
+                self.tables[0] if key == "right" and self.tables else MenuAction.SOLO
             )
         elif key in ("enter", " "):
             self.finish(current)
         elif key == "c-d":
-            self.finish(Wish.QUIT)
+            self.finish(MenuAction.QUIT)
         elif entry := by_key.get(key.lower()) or numbered.get(as_digit(key)):
             self.finish(entry)
 
@@ -87,11 +97,11 @@ class Lobby(Page[Wish | TableInfo]):
         self._draw_banner(canvas, room.below(1))
         room = room.below(7)
         menu = canvas.heading(room._replace(width=_MENU_WIDTH), "Play")
-        spacing = 2 if menu.height >= 2 * len(Wish) + 3 else 1
-        wishes = (wish for wish in self._entries if isinstance(wish, Wish))
-        for number, wish in enumerate(wishes):
-            self._draw_wish(
-                canvas, Rect(menu.x, menu.y + 1 + spacing * number, menu.width, 1), wish
+        spacing = 2 if menu.height >= 2 * len(MenuAction) + 3 else 1
+        actions = (action for action in self._entries if isinstance(action, MenuAction))
+        for number, action in enumerate(actions):
+            self._draw_action(
+                canvas, Rect(menu.x, menu.y + 1 + spacing * number, menu.width, 1), action
             )
         nearby = Rect(menu.right + 3, room.y, room.right - menu.right - 3, room.height - 2)
         self._draw_tables(canvas, canvas.heading(nearby, "Tables nearby").below(1))
@@ -109,25 +119,25 @@ class Lobby(Page[Wish | TableInfo]):
         for number, (letter, suit) in enumerate(zip("GOLF", "♠♥♣♦", strict=True)):
             card = Rect(area.x + 7 * number, area.y, 7, 5)
             canvas.box(card, style.PLAIN)
-            ink = style.RED * (number % 2)
-            canvas.write(card.x + 1, card.y + 1, suit, ink)
-            canvas.centre(card, card.y + 2, letter, f"{ink} {style.STRONG}")
-            canvas.write(card.right - 2, card.bottom - 2, suit, ink)
+            colour = style.RED * (number % 2)
+            canvas.write(card.x + 1, card.y + 1, suit, colour)
+            canvas.centre(card, card.y + 2, letter, f"{colour} {style.STRONG}")
+            canvas.write(card.right - 2, card.bottom - 2, suit, colour)
         x = area.x + _MENU_WIDTH + 3
-        canvas.write(x, area.y, "Six-Card Golf, for 2 to 6 players", style.STRONG)
+        canvas.write(x, area.y, f"Six-Card Golf, for {PLAYER_RANGE}", style.STRONG)
         canvas.write(x, area.y + 1, "No server, and a shuffle nobody can rig.")
         for y, row in enumerate(wrap(self.record, area.right - x)[:2], area.y + 3):
             canvas.write(x, y, row, style.FAINT)
 
-    def _draw_wish(self, canvas: Canvas, row: Rect, wish: Wish) -> None:
-        key, label = wish.value
-        if wish is Wish.RESUME:
+    def _draw_action(self, canvas: Canvas, row: Rect, action: MenuAction) -> None:
+        key, label = action.value
+        if action is MenuAction.RESUME:
             only_results = all(game.ended for game in self.saved)
             label = f"{'Confirm a result' if only_results else label} ({len(self.saved)})"
-        self._draw_entry(canvas, row, key, label, wish)
+        self._draw_entry(canvas, row, key, label, action)
 
     def _draw_entry(
-        self, canvas: Canvas, area: Rect, key: str, label: str, entry: Wish | TableInfo
+        self, canvas: Canvas, area: Rect, key: str, label: str, entry: MenuAction | TableInfo
     ) -> None:
         here = entry == self._current
         canvas.write(area.x, area.y, "▶" * here, style.GOOD)
@@ -137,7 +147,7 @@ class Lobby(Page[Wish | TableInfo]):
 
     def _draw_tables(self, canvas: Canvas, area: Rect) -> None:
         if not self.tables:
-            paragraphs = (self.search_fault,) if self.search_fault else _NONE_FOUND
+            paragraphs = (self.search_error,) if self.search_error else _NONE_FOUND
             rows = [row for text in paragraphs for row in wrap(text, area.width)]
             for y, row in enumerate(rows[: area.height], area.y):
                 canvas.write(area.x, y, row, style.FAINT)
@@ -169,5 +179,5 @@ def _seats(table: TableInfo) -> int:
     return table.seats or MAX_SEATS
 
 
-def _identity(entry: Wish | TableInfo) -> Wish | tuple[str, int]:
-    return entry if isinstance(entry, Wish) else (entry.name, entry.port)
+def _identity(entry: MenuAction | TableInfo) -> MenuAction | tuple[str, int]:
+    return entry if isinstance(entry, MenuAction) else (entry.name, entry.port)

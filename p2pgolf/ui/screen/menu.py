@@ -19,15 +19,17 @@ _WIDTH = 80
 
 
 @dataclass(frozen=True)
-class Choice(Generic[Result]):
+class MenuChoice(Generic[Result]):
+    """An item that finishes the menu with `result`."""
+
     label: str
     result: Result
     about: str = ""
 
 
 @dataclass
-class Dial:
-    """One of a few values; a tick box if they are False and True."""
+class Selector:
+    """An item that is set to one of a few values. For False and True it is a tick box."""
 
     label: str
     values: Sequence[object]
@@ -39,25 +41,27 @@ class Dial:
 
 
 @dataclass
-class Field:
+class TextField:
+    """An item that holds a line of text."""
+
     label: str
     line: Buffer
     about: str = ""
     secret: bool = False
 
 
-Item = Choice[Result] | Dial | Field
+Item = MenuChoice[Result] | Selector | TextField
 
 
 class Menu(Page[Result]):
-    """Enter takes the choice under the cursor or, from a setting, the first choice."""
+    """A list of items. Enter takes the choice under the cursor or, on a setting, the first one."""
 
     def __init__(
         self,
         heading: str,
         items: Sequence[Item[Result]],
         text: Sequence[str] = (),
-        alone: bool = True,  # rather than lying over the table
+        alone: bool = True,  # False if the table's page draws the title bar
     ) -> None:
         super().__init__()
         self.heading, self.items, self.text, self.alone = heading, items, text, alone
@@ -86,8 +90,8 @@ class Menu(Page[Result]):
         item = self.items[self.index]
         canvas.write(inside.x, inside.bottom - 1, fit(item.about, inside.width + 2), style.TIP)
         buttons = [Button("↑↓", "move")] * (len(self.items) > 1)
-        buttons += [Button("←→", "change", "right")] * isinstance(item, Dial)
-        go = "choose" if isinstance(item, Choice) else self._first_choice().label.lower()
+        buttons += [Button("←→", "change", "right")] * isinstance(item, Selector)
+        go = "choose" if isinstance(item, MenuChoice) else self._first_choice().label.lower()
         buttons += [Button("Enter", go, "enter"), Button("Esc", "back", "escape")]
         self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, buttons)
 
@@ -95,13 +99,15 @@ class Menu(Page[Result]):
         item, here = self.items[index], index == self.index
         canvas.on_click(row, partial(self._click, index))
         canvas.write(row.x - 1, row.y, "▶" * here, style.GOOD)
-        look = style.BADGE if here else style.STRONG if isinstance(item, Choice) else style.PLAIN
+        look = (
+            style.BADGE if here else style.STRONG if isinstance(item, MenuChoice) else style.PLAIN
+        )
         canvas.write(row.x, row.y, f" {fit(item.label, row.width - 2)} ", look)
         x = row.x + 24
-        if isinstance(item, Field):
+        if isinstance(item, TextField):
             canvas.write(x, row.y, "·" * 32, style.FAINT)
             draw_line(canvas, Rect(x, row.y, 32, 1), item.line, here, item.secret)
-        elif isinstance(item, Dial):
+        elif isinstance(item, Selector):
             value = item.values[item.index]
             if isinstance(value, bool):
                 canvas.write(
@@ -118,14 +124,14 @@ class Menu(Page[Result]):
         elif key in STEPS:
             self.index = (self.index + STEPS[key]) % len(self.items)
         elif key == "enter":
-            self.finish((item if isinstance(item, Choice) else self._first_choice()).result)
-        elif isinstance(item, Field):
+            self.finish((item if isinstance(item, MenuChoice) else self._first_choice()).result)
+        elif isinstance(item, TextField):
             edit(item.line, key)
-        elif isinstance(item, Dial) and key in ("left", "right", " "):
+        elif isinstance(item, Selector) and key in ("left", "right", " "):
             item.turn(-1 if key == "left" else 1)
 
     def paste(self, text: str, entered: bool) -> None:
-        if isinstance(item := self.items[self.index], Field):
+        if isinstance(item := self.items[self.index], TextField):
             insert_text(item.line, text.strip("\r\n"))
             if entered:
                 self.press("enter")
@@ -134,10 +140,10 @@ class Menu(Page[Result]):
 
     def _click(self, index: int, step: int = 1) -> None:
         self.index, item = index, self.items[index]
-        if isinstance(item, Choice):
+        if isinstance(item, MenuChoice):
             self.finish(item.result)
-        elif isinstance(item, Dial):
+        elif isinstance(item, Selector):
             item.turn(step)
 
-    def _first_choice(self) -> Choice[Result]:
-        return next(item for item in self.items if isinstance(item, Choice))
+    def _first_choice(self) -> MenuChoice[Result]:
+        return next(item for item in self.items if isinstance(item, MenuChoice))

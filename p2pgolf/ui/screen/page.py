@@ -19,14 +19,17 @@ class Button(NamedTuple):
 
 
 class Page(Generic[Result]):
-    """Keys arrive as one character, or by a name: enter, escape, tab, up, c-u, alt-b..."""
+    """One screenful, which draws itself, takes keys, and calls `finish` with its result.
+
+    A key arrives as one character, or by a name such as enter, escape, tab, up, c-u or alt-b.
+    """
 
     def __init__(self) -> None:
         self.finish: Callable[[Result | None], object] = lambda result: None
 
     @property
     def title(self) -> str:
-        """For the terminal's window."""
+        """The title of the terminal's window."""
         return "p2pgolf"
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -36,10 +39,10 @@ class Page(Generic[Result]):
         raise NotImplementedError
 
     def paste(self, text: str, entered: bool) -> None:
-        """Text that came all at once, and so is never taken for single keys."""
+        """Takes text that came all at once. `entered` says whether an Enter came with it."""
 
     def leave(self) -> None:
-        """The program has been told to stop."""
+        """Called when the program has been told to stop."""
         self.finish(None)
 
     def draw_buttons(self, canvas: Canvas, x: int, y: int, buttons: Iterable[Button]) -> None:
@@ -50,7 +53,9 @@ class Page(Generic[Result]):
             x = end
 
 
-class Busy(Page[None]):
+class BusyPage(Page[None]):
+    """Says what the program is doing, and lets the player cancel it."""
+
     def __init__(self, doing: str) -> None:
         super().__init__()
         self.doing = doing

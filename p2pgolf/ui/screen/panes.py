@@ -7,18 +7,19 @@ from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of, wrap
-from p2pgolf.ui.screen.game import Game, Line
+from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.state import TableState
 
 _TOTAL_WIDTH = len(" Total")
-_SHUFFLED = {"hole": "Shuffling", "restock": "New stock", "withdrawal": "Reshuffling"}
+_SHUFFLE_TITLES = {"hole": "Shuffling", "restock": "New stock", "withdrawal": "Reshuffling"}
 
 
-def draw_scorecard(canvas: Canvas, area: Rect, game: Game, view: View) -> None:
-    """Every hole, in rows of nine if need be; failing that, the latest that fit."""
-    longest = max(4, *map(width_of, game.players))
+def draw_scorecard(canvas: Canvas, area: Rect, table: TableState, view: View) -> None:
+    """Draws every hole, in two blocks of nine if need be, or else the latest holes that fit."""
+    longest = max(4, *map(width_of, table.players))
     room = area.width - _TOTAL_WIDTH
     holes = list(range(1, view.holes + 1))
-    cell, block_height = 3, len(game.players) + 1
+    cell, block_height = 3, len(table.players) + 1
     nines = len(holes) > 9 and room >= 9 * cell + 5 and area.height >= 2 * block_height
     if nines and room - 4 * len(holes) < longest:
         blocks = [holes[:9], holes[9:]]
@@ -33,19 +34,21 @@ def draw_scorecard(canvas: Canvas, area: Rect, game: Game, view: View) -> None:
     for number, block in enumerate(blocks):
         top = area.y + number * (block_height + (area.height > 2 * block_height))
         canvas.write(area.x, top, "Hole", style.FAINT)
-        for y, name in enumerate(game.players, top + 1):
-            look = style.STRONG if y - top - 1 == game.seat else style.PLAIN
+        for y, name in enumerate(table.players, top + 1):
+            look = style.STRONG if table.is_ours(y - top - 1) else style.PLAIN
             canvas.write(area.x, y, fit_name(name, names), look)
         for column, hole in enumerate(block, 1):
-            _hole_column(canvas, area.x + names + cell * column, top, hole, game, view)
+            _hole_column(canvas, area.x + names + cell * column, top, hole, table, view)
     right = area.x + names + cell * len(blocks[0]) + _TOTAL_WIDTH
     canvas.flush_right(right, top, "Total", style.FAINT)
     for y, total in enumerate(view.totals, top + 1):
         canvas.flush_right(right, y, "left" if total is None else str(total), style.STRONG)
 
 
-def _hole_column(canvas: Canvas, right: int, top: int, hole: int, game: Game, view: View) -> None:
-    if hole in game.checked:
+def _hole_column(
+    canvas: Canvas, right: int, top: int, hole: int, table: TableState, view: View
+) -> None:
+    if hole in table.checked:
         canvas.flush_right(right, top, f"✓{hole}", style.GOOD)
     else:
         canvas.flush_right(
@@ -57,36 +60,40 @@ def _hole_column(canvas: Canvas, right: int, top: int, hole: int, game: Game, vi
         canvas.flush_right(right, y, text, look)
 
 
-def draw_ending(canvas: Canvas, area: Rect, game: Game, ending: Ended | Cheated) -> None:
+def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | Cheated) -> None:
     if isinstance(ending, Cheated):
-        verdict = wrap(f"{game.players[ending.seat]}'s program {ending.reason}.", area.width - 4)
+        verdict = wrap(f"{table.players[ending.seat]}'s program {ending.reason}.", area.width - 4)
         lines = [*verdict[: area.height - 4], "", "Nobody wins."]
-        inside = _plaque(canvas, area, len(lines), "Cheating proved", style.ALERT)
+        inside = _draw_frame(canvas, area, len(lines), "Cheating proved", style.ALERT)
         for y, line in enumerate(lines, inside.y):
             canvas.centre(inside, y, line)
         return
     totals = ending.totals
     order = sorted(range(len(totals)), key=lambda seat: (totals[seat] is None, totals[seat] or 0))
-    inside = _plaque(canvas, area, len(order), "Final standings", f"{style.GOOD} {style.STRONG}")
+    inside = _draw_frame(
+        canvas, area, len(order), "Final standings", f"{style.GOOD} {style.STRONG}"
+    )
     for y, seat in enumerate(order, inside.y):
         total, won = totals[seat], seat in ending.winners
         ahead = sum(other is not None and total is not None and other < total for other in totals)
         place = "★" if won else " " if total is None else str(ahead + 1)
         look = f"{style.GOOD} {style.STRONG}" if won else style.PLAIN
-        canvas.write(inside.x, y, f"{place} {fit_name(game.players[seat], inside.width - 7)}", look)
+        canvas.write(
+            inside.x, y, f"{place} {fit_name(table.players[seat], inside.width - 7)}", look
+        )
         canvas.flush_right(inside.right, y, "left" if total is None else str(total), look)
 
 
-def _plaque(canvas: Canvas, area: Rect, rows: int, title: str, look: str) -> Rect:
+def _draw_frame(canvas: Canvas, area: Rect, rows: int, title: str, look: str) -> Rect:
     frame = area.middle(40, rows + 4)
     canvas.box(frame, look, style.DOUBLE)
     canvas.centre(frame, frame.y, f" {title} ", look)
     return frame.inset(2).middle(frame.width, rows)
 
 
-def draw_first_shuffle(canvas: Canvas, area: Rect, game: Game) -> None:
+def draw_first_shuffle(canvas: Canvas, area: Rect, table: TableState) -> None:
     """Fills the table until there are cards to put on it."""
-    rows = _shuffle_rows(game, game.shuffle, 46) if game.shuffle else []
+    rows = _shuffle_rows(table, table.shuffle, 46) if table.shuffle else []
     frame = area.middle(52, len(rows) + 7)
     canvas.box(frame, style.BACK)
     for y, (text, look) in enumerate(rows, frame.y + 2):
@@ -97,9 +104,9 @@ def draw_first_shuffle(canvas: Canvas, area: Rect, game: Game) -> None:
     canvas.centre(frame, frame.bottom - 3, "so nobody can peek or stack the deck.", style.FAINT)
 
 
-def _shuffle_rows(game: Game, shuffle: Shuffling, width: int) -> list[Line]:
-    rows = [Line(f"{_SHUFFLED[shuffle.purpose]}: {shuffle.size} cards", style.STRONG)]
-    names = min(width - 20, max(width_of(game.players[seat]) for seat in shuffle.seats) + 1)
+def _shuffle_rows(table: TableState, shuffle: Shuffling, width: int) -> list[Line]:
+    rows = [Line(f"{_SHUFFLE_TITLES[shuffle.purpose]}: {shuffle.size} cards", style.STRONG)]
+    names = min(width - 20, max(width_of(table.players[seat]) for seat in shuffle.seats) + 1)
     for seat in shuffle.seats:
         if seat in shuffle.proved:
             stage, look = "✓ shuffled ✓ proved", style.GOOD
@@ -107,28 +114,28 @@ def _shuffle_rows(game: Game, shuffle: Shuffling, width: int) -> list[Line]:
             stage, look = "✓ shuffled · proof", style.PLAIN
         else:
             stage, look = "· ready" if seat in shuffle.committed else "·", style.FAINT
-        name = fit_name(game.players[seat], names)
+        name = fit_name(table.players[seat], names)
         rows.append(Line(f"{name}{' ' * (names - width_of(name))} {stage}", look))
     return rows
 
 
-def draw_log(canvas: Canvas, area: Rect, game: Game, back: int = 0) -> int:
+def draw_log(canvas: Canvas, area: Rect, screen: ScreenState, back: int = 0) -> int:
     """The latest moves and chat, or those `back` rows earlier. Returns how far back it got."""
     height = area.height - 1
-    rows = list(islice(_log_rows(game, area.width), height + back))
+    rows = list(islice(_log_rows(screen, area.width), height + back))
     back = max(0, len(rows) - height)
     area = canvas.heading(
-        area, "Earlier (PgDn)" if back else "Moves and chat" if game.code else "News"
+        area, "Earlier (PgDn)" if back else "Moves and chat" if screen.table.started else "News"
     )
     for y, (text, look) in enumerate(reversed(rows[back:]), area.y):
         canvas.prose(area.x, y, text, look)
     return back
 
 
-def _log_rows(game: Game, width: int) -> Iterator[Line]:
-    """From the newest to the oldest."""
-    for entry in reversed(game.log):
+def _log_rows(screen: ScreenState, width: int) -> Iterator[Line]:
+    """The log's rows, from the newest to the oldest."""
+    for entry in reversed(screen.log):
         if isinstance(entry, Line):
             yield from (Line(row, entry.look) for row in reversed(wrap(entry.text, width, "  ")))
         else:
-            yield from reversed(_shuffle_rows(game, entry, width))
+            yield from reversed(_shuffle_rows(screen.table, entry, width))

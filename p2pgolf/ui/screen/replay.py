@@ -5,33 +5,35 @@ from collections.abc import Callable, Sequence
 from p2pgolf.rules import events as play
 from p2pgolf.rules.scoring import Grid
 from p2pgolf.session.events import Cheated, Ended, Update
-from p2pgolf.ui.screen import layout, panes, sheets, style
+from p2pgolf.ui.screen import dialogs, layout, panes, style
 from p2pgolf.ui.screen.canvas import Canvas, Rect
-from p2pgolf.ui.screen.felt import Felt
-from p2pgolf.ui.screen.game import Game
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.renderer import TableRenderer
+from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.screen.table import subject
 
-_MOMENTS = (
+_STEP_EVENTS = (
     *(play.Dealt, play.Flipped, play.Drew, play.Took, play.Placed, play.Discarded),
     *(play.Scored, play.Withdrew, Ended, Cheated),
 )
 
 
-class Replayer(Page[None]):
+class ReplayPage(Page[None]):
+    """Shows a past game as a table. `face_down` gives the hidden cards at an update's index."""
+
     def __init__(
         self, updates: Sequence[Update], face_down: Callable[[int], Sequence[Grid | None]]
     ) -> None:
         super().__init__()
         self._updates, self._face_down = updates, face_down
-        moments = [at for at, (event, _) in enumerate(updates) if isinstance(event, _MOMENTS)]
-        # A step shows a moment with all that follows from it, up to the next.
-        self._ends = [*moments[1:], len(updates)]
+        starts = [at for at, (event, _) in enumerate(updates) if isinstance(event, _STEP_EVENTS)]
+        # A step applies one of those events, and every update up to the next of them.
+        self._ends = [*starts[1:], len(updates)]
         self._deals = [
-            step for step, at in enumerate(moments) if isinstance(updates[at].event, play.Dealt)
+            step for step, at in enumerate(starts) if isinstance(updates[at].event, play.Dealt)
         ]
         self._peeking = self._scores_up = False
-        self.game, self._heard, self._step = Game(), 0, 0
+        self.screen, self._applied, self._step = ScreenState(), 0, 0
         self._go(0)
 
     @property
@@ -62,24 +64,24 @@ class Replayer(Page[None]):
     def _go(self, step: int) -> None:
         self._step = max(0, min(step, len(self._ends) - 1))
         end = self._ends[self._step]
-        if end < self._heard:
-            self.game, self._heard = Game(), 0
-        for update in self._updates[self._heard : end]:
-            self.game.hear(update)
-        self._heard = end
+        if end < self._applied:
+            self.screen, self._applied = ScreenState(), 0
+        for update in self._updates[self._applied : end]:
+            self.screen.apply(update)
+        self._applied = end
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        game, body = self.game, layout.body(area)
-        draw_title_bar(canvas, area, f"Replay · {subject(game, live=False)}", game.code)
-        if self._scores_up and game.view:
-            sheet = sheets.Scorecard(game, game.view)
-            sheet.finish = lambda _: self.press("tab")
-            sheet.draw(canvas, area)
+        table, body = self.screen.table, layout.body(area)
+        draw_title_bar(canvas, area, f"Replay · {subject(table, live=False)}", table.code)
+        if self._scores_up and table.view:
+            dialog = dialogs.ScorecardDialog(table, table.view)
+            dialog.finish = lambda _: self.press("tab")
+            dialog.draw(canvas, area)
             return
-        if game.view:
-            hidden = tuple(self._face_down(self._heard - 1)) if self._peeking else ()
-            body = Felt(canvas, game, game.view, face_down=hidden).draw(body)
-        panes.draw_log(canvas, body, game)
+        if table.view:
+            hidden = tuple(self._face_down(self._applied - 1)) if self._peeking else ()
+            body = TableRenderer(canvas, self.screen, table.view, face_down=hidden).draw(body)
+        panes.draw_log(canvas, body, self.screen)
         self._draw_progress(canvas, area.inset(1).below(area.height - 2))
         buttons = (
             Button("←", "back", "left"),

@@ -6,7 +6,7 @@ from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Asked, Awaiting, Ended, HoleChecked, Started, Update
 from p2pgolf.ui.screen import layout
 from p2pgolf.ui.screen.canvas import Canvas
-from p2pgolf.ui.screen.table import Table
+from p2pgolf.ui.screen.table import TablePage
 from tests.rules.dealing import Game
 
 NAMES = ("Ada", "Bruno", "Chidi", "Dagny", "Emeka", "Farah")
@@ -14,7 +14,7 @@ NAMES = ("Ada", "Bruno", "Chidi", "Dagny", "Emeka", "Farah")
 
 def picture(page, width=80, height=24):
     canvas = Canvas(width, height)
-    page.draw(canvas, layout.stage(canvas.area))
+    page.draw(canvas, layout.page_area(canvas.area))
     return canvas
 
 
@@ -23,8 +23,8 @@ class Stage:
 
     def __init__(self, names=NAMES[:2], holes=9, rules=(), seed=1, first_game=False):
         self.now, self.rings, self.sent, self.updates = 0.0, [], [], []
-        self.page = Table(lambda: self.rings.append(1), first_game, clock=lambda: self.now)
-        self.page.peer = self
+        self.page = TablePage(lambda: self.rings.append(1), first_game, clock=lambda: self.now)
+        self.page.node = self
         self.game = Game(len(names), holes, rules, seed)
         self.match, self._told = self.game.match, 0
         self.tell(Started("00", "maple otter quilt", 0, names, holes, self.match.rules, ()))
@@ -54,7 +54,7 @@ class Stage:
     def tell(self, *events, view=None):
         for event in events:
             self.updates.append(Update(event, view or self.view))
-            self.page.hear(self.updates[-1])
+            self.page.apply(self.updates[-1])
         return self
 
     def deal(self, *grids, **piles):

@@ -18,10 +18,15 @@ import pyte
 from p2pgolf.text import columns
 
 PATIENCE = 60
-# A new session's first terminal becomes its controlling one.
-_LAUNCH = (
-    "import os; os.close(os.open(os.ttyname(0), os.O_RDWR)); from p2pgolf.cli import main; main()"
-)
+# A new session's first terminal becomes its controlling one. Ctrl-C is restored, because a shell
+# ignores it in whatever runs in the background, and these tests might.
+_LAUNCH = """
+import os, signal
+os.close(os.open(os.ttyname(0), os.O_RDWR))
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from p2pgolf.cli import main
+main()
+"""
 
 
 class Terminal:

@@ -22,8 +22,8 @@ from p2pgolf.session.events import (
 from p2pgolf.text import columns
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, wrap
-from p2pgolf.ui.screen.replay import Replayer
-from p2pgolf.ui.screen.table import Table
+from p2pgolf.ui.screen.replay import ReplayPage
+from p2pgolf.ui.screen.table import TablePage
 from tests.ui.screen.staging import (
     NAMES,
     Stage,
@@ -54,9 +54,9 @@ def overlap(one, other):
 def test_every_window_has_a_layout_in_which_nothing_overlaps(seats):
     for width in (*range(80, 140, 3), 160, 250):
         for height in (*range(24, 46), 80):
-            area = layout.body(layout.stage(Rect(0, 0, width, height)))
+            area = layout.body(layout.page_area(Rect(0, 0, width, height)))
             plan = layout.arrange(area, seats)
-            grids = [place.area for place in plan.places]
+            grids = [seat.area for seat in plan.seats]
             parts = [*grids, plan.stock, plan.discard, plan.drawn, plan.scorecard, plan.log]
             assert len(grids) == seats
             assert plan.scorecard.height > seats
@@ -68,9 +68,7 @@ def test_every_window_has_a_layout_in_which_nothing_overlaps(seats):
 
 def test_a_larger_window_has_larger_cards():
     small, large = (layout.arrange(Rect(0, 0, *size), 6) for size in ((80, 20), (140, 40)))
-    assert all(
-        big.size > little.size for big, little in zip(large.places, small.places, strict=True)
-    )
+    assert all(big.size > little.size for big, little in zip(large.seats, small.seats, strict=True))
 
 
 def test_six_seats_with_the_widest_names_and_18_holes_fit_80_by_24():
@@ -161,8 +159,8 @@ def test_a_game_that_everyone_has_left_has_standings_without_a_winner():
 
 
 def waiting_room():
-    page = Table(lambda: None, first_game=False)
-    page.hear(Update(TableInfo("Friday", ("127.0.0.1",), 24653, 9, frozenset(), False, False)))
+    page = TablePage(lambda: None, first_game=False)
+    page.apply(Update(TableInfo("Friday", ("127.0.0.1",), 24653, 9, frozenset(), False, False)))
     return page
 
 
@@ -175,7 +173,7 @@ def test_the_waiting_room_says_when_chat_opens():
 def test_the_waiting_room_has_a_place_for_news_only_when_there_is_some():
     page = waiting_room()
     assert "Seats" in str(picture(page)) and "News" not in str(picture(page))
-    page.hear(Update(Notice("Bruno would like a rematch.")))
+    page.apply(Update(Notice("Bruno would like a rematch.")))
     assert "News" in str(picture(page))
 
 
@@ -260,7 +258,7 @@ def test_the_log_scrolls_back():
 def test_a_replay_steps_by_move_and_by_hole():
     stage = Stage(holes=3).play_out()
     last_grids = stage.view.grids
-    page = Replayer(stage.updates, lambda _: last_grids)
+    page = ReplayPage(stage.updates, lambda _: last_grids)
 
     def after(*keys):
         for key in keys:

@@ -7,11 +7,11 @@ from p2pgolf.ui.screen import keyboard
 NAMES = {"\r": "enter", "\n": "c-j", "\t": "tab", "^": "up", "\x1b": "escape", "\x7f": "backspace"}
 
 
-def heard(*bursts):
+def decoded(*bursts):
     calls = []
 
     async def type_them():
-        keys = keyboard.Keyboard(calls.append, lambda *pasted: calls.append(pasted))
+        keys = keyboard.Keyboard(calls.append, lambda *pasted: calls.append(pasted), lambda: 0.0)
         for burst in bursts:
             for key in burst:
                 keys.feed(NAMES.get(key, key))
@@ -47,14 +47,13 @@ def heard(*bursts):
     ],
 )
 def test_keys_that_come_at_once(burst, calls):
-    assert heard(burst) == calls
+    assert decoded(burst) == calls
 
 
 def test_no_key_with_alt_is_esc_or_the_key_alone():
     for key in map(chr, range(32, 127)):
-        assert heard(f"\x1b{key}") in ([f"alt-{NAMES.get(key, key)}"], []), key
+        assert decoded(f"\x1b{key}") in ([f"alt-{NAMES.get(key, key)}"], []), key
 
 
-def test_the_tail_of_a_long_paste_is_no_keystroke(monkeypatch):
-    monkeypatch.setattr(keyboard, "_PASTE_ECHO", 3600)
-    assert heard("a\rb\r", "x", "draw\r")[1:] == [("x", False), ("draw\n", False)]
+def test_the_tail_of_a_long_paste_is_no_keystroke():
+    assert decoded("a\rb\r", "x", "draw\r")[1:] == [("x", False), ("draw\n", False)]

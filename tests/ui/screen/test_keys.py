@@ -11,7 +11,7 @@ from p2pgolf.node.events import Abandoned, Rejected, Seated, TableInfo
 from p2pgolf.rules.moves import VERBS
 from p2pgolf.session.events import Asked, Overdue, Paused, Unreachable, Update
 from p2pgolf.ui.screen.editing import new_line
-from p2pgolf.ui.screen.menu import Choice, Dial, Field, Menu
+from p2pgolf.ui.screen.menu import Menu, MenuChoice, Selector, TextField
 from tests.ui.screen.staging import (
     NAMES,
     Stage,
@@ -114,7 +114,7 @@ def test_a_mistaken_discard_does_not_draw_and_the_turn_goes_on():
 def test_nothing_typed_out_of_turn_is_kept_for_later(typed):
     stage = out_of_turn()
     stage.type(typed)
-    assert stage.page.game.note
+    assert stage.page.screen.note
     stage.play(1, "draw", "discard")
     assert stage.sent == []
 
@@ -292,15 +292,15 @@ def test_the_line_can_be_edited():
 @pytest.mark.parametrize(("seat", "sent"), [(0, [Word.BOT, Kick("Bruno"), Word.START]), (1, [])])
 def test_the_host_alone_sets_up_the_table(seat, sent):
     stage = Stage()
-    stage.page.hear(Update(TableInfo("Den", ("10.0.0.1",), 7, 9, frozenset(), False, False)))
-    stage.page.hear(Update(Seated(NAMES[:3], (2,), seat)))
+    stage.page.apply(Update(TableInfo("Den", ("10.0.0.1",), 7, 9, frozenset(), False, False)))
+    stage.page.apply(Update(Seated(NAMES[:3], (2,), seat)))
     stage.type("+2\r ")
     assert stage.sent == sent
 
 
 def test_a_space_ticks_a_box_even_when_it_comes_in_a_burst():
-    box = Dial("jokers", (False, True))
-    menu = Menu("Host", [box, Choice("Open", True)])
+    box = Selector("jokers", (False, True))
+    menu = Menu("Host", [box, MenuChoice("Open", True)])
     menu.paste("some text", entered=False)
     assert box.index == 0
     menu.paste(" ", entered=False)
@@ -323,13 +323,13 @@ def test_a_space_ticks_a_box_even_when_it_comes_in_a_burst():
     ],
 )
 def test_the_usual_editing_keys_edit_at_the_table_and_in_a_form(keys, text):
-    stage, field = on_turn(), Field("Name", new_line("say good luck"))
+    stage, field = on_turn(), TextField("Name", new_line("say good luck"))
     stage.type("say good luck")
-    for page in (stage.page, Menu("Name", [field, Choice("Go on", True)])):
+    for page in (stage.page, Menu("Name", [field, MenuChoice("Go on", True)])):
         with set_app(DummyApplication()):
             for key in keys.split():
                 page.press(key)
-    assert (stage.page.keys.line.text, field.line.text, stage.sent) == (text, text, [])
+    assert (stage.page.input.line.text, field.line.text, stage.sent) == (text, text, [])
 
 
 def test_a_line_cannot_be_made_longer_than_its_limit():
@@ -338,14 +338,14 @@ def test_a_line_cannot_be_made_longer_than_its_limit():
     with set_app(DummyApplication()):
         for key in ("c-u", "c-y", "c-y", "b"):
             stage.page.press(key)
-    assert stage.page.keys.line.text == "a" * 500
+    assert stage.page.input.line.text == "a" * 500
 
 
 @pytest.mark.parametrize("burst", ["15", "&(", "  ", "1 5", "xx"])
 def test_keys_that_came_at_once_during_the_deal_are_dropped(burst):
     stage = Stage()
     stage.page.paste(burst, False)
-    assert stage.page.keys.line.text == ""
+    assert stage.page.input.line.text == ""
     stage.deal().type("24", pause=1)
     assert stage.moves == ["flip 2 4"]
 
@@ -359,13 +359,13 @@ def test_keys_that_came_at_once_in_turn_are_offered_and_block_nothing(typed, sen
     stage.page.paste("15", False)
     assert "[Enter] flip 1 5" in stage.screen()
     stage.type(typed)
-    assert (stage.moves, stage.page.keys.line.text) == ([sent], "")
+    assert (stage.moves, stage.page.input.line.text) == ([sent], "")
 
 
 def test_keys_that_were_held_up_until_the_deal_was_over_are_dropped():
     stage = before_flips()
     stage.page.paste("15", False)
-    assert (stage.page.keys.line.text, stage.sent) == ("", [])
+    assert (stage.page.input.line.text, stage.sent) == ("", [])
     assert "[1-6] turn up any two" in stage.screen()
 
 

@@ -21,7 +21,7 @@ from p2pgolf.ui.bridge import on_signals
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, wrap
 from p2pgolf.ui.screen.keyboard import Keyboard
-from p2pgolf.ui.screen.page import Busy, Page
+from p2pgolf.ui.screen.page import BusyPage, Page
 
 Result = TypeVar("Result")
 
@@ -31,14 +31,16 @@ _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _char = lru_cache(maxsize=4096)(Char)
 
 
-class Shell(Window):
+class Display(Window):
+    """The one window of the prompt-toolkit application. It draws the current page."""
+
     def __init__(self) -> None:
         super().__init__()
         self.page: Page[Any] | None = None
         self.leaving = False
         self._canvas = Canvas(0, 0)
         self._title = ""
-        self._fault: BaseException | None = None
+        self._error: BaseException | None = None
         self._keyboard = Keyboard(self._press, self._paste)
         self._app: Application[None] = Application(
             Layout(self),
@@ -49,14 +51,14 @@ class Shell(Window):
             # Only Windows has no signal for a resize. Elsewhere an idle screen sets no timer.
             terminal_size_polling_interval=0.5 if os.name == "nt" else None,
         )
-        self._app.ttimeoutlen = 0.03  # how long Esc waits to be the start of something longer
+        self._app.ttimeoutlen = 0.03  # seconds in which Esc may turn out to begin a key's code
         self._spell = style.spelling(terminal_encoding())
 
     def run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
         """Takes the terminal until `flow` is done, and restores it whatever happens."""
         return asyncio.run(self._run(flow))
 
-    def display(self, page: Page[Any]) -> None:
+    def show(self, page: Page[Any]) -> None:
         self.page = page
         self.redraw()
 
@@ -66,12 +68,12 @@ class Shell(Window):
             return None
         answer: asyncio.Future[Result | None] = asyncio.get_running_loop().create_future()
         page.finish = lambda result: None if answer.done() else answer.set_result(result)
-        self.display(page)
+        self.show(page)
         return await answer
 
     async def wait_for(self, doing: str, job: Awaitable[Result]) -> Result | None:
         """Says what is going on until the job is done. None means that the player gave up."""
-        work, page = asyncio.ensure_future(job), Busy(doing)
+        work, page = asyncio.ensure_future(job), BusyPage(doing)
         work.add_done_callback(lambda _: page.finish(None))
         await self.ask(page)
         return None if work.cancel() else work.result()
@@ -90,7 +92,7 @@ class Shell(Window):
     async def _run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
         asyncio.get_running_loop().set_exception_handler(self._fail)
         with on_signals(self.leave):
-            self._control(_SAVE_TITLE)
+            self._write_control(_SAVE_TITLE)
             screen = asyncio.create_task(
                 self._app.run_async(set_exception_handler=False, handle_sigint=False)
             )
@@ -102,18 +104,18 @@ class Shell(Window):
                 (ended,) = await asyncio.gather(screen, return_exceptions=True)
                 with suppress(OSError):
                     self._app.output.clear_title()
-                    self._control(_RESTORE_TITLE)
-        for fault in (self._fault, ended):
-            # A window that has been closed cannot be read or written, which is no fault.
-            if isinstance(fault, Exception) and not isinstance(fault, OSError | EOFError):
-                raise fault
+                    self._write_control(_RESTORE_TITLE)
+        for error in (self._error, ended):
+            # A window that has been closed cannot be read or written, which is not an error.
+            if isinstance(error, Exception) and not isinstance(error, OSError | EOFError):
+                raise error
         return result
 
     def _fail(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-        self._fault = self._fault or context.get("exception")
+        self._error = self._error or context.get("exception")
         self.leave()
 
-    def _control(self, code: str) -> None:
+    def _write_control(self, code: str) -> None:
         if os.name != "nt":
             self._app.output.write_raw(code)
         self._app.output.flush()
@@ -130,9 +132,9 @@ class Shell(Window):
         width, height = write_position.width, write_position.height
         canvas = self._canvas = Canvas(width, height)
         if self._too_small():
-            _ask_for_room(canvas)
+            _draw_too_small(canvas)
         elif self.page:
-            self.page.draw(canvas, layout.stage(canvas.area))
+            self.page.draw(canvas, layout.page_area(canvas.area))
         for y, row in enumerate(canvas.rows):
             screen.data_buffer[y].update(
                 (x, _char(self._spell(text), look))
@@ -173,7 +175,7 @@ class Shell(Window):
             self._app.renderer.clear()
         elif key == "c-z":
             self._app.suspend_to_background()
-        elif self.page and not self._too_small():  # nobody means a move that they cannot see
+        elif self.page and not self._too_small():  # a move must not be made unseen
             self.page.press(key)
         self.redraw()
 
@@ -193,7 +195,7 @@ class Shell(Window):
         return NotImplemented  # or every movement of the mouse would redraw
 
 
-def _ask_for_room(canvas: Canvas) -> None:
+def _draw_too_small(canvas: Canvas) -> None:
     area = canvas.area
     needed = "{} by {}".format(*layout.SMALLEST_WINDOW)
     text = (

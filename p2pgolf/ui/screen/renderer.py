@@ -18,43 +18,49 @@ from p2pgolf.rules.scoring import (
 )
 from p2pgolf.rules.view import View
 from p2pgolf.ui.screen import panes, style
-from p2pgolf.ui.screen.advice import last_slot
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of
 from p2pgolf.ui.screen.cards import draw_card
-from p2pgolf.ui.screen.game import Game
-from p2pgolf.ui.screen.layout import Layout, Place, arrange
+from p2pgolf.ui.screen.layout import Layout, SeatArea, arrange
+from p2pgolf.ui.screen.state import ScreenState
+from p2pgolf.ui.state import TableState
 
-Spot = int | Literal["stock", "discard"]  # one of our slots, or a pile
+Target = int | Literal["stock", "discard"]  # one of our slots, or a pile
 
 
 @dataclass(frozen=True)
-class Felt:
+class TableRenderer:
+    """Draws one frame of a table that has cards on it."""
+
     canvas: Canvas
-    game: Game
+    screen: ScreenState
     view: View
-    picked: frozenset[Spot] = frozenset()
-    click: Callable[[Spot], object] = lambda spot: None
+    picked: frozenset[Target] = frozenset()
+    click: Callable[[Target], object] = lambda target: None
     face_down: tuple[Grid | None, ...] = ()  # in a replay: the grids, with nothing hidden
+
+    @property
+    def _table(self) -> TableState:
+        return self.screen.table
 
     def draw(self, area: Rect) -> Rect:
         """Draws all but the log, and returns where that goes."""
-        game, seats = self.game, len(self.game.players)
+        table, seats = self._table, len(self._table.players)
         layout = arrange(area, seats)
-        for offset, place in enumerate(layout.places):
-            self._seat(place, ((game.seat or 0) + offset) % seats)
-        if game.ending:
-            panes.draw_ending(self.canvas, layout.centre, game, game.ending)
+        for offset, seat_area in enumerate(layout.seats):
+            self._seat(seat_area, ((table.seat or 0) + offset) % seats)
+        if table.ending:
+            panes.draw_ending(self.canvas, layout.centre, table, table.ending)
         else:
             self._piles(layout)
-        if not (game.ending and layout.crowded):
+        if not (table.ending and layout.crowded):
             room = layout.scorecard
             if room.y == layout.log.y:
                 room = self.canvas.heading(room, "Scorecard")
-            panes.draw_scorecard(self.canvas, room, game, self.view)
+            panes.draw_scorecard(self.canvas, room, table, self.view)
         return layout.log
 
-    def _seat(self, place: Place, seat: int) -> None:
-        canvas, area, grid = self.canvas, place.area, self.view.grids[seat]
+    def _seat(self, seat_area: SeatArea, seat: int) -> None:
+        canvas, area, grid = self.canvas, seat_area.area, self.view.grids[seat]
         self._name(area, seat, grid)
         if grid is None:
             gone = Rect(area.x, area.y + 1, area.width, area.height - 2)
@@ -63,12 +69,12 @@ class Felt:
             canvas.centre(gone, gone.middle(1, 1).y, "has left" if left else "", style.FAINT)
             return
         for slot in SLOTS:
-            self._slot(place.slot(slot), seat, slot, grid)
-        if seat in self.game.unreachable and not self.game.ending:
+            self._slot(seat_area.slot(slot), seat, slot, grid)
+        if seat in self._table.unreachable and not self._table.ending:
             canvas.centre(area, area.bottom - 1, "unreachable", style.ALERT)
             return
         for (_, slot), (top, bottom) in zip(COLUMNS, columns_of(grid), strict=True):
-            under, points = place.slot(slot), column_points(top, bottom, self.view.rules)
+            under, points = seat_area.slot(slot), column_points(top, bottom, self.view.rules)
             if is_pair(top, bottom):
                 text = f"pair {points}" if under.width > 5 else f"={points}" if points else "pair"
                 canvas.centre(under, under.bottom, text, f"{style.GOOD} {style.STRONG}")
@@ -77,26 +83,28 @@ class Felt:
                 canvas.centre(under, under.bottom, str(points), look)
 
     def _name(self, area: Rect, seat: int, grid: Grid | None) -> None:
-        game, view, roomy = self.game, self.view, area.width > 20
-        due = not game.ending and (seat == view.turn or seat in game.awaited)
+        table, view, roomy = self._table, self.view, area.width > 20
+        due = not table.ending and (seat == view.turn or seat in table.awaited)
         mark = "▶ "[: 1 + roomy] if due else " "
-        tag = " (you)" if seat == game.seat else " (out)" if seat == view.out and roomy else ""
+        tag = " (you)" if table.is_ours(seat) else " (out)" if seat == view.out and roomy else ""
         points = ""
         if grid:
-            score = view.scorecard[-1][seat] if game.scored else grid_points(grid, view.rules)
-            short_of_room = width_of(game.players[seat] + tag) > area.width - 9
+            score = (
+                view.scorecard[-1][seat] if table.hole_is_scored else grid_points(grid, view.rules)
+            )
+            short_of_room = width_of(table.players[seat] + tag) > area.width - 9
             points = str(score) if short_of_room else counted(score or 0, "pt")
-        name = fit_name(game.players[seat], area.width - len(mark + tag + points) - 1)
-        look = style.BADGE if due and not game.scored else style.STRONG
+        name = fit_name(table.players[seat], area.width - len(mark + tag + points) - 1)
+        look = style.BADGE if due and not table.hole_is_scored else style.STRONG
         x = self.canvas.write(area.x, area.y, f"{mark}{name}{tag} ", look)
-        # Where grids stand shoulder to shoulder, points at the edge would seem the neighbour's.
+        # Where grids are close together, points at the right edge would seem to be the next seat's.
         self.canvas.write(max(x, area.right - len(points) - 1) if roomy else x, area.y, points)
 
     def _slot(self, at: Rect, seat: int, slot: int, grid: Grid) -> None:
-        ours, card = seat == self.game.seat, grid[slot - 1]
+        ours, card = self._table.is_ours(seat), grid[slot - 1]
         paired = is_pair(*columns_of(grid)[(slot - 1) % len(COLUMNS)])
         edge, edges = self._outline(
-            picked=ours and slot in self.picked, fresh=(seat, slot) in self.game.last_move
+            picked=ours and slot in self.picked, fresh=(seat, slot) == self.screen.last_played
         )
         resting = style.GOOD if paired else style.FAINT if card and not ours else style.PLAIN
         if card is None and self.face_down and (known := self.face_down[seat]):
@@ -107,7 +115,7 @@ class Felt:
             return
         self.canvas.centre(at, at.y, f" {slot} ", style.KEY)
         self.canvas.on_click(at, partial(self.click, slot))
-        if slot == last_slot(self.game):
+        if slot == self._table.last_slot:
             self.canvas.centre(at, at.bottom - 1, "last!", style.ALERT)
 
     def _piles(self, layout: Layout) -> None:
@@ -116,7 +124,7 @@ class Felt:
         canvas.centre(layout.stock, layout.stock.bottom - 1, f" {view.stock} ", style.FAINT)
         self._pile(layout.discard, "discard", view.discard, empty=not view.discard)
         if view.holding:
-            at, ours = layout.drawn, view.turn == self.game.seat
+            at, ours = layout.drawn, self._table.is_ours(view.turn)
             draw_card(canvas, at, view.held, *self._outline(picked=ours, fresh=True))
             label = at.y - 1 if at.y == layout.stock.y else at.bottom
             canvas.centre(at, label, "drawn", style.PICKED if ours else style.LAST_MOVE)
@@ -129,7 +137,7 @@ class Felt:
         if empty:
             self.canvas.box(at, style.FAINT, style.DASHED)
         else:
-            fresh = name == "discard" and self.game.discarded and not self.view.holding
+            fresh = name == "discard" and self.screen.discarded and not self.view.holding
             draw_card(self.canvas, at, top, *self._outline(name in self.picked, fresh))
 
     @staticmethod

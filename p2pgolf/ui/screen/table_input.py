@@ -7,54 +7,65 @@ and `x` act at once, and no command begins with those.
 
 from collections.abc import Callable
 
-from prompt_toolkit.completion import CompleteEvent
-from prompt_toolkit.document import Document
-
 from p2pgolf.node.commands import BadCommand, Command, Word, parse_command
 from p2pgolf.reports.phrases import sentence
+from p2pgolf.rules.decisions import Decision, discards_that_flip
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.rules.scoring import COLUMNS, SLOTS
 from p2pgolf.session.events import Ended
-from p2pgolf.ui.completion import CommandCompleter
+from p2pgolf.ui.completion import starting_with, table_commands
 from p2pgolf.ui.keypad import AMBIGUOUS_DIGITS, as_digit
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
-from p2pgolf.ui.screen.felt import Spot
-from p2pgolf.ui.screen.game import Game, Line
+from p2pgolf.ui.screen.renderer import Target
+from p2pgolf.ui.screen.state import Line, ScreenState
 
-_DIGITS = frozenset("123456")
-_SINGLE_KEYS = _DIGITS | frozenset(" +xX")  # these act at once on an empty line
-_HABIT = 2.0  # seconds in which an Enter is taken as the end of a command that has been sent
-_STRAY = 0.4  # seconds in which a key is taken as more of one that was pressed out of turn
-_ARROWS = {"left": -1, "right": 1, "up": -3, "down": 3}
+_SLOT_KEYS = frozenset(map(str, SLOTS))
+_SEAT_KEYS = frozenset(str(seat + 1) for seat in range(MAX_SEATS))  # in the waiting room
+_SINGLE_KEYS = _SLOT_KEYS | _SEAT_KEYS | frozenset(" +xX")  # these act at once on an empty line
+# People press Enter after a key that needed none. It is ignored for this many seconds.
+_SPARE_ENTER_SECONDS = 2.0
+# A key that follows an ignored one within this many seconds is taken as its repeat.
+_REPEAT_SECONDS = 0.4
+_ARROWS = {"left": -1, "right": 1, "up": -len(COLUMNS), "down": len(COLUMNS)}
+_SLOT_VERBS = {
+    Decision.FLIP: "flip",
+    Decision.DRAW_OR_TAKE: "take",
+    Decision.PLACE_OR_DISCARD: "place",
+}
 
 
-class Keys:
+class TableInput:
+    """Turns keys, pastes and clicks into commands, and holds the command line and the cursor."""
+
     def __init__(
         self,
-        game: Game,
+        screen: ScreenState,
         send: Callable[[Command], object],
         clock: Callable[[], float],
     ) -> None:
-        self.game, self.line = game, new_line()
+        self._screen, self._table, self.line = screen, screen.table, new_line()
         self._send, self._clock = send, clock
-        self._completer = CommandCompleter(game.words)
         self._cursor: int | None = None  # the slot that Enter would play
-        self._begun_in_turn = False
+        self._begun_in_turn = False  # the line's first key was pressed while our move was due
         self._provisional = False  # the line holds single keys that came at once
         self._azerty = False  # a key has shown that the keyboard has this layout
-        self._habit_until = self._stray_until = self._late_until = 0.0
+        self._ignore_enter_until = 0.0
+        self._ignore_keys_until = 0.0
+        self._late_until = 0.0  # until then, a burst of keys was pressed before our turn
 
     @property
-    def picked(self) -> frozenset[Spot]:
+    def picked(self) -> frozenset[Target]:
         """What to show as chosen."""
-        if not self.game.legal:
-            return frozenset(self.game.flipping)
-        spots: set[Spot | None] = {self._cursor, *self.game.flipping}
+        if not self._table.legal:
+            return frozenset(self._screen.flipping)
+        targets: set[Target | None] = {self._cursor, *self._screen.flipping}
         if self._half_made() or isinstance(self.aimed, Take | Discard):
-            spots.add("discard")
+            targets.add("discard")
         if isinstance(self.aimed, Draw):
-            spots.add("stock")
-        return frozenset(spot for spot in spots if spot)
+            targets.add("stock")
+        return frozenset(target for target in targets if target)
 
     @property
     def aimed(self) -> Move | None:
@@ -65,42 +76,44 @@ class Keys:
             command = self._typed() if self.line.text else self._on_slot(self._cursor)
         except BadCommand:
             return None
-        return command if isinstance(command, Move) and command in self.game.legal else None
+        return command if isinstance(command, Move) and command in self._table.legal else None
 
     @property
     def completion(self) -> str:
         """The line that Tab would make."""
-        typed = self.line.text
-        offered = self._completer.get_completions(Document(typed), CompleteEvent())
-        return next((each.text for each in offered), "") if typed.strip() else ""
+        typed = self.line.text.lstrip()
+        offered = starting_with(typed, table_commands(self._table, typed))
+        return offered[0] if typed and offered else ""
 
     def begin_turn(self) -> None:
-        """Keys that come all at once just after this were held up, and pressed before it."""
-        self._late_until = self._clock() + _STRAY
+        """Notes that our turn has begun. A burst of keys just after it was pressed too early."""
+        self._late_until = self._clock() + _REPEAT_SECONDS
 
     def press(self, key: str) -> bool:
         """Returns whether the key meant something here."""
         if key != "enter":
-            self._habit_until = 0.0
+            self._ignore_enter_until = 0.0
         if key == "escape":
             return self._cancel()
         if self._provisional and len(key) == 1:
             self._set_line("")
         if self.line.text:
             self._type(key)
-        elif key == "enter" and not self._cursor and self._clock() < self._habit_until:
+        elif key == "enter" and not self._cursor and self._clock() < self._ignore_enter_until:
             # An Enter that is held down stays ignored until it is let go.
-            self._habit_until = max(self._habit_until, self._clock() + _STRAY)
+            self._ignore_enter_until = max(
+                self._ignore_enter_until, self._clock() + _REPEAT_SECONDS
+            )
         elif key in _ARROWS:
             self._move_cursor(_ARROWS[key])
         elif key == "enter" or as_digit(key) in _SINGLE_KEYS:
             self._azerty |= key in ("&", "é")
-            self._single(key.lower())
-        elif key == "!" and self.game.to_drop is not None:
-            self._set_line(f"drop {self.game.players[self.game.to_drop]}")
-            self.game.note = Line("Enter casts your vote; Esc waits a little longer.", style.TIP)
+            self._single_key(key.lower())
+        elif key == "!" and self._table.to_drop is not None:
+            self._set_line(f"drop {self._table.players[self._table.to_drop]}")
+            self._screen.note = Line("Enter casts your vote; Esc waits a little longer.", style.TIP)
         elif len(key) == 1 and key != "?":
-            self._begun_in_turn = bool(self.game.legal)
+            self._begun_in_turn = bool(self._table.legal)
             insert_text(self.line, key)
         elif key in ("c-y", "c-_"):  # the editing keys that bring text back
             self._begun_in_turn = False
@@ -117,7 +130,7 @@ class Keys:
         insert_text(self.line, text.strip("\r\n").replace("\r\n", " "))
         keys = "".join(map(as_digit, self.line.text))
         if was_empty and keys and _SINGLE_KEYS.issuperset(keys):
-            self._offer(keys, late=not entered and self._clock() < self._late_until)
+            self._handle_burst(keys, late=not entered and self._clock() < self._late_until)
         if not self.line.text:
             return
         if entered:
@@ -125,15 +138,14 @@ class Keys:
         elif "\n" in text or "\r" in text:
             self._refuse("Pasted, and not played. Enter sends the line; Esc clears it.")
 
-    def click(self, spot: Spot) -> None:
-        legal = self.game.legal
-        if not legal:
+    def click(self, target: Target) -> None:
+        if not self._table.legal:
             self._out_of_turn()
-        elif isinstance(spot, int):
-            self._slot(spot, sure=spot == self._cursor)
-        elif spot == "stock":
+        elif isinstance(target, int):
+            self._slot(target, sure=target == self._cursor)
+        elif target == "stock":
             self.play(Draw())
-        elif Draw() in legal:
+        elif self._table.decision is Decision.DRAW_OR_TAKE:
             self._begin("t")
         else:
             self._discard()
@@ -141,14 +153,14 @@ class Keys:
     def play(self, command: Command) -> None:
         if self.aimed == command or self._half_made() or self._provisional:
             self._set_line("")
-        self._cursor, self._habit_until = None, self._clock() + _HABIT
+        self._cursor, self._ignore_enter_until = None, self._clock() + _SPARE_ENTER_SECONDS
         self._send(command)
 
     def _set_line(self, text: str) -> None:
         self._provisional = False
         replace_text(self.line, text)
 
-    def _offer(self, keys: str, late: bool) -> None:
+    def _handle_burst(self, keys: str, late: bool) -> None:
         """Handles single keys that came at once, as they do while the computer is busy.
 
         They may have been pasted, so they are not played. If they were pressed in turn and make a
@@ -160,7 +172,7 @@ class Keys:
             self._provisional = True
             return
         self._set_line("")
-        if self.game.playing and not self.game.legal and not self.game.scored:
+        if self._table.playing and not self._table.legal and not self._table.hole_is_scored:
             self._out_of_turn()
         else:
             self._refuse("Several keys came at once, so none was played.")
@@ -170,7 +182,7 @@ class Keys:
             self._enter()
         elif key == "tab":
             self._set_line(self.completion or self.line.text)
-        elif as_digit(key) in _DIGITS and self._half_made():
+        elif as_digit(key) in _SLOT_KEYS and self._half_made():
             self._slot(int(as_digit(key)), sure=True)
         else:
             before = self.line.text
@@ -184,79 +196,84 @@ class Keys:
             self._refuse(f"{sentence(str(error))} To chat, begin with say; ? lists the rest.")
             command = None
         self._set_line("")
-        self._habit_until = self._clock() + _HABIT
+        self._ignore_enter_until = self._clock() + _SPARE_ENTER_SECONDS
         if command is not None:
             self.play(command)
 
     def _typed(self) -> Command | None:
         text = self.line.text.strip().removeprefix("/")
-        legal = self.game.legal
-        if text[:1] in _DIGITS and legal:
+        if text[:1] in _SLOT_KEYS and (decision := self._table.decision):
             # Bare slots belong to whichever move is due.
-            text = f"{str(legal[1]).split()[0]} {text}"
+            text = f"{_SLOT_VERBS[decision]} {text}"
         return parse_command(text)
 
-    def _single(self, key: str) -> None:
-        game = self.game
-        if key == "enter" and self._cursor and game.legal:
+    def _single_key(self, key: str) -> None:
+        table = self._table
+        if key == "enter" and self._cursor and table.legal:
             self._slot(self._cursor, sure=True)
-        elif self._clock() < self._stray_until:
-            self._stray_until = self._clock() + _STRAY
-        elif game.view is None:
-            self._set_up(as_digit(key))
-        elif key in ("enter", " ") and game.may_move_on:
+        elif self._clock() < self._ignore_keys_until:
+            self._ignore_keys_until = self._clock() + _REPEAT_SECONDS
+        elif table.view is None:
+            self._in_waiting_room(as_digit(key))
+        elif key in ("enter", " ") and table.may_move_on:
             self.play(Word.NEXT)
-        elif key == " " and isinstance(game.ending, Ended):
+        elif key == " " and isinstance(table.ending, Ended):
             self.play(Word.AGAIN)
         elif key in ("enter", "+"):
             pass
-        elif not game.legal:
+        elif not table.legal:
             self._out_of_turn()
         else:
             self._in_turn(key)
 
     def _in_turn(self, key: str) -> None:
         if key == " ":
-            if Draw() in self.game.legal:
+            if self._table.decision is Decision.DRAW_OR_TAKE:
                 self.play(Draw())
         elif key == "x":
             self._discard()
-        elif key in AMBIGUOUS_DIGITS and not self._azerty and Discard() in self.game.legal:
+        elif as_digit(key) not in _SLOT_KEYS:
+            pass  # the number of a seat, if there are more seats than slots
+        elif key in AMBIGUOUS_DIGITS and not self._azerty and Discard() in self._table.legal:
             self._cursor = int(as_digit(key))  # a slip must not place the card
         else:
             self._slot(int(as_digit(key)), sure=False)
 
-    def _set_up(self, key: str) -> None:
-        players = self.game.players
-        if self.game.seat != 0 or self.game.code:
+    def _in_waiting_room(self, key: str) -> None:
+        players = self._table.players
+        if not self._table.hosting or self._table.started:
             return
         if key in (" ", "+"):
             self.play(Word.BOT if key == "+" else Word.START)
-        elif key in _DIGITS and 1 < int(key) <= len(players):
+        elif key in _SEAT_KEYS and 1 < int(key) <= len(players):
             self._set_line(f"kick {players[int(key) - 1]}")
-            self.game.note = Line("Enter removes this player; Esc keeps them.", style.TIP)
+            self._screen.note = Line("Enter removes this player; Esc keeps them.", style.TIP)
 
     def _slot(self, slot: int, sure: bool) -> None:
-        """Taking needs a second word, or one stray digit could throw a turn away."""
+        """Plays a slot. Taking needs a second key, or one stray digit could waste a turn."""
         if self._half_made():
-            self.play(Take(slot) if Draw() in self.game.legal else Discard(slot))
-        elif isinstance(self.game.legal[0], Flip):
-            self.game.flipping = tuple(sorted({slot}.symmetric_difference(self.game.flipping)))
-            match self.game.flipping:
+            self.play(
+                Take(slot) if self._table.decision is Decision.DRAW_OR_TAKE else Discard(slot)
+            )
+        elif self._table.decision is Decision.FLIP:
+            self._screen.flipping = tuple(
+                sorted({slot}.symmetric_difference(self._screen.flipping))
+            )
+            match self._screen.flipping:
                 case (first, second):
                     self.play(Flip((first, second)))
-        elif Draw() in self.game.legal and not sure:
+        elif self._table.decision is Decision.DRAW_OR_TAKE and not sure:
             self._cursor = slot
         elif move := self._on_slot(slot):
             self.play(move)
 
     def _on_slot(self, slot: int | None) -> Move | None:
         moves = (Take(slot), Place(slot)) if slot else ()
-        return next((move for move in moves if move in self.game.legal), None)
+        return next((move for move in moves if move in self._table.legal), None)
 
     def _discard(self) -> None:
-        may_flip = any(isinstance(move, Discard) and move.slot for move in self.game.legal)
-        if may_flip and not self._half_made():
+        view = self._table.view
+        if view and discards_that_flip(view) and not self._half_made():
             self._begin("x")
         else:
             self.play(Discard())
@@ -268,24 +285,24 @@ class Keys:
     def _half_made(self) -> bool:
         """Whether the line is a `t` or an `x`, typed in this turn, that a slot will complete."""
         wanted = {"t": Draw(), "x": Discard()}.get(self.line.text.lower())
-        return self._begun_in_turn and wanted in self.game.legal
+        return self._begun_in_turn and wanted in self._table.legal
 
     def _move_cursor(self, step: int) -> None:
-        if self.game.legal:
-            self._cursor = (self._cursor - 1 + step) % 6 + 1 if self._cursor else 1
+        if self._table.legal:
+            self._cursor = (self._cursor - 1 + step) % len(SLOTS) + 1 if self._cursor else 1
 
     def _cancel(self) -> bool:
         pending = bool(self.line.text or self._cursor)
         self._set_line("")
         self._cursor = None
-        if self.game.legal and self.game.flipping:
-            pending, self.game.flipping = True, ()
+        if self._table.legal and self._screen.flipping:
+            pending, self._screen.flipping = True, ()
         return pending
 
     def _out_of_turn(self) -> None:
-        if self.game.playing and not self.game.scored:
-            self._stray_until = self._clock() + _STRAY
+        if self._table.playing and not self._table.hole_is_scored:
+            self._ignore_keys_until = self._clock() + _REPEAT_SECONDS
             self._refuse("It is not your move yet.")
 
     def _refuse(self, text: str) -> None:
-        self.game.note = Line(text, style.ALERT)
+        self._screen.note = Line(text, style.ALERT)

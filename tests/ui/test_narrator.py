@@ -7,17 +7,25 @@ from p2pgolf.rules import events as game
 from p2pgolf.rules.house import parse_rules
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
-from p2pgolf.ui.words import Narrator, address_of, describe_table
+from p2pgolf.ui.completion import table_commands
+from p2pgolf.ui.narrator import Narrator, address_of, describe_table
+from p2pgolf.ui.state import TableState
 from tests.rules.dealing import Game, cards
 
 ACE, KING = cards("AS KH")
 
 
-def narrator_of(played=None, seat=0):
-    narrator, rules = Narrator(), played.match.rules if played else frozenset()
+def table_of(played=None, seat=0):
+    table, rules = TableState(), played.match.rules if played else frozenset()
     start = protocol.Started("id", "code", seat, ("Ann", "Bob", "Cy"), 9, rules, ())
-    narrator.hear(Update(start, played and played.view(seat)))
-    return narrator
+    table.apply(Update(start, played and played.view(seat)))
+    if table.view and table.view.legal:
+        table.apply(Update(protocol.Asked(seat)))
+    return table
+
+
+def narrator_of(played=None, seat=0):
+    return Narrator(table_of(played, seat))
 
 
 @pytest.mark.parametrize(
@@ -50,17 +58,19 @@ def narrator_of(played=None, seat=0):
     ],
 )
 def test_an_event_is_one_sentence(event, said):
-    assert narrator_of().hear(Update(event)) == [said]
+    assert narrator_of().describe(event) == [said]
 
 
 def test_drop_is_offered_only_when_it_can_succeed():
-    offers = [narrator_of().hear(Update(protocol.Overdue((1,), can)))[0] for can in (True, False)]
+    offers = [narrator_of().describe(protocol.Overdue((1,), can))[0] for can in (True, False)]
     assert ["drop Bob" in offer for offer in offers] == [True, False]
-    assert narrator_of().hear(Update(protocol.Overdue((), False))) == []
+    assert narrator_of().describe(protocol.Overdue((), False)) == []
 
 
 def test_a_seat_can_be_missed_before_it_has_a_name():
-    assert Narrator().hear(Update(protocol.Unreachable((1,))))[0].startswith("Seat 1 cannot")
+    assert (
+        Narrator(TableState()).describe(protocol.Unreachable((1,)))[0].startswith("Seat 1 cannot")
+    )
 
 
 def test_look_reads_a_grid_by_column_the_piles_and_the_turn():
@@ -86,7 +96,7 @@ def test_scores_put_the_leader_first_and_explain_a_penalty():
     played.deal("KC KD AC KH KS AD", "QC JC", stock="2C 3C 4C 5C 6C 7C 8C").flip_all()
     played.withdraw(2).go_out(1)
     narrator = narrator_of(played)
-    assert narrator.hear(Update(played.last(game.Scored)))[1:] == [
+    assert narrator.describe(played.last(game.Scored))[1:] == [
         "You scored 0, for a total of 0.",
         "Bob scored 46, with 10 for going out when beaten, for a total of 46.",
     ]
@@ -98,16 +108,16 @@ def test_scores_put_the_leader_first_and_explain_a_penalty():
 
 
 def test_a_rematch_forgets_the_last_game():
-    narrator = narrator_of(Game(seats=3).deal())
-    narrator.hear(Update(Seated(("Ann",), (), 0)))
-    assert narrator.look() == ["The game has not started."]
+    table = table_of(Game(seats=3).deal())
+    table.apply(Update(Seated(("Ann",), (), 0)))
+    assert Narrator(table).look() == ["The game has not started."]
 
 
 def test_only_legal_moves_are_completed():
-    narrator = narrator_of(Game(seats=3).deal().flip_all(), seat=1)
-    assert {"draw", "take ", "look "} <= set(narrator.commands(""))
-    assert not {"flip ", "place ", "discard"} & set(narrator.commands(""))
-    assert {"take 6", "look Cy"} <= set(narrator.commands("take "))
+    table = table_of(Game(seats=3).deal().flip_all(), seat=1)
+    assert {"draw", "take ", "look "} <= set(table_commands(table, ""))
+    assert not {"flip ", "place ", "discard"} & set(table_commands(table, ""))
+    assert {"take 6", "look Cy"} <= set(table_commands(table, "take "))
 
 
 def test_a_table_is_described_with_all_that_a_guest_agrees_to():

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterable
 
-from p2pgolf.node.commands import COMMANDS, BadCommand, seat_named
+from p2pgolf.node.commands import BadCommand, seat_named
 from p2pgolf.node.events import Abandoned, CaughtUp, Hinted, Notice, Rejected, Seated, TableInfo
 from p2pgolf.reports.phrases import counted, listed, sentence, spoken
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
+from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.house import PRINTED, rule_names
 from p2pgolf.rules.limits import TURN_LIMIT
-from p2pgolf.rules.moves import VERBS, Discard, Draw, Flip
-from p2pgolf.rules.scoring import COLUMNS, OUT_PENALTY, Grid, grid_points, is_pair
+from p2pgolf.rules.scoring import COLUMNS, Grid, columns_of, grid_points, is_pair
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
-from p2pgolf.session.events import Update
 from p2pgolf.ui.howto import house_rules
+from p2pgolf.ui.state import Situation, TableState
 
 NO_CHAT_YET = "Sorry, that was not sent: chat opens when the game starts."
 _SHUFFLES = {
@@ -40,121 +40,121 @@ def describe_table(table: TableInfo) -> str:
 
 
 def address_of(table: TableInfo) -> str:
-    """What to give `join`."""
+    """The table's address and port, as `join` takes them."""
     host = table.addresses[0] if table.addresses else "localhost"
     return f"[{host}]:{table.port}" if ":" in host else f"{host}:{table.port}"
 
 
 class Narrator:
-    """Hears every update, and so knows who is who and how the table stands."""
+    """Words events, and answers questions, about the table that `table` describes."""
 
-    def __init__(self, card: Callable[[Card], str] = spoken) -> None:
-        self.card = card
-        self.players: tuple[str, ...] = ()
-        self.seat: int | None = None
-        self.rules = PRINTED
-        self.view: View | None = None
-        self.over = False
+    def __init__(self, table: TableState, card: Callable[[Card], str] = spoken) -> None:
+        self._table, self._card = table, card
+        self._rules_told = PRINTED
 
-    def hear(self, update: Update) -> list[str]:
-        """The sentences that tell of this event; none, if it needs no telling."""
-        event, rules_told = update.event, self.rules
-        if isinstance(event, Seated | protocol.Started):
-            self.players, self.seat, self.view, self.over = event.players, event.seat, None, False
-        if isinstance(event, TableInfo | protocol.Started):
-            self.rules = event.rules
-        self.view = update.view or self.view
-        self.over |= isinstance(event, protocol.Ended | protocol.Cheated | Abandoned)
+    def describe(self, event: game.Event) -> list[str]:
+        """The sentences for an event that the table has taken in. Some events need none."""
         match event:
-            case TableInfo():
-                return [f"Table {describe_table(event)}.", *house_rules(event.rules)]
-            case protocol.Started(code=code, holes=holes):
-                begins = f"{listed(self.players)} play {counted(holes, 'hole')}."
-                return [begins, *house_rules(self.rules - rules_told), f"The table code is {code}."]
+            case TableInfo(rules=rules):
+                self._rules_told = rules
+                return [f"Table {describe_table(event)}.", *house_rules(rules)]
+            case protocol.Started(code=code, players=players, holes=holes, rules=rules):
+                untold, self._rules_told = rules - self._rules_told, rules
+                begins = f"{listed(players)} play {counted(holes, 'hole')}."
+                return [begins, *house_rules(untold), f"The table code is {code}."]
             case game.Scored():
                 return self._scored(event)
             case protocol.Ended():
-                return [self._won(event), *_kept(event.record)]
+                return [self._won(event), *_record_lines(event.record)]
             case Abandoned(record):
-                return ["You abandoned the game. Its scored holes are kept.", *_kept(record)]
+                return [
+                    "You abandoned the game. Its scored holes are kept.",
+                    *_record_lines(record),
+                ]
             case protocol.Cheated(seat, reason, _, record):
                 caught = f"{self.player(seat)} cheated: their program {reason}. Nobody wins."
-                return [caught, *_kept(record)]
+                return [caught, *_record_lines(record)]
         line = self._of_cards(event) or self._of_people(event) or self._of_this_copy(event)
         return [line] if line else []
 
+    def describe_in_full(self, event: game.Event) -> list[str]:
+        """Like `describe`, but also reads out a scored hole's grids, for a view that draws none."""
+        lines = self.describe(event)
+        if isinstance(event, game.Scored):
+            lines[1:1] = self._final_grids(event)
+        return lines
+
     def name(self, seat: int) -> str:
-        return "You" if seat == self.seat else self.player(seat)
+        """The seat as it is named at the start of a sentence."""
+        return "You" if self._table.is_ours(seat) else self.player(seat)
 
     def player(self, seat: int) -> str:
-        """A seat can fall silent before the table, which names it, has been signed."""
-        return self.players[seat] if seat < len(self.players) else f"Seat {seat}"
+        """The seat's name, or its number if it is missed before the table has been signed."""
+        players = self._table.players
+        return players[seat] if seat < len(players) else f"Seat {seat}"
 
     def names(self, seats: Iterable[int]) -> str:
         """The seats as they are named in the middle of a sentence."""
-        return listed("you" if seat == self.seat else self.player(seat) for seat in seats)
+        return listed("you" if self._table.is_ours(seat) else self.player(seat) for seat in seats)
 
     def now(self) -> str:
-        """What we can do, or else whom the table is waiting for."""
-        view = self.view
-        if self.over:
-            return "The game is over."
-        if view is None:
-            return "The game has not started."
-        if view.legal:
-            return self._choices(view)
-        if view.turn is not None and view.turn != self.seat:
-            return f"It is {self.players[view.turn]}'s turn."
+        """What we can do, or else what the table is waiting for."""
+        table, view = self._table, self._table.view
+        match table.situation:
+            case Situation.GAME_OVER | Situation.AWAITING_REMATCH:
+                return "The game is over."
+            case Situation.NOT_STARTED:
+                return "The game has not started."
+        assert view is not None
+        if table.decision:
+            return self._choices(table.decision, view)
+        # Our own seat has legal moves that we are not asked for when a bot plays it.
+        if view.turn is not None and (view.legal or not table.is_ours(view.turn)):
+            return f"It is {self.player(view.turn)}'s turn."
         if view.hole == len(view.scorecard):
             return f"Hole {view.hole + 1} is next."
         return "Waiting for the cards to be turned up."
 
-    def commands(self, typed: str) -> list[str]:
-        """What `typed` might grow into. No move is offered unless it is legal now."""
-        moves = [str(move) for move in self.view.legal] if self.view else []
-        if " " in typed:
-            verbs = ("look", "kick", "drop")
-            return moves + [f"{verb} {name}" for verb in verbs for name in self.players]
-        not_due = set(VERBS.values()) - {move.split()[0] for move in moves}
-        return [word + " " * bool(more) for word, more, _ in COMMANDS if word not in not_due]
-
     def look(self, name: str = "") -> list[str]:
         """A grid by column (ours, or every one for a watcher), the piles and whose turn it is."""
-        view = self.view
+        view = self._table.view
         if view is None or not view.hole:
             return [self.now()]
         try:
-            seats = self._called(name, view)
+            seats = self._seats_to_read(name, view)
         except BadCommand as error:
             return [sentence(str(error))]
         return [*(line for seat in seats for line in self.grid(seat)), self.piles(), self.now()]
 
     def grid(self, seat: int) -> list[str]:
-        assert self.view is not None
-        cards = self.view.grids[seat]
+        """The seat's cards, a column to a sentence."""
+        view = self._table.view
+        assert view is not None
+        cards = view.grids[seat]
         if cards is None:
             return [f"{self.name(seat)} left the game."]
-        owner = "Your" if seat == self.seat else f"{self.players[seat]}'s"
-        points = counted(grid_points(cards, self.rules), "point")
+        owner = "Your" if self._table.is_ours(seat) else f"{self.player(seat)}'s"
+        points = counted(grid_points(cards, view.rules), "point")
         columns = (self._column(cards, *slots) for slots in COLUMNS)
         return [f"{owner} grid shows {points}, with {cards.count(None)} face down.", *columns]
 
     def piles(self) -> str:
-        view = self.view
+        """The discard, the stock and any drawn card."""
+        view = self._table.view
         assert view is not None
         top = (
-            f"The discard is {self.card(view.discard)}" if view.discard else "No card is discarded"
+            f"The discard is {self._card(view.discard)}" if view.discard else "No card is discarded"
         )
         piles = f"{top}, and the stock has {counted(view.stock, 'card')}."
         if view.held:
-            return f"{piles} You hold {self.card(view.held)}."
+            return f"{piles} You hold {self._card(view.held)}."
         if view.holding and view.turn is not None:
             return f"{piles} {self.name(view.turn)} holds a drawn card."
         return piles
 
     def scores(self) -> list[str]:
         """The scorecard, with the leader first."""
-        view = self.view
+        view = self._table.view
         if view is None or not view.scorecard:
             return ["No hole has been scored yet."]
         lines = [f"Scores after {len(view.scorecard)} of {counted(view.holes, 'hole')}:"]
@@ -165,7 +165,7 @@ class Narrator:
         return [*lines, *(f"{self.name(seat)} left the game." for seat in gone)]
 
     def _of_cards(self, event: game.Event) -> str | None:
-        card = self.card
+        card, view = self._card, self._table.view
         match event:
             case game.Dealt(hole, dealer, discard):
                 return f"Hole {hole}: {self.names([dealer])} dealt; the discard is {card(discard)}."
@@ -183,7 +183,7 @@ class Narrator:
             case game.Discarded(seat, thrown):
                 return f"{self.name(seat)} discarded {card(thrown)}."
             case game.WentOut(seat):
-                last = self.view is not None and self.view.turn is not None
+                last = view is not None and view.turn is not None
                 return f"{self.name(seat)} went out{'; the others have one last turn' * last}."
             case protocol.Shuffling(purpose=purpose, done=True):
                 return f"{_SHUFFLES[purpose]}, and every proof has passed."
@@ -204,7 +204,8 @@ class Narrator:
             case game.Withdrew(seat):
                 return f"The table dropped {self.names([seat])} for not answering."
             case protocol.FinishAsked(seat, missing):
-                in_play = self.view and self.view.hole > len(self.view.scorecard)
+                view = self._table.view
+                in_play = view and view.hole > len(view.scorecard)
                 agreed = "all agree, so this hole is the last" if in_play else "all agree"
                 needs = f"that needs {self.names(missing)} too" if missing else agreed
                 return f"{self.name(seat)} asked to finish early; {needs}."
@@ -213,13 +214,7 @@ class Narrator:
             case protocol.Unreachable(seats):
                 return f"{self.names(seats)} cannot be reached; still trying."
             case protocol.Overdue(seats, droppable) if seats:
-                advice = (
-                    f"type drop {self.player(seats[0])} to vote to play on without them"
-                    if droppable and self.seat is not None
-                    else "wait, type quit and come back later, or type abandon to give the game up"
-                    if self.seat is not None
-                    else "wait, or type quit"
-                )
+                advice = self._overdue_advice(seats[0], droppable)
                 return f"The table has waited too long for {self.names(seats)}: {advice}."
             case protocol.Warned(by):
                 return (
@@ -229,6 +224,13 @@ class Narrator:
                 tally = f"{votes} of the {counted(needed, 'vote')} needed"
                 return f"{self.name(by)} voted to drop {self.names([against])}: {tally}."
         return None
+
+    def _overdue_advice(self, seat: int, droppable: bool) -> str:
+        if self._table.watching:
+            return "wait, or type quit"
+        if droppable:
+            return f"type drop {self.player(seat)} to vote to play on without them"
+        return "wait, type quit and come back later, or type abandon to give the game up"
 
     def _of_this_copy(self, event: game.Event) -> str | None:
         match event:
@@ -246,10 +248,22 @@ class Narrator:
         limit = f", as everyone has had {TURN_LIMIT} turns" if scored.out is None else ""
         lines = [f"Hole {scored.hole} is over{limit}."]
         for total, seat in _ranked(scored.totals):
-            score, grid = scored.scores[seat], scored.grids[seat] or ()
-            fined = score != grid_points(grid, self.rules)
-            penalty = f", with {OUT_PENALTY} for going out when beaten" if fined else ""
-            lines.append(f"{self.name(seat)} scored {score}{penalty}, for a total of {total}.")
+            score, parts = scored.scores[seat], scored.breakdowns[seat]
+            penalty = parts.penalty if parts else 0
+            why = f", with {penalty} for going out when beaten" if penalty else ""
+            lines.append(f"{self.name(seat)} scored {score}{why}, for a total of {total}.")
+        return lines
+
+    def _final_grids(self, scored: game.Scored) -> list[str]:
+        lines = []
+        for seat, (grid, parts) in enumerate(zip(scored.grids, scored.breakdowns, strict=True)):
+            if grid and parts:
+                columns = (
+                    f"{upper.spoken} over {lower.spoken}, {'a pair, ' * is_pair(upper, lower)}{n}"
+                    for (upper, lower), n in zip(columns_of(grid), parts.columns, strict=True)
+                    if upper and lower
+                )
+                lines.append(f"{self.name(seat)} had {'; '.join(columns)}.")
         return lines
 
     def _won(self, ended: protocol.Ended) -> str:
@@ -261,36 +275,36 @@ class Narrator:
         won = "won" if len(ended.winners) == 1 else "shared the win"
         return f"The game is over: {self.names(ended.winners)} {won} with {total}."
 
-    def _choices(self, view: View) -> str:
-        if isinstance(view.legal[0], Flip):
-            return "Turn up two cards: type flip and two slots, like flip 1 4."
-        if Draw() in view.legal:
-            choices = "Your turn: type draw, or take and a slot."
-        elif any(isinstance(move, Discard) and move.slot for move in view.legal):
-            choices = "Type place and a slot, or discard, or discard and a slot to turn up."
-        else:
-            choices = "Type place and a slot, or discard."
-        for move in view.legal:
-            if view.goes_out(move):
-                ends = "end the hole" if view.ends_hole(move) else "take you out"
-                return f"{choices} Slot {view.grid.index(None) + 1} would {ends}."
+    def _choices(self, decision: Decision, view: View) -> str:
+        match decision:
+            case Decision.FLIP:
+                return "Turn up two cards: type flip and two slots, like flip 1 4."
+            case Decision.DRAW_OR_TAKE:
+                choices = "Your turn: type draw, or take and a slot."
+            case Decision.PLACE_OR_DISCARD if discards_that_flip(view):
+                choices = "Type place and a slot, or discard, or discard and a slot to turn up."
+            case Decision.PLACE_OR_DISCARD:
+                choices = "Type place and a slot, or discard."
+        if slot := self._table.last_slot:
+            effect = "end the hole" if self._table.may_end_hole else "take you out"
+            return f"{choices} Slot {slot} would {effect}."
         return choices
 
     def _column(self, grid: Grid, *slots: int) -> str:
         cards = [grid[slot - 1] for slot in slots]
-        top, bottom = (self.card(card) if card else "face down" for card in cards)
+        top, bottom = (self._card(card) if card else "face down" for card in cards)
         pair = ": a pair" if is_pair(*cards) else ""
         return f"Slot {slots[0]} is {top}, over slot {slots[1]}, {bottom}{pair}."
 
-    def _called(self, name: str, view: View) -> Iterable[int]:
+    def _seats_to_read(self, name: str, view: View) -> Iterable[int]:
         if name:
-            return [seat_named(name, self.players)]
-        return view.playing if self.seat is None else [self.seat]
+            return [seat_named(name, self._table.players)]
+        return view.playing if self._table.seat is None else [self._table.seat]
 
 
 def _ranked(totals: Iterable[int | None]) -> list[tuple[int, int]]:
     return sorted((total, seat) for seat, total in enumerate(totals) if total is not None)
 
 
-def _kept(record: str) -> list[str]:
+def _record_lines(record: str) -> list[str]:
     return [f"The record is in {record}"] if record else []

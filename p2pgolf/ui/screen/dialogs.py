@@ -1,4 +1,4 @@
-"""Pages that lie over the table: the help, the whole scorecard and the ways to leave."""
+"""Pages that cover the table: the help, the whole scorecard and the ways to leave."""
 
 from functools import partial
 
@@ -9,15 +9,16 @@ from p2pgolf.ui import howto
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
-from p2pgolf.ui.screen.game import Game, Line
-from p2pgolf.ui.screen.menu import STEPS, Choice, Menu
+from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 from p2pgolf.ui.screen.panes import draw_scorecard
+from p2pgolf.ui.screen.state import Line
+from p2pgolf.ui.state import TableState
 
 _KEYS = (
-    ("1-6", "turn up a card to begin a hole; place the card you drew"),
+    (howto.SLOT_RANGE, "turn up a card to begin a hole; place the card you drew"),
     ("Space", "draw from the stock; go on to the next hole"),
-    ("t, then 1-6", "take the top discard into a slot"),
+    (f"t, then {howto.SLOT_RANGE}", "take the top discard into a slot"),
     ("x", "discard the card you drew"),
     ("arrows, Enter", "point at a slot, and play it"),
     ("mouse", "click a pile, a card or anything in [brackets]"),
@@ -30,7 +31,9 @@ _SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3, "pageup": -12, 
 _TABS = ("Keys", "Rules", "Commands")
 
 
-class Help(Page[None]):
+class HelpDialog(Page[None]):
+    """The keys, the rules and the commands, each on a tab."""
+
     def __init__(self, rules: Rules, tab: str = "Keys", alone: bool = False) -> None:
         super().__init__()
         self.rules, self.tab, self.alone, self.top = rules, _TABS.index(tab), alone, 0
@@ -69,8 +72,9 @@ class Help(Page[None]):
 
     def _summary(self) -> list[str]:
         aim = (
-            "The lowest score wins. On each turn you may swap one of your six cards for the top "
-            "discard or for a card that you draw, until someone has all six face up."
+            f"The lowest score wins. On each turn you may swap one of your {howto.GRID_SIZE} cards "
+            "for the top discard or for a card that you draw, until someone has all "
+            f"{howto.GRID_SIZE} face up."
         )
         values = f"{howto.card_values(self.rules)} {howto.pair_values(self.rules)}"
         return [aim, values, *howto.house_rules(self.rules)]
@@ -87,21 +91,23 @@ class Help(Page[None]):
         self.tab, self.top = tab % len(_TABS), 0
 
 
-class Scorecard(Page[None]):
-    def __init__(self, game: Game, view: View) -> None:
+class ScorecardDialog(Page[None]):
+    """Every hole's scores. It follows the table while it is open."""
+
+    def __init__(self, table: TableState, view: View) -> None:
         super().__init__()
-        self.game, self.view = game, view
+        self.table, self.view = table, view
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        view = self.game.view or self.view
+        view = self.table.view or self.view
         blocks = 2 if view.holes > 9 else 1
         frame = area.inset(0, 1).middle(80, blocks * (len(view.totals) + 2) + 5)
         canvas.box(frame, style.FAINT)
         canvas.write(frame.x + 2, frame.y, " Scorecard ", style.STRONG)
         inside = frame.inset(3, 2)
-        draw_scorecard(canvas, inside, self.game, view)
+        draw_scorecard(canvas, inside, self.table, view)
         checked = "✓ checked: the revealed seeds give the very deal that was played"
-        canvas.write(inside.x, inside.bottom - 1, checked * bool(self.game.checked), style.GOOD)
+        canvas.write(inside.x, inside.bottom - 1, checked * bool(self.table.checked), style.GOOD)
         self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, [Button("Esc", "close", "escape")])
 
     def press(self, key: str) -> None:
@@ -109,30 +115,35 @@ class Scorecard(Page[None]):
             self.finish(None)
 
 
-def ways_out(game: Game) -> Menu[Word | None]:
-    choices: list[Choice[Word | None]] = [Choice("Stay", None)]
-    if game.playing:
+def leave_menu(table: TableState) -> Menu[Word | None]:
+    """The ways to leave that are open now. It finishes with the command to send."""
+    choices: list[MenuChoice[Word | None]] = [MenuChoice("Stay", None)]
+    if table.playing:
         choices += [
-            Choice("Leave for now", Word.QUIT, "Your seat is kept: resume it from the lobby."),
-            Choice("Finish after this hole", Word.FINISH, "The game ends when everyone has asked."),
-            Choice("Resign", Word.RESIGN, "You give up, and the others play on."),
+            MenuChoice("Leave for now", Word.QUIT, "Your seat is kept: resume it from the lobby."),
+            MenuChoice(
+                "Finish after this hole", Word.FINISH, "The game ends when everyone has asked."
+            ),
+            MenuChoice("Resign", Word.RESIGN, "You give up, and the others play on."),
         ]
-        if game.held_up:
-            choices.append(Choice("Abandon", Word.ABANDON, "For when the others will not be back."))
+        if table.held_up:
+            choices.append(
+                MenuChoice("Abandon", Word.ABANDON, "For when the others will not be back.")
+            )
     else:
-        choices.append(Choice("Leave the table", Word.QUIT))
+        choices.append(MenuChoice("Leave the table", Word.QUIT))
     return Menu("Leave?", choices, alone=False)
 
 
-class SureToGiveUp(Menu[bool]):
-    """Besides choosing it, typing y or yes points at the yes."""
+class GiveUpDialog(Menu[bool]):
+    """Asks before resigning or abandoning. Typing y or yes also moves the cursor to the yes."""
 
     def __init__(self, verb: str, alone: bool = False) -> None:
         text = "You give up this game and cannot come back to it."
         text += "" if alone else " To keep your seat, quit instead."
         choices = [
-            Choice("No, keep it" if alone else "No, keep playing", False),
-            Choice(f"Yes, {verb}", True),
+            MenuChoice("No, keep it" if alone else "No, keep playing", False),
+            MenuChoice(f"Yes, {verb}", True),
         ]
         super().__init__(f"{verb.capitalize()}?", choices, [text], alone)
         self._answer = new_line()

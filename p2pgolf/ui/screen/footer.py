@@ -1,0 +1,201 @@
+"""Words the two lines under the table: a message, and what can be done now."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.rules.decisions import Decision
+from p2pgolf.rules.house import Rule
+from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
+from p2pgolf.rules.scoring import COLUMNS, SLOTS, card_points, column_points, columns_of, is_pair
+from p2pgolf.rules.view import View
+from p2pgolf.session.events import Cheated, Ended
+from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
+from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.canvas import fit_name
+from p2pgolf.ui.screen.cards import short
+from p2pgolf.ui.screen.page import Button
+from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
+
+_NAMES_WIDTH = 44
+_LEAVE, _BACK = Button("Esc", "leave", "escape"), Button("Esc", "back", "escape")
+_SAME_COLUMN = {slot: other for pair in COLUMNS for slot, other in (pair, pair[::-1])}
+
+
+class ActionBar(NamedTuple):
+    """A few words on the situation, and a button for each thing that can be done in it."""
+
+    status: str
+    buttons: tuple[Button, ...] = ()
+
+
+def action_bar(
+    screen: ScreenState, picked: Collection[object] = (), aimed: Move | None = None
+) -> ActionBar:
+    """`picked` is what has been chosen so far, and `aimed` the move that Enter would make."""
+    table = screen.table
+    match table.situation:
+        case Situation.NOT_STARTED:
+            return _before_the_game(table)
+        case Situation.OUR_MOVE:
+            return _our_move(screen, picked, aimed)
+        case Situation.MAY_MOVE_ON:
+            assert table.view is not None
+            move_on = Button("Space", "next hole", " ")
+            return ActionBar(f"Hole {table.view.hole} is over", (move_on,))
+        case Situation.MAY_DROP:
+            assert table.to_drop is not None
+            drop = Button("!", f"vote to drop {_names(table, [table.to_drop])}", "!")
+            return ActionBar("Held up", (drop,))
+        case Situation.WAITING:
+            return ActionBar(_waiting(table))
+        case Situation.WITHDRAWN:
+            return ActionBar("You are out of this game", (_LEAVE,))
+        case Situation.GAME_OVER:
+            meaning = "play in the next game" if table.watching else "play again"
+            again = [Button("Space", meaning, " ")] * isinstance(table.ending, Ended)
+            return ActionBar("Game over", (*again, _LEAVE))
+        case Situation.AWAITING_REMATCH:
+            return ActionBar("Waiting for the next game…", (_LEAVE,))
+
+
+def _before_the_game(table: TableState) -> ActionBar:
+    if table.started or not table.players:
+        return ActionBar("Shuffling…" if table.started else "One moment…")
+    if not table.hosting:
+        return ActionBar(f"Waiting for {table.players[HOST_SEAT]} to start…")
+    bot = Button("+", "add a bot", "+")
+    if len(table.players) == 1:
+        return ActionBar("Waiting for players…", (bot,))
+    guests = "2" if len(table.players) == 2 else f"2-{len(table.players)}"
+    return ActionBar("Ready?", (Button("Space", "start", " "), bot, Button(guests, "remove")))
+
+
+def _our_move(screen: ScreenState, picked: Collection[object], aimed: Move | None) -> ActionBar:
+    view, decision = screen.table.view, screen.table.decision
+    assert view is not None and decision is not None
+    if aimed:
+        meaning = _describe(aimed, view) + " and end the hole" * view.ends_hole(aimed)
+        return ActionBar("Your turn", (Button("Enter", meaning, "enter"), _BACK))
+    top = short(view.discard) if view.discard else "the discard"
+    held = short(view.held) if view.held else "a card"
+    match decision:
+        case Decision.FLIP:
+            which = "one more card" if screen.flipping else "any two of your cards"
+            return ActionBar("To begin", (Button(SLOT_RANGE, f"turn up {which}"),))
+        case Decision.DRAW_OR_TAKE if "discard" in picked:
+            return ActionBar(f"Take {top}", (Button(SLOT_RANGE, "into which slot?"), _BACK))
+        case Decision.DRAW_OR_TAKE:
+            draw = Button("Space", "draw from the stock", " ")
+            return ActionBar("Your turn", (draw, Button("t", f"take {top} from the discards", "t")))
+        case Decision.PLACE_OR_DISCARD if "discard" in picked:
+            flip = Button(SLOT_RANGE, "and turn up a card")
+            return ActionBar(f"Discard {held}", (flip, Button("Enter", "or not", "enter"), _BACK))
+        case Decision.PLACE_OR_DISCARD:
+            place = Button(SLOT_RANGE, "place it")
+            return ActionBar(f"You drew {held}", (place, Button("x", "discard it", "x")))
+
+
+def _describe(move: Move, view: View) -> str:
+    match move:
+        case Take(slot) if view.discard:
+            return f"take {short(view.discard)} into slot {slot}"
+        case Place(slot) if view.held:
+            return f"place {short(view.held)} in slot {slot}"
+        case Discard(slot) if view.held:
+            return f"discard {short(view.held)}" + (f", turn up slot {slot}" if slot else "")
+        case Draw():
+            return "draw from the stock"
+    return str(move)
+
+
+def _waiting(table: TableState) -> str:
+    turn = table.view.turn if table.view else None
+    others = [seat for seat in table.awaited if not table.is_ours(seat)]
+    if turn is not None and others == [turn] and turn not in table.unreachable:
+        return f"{table.players[turn]} is playing…"
+    if table.shuffle and not table.shuffle.done:
+        return "Shuffling…"
+    return f"Waiting for {_names(table, others).removesuffix('…')}…" if others else "One moment…"
+
+
+def message(screen: ScreenState, first_game: bool) -> Line | None:
+    """The most urgent thing to say, if there is any."""
+    table, view = screen.table, screen.table.view
+    if screen.note or view is None:
+        return screen.note
+    if isinstance(table.ending, Cheated):
+        return Line("The proof is in the record; p2pgolf verify shows it to anyone.", style.ALERT)
+    if table.outcome:
+        return Line(screen.result, f"{style.GOOD} {style.STRONG}" if table.ending else style.ALERT)
+    if table.warning:
+        return Line(screen.narrator.describe(table.warning)[0], style.ALERT)
+    if delay := _delay(table):
+        return Line(delay, style.ALERT)
+    if slot := table.last_slot:
+        effect = "ends the hole" if table.may_end_hole else "takes you out"
+        return Line(f"Slot {slot} is your last face-down card: playing it {effect}.", style.ALERT)
+    if table.hole_is_scored:
+        return Line(_our_score(table, view))
+    if view.out is not None and table.legal:
+        return Line(f"{table.players[view.out]} has gone out: this is your last turn.", style.ALERT)
+    return Line(_tip(table, view), style.TIP) if first_game and table.playing else None
+
+
+def _delay(table: TableState) -> str:
+    if table.to_drop is not None:
+        return f"You have waited too long for {_names(table, table.overdue)}."
+    if table.paused:
+        return "Paused: too few can be reached. Wait, quit and resume later, or type abandon."
+    if table.overdue:
+        late = _names(table, table.overdue)
+        return f"Still waiting for {late}. You can quit and resume later, or abandon."
+    if table.unreachable:
+        return f"Cannot reach {_names(table, table.unreachable)}; still trying."
+    return ""
+
+
+def _names(table: TableState, seats: Collection[int]) -> str:
+    return listed(fit_name(table.players[seat], _NAMES_WIDTH // len(seats)) for seat in seats)
+
+
+def _our_score(table: TableState, view: View) -> str:
+    """How our score for the hole adds up. It is empty for a watcher."""
+    scored, seat = table.last_score, table.seat
+    if scored is None or seat is None or (breakdown := scored.breakdowns[seat]) is None:
+        return ""
+    parts = [
+        f"{short(top)} {short(bottom)} {'pair' if is_pair(top, bottom) else '='} {points}"
+        for (top, bottom), points in zip(columns_of(view.grid), breakdown.columns, strict=True)
+        if top and bottom
+    ]
+    if breakdown.bonus:
+        parts.append(f"four of a kind {breakdown.bonus}")
+    if breakdown.penalty:
+        parts.append(f"out but beaten +{breakdown.penalty}")
+    return f"You scored {breakdown.total}, by column:  {',  '.join(parts)}"
+
+
+def _tip(table: TableState, view: View) -> str:
+    """One line for each step of a first game."""
+    if not view.hole:
+        return ""
+    if view.turn is None:
+        return "The lowest score wins. Nobody knows your face-down cards, not even you."
+    card = view.held or view.discard
+    if not table.legal or card is None:
+        ends = "Last turns begin" if Rule.FINAL_TURN in view.rules else "The hole ends"
+        return f"{ends} when someone has all {GRID_SIZE} cards face up."
+    for slot in SLOTS:
+        above_or_below = view.grid[_SAME_COLUMN[slot] - 1]
+        if is_pair(card, above_or_below) and not is_pair(card, view.grid[slot - 1]):
+            points = column_points(card, above_or_below, view.rules)
+            return f"{short(card)} in slot {slot} would make a pair: that column scores {points}."
+    if view.held:
+        worth = counted(card_points(card, view.rules), "point")
+        return f"{short(card)} is {worth}. Keep low cards; a face-down card averages about 5."
+    king, ace, two, queen = rank_points(view.rules)
+    return (
+        f"King {king}, ace {ace}, two {two}, jack and queen {queen}. A pair in a column scores 0."
+    )

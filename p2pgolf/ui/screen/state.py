@@ -1,0 +1,114 @@
+"""What the full screen keeps besides the `TableState`: its log, its note and its highlights."""
+
+from collections import deque
+from typing import NamedTuple
+
+from p2pgolf.node.events import Hinted, Rejected, Seated, TableInfo
+from p2pgolf.rules import events as game
+from p2pgolf.session import events as protocol
+from p2pgolf.session.events import Update
+from p2pgolf.ui.narrator import Narrator
+from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.cards import short
+from p2pgolf.ui.state import TableState
+
+_LOG_LENGTH = 500
+_ALERTS = (
+    *(game.Withdrew, protocol.Unreachable, protocol.Overdue, protocol.Warned),
+    *(protocol.Voted, protocol.Paused, protocol.Cheated, protocol.FinishAsked),
+)
+
+
+class Line(NamedTuple):
+    """Some text, and the style to draw it in."""
+
+    text: str
+    look: str = style.PLAIN
+
+
+class ScreenState:
+    """Everything that a table is drawn from, live or in a replay."""
+
+    def __init__(self) -> None:
+        self.table = TableState()
+        self.narrator = Narrator(self.table, card=short)
+        self.log: deque[Line | protocol.Shuffling] = deque(maxlen=_LOG_LENGTH)
+        self.note: Line | None = None  # the answer to the last thing that we asked or tried
+        self.flipping: tuple[int, ...] = ()  # our slots that are chosen, but not yet turned up
+        self.last_played: tuple[int, int] | None = None  # the seat and slot of the last move
+        self.discarded = False  # whether the last move put a card on the discard pile
+
+    @property
+    def result(self) -> str:
+        """A sentence on how the game, or our part in it, ended. It is empty until then."""
+        return self.narrator.describe(self.table.outcome)[0] if self.table.outcome else ""
+
+    def apply(self, update: Update) -> None:
+        """Takes in the next update."""
+        shuffle_before = self.table.shuffle
+        self.table.apply(update)
+        self._highlight(update.event)
+        if isinstance(update.event, protocol.Shuffling):
+            # A deck has one entry in the log, which fills in as its shuffles and proofs arrive.
+            if shuffle_before and not shuffle_before.done and shuffle_before in self.log:
+                self.log.remove(shuffle_before)
+            self.log.append(update.event)
+        else:
+            self._write(update.event)
+
+    def _highlight(self, event: game.Event) -> None:
+        match event:
+            case Seated() | protocol.Started():
+                self.flipping, self.last_played, self.discarded = (), None, False
+                # A shuffle's entry names seats by number, and they may change hands between games.
+                lines = (entry for entry in self.log if isinstance(entry, Line))
+                self.log = deque(lines, _LOG_LENGTH)
+            case game.Dealt():
+                self.last_played, self.discarded, self.note = None, False, None
+            case game.Took(seat, slot) | game.Placed(seat, slot):
+                self.last_played, self.discarded = (seat, slot), True
+            case game.Discarded():
+                self.last_played, self.discarded = None, True
+            case game.Flipped(seat, (slot,)):
+                self.last_played = (seat, slot)
+            case game.Flipped() | protocol.Asked():
+                self.flipping = ()
+            case game.Scored() | protocol.Ended() | protocol.Cheated():
+                self.note = None
+
+    def _write(self, event: game.Event) -> None:
+        """Puts the event into the log, or into the note if it answers our player."""
+        said = self.narrator.describe(event)
+        match event:
+            case Rejected():
+                self.note = Line(said[0], style.ALERT)
+            case Hinted():
+                self.note = Line(said[0], style.TIP)
+            case protocol.Said(seat, text):
+                self.log.append(Line(f"{self.table.players[seat]}: {text}", style.CHAT))
+            case game.Scored():
+                self.log.append(Line(f"{said[0]} {self._scores(event)}"))
+            case protocol.Ended() | protocol.Cheated():
+                self.log.append(Line(said[0], _look_of(event)))  # the record is named on leaving
+            case game.Drew() | Seated() | TableInfo():
+                pass  # these are drawn, and the log has few rows
+            case _:
+                self.log.extend(Line(text, _look_of(event)) for text in said)
+
+    def _scores(self, scored: game.Scored) -> str:
+        scores = []
+        for seat, parts in enumerate(scored.breakdowns):
+            if parts:
+                why = f" ({parts.penalty} for going out when beaten)" * bool(parts.penalty)
+                scores.append(f"{self.narrator.name(seat)} {parts.total}{why}")
+        return ", ".join(scores) + "."
+
+
+def _look_of(event: game.Event) -> str:
+    if isinstance(event, _ALERTS):
+        return style.ALERT
+    if isinstance(event, protocol.HoleChecked):
+        return style.GOOD
+    if isinstance(event, game.Dealt | game.WentOut | protocol.Ended):
+        return style.STRONG
+    return style.PLAIN

@@ -1,0 +1,104 @@
+"""The questions on the way to a seat, whichever view asks them."""
+
+import asyncio
+
+import pytest
+
+from p2pgolf.node.events import CaughtUp, TableInfo
+from p2pgolf.node.plans import (
+    AlreadyStarted,
+    Ambiguous,
+    Join,
+    Options,
+    PasswordWanted,
+    Resume,
+    Watch,
+)
+from p2pgolf.node.policy import Policy
+from p2pgolf.rules.house import PRINTED, parse_rules
+from p2pgolf.session.events import Awaiting, Started, Update
+from p2pgolf.ui.joining import Declined, join_and_play
+from p2pgolf.ui.plain.announcer import Announcer
+from p2pgolf.ui.state import TableState
+
+PLAIN = TableInfo("Den", (), 7, 9, PRINTED, False, False)
+JOKERS = TableInfo("Den", (), 7, 9, parse_rules(["jokers"]), False, False)
+
+
+class Answers:
+    """Gives each named answer when that question is asked, and fails on any other question."""
+
+    def __init__(self, answers):
+        self.answers = answers
+
+    def __getattr__(self, question):
+        async def answer(*arguments, **_):
+            if question == "wait_for_table":
+                arguments[0].close()
+            return self.answers.pop(question)
+
+        return answer
+
+
+def join(plan, *failures, auto=False, **answers):
+    """The plan and password that get to play, after these failures and all these answers."""
+    failures = list(failures)
+
+    async def play(plan, options):
+        if failures:
+            raise failures.pop(0)
+        return plan, options.password
+
+    played = asyncio.run(join_and_play(plan, Options(auto=auto), Answers(answers), play))
+    assert not answers
+    return played
+
+
+def test_house_rules_are_agreed_to_once_and_only_if_there_are_any():
+    locked = PasswordWanted("locked", Join(JOKERS))
+    answers = {"wait_for_table": JOKERS, "agree_to_rules": Join(JOKERS), "password": "fore"}
+    assert join(Join("Den"), locked, **answers) == (Join(JOKERS), "fore")
+    assert join(Join("Den"), wait_for_table=PLAIN) == (Join(PLAIN), None)
+
+
+def test_neither_a_bot_nor_someone_who_picked_the_table_is_asked_to_agree():
+    assert join(Join("Den"), auto=True) == (Join("Den"), None)
+    assert join(Join(JOKERS)) == (Join(JOKERS), None)
+
+
+def test_a_latecomer_may_watch_and_one_of_several_may_be_chosen():
+    late = AlreadyStarted("late", Watch(PLAIN))
+    assert join(Join(PLAIN), late, watch_instead=True) == (Watch(PLAIN), None)
+    assert join(Resume(), Ambiguous("two", []), choose=Resume("a")) == (Resume("a"), None)
+
+
+@pytest.mark.parametrize(
+    ("plan", "failures", "answers", "raised"),
+    [
+        (Join(), [], {"wait_for_table": None}, Declined),
+        (Join(), [], {"wait_for_table": JOKERS, "agree_to_rules": None}, Declined),
+        (Resume(), [Ambiguous("two", [])], {"choose": None}, Declined),
+        (Watch(), [PasswordWanted("locked", Watch())], {"password": None}, PasswordWanted),
+        (Join(PLAIN), [AlreadyStarted("late", Watch())], {"watch_instead": False}, AlreadyStarted),
+    ],
+)
+def test_backing_out_takes_no_seat(plan, failures, answers, raised):
+    with pytest.raises(raised):
+        join(plan, *failures, **answers)
+
+
+@pytest.mark.parametrize(
+    ("plan", "first", "quiet"), [(Join(), [PLAIN], False), (Join(), [], True), (Resume(), [], True)]
+)
+def test_plain_mode_does_not_say_whom_it_waits_for_while_a_game_is_repeated(plan, first, quiet):
+    table = TableState()
+    announcer = Announcer(table, plan, Policy.of(Options()), first_game=False)
+
+    def printed(event):
+        table.apply(Update(event))
+        return announcer.lines_for(event)
+
+    for event in (*first, Started("id", "code", 1, ("Ann", "Bob"), 9, PRINTED, ())):
+        printed(event)
+    assert printed(Awaiting((0,), "move")) == ([] if quiet else ["It is Ann's turn."])
+    assert printed(CaughtUp()) == ["That is the game so far.", "It is Ann's turn."]
