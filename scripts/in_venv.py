@@ -88,7 +88,7 @@ def make_ready(extra):
 
 
 def main(module, *arguments):
-    make_ready("[dev]" if module in ("pytest", "tests.remove_checks") else "")
+    make_ready("[dev]" if module in ("pytest", "scripts.tools.remove_checks") else "")
     if module == "pytest":
         os.chdir(ROOT)
         os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ.get('PATH', '')}"

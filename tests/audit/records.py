@@ -3,7 +3,8 @@
 from functools import cache
 
 from p2pgolf.session import steps
-from tests.session.room import Room, until_restock
+from scripts.simulator.players import restocking_player
+from scripts.simulator.room import Room
 
 
 @cache
@@ -19,7 +20,7 @@ def against_a_bot():
 @cache
 def restock_and_resignation():
     """Cy resigns while holding a card from the second stock; Dee, Eli and Flo are bots."""
-    room = Room(peers=3, bots=3, player=until_restock)
+    room = Room(peers=3, bots=3, player=restocking_player)
     room.run(lambda: room[2].view(2).restocked and room[2].view(2).held)
     room.deliver()
     room.do(2, room[2].resign())

@@ -6,9 +6,9 @@ from p2pgolf.crypto import seed
 from p2pgolf.rules.events import Dealt
 from p2pgolf.rules.house import PRINTED, Rule
 from p2pgolf.session import steps
+from scripts.simulator.room import Room
 from tests.audit import records, shuffles
 from tests.audit.test_tallies import assert_uniform
-from tests.session.room import Room
 
 ENOUGH = 330  # deals of three shuffles each
 

@@ -3,8 +3,8 @@ import pytest
 from p2pgolf.audit.replay import replay
 from p2pgolf.rules import events as play
 from p2pgolf.session.events import Ended, Started
+from scripts.simulator.room import Room
 from tests.audit import records
-from tests.session.room import Room
 
 SEEN = (play.Dealt, play.Flipped, play.Drew, play.Took, play.Placed, play.Discarded, play.Scored)
 

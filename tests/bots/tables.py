@@ -1,9 +1,6 @@
 """Positions for the bots' tests: set out by hand, or met in play."""
 
-from pathlib import Path
 from random import Random
-from runpy import run_path
-from types import SimpleNamespace
 
 from p2pgolf.bots.evaluation import FITTED_RULES
 from p2pgolf.rules.cards import Card
@@ -12,9 +9,7 @@ from p2pgolf.rules.match import Match
 from p2pgolf.rules.moves import Discard, Draw, Place, Take
 from p2pgolf.rules.scoring import SLOTS
 from p2pgolf.rules.view import View
-
-SCRIPTS = Path(__file__).parents[2] / "scripts"
-arena = SimpleNamespace(**run_path(str(SCRIPTS / "arena")))
+from scripts.tools import arena
 
 
 def rules_of(bits):

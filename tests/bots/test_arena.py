@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from p2pgolf.rules.house import PRINTED
-from tests.bots.tables import arena
+from scripts.tools import arena
 
 
 def contest(name, against, seats, deals):

@@ -3,7 +3,7 @@
 import ctypes
 import shutil
 import sys
-from runpy import run_path
+from importlib import import_module
 from struct import iter_unpack, pack
 
 import pytest
@@ -14,7 +14,7 @@ from p2pgolf.bots.network import ONE
 from p2pgolf.bots.odds import RANKS, ranks_of
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Draw
-from tests.bots.tables import SCRIPTS, play, rules_of
+from tests.bots.tables import play, rules_of
 
 pytestmark = pytest.mark.skipif(
     sys.platform == "win32" or not shutil.which("cc"), reason="fitting needs a C compiler"
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.skipif(
 @pytest.fixture
 def script():
     pytest.importorskip("numpy")
-    return run_path(str(SCRIPTS / "fit_hard"))
+    return import_module("scripts.tools.fit_hard")
 
 
 def c_view(view, bits):
@@ -42,8 +42,8 @@ def c_view(view, bits):
 
 
 def test_both_give_every_move_the_same_value(script, tmp_path):
-    library = script["compile_practice"](tmp_path, ["-O1"])
-    weights = [weight / ONE for (weight,) in iter_unpack("<h", script["WEIGHTS"].read_bytes())]
+    library = script.compile_practice(tmp_path, ["-O1"])
+    weights = [weight / ONE for (weight,) in iter_unpack("<h", script.WEIGHTS.read_bytes())]
     network, theirs = pack(f"{len(weights)}f", *weights), (ctypes.c_float * 7)()
     for seats, bits in ((2, 0), (6, 0), (3, 255), (4, 0b01010101), (5, 0b10101010)):
         moves, _ = play(["normal"] * seats, bits, rules_of(bits))

@@ -8,7 +8,8 @@ from p2pgolf.bots import LEVELS, choose, hard, hint, normal
 from p2pgolf.rules.house import PRINTED, Rule, full_deck
 from p2pgolf.rules.match import Match
 from p2pgolf.rules.moves import Discard, IllegalMove, Place
-from tests.bots.tables import arena, play, position, rules_of
+from scripts.tools import arena
+from tests.bots.tables import play, position, rules_of
 
 FAR_BEHIND, FAR_AHEAD = "Q 9 ? ? ? ?", "K 2 ? K A A"
 

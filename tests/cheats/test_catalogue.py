@@ -8,8 +8,8 @@ from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import Play
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
-from tests.cheats.catalogue import CHEATS
-from tests.cheats.den import Den, record_holding
+from scripts.cheats.catalogue import CHEATS
+from scripts.cheats.room import LiarRoom, record_holding
 
 LIAR, LIARS_SEAT = 1, 2  # the host's bot has seat 1
 
@@ -33,50 +33,50 @@ CAUGHT_AT_STEP = {
 STEP = {name: step for step, names in CAUGHT_AT_STEP.items() for name in names}
 
 
-def den_with(name, **more):
-    return Den(3, {LIAR: CHEATS[name]}, bots=1, **more)
+def room_with(name, **more):
+    return LiarRoom(3, {LIAR: CHEATS[name]}, bots=1, **more)
 
 
 @pytest.mark.parametrize("name", [name for name, cheat in CHEATS.items() if cheat.caught_at])
 def test_a_cheat_is_named_by_every_peer_and_by_verify(name):
-    den, cheat = den_with(name).run(), CHEATS[name]
+    room, cheat = room_with(name).run(), CHEATS[name]
 
-    (named,) = den.events(0, Cheated)
+    (named,) = room.events(0, Cheated)
     assert (named.seat, named.step) == (LIARS_SEAT, STEP[name])
     assert named.reason.startswith(cheat.reason)
-    assert den.events(2, Cheated) == [named]
-    assert den[0].record() == den[2].record()
-    assert [cheat.does in said.text for said in den.events(0, Said)] == [True]
+    assert room.events(2, Cheated) == [named]
+    assert room[0].record() == room[2].record()
+    assert [cheat.does in said.text for said in room.events(0, Said)] == [True]
 
-    verdict = check(den[0].record())
+    verdict = check(room[0].record())
     assert (verdict.status, verdict.events[-1]) == ("cheat", named)
     assert isinstance(verdict.log.due, cheat.caught_at)
 
 
 @pytest.fixture(scope="module")
 def honest_record():
-    return Den(3, bots=1).run()[0].record()
+    return LiarRoom(3, bots=1).run()[0].record()
 
 
 @pytest.mark.parametrize("name", [name for name, cheat in CHEATS.items() if not cheat.caught_at])
 def test_a_forgery_names_nobody_and_a_record_that_holds_it_is_damaged(name, honest_record):
-    den = den_with(name).play_out()
+    room = room_with(name).play_out()
 
-    ((step, frame),) = den[LIAR].forged
-    reached = {to for by, to, data in den.sent if by == LIAR and decode(data, GameFrame) == frame}
+    ((step, frame),) = room[LIAR].forged
+    reached = {to for by, to, data in room.sent if by == LIAR and decode(data, GameFrame) == frame}
     assert reached == {0, 2}
-    assert den[0].record() == den[2].record() == honest_record
+    assert room[0].record() == room[2].record() == honest_record
 
     with pytest.raises(Damaged, match=CHEATS[name].reason) as damage:
-        check(record_holding(den[0].log, step, frame))
+        check(record_holding(room[0].log, step, frame))
     assert damage.value.step == step
 
 
 def test_two_messages_are_caught_though_each_peer_was_sent_only_one():
-    den = den_with("two-faced").play_out()
+    room = room_with("two-faced").play_out()
 
     told, accusers = {0: set(), 2: set()}, set()
-    for sender, receiver, data in den.sent:
+    for sender, receiver, data in room.sent:
         frame = decode(data, GameFrame)
         if isinstance(frame, Proof):
             accusers.add(sender)
@@ -84,27 +84,27 @@ def test_two_messages_are_caught_though_each_peer_was_sent_only_one():
             told[receiver].add(decode(frame.body, Play).moves)
     assert told == {0: {("draw",)}, 2: {("take 1",)}}
     assert accusers and LIAR not in accusers
-    assert [it.seat for peer in told for it in den.events(peer, Cheated)] == [LIARS_SEAT] * 2
+    assert [it.seat for peer in told for it in room.events(peer, Cheated)] == [LIARS_SEAT] * 2
 
 
 def test_a_peer_with_no_link_to_the_liar_and_a_late_watcher_reach_the_verdict():
-    den = den_with("stacked-deck", links=[(0, 1), (0, 2)]).play_out()
-    watcher = den.watch(through=2)
-    den.play_out()
-    assert [it.seat for it in den.events(watcher, Cheated)] == [LIARS_SEAT]
-    assert den[0].record() == den[2].record() == den[watcher].record()
+    room = room_with("stacked-deck", links=[(0, 1), (0, 2)]).play_out()
+    watcher = room.watch(through=2)
+    room.play_out()
+    assert [it.seat for it in room.events(watcher, Cheated)] == [LIARS_SEAT]
+    assert room[0].record() == room[2].record() == room[watcher].record()
 
 
 def test_a_forged_shuffle_is_caught_before_any_card_is_dealt():
-    den = den_with("stacked-deck").play_out()
-    frames = (decode(data, GameFrame) for _, _, data in den.sent)
+    room = room_with("stacked-deck").play_out()
+    frames = (decode(data, GameFrame) for _, _, data in room.sent)
     assert max(frame.step for frame in frames if isinstance(frame, Message)) == PROOFS
 
 
 def test_a_message_sent_again_unchanged_is_only_a_copy():
-    den = Den(2).run_to(MoveStep)
-    for step in range(den[0].log.step):
-        for message in den[0].log.messages_at(step).values():
-            den.hand(1, 0, message)
-    assert not den.refused
-    assert check(den.run()[0].record()).status == "complete"
+    room = LiarRoom(2).run_to(MoveStep)
+    for step in range(room[0].log.step):
+        for message in room[0].log.messages_at(step).values():
+            room.hand(1, 0, message)
+    assert not room.refused
+    assert check(room.run()[0].record()).status == "complete"

@@ -7,15 +7,16 @@ import pytest
 from p2pgolf.crypto import group, seed
 from p2pgolf.rules.hole import Open, Peek, Reveal
 from p2pgolf.session.steps import MoveStep
-from tests.cheats.den import Den, steadily, through_the_stock
-from tests.cheats.spy import Spy, pieces
+from scripts.cheats.room import LiarRoom
+from scripts.cheats.spy import Spy, pieces
+from scripts.simulator.players import steady_player, steady_restocking_player
 
 
 class Peeked(AssertionError):
     pass
 
 
-class Stakeout(Den):
+class SpiedRoom(LiarRoom):
     """For each `watched` peer, a spy holds every secret but that one's."""
 
     def __init__(self, peers, watched, **more):
@@ -76,58 +77,58 @@ def shown_by_rules(hole, own_seats):
     return shown
 
 
-def holding(den, seat):
-    view = den[0].view(0)
-    return not den.queue and view.restocked and view.holding and view.turn == seat
+def holding(room, seat):
+    view = room[0].view(0)
+    return not room.queue and view.restocked and view.holding and view.turn == seat
 
 
-def resign(den, peer):
-    den.do(peer, den[peer].resign())
-    den.deliver()
+def resign(room, peer):
+    room.do(peer, room[peer].resign())
+    room.deliver()
 
 
 def test_all_other_peers_together_open_no_card_before_the_rules_do():
     """The host has seats 0 to 2, and shuffles first. Peer 3 has seat 5, and shuffles last."""
 
     def player(view, rng):
-        return through_the_stock(view, rng) if view.hole == 1 else steadily(view, rng)
+        return steady_restocking_player(view, rng) if view.hole == 1 else steady_player(view, rng)
 
-    den = Stakeout(4, watched=[0, 3], bots=2, holes=2, player=player)
-    resign(den.run(lambda: holding(den, 3)), 1)  # it leaves with a card that it has seen
-    resign(den.run(lambda: holding(den, 5)), 2)  # it leaves while an honest peer holds one
-    den.run()
+    room = SpiedRoom(4, watched=[0, 3], bots=2, holes=2, player=player)
+    resign(room.run(lambda: holding(room, 3)), 1)  # it leaves with a card that it has seen
+    resign(room.run(lambda: holding(room, 5)), 2)  # it leaves while an honest peer holds one
+    room.run()
 
-    purposes = {batch.purpose for batch in den[0].log.game.batches}
+    purposes = {batch.purpose for batch in room[0].log.game.batches}
     assert purposes == {"hole", "restock", "withdrawal"}
-    assert {draw[:2] for draw in den.own_draws} == {(0, 1), (0, 2), (3, 1), (3, 2)}
-    assert len(den[0].view(0).scorecard) == 2
+    assert {draw[:2] for draw in room.own_draws} == {(0, 1), (0, 2), (3, 1), (3, 2)}
+    assert len(room[0].view(0).scorecard) == 2
 
 
 @pytest.fixture
 def holding_a_card():
-    den = Stakeout(2, watched=[1])
-    return den.run(lambda: isinstance(den[1].log.due, MoveStep) and den[1].view(1).held)
+    room = SpiedRoom(2, watched=[1])
+    return room.run(lambda: isinstance(room[1].log.due, MoveStep) and room[1].view(1).held)
 
 
 def test_the_same_spy_with_every_secret_opens_every_card(holding_a_card):
-    den = holding_a_card
-    hole, (batch,) = den[1].log.game.hole, den[1].log.game.batches
-    known, face_up = opened(Spy(den.secrets()), batch), len(hole.faces)
+    room = holding_a_card
+    hole, (batch,) = room[1].log.game.hole, room[1].log.game.batches
+    known, face_up = opened(Spy(room.secrets()), batch), len(hole.faces)
 
     assert sorted(known.values()) == list(batch.cards)
-    assert known[hole.held] == den[1].view(1).held
-    assert len(opened(den.spies[1], batch)) == face_up
-    den.run()
+    assert known[hole.held] == room[1].view(1).held
+    assert len(opened(room.spies[1], batch)) == face_up
+    room.run()
     assert len(hole.faces) > face_up
     assert hole.faces.items() <= known.items()
 
 
 @pytest.mark.parametrize("leak", ["drawn card's share", "last card's share", "key", "seed"])
-def test_the_stakeout_notices_a_leak(holding_a_card, leak):
-    den = holding_a_card
-    game = den[1].log.game
+def test_the_spy_notices_a_leak(holding_a_card, leak):
+    room = holding_a_card
+    game = room[1].log.game
     own_seed, cards = (
-        den[1].replica.local.shuffler(game.batches[0]).seed,
+        room[1].replica.local.shuffler(game.batches[0]).seed,
         game.batches[0].deck.cards,
     )
     x = seed.key_share(own_seed)
@@ -138,4 +139,4 @@ def test_the_stakeout_notices_a_leak(holding_a_card, leak):
         "seed": own_seed,
     }
     with pytest.raises(Peeked):
-        den.overhear({leaks[leak]})
+        room.overhear({leaks[leak]})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cheats.catalogue import CHEATS
+from scripts.cheats.catalogue import CHEATS
 from tests.program.copies import TIMEOUT, Copies
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def cheat(*arguments):
     return subprocess.run(
-        [sys.executable, "-m", "tests.cheats", *arguments],
+        [sys.executable, "-m", "scripts.cheats", *arguments],
         cwd=ROOT,
         stdin=subprocess.DEVNULL,
         capture_output=True,

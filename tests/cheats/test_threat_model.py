@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from tests.cheats.catalogue import CHEATS
+from scripts.cheats.catalogue import CHEATS
 
 ROOT = Path(__file__).resolve().parents[2]
 TEXT = (ROOT / "protocol" / "threat-model.md").read_text("utf-8")

@@ -10,9 +10,9 @@ from p2pgolf.audit.verdict import check
 from p2pgolf.session import steps
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
+from scripts.simulator.room import Room
 from tests.audit import records
 from tests.cli.running import run
-from tests.session.room import Room
 from tests.store.saving import save_seat
 
 

@@ -15,9 +15,9 @@ from p2pgolf.wire import codec
 from p2pgolf.wire.frames import Ballot, Change, Chat, Message, Note, Phase, Request
 from p2pgolf.wire.limits import MAX_BODY
 from p2pgolf.wire.signing import UNSIGNED, Signatures
-from tests.fuzz.targets import run_seeded
-from tests.session.room import Room
-from tests.sim.stand_in import stand_ins
+from scripts.fuzzing.targets import run_seeded
+from scripts.simulator.room import Room
+from scripts.simulator.stand_in import stand_ins
 
 ROUNDS = {"frame": 3000, "body": 150, "record": 250, "session": 50}
 

@@ -10,7 +10,7 @@ from p2pgolf.wire.codec import Malformed, decode, tag_of
 from p2pgolf.wire.frames import Chat, GameFrame, Message, Note
 from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.signing import UNSIGNED
-from tests.session.room import Room
+from scripts.simulator.room import Room
 from tests.session.test_session import agree
 
 

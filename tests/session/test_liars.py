@@ -9,10 +9,10 @@ from p2pgolf.session.withdrawal.agreement import State
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Phase, Stand
 from p2pgolf.wire.signing import UNSIGNED
-from tests.session.room import Room
+from scripts.simulator.room import Room
+from scripts.simulator.stand_in import stand_in_deck
 from tests.session.test_session import agree
 from tests.session.test_withdrawal import ask, ballot, resignation
-from tests.sim.stand_in import stand_in_deck
 from tests.sim.test_found import signed
 
 LIAR = 2

@@ -15,7 +15,7 @@ from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Message, Proof
 from p2pgolf.wire.limits import MAX_PENDING
 from p2pgolf.wire.signing import UNSIGNED
-from tests.session.room import Room
+from scripts.simulator.room import Room
 
 HONEST, LIAR = 0, 1
 

@@ -10,7 +10,7 @@ from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED
-from tests.session.room import Room
+from scripts.simulator.room import Room
 
 ROOM = Room().run_to(steps.ShuffleStep)
 SIGNED = list(ROOM[0].log.entries[0].values())

@@ -10,7 +10,8 @@ from p2pgolf.session.events import Asked, Ended, FinishAsked, HoleChecked, Shuff
 from p2pgolf.session.game import WORDS, table_code
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed
-from tests.session.room import Room, until_restock
+from scripts.simulator.players import restocking_player
+from scripts.simulator.room import Room
 
 
 def agree(room):
@@ -25,7 +26,7 @@ def agree(room):
 
 
 def test_a_restock_is_a_deck_like_any_other():
-    room = Room(bots=4, player=until_restock)
+    room = Room(bots=4, player=restocking_player)
     agree(room)
     assert room.events(1, Restocked) == [Restocked(15)]
     assert room.events(1, HoleChecked) == [HoleChecked(hole=1, decks=2, unrevealed=0)]

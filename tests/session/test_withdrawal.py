@@ -11,7 +11,8 @@ from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Chat, Choice, Phase, Proof, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
-from tests.session.room import Room, until_restock
+from scripts.simulator.players import restocking_player
+from scripts.simulator.room import Room
 from tests.session.test_session import agree
 
 HEAD = bytes(32)
@@ -164,7 +165,7 @@ def test_the_hole_goes_on_without_the_host_and_its_bot():
 
 
 def test_a_held_card_is_played_before_either_live_deck_is_reshuffled():
-    room = Room(peers=3, bots=3, player=until_restock)
+    room = Room(peers=3, bots=3, player=restocking_player)
     room.run(lambda: room[1].view(1).restocked and room[1].view(1).held)
     held = room[1].view(1).held
     room.do(2, room[2].resign())

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.sim.bugs import BUGS
-from tests.sim.simulation import Simulation, decks
-from tests.sim.violation import Violation
+from scripts.simulator.bugs import BUGS
+from scripts.simulator.simulation import Simulation, decks
+from scripts.simulator.violation import Violation
 
 
 def first_catch(bug):

@@ -8,8 +8,8 @@ from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.frames import Ballot, Change, GameFrame, Message, Note, Phase, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
-from tests.session.room import Room
-from tests.sim.stand_in import stand_in_deck
+from scripts.simulator.room import Room
+from scripts.simulator.stand_in import stand_in_deck
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from tests.sim import trace
-from tests.sim.simulation import Simulation, decks
+from scripts.simulator import trace
+from scripts.simulator.simulation import Simulation, decks
 
 HARD_CASES = {
     *("loss", "duplication", "delays of seconds", "partition", "only a tree of links"),
@@ -54,5 +54,5 @@ def test_a_seed_replays_its_game_and_tracing_changes_nothing():
         assert first.run() == second.run() == untraced.run()
     story = list(trace.lines(first, notes=True))
     assert story == list(trace.lines(second, notes=True))
-    assert first.world.now == untraced.world.now
+    assert first.cluster.now == untraced.cluster.now
     assert any("peer 0 to peer" in line and "0's consent for step 0/" in line for line in story)

@@ -10,8 +10,8 @@ from p2pgolf.node.abandon import abandon
 from p2pgolf.node.plans import Options
 from p2pgolf.reports.standings import describe_game, history_notes, statistics, summary
 from p2pgolf.store.home import History, Home, Settings
+from scripts.simulator.room import Room
 from tests.audit import records
-from tests.session.room import Room
 from tests.store.saving import save_seat
 
 

@@ -9,8 +9,8 @@ import pytest
 
 termios = pytest.importorskip("termios")
 
+from scripts.tools.terminal import PATIENCE, Terminal  # noqa: E402
 from tests.cli.running import SOLO, Program, run, table_name  # noqa: E402
-from tests.ui.screen.terminal import PATIENCE, Terminal  # noqa: E402
 
 either_terminal = pytest.mark.parametrize("kind", ["xterm", "dumb"])
 

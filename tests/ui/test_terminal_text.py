@@ -8,7 +8,7 @@ import pytest
 
 pytest.importorskip("termios")
 
-from tests.ui.screen.terminal import Terminal
+from scripts.tools.terminal import Terminal
 
 SIGN = """
 import sys

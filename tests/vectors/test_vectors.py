@@ -8,8 +8,8 @@ import pytest
 from p2pgolf.audit.verdict import check
 from p2pgolf.cli.app import run
 from p2pgolf.rules.events import Scored
-from tests.vectors.make import FOLDER, files
-from tests.vectors.primitives import FUNCTIONS
+from scripts.vectors.make import FOLDER, files
+from scripts.vectors.primitives import FUNCTIONS
 
 PRIMITIVES = json.loads((FOLDER / "primitives.json").read_bytes())
 RECORDS = json.loads((FOLDER / "records.json").read_bytes())

@@ -5,7 +5,7 @@ from p2pgolf.crypto.group import IDENTITY
 from p2pgolf.session.log import Log
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.table import Peer, Seat
-from tests.session.room import identity, make_table
+from scripts.simulator.room import identity, make_table
 
 TABLE = make_table([identity(n) for n in range(3)], bots=1, rules=["jokers", "two-decks"])
 FIRST, SECOND, THIRD = TABLE.peers

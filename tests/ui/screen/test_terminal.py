@@ -12,7 +12,7 @@ if os.name == "nt":
 
 import termios
 
-from tests.ui.screen.terminal import Terminal
+from scripts.tools.terminal import Terminal
 
 SOLO = ("solo", "--seed", 1, "--holes", 1, "--name", "Ada")
 TURN = r"\[Space\] draw|\[Space\] next hole|Game over"

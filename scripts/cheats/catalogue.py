@@ -20,7 +20,7 @@ from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Seeds, Share
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import Ballot, Change, Choice, Phase, Proof, Request
 from p2pgolf.wire.signing import UNSIGNED, Signatures
-from tests.cheats.liar import Cheat
+from scripts.cheats.liar import Cheat
 
 CHEATS = {}
 ORDER_TWO = (2**255 - 20).to_bytes(SIZE, "little")  # on the curve, but outside the group

@@ -8,30 +8,30 @@ from p2pgolf.wire.codec import decode, encode
 from p2pgolf.wire.frames import Change, Proof, Request
 from p2pgolf.wire.record import MARK, write_record
 from p2pgolf.wire.signing import UNSIGNED, Signatures
-from tests.cheats.den import Den, frames_before, record_holding
-from tests.vectors.games import failing, last_seat_left
-from tests.vectors.primitives import NON_CANONICAL, plus_order
+from scripts.cheats.room import LiarRoom, frames_before, record_holding
+from scripts.vectors.games import failing, last_seat_left
+from scripts.vectors.primitives import NON_CANONICAL, plus_order
 
 # The steps of the first hole with two peers.
 COMMIT, HOST_SHUFFLE, PROVE, FLIPS, FIRST_TURN = 1, 2, 4, 6, 8
 
 
 def forged_records():
-    den = Den(2, seed="forged", bots=1).run()
+    room = LiarRoom(2, seed="forged", bots=1).run()
     for make in (_files, _tables, _steps, _withdrawals, _moved_resignation):
-        for name, about, record, failure, needs, step in make(den):
+        for name, about, record, failure, needs, step in make(room):
             unreadable = failure == "not-a-record"
             expected = failing("unreadable" if unreadable else "damaged", failure, needs, step)
             yield name, about, record, expected
-    yield from _signed_lies(den)
+    yield from _signed_lies(room)
 
 
 def _flipped(data):
     return data[:-1] + bytes([data[-1] ^ 1])
 
 
-def _files(den):
-    record, table = record_holding(den[0].log, COMMIT + 1), encode(den.table)
+def _files(room):
+    record, table = record_holding(room[0].log, COMMIT + 1), encode(room.table)
     at = len(MARK) + 1
     newer = MARK + b"\2" + record[at:]
     long_tag = table[:1] + b"\xcc" + table[1:]
@@ -48,9 +48,9 @@ def _files(den):
         yield name, about, data, failure, "encoding", step
 
 
-def _tables(den):
+def _tables(room):
     """Every peer signs each of these tables, so nothing but the table is at fault."""
-    sound, (host, guest) = den.table, den.table.peers
+    sound, (host, guest) = room.table, room.table.peers
     for name, about, change in [
         ("other-version", "The table is of protocol version 2.", {"version": 2}),
         ("nineteen-holes", "The table has 19 holes.", {"holes": 19}),
@@ -58,24 +58,24 @@ def _tables(den):
         ("one-key-twice", "Both peers have the host's key.", {"peers": (host, host)}),
         ("guest-in-seat-0", "The guest has the first seat.", {"seats": sound.seats[::-1]}),
     ]:
-        yield name, about, _signed_table(den, replace(sound, **change)), "table", "rules", 0
+        yield name, about, _signed_table(room, replace(sound, **change)), "table", "rules", 0
     weak = replace(sound, peers=(host, replace(guest, key=IDENTITY)))
     about = "The guest's key is the identity."
-    yield "identity-signer", about, _signed_table(den, weak), "table", "signatures", 0
+    yield "identity-signer", about, _signed_table(room, weak), "table", "signatures", 0
 
 
-def _signed_table(den, table):
+def _signed_table(room, table):
     signatures, frames = Signatures(table), [table]
     for peer, listed in enumerate(table.peers):
-        author = den.table.peer_with(listed.key)
+        author = room.table.peer_with(listed.key)
         author = peer if author is None else author
-        message = replace(den[0].log.entries[0][author], head=table.game, peer=peer)
-        frames.append(signatures.sign(message, den.identities[author]))
+        message = replace(room[0].log.entries[0][author], head=table.game, peer=peer)
+        frames.append(signatures.sign(message, room.identities[author]))
     return write_record(frames)
 
 
-def _steps(den):
-    log = den[0].log
+def _steps(room):
+    log = room[0].log
     first, second = log.entries[COMMIT].values()
     move = log.entries[FIRST_TURN][0]
 
@@ -89,7 +89,7 @@ def _steps(den):
         ("stranger", "A message names peer 2, of two.", {"peer": 2}),
     ]:
         yield at(COMMIT, name, about, [replace(first, **change), second], "signature", "signatures")
-    astray = den.sign(replace(first, head=_flipped(first.head)))
+    astray = room.sign(replace(first, head=_flipped(first.head)))
     skipping = log.entries[HOST_SHUFFLE].values()
     for name, about, frames, failure in [
         ("wrong-head", "A message is signed for another head.", [astray, second], "chain"),
@@ -103,23 +103,23 @@ def _steps(den):
     about = "A proof holds one sound message."
     yield at(COMMIT, "sound-accusation", about, [Proof((first,))], "accusation", "proofs")
 
-    illegal = den.sign(replace(move, body=encode(Play(("discard",), b""))))
+    illegal = room.sign(replace(move, body=encode(Play(("discard",), b""))))
     about = "A signed illegal move stands among the steps, and not in a proof."
     yield at(FIRST_TURN, "illegal-step", about, [illegal], "step", "rules")
     yield at(log.step, "after-the-end", "A message follows the end.", [move], "order", "rules")
     yield at(0, "table-alone", "Nobody has signed the table.", [], "order", "chain")
-    renamed = replace(den.table, seats=(replace(den.table.seats[0], name="Zed"),) * 2)
-    renamed = replace(renamed, seats=(*renamed.seats, den.table.seats[2]))
+    renamed = replace(room.table, seats=(replace(room.table.seats[0], name="Zed"),) * 2)
+    renamed = replace(renamed, seats=(*renamed.seats, room.table.seats[2]))
     record = write_record([renamed, *frames_before(log, COMMIT)[1:]])
     yield "altered-table", "Names are changed after signing.", record, "signature", "signatures", 0
 
 
 def _withdrawals(_):
-    den = Den(4, seed="withdrawals")
-    log = den.run(lambda: den[0].log.step == COMMIT)[0].log
+    room = LiarRoom(4, seed="withdrawals")
+    log = room.run(lambda: room[0].log.step == COMMIT)[0].log
 
     def vote(peer, roster=0, head=log.head, drop=3):
-        return den.sign(Request(roster, head, drop, peer, UNSIGNED))
+        return room.sign(Request(roster, head, drop, peer, UNSIGNED))
 
     for name, about, votes in [
         ("half-the-votes", "Two of four vote to drop a peer.", [vote(0), vote(1)]),
@@ -143,9 +143,9 @@ def _moved_resignation(_):
     yield "moved-resignation", about, record, "chain", "chain", COMMIT + 1
 
 
-def _signed_lies(den):
+def _signed_lies(room):
     """The host signs each of these. It is named by seat 0, even for a move of its bot's."""
-    log, reveal = den[0].log, den[0].log.step - 1
+    log, reveal = room[0].log, room[0].log.step - 1
 
     def said(step, peer=0):
         return decode(log.entries[step][peer].body, Body)
@@ -190,7 +190,7 @@ def _signed_lies(den):
     for (failure, needs), cases in lies.items():
         for name, about, step, body in cases:
             data = body if isinstance(body, bytes) else encode(body)
-            message = den.sign(replace(log.entries[step][0], body=data))
+            message = room.sign(replace(log.entries[step][0], body=data))
             record = record_holding(log, step, Proof((message,)))
             yield name, about, record, failing("cheat", failure, needs, step, 0)
 

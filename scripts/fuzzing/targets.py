@@ -2,14 +2,14 @@
 
 import random
 
-from tests.fuzz import hecklers, parsers
+from scripts.fuzzing import odd_frames, parsers
 
 # Each with the length of input that it makes good use of.
 TARGETS = {
     "frame": (parsers.frame, 64),
     "body": (parsers.body, 32),
     "record": (parsers.record, 32),
-    "session": (hecklers.session, 600),
+    "session": (odd_frames.session, 600),
 }
 
 

@@ -15,9 +15,9 @@ from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
 from p2pgolf.wire.frames import Change, GameFrame, Message, Proof
 from p2pgolf.wire.record import NotARecord, read_record, write_record
 from p2pgolf.wire.table import Table
-from tests.fuzz.choices import Choices
-from tests.session.room import Room
-from tests.sim.stand_in import stand_in_deck
+from scripts.fuzzing.choices import Choices
+from scripts.simulator.room import Room
+from scripts.simulator.stand_in import stand_in_deck
 
 _RECORDED = Table | Message | Change | Proof
 

@@ -127,7 +127,12 @@ def _unsigned(frame):
 @contextmanager
 def _swapped(swaps):
     """Replaces each of these wherever the session, or the simulator, has imported it."""
-    rooms = ("p2pgolf.session.", "p2pgolf.wire.signing", "p2pgolf.wire.record", "tests.sim.")
+    rooms = (
+        "p2pgolf.session.",
+        "p2pgolf.wire.signing",
+        "p2pgolf.wire.record",
+        "scripts.simulator.",
+    )
     names = [name for name in sys.modules if name.startswith(rooms) and name != __name__]
     with ExitStack() as stack:
         for module, (real, cheap) in product(map(sys.modules.get, names), swaps.items()):

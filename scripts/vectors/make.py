@@ -4,7 +4,7 @@ import json
 from itertools import chain
 from pathlib import Path
 
-from tests.vectors import forged, games, primitives
+from scripts.vectors import forged, games, primitives
 
 FOLDER = Path(__file__).resolve().parents[2] / "protocol" / "vectors"
 

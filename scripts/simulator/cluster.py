@@ -12,7 +12,8 @@ from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
-from tests.session.room import briskly, identity, make_table, until_restock
+from scripts.simulator.players import quick_player, restocking_player
+from scripts.simulator.room import identity, make_table
 
 
 class Crash(Enum):
@@ -22,7 +23,7 @@ class Crash(Enum):
 
 
 @dataclass
-class Weather:
+class LinkQuality:
     loss: float = 0.0
     duplication: float = 0.0
     delay: float = 0.02  # at most; each frame draws its own, so frames overtake each other
@@ -43,33 +44,37 @@ class Member:
         self.gone = False  # dead for good, or left with its result
         self.idle = self.asleep = self.thinking = False
         self.withholds = None  # for a liar: says of a receiver and a frame whether to keep it back
-        self.doom = None  # a Crash, and the seconds for which it will then be down
+        self.planned_crash = None  # a Crash, and the seconds for which it will then be down
 
     @property
     def done(self):
         return self.last_session.over or self.last_session.withdrawn is not None
 
 
-class World:
+class Cluster:
     def __init__(self, seed, fewest=1, tracing=False):
         self.rng = rng = random.Random(seed)
         self.seed, self.now, self.healed = seed, 0.0, False
         peers = rng.choice([n for n in (1, 2, 2, 3, 3, 3, 3, 3, 4, 4, 5, 6) if n >= fewest])
         bots = min(rng.choice((0, 0, 0, 0, 1, 2)), 6 - peers) or int(peers == 1)
         rules = [rule.value for rule in Rule if rng.random() < 0.08]
-        self.player = briskly
+        self.player = quick_player
         if peers < 5 and rng.random() < 0.05:
             # Six seats and one deck leave a stock that soon runs out.
-            self.player, bots = until_restock, 6 - peers
+            self.player, bots = restocking_player, 6 - peers
             rules = [name for name in rules if name != Rule.TWO_DECKS]
         holes = rng.choice((1, 1, 1, 1, 1, 2, 3)) if peers + bots < 5 else 1
         self.peers = [Member(n, identity((seed, n)), seated=True) for n in range(peers)]
         self.members = list(self.peers)
         self.table = make_table([it.identity for it in self.peers], bots, holes, rules)
         self.patience, self.tick_every = rng.choice((3, 5)), rng.choice((0.5, 1, 1))
-        self.hasty = rng.random() < 0.7  # until healed, players drop the slow as well as the lost
-        self.leaving = rng.random() < 0.3  # a peer exits once it is settled, as the program does
-        self.weather = Weather()
+        self.drops_slow_peers = (
+            rng.random() < 0.7
+        )  # until healed, players drop the slow as well as the lost
+        self.exits_when_settled = (
+            rng.random() < 0.3
+        )  # a peer exits once it is settled, as the program does
+        self.link_quality = LinkQuality()
         self.severed = Counter()  # links that both ends know to be down
         self.muted = Counter()  # (sender, receiver): frames vanish, and the link looks well
         self.tree = None  # when set, the only links are those of a tree
@@ -89,13 +94,13 @@ class World:
     def running(self):
         return [peer for peer in self.peers if peer.session]
 
-    def tell(self, text, *frames):
+    def add_to_trace(self, text, *frames):
         if self.trace is not None:
             self.trace.append((self.now, text, frames))
 
-    def note(self, what, who=None):
+    def record_case(self, what, who=None):
         self.happened.add(what)
-        self.tell(f"{who.name}: {what}" if who else what)
+        self.add_to_trace(f"{who.name}: {what}" if who else what)
 
     # Time.
 
@@ -119,15 +124,19 @@ class World:
             return
         if not member.seated:
             if session.strayed:
-                self.note("a watcher follows a dead end", member)
+                self.record_case("a watcher follows a dead end", member)
                 self.stop(member)
                 self.start(member)
-        elif self.leaving and member.honest and session.settled:
+        elif self.exits_when_settled and member.honest and session.settled:
             self.kill(member, "leaves with its result")
         elif not member.idle:
             for seat in session.overdue:
                 lying = not self.peers[self.table.seats[seat].peer].honest
-                if lying or seat in session.unreachable or (self.hasty and not self.healed):
+                if (
+                    lying
+                    or seat in session.unreachable
+                    or (self.drops_slow_peers and not self.healed)
+                ):
                     self.ask(member, "drop", seat)
 
     # Processes and disks.
@@ -135,7 +144,7 @@ class World:
     def start(self, member):
         if member.session or member.gone:
             return
-        self.tell(f"{member.name} starts, with {len(member.journal)} entries")
+        self.add_to_trace(f"{member.name} starts, with {len(member.journal)} entries")
         session = member.make_session(self.table, member.identity, self.now, self.patience)
         member.session = member.last_session = session
         member.events, member.thinking, self.moved_at = [], False, self.now
@@ -164,7 +173,7 @@ class World:
         self.start(watcher)
 
     def stop(self, member):
-        member.session, member.doom = None, None
+        member.session, member.planned_crash = None, None
         self.relink()
 
     def crash(self, member, down_for):
@@ -172,9 +181,9 @@ class World:
             return
         kept = self.rng.choice((len(member.journal), member.on_disk, None))
         kept = self.rng.randint(member.on_disk, len(member.journal)) if kept is None else kept
-        self.note("crash", member)
+        self.record_case("crash", member)
         if kept < len(member.journal):
-            self.note("a crash loses entries that were not durable", member)
+            self.record_case("a crash loses entries that were not durable", member)
             del member.journal[kept:]
             self.cut_short.add(member.session.log)
         self.stop(member)
@@ -182,7 +191,7 @@ class World:
 
     def kill(self, member, why="death for good"):
         if not member.gone:
-            self.note(why, member)
+            self.record_case(why, member)
             member.gone = True
             self.stop(member)
 
@@ -191,9 +200,9 @@ class World:
         session, sends, crash = member.session, outcome.send, None
         if outcome.ended:
             outcome.updates.append(session.ending())
-        if member.doom and any(entry.durable for entry in outcome.save):
-            crash, down_for = member.doom
-            self.note(crash.value, member)
+        if member.planned_crash and any(entry.durable for entry in outcome.save):
+            crash, down_for = member.planned_crash
+            self.record_case(crash.value, member)
             half = crash is Crash.HALF_SENT
             sends = sends[: self.rng.randint(0, len(sends))] if half else []
         if crash is Crash.UNSAVED:
@@ -210,7 +219,9 @@ class World:
         if outcome.updates:
             member.events += [update.event for update in outcome.updates]
             if self.trace is not None:
-                self.tell(f"{member.name} shows", *(update.event for update in outcome.updates))
+                self.add_to_trace(
+                    f"{member.name} shows", *(update.event for update in outcome.updates)
+                )
         if outcome.save or sends or outcome.updates:
             for observer in self.observers:
                 observer(member, outcome, sends)
@@ -232,7 +243,7 @@ class World:
         if member.session:
             with suppress(IllegalMove):
                 outcome = getattr(member.session, method)(*args)
-                self.tell(" ".join(map(str, (f"{member.name}:", method, *args))))
+                self.add_to_trace(" ".join(map(str, (f"{member.name}:", method, *args))))
                 self.carry_out(member, outcome)
 
     def _play(self, member, session):
@@ -244,7 +255,7 @@ class World:
         if session.due:
             seat = session.due[0]
             move = self.player(session.view(seat), self.rng)
-            self.tell(f"{member.name}: seat {seat} plays {move}")
+            self.add_to_trace(f"{member.name}: seat {seat} plays {move}")
             self.carry_out(member, session.play(seat, move))
         elif session.between_holes:
             self.carry_out(member, session.go_on())
@@ -258,7 +269,7 @@ class World:
             up = (one.number, other.number) in wanted and one.session and other.session
             if bool(up) == (other in one.links):
                 continue
-            self.tell(f"{one.name} and {other.name} are {'linked' if up else 'unlinked'}")
+            self.add_to_trace(f"{one.name} and {other.name} are {'linked' if up else 'unlinked'}")
             for here, there in (one, other), (other, one):
                 (here.links.add if up else here.links.discard)(there)
             for here, there in (one, other), (other, one):
@@ -283,37 +294,37 @@ class World:
         return {pair for pair in links if self.severed[pair] <= 0}
 
     def post(self, sender, receiver, frame):
-        weather, chance = self.weather, self.rng.random
-        if weather.loss and chance() < weather.loss:
+        link_quality, chance = self.link_quality, self.rng.random
+        if link_quality.loss and chance() < link_quality.loss:
             self.happened.add("loss")
-            self.tell(f"{sender.name} to {receiver.name}, lost:", frame)
+            self.add_to_trace(f"{sender.name} to {receiver.name}, lost:", frame)
             return
-        self.after(chance() * weather.delay, self._deliver, sender, receiver, frame)
-        if weather.duplication and chance() < weather.duplication:
+        self.after(chance() * link_quality.delay, self._deliver, sender, receiver, frame)
+        if link_quality.duplication and chance() < link_quality.duplication:
             self.happened.add("duplication")
-            self.after(chance() * weather.delay * 4, self._deliver, sender, receiver, frame)
+            self.after(chance() * link_quality.delay * 4, self._deliver, sender, receiver, frame)
 
     def _deliver(self, sender, receiver, frame):
         if sender not in receiver.links or self.muted.get((sender.number, receiver.number), 0) > 0:
             return
         if self.trace is not None:
-            self.tell(f"{sender.name} to {receiver.name}:", frame)
+            self.add_to_trace(f"{sender.name} to {receiver.name}:", frame)
         try:
             outcome = receiver.session.receive(sender.identity.key, frame)
         except Malformed:
             if sender.honest and receiver.honest:
                 raise
-            self.note("junk is refused", receiver)
+            self.record_case("junk is refused", receiver)
         else:
             self.carry_out(receiver, outcome)
 
     def heal(self):
-        self.tell("all faults end")
-        self.healed, self.weather, self.moved_at = True, Weather(), self.now
+        self.add_to_trace("all faults end")
+        self.healed, self.link_quality, self.moved_at = True, LinkQuality(), self.now
         self.severed.clear()
         self.muted.clear()
         for member in self.members:
-            member.idle, member.asleep, member.doom = False, False, None
+            member.idle, member.asleep, member.planned_crash = False, False, None
             member.withholds = None
         for member in self.members:
             self.start(member)

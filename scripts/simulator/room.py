@@ -6,12 +6,12 @@ from collections import deque
 from itertools import combinations
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Message
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import Peer, Seat, Table
+from scripts.simulator.players import quick_player
 
 NAMES = ["Ann", "Ben", "Cy", "Dee", "Eli", "Flo"]
 
@@ -27,25 +27,21 @@ def make_table(identities, bots=0, holes=1, rules=(), version=1):
     return Table(version, holes, tuple(sorted(rules)), False, peers, seats)
 
 
-def briskly(view, rng):
-    """Turns a card up every turn, by either route, so a hole lasts four turns."""
-    face_down = [slot for slot, card in enumerate(view.grid, 1) if card is None]
-    if isinstance(view.legal[0], Flip):
-        return rng.choice(view.legal)
-    slot = rng.choice(face_down or [1])
-    return Place(slot) if view.holding else rng.choice([Draw(), Take(slot)])
-
-
-def until_restock(view, rng):
-    if isinstance(view.legal[0], Flip) or view.restocked:
-        return briskly(view, rng)
-    return Discard() if view.holding else Draw()
-
-
 class Room:
-    def __init__(self, peers=2, seed=0, links=None, patience=10, player=briskly, **table):
+    def __init__(
+        self,
+        peers=2,
+        seed=0,
+        links=None,
+        patience=10,
+        player=quick_player,
+        make_table=make_table,
+        make_session=Session,
+        **terms,
+    ):
         self.identities = [identity((seed, peer)) for peer in range(peers)]
-        self.table = make_table(self.identities, **table)
+        self.table = make_table(self.identities, **terms)
+        self._make_session = make_session
         self.rng, self.player, self.patience, self.now = random.Random(seed), player, patience, 0
         self.sessions, self.journals, self.updates = {}, {}, {}
         self.links, self.queue, self.sent = set(), deque(), []
@@ -60,7 +56,7 @@ class Room:
 
     def start(self, peer):
         """Also resumes a peer that was killed."""
-        session = Session(self.table, self.identities[peer], self.now, self.patience)
+        session = self._make_session(self.table, self.identities[peer], self.now, self.patience)
         self.sessions[peer], self.updates[peer] = session, []
         journal = self.journals.setdefault(peer, [])
         self.do(peer, session.start([entry.frame for entry in journal]))

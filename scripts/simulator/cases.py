@@ -8,15 +8,15 @@ from p2pgolf.session.events import Cheated, Ended, Paused, Shuffling
 from p2pgolf.session.steps import RevealStep
 from p2pgolf.wire.codec import decode, tag_of
 from p2pgolf.wire.frames import Ballot, Choice, Phase, Request, Stand
-from tests.sim.checks import shown
+from scripts.simulator.checkers import shown
 
 _PART = Request | Ballot | Choice | Stand
 _TAGS = {kind.__struct_config__.tag for kind in _PART.__args__}
 
 
-class Census:
-    def __init__(self, world):
-        self._world, self._note = world, world.happened.add
+class CaseRecorder:
+    def __init__(self, cluster):
+        self._cluster, self._record_case = cluster, cluster.happened.add
         self._votes = defaultdict(set)  # by roster and head
         self._resigned, self._put, self._stood = (defaultdict(set) for _ in range(3))
         self._chosen = 0
@@ -33,36 +33,36 @@ class Census:
             case Request():
                 self._votes[part.roster, part.head].add((part.peer, part.drop))
                 if part.head is None:
-                    self._note("a frozen peer votes")
+                    self._record_case("a frozen peer votes")
             case Ballot():
                 self._put[part.roster].add(part.change.drop)
                 if part.phase is Phase.PROMISE and part.accepted:
-                    self._note("a promise carries an accepted change")
+                    self._record_case("a promise carries an accepted change")
             case Stand() if part.peer == member.number:
                 self._stood[part.roster].add(part.step)
                 if len(part.cuts) < part.roster - 1:
-                    self._note("a second withdrawal before the first is cut")
+                    self._record_case("a second withdrawal before the first is cut")
             case Choice() if part.accepts[0].roster == self._chosen:
                 self._chosen += 1
                 if part.change.resigned:
-                    self._note("resignation")
-                elif self._world.peers[part.change.drop].gone:
-                    self._note("a dead peer is dropped")
+                    self._record_case("resignation")
+                elif self._cluster.peers[part.change.drop].gone:
+                    self._record_case("a dead peer is dropped")
                 else:
-                    self._note("a live peer is dropped by mistake")
+                    self._record_case("a live peer is dropped by mistake")
                 if part.change.drop == 0:
-                    self._note("the host withdraws")
+                    self._record_case("the host withdraws")
 
     def conclude(self, heads, changes):
-        world, table = self._world, self._world.table
-        members = [member for member in world.members if member.honest]
+        cluster, table = self._cluster, self._cluster.table
+        members = [member for member in cluster.members if member.honest]
         logs = [member.last_session.log for member in members]
         log = max((it for it in logs if it.head in heads), key=lambda it: it.step, default=logs[0])
         events = [event for member in members for event in member.events]
         kinds = set(map(type, events))
         finished = log.due is None
         cases = {
-            f"table of {len(world.peers)}": True,
+            f"table of {len(cluster.peers)}": True,
             "bots": len(table.seats) > len(table.peers),
             "house rules": table.rules,
             "several holes": len(log.game.match.scorecard) > 1,
@@ -87,7 +87,7 @@ class Census:
             "ending: the game is finished": finished,
             "ending: too few are left": not finished and Cheated not in kinds,
         }
-        world.happened.update(name for name, occurred in cases.items() if occurred)
+        cluster.happened.update(name for name, occurred in cases.items() if occurred)
 
 
 def _has_ring(votes):

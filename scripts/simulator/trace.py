@@ -8,13 +8,13 @@ from p2pgolf.wire.frames import Ballot, Choice, GameFrame, Message, Note, Reques
 
 def lines(simulation, notes=False):
     """Notes are most of the traffic, so they are left out unless asked for."""
-    world, table = simulation.world, simulation.world.table
+    cluster, table = simulation.cluster, simulation.cluster.table
     yield (
-        f"seed {world.seed}: {len(table.peers)} peers, {len(table.seats)} seats, "
-        f"{table.holes} holes, rules {list(table.rules)}, patience {world.patience} s, "
+        f"seed {cluster.seed}: {len(table.peers)} peers, {len(table.seats)} seats, "
+        f"{table.holes} holes, rules {list(table.rules)}, patience {cluster.patience} s, "
         f"faults {[fault.__name__ for fault in simulation.faults]}"
     )
-    for now, text, items in world.trace:
+    for now, text, items in cluster.trace:
         words = [it for item in items if (it := _words(item, notes))]
         if words or not items:
             yield f"{now:8.3f}  {text} {'; '.join(words)}".rstrip()

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 ROOMS = ("crypto", "wire", "session")
 TESTS = ("tests/crypto", "tests/wire", "tests/session")
 CHECKER = re.compile(r"(?:^|[._(\s])(check|refuse|judge)")
@@ -60,7 +60,7 @@ def main(files):
     removed = unmissed = 0
     with TemporaryDirectory() as folder:
         copy = Path(folder)
-        for name in "p2pgolf", "tests":
+        for name in "p2pgolf", "scripts", "tests":
             shutil.copytree(ROOT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(ROOT / "pyproject.toml", copy)
         tests = [str(it.relative_to(copy)) for room in TESTS for it in (copy / room).glob("test_*")]

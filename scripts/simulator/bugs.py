@@ -21,7 +21,7 @@ from p2pgolf.session.withdrawal.paxos import Paxos
 from p2pgolf.session.withdrawal.stands import Stands
 from p2pgolf.session.withdrawal.votes import Votes
 from p2pgolf.wire.frames import Change, Phase
-from tests.sim import faults, liars
+from scripts.simulator import faults, liars
 
 
 class Bug(NamedTuple):
@@ -53,7 +53,7 @@ def _around(owner, name, wrapper):
     return patch.object(owner, name, lambda *args: wrapper(real, *args))
 
 
-@bug("history", faults.resignation_in_a_storm, seed=6)
+@bug("history", faults.resignation_on_a_bad_network, seed=6)
 def no_freeze():
     def cut_at_once(self):
         ready = self.frozen and not self.stands.missing and not self._log.game.match.over
@@ -64,7 +64,7 @@ def no_freeze():
     yield patch.object(Withdrawal, "change_to_log", cut_at_once)
 
 
-@bug("history", faults.resignation_in_a_storm, seed=4)
+@bug("history", faults.resignation_on_a_bad_network, seed=4)
 def cut_at_the_nearest_stand():
     def nearest(self):
         return min(self.by_peer.values(), key=lambda stand: stand.step, default=None)
@@ -73,7 +73,7 @@ def cut_at_the_nearest_stand():
     yield patch.object(Stands, "passed", False)
 
 
-@bug("history", faults.second_death, faults.resignation_in_a_storm, seed=71)
+@bug("history", faults.second_death, faults.resignation_on_a_bad_network, seed=71)
 def not_waiting_for_every_stand():
     def hasty(real, self):
         enough = len(self.stands.by_peer) >= majority(self.roster) and not self.may_complete_step
@@ -111,7 +111,7 @@ def resume_forgets_the_last_entries():
     yield patch.object(CatchUp, "review", lambda self, now: self.skip() or True)
 
 
-@bug("secrecy", faults.storm, seed=0)
+@bug("secrecy", faults.bad_network, seed=0)
 def the_drawer_shares_early():
     def everyone_owes(real, self, *args):
         real(self, *args)
@@ -120,12 +120,12 @@ def the_drawer_shares_early():
     yield _around(OpenStep, "__init__", everyone_owes)
 
 
-@bug("secrecy", faults.storm, seed=0)
+@bug("secrecy", faults.bad_network, seed=0)
 def seeds_before_the_hole_ends():
     yield patch("p2pgolf.rules.hole.TURN_LIMIT", 3)
 
 
-@bug("blame", faults.resignation_in_a_storm, seed=0)
+@bug("blame", faults.resignation_on_a_bad_network, seed=0)
 def a_voided_message_is_blamed():
     def late_too(real, self, message):
         playing = self.due and message.peer in self.game.roster
@@ -134,7 +134,7 @@ def a_voided_message_is_blamed():
     yield _around(Log, "is_news", late_too)
 
 
-@bug("progress", faults.resignation_in_a_storm, seed=1)
+@bug("progress", faults.resignation_on_a_bad_network, seed=1)
 def lost_stands_are_not_sent_again():
     yield _around(Withdrawal, "evidence", lambda real, self, chosen, _: real(self, chosen, False))
 

@@ -12,7 +12,7 @@ from p2pgolf.session import local_peer
 from p2pgolf.wire.bodies import Body, Play, Prove, Ready, Seeds, Shares
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import Change
-from tests.sim.violation import require
+from scripts.simulator.violation import require
 
 
 class Layout:
@@ -109,9 +109,9 @@ class Layout:
             self.turn, self.drawing = self._left_of(self.turn), False
 
 
-class Secrecy:
-    def __init__(self, world):
-        self._layouts = {world.table.game: Layout(world.table)}
+class SecrecyChecker:
+    def __init__(self, cluster):
+        self._layouts = {cluster.table.game: Layout(cluster.table)}
         self._shares = {}  # the bytes of some shares: their deck, and their places in it
         self._seeds = {}
 

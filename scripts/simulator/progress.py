@@ -2,17 +2,17 @@
 
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.events import Cheated, Ended, Paused
-from tests.sim.checks import shown
+from scripts.simulator.checkers import shown
 
 
-def still_owed(world):
+def still_owed(cluster):
     """The first thing that has yet to happen, in words; None when all is as it should be."""
-    here = [peer for peer in world.running if peer.honest]
+    here = [peer for peer in cluster.running if peer.honest]
     if not here:
         return None
     roster = min((peer.session.replica.withdrawal.roster for peer in here), key=len)
     staying = [peer for peer in here if peer.number in roster]
-    present = [peer for peer in world.running if peer.number in roster]
+    present = [peer for peer in cluster.running if peer.number in roster]
     ending = next((peer.session for peer in staying if peer.session.over), None)
     for peer in here:
         if peer.session.replica.withdrawal.roster != roster and not peer.session.over:
@@ -24,9 +24,9 @@ def still_owed(world):
                 return f"{peer.name} has no majority, and has not paused"
         elif not _was_told(peer):
             return f"{peer.name} has not told its player"
-        elif not peer.session.settled and _could_settle(world, peer, staying):
+        elif not peer.session.settled and _could_settle(cluster, peer, staying):
             return f"{peer.name} has not settled"
-    for watcher in world.members[len(world.peers) :]:
+    for watcher in cluster.members[len(cluster.peers) :]:
         if ending and not watcher.session.over:
             return f"{watcher.name} has not finished"
     return None
@@ -37,14 +37,14 @@ def _was_told(peer):
     return len(ours) == 1 if peer.session.withdrawn else shown(peer, Ended | Cheated)
 
 
-def _could_settle(world, peer, staying):
+def _could_settle(cluster, peer, staying):
     """A result stays unconfirmed while someone who should confirm it is gone."""
     session = peer.session
     if session.replica.cheat:
         return all(it.session.replica.cheat for it in staying)
     if session.withdrawn:
         return any(it is not peer for it in staying)
-    others = [world.peers[number] for number in session.log.game.roster]
+    others = [cluster.peers[number] for number in session.log.game.roster]
     if peer not in staying and any(it.session.log.head != session.log.head for it in staying):
         return False
     return all(it.session and it.honest for it in others)

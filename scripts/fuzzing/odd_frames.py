@@ -21,25 +21,25 @@ from p2pgolf.wire.frames import (
     Stand,
 )
 from p2pgolf.wire.signing import UNSIGNED, Signatures
-from tests.fuzz.choices import Choices
-from tests.sim.checks import check_records
-from tests.sim.simulation import guarded
-from tests.sim.stand_in import stand_ins
-from tests.sim.world import World
+from scripts.fuzzing.choices import Choices
+from scripts.simulator.checkers import check_records
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.simulation import under_checkers
+from scripts.simulator.stand_in import stand_ins
 
 _MOST_SAVED = 100  # entries for one frame, beyond the messages of steps that it lets us complete
 
 
-class Hecklers:
+class OddFrameSender:
     """The liars run real sessions too, so the game goes on between their odd frames."""
 
-    def __init__(self, world, choices, liars):
-        self._world, self._choices, self.liars = world, choices, liars
-        self._signatures = Signatures(world.table)
+    def __init__(self, cluster, choices, liars):
+        self._cluster, self._choices, self.liars = cluster, choices, liars
+        self._signatures = Signatures(cluster.table)
         for liar in liars:
             liar.honest = False
 
-    def heckle(self, victim):
+    def send_to(self, victim):
         choices, liar = self._choices, self._choices.pick(self.liars)
         frame = self._plausible(victim.session, liar.number)
         for _ in range(choices.below(3)):
@@ -48,7 +48,7 @@ class Hecklers:
         with suppress(Malformed):
             outcome = victim.session.receive(liar.identity.key, data)
             assert len(outcome.save) < _MOST_SAVED
-            self._world.carry_out(victim, outcome)
+            self._cluster.carry_out(victim, outcome)
 
     def _plausible(self, session, liar):
         """A frame of any kind that fits where the victim stands."""
@@ -80,7 +80,7 @@ class Hecklers:
 
     def _change(self, session, liar):
         withdrawal = session.replica.withdrawal
-        roster, drop = len(withdrawal.choices), self._choices.below(len(self._world.peers))
+        roster, drop = len(withdrawal.choices), self._choices.below(len(self._cluster.peers))
         if drop == liar or len(self.liars) < majority(withdrawal.roster):
             return Change((Request(roster, None, liar, liar, UNSIGNED),))
         head = session.log.head
@@ -110,31 +110,31 @@ def session(data):
     """
     choices = Choices(data)
     with stand_ins():
-        world = World(choices.below(256), fewest=2)
-        world.leaving = False
-        honest = choices.pick((1, len(world.peers) - 1))
-        first = choices.below(len(world.peers))
-        victims = (world.peers * 2)[first : first + honest]
-        hecklers = Hecklers(world, choices, [it for it in world.peers if it not in victims])
-        with guarded(world):
+        cluster = Cluster(choices.below(256), fewest=2)
+        cluster.exits_when_settled = False
+        honest = choices.pick((1, len(cluster.peers) - 1))
+        first = choices.below(len(cluster.peers))
+        victims = (cluster.peers * 2)[first : first + honest]
+        sender = OddFrameSender(cluster, choices, [it for it in cluster.peers if it not in victims])
+        with under_checkers(cluster):
             while not choices.spent:
                 victim = choices.pick(victims)
                 match choices.below(32):
                     case 0:
-                        world.ask(choices.pick(world.peers), "resign")
+                        cluster.ask(choices.pick(cluster.peers), "resign")
                     case 1:
-                        _restart(world, victim)
+                        _restart(cluster, victim)
                     case _:
-                        hecklers.heckle(victim)
+                        sender.send_to(victim)
                 for _ in range(choices.pick((0, 0, 1, 4, 16, 64))):
-                    world.advance()
+                    cluster.advance()
             for victim in victims:
-                _restart(world, victim)
-        check_records(world)
+                _restart(cluster, victim)
+        check_records(cluster)
 
 
-def _restart(world, peer):
+def _restart(cluster, peer):
     head, over = peer.session.log.head, peer.session.over
-    world.stop(peer)
-    world.start(peer)
+    cluster.stop(peer)
+    cluster.start(peer)
     assert head in peer.session.log.heads and peer.session.over >= over, "the journal lost a step"

@@ -8,8 +8,9 @@ from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
 from p2pgolf.session.events import Cheated, Started
 from p2pgolf.session.steps import MoveStep, RevealStep
-from tests.cheats.catalogue import CHEATS
-from tests.cheats.den import Den, record_holding, steadily, through_the_stock
+from scripts.cheats.catalogue import CHEATS
+from scripts.cheats.room import LiarRoom, record_holding
+from scripts.simulator.players import steady_player, steady_restocking_player
 
 # Each cheat's class of failure, and what a checker needs in order to see it.
 FAILURES = {
@@ -50,14 +51,14 @@ def failing(status, failure, needs, step, seat=None):
 def cheats():
     for name, (failure, needs) in FAILURES.items():
         cheat = CHEATS[name]
-        den = Den(2, {1: cheat}, seed=name, bots=1)
+        room = LiarRoom(2, {1: cheat}, seed=name, bots=1)
         about = f'Seat 2 says: "I {cheat.does}."'
         if cheat.caught_at:
-            (said,) = den.play_out().events(0, Cheated)
-            yield name, about, den[0].record(), failing("cheat", failure, needs, said.step, 2)
+            (said,) = room.play_out().events(0, Cheated)
+            yield name, about, room[0].record(), failing("cheat", failure, needs, said.step, 2)
         else:
-            ((step, frame),) = den.run(lambda den=den: den[1].forged)[1].forged
-            record = record_holding(den[1].log, step, frame)
+            ((step, frame),) = room.run(lambda room=room: room[1].forged)[1].forged
+            record = record_holding(room[1].log, step, frame)
             yield name, about, record, failing("damaged", failure, needs, step)
 
 
@@ -66,10 +67,10 @@ def sound_games():
         *(two_peers, three_peers_and_bots, restock, turn_limit, finish, all_house_rules),
         *(negative_pairs, resignation, host_dropped, last_seat_left, gone_at_reveal, unfinished),
     ):
-        den = game()
-        peer = min(peer for peer, session in den.sessions.items() if not session.withdrawn)
-        log, (started,) = den[peer].log, den.events(peer, Started)
-        match, holes = log.game.match, den.events(peer, Scored)
+        room = game()
+        peer = min(peer for peer, session in room.sessions.items() if not session.withdrawn)
+        log, (started,) = room[peer].log, room.events(peer, Started)
+        match, holes = log.game.match, room.events(peer, Scored)
         expected = {
             "status": "unfinished" if log.due else "complete",
             # The cards of a deck that is never revealed can be had from its shares alone.
@@ -83,55 +84,57 @@ def sound_games():
         }
         if not log.due:
             expected |= {"winners": match.winners, "digest": log.head.hex()}
-        yield game.__name__.replace("_", "-"), game.__doc__, den[peer].record(), expected
+        yield game.__name__.replace("_", "-"), game.__doc__, room[peer].record(), expected
 
 
-def run_until(den, wanted):
+def run_until(room, wanted):
     """Stops with every peer at one step, so that what follows does not depend on timing."""
-    return den.run(lambda: not den.queue and wanted(den[0].log.due, den[0].view(0)))
+    return room.run(lambda: not room.queue and wanted(room[0].log.due, room[0].view(0)))
 
 
 def two_peers():
     """Two peers play two holes."""
-    return Den(2, holes=2).run()
+    return LiarRoom(2, holes=2).run()
 
 
 def three_peers_and_bots():
     """The host holds seats 0 to 2, so peers 1 and 2 have seats 3 and 4."""
-    return Den(3, bots=2).run()
+    return LiarRoom(3, bots=2).run()
 
 
 def restock():
     """Six seats draw through the stock."""
-    return Den(2, bots=4, player=through_the_stock).run()
+    return LiarRoom(2, bots=4, player=steady_restocking_player).run()
 
 
 def turn_limit():
     """One peer, so nobody owes a share at a draw. Neither seat goes out in 50 turns."""
 
     def stubbornly(view, rng):
-        return steadily(view, rng) if view.turn is None or view.turns[view.seat] < 2 else Take(1)
+        return (
+            steady_player(view, rng) if view.turn is None or view.turns[view.seat] < 2 else Take(1)
+        )
 
-    return Den(1, bots=1, player=stubbornly).run()
+    return LiarRoom(1, bots=1, player=stubbornly).run()
 
 
 def finish():
     """Both peers ask to finish after the first of nine holes."""
-    den = Den(2, holes=9)
-    for peer in den.sessions:
-        den.do(peer, den[peer].finish())
-    return den.run()
+    room = LiarRoom(2, holes=9)
+    for peer in room.sessions:
+        room.do(peer, room[peer].finish())
+    return room.run()
 
 
 def all_house_rules():
     """Every house rule at once, with six seats. One grid has four of a kind."""
-    return Den(1, seed=0, bots=5, rules=list(Rule), player=_for_pairs).run()
+    return LiarRoom(1, seed=0, bots=5, rules=list(Rule), player=_for_pairs).run()
 
 
 def negative_pairs():
     """Jokers and keep-negative-pairs. One grid has a pair of twos."""
     rules = [Rule.JOKERS, Rule.KEEP_NEGATIVE_PAIRS]
-    return Den(1, seed=3, bots=3, rules=rules, player=_for_pairs).run()
+    return LiarRoom(1, seed=3, bots=3, rules=rules, player=_for_pairs).run()
 
 
 def _for_pairs(view, rng):
@@ -140,7 +143,7 @@ def _for_pairs(view, rng):
         return Flip((1, 4))
     if view.turns[view.seat] >= 10:
         last = view.legal[-1]
-        return last if isinstance(last, Discard) and last.slot else steadily(view, rng)
+        return last if isinstance(last, Discard) and last.slot else steady_player(view, rng)
     ranks = [card and card.rank for card in view.grid]
     wanting = [slot for slot in (4, 2, 5) if ranks[slot - 1] != ranks[0]]
     if wanting and (view.held or view.discard).rank == ranks[0]:
@@ -150,47 +153,47 @@ def _for_pairs(view, rng):
 
 def resignation():
     """Seat 1 resigns with a drawn card in its hand. The other two reshuffle and play on."""
-    den = run_until(Den(3), lambda due, view: view.holding and view.turn == 1)
-    den.do(1, den[1].resign())
-    den.deliver()
-    return den.run()
+    room = run_until(LiarRoom(3), lambda due, view: view.holding and view.turn == 1)
+    room.do(1, room[1].resign())
+    room.deliver()
+    return room.run()
 
 
 def host_dropped():
     """After a restock the host is dropped, and its bots with it. Both decks are made anew."""
-    den = Den(3, bots=3, player=through_the_stock)
-    run_until(den, lambda due, view: view.restocked and view.turn == 0 and not view.holding)
-    den.kill(0)
-    den.wait(den.patience + 1)
-    for peer in den.sessions:
-        den.do(peer, den[peer].drop(0))
-    return den.run()
+    room = LiarRoom(3, bots=3, player=steady_restocking_player)
+    run_until(room, lambda due, view: view.restocked and view.turn == 0 and not view.holding)
+    room.kill(0)
+    room.wait(room.patience + 1)
+    for peer in room.sessions:
+        room.do(peer, room[peer].drop(0))
+    return room.run()
 
 
 def last_seat_left():
     """One of two resigns at its first turn, and the other wins at once."""
-    den = run_until(Den(2), lambda due, view: isinstance(due, MoveStep) and view.turn == 1)
-    den.do(1, den[1].resign())
-    den.deliver()
-    return den.run()
+    room = run_until(LiarRoom(2), lambda due, view: isinstance(due, MoveStep) and view.turn == 1)
+    room.do(1, room[1].resign())
+    room.deliver()
+    return room.run()
 
 
 def gone_at_reveal():
     """Seat 2 never reveals its seed and is dropped. The hole stays ended, and is scored."""
-    den = Den(3)
-    answer = den[2].replica.local.answer
-    den[2].replica.local.answer = lambda step: (
+    room = LiarRoom(3)
+    answer = room[2].replica.local.answer
+    room[2].replica.local.answer = lambda step: (
         None if isinstance(step, RevealStep) else answer(step)
     )
-    run_until(den, lambda due, view: isinstance(due, RevealStep))
-    den.kill(2)
-    den.wait(den.patience + 1)
-    for peer in den.sessions:
-        den.do(peer, den[peer].drop(2))
-    return den.run()
+    run_until(room, lambda due, view: isinstance(due, RevealStep))
+    room.kill(2)
+    room.wait(room.patience + 1)
+    for peer in room.sessions:
+        room.do(peer, room[peer].drop(2))
+    return room.run()
 
 
 def unfinished():
     """The record stops at the first turn of the second hole."""
-    den = Den(1, bots=1, holes=3)
-    return run_until(den, lambda due, view: view.hole == 2 and view.turn is not None)
+    room = LiarRoom(1, bots=1, holes=3)
+    return run_until(room, lambda due, view: view.hole == 2 and view.turn is not None)

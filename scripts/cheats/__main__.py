@@ -8,8 +8,8 @@ from unittest.mock import patch
 from p2pgolf.cli.app import run
 from p2pgolf.node import game
 from p2pgolf.store.home import Home
-from tests.cheats.catalogue import CHEATS
-from tests.cheats.liar import Liar
+from scripts.cheats.catalogue import CHEATS
+from scripts.cheats.liar import Liar
 
 USAGE = """\
 Usage: scripts/cheat NAME [TABLE or ADDRESS[:PORT]] [OPTIONS]

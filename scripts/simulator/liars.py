@@ -8,7 +8,7 @@ from p2pgolf.session.steps import RevealStep
 from p2pgolf.wire.codec import decode, encode
 from p2pgolf.wire.frames import Ballot, Change, Choice, GameFrame, Phase, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
-from tests.sim.faults import some_step
+from scripts.simulator.faults import some_step
 
 _STRIDE = 8
 
@@ -16,20 +16,20 @@ _STRIDE = 8
 class _Liar:
     """One peer turned dishonest. What its own session signs of `kinds` never leaves it."""
 
-    def __init__(self, world, *kinds):
-        self.world, self.member = world, world.rng.choice(world.peers)
+    def __init__(self, cluster, *kinds):
+        self.cluster, self.member = cluster, cluster.rng.choice(cluster.peers)
         self.number = self.member.number
-        self.honest = [peer for peer in world.peers if peer is not self.member]
-        self.member.honest, world.hasty = False, False
+        self.honest = [peer for peer in cluster.peers if peer is not self.member]
+        self.member.honest, cluster.drops_slow_peers = False, False
         self.member.withholds = lambda _, data: isinstance(decode(data, GameFrame), kinds)
-        world.tell(f"{self.member.name} will lie in a withdrawal")
+        cluster.add_to_trace(f"{self.member.name} will lie in a withdrawal")
 
     def sign(self, frame):
         return self.member.last_session.log.signatures.sign(frame, self.member.identity)
 
     def send(self, frame, *receivers):
         for receiver in receivers:
-            self.world.post(self.member, receiver, encode(frame))
+            self.cluster.post(self.member, receiver, encode(frame))
 
     def ballot(self, phase, round, change):
         number = round * _STRIDE + self.number
@@ -39,65 +39,65 @@ class _Liar:
         return Change((self.sign(Request(0, None, self.number, self.number, UNSIGNED)),))
 
 
-def outbidding(world):
+def outbidding(cluster):
     """The liar gets one peer to put its resignation, and spoils every round with a higher one."""
-    yield some_step(world)
-    liar = _Liar(world, Request, Ballot, Choice)
-    change, victim = liar.resignation(), world.rng.choice(liar.honest)
+    yield some_step(cluster)
+    liar = _Liar(cluster, Request, Ballot, Choice)
+    change, victim = liar.resignation(), cluster.rng.choice(liar.honest)
     others = [peer for peer in liar.honest if peer is not victim]
-    world.note("a liar outbids every ballot")
+    cluster.record_case("a liar outbids every ballot")
     liar.send(liar.ballot(Phase.PREPARE, 100, change), *others)
     liar.send(change.requests[0], victim)
-    for round in range(101, 101 + 4 * (world.patience + 4)):
+    for round in range(101, 101 + 4 * (cluster.patience + 4)):
         yield 0.25
         liar.send(liar.ballot(Phase.PREPARE, round, change), *liar.honest)
 
 
-def kept_choice(world):
+def kept_choice(cluster):
     """The liar gets accepts for a vote, and shows the Choice only when the hole is played out."""
-    yield some_step(world)
-    liar = _Liar(world, Request, Ballot, Choice)
-    slow, *voters = world.rng.sample(liar.honest, len(liar.honest))
-    voters = voters[: len(world.peers) // 2]
+    yield some_step(cluster)
+    liar = _Liar(cluster, Request, Ballot, Choice)
+    slow, *voters = cluster.rng.sample(liar.honest, len(liar.honest))
+    voters = voters[: len(cluster.peers) // 2]
     slow.idle = True
     yield lambda: all(it.session and slow.number in it.session.overdue for it in voters)
     slow.idle, head = False, voters[0].session.log.head
     votes = [liar.sign(Request(0, head, slow.number, liar.number, UNSIGNED))]
     for voter in voters:
-        world.ask(voter, "drop", slow.number)
+        cluster.ask(voter, "drop", slow.number)
         votes += _signed_by(voter, Request)[-1:]
     change = Change(tuple(sorted(votes, key=lambda vote: vote.peer)))
     liar.send(liar.ballot(Phase.PROPOSE, 1, change), *voters)
     yield 0.05
     accepts = [liar.ballot(Phase.ACCEPT, 1, change)]
     accepts += [it for voter in voters for it in _signed_by(voter, Ballot)[-1:]]
-    world.note("a liar keeps a choice")
+    cluster.record_case("a liar keeps a choice")
     yield lambda: isinstance(liar.member.last_session.log.due, RevealStep)
     liar.send(Choice(tuple(accepts)), *liar.honest)
 
 
-def parting_ballot(world):
+def parting_ballot(cluster):
     """The liar sends one ballot with a huge number, and goes for good."""
-    yield some_step(world)
-    liar, rng = _Liar(world, Ballot), world.rng
+    yield some_step(cluster)
+    liar, rng = _Liar(cluster, Ballot), cluster.rng
     number = rng.choice((2**32 - 1, 2**33 - 1, 2**62, 2**63 - 1))
     ballot = liar.ballot(rng.choice(list(Phase)), number // _STRIDE, liar.resignation())
-    world.note("a liar sends a huge ballot number")
+    cluster.record_case("a liar sends a huge ballot number")
     liar.send(ballot, *rng.sample(liar.honest, rng.randint(1, len(liar.honest))))
     yield 0.05
-    world.kill(liar.member)
+    cluster.kill(liar.member)
 
 
-def false_stand(world):
+def false_stand(cluster):
     """Another peer resigns, and the liar's stand names a head that is on no log."""
-    yield some_step(world)
-    liar, rng = _Liar(world, Stand), world.rng
-    world.ask(rng.choice(liar.honest), "resign")
+    yield some_step(cluster)
+    liar, rng = _Liar(cluster, Stand), cluster.rng
+    cluster.ask(rng.choice(liar.honest), "resign")
     yield lambda: liar.member.last_session.replica.withdrawal.choices
     step = max(liar.member.last_session.log.step + rng.choice((-9, -1, 0, 0, 50)), 0)
     stand = liar.sign(Stand(1, step, rng.randbytes(32), (), liar.number, UNSIGNED))
-    world.note("a liar signs a false stand")
-    for _ in range(world.patience + 4):
+    cluster.record_case("a liar signs a false stand")
+    for _ in range(cluster.patience + 4):
         liar.send(stand, *liar.honest)
         yield 1
 

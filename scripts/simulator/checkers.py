@@ -7,12 +7,12 @@ from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed, decode, tag_of
 from p2pgolf.wire.frames import Ballot, GameFrame, Message, Note, Phase, Request, Stand
-from tests.sim.violation import Violation, require
+from scripts.simulator.violation import Violation, require
 
 _NOTE, _BALLOT = Note.__struct_config__.tag, Ballot.__struct_config__.tag
 
 
-class Wire:
+class SendChecker:
     """Nothing is sent that was not durably saved, and nothing is signed two ways."""
 
     def __init__(self, secrecy):
@@ -48,20 +48,20 @@ def _occasion(frame):
     return None
 
 
-class Blame:
+class BlameChecker:
     """No honest seat is called a cheat."""
 
-    def __init__(self, world):
-        self._world = world
+    def __init__(self, cluster):
+        self._cluster = cluster
 
     def observe(self, member, outcome, sends):
         for event, _ in outcome.updates:
             if isinstance(event, Cheated) and member.honest:
-                named = self._world.peers[self._world.table.seats[event.seat].peer]
+                named = self._cluster.peers[self._cluster.table.seats[event.seat].peer]
                 require(not named.honest, "blame", f"{member.name}: {named.name} {event.reason}")
 
 
-class HeldBack:
+class HeldBackChecker:
     """A peer that has signed a prepare or an accept signs no message until it knows the choice."""
 
     def __init__(self):
@@ -79,32 +79,32 @@ class HeldBack:
                     self._backed[member] = ballot.roster
 
 
-class Named:
+class NamedChecker:
     """A table that stands still names someone; and no honest player, if only a liar is at fault."""
 
-    def __init__(self, world):
-        self._world = world
+    def __init__(self, cluster):
+        self._cluster = cluster
 
     def observe(self, member, outcome, sends):
-        world, session = self._world, member.session
-        if not (member.honest and member.seated) or member.done or not world.only_lies:
+        cluster, session = self._cluster, member.session
+        if not (member.honest and member.seated) or member.done or not cluster.only_lies:
             return
-        named = [world.peers[world.table.seats[seat].peer] for seat in session.overdue]
+        named = [cluster.peers[cluster.table.seats[seat].peer] for seat in session.overdue]
         for peer in named:
-            at_fault = not peer.honest or peer in world.were_idle or peer.gone
+            at_fault = not peer.honest or peer in cluster.were_idle or peer.gone
             require(at_fault, "named", f"{member.name} says that {peer.name} is overdue")
-        stuck = world.now - world.moved_at > world.patience + 3 and not world.healed
-        ourselves = member in world.were_idle
+        stuck = cluster.now - cluster.moved_at > cluster.patience + 3 and not cluster.healed
+        ourselves = member in cluster.were_idle
         require(
             named or ourselves or not stuck, "named", f"{member.name} is stuck, and names nobody"
         )
 
 
-class History:
+class HistoryChecker:
     """All choose the same changes, and no peer that stays ever holds a step off the one log."""
 
-    def __init__(self, world):
-        self._world = world
+    def __init__(self, cluster):
+        self._cluster = cluster
         self.changes = []
         self._lies = {}  # by step and head: what a liar has said there
         self._signed_at = {}  # by log: the last step for which its peer signed a message
@@ -113,7 +113,7 @@ class History:
     @property
     def roster(self):
         dropped = [change.drop for change in self.changes]
-        return [peer for peer in self._world.peers if peer.number not in dropped]
+        return [peer for peer in self._cluster.peers if peer.number not in dropped]
 
     def observe(self, member, outcome, sends):
         if not member.honest:
@@ -141,11 +141,11 @@ class History:
 
     def conclude(self):
         """Returns the heads of the one history."""
-        roster = self.roster or [self._world.peers[self.changes[-1].drop]]
+        roster = self.roster or [self._cluster.peers[self.changes[-1].drop]]
         lines = []
         for log, (member, step) in self._reached.items():
             # A power cut may take back steps that a peer has seen, but none that it has built on.
-            kept = self._signed_at.get(log, 0) if log in self._world.cut_short else step
+            kept = self._signed_at.get(log, 0) if log in self._cluster.cut_short else step
             lines.append((member, log.heads[: kept + 1]))
         staying = [line for line in lines if line[0] in roster]
         history = max((heads for _, heads in staying or lines), key=len)
@@ -154,7 +154,7 @@ class History:
         for member, heads in staying:
             on_it = heads[: min(forks, default=None)][-1] in history
             require(on_it, "history", f"{member.name}'s log forks from the others'")
-        finishers = [it for it in self._world.members if it.honest and shown(it, Ended)]
+        finishers = [it for it in self._cluster.members if it.honest and shown(it, Ended)]
         together = [it for it in finishers if it.last_session.log.head == history[-1]]
         for member in finishers:
             # Not promised: whoever heard a dropped peer's last message has another ending.
@@ -184,9 +184,9 @@ def _story(member):
     return story
 
 
-def check_records(world):
+def check_records(cluster):
     """Each ending's record gives that ending again offline; so does the longest unfinished one."""
-    sessions = [it.last_session for it in world.members if it.honest and it.last_session.log.step]
+    sessions = [it.last_session for it in cluster.members if it.honest and it.last_session.log.step]
     longest = sorted(sessions, key=lambda session: session.log.step)[-1:]
     chosen = {it.record(): it for it in sessions if it.over or it in longest}
     for record, session in chosen.items():

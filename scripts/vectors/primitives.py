@@ -4,7 +4,7 @@ from p2pgolf.crypto import elgamal, group, hashing, seed, share_proof, shuffle_p
 from p2pgolf.crypto.group import ORDER, SIZE, Forgery, G
 from p2pgolf.crypto.keys import Identity, signed_by
 from p2pgolf.session.game import table_code
-from tests.cheats.catalogue import ORDER_TWO
+from scripts.cheats.catalogue import ORDER_TWO
 
 unhex = bytes.fromhex
 

@@ -1,0 +1,1 @@
+"""Dishonest peers, for `scripts/cheat`, the simulator, the vectors and the tests."""

@@ -1,0 +1,311 @@
+"""What goes wrong, as scripts. A script yields seconds to wait, or a condition to wait for."""
+
+from contextlib import contextmanager
+from itertools import combinations, product
+
+from p2pgolf.session.gossip.presence import SILENCE
+from p2pgolf.session.steps import RevealStep
+from scripts.simulator.cluster import Crash, LinkQuality
+
+
+def some_step(cluster):
+    """Waits for a step anywhere in the game, with the first deal given more than its share."""
+    length = cluster.table.holes * (6 + 9 * len(cluster.table.seats))
+    step = cluster.rng.randrange(10 if cluster.rng.random() < 0.2 else length)
+    return lambda: cluster.step >= step
+
+
+def _a_while(cluster):
+    """As likely as not, long enough to be dropped."""
+    return cluster.rng.choice((0.5, cluster.patience + 2)) + 3 * cluster.rng.random()
+
+
+def _any_peer(cluster, condition):
+    return lambda: any(condition(peer.session) for peer in cluster.peers if peer.session)
+
+
+def _one(cluster):
+    return cluster.rng.choice(cluster.running or cluster.peers)
+
+
+def _several(cluster, fewest):
+    count = min(cluster.rng.randint(fewest, fewest + 1), len(cluster.peers))
+    return cluster.rng.sample(cluster.peers, count)
+
+
+@contextmanager
+def _broken(cluster, pairs, noticed):
+    """The links between these pairs go down, or else swallow frames without a sign."""
+    numbers = [(one.number, other.number) for one, other in pairs]
+    faults = cluster.severed if noticed else cluster.muted
+    keys = [*numbers, *(pair[::-1] for pair in numbers)]
+    faults.update(keys)
+    cluster.add_to_trace(f"{'down' if noticed else 'silent'}: links {numbers}")
+    cluster.relink()
+    yield
+    faults.subtract(keys)
+    cluster.add_to_trace(f"mended: links {numbers}")
+    cluster.relink()
+
+
+def _apart(cluster, side):
+    pairs = product(side, [peer for peer in cluster.peers if peer not in side])
+    return _broken(cluster, pairs, noticed=cluster.rng.random() < 0.5)
+
+
+def _flap(cluster, times):
+    for _ in range(times):
+        pairs = [pair for pair in combinations(cluster.peers, 2) if cluster.rng.random() < 0.5]
+        with _broken(cluster, pairs, noticed=cluster.rng.random() < 0.3):
+            yield cluster.rng.choice((0.01, 0.02, 0.04, 1.5))
+
+
+def _degrade(cluster, seconds):
+    rng = cluster.rng
+    cluster.link_quality = LinkQuality(
+        rng.choice((0, 0.2, 0.5)), rng.choice((0, 0.3)), rng.choice((0.1, 2))
+    )
+    cluster.add_to_trace(str(cluster.link_quality))
+    if cluster.link_quality.delay > 1:
+        cluster.record_case("delays of seconds")
+    yield seconds
+    cluster.link_quality = LinkQuality()
+
+
+def _go(cluster, peer):
+    if cluster.rng.random() < 0.5:
+        cluster.kill(peer)
+    else:
+        cluster.ask(peer, "resign")
+
+
+def bad_network(cluster):
+    yield some_step(cluster)
+    yield from _degrade(cluster, _a_while(cluster))
+
+
+def partition(cluster):
+    yield some_step(cluster)
+    side = _several(cluster, 1)
+    if len(side) < len(cluster.peers):
+        cluster.record_case("partition")
+    with _apart(cluster, side):
+        yield _a_while(cluster)
+
+
+def flapping_links(cluster):
+    yield some_step(cluster)
+    yield from _flap(cluster, 8)
+
+
+def few_links(cluster):
+    """This one is never healed: any connected set of links must do."""
+    cluster.tree = [cluster.rng.randrange(1000) for _ in cluster.peers]
+    if len(cluster.peers) > 2:
+        cluster.record_case("only a tree of links")
+    cluster.relink()
+    yield 0
+
+
+def crashes(cluster):
+    for _ in range(cluster.rng.randint(1, 3)):
+        yield some_step(cluster)
+        _one(cluster).planned_crash = (
+            cluster.rng.choice(list(Crash)),
+            cluster.rng.choice((0.1, _a_while(cluster))),
+        )
+
+
+def blackout(cluster):
+    yield some_step(cluster)
+    cluster.record_case("every peer crashes at once")
+    for peer in cluster.peers:
+        cluster.crash(peer, cluster.rng.random() * 3)
+    yield 3
+
+
+def death(cluster):
+    yield some_step(cluster)
+    cluster.kill(_one(cluster))
+
+
+def resignation(cluster):
+    yield some_step(cluster)
+    cluster.ask(_one(cluster), "resign")
+
+
+def slow_player(cluster):
+    yield some_step(cluster)
+    peer = _one(cluster)
+    peer.idle = True
+    yield _a_while(cluster)
+    peer.idle = False
+
+
+def scattered_votes(cluster):
+    """Each player in turn loses patience with the same peer, at a different step."""
+    cluster.drops_slow_peers, slow = False, _one(cluster)
+    for voter in cluster.peers[:3]:
+        step = cluster.step + cluster.rng.randrange(4, 12)
+        yield lambda step=step: cluster.step >= step
+        slow.idle = True
+        yield cluster.patience + 2
+        cluster.ask(voter, "drop", slow.number)
+        slow.idle = False
+
+
+def closed_lid(cluster):
+    yield some_step(cluster)
+    peer = _one(cluster)
+    peer.asleep = True
+    with _apart(cluster, [peer]):
+        yield _a_while(cluster)
+        peer.asleep = False
+
+
+def copied_home(cluster):
+    """A lid is closed on a turn, and a copy of the home plays it. Then the lid is opened."""
+    yield some_step(cluster)
+    peer = _one(cluster)
+    peer.idle = True
+    yield lambda: peer.session and peer.session.due and peer.session.log.missing == [peer.number]
+    first, journal = peer.session, list(peer.journal)
+    moves = first.log.step + 1
+    cluster.stop(peer)
+    cluster.start(peer)
+    peer.idle, cluster.drops_slow_peers, copy = False, False, peer.session
+    yield lambda: copy.log.step >= moves or peer.session is not copy
+    peer.idle = True
+    yield SILENCE + 1
+    peer.idle = False
+    heard = [it.session.log.step >= moves for it in cluster.running if it is not peer]
+    if peer.session is not copy or peer.done or not heard or not all(heard) or cluster.withdrawn:
+        return
+    cluster.record_case("a lid is opened after a copy of the home played on")
+    with _apart(cluster, [peer]):
+        cluster.wake(peer, first, journal)
+        yield 1
+
+
+def ring(cluster):
+    """Each hears nobody, and votes against its neighbour; or its two, so that all could go."""
+    yield some_step(cluster)
+    peers, reach = cluster.peers, cluster.rng.choice((1, 2, 5))
+    for peer in peers:
+        peer.idle = True
+    with _broken(cluster, combinations(peers, 2), noticed=cluster.rng.random() < 0.5):
+        yield cluster.patience + 2.5
+        for peer, ahead in product(peers, range(1, reach + 1)):
+            cluster.ask(peer, "drop", (peer.number + ahead) % len(peers))
+    for peer in peers:
+        peer.idle = False
+    yield from _flap(cluster, cluster.rng.choice((0, 6)))
+
+
+def second_death(cluster):
+    yield some_step(cluster)
+    _go(cluster, _one(cluster))
+    early = cluster.rng.random() < 0.3
+    yield _any_peer(
+        cluster, lambda it: it.replica.withdrawal.evidence(0, True) if early else _frozen(it)
+    )
+    yield cluster.rng.random() * 0.03
+    if cluster.rng.random() < 0.7:
+        _go(cluster, _one(cluster))
+    else:
+        _one(cluster).planned_crash = cluster.rng.choice(list(Crash)), _a_while(cluster)
+
+
+def racing_resignations(cluster):
+    yield some_step(cluster)
+    for peer in _several(cluster, 2):
+        cluster.ask(peer, "resign")
+    yield from _flap(cluster, 10) if cluster.rng.random() < 0.6 else _degrade(cluster, 5)
+
+
+def hidden_choice(cluster):
+    """A bare majority chooses, the first to know it is cut off, and another change is put."""
+    yield some_step(cluster)
+    peers = cluster.rng.sample(cluster.peers, len(cluster.peers))
+    known = len(cluster.withdrawn)
+    with _apart(cluster, peers[: len(peers) // 2 + 1]):
+        cluster.ask(peers[0], "resign")
+        yield lambda: len(cluster.withdrawn) > known
+    with _apart(cluster, [peer for peer in cluster.running if _knows_more(peer.session, known)]):
+        cluster.ask(peers[-1], "resign")
+        yield 4
+
+
+def resignation_on_a_bad_network(cluster):
+    """The others play on while the change is chosen, so they stand at different steps."""
+    yield some_step(cluster)
+    cluster.link_quality = LinkQuality(delay=0.2)
+    cluster.ask(_one(cluster), "resign")
+    yield cluster.rng.random() * 0.5
+    yield from _flap(cluster, 3)
+    yield from _degrade(cluster, 2)
+
+
+def last_step(cluster):
+    """One peer hears the last step to its end, while its own part reaches few or none."""
+    yield _any_peer(cluster, _in_last_step)
+    peer = _one(cluster)
+    if cluster.rng.random() < 0.3:
+        cluster.ask(peer, "resign")
+    unheard = [(peer.number, it.number) for it in cluster.peers if cluster.rng.random() < 0.9]
+    cluster.add_to_trace(f"silent one way: links {unheard}")
+    cluster.muted.update(unheard)
+    yield cluster.patience + 3 * cluster.rng.random()
+    cluster.muted.subtract(unheard)
+
+
+def late_watcher(cluster):
+    yield some_step(cluster)
+    yield cluster.rng.choice((0, _a_while(cluster)))
+    cluster.record_case("a watcher arrives")
+    cluster.add_watcher()
+
+
+def early_finish(cluster):
+    yield some_step(cluster)
+    for peer in cluster.peers:
+        cluster.ask(peer, "say", "enough?")
+        cluster.ask(peer, "finish")
+
+
+def _frozen(session):
+    return session.replica.withdrawal.frozen
+
+
+def _knows_more(session, changes):
+    return len(session.replica.withdrawal.choices) > changes
+
+
+def _in_last_step(session):
+    match = session.log.game.match
+    return isinstance(session.log.due, RevealStep) and len(match.scorecard) + 1 == match.holes
+
+
+# Each with the fewest peers at which it makes sense.
+FAULTS = {
+    bad_network: 2,
+    partition: 2,
+    flapping_links: 2,
+    few_links: 3,
+    crashes: 1,
+    blackout: 1,
+    death: 2,
+    resignation: 1,
+    slow_player: 2,
+    scattered_votes: 3,
+    closed_lid: 2,
+    copied_home: 2,
+    ring: 3,
+    second_death: 4,
+    racing_resignations: 2,
+    hidden_choice: 3,
+    resignation_on_a_bad_network: 3,
+    last_step: 3,
+    late_watcher: 1,
+    early_finish: 1,
+}

@@ -1,0 +1,1 @@
+"""Makes the test vectors in protocol/vectors."""
