@@ -103,7 +103,7 @@ def test_a_majority_can_drop_an_honest_peer_but_not_call_it_a_cheat():
     room.deliver()
     for peer in 0, 2:  # without waiting out their patience
         replica = room[peer].replica
-        replica.sign_part(replica.withdrawal.request(HONEST), 0)
+        replica.send_withdrawal_frame(replica.withdrawal.votes.request(peer, HONEST), 0)
         room.do(peer, room[peer].tick(room.now))
     room.deliver()
     verdict = check(room.run()[0].record())
