@@ -12,6 +12,8 @@ import time
 from pathlib import Path
 from subprocess import PIPE
 
+from p2pgolf.cli.app import run
+
 PATIENCE = 120
 
 
@@ -94,7 +96,7 @@ class Copy:
 
     def __init__(self, computer, args, log: Path):
         self.playing = True
-        self._log, self._answered = log, 0
+        self._log, self._events, self._answered = log, [], 0
         home = log.parent / computer.name
         env = {name: text for name, text in os.environ.items() if not name.startswith("P2PGOLF")}
         program = [sys.executable, "-c", "from p2pgolf.cli import main; main()"]
@@ -110,8 +112,9 @@ class Copy:
             )
 
     def events(self, kind):
-        lines = self._log.read_text().split("\n")[:-1]
-        return [event for event in map(json.loads, lines) if event.get("event") == kind]
+        new_lines = self._log.read_bytes().split(b"\n")[len(self._events) : -1]
+        self._events += map(json.loads, new_lines)
+        return [event for event in self._events if event.get("event") == kind]
 
     def waits_for(self):
         return ([{"seats": []}, *self.events("waiting")])[-1]["seats"]
@@ -154,19 +157,23 @@ class Lab:
             assert time.monotonic() < deadline, "\n\n".join(map(str, self.copies))
             for copy in self.copies:
                 copy.move_if_asked()
-            time.sleep(0.03)
+            time.sleep(0.02)
         return result
 
     def status(self, copy):
         self.until(lambda: copy.process.poll() is not None)
         return copy.process.returncode
 
-    def seat(self, host, *guests, holes=1, guest_options=()):
-        """Starts a game that the guests find by discovery, held at the host's first move."""
-        hosting = host.start("host", "--players", 1 + len(guests), "--holes", holes)
+    def seat(self, host, *guests, named=True, guest_options=()):
+        """Starts a game that the guests find by discovery, held at the host's first move.
+
+        A guest who is given the table's name waits less long for a second table to answer.
+        """
+        name = [f"{host.name}'s table"] if named else []
+        hosting = host.start("host", "--players", 1 + len(guests), "--holes", 1)
         hosting.playing = False
         self.until(lambda: hosting.events("table"))
-        copies = [hosting, *(guest.start("join", *guest_options) for guest in guests)]
+        copies = [hosting, *(guest.start("join", *name, *guest_options) for guest in guests)]
         self.until(lambda: all(copy.events("deal") or self._has_failed(copy) for copy in copies))
         return copies
 
@@ -177,7 +184,7 @@ class Lab:
         assert [self.status(copy) for copy in copies] == [0] * len(copies), str(copies[0])
         ends = [copy.events("end")[0] for copy in copies]
         assert len({Path(end["record"]).read_bytes() for end in ends}) == 1
-        assert self.status(self.computers[0].start("verify", ends[0]["record"])) == 0
+        assert run(["verify", ends[0]["record"]]) == 0
 
     def close(self):
         for copy in self.copies:

@@ -51,7 +51,7 @@ def test_a_table_confined_to_another_interface_answers_no_other_computer(lab):
     ann.add_ports(["10.1.0.1"])
     for interface in "127.0.0.1", "10.1.0.1":
         open_table(lab, ann, "--interface", interface)
-        watcher = ann.start("watch", "--interface", interface)
+        watcher = ann.start("watch", "Ann's table", "--interface", interface)
         lab.until(lambda watcher=watcher: watcher.events("lobby"))
     assert bob.ask_for_tables(ann.address) == []
     # Once any program has joined the group on an adapter, Linux shares what arrives there.

@@ -6,11 +6,14 @@ import sys
 
 def test_a_table_is_found_from_another_computer_and_everyone_is_linked(lab):
     ann, bob, cy = lab.computers
-    copies = lab.seat(ann, bob, cy)
+
+    def list_tables():
+        listing = bob.start("tables", "--wait", 1.5)
+        return lab.status(listing) == 0 and listing.events("table")
+
+    copies = lab.seat(ann, bob, cy, named=False)
     lab.until(lambda: bob.is_linked_to(cy))
-    listing = bob.start("tables", "--wait", 6)
-    assert lab.status(listing) == 0
-    (table,) = listing.events("table")
+    (table,) = lab.until(list_tables)
     assert (table["name"], table["port"], table["started"]) == ("Ann's table", 24653, True)
     lab.finish(copies)
 
@@ -85,7 +88,7 @@ def test_addresses_that_lead_nowhere_or_elsewhere_are_passed_over(lab):
         )
     decoy = bob.start("host", "Decoy")
     lab.until(lambda: decoy.events("table"))
-    copies = lab.seat(ann, bob, cy, guest_options=["Ann's table"])
+    copies = lab.seat(ann, bob, cy)
     assert copies[0].events("table")[0]["addresses"] == [ann.address, "172.17.0.1", "169.254.0.1"]
     lab.finish(copies)
     assert len(decoy.events("lobby")) == 1
