@@ -4,7 +4,8 @@ from p2pgolf.node.commands import COMMANDS
 from p2pgolf.reports.phrases import listed
 from p2pgolf.rules.cards import ACE, JOKER, KING, QUEEN, TWO, Card
 from p2pgolf.rules.decisions import Decision
-from p2pgolf.rules.house import EFFECTS, PRINTED, Rule, Rules
+from p2pgolf.rules.hole import flips_on_discard, gives_last_turns
+from p2pgolf.rules.house import PRINTED, Rule, Rules
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS, TURN_LIMIT, USUAL_HOLES
 from p2pgolf.rules.scoring import COLUMNS, SLOTS, card_points
 
@@ -37,12 +38,12 @@ def how_to_play(rules: Rules = PRINTED) -> list[tuple[str, list[str]]]:
     jokers = "with" if Rule.JOKERS in rules else "without"
     after_discard = (
         "After a discard you may turn up one of your face-down cards."
-        if Rule.FLIP_ON_DISCARD in rules
+        if flips_on_discard(rules)
         else "A discard turns nothing over."
     )
     last_turns = (
         "Everyone else then has one last turn."
-        if Rule.FINAL_TURN in rules
+        if gives_last_turns(rules)
         else "The hole ends at once, with no last turn for anyone."
     )
     sections = {
@@ -96,7 +97,7 @@ def pair_values(rules: Rules) -> str:
 
 def house_rules(rules: Rules) -> list[str]:
     """Each of these house rules, with its effect."""
-    return [f"{rule}: {EFFECTS[rule]}" for rule in Rule if rule in rules]
+    return [f"{rule}: {rule.effect}" for rule in Rule if rule in rules]
 
 
 def command_help(rules: Rules) -> list[tuple[str, str]]:
@@ -104,7 +105,7 @@ def command_help(rules: Rules) -> list[tuple[str, str]]:
     rows = []
     for word, arguments, meaning in COMMANDS:
         rows.append((f"{word} {arguments}".strip(), meaning))
-        if word == "discard" and Rule.FLIP_ON_DISCARD in rules:
+        if word == "discard" and flips_on_discard(rules):
             rows.append(("discard SLOT", "throw it away, and turn up one of your cards"))
     return rows
 

@@ -5,9 +5,17 @@ from typing import NamedTuple
 
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.rules.decisions import Decision
-from p2pgolf.rules.house import Rule
+from p2pgolf.rules.hole import gives_last_turns
 from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
-from p2pgolf.rules.scoring import COLUMNS, SLOTS, card_points, column_points, columns_of, is_pair
+from p2pgolf.rules.scoring import (
+    COLUMNS,
+    SLOTS,
+    bonuses,
+    card_points,
+    column_points,
+    columns_of,
+    is_pair,
+)
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
@@ -170,8 +178,9 @@ def _our_score(table: TableState, view: View) -> str:
         for (top, bottom), points in zip(columns_of(view.grid), breakdown.columns, strict=True)
         if top and bottom
     ]
-    if breakdown.bonus:
-        parts.append(f"four of a kind {breakdown.bonus}")
+    # Each bonus is named after the house rule that gives it.
+    earned = bonuses(view.grid, view.rules)
+    parts += [f"{rule.replace('-', ' ')} {points}" for rule, points in earned.items()]
     if breakdown.penalty:
         parts.append(f"out but beaten +{breakdown.penalty}")
     return f"You scored {breakdown.total}, by column:  {',  '.join(parts)}"
@@ -185,7 +194,7 @@ def _tip(table: TableState, view: View) -> str:
         return "The lowest score wins. Nobody knows your face-down cards, not even you."
     card = view.held or view.discard
     if not table.legal or card is None:
-        ends = "Last turns begin" if Rule.FINAL_TURN in view.rules else "The hole ends"
+        ends = "Last turns begin" if gives_last_turns(view.rules) else "The hole ends"
         return f"{ends} when someone has all {GRID_SIZE} cards face up."
     for slot in SLOTS:
         above_or_below = view.grid[_SAME_COLUMN[slot] - 1]

@@ -7,7 +7,7 @@ from p2pgolf.bots import LEVELS
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Host, Join, Options, Plan, Resume, Solo, Watch
 from p2pgolf.reports.phrases import counted, listed
-from p2pgolf.rules.house import EFFECTS, Rule, Rules
+from p2pgolf.rules.house import Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, USUAL_HOLES
 from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import house_rules, in_words
@@ -29,7 +29,7 @@ class _GameForm:
         self._level = Selector(
             "Bots' level", LEVELS, LEVELS.index(options.level), "How well they play."
         )
-        self._rules = {rule: Selector(rule, (False, True), about=EFFECTS[rule]) for rule in Rule}
+        self._rules = {rule: Selector(rule, (False, True), about=rule.effect) for rule in Rule}
 
     async def ask(
         self, display: Display, heading: str, go: str, *own: Selector | TextField

@@ -122,6 +122,13 @@ def test_points_follow_the_house_rules():
     assert "-18 pts" in stage.screen()
 
 
+def test_a_bonus_is_named_in_the_sum():
+    stage = Stage(rules=["four-of-a-kind"])
+    stage.deal("5C 5D KS 5H 5S KD", stock="9C 9D 9H 9S 8C 8D 8H").play(0, "flip 1 2")
+    stage.play(1, "flip 1 2").game.go_out(1)
+    assert "pair 0,  four of a kind -10" in stage.play(0).screen(120, 40)
+
+
 def test_a_finished_hole_stays_up_explained_and_checked():
     screen = one_card_left().play(0, "take 6").screen()
     assert "░" not in "".join(row[:28] + row[52:] for row in screen.splitlines())
