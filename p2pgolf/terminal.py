@@ -5,6 +5,7 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
+from typing import TextIO
 
 from p2pgolf.text import LEFT_TO_RIGHT_MARK, isolate_right_to_left
 
@@ -15,6 +16,10 @@ def can_write(text: str, encoding: str) -> bool:
     except (UnicodeError, LookupError):
         return False
     return True
+
+
+def takes_escape_codes(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")
 
 
 def terminal_encoding() -> str:

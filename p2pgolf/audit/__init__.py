@@ -1,1 +1,1 @@
-"""Checking, replaying and testing records, offline."""
+"""Checking, replaying and testing records, offline. `reports/` puts the results into words."""

@@ -1,6 +1,6 @@
-"""Recognises the everyday things that happen to a record on its way to someone else.
+"""Recognises a record that was compressed, encoded or saved as text on its way to someone else.
 
-This only explains a file that has already failed its check. It never changes the verdict.
+This only gives the message of a `BadRecord`, once a check has failed. It never changes the verdict.
 """
 
 import base64

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from p2pgolf.audit.significance import p_of_excess
 from p2pgolf.audit.tallies import GoodCards, Orders
@@ -18,19 +18,24 @@ from p2pgolf.session.reader import RecordReader
 FALSE_ALARMS = 1000  # fair deals are called biased once in this many runs, all tests together
 _ENOUGH = 1000  # single shuffles; with fewer, even the classic faulty shuffles can pass
 SIMULATED_SEATS = 3
-_PLACES_ALONE = "card by position, each shuffle alone"
 
 Grids = Mapping[int, Sequence[int]]  # the positions that each seat is dealt
+Measure = Literal["places", "neighbours", "good cards"]
 
 
 class Deal(NamedTuple):
+    """What decides the cards of one hole."""
+
     cards: Sequence[Card]  # sorted
     seeds: tuple[bytes, ...]  # in the order of the shuffles
     grids: Grids
 
 
-class Test(NamedTuple):
-    name: str
+class BiasTest(NamedTuple):
+    """The result of one statistical test."""
+
+    measure: Measure
+    single_shuffles: bool  # whether it tested each peer's shuffle alone, and not the dealt order
     p: float
     corrected: float  # for there being several tests, by Bonferroni's rule
 
@@ -40,13 +45,16 @@ class Test(NamedTuple):
 
 
 class Sample:
+    """The counts over a set of deals."""
+
     def __init__(self) -> None:
         self.decks: dict[int, Orders] = {}  # by size
         # One fair shuffle hides any bias in the others, so each is also tested on its own.
         self.shuffles: dict[int, Orders] = {}
         self.good = GoodCards()
         self.names: defaultdict[int, set[str]] = defaultdict(set)  # who has held each seat
-        self.apart: Counter[str] = Counter()  # decks left out: "repeated", "restock", "unrevealed"
+        # How many decks were not counted, by reason: "repeated", "restock" or "unrevealed".
+        self.left_out: Counter[str] = Counter()
         self._seen: set[object] = set()  # decks, and the seeds of those that showed them
         self._unrevealed: set[object] = set()
 
@@ -68,7 +76,8 @@ class Sample:
     def pictured(self) -> Orders:
         """The deals of the commonest deck; or its single shuffles, if a bias shows in those."""
         decks = max(self.decks.values(), key=lambda orders: orders.count)
-        faulty = any(test.failed and test.name == _PLACES_ALONE for test in self.tests())
+        alone = (test for test in self.tests() if test.single_shuffles)
+        faulty = any(test.failed and test.measure == "places" for test in alone)
         return self.shuffles[decks.size] if faulty else decks
 
     def add(self, deal: Deal) -> None:
@@ -83,7 +92,7 @@ class Sample:
             self.shuffles[size].add(seed.permutation(own, size))
 
     def add_record(self, record: bytes, *followers: Follower) -> None:
-        """Raises BadRecord, and then has counted nothing of it."""
+        """Adds a record's deals. If it raises BadRecord, none of them has been added."""
         grids: dict[int, Grids] = {}
 
         def note_the_deal(review: RecordReader, _: list[Event]) -> None:
@@ -95,30 +104,30 @@ class Sample:
             deck, seeds = (game.id, batch.deck.head), tuple(batch.deck.seeds.values())
             if seeds and deck in self._unrevealed:  # we met it in a copy that stops sooner
                 self._unrevealed.remove(deck)
-                self.apart = self.apart - Counter(unrevealed=1) + Counter(repeated=1)
-            # Seeds also tell a game that `solo --seed` has dealt again under another id.
+                self.left_out = self.left_out - Counter(unrevealed=1) + Counter(repeated=1)
+            # `solo --seed` repeats a game under another id, so a deck is known by its seeds too.
             if (seeds or deck) in self._seen:
-                self.apart["repeated"] += 1
+                self.left_out["repeated"] += 1
             elif not seeds:
                 self._unrevealed.add(deck)
-                self.apart["unrevealed"] += 1
+                self.left_out["unrevealed"] += 1
             elif batch.purpose != "hole":
-                self.apart["restock"] += 1
+                self.left_out["restock"] += 1
             else:
                 self.add(Deal(batch.cards, seeds, grids[batch.hole]))
                 for seat in grids[batch.hole]:
                     self.names[seat].add(game.table.names[seat])
             self._seen |= {deck, seeds}
 
-    def tests(self) -> list[Test]:
-        found = {
-            "card by position": _places(self.decks.values()),
-            "neighbouring cards": _neighbours(self.decks.values()),
-            "good cards by seat": self.good.p(),
-            _PLACES_ALONE: _places(self.shuffles.values()),
-            "neighbouring cards, each shuffle alone": _neighbours(self.shuffles.values()),
-        }
-        return [Test(name, p, min(p * len(found), 1.0)) for name, p in found.items()]
+    def tests(self) -> list[BiasTest]:
+        found: list[tuple[Measure, bool, float]] = [
+            ("places", False, _places(self.decks.values())),
+            ("neighbours", False, _neighbours(self.decks.values())),
+            ("good cards", False, self.good.p()),
+            ("places", True, _places(self.shuffles.values())),
+            ("neighbours", True, _neighbours(self.shuffles.values())),
+        ]
+        return [BiasTest(what, alone, p, min(p * len(found), 1.0)) for what, alone, p in found]
 
 
 def _places(sizes: Iterable[Orders]) -> float:
@@ -130,7 +139,7 @@ def _neighbours(sizes: Iterable[Orders]) -> float:
 
 
 def simulated(deals: int, rules: Rules, entropy: bytes) -> Iterator[Deal]:
-    """Deals as a table makes them, less the encryption, which moves no card."""
+    """Deals as a table makes them, but without the encryption, which does not affect the order."""
     cards, seats = full_deck(rules), range(SIMULATED_SEATS)
     secrets = [seed.derive_seed(entropy, peer) for peer in seats]
     dealers = cycle([Hole(1, seats, dealer, rules).grids for dealer in seats])

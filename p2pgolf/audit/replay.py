@@ -12,12 +12,14 @@ from p2pgolf.session.reader import RecordReader
 
 
 class _Moment(NamedTuple):
-    hole: Hole | None  # it plays on, and so comes to know the cards that are hidden now
+    hole: Hole | None  # shared with later moments, so it ends up with the cards that are hidden now
     grids: dict[int, tuple[int, ...]]  # the positions that each seat holds
     decks: int  # how many have been made so far
 
 
 class Replay:
+    """Collects a record's updates. Give `follow` to `check`."""
+
     def __init__(self) -> None:
         self.updates: list[Update] = []
         self._moments: list[_Moment] = []
@@ -52,7 +54,7 @@ class Replay:
 
 
 def replay(record: bytes) -> Replay:
-    """Raises BadRecord, a ValueError."""
+    """Checks a record and returns its updates. Raises BadRecord, a ValueError."""
     game = Replay()
     check(record, game.follow)
     return game

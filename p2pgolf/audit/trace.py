@@ -1,4 +1,4 @@
-"""The trace of one hole's decks: where each card lay, and when it was opened and to whom."""
+"""Traces one hole's decks: where each card lay, and when it was opened and to whom."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ from p2pgolf.session.reader import RecordReader
 
 
 class CardOpening(NamedTuple):
+    """One time that a card was shown, to its drawer or to everyone."""
+
     step: int
     when: Literal["deal", "flips", "turn", "end"]
     turn: int  # counted through the hole, from 1
@@ -21,7 +23,7 @@ class CardOpening(NamedTuple):
 
 @dataclass
 class CardTrace:
-    """One place of a shuffled deck."""
+    """What happened to the card in one place of a shuffled deck."""
 
     card: Card | None = None  # None if the record never shows it
     slot: tuple[int, int] | None = None  # the seat and slot that it was dealt to
@@ -31,6 +33,8 @@ class CardTrace:
 
 @dataclass
 class DeckTrace:
+    """One deck, and what happened to each of its cards."""
+
     batch: Batch
     places: list[CardTrace]
 
@@ -42,6 +46,8 @@ class DeckTrace:
 
 
 class HoleTrace:
+    """Collects the traces of one hole's decks. Give `follow` to `check`."""
+
     def __init__(self, number: int) -> None:
         self.number = number
         self.decks: list[DeckTrace] = []

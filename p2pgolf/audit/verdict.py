@@ -1,4 +1,4 @@
-"""Reads a record, lets the game's own log judge it, and says what came of that."""
+"""Reads a record, and checks it with the same log that checks a live game."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ Follower = Callable[[RecordReader, list[Event]], None]
 
 
 class BadRecord(ValueError):
-    """The message says what is wrong with "the file"."""
+    """A record that fails its check. The message says what is wrong with "the file"."""
 
 
 class Unreadable(BadRecord):
@@ -37,7 +37,7 @@ class Damaged(BadRecord):
 
 @dataclass(frozen=True)
 class Verdict:
-    """A record in which every byte has passed."""
+    """The result of checking a record that is neither unreadable nor damaged."""
 
     status: Literal["complete", "unfinished", "cheat"]
     log: Log
@@ -46,7 +46,7 @@ class Verdict:
 
 
 def read(path: Path) -> bytes:
-    """Stops just past the limit, so that an endless file is refused like any other."""
+    """The file's bytes, up to one past the limit, so that an endless file is refused too."""
     try:
         if path.is_dir():
             raise Unreadable("it is a folder; name the .golf files in it")
@@ -59,7 +59,7 @@ def read(path: Path) -> bytes:
 
 
 def check(record: bytes, *followers: Follower) -> Verdict:
-    """Raises Unreadable or Damaged, or UnsafeLibrary if no record can be checked here."""
+    """Checks a record. Raises Unreadable or Damaged, or UnsafeLibrary if libsodium is unsafe."""
     review, events = None, []
     try:
         review = RecordReader(record)

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from p2pgolf.cli.mode import can_ask, player_name
-from p2pgolf.cli.options import Between, home_option, json_option
+from p2pgolf.cli.options import WholeNumber, home_option, json_option
 from p2pgolf.node.abandon import Abandoned, SetAside
 from p2pgolf.node.abandon import abandon as abandon_game
 from p2pgolf.node.plans import Ambiguous, Options, Resume
@@ -45,7 +45,7 @@ def _ask_which(several: Ambiguous) -> str | None:
     for number, (line, _) in enumerate(several.choices, 1):
         print(for_stdout(f"{number}. {line}"))
     question = "Which game do you abandon? Type its number, or Ctrl-C for none"
-    _, plan = several.choices[click.prompt(question, type=Between(1, len(several.choices))) - 1]
+    _, plan = several.choices[click.prompt(question, type=WholeNumber(1, len(several.choices))) - 1]
     assert isinstance(plan, Resume)
     return plan.game
 

@@ -1,7 +1,7 @@
 """The one place where a failure becomes a line or two of advice, and an exit status."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import click
@@ -11,21 +11,28 @@ from p2pgolf.node.plans import Failure, Status
 from p2pgolf.text import harmless
 
 _LONGEST_LINE = 2000
+_FORESEEN = (Failure, click.ClickException)
+# The user pressed Ctrl-C or closed the pipe that we write to, and needs no advice.
+_INTERRUPTIONS = (click.Abort, KeyboardInterrupt, BrokenPipeError)
 
 
 def reported(action: Callable[[], int | None], as_json: bool = False) -> int:
-    """The action's exit status. If it fails, the user is told why."""
+    """The action's exit status. If it fails, the user is told why.
+
+    Every error in an exception group is reported, and the first one sets the status.
+    """
     try:
         return action() or Status.DONE
-    except click.Abort:
-        return Status.UNFINISHED
-    except Exception as error:
-        if sys.flags.dev_mode and not isinstance(error, Failure | click.ClickException):
+    except (Exception, BaseExceptionGroup) as raised:
+        errors = [error for error in _flattened(raised) if not isinstance(error, _INTERRUPTIONS)]
+        if sys.flags.dev_mode and not all(isinstance(error, _FORESEEN) for error in errors):
             raise
-        return report(error, as_json)
+        statuses = [report(error, as_json) for error in errors]
+        return statuses[0] if statuses else Status.UNFINISHED
 
 
-def report(error: Exception, as_json: bool = False) -> int:
+def report(error: BaseException, as_json: bool = False) -> int:
+    """Prints the advice for one error, and returns the exit status that it calls for."""
     failure = _as_failure(error)
     lines = failure.message.split("\n")
     message = "\n".join(harmless(line[:_LONGEST_LINE]) for line in lines)
@@ -39,7 +46,15 @@ def report(error: Exception, as_json: bool = False) -> int:
     return failure.status
 
 
-def _as_failure(error: Exception) -> Failure:
+def _flattened(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for inner in error.exceptions:
+            yield from _flattened(inner)
+    else:
+        yield error
+
+
+def _as_failure(error: BaseException) -> Failure:
     from p2pgolf.store.home import StoreError
 
     match error:

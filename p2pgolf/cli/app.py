@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from io import TextIOWrapper
@@ -15,7 +16,8 @@ from p2pgolf.cli.advice import reported
 from p2pgolf.cli.options import seat_options, tolerate_shared_options
 from p2pgolf.node.plans import Status
 
-# A command is the function of its name in the module given here.
+# Each command has one line here: its module in cli/, and its summary for `--help`. The module
+# defines a click command of the same name.
 COMMANDS = {
     "host": ("play", "Open a table for others to join"),
     "join": ("play", "Sit down at a table"),
@@ -32,8 +34,8 @@ COMMANDS = {
     "score": ("score", "Score a grid of six cards"),
     "doctor": ("doctor", "Find out why tables are not found"),
 }
-# Words that people try, which are no misspelling of what they mean.
-_MEANT = {
+# Other words that people try for a command. Misspellings are matched without a list.
+_SYNONYMS = {
     "solo, host or join": ("play", "start", "new", "game", "run"),
     "host": ("create", "serve", "server"),
     "join": ("connect",),
@@ -50,7 +52,7 @@ _MEANT = {
 def _suggestion(name: str) -> str:
     from difflib import get_close_matches
 
-    meanings = {word: meant for meant, words in _MEANT.items() for word in words}
+    meanings = {word: meant for meant, words in _SYNONYMS.items() for word in words}
     meanings |= {command: command for command in COMMANDS}
     if name.endswith(".golf"):
         return " To open a record, put replay or verify before it."
@@ -59,6 +61,8 @@ def _suggestion(name: str) -> str:
 
 
 class _Commands(click.Group):
+    """Imports a command's module only when that command is used."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -79,7 +83,7 @@ class _Commands(click.Group):
             args = [*rest[1:2], "--help"]
         elif rest and "--version" not in before:
             args = [rest[0], *before, *rest[1:]]
-        with _while_someone_reads(ctx):
+        with _exit_on_broken_pipe(ctx):
             return super().parse_args(ctx, args)
 
     def _split_at_command(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
@@ -101,12 +105,12 @@ class _Commands(click.Group):
         return args[:at], args[at:]
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _while_someone_reads(ctx):
+        with _exit_on_broken_pipe(ctx):
             return super().invoke(ctx)
 
 
 @contextmanager
-def _while_someone_reads(ctx: click.Context) -> Iterator[None]:
+def _exit_on_broken_pipe(ctx: click.Context) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:  # click would exit with the status of a failed check
@@ -135,11 +139,12 @@ def p2pgolf(ctx: click.Context, /, **given: Any) -> int | None:
     return lobby(ctx, given)
 
 
-def run(args: list[str]) -> int:
-    """Carries out a command line, and returns the exit status."""
-    _ready_streams()
+def run(args: list[str], clock: Callable[[], float] = time.monotonic) -> int:
+    """Carries out a command line, and returns the exit status. `clock` times progress bars."""
+    _prepare_streams()
     status = reported(
-        lambda: p2pgolf.main(args, "p2pgolf", standalone_mode=False), as_json="--json" in args
+        lambda: p2pgolf.main(args, "p2pgolf", standalone_mode=False, obj=clock),
+        as_json="--json" in args,
     )
     try:
         sys.stdout.flush()
@@ -150,8 +155,8 @@ def run(args: list[str]) -> int:
     return status
 
 
-def _ready_streams() -> None:
-    """A closed stream reads and writes nothing, and no encoding makes printing fail."""
+def _prepare_streams() -> None:
+    """Replaces a closed stream with the null device, and lets stdout print any character."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115

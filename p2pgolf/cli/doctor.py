@@ -8,7 +8,7 @@ from dataclasses import asdict
 import click
 import trio
 
-from p2pgolf.cli.options import Between, interface_option, json_option, seconds
+from p2pgolf.cli.options import interface_option, json_option, number_option, seconds
 from p2pgolf.net import advice
 from p2pgolf.net.diagnosis import CheckResult, CheckStatus, diagnose
 from p2pgolf.net.endpoints import DEFAULT_PORT
@@ -19,9 +19,7 @@ from p2pgolf.node.plans import Failure, Status
 @click.command()
 @click.argument("address", required=False, metavar="[TABLE or ADDRESS[:PORT]]")
 @interface_option
-@click.option(
-    "--port", metavar="N", type=Between(0, 65535), help="Check this port, not the usual one."
-)
+@number_option("--port", 0, 65535, help="Check this port, not the usual one.")
 @click.option(
     "--wait",
     metavar="SECONDS",

@@ -11,10 +11,23 @@ import click
 from p2pgolf.audit.fairness import Sample, simulated
 from p2pgolf.audit.verdict import BadRecord, Damaged, read
 from p2pgolf.cli import advice
-from p2pgolf.cli.options import Between, home_option, json_option, rule_option
+from p2pgolf.cli.options import (
+    home_option,
+    json_option,
+    number_option,
+    plain_report_option,
+    records_argument,
+    rule_option,
+)
 from p2pgolf.cli.overwriting import confirm_plot
-from p2pgolf.cli.records import named_record, numbered_games, read_history
-from p2pgolf.cli.verify import metered, open_report, records_argument, words_option, worst
+from p2pgolf.cli.records import (
+    named_record,
+    numbered_games,
+    open_report,
+    progress_follower,
+    read_history,
+    worst_status,
+)
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.reports import bias, heatmap
 from p2pgolf.reports.report import Report
@@ -29,17 +42,18 @@ MAX_DEALS = 10_000_000
 
 @click.command()
 @records_argument
-@click.option(
+@number_option(
     "--simulate",
+    1,
+    MAX_DEALS,
     metavar="DEALS",
-    type=Between(1, MAX_DEALS),
     help="Test this many fresh deals from the game's own shuffle.",
 )
 @click.option("--plot", metavar="FILE", type=Path, help="Also write the heat map as an SVG.")
 @rule_option
 @click.option("--seed", metavar="N", type=int, help="Repeat a simulation.")
 @home_option
-@words_option
+@plain_report_option
 @json_option
 def fairness(
     records: tuple[Path, ...],
@@ -80,7 +94,7 @@ def fairness(
         bias.tell(report, sample, tests, len(skipped))
         if plot and sample.deals:
             report.say(f"The picture is in {harmless(str(plot))}.")
-    status = worst(Counter(file["status"] for file in skipped))
+    status = worst_status(Counter(file["status"] for file in skipped))
     if plot and not sample.deals:
         advice.report(Failure(f"There are no deals to draw, so {plot} was not written."))
         return status or Status.UNFINISHED
@@ -115,7 +129,7 @@ def _gather(sample: Sample, report: Report, paths: Sequence[Path]) -> list[dict[
 
             try:
                 record = read(path)
-                sample.add_record(record, metered(record, show_part))
+                sample.add_record(record, progress_follower(record, show_part))
             except BadRecord as fault:
                 status = "damaged" if isinstance(fault, Damaged) else "unreadable"
                 skipped.append({"record": str(path), "status": status, "reason": str(fault)})

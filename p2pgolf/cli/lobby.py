@@ -11,10 +11,11 @@ from p2pgolf.cli.options import was_typed
 from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.cli.records import read_history
 from p2pgolf.node.plans import Failure, Options, Status
+from p2pgolf.node.policy import Policy
 from p2pgolf.store.home import Home, StoreError
 from p2pgolf.ui.plain.lobby import PlainLobby
 
-_GAMES = ("host", "join", "solo", "resume", "watch")
+_GAME_COMMANDS = ("host", "join", "solo", "resume", "watch")
 
 
 def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
@@ -31,37 +32,38 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
                 read_history(Home(options.home))  # a rebuild would otherwise freeze the screen
             status = app.lobby(options)
         else:
-            status = _in_lines(ctx, options, given)
+            status = _run_plain_lobby(ctx, options, given)
         if status is not None:  # otherwise the player has switched to the other view
             return status
 
 
-def _in_lines(ctx: click.Context, options: Options, given: dict[str, Any]) -> int | None:
+def _run_plain_lobby(ctx: click.Context, options: Options, given: dict[str, Any]) -> int | None:
     home = Home(options.home)
-    room = PlainLobby(options, home, screen_offered=can_draw())
+    plain_lobby = PlainLobby(options, home, screen_offered=can_draw())
     status: int = Status.DONE
-    while words := _next_command(room):
+    while words := _next_command(plain_lobby):
         if words == ["screen"]:
             home.remember(plain=False)
             return None
         try:
-            status = _carry_out(ctx, words, given)
+            status = _run_command(ctx, words, given)
         except (Failure, StoreError, click.ClickException) as error:
             status = report(error)
         else:
-            if words[0] in _GAMES and not {"-h", "--help"} & set(words):
+            if words[0] in _GAME_COMMANDS and not {"-h", "--help"} & set(words):
                 break
-    return status if options.piped or words else Status.DONE
+    scripted = Policy.of(options).commands_wait
+    return status if scripted or words else Status.DONE
 
 
-def _next_command(room: PlainLobby) -> list[str]:
+def _next_command(plain_lobby: PlainLobby) -> list[str]:
     try:
-        return run_on_console(room.next_command)
-    except KeyboardInterrupt:  # like quit, for nothing is left unfinished
+        return run_on_console(plain_lobby.next_command)
+    except KeyboardInterrupt:  # it counts as quit, since no game is left unfinished
         return []
 
 
-def _carry_out(ctx: click.Context, words: list[str], given: dict[str, Any]) -> int:
+def _run_command(ctx: click.Context, words: list[str], given: dict[str, Any]) -> int:
     """Runs a command, with the lobby's options unless it has its own."""
     assert isinstance(ctx.command, click.Group)
     command = ctx.command.get_command(ctx, words[0])

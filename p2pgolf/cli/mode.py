@@ -1,50 +1,71 @@
-"""Settles who is playing and in which view, from the options, the terminal and the home."""
+"""Chooses the view and the player's `Options`, from the command line, the terminal and the home."""
 
-import os
 import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TextIO, TypeVar
 
 from p2pgolf.node.plans import Failure, Options
 from p2pgolf.store.home import Home, StoreError, login_name
+from p2pgolf.terminal import takes_escape_codes
 from p2pgolf.text import tidy_name
 
 Result = TypeVar("Result")
 
 
 class Mode(Enum):
+    """Which of the three views shows the game."""
+
     SCREEN = auto()
     PLAIN = auto()
     JSON = auto()
 
 
-def choose_mode(home: Home, plain: bool | None, as_json: bool) -> Mode:
+class StandardStreams(NamedTuple):
+    """The streams that decide the view. Where None is given instead, those of `sys` do."""
+
+    stdin: TextIO
+    stdout: TextIO
+
+
+def choose_mode(
+    home: Home, plain: bool | None, as_json: bool, streams: StandardStreams | None = None
+) -> Mode:
+    """The view that was asked for, which is remembered, or else the best one that can be shown."""
     if as_json:
         return Mode.JSON
     if plain is None:
-        with suppress(StoreError):  # a broken home is no reason not to replay a file
+        with suppress(StoreError):  # a file can be replayed even if the home is broken
             plain = home.settings().plain
-        return Mode.PLAIN if plain or not can_draw() else Mode.SCREEN
-    if not plain and not can_draw():
+        return Mode.PLAIN if plain or not can_draw(streams) else Mode.SCREEN
+    if not plain and not can_draw(streams):
         raise Failure("--screen needs a terminal that can draw. Leave it out for lines of text.")
     home.remember(plain=plain)
     return Mode.PLAIN if plain else Mode.SCREEN
 
 
 def resolve_options(
-    name: str | None, plain: bool | None, as_json: bool, password: str | None, **given: Any
+    name: str | None,
+    plain: bool | None,
+    as_json: bool,
+    password: str | None,
+    streams: StandardStreams | None = None,
+    **given: Any,
 ) -> tuple[Options, Mode]:
-    """Takes the values of `seat_options`."""
+    """Turns the values of `seat_options` into `Options`, and remembers a name that was given.
+
+    This is the only place that sets `auto`, `paced` and `piped`. `Policy` says what they mean.
+    """
     home = Home(given["home"])
-    mode = choose_mode(home, plain, as_json)
+    mode = choose_mode(home, plain, as_json, streams)
     if name is not None and not name.strip():
         raise Failure("--name is blank. Give the name that the others should see.")
     if name and not as_json:
         home.remember(name=tidy_name(name))
-    piped = as_json or not sys.stdin.isatty()
-    unattended = given["auto"] and not sys.stdout.isatty()
+    stdin, stdout = streams or (sys.stdin, sys.stdout)
+    piped = as_json or not stdin.isatty()
+    unattended = given["auto"] and not stdout.isatty()
     options = Options(
         name=player_name(home, name),
         password=password or None,
@@ -64,15 +85,16 @@ def can_ask(as_json: bool) -> bool:
     return not as_json and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def can_draw() -> bool:
-    dumb = os.environ.get("TERM", "").lower() in ("dumb", "unknown")
-    return sys.stdin.isatty() and sys.stdout.isatty() and not dumb
+def can_draw(streams: StandardStreams | None = None) -> bool:
+    """Whether there is a terminal that can show the full screen."""
+    stdin, stdout = streams or (sys.stdin, sys.stdout)
+    return stdin.isatty() and takes_escape_codes(stdout)
 
 
 def run_on_console(
-    talk: Callable[..., Awaitable[Result]], *args: Any, as_json: bool = False
+    view: Callable[..., Awaitable[Result]], *args: Any, as_json: bool = False
 ) -> Result:
-    """Runs `talk(console, *args)` on the console that suits stdin and stdout."""
+    """Runs `view(console, *args)` on the console that suits stdin and stdout."""
     import asyncio
 
     from p2pgolf.ui.console import Console
@@ -85,6 +107,6 @@ def run_on_console(
         else:
             console = Console(person=sys.stdin.isatty() and not as_json)
         async with console:
-            return await talk(console, *args)
+            return await view(console, *args)
 
     return asyncio.run(opened())

@@ -28,19 +28,32 @@ def seconds(_ctx: click.Context, _param: click.Parameter, given: str | float) ->
     raise click.BadParameter(f"{shown!r} is not a positive number of seconds, like 30 or 0.5.")
 
 
-class Between(click.IntRange):
-    """Says its range in words."""
+class WholeNumber(click.ParamType):  # type: ignore[type-arg]  # it is not generic in Click 8.2
+    """A whole number in a range. Unlike `click.IntRange`, it gives the range in words."""
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+    name = "integer"
+
+    def __init__(self, least: int, most: int) -> None:
+        self.least, self.most = least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        allowed = f"{self.least} to {self.most}"
         try:
             number = int(value)
         except ValueError:
-            wanted = f"a whole number from {self._describe_range()}"
+            wanted = f"a whole number from {allowed}"
             self.fail(f"write {wanted} in digits, not {str(value)[:40]!r}.", param, ctx)
-        return super().convert(number, param, ctx)
+        if not self.least <= number <= self.most:
+            self.fail(f"{number} is not in the range {allowed}.", param, ctx)
+        return number
 
-    def _describe_range(self) -> str:
-        return f"{self.min} to {self.max}"
+
+def number_option(
+    flag: str, least: int, most: int, help: str, default: int | None = None, metavar: str = "N"
+) -> Callable[[Function], Function]:
+    """An option that takes a whole number, with its range at the end of its help."""
+    kind, text = WholeNumber(least, most), f"{help}  [{least} to {most}]"
+    return click.option(flag, type=kind, default=default, metavar=metavar, help=text)
 
 
 def _house_rules(_ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]) -> Rules:
@@ -75,6 +88,10 @@ interface_option = click.option(
     envvar="P2PGOLF_INTERFACE",
     help="Use this network address alone. Also P2PGOLF_INTERFACE.",
 )
+records_argument = click.argument("records", metavar="[RECORD]...", nargs=-1, type=Path)
+plain_report_option = click.option(
+    "--plain", is_flag=True, help="Sentences only, with no drawings."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 plain_option = click.option(
     "--plain/--screen",
@@ -85,10 +102,10 @@ _SEAT_OPTIONS = (
     click.option("--name", metavar="NAME", help="What the others call you; remembered."),
     home_option,
     interface_option,
-    click.option(
+    number_option(
         "--port",
-        metavar="N",
-        type=Between(0, 65535),
+        0,
+        65535,
         help="Listen here; by default 24653, and 0 for any.",
     ),
     click.option(
@@ -135,6 +152,7 @@ def was_typed(ctx: click.Context, name: str) -> bool:
 
 
 def tolerate_shared_options(command: click.Command) -> click.Command:
+    """Makes a command accept and ignore each option in `_ALWAYS_ALLOWED` that it lacks."""
     known = {flag for param in command.params for flag in param.opts}
     command.params += [
         click.Option([flag], is_flag=flag == "--plain", hidden=True, expose_value=False)

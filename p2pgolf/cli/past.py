@@ -1,4 +1,4 @@
-"""The commands that look back: `history` and `replay`."""
+"""The commands about past games: `history` and `replay`."""
 
 import json
 import sys

@@ -5,16 +5,16 @@ from typing import Any
 import click
 
 from p2pgolf.cli.mode import Mode, resolve_options, run_on_console
-from p2pgolf.cli.options import Between, rule_option, seat_options, was_typed
+from p2pgolf.cli.options import number_option, rule_option, seat_options, was_typed
 from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.node.plans import Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 
-_holes_option = click.option(
+_holes_option = number_option(
     "--holes",
-    metavar="N",
-    type=Between(1, MAX_HOLES),
+    1,
+    MAX_HOLES,
     default=USUAL_HOLES,
     help=f"How many deals to play; by default {USUAL_HOLES}.",
 )
@@ -23,15 +23,13 @@ _table_argument = click.argument("table", metavar="[TABLE or ADDRESS[:PORT]]", r
 
 @click.command()
 @click.argument("table", required=False)
-@click.option(
+@number_option(
     "--players",
-    metavar="N",
-    type=Between(MIN_SEATS, MAX_SEATS),
+    MIN_SEATS,
+    MAX_SEATS,
     help="Start when this many seats are full, counting yours and the bots'.",
 )
-@click.option(
-    "--bots", metavar="N", type=Between(0, MAX_SEATS - 1), default=0, help="Seat some bots."
-)
+@number_option("--bots", 0, MAX_SEATS - 1, default=0, help="Seat some bots.")
 @_holes_option
 @rule_option
 @seat_options
@@ -54,10 +52,10 @@ def join(table: str | None, **given: Any) -> int:
 
 
 @click.command()
-@click.option(
+@number_option(
     "--bots",
-    metavar="N",
-    type=Between(1, MAX_SEATS - 1),
+    1,
+    MAX_SEATS - 1,
     default=1,
     help="How many bots to play; by default one.",
 )

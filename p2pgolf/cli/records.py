@@ -1,14 +1,34 @@
-"""Finds the record that a command means."""
+"""What the commands that read records share: finding them, and reporting on several."""
 
 import sys
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from p2pgolf.node.plans import Failure
-from p2pgolf.store.home import History, Home, PastGame
+import click
+
+from p2pgolf.node.plans import Failure, Status
+from p2pgolf.reports.report import Report
+from p2pgolf.store.home import History, Home, PastGame, StoreError
+
+if TYPE_CHECKING:
+    from p2pgolf.audit.verdict import Follower
+
+# What can come of checking a record, worst first. The worst of several sets the exit status.
+STATUSES = {
+    "cheat": Status.REFUSED,
+    "damaged": Status.REFUSED,
+    "unreadable": Status.UNUSABLE,
+    "without that hole": Status.UNUSABLE,
+    "unfinished": Status.UNFINISHED,
+    "complete": Status.DONE,
+}
 
 
 def read_history(home: Home, name: str | None = None) -> History:
-    """Says why it is slow, if the history has to be rebuilt."""
+    """The home's history. If it has to be rebuilt, which is slow, the user is told."""
 
     def explain() -> None:
         print("Rebuilding the history from the games' records...", file=sys.stderr, flush=True)
@@ -37,3 +57,19 @@ def named_record(record: Path, home: Home) -> Path:
         if str(number) == str(record):
             return game.record
     raise Failure(f"There is no game {record}. 'p2pgolf history' lists them.")
+
+
+def open_report(home: Home, plain: bool) -> Report:
+    """A report that is plain if that was asked for now, or is the remembered setting."""
+    with suppress(StoreError):  # a record can be checked even if the home is broken
+        plain = plain or bool(home.settings().plain)
+    return Report(plain, clock=click.get_current_context().obj)
+
+
+def progress_follower(record: bytes, show: Callable[[float], None]) -> "Follower":
+    """A follower that tells `show` what part of the record has been checked."""
+    return lambda review, _: show(review.bytes_read / len(record))
+
+
+def worst_status(outcomes: Counter[str]) -> Status:
+    return next((status for name, status in STATUSES.items() if outcomes[name]), Status.DONE)

@@ -17,7 +17,7 @@ from p2pgolf.rules.scoring import SLOTS, column_points, columns_of, grid_points
 
 
 class _Typed(NamedTuple):
-    """Suits never score, so a rank that is typed alone stands as that rank's club."""
+    """A card as it was typed. Suits never score, so a rank alone is taken to be a club."""
 
     card: Card
     has_suit: bool

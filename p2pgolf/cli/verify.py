@@ -2,18 +2,30 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from p2pgolf.audit.trace import HoleTrace
-from p2pgolf.audit.verdict import Damaged, Follower, Unreadable, Verdict, check, read
+from p2pgolf.audit.verdict import Damaged, Unreadable, Verdict, check, read
 from p2pgolf.cli import advice
-from p2pgolf.cli.options import Between, home_option, json_option
-from p2pgolf.cli.records import latest_record, named_record
-from p2pgolf.node.plans import Failure, Status
+from p2pgolf.cli.options import (
+    home_option,
+    json_option,
+    number_option,
+    plain_report_option,
+    records_argument,
+)
+from p2pgolf.cli.records import (
+    STATUSES,
+    latest_record,
+    named_record,
+    open_report,
+    progress_follower,
+    worst_status,
+)
+from p2pgolf.node.plans import Failure
 from p2pgolf.reports import verdict as words
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
@@ -22,41 +34,12 @@ from p2pgolf.rules.limits import MAX_HOLES
 from p2pgolf.store.home import Home, PastGame, StoreError
 from p2pgolf.text import harmless
 
-# The worst first: of several records, the first that applies sets the exit status.
-_STATUSES = {
-    "cheat": Status.REFUSED,
-    "damaged": Status.REFUSED,
-    "unreadable": Status.UNUSABLE,
-    "without that hole": Status.UNUSABLE,
-    "unfinished": Status.UNFINISHED,
-    "complete": Status.DONE,
-}
-
-records_argument = click.argument("records", metavar="[RECORD]...", nargs=-1, type=Path)
-words_option = click.option("--plain", is_flag=True, help="Sentences only, with no drawings.")
-
-
-def open_report(home: Home, plain: bool) -> Report:
-    with suppress(StoreError):  # a broken home is no reason to leave a record unchecked
-        plain = plain or bool(home.settings().plain)
-    return Report(plain)
-
-
-def metered(record: bytes, show: Callable[[float], None]) -> Follower:
-    return lambda review, _: show(review.bytes_read / len(record))
-
-
-def worst(outcomes: Counter[str]) -> Status:
-    return next((status for name, status in _STATUSES.items() if outcomes[name]), Status.DONE)
-
 
 @click.command()
 @records_argument
-@click.option(
-    "--hole", metavar="N", type=Between(1, MAX_HOLES), help="Walk through this hole's deal."
-)
+@number_option("--hole", 1, MAX_HOLES, help="Walk through this hole's deal.")
 @home_option
-@words_option
+@plain_report_option
 @json_option
 def verify(
     records: tuple[Path, ...], hole: int | None, home: Path | None, plain: bool, as_json: bool
@@ -77,10 +60,12 @@ def verify(
     )
     if not as_json:
         checker.sum_up(outcomes)
-    return worst(outcomes)
+    return worst_status(outcomes)
 
 
 class _Checker:
+    """Checks records one by one, prints each result, and adds up the work for a summary."""
+
     def __init__(self, home: Home, report: Report, hole: int | None, as_json: bool) -> None:
         self._report, self._hole, self._as_json = report, hole, as_json
         self._work: Counter[str] = Counter()
@@ -95,7 +80,9 @@ class _Checker:
         try:
             record = read(path)
             with self._report.progress(label) as show:
-                verdict = check(record, metered(record, show), *([trace.follow] if trace else []))
+                verdict = check(
+                    record, progress_follower(record, show), *([trace.follow] if trace else [])
+                )
         except Unreadable as fault:
             self._fail(path, f"{fault}.", {"status": "unreadable", "reason": str(fault)})
             return "unreadable"
@@ -123,7 +110,7 @@ class _Checker:
                 words.tell_checks(self._report, self._work)
             words.tell_limits(self._report)
         if outcomes.total() > 1:
-            kinds = ", ".join(f"{outcomes[name]} {name}" for name in _STATUSES if outcomes[name])
+            kinds = ", ".join(f"{outcomes[name]} {name}" for name in STATUSES if outcomes[name])
             self._report.heading(f"{outcomes.total()} files: {kinds}.")
 
     def _tell(self, path: Path, verdict: Verdict, trace: HoleTrace | None) -> None:
@@ -134,7 +121,7 @@ class _Checker:
         words.tell_verdict(report, harmless(str(path)), verdict, ours)
         if trace and not trace.decks:
             return
-        report.say(words.own_part(game, ours, self._hole))
+        report.say(words.own_randomness(game, ours, self._hole))
         if trace:
             Walkthrough(report, game).tell(trace)
         self._work += words.work_done(verdict)

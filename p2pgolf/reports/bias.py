@@ -2,20 +2,29 @@
 
 from collections.abc import Sequence
 
-from p2pgolf.audit.fairness import FALSE_ALARMS, Sample, Test
+from p2pgolf.audit.fairness import FALSE_ALARMS, BiasTest, Measure, Sample
 from p2pgolf.audit.tallies import GOOD_POINTS
 from p2pgolf.reports import heatmap
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
 
-_APART = {
+_LEFT_OUT = {
     "unrevealed": "{} whose seeds were never shown; only the proofs speak for such a deck.",
     "restock": "{} made of discards, or of the cards left when a player withdrew.",
     "repeated": "{} met again, in another copy of a game.",
 }
+_MEASURES: dict[Measure, str] = {
+    "places": "card by position",
+    "neighbours": "neighbouring cards",
+    "good cards": "good cards by seat",
+}
 
 
-def answer(sample: Sample, tests: Sequence[Test]) -> str:
+def name_of(test: BiasTest) -> str:
+    return _MEASURES[test.measure] + (", each shuffle alone" if test.single_shuffles else "")
+
+
+def answer(sample: Sample, tests: Sequence[BiasTest]) -> str:
     deals = counted(sample.deals, "deal")
     if failed := sum(test.failed for test in tests):
         return f"Biased: {failed} of the {len(tests)} tests failed on {deals}."
@@ -25,11 +34,11 @@ def answer(sample: Sample, tests: Sequence[Test]) -> str:
     return f"Too few deals to tell: {seen}, and it takes about {sample.needed:,}."
 
 
-def facts(sample: Sample, tests: Sequence[Test]) -> dict[str, object]:
+def facts(sample: Sample, tests: Sequence[BiasTest]) -> dict[str, object]:
     good = sample.good
     return {
         "deals": sample.deals,
-        "tests": [test._asdict() for test in tests],
+        "tests": [{"name": name_of(it), "p": it.p, "corrected": it.corrected} for it in tests],
         "biased": any(test.failed for test in tests),
         "enough": sample.enough,
         "answer": answer(sample, tests),
@@ -37,21 +46,23 @@ def facts(sample: Sample, tests: Sequence[Test]) -> dict[str, object]:
             {"seat": seat, "cards": good.dealt(seat), "good": got, "due": good.due(seat)}
             for seat, got in sorted(good.got.items())
         ],
-        **{reason: sample.apart[reason] for reason in _APART},
+        **{reason: sample.left_out[reason] for reason in _LEFT_OUT},
     }
 
 
-def tell(report: Report, sample: Sample, tests: Sequence[Test], skipped: int) -> None:
+def tell(report: Report, sample: Sample, tests: Sequence[BiasTest], skipped: int) -> None:
     if sample.deals:
         heatmap.draw(report, sample.pictured)
         _good_cards(report, sample)
         _tests(report, tests)
-    apart = [_APART[reason].format(counted(n, "deck")) for reason, n in sample.apart.items()]
+    left_out = [
+        _LEFT_OUT[reason].format(counted(n, "deck")) for reason, n in sample.left_out.items()
+    ]
     if skipped:
-        apart.append(f"{counted(skipped, 'file')} that could not be checked.")
-    if apart:
+        left_out.append(f"{counted(skipped, 'file')} that could not be checked.")
+    if left_out:
         report.heading("Left out")
-        report.say(*apart, bullet="-")
+        report.say(*left_out, bullet="-")
     report.heading(answer(sample, tests))
     if not sample.enough:
         report.say("'p2pgolf fairness --simulate 20000' runs that many through the same shuffle.")
@@ -70,10 +81,15 @@ def _good_cards(report: Report, sample: Sample) -> None:
         report.say(f"Seat {seat}{who}: {got / cards:.1%} of {cards:,} cards; {due:.1%} is due.")
 
 
-def _tests(report: Report, tests: Sequence[Test]) -> None:
+def _tests(report: Report, tests: Sequence[BiasTest]) -> None:
     report.heading("Tests")
     rows = [
-        (test.name, _figure(test.p), _figure(test.corrected), "BIASED" if test.failed else "passed")
+        (
+            name_of(test),
+            _figure(test.p),
+            _figure(test.corrected),
+            "BIASED" if test.failed else "passed",
+        )
         for test in tests
     ]
     if report.plain:

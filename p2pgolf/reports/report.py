@@ -7,9 +7,8 @@ import textwrap
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO
 
-from p2pgolf.terminal import can_write, for_stdout, terminal_encoding
+from p2pgolf.terminal import can_write, for_stdout, takes_escape_codes, terminal_encoding
 from p2pgolf.text import columns
 
 _WIDEST = 100
@@ -17,11 +16,11 @@ _BAR_AFTER, _BAR_EVERY = 0.3, 0.1  # seconds; quick work shows no bar
 
 
 class Report:
-    """`plain` is for a screen reader: sentences, with no drawings and no repainting."""
+    """Prints to stdout. `plain` is for a screen reader: sentences, with no drawings or bars."""
 
-    def __init__(self, plain: bool) -> None:
-        self.plain = plain
-        self.on_screen = not plain and _takes_codes(sys.stdout)
+    def __init__(self, plain: bool, clock: Callable[[], float] = time.monotonic) -> None:
+        self.plain, self._clock = plain, clock
+        self.on_screen = not plain and takes_escape_codes(sys.stdout)
         self._coloured = self.on_screen and not os.environ.get("NO_COLOR")
         self._width = min(shutil.get_terminal_size().columns - 1, _WIDEST)
         self._begun = False
@@ -53,15 +52,15 @@ class Report:
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[float], None]]:
         """Gives a function to call with the part that is done. The bar is wiped afterwards."""
-        wanted = not self.plain and _takes_codes(sys.stderr)
-        due, drawn = time.monotonic() + _BAR_AFTER, False
+        wanted = not self.plain and takes_escape_codes(sys.stderr)
+        due, drawn = self._clock() + _BAR_AFTER, False
         full, empty = tuple(self.signs("█░", "#."))
         room = max(min(self._width - len(label) - 6, 40), 0)
 
         def show(done: float) -> None:
             nonlocal due, drawn
-            if wanted and time.monotonic() >= due:
-                due, drawn = time.monotonic() + _BAR_EVERY, True
+            if wanted and self._clock() >= due:
+                due, drawn = self._clock() + _BAR_EVERY, True
                 bar = (full * int(room * done)).ljust(room, empty)
                 line = f"{label} {bar} {done:4.0%}"[-self._width :]
                 print(f"\r{line}", end="", file=sys.stderr, flush=True)
@@ -79,7 +78,3 @@ class Report:
             max(self._width, 20), first, later, break_long_words=False, break_on_hyphens=False
         ).wrap(text)
         return "\n".join(map(for_stdout, rows))
-
-
-def _takes_codes(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM", "").lower() not in ("dumb", "unknown")

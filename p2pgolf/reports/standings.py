@@ -8,6 +8,8 @@ from p2pgolf.store.home import History, PastGame
 
 
 class Statistics(NamedTuple):
+    """A player's figures over their history."""
+
     games: int
     wins: int
     holes: int

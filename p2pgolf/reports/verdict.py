@@ -85,7 +85,7 @@ def _game_in_brief(verdict: Verdict) -> Iterator[str]:
         )
 
 
-def own_part(game: Game, ours: Sequence[PastGame], hole: int | None = None) -> str:
+def own_randomness(game: Game, ours: Sequence[PastGame], hole: int | None = None) -> str:
     """Whether our randomness is in the decks. `ours` is what the history has of this game."""
     table = game.table
     decks = [batch.deck for batch in game.batches if hole in (None, batch.hole)]

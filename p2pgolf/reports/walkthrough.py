@@ -49,6 +49,8 @@ def _deck_facts(traced: DeckTrace, game: Game) -> dict[str, object]:
 
 
 class Walkthrough:
+    """Prints a hole's trace for a person to read."""
+
     def __init__(self, report: Report, game: Game) -> None:
         self._report, self._game, self._names = report, game, game.table.names
 
@@ -98,7 +100,7 @@ class Walkthrough:
                 str(number),
                 self._card(place.card),
                 self._where(place),
-                self._fate(place),
+                self._who_saw(place),
             )
             for number, place in enumerate(places, 1)
             if place.slot or place.openings
@@ -118,7 +120,7 @@ class Walkthrough:
             return f"{self._names[seat]}, slot {slot}"
         return "first discard" if place.openings[0].when == "deal" else "stock"
 
-    def _fate(self, place: CardTrace) -> str:
+    def _who_saw(self, place: CardTrace) -> str:
         shown = ", then ".join(
             self._opening(opening, timed=opening.drawer is not None or not earlier)
             for earlier, opening in enumerate(place.openings)

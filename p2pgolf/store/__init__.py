@@ -1,1 +1,1 @@
-"""The journal and finished games."""
+"""What is kept on disk: journals, records, the history and settings."""

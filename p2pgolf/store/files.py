@@ -23,6 +23,8 @@ class StoreError(Exception):
 
 
 class DamagedFile(StoreError):
+    """A file in the home has been corrupted. The message says what to do about it."""
+
     def __init__(self, path: Path, how: str) -> None:
         self.path, self.how = path, how
         if path.parent.name == "journals":
@@ -55,7 +57,7 @@ def explained(doing: str, path: Path) -> Iterator[None]:
 
 @contextmanager
 def well_formed(path: Path) -> Iterator[None]:
-    """Whatever goes wrong in making sense of a file's rows is damage to that file."""
+    """Turns an error in interpreting a file's rows into a DamagedFile."""
     try:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
@@ -86,7 +88,7 @@ def make_folder(path: Path) -> None:
 
 
 def check_writable(path: Path) -> None:
-    """Raises now what `write_atomically` would raise after a whole game."""
+    """Raises the error that `write_atomically` would, so that it is known before a game."""
     with explained("write", path):
         if path.is_dir():
             raise IsADirectoryError(errno.EISDIR, "it is a folder")
@@ -99,7 +101,7 @@ def check_writable(path: Path) -> None:
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """After a crash the file is whole, or as it was before."""
+    """Writes a file so that after a crash it is either whole or as it was before."""
     with explained("write", path):
         if _is_stream(path):
             path.write_bytes(data)
@@ -118,7 +120,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def _is_stream(path: Path) -> bool:
-    """A device or a pipe must be written to, never replaced."""
+    """Whether the path is a device or a pipe, which must be written to and never replaced."""
     return path.exists() and not path.is_file()
 
 

@@ -14,6 +14,8 @@ Result = Literal["complete", "cheat", "resigned", "no answer", "abandoned"]
 
 @dataclass(frozen=True)
 class PastGame:
+    """A game in the history."""
+
     game: str
     when: datetime
     players: tuple[str, ...]
@@ -31,14 +33,14 @@ class PastGame:
 
 
 def write_facts(game: PastGame) -> str:
-    """All but the date and the record, which have columns of their own."""
+    """The game as JSON, without the date and the record, which have columns of their own."""
     facts = vars(game) | {"key": game.key and game.key.hex(), "rules": rule_names(game.rules)}
     del facts["when"], facts["record"], facts["rebuilt"]
     return json.dumps(facts)
 
 
 def read_facts(text: Any, ended: Any, record: Path) -> PastGame | None:
-    """None if the row is damaged. A game that is returned can be shown and counted safely."""
+    """The game in a row, checked so that it is safe to show and count. None if it is damaged."""
     try:
         facts = json.loads(text)
         game = PastGame(

@@ -43,12 +43,14 @@ MIGRATIONS = (
 )
 # How long a journal outlives a game that has ended unconfirmed, or that never dealt a card.
 KEPT_FOR = timedelta(days=30)
-_LITTER_SECONDS = 3600
+_ORPHAN_SECONDS = 3600  # how long a side file may be without its journal before it is deleted
 _SETTING_TYPES = {"name": str, "plain": bool, "played": bool}
 
 
 @dataclass(frozen=True)
 class Settings:
+    """What is remembered from one run to the next."""
+
     name: str | None = None
     plain: bool | None = None
     played: bool = False
@@ -56,20 +58,22 @@ class Settings:
 
 @dataclass(frozen=True)
 class History:
+    """The past games, and what could not be recovered for certain after a loss."""
+
     games: list[PastGame] = field(default_factory=list)  # oldest first, with the seeded ones
     left_out: list[Path] = field(default_factory=list)  # records that could not replace a lost row
     guessed_name: str | None = None  # who we took ourselves to be in the rebuilt games
 
 
 class Home:
-    """Reading creates nothing, so a home that does not exist yet is simply empty."""
+    """The folder where games are kept. Reading creates nothing, so a missing home is empty."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._place = _locate(path)
 
     @property
     def path(self) -> Path:
-        """Raises only now, so that a command that needs no home can run without one."""
+        """The folder. If it cannot be found, only a command that uses this gets the error."""
         if self._place.parts[0].startswith("~"):
             raise StoreError(
                 f"Cannot find {self._place}, because there is no such home folder. "
@@ -99,10 +103,10 @@ class Home:
             idle = datetime.now() - game.when
             if (game.ended or not game.hole) and idle > KEPT_FOR and not game.running:
                 journal.delete(self.journal_path(game.id))
-        for file in self._journals.iterdir():  # what a crash in creating or deleting left
+        for file in self._journals.iterdir():  # a crash can leave side files with no journal
             with suppress(OSError):
                 orphan = file.suffix in journal.SIDE_FILES and not file.with_suffix(".db").exists()
-                if orphan and time.time() - file.stat().st_mtime > _LITTER_SECONDS:
+                if orphan and time.time() - file.stat().st_mtime > _ORPHAN_SECONDS:
                     file.unlink()
 
     @staticmethod
@@ -123,7 +127,7 @@ class Home:
             try:
                 games.append(journal.describe(path))
             except StoreError as fault:
-                if path.exists():  # or else its game has just been settled
+                if path.exists():  # otherwise another copy has just ended that game
                     faults[path.stem] = fault
         return sorted(games, key=lambda game: game.when, reverse=True), faults
 
@@ -144,7 +148,7 @@ class Home:
         return [game for game in self.saved()[0] if not game.running]
 
     def settings(self) -> Settings:
-        """A setting whose row is damaged has its default."""
+        """The remembered settings. One whose row is damaged has its default."""
         stored = self._stored_settings()
         good = [name for name, kind in _SETTING_TYPES.items() if isinstance(stored.get(name), kind)]
         return Settings(**{name: stored[name] for name in good})
@@ -209,7 +213,7 @@ class Home:
 
     def _find_our_seats(
         self,
-        found: list[rebuild.Recorded],
+        found: list[rebuild.RecordedGame],
         filed: list[PastGame],
         saved: list[SavedGame],
         name: str | None,
@@ -228,7 +232,7 @@ class Home:
             game = it.seen_from(ours.seat if ours else it.seat_named(names))
             games.append(replace(game, seeded=bool(ours and ours.seeded)))
         elsewhere = {game.game for game in filed} | {it.game for it in saved if not it.ended}
-        return rebuild.fullest(
+        return rebuild.longest_copies(
             game
             for game in games
             # A watcher who leaves early has a record, but no game in the history.

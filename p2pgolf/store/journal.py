@@ -42,6 +42,8 @@ PeerAddresses = dict[bytes, list[tuple[str, int]]]
 
 
 class SavableEntry(Protocol):
+    """What the journal needs of an entry that the session asks to have saved."""
+
     @property
     def frame(self) -> bytes: ...
     @property
@@ -69,6 +71,8 @@ class GameSummary:
 
 @dataclass(frozen=True, kw_only=True)
 class SavedGame(GameSummary):
+    """A journal in the home, as `resume` lists it."""
+
     id: str
     when: datetime
     running: bool
@@ -82,32 +86,32 @@ class SavedGame(GameSummary):
 
 
 class Journal:
-    """Holds the seat's lock from `create` or `open` until `close`."""
+    """An open journal. It holds the seat's lock from `create` or `open` until `close`."""
 
     secret: bytes
     table: bytes
     summary: GameSummary
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, lock_tries: int) -> None:
         self.path = path
         self._chain, self._entries = b"", 0
         with ExitStack() as undo:
-            self._lock = SeatLock(path.with_suffix(".lock"), _LOCK_TRIES)
+            self._lock = SeatLock(path.with_suffix(".lock"), lock_tries)
             undo.callback(self._lock.release)
             self._db = undo.enter_context(closing(database.connect(path, MIGRATIONS)))
             self._open = undo.pop_all()
 
     @classmethod
-    def create(cls, path: Path, secret: bytes, table: bytes, label: GameSummary) -> "Journal":
-        """The file takes its name only once it is whole, so a crash leaves no half a journal."""
-        draft, chain = path.with_suffix(".new"), _link(secret, table)
+    def create(cls, path: Path, secret: bytes, table: bytes, summary: GameSummary) -> "Journal":
+        """Makes a journal. It gets its name only once it is whole, so a crash leaves none."""
+        draft, chain = path.with_suffix(".new"), _chain_hash(secret, table)
         with explained("save the game in", path):
             try:
                 database.create(draft)
                 with closing(database.connect(draft, MIGRATIONS)) as db:
                     db.execute(
                         "INSERT INTO seat VALUES (?, ?, ?, ?, ?, 0)",
-                        (secret, table, chain, json.dumps(asdict(label)), time.time()),
+                        (secret, table, chain, json.dumps(asdict(summary)), time.time()),
                     )
                     db.execute("PRAGMA journal_mode = WAL")  # the file remembers it
                 draft.replace(path)
@@ -116,10 +120,10 @@ class Journal:
         return cls.open(path)[0]
 
     @classmethod
-    def open(cls, path: Path) -> tuple["Journal", list[bytes]]:
+    def open(cls, path: Path, lock_tries: int = _LOCK_TRIES) -> tuple["Journal", list[bytes]]:
         """The journal and its frames, checked for anything changed or missing."""
         with explained("read", path):
-            journal = cls(path)
+            journal = cls(path, lock_tries)
             try:
                 return journal, journal._load()
             except BaseException:
@@ -130,22 +134,22 @@ class Journal:
         if self._db.execute("PRAGMA integrity_check").fetchall() != [("ok",)]:
             raise DamagedFile(self.path, "SQLite's own check fails")
         with well_formed(self.path):
-            [(self.secret, self.table, chain, label)] = self._db.execute(
+            [(self.secret, self.table, chain, summary)] = self._db.execute(
                 'SELECT secret, "table", chain, label FROM seat'
             )
-            self.summary = GameSummary(**_summary_fields(label))
+            self.summary = GameSummary(**_summary_fields(summary))
             rows = self._db.execute("SELECT frame, step, head FROM entries ORDER BY number")
-            self._chain, frames = _link(self.secret, self.table), []
+            self._chain, frames = _chain_hash(self.secret, self.table), []
             for frame, step, head in rows:
-                self._chain = _link(self._chain, frame, step, head)
+                self._chain = _chain_hash(self._chain, frame, step, head)
                 frames.append(frame)
         self._entries = len(frames)
-        if self._chain != chain or self._entries < self._lock.mark:
+        if self._chain != chain or self._entries < self._lock.durable_entries:
             raise DamagedFile(self.path, "entries are changed or missing")
         return frames
 
     def save(self, entries: Sequence[SavableEntry]) -> None:
-        """All or nothing. Waits for the disk only if one of the entries has to be durable."""
+        """Saves all the entries or none. Waits for the disk only if one has to be durable."""
         if not entries:
             return
         durable = any(entry.durable for entry in entries)
@@ -154,12 +158,12 @@ class Journal:
             for entry in entries:
                 step, head = entry.signed or (None, None)
                 if self._insert(entry.frame, step, head):
-                    chain, count = _link(chain, entry.frame, step, head), count + 1
+                    chain, count = _chain_hash(chain, entry.frame, step, head), count + 1
             self._db.execute("UPDATE seat SET chain = ?, saved = ?", (chain, time.time()))
         self._chain, self._entries = chain, count
         if durable:
             with explained("save the game in", self.path):
-                self._lock.mark = count
+                self._lock.durable_entries = count
 
     def _insert(self, frame: bytes, step: int | None, head: bytes | None) -> bool:
         try:
@@ -175,11 +179,11 @@ class Journal:
         return True
 
     def update_summary(self, **changes: Any) -> None:
-        label = replace(self.summary, **changes)
-        if label != self.summary:
-            with self._writing(durable=label.ended):
-                self._db.execute("UPDATE seat SET label = ?", (json.dumps(asdict(label)),))
-            self.summary = label
+        summary = replace(self.summary, **changes)
+        if summary != self.summary:
+            with self._writing(durable=summary.ended):
+                self._db.execute("UPDATE seat SET label = ?", (json.dumps(asdict(summary)),))
+            self.summary = summary
 
     def next_serial(self) -> int:
         """A number that rises each time this seat tells the others where it now listens."""
@@ -188,14 +192,14 @@ class Journal:
             return int(self._db.execute("SELECT serial FROM seat").fetchone()[0])
 
     def addresses(self) -> PeerAddresses:
-        places: PeerAddresses = {}
+        addresses: PeerAddresses = {}
         with explained("read", self.path), well_formed(self.path):
             for key, address, port in self._db.execute("SELECT * FROM places ORDER BY rowid"):
-                places.setdefault(key, []).append((str(address), int(port)))
-        return places
+                addresses.setdefault(key, []).append((str(address), int(port)))
+        return addresses
 
-    def save_addresses(self, places: PeerAddresses) -> None:
-        rows = [(key, *place) for key, known in places.items() for place in known]
+    def save_addresses(self, addresses: PeerAddresses) -> None:
+        rows = [(key, *address) for key, known in addresses.items() for address in known]
         with self._writing(durable=False):
             self._db.execute("DELETE FROM places")
             self._db.executemany("INSERT INTO places VALUES (?, ?, ?)", rows)
@@ -217,17 +221,19 @@ class Journal:
 
 
 def describe(path: Path) -> SavedGame:
-    """Reads the label alone, and may be called while another copy plays the seat."""
+    """Reads the summary alone, and may be called while another copy plays the seat."""
     with explained("read", path), well_formed(path):
         with closing(database.connect(path, MIGRATIONS)) as db:
-            [(label, saved)] = db.execute("SELECT label, saved FROM seat")
+            [(summary, saved)] = db.execute("SELECT label, saved FROM seat")
         when = datetime.fromtimestamp(saved)
-        return SavedGame(**_summary_fields(label), id=path.stem, when=when, running=_running(path))
+        return SavedGame(
+            **_summary_fields(summary), id=path.stem, when=when, running=_is_locked(path)
+        )
 
 
 def delete(path: Path) -> None:
     for suffix in (".db", *SIDE_FILES):
-        with suppress(OSError):  # on Windows, another copy may be reading the label just now
+        with suppress(OSError):  # on Windows, another copy may be reading the summary just now
             path.with_suffix(suffix).unlink()
 
 
@@ -241,7 +247,7 @@ def move(path: Path, folder: Path) -> Path:
     return folder / path.name
 
 
-def _running(path: Path) -> bool:
+def _is_locked(path: Path) -> bool:
     try:
         SeatLock(path.with_suffix(".lock"), _PROBE_TRIES).release()
     except InUse:
@@ -249,8 +255,8 @@ def _running(path: Path) -> bool:
     return False
 
 
-def _link(*parts: bytes | int | None) -> bytes:
-    """Each part goes in with its length and its type, so a value that changed type shows too."""
+def _chain_hash(*parts: bytes | int | None) -> bytes:
+    """Hashes each part with its length and type, so that a change of type is detected too."""
     chain = hashlib.sha256()
     for part in parts:
         data = b"b" + part if isinstance(part, bytes) else f"v{part!r}".encode()

@@ -10,13 +10,13 @@ from p2pgolf.store.files import PRIVATE, StoreError
 if sys.platform == "win32":
     import msvcrt
 
-    def _grab(descriptor: int) -> None:
+    def _try_lock(descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
 
 else:
     import fcntl
 
-    def _grab(descriptor: int) -> None:
+    def _try_lock(descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
@@ -24,6 +24,8 @@ _RETRY_SECONDS = 0.01
 
 
 class InUse(StoreError):
+    """Another running copy holds the seat's lock."""
+
     def __init__(self) -> None:
         super().__init__(
             "That seat is already being played by another copy of p2pgolf. "
@@ -32,19 +34,19 @@ class InUse(StoreError):
 
 
 class SeatLock:
-    """Its file also holds the *mark*: how many entries are known to have reached the disk.
+    """A lock file, which also counts the journal's entries that are known to be on the disk.
 
-    SQLite takes a cut-off write-ahead log for a crash and quietly goes back in time. A peer
-    that went on from there could sign a step twice, so the count is kept outside SQLite.
+    SQLite takes a cut-off write-ahead log for a crash and silently drops the last entries. A
+    peer that went on from there could sign a step twice, so the count is kept outside SQLite.
     """
 
     def __init__(self, path: Path, tries: int) -> None:
-        """A copy that is only listing games holds the lock for an instant; hence `tries`."""
+        """Tries more than once, since a copy that lists the games holds the lock for an instant."""
         flags = os.O_CREAT | os.O_RDWR | getattr(os, "O_BINARY", 0)
         self._file = os.fdopen(os.open(path, flags, PRIVATE), "r+b", buffering=0)
         for _ in range(tries):
             try:
-                _grab(self._file.fileno())
+                _try_lock(self._file.fileno())
             except (BlockingIOError, PermissionError):
                 time.sleep(_RETRY_SECONDS)
             else:
@@ -53,12 +55,12 @@ class SeatLock:
         raise InUse
 
     @property
-    def mark(self) -> int:
+    def durable_entries(self) -> int:
         self._file.seek(0)
         return int.from_bytes(self._file.read(8), "little")
 
-    @mark.setter
-    def mark(self, entries: int) -> None:
+    @durable_entries.setter
+    def durable_entries(self, entries: int) -> None:
         self._file.seek(0)
         self._file.write(entries.to_bytes(8, "little"))
 

@@ -23,7 +23,7 @@ _TABLE = """CREATE TABLE IF NOT EXISTS rebuilt (
     id TEXT PRIMARY KEY, written REAL, facts TEXT, resigned TEXT)"""
 
 
-class Recorded(NamedTuple):
+class RecordedGame(NamedTuple):
     """What a record shows: the game as a watcher would file it, and who left by resigning."""
 
     game: PastGame
@@ -58,14 +58,14 @@ def lost_ids(db: sqlite3.Connection) -> set[str]:
 
 def recorded_game(
     db: sqlite3.Connection, record: Path, before_checking: Callable[[], None]
-) -> Recorded | None:
-    """None if the record is missing or does not pass its check."""
+) -> RecordedGame | None:
+    """The game in a record, or None if the record is missing or does not pass its check."""
     query = "SELECT written, facts, resigned FROM rebuilt WHERE id = ?"
     row = db.execute(query, (record.stem,)).fetchone() if _has_table(db) else None
     checked_at, facts, resigned = row or (None, None, "")
     if game := read_facts(facts, checked_at, record):
         with suppress(ValueError, TypeError):
-            return Recorded(game, tuple(json.loads(resigned)))
+            return RecordedGame(game, tuple(json.loads(resigned)))
 
     # These are slow to load, and a home that has lost nothing never needs them.
     from p2pgolf.wire.codec import Malformed
@@ -87,7 +87,7 @@ def recorded_game(
     return found
 
 
-def likely_name(games: Sequence[Recorded], login: str) -> str | None:
+def likely_name(games: Sequence[RecordedGame], login: str) -> str | None:
     """The login name if it is in a game, or else the one person in the most finished games.
 
     Unfinished games are not counted, since any of them may be one that we only watched.
@@ -100,7 +100,7 @@ def likely_name(games: Sequence[Recorded], login: str) -> str | None:
     return leaders[0] if len(leaders) == 1 else None
 
 
-def fullest(games: Iterable[PastGame]) -> list[PastGame]:
+def longest_copies(games: Iterable[PastGame]) -> list[PastGame]:
     """One entry for each game, oldest first. Copies that share a home each write a record."""
     by_length = sorted(games, key=lambda game: (game.result != "abandoned", len(game.scorecard)))
     return sorted({game.game: game for game in by_length}.values(), key=lambda game: game.when)
@@ -110,7 +110,7 @@ def _has_table(db: sqlite3.Connection) -> bool:
     return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'rebuilt'").fetchone())
 
 
-def _check(record: Path, when: datetime, before_checking: Callable[[], None]) -> Recorded:
+def _check(record: Path, when: datetime, before_checking: Callable[[], None]) -> RecordedGame:
     from p2pgolf.session.reader import RecordReader
     from p2pgolf.wire.limits import MAX_RECORD
 
@@ -135,4 +135,4 @@ def _check(record: Path, when: datetime, before_checking: Callable[[], None]) ->
         seeded=False,
         record=record,
     )
-    return Recorded(game, tuple(event.seat for event in left if event.reason == "resigned"))
+    return RecordedGame(game, tuple(event.seat for event in left if event.reason == "resigned"))

@@ -3,6 +3,7 @@ import pytest
 from p2pgolf.audit.fairness import Sample, simulated
 from p2pgolf.audit.verdict import Damaged
 from p2pgolf.crypto import seed
+from p2pgolf.reports.bias import name_of
 from p2pgolf.rules.events import Dealt
 from p2pgolf.rules.house import PRINTED, Rule
 from p2pgolf.session import steps
@@ -21,7 +22,7 @@ def simulate(deals, rules=PRINTED, entropy=b"1"):
 
 
 def failures(sample):
-    return {test.name for test in sample.tests() if test.failed}
+    return {name_of(test) for test in sample.tests() if test.failed}
 
 
 def test_every_p_is_uniform_on_the_products_own_deals():
@@ -80,7 +81,7 @@ def test_a_records_deals_are_the_ones_that_were_played():
 def test_decks_that_cannot_be_tested_are_counted_apart():
     sample = Sample()
     sample.add_record(records.restock_and_resignation()[0].record())
-    assert (sample.deals, sample.apart) == (0, {"unrevealed": 2, "restock": 2})
+    assert (sample.deals, sample.left_out) == (0, {"unrevealed": 2, "restock": 2})
 
 
 def test_a_deal_counts_once_even_in_a_seeded_game_under_another_id():
@@ -88,7 +89,7 @@ def test_a_deal_counts_once_even_in_a_seeded_game_under_another_id():
     again = Room(peers=1, bots=2, rules=["jokers"]).run()
     for room in (records.against_a_bot(), records.against_a_bot(), again):
         sample.add_record(room[0].record())
-    assert (sample.deals, sample.apart) == (1, {"repeated": 2})
+    assert (sample.deals, sample.left_out) == (1, {"repeated": 2})
 
 
 @pytest.mark.parametrize("order", [(0, 1), (1, 0), (0, 0, 1, 1, 0)])
@@ -97,11 +98,11 @@ def test_a_deck_that_any_copy_reveals_is_not_unrevealed(order):
     copies = room[0].record(), room.run()[0].record()
     for copy in order:
         sample.add_record(copies[copy])
-    assert (sample.deals, sample.apart) == (1, {"repeated": len(order) - 1})
+    assert (sample.deals, sample.left_out) == (1, {"repeated": len(order) - 1})
 
 
 def test_nothing_of_a_damaged_record_counts():
     sample = Sample()
     with pytest.raises(Damaged):
         sample.add_record(records.against_a_bot()[0].record()[:-1])
-    assert (sample.deals, sample.apart) == (0, {})
+    assert (sample.deals, sample.left_out) == (0, {})

@@ -1,17 +1,18 @@
-import io
 import sys
+import time
 
 import pytest
 
 from p2pgolf.cli.app import run
+from tests.cli.streams import Stream
 
 
 @pytest.fixture
 def p2pgolf(capsys):
     """Runs a command in this process, and gives its status, stdout and stderr."""
 
-    def command(*arguments):
-        return run([str(argument) for argument in arguments]), *capsys.readouterr()
+    def command(*arguments, clock=time.monotonic):
+        return run([str(argument) for argument in arguments], clock), *capsys.readouterr()
 
     return command
 
@@ -21,9 +22,7 @@ def answers(monkeypatch, capsys):
     """Puts a person at a terminal, who types these lines."""
 
     def will_type(*lines):
-        typed = io.StringIO("".join(f"{line}\n" for line in lines))
-        typed.isatty = lambda: True
-        monkeypatch.setattr(sys, "stdin", typed)
+        monkeypatch.setattr(sys, "stdin", Stream("".join(f"{line}\n" for line in lines)))
         monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
 
     return will_type

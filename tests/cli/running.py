@@ -40,12 +40,13 @@ def table_name():
 class Program:
     """A copy under --json that a test talks to."""
 
-    def __init__(self, *arguments):
+    def __init__(self, *arguments, **options):
         self.process = subprocess.Popen(
             [*P2PGOLF, *map(str, arguments), "--json"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            **options,
         )
         self.events = []
         self._lines = queue.Queue()

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from p2pgolf import __version__, bots
-from p2pgolf.cli import options, score
+from p2pgolf import __version__, bots, cli
+from p2pgolf.cli import options
+from p2pgolf.cli.advice import reported
 from p2pgolf.cli.app import COMMANDS
+from p2pgolf.node.plans import Failure, Status
+from p2pgolf.store.files import StoreError
 from tests.cli.running import P2PGOLF
 
 GRID = ["AS", "2H", "KD", "10C", "2S", "QD"]
@@ -78,10 +81,41 @@ def test_the_lobby_is_not_for_programs(p2pgolf):
     assert (status, "needs a command" in json.loads(out)["message"]) == (2, True)
 
 
-def test_a_bug_is_reported_without_a_traceback(p2pgolf, monkeypatch):
-    monkeypatch.setattr(score, "explain_grid", lambda *_: 1 / 0)
-    status, _, err = p2pgolf("score", *GRID)
+def test_a_bug_is_reported_without_a_traceback(capsys):
+    status, err = reported(lambda: 1 / 0), capsys.readouterr().err
     assert (status, len(err.splitlines()), "ZeroDivisionError" in err) == (3, 2, True)
+
+
+def raising(*errors):
+    def action():
+        raise BaseExceptionGroup("several tasks failed", errors)
+
+    return action
+
+
+def test_every_error_in_a_group_is_reported_and_the_first_sets_the_status(capsys):
+    inner = ExceptionGroup("inner", [StoreError("The disk is full."), KeyError("seat")])
+    action = raising(KeyboardInterrupt(), Failure("You were dropped.", Status.REFUSED), inner)
+    assert reported(action, as_json=True) == Status.REFUSED
+    out, err = capsys.readouterr()
+    messages = [json.loads(line)["message"] for line in out.splitlines()]
+    assert messages[:2] == ["You were dropped.", "The disk is full."] and "KeyError" in messages[2]
+    assert err == "".join(f"p2pgolf: {message}\n" for message in messages)
+
+
+def test_a_group_of_interruptions_gets_no_advice(capsys):
+    assert reported(raising(KeyboardInterrupt(), BrokenPipeError())) == Status.UNFINISHED
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_new_command_takes_one_file_and_one_line(p2pgolf, monkeypatch, tmp_path):
+    source = "import click\n@click.command()\ndef fore():\n    print('Fore!')\n"
+    (tmp_path / "fore.py").write_text(source)
+    monkeypatch.setattr(cli, "__path__", [*cli.__path__, str(tmp_path)])
+    monkeypatch.setitem(COMMANDS, "fore", ("fore", "Warn the players ahead"))
+    assert p2pgolf("fore", "--name", "Ann") == (0, "Fore!\n", "")
+    assert "Warn the players ahead" in p2pgolf("--help")[1]
+    assert "Did you mean fore?" in p2pgolf("froe")[2]
 
 
 def test_options_may_come_before_the_command_and_shared_ones_suit_any(p2pgolf):

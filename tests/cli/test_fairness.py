@@ -1,6 +1,6 @@
 import json
 import re
-import sys
+from contextlib import redirect_stdout
 from xml.etree import ElementTree
 
 import pytest
@@ -10,6 +10,7 @@ from p2pgolf.store.home import Home
 from tests.audit import records, shuffles
 from tests.audit.records import saved
 from tests.cli.running import run
+from tests.cli.streams import Stream
 from tests.cli.test_verify import remember
 
 SIMULATE = ("fairness", "--seed", 1, "--simulate")
@@ -18,8 +19,9 @@ SIMULATE = ("fairness", "--seed", 1, "--simulate")
 @pytest.fixture
 def on_a_terminal(p2pgolf, monkeypatch):
     def command(*arguments):
-        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-        return p2pgolf(*arguments)[1]
+        with redirect_stdout(Stream()) as stdout:
+            p2pgolf(*arguments)
+        return stdout.getvalue()
 
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "80")

@@ -1,24 +1,19 @@
-import sys
-
 import pytest
 
-from p2pgolf.cli import mode
-from p2pgolf.cli.mode import Mode
+from p2pgolf.cli.mode import Mode, StandardStreams, resolve_options
 from p2pgolf.node.plans import Failure
+from tests.cli.streams import Stream
 
 
-def resolve(name=None, plain=None, as_json=False, auto=False):
-    return mode.resolve_options(name, plain, as_json, password="", home=None, auto=auto)
+def resolve(name=None, plain=None, as_json=False, auto=False, stdin=True, stdout=True):
+    """`stdin` and `stdout` say whether each is a terminal."""
+    streams = StandardStreams(Stream(terminal=stdin), Stream(terminal=stdout))
+    return resolve_options(name, plain, as_json, "", streams, home=None, auto=auto)
 
 
-@pytest.fixture
-def terminal(monkeypatch):
-    def attach(stdin=True, stdout=True, kind="xterm"):
-        monkeypatch.setattr(sys.stdin, "isatty", lambda: stdin)
-        monkeypatch.setattr(sys.stdout, "isatty", lambda: stdout)
-        monkeypatch.setenv("TERM", kind)
-
-    return attach
+@pytest.fixture(autouse=True)
+def _xterm(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
 
 
 def test_the_name_is_the_login_name_until_one_is_given_outside_json(monkeypatch):
@@ -30,19 +25,20 @@ def test_the_name_is_the_login_name_until_one_is_given_outside_json(monkeypatch)
     assert resolve()[0].name == resolve(as_json=True)[0].name == "Ann ?"
 
 
-def test_plain_is_remembered_until_screen_is_asked_for(terminal):
-    terminal()
+def test_plain_is_remembered_until_screen_is_asked_for():
     modes = [resolve(plain=plain)[1] for plain in (None, True, None, False, None)]
     assert modes == [Mode.SCREEN, Mode.PLAIN, Mode.PLAIN, Mode.SCREEN, Mode.SCREEN]
 
 
-@pytest.mark.parametrize("lack", [{"stdin": False}, {"stdout": False}, {"kind": "dumb"}])
-def test_plain_for_want_of_a_terminal_is_not_remembered(terminal, lack):
-    terminal(**lack)
-    assert resolve()[1] is Mode.PLAIN
+@pytest.mark.parametrize(
+    ("lack", "kind"), [({"stdin": False}, "xterm"), ({"stdout": False}, "xterm"), ({}, "dumb")]
+)
+def test_plain_for_want_of_a_terminal_is_not_remembered(monkeypatch, lack, kind):
+    monkeypatch.setenv("TERM", kind)
+    assert resolve(**lack)[1] is Mode.PLAIN
     with pytest.raises(Failure, match="needs a terminal"):
-        resolve(plain=False)
-    terminal()
+        resolve(plain=False, **lack)
+    monkeypatch.setenv("TERM", "xterm")
     assert resolve()[1] is Mode.SCREEN
 
 
@@ -56,7 +52,6 @@ def test_plain_for_want_of_a_terminal_is_not_remembered(terminal, lack):
         ({"stdout": False}, {"auto": True}, False, False),
     ],
 )
-def test_the_game_keeps_a_persons_pace_only_for_a_person(terminal, streams, given, paced, piped):
-    terminal(**streams)
-    options = resolve(**given)[0]
+def test_the_game_keeps_a_persons_pace_only_for_a_person(streams, given, paced, piped):
+    options = resolve(**streams, **given)[0]
     assert (options.paced, options.piped, options.password) == (paced, piped, None)

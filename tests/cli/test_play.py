@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -82,7 +83,9 @@ def test_a_closed_stdin_is_the_end_of_input():
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_leaves_the_table(name):
-    with Program(*SOLO) as game:
+    # A shell's background job ignores SIGINT, and its children would inherit that.
+    default_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with Program(*SOLO, preexec_fn=default_sigint) as game:
         game.expect("ask")
         os.kill(game.process.pid, getattr(signal, name))
         game.expect("paused")

@@ -1,17 +1,18 @@
 import json
 import re
-import sys
+from contextlib import redirect_stderr
 from datetime import datetime
+from itertools import count
 
 import pytest
 
-from p2pgolf.reports import report
 from p2pgolf.session import steps
 from p2pgolf.session.events import Ended
 from p2pgolf.store.home import Home, PastGame
 from scripts.simulator.room import Room
 from tests.audit import records
 from tests.audit.records import saved
+from tests.cli.streams import Stream
 
 
 @pytest.fixture
@@ -210,10 +211,10 @@ def test_a_name_in_a_record_stays_text(p2pgolf, tmp_path, monkeypatch):
     [(True, (), True), (True, ["--plain"], False), (False, (), False)],
 )
 def test_the_bar_shows_only_on_a_terminal(p2pgolf, files, monkeypatch, terminal, options, shown):
-    monkeypatch.setattr(report, "_BAR_AFTER", 0)
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setenv("TERM", "xterm")
-    err = p2pgolf("verify", files["complete"], *options)[2]
+    with redirect_stderr(Stream(terminal=terminal)) as stderr:
+        p2pgolf("verify", files["complete"], *options, clock=count().__next__)
+    err = stderr.getvalue()
     assert bool(re.fullmatch(r"(\rChecking [#.]+ +\d+%)+\r +\r", err)) if shown else err == ""
 
 

@@ -24,11 +24,6 @@ class Entry(NamedTuple):
     signed: tuple[int, bytes] | None = None
 
 
-@pytest.fixture(autouse=True)
-def _impatient(monkeypatch):
-    monkeypatch.setattr(journals, "_LOCK_TRIES", 2)
-
-
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "seat.db"
@@ -169,7 +164,7 @@ def test_the_seat_is_locked_until_its_process_dies(journal, path):
         holder.stdout.readline()
         assert describe(path).running
         with pytest.raises(InUse):
-            Journal.open(path)
+            Journal.open(path, lock_tries=2)
         holder.kill()
     assert not describe(path).running
     assert frames_in(path) == []
