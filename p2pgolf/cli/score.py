@@ -14,6 +14,7 @@ from p2pgolf.reports.points import explain_grid
 from p2pgolf.rules.cards import JOKER, RANK_WORDS, RANKS, Card, parse_rank, parse_suit
 from p2pgolf.rules.house import Rules, full_deck
 from p2pgolf.rules.scoring import SLOTS, column_points, columns_of, grid_points
+from p2pgolf.ui.howto import GRID_SIZE
 
 
 class _Typed(NamedTuple):
@@ -28,7 +29,7 @@ class _Typed(NamedTuple):
 
 
 @click.command()
-@click.argument("cards", nargs=-1, metavar="CARD CARD CARD CARD CARD CARD")
+@click.argument("cards", nargs=-1, metavar=" ".join(["CARD"] * len(SLOTS)))
 @rule_option
 @json_option
 def score(cards: tuple[str, ...], rules: Rules, as_json: bool) -> None:
@@ -78,7 +79,7 @@ def _too_many(typed: list[_Typed], deck: tuple[Card, ...]) -> Iterator[str]:
 def _read_grid(names: list[str], rules: Rules) -> list[_Typed]:
     if len(names) != len(SLOTS):
         example = "Give the top row first, like: p2pgolf score AS 2H KD 10C 2S QD"
-        raise Failure(f"A grid has six cards, not {len(names)}.\n{example}")
+        raise Failure(f"A grid has {GRID_SIZE} cards, not {len(names)}.\n{example}")
     try:
         grid = [_read_card(name) for name in names]
     except ValueError as error:
