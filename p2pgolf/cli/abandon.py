@@ -8,7 +8,7 @@ import click
 
 from p2pgolf.cli.mode import can_ask, player_name
 from p2pgolf.cli.options import WholeNumber, home_option, json_option
-from p2pgolf.node.abandon import Abandoned, SetAside
+from p2pgolf.node.abandon import FiledGame, SetAside
 from p2pgolf.node.abandon import abandon as abandon_game
 from p2pgolf.node.plans import Ambiguous, Options, Resume
 from p2pgolf.reports.standings import describe_game, game_facts
@@ -50,7 +50,7 @@ def _ask_which(several: Ambiguous) -> str | None:
     return plan.game
 
 
-def _facts(done: Abandoned | SetAside) -> dict[str, object]:
+def _facts(done: FiledGame | SetAside) -> dict[str, object]:
     if isinstance(done, SetAside):
         record = done.record and str(done.record)
         return {"result": "damaged", "record": record, "journal": str(done.journal)}
@@ -61,7 +61,7 @@ def _facts(done: Abandoned | SetAside) -> dict[str, object]:
     return facts | {"result": "never started", "record": None}
 
 
-def _sentences(done: Abandoned | SetAside) -> Iterator[str]:
+def _sentences(done: FiledGame | SetAside) -> Iterator[str]:
     if isinstance(done, SetAside):
         yield f"That game's journal is damaged ({done.damage}). It is now in {done.journal}."
         if done.record:

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.node.desk import Desk
-from p2pgolf.node.keeper import Keeper
+from p2pgolf.node.game.recorder import GameRecorder
 from p2pgolf.node.plans import Failure, Options, Resume, Status
-from p2pgolf.node.saved import choose_saved, saved_table
+from p2pgolf.node.saved import choose_saved, replay_journal, saved_table
 from p2pgolf.session.session import Session
 from p2pgolf.store.files import DamagedFile, make_folder
 from p2pgolf.store.home import Home, PastGame, SavedGame
 from p2pgolf.store.journal import Journal
 from p2pgolf.store.lock import InUse
-from p2pgolf.wire.codec import Malformed
 
 
-class Abandoned(NamedTuple):
+class FiledGame(NamedTuple):
+    """A saved game that has been given up."""
+
     saved: SavedGame
     filed: PastGame | None  # None if the game never started
 
@@ -30,7 +30,7 @@ class SetAside(NamedTuple):
     record: Path | None  # the game as it stood when its player last left the table
 
 
-def abandon(game: str | None, options: Options) -> Abandoned | SetAside:
+def abandon(game: str | None, options: Options) -> FiledGame | SetAside:
     """Chooses the game as `resume` does. Raises Failure or StoreError, and keeps the journal.
 
     A damaged journal is set aside only if `game` names it: the player who names no game may
@@ -39,7 +39,7 @@ def abandon(game: str | None, options: Options) -> Abandoned | SetAside:
     home = Home(options.home)
     try:
         saved = choose_saved(home, Resume(game), options.name, "Abandon")
-        return Abandoned(saved, _file(home, saved, options))
+        return FiledGame(saved, _file(home, saved, options))
     except InUse as error:
         raise Failure(str(error), Status.REFUSED) from error
     except DamagedFile as damage:
@@ -53,15 +53,11 @@ def abandon(game: str | None, options: Options) -> Abandoned | SetAside:
 def _file(home: Home, saved: SavedGame, options: Options) -> PastGame | None:
     journal, frames = Journal.open(home.journal_path(saved.id))
     with closing(journal):
-        identity = Identity(journal.secret)
-        session = Session(saved_table(journal), identity, now=0.0)
-        try:
-            replayed = session.start(frames)
-        except Malformed as fault:
-            raise DamagedFile(journal.path, str(fault)) from None
+        session = Session(saved_table(journal), Identity(journal.secret), now=0.0)
+        replayed = replay_journal(session, journal, frames)
         make_folder(home.record_path(saved.id).parent)
-        keeper = Keeper(Desk(options, home, show=lambda _: None), saved.id, identity.key, journal)
-        keeper.keep(session, replayed)
-        keeper.abandon(session)
-        journal.delete()
-    return keeper.filed
+        recorder = GameRecorder(session, home, journal, options.record)
+        recorder.take(replayed)
+        recorder.write(replayed)
+        recorder.abandon()
+    return recorder.filed

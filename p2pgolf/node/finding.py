@@ -1,7 +1,7 @@
 """Finds the table that a player has named, and finds a lost host again."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import trio
@@ -12,8 +12,9 @@ from p2pgolf.net.discovery.naming import TypedName
 from p2pgolf.net.discovery.search import NearbyTables
 from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
 from p2pgolf.net.endpoints import Endpoint, looks_like_address, resolve
-from p2pgolf.net.errors import BadAddress, ConnectFailed, NetError, NotListening, Refused
+from p2pgolf.net.errors import ConnectFailed, NetError, NotListening, Refused
 from p2pgolf.node.events import TableInfo
+from p2pgolf.node.failures import as_failure
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
 from p2pgolf.rules.house import parse_rules
 from p2pgolf.wire.hello import RefusalReason
@@ -38,24 +39,11 @@ class SearchWaits:
 SEARCH_WAITS = SearchWaits()
 
 
-@contextmanager
-def net_failures() -> Iterator[None]:
-    """Turns each network error into a Failure with the right exit status."""
-    try:
-        yield
-    except Refused as error:
-        raise Failure(str(error), Status.REFUSED) from error
-    except BadAddress as error:
-        raise Failure(str(error), Status.UNUSABLE) from error
-    except NetError as error:
-        raise Failure(str(error), Status.UNFINISHED) from error
-
-
 async def find_tables(
     interface: str | None, wait: float = 2.0, discovery: Discovery = DISCOVERY
 ) -> list[TableInfo]:
     """Lists the tables nearby. If none answers, raises a Failure that says why."""
-    with net_failures():
+    with as_failure():
         nearby = await search.find_tables(interface, wait, discovery=discovery)
     if tables := _listed(nearby):
         return tables
@@ -68,7 +56,7 @@ async def follow_tables(
     discovery: Discovery = DISCOVERY,
 ) -> None:
     """Passes the list of tables nearby to `changed` whenever it changes, until cancelled."""
-    with net_failures():
+    with as_failure():
         await search.watch_tables(interface, lambda nearby: changed(_listed(nearby)), discovery)
 
 

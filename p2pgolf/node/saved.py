@@ -1,10 +1,12 @@
-"""Picks the saved game that `resume` or `abandon` means, and reads its table."""
+"""Picks the saved game that `resume` or `abandon` means, and reads its journal."""
 
 from dataclasses import replace
 
 from p2pgolf.bots import LEVELS
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.node.plans import Ambiguous, Failure, Options, Plan, Resume, Status
+from p2pgolf.session.outbox import Outcome
+from p2pgolf.session.session import Session
 from p2pgolf.session.versions import checked_version
 from p2pgolf.store.files import DamagedFile
 from p2pgolf.store.home import Home, SavedGame
@@ -59,6 +61,13 @@ def saved_table(journal: Journal) -> Table:
         level=journal.summary.level if journal.summary.level in LEVELS else Options.level,
     )
     return table
+
+
+def replay_journal(session: Session, journal: Journal, frames: list[bytes]) -> Outcome:
+    try:
+        return session.start(frames)
+    except Malformed as fault:
+        raise DamagedFile(journal.path, str(fault)) from None
 
 
 def _may_be_called(id: str, wanted: str) -> bool:

@@ -21,7 +21,7 @@ from p2pgolf.wire.bodies import (
 )
 
 # The hole, the seat's turns so far, whether it is to flip, and whether its hand is empty.
-Decision = tuple[int, int, bool, bool]
+DecisionId = tuple[int, int, bool, bool]
 
 
 class LocalPeer:
@@ -32,11 +32,11 @@ class LocalPeer:
         self.seats = game.table.seats_of(peer)
         self.finishing = False  # Whether our player has asked to end the game early.
         self._moved_on_from = 0  # The last hole whose scorecard our player has finished with.
-        self._chosen: dict[int, tuple[Decision, Move]] = {}
+        self._chosen: dict[int, tuple[DecisionId, Move]] = {}
         self._shufflers: dict[int, Shuffler] = {}
         self._peeked: dict[tuple[int, int], Card] = {}
 
-    def decision(self, seat: int) -> Decision:
+    def decision(self, seat: int) -> DecisionId:
         """Names the choice before a seat. It outlasts a voided step, so nobody is asked twice."""
         hole = self.game.hole
         return hole.number, hole.turns[seat], hole.turn is None, hole.held is None

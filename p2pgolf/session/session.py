@@ -13,7 +13,7 @@ from p2pgolf.session.gossip import departure
 from p2pgolf.session.gossip.chat import ChatRelay
 from p2pgolf.session.gossip.notes import Gossip
 from p2pgolf.session.gossip.presence import SILENCE, Presence
-from p2pgolf.session.local_peer import Decision, LocalPeer
+from p2pgolf.session.local_peer import DecisionId, LocalPeer
 from p2pgolf.session.outbox import Outbox, Outcome
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.steps import MoveStep, OpenStep
@@ -45,7 +45,7 @@ class Session:
         self._chat = ChatRelay(self.replica, self._outbox)
         self._last_tick = now
         self._now = 0.0  # The seconds for which we have been awake.
-        self._asked: Decision | None = None
+        self._asked: DecisionId | None = None
 
     # What the disk, the network and the clock bring.
 

@@ -88,9 +88,10 @@ async def _agree(plan: Join, interface: str | None, prompts: JoinPrompts) -> Pla
     """Shows any house rules before a seat is taken, because sitting down may start the game."""
 
     async def search() -> TableInfo:
-        from p2pgolf.node.finding import locate, net_failures, table_info
+        from p2pgolf.node.failures import as_failure
+        from p2pgolf.node.finding import locate, table_info
 
-        with net_failures():
+        with as_failure():
             return table_info(await locate(plan, interface))
 
     if table := await prompts.wait_for_table(in_trio(search)):

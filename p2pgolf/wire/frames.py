@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
 from p2pgolf.wire.limits import MAX_BODY, MAX_CHAT
 
@@ -22,7 +23,7 @@ class Message(Frame, frozen=True, tag=2):
 class Proof(Frame, frozen=True, tag=3):
     """Messages of one step that show a peer cheating."""
 
-    messages: Annotated[tuple[Message, ...], Meta(min_length=1, max_length=6)]
+    messages: Annotated[tuple[Message, ...], Meta(min_length=1, max_length=MAX_SEATS)]
 
 
 class Request(Frame, frozen=True, tag=4):
@@ -38,7 +39,7 @@ class Request(Frame, frozen=True, tag=4):
 class Change(Frame, frozen=True, tag=5):
     """The requests that are enough to drop a peer."""
 
-    requests: Annotated[tuple[Request, ...], Meta(min_length=1, max_length=6)]
+    requests: Annotated[tuple[Request, ...], Meta(min_length=1, max_length=MAX_SEATS)]
 
     @property
     def drop(self) -> int:
@@ -69,7 +70,7 @@ class Ballot(Frame, frozen=True, tag=6):
 class Choice(Frame, frozen=True, tag=7):
     """A majority's acceptances of one ballot, which show anyone that its change is chosen."""
 
-    accepts: Annotated[tuple[Ballot, ...], Meta(min_length=1, max_length=6)]
+    accepts: Annotated[tuple[Ballot, ...], Meta(min_length=1, max_length=MAX_SEATS)]
 
     @property
     def change(self) -> Change:

@@ -36,7 +36,9 @@ class Seats(Frame, frozen=True, tag=49):
     yours: SeatNumber | None
 
 
-class Why(IntEnum):
+class TurnedAwayReason(IntEnum):
+    """Why the host gives a guest no seat."""
+
     FULL = 1
     STARTED = 2
     KICKED = 3
@@ -44,7 +46,9 @@ class Why(IntEnum):
 
 
 class TurnedAway(Frame, frozen=True, tag=50):
-    why: Why
+    """From the host, just before it closes a guest's link."""
+
+    reason: TurnedAwayReason
 
 
 class Proposal(Frame, frozen=True, tag=51):

@@ -6,7 +6,7 @@ from functools import partial
 from unittest.mock import patch
 
 from p2pgolf.cli.app import run
-from p2pgolf.node import game
+from p2pgolf.node.game import loop
 from p2pgolf.store.home import Home
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.liar import Liar
@@ -43,7 +43,7 @@ def main(name="--help", *arguments):
         return 2
     # A home of its own, so that Mallory's name and games do not become the user's.
     home = str(Home(os.environ.get("P2PGOLF_HOME")).path / "mallory")
-    with patch.object(game, "Session", partial(Liar, CHEATS[name])):
+    with patch.object(loop, "Session", partial(Liar, CHEATS[name])):
         return run(["join", "--auto", "--plain", "--name", "Mallory", "--home", home, *arguments])
 
 

@@ -2,20 +2,26 @@
 
 import trio
 
+from p2pgolf.node.context import Timing
 from p2pgolf.node.events import Seated, TableInfo
+from p2pgolf.node.finding import SearchWaits
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import Failure, Host, Join, Options
 from p2pgolf.rules.events import Scored
 from p2pgolf.rules.moves import Take
 from p2pgolf.session.events import Asked
 from p2pgolf.store.home import Home
+from tests.net.fakes import SilentDiscovery
 
 TIMEOUT = 120  # only a failing test waits this long
 
 
 class Peer:
-    def __init__(self, plan, options):
-        self.node, self.home = Node(plan, options, self._show), Home(options.home)
+    def __init__(self, plan, options, timing, discovery):
+        self.node, self.home = (
+            Node(plan, options, self._show, timing, discovery),
+            Home(options.home),
+        )
         self.updates, self.outcome, self.view = [], None, None
         self._read, self._news = 0, trio.Event()
 
@@ -69,10 +75,13 @@ class Peer:
 class Peers:
     def __init__(self, nursery, folder):
         self._nursery, self._folder = nursery, folder
+        pauses = dict.fromkeys(("before_turn", "before_placing", "at_scorecard"), 0.001)
+        self.timing = Timing(tick=0.1, search=SearchWaits(between_queries=0.05), **pauses)
+        self.discovery = SilentDiscovery()
 
     def start(self, name, plan, *lines, **options):
         defaults = {"home": self._folder / name, "interface": "127.0.0.1", "port": 0}
-        peer = Peer(plan, Options(name, **(defaults | options)))
+        peer = Peer(plan, Options(name, **(defaults | options)), self.timing, self.discovery)
         peer.type(*lines)
         self._nursery.start_soon(peer.run)
         return peer

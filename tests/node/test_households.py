@@ -7,8 +7,8 @@ import trio
 
 from p2pgolf.audit.verdict import check
 from p2pgolf.node.events import Abandoned, CaughtUp, Rejected
+from p2pgolf.node.game.runner import SleepDetector
 from p2pgolf.node.plans import AlreadyStarted, Host, Join, Resume
-from p2pgolf.node.sleep import SleepDetector
 from p2pgolf.session.events import Asked, Ended, Paused, Unreachable
 from p2pgolf.store.journal import Journal
 

@@ -1,7 +1,6 @@
 """Filling a table, and filling it again."""
 
 from dataclasses import replace as changed
-from functools import partial
 
 import pytest
 import trio
@@ -10,12 +9,13 @@ from msgspec.structs import replace
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.events import Unlinked
-from p2pgolf.node import finding, game, hosting, node
-from p2pgolf.node.desk import Desk
+from p2pgolf.node import node
+from p2pgolf.node.context import NodeContext
 from p2pgolf.node.events import Notice, Rejected, Seated
-from p2pgolf.node.lobby import Left
+from p2pgolf.node.failures import PlayerLeft
+from p2pgolf.node.finding import SearchWaits
+from p2pgolf.node.lobby.guest import GuestLobby, HostLost
 from p2pgolf.node.plans import AlreadyStarted, Host, Join, Options, PasswordWanted, Watch
-from p2pgolf.node.visiting import CutOff, GuestLobby
 from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import Ended, Started
 from p2pgolf.session.seating import Seating
@@ -99,7 +99,7 @@ async def test_a_guest_whose_link_breaks_sits_down_again(peers, monkeypatch):
     async def break_once(self):
         if not broken:
             broken.append(self.link.abort())
-            raise CutOff
+            raise HostLost
         return await run(self)
 
     monkeypatch.setattr(GuestLobby, "run", break_once)
@@ -112,19 +112,19 @@ async def test_a_guest_lost_before_signing_sends_everyone_back_to_the_lobby(peer
 
     async def vanish_if_bo(self, *arguments, **more):
         if self._options.name == "Bo":
-            raise Left
+            raise PlayerLeft
         return await sit(self, *arguments, **more)
 
     monkeypatch.setattr(node.Node, "_sit", vanish_if_bo)
+    peers.timing.signing = 0.5
     ann, table = await peers.host(plan=Host(players=3))
     cy = await peers.join("Cy", table)
     bo = peers.start("Bo", Join(table))
     await bo.exit()
-    monkeypatch.setattr(game, "SIGNING_SECONDS", 0)
     assert "sits down again" in (await cy.expect(Notice)).message
     await cy.expect(Seated, players=("Ann", "Cy"))
     assert ann.home.saved()[0] == cy.home.saved()[0] == []
-    monkeypatch.setattr(game, "SIGNING_SECONDS", 60)
+    peers.timing.signing = 60
     await peers.join("Di", table)
     assert (await cy.expect(Started)).players == ("Ann", "Cy", "Di")
 
@@ -156,9 +156,8 @@ async def test_a_rematch_seats_those_who_stay_and_a_watcher_with_new_keys(peers)
     assert await cy.exit() == 0
 
 
-async def test_there_is_no_rematch_without_the_host(peers, monkeypatch):
-    waits = finding.SearchWaits(between_queries=0.05, reopening=0.3)
-    monkeypatch.setattr(node, "await_reopening", partial(finding.await_reopening, waits=waits))
+async def test_there_is_no_rematch_without_the_host(peers):
+    peers.timing.search = SearchWaits(between_queries=0.05, reopening=0.3)
     ann, bo, _ = await finished_game(peers, "Bo")
     ann.type("quit")
     assert "Ann has left" in (await bo.expect(Notice)).message
@@ -167,17 +166,17 @@ async def test_there_is_no_rematch_without_the_host(peers, monkeypatch):
 
 
 @pytest.mark.parametrize("frames", [[], [b"junk"], [encode(Again())]])
-async def test_a_caller_who_does_not_ask_for_a_seat_is_shown_out(peers, monkeypatch, frames):
-    monkeypatch.setattr(hosting, "ANSWER_SECONDS", 600 if frames else 0.1)
+async def test_a_caller_who_does_not_ask_for_a_seat_is_shown_out(peers, frames):
+    peers.timing.answer = 600 if frames else 0.1
     ann, table = await peers.host()
-    desk = Desk(Options(interface="127.0.0.1"), ann.home, print)
-    async with desk.online(Identity(bytes(32)), listen=False) as net:
+    context = NodeContext(Options(interface="127.0.0.1"), print, peers.timing, peers.discovery)
+    async with context.online(Identity(bytes(32)), listen=False) as (net, events):
         link = await net.join([Endpoint("127.0.0.1", table.port)], Role.GUEST)
         for frame in frames:
             link.send(frame)
         with trio.fail_after(TIMEOUT):
-            while Unlinked(link) not in desk.inbox.events:
-                await desk.inbox.wait()
+            while await events.receive() != Unlinked(link):
+                pass
     assert len(ann.all(Seated)) == 1 and ann.outcome is None
 
 

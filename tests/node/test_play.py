@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgolf.net.network import Network
-from p2pgolf.node.addresses import AddressBook
 from p2pgolf.node.events import CaughtUp, Notice, Rejected, Seated
+from p2pgolf.node.game.addresses import AddressExchange
 from p2pgolf.node.plans import Host, Resume, Watch
 from p2pgolf.rules.events import Dealt, Flipped, Withdrew
 from p2pgolf.session.events import Asked, Ended, Overdue, Paused, Said, Started, Voted
@@ -79,8 +79,8 @@ async def test_all_come_back_on_new_ports_and_one_address_leads_to_the_rest(peer
 
 
 async def test_addresses_count_only_if_their_peer_signed_them(peers, monkeypatch):
-    heard, hear = [], AddressBook.hear
-    monkeypatch.setattr(AddressBook, "hear", lambda *both: heard.append(both))
+    heard, hear = [], AddressExchange.take
+    monkeypatch.setattr(AddressExchange, "take", lambda *both: heard.append(both))
     (ann, _), _ = await seated(peers, "Bo")
     await ann.expect(Dealt)
     book, claim = next(pair for pair in heard if pair[1].key in pair[0]._others)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from p2pgolf.node import autoplay
 from p2pgolf.node.commands import EndOfInput
 from p2pgolf.node.events import CaughtUp, Hinted, Notice, Queried, Rejected
 from p2pgolf.node.plans import Ambiguous, Host, Resume, Solo
@@ -79,8 +78,8 @@ async def test_a_mistake_says_why_and_what_is_allowed_and_asks_again(
     assert ann.view == view
 
 
-async def test_a_typed_move_is_refused_out_of_turn_and_never_kept_for_later(peers, monkeypatch):
-    monkeypatch.setattr(autoplay, "TURN_PAUSE", 1000)
+async def test_a_typed_move_is_refused_out_of_turn_and_never_kept_for_later(peers):
+    peers.timing.before_turn = 1000
     ann = peers.start("Ann", SHORT, "flip 5 6", paced=True)
     assert "before your turn" in (await ann.expect(Rejected)).message
     await ann.expect(Asked)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import trio
+
 from p2pgolf.crypto.hashing import pack
 from p2pgolf.crypto.keys import Identity, signed_by
 from p2pgolf.net.endpoints import Endpoint
@@ -18,30 +20,26 @@ def _statement(game: bytes, key: bytes, serial: int, places: Iterable[tuple[str,
     return pack("whereabouts", game, key, serial, *parts)
 
 
-class AddressBook:
+class AddressExchange:
+    """Signs where we listen, passes on where the others do, and keeps both in the journal."""
+
     def __init__(
         self, net: Network, table: Table, identity: Identity, journal: Journal | None
     ) -> None:
         self._net, self._game, self._identity, self._journal = net, table.game, identity, journal
         self._others = [peer.key for peer in table.peers if peer.key != identity.key]
         self._latest: dict[bytes, Whereabouts] = {}
-        self._news: set[bytes] = set()
-        self._saved: PeerAddresses = journal.addresses() if journal else {}
-        for key in self._others:
-            net.add_endpoints(key, [Endpoint(*place) for place in self._saved.get(key, [])])
-        self.moved()
-        self.spread()
+        self._unsent: set[bytes] = set()
+        self._saved: PeerAddresses = {}
+        self.moved = True  # Our own addresses have changed since we last signed them.
 
-    def moved(self) -> None:
-        """Signs where we listen now. A watcher does not listen."""
+    async def load(self) -> None:
+        """Tells the network where the others were when the game was last played."""
         if self._journal:
-            key, serial = self._identity.key, self._journal.next_serial()
-            places = tuple(
-                (place.address, place.port) for place in self._net.endpoints[:MAX_PLACES]
-            )
-            signature = self._identity.sign(_statement(self._game, key, serial, places))
-            self._latest[key] = Whereabouts(key, serial, places, signature)
-            self._news.add(key)
+            self._saved = await trio.to_thread.run_sync(self._journal.addresses)
+        for key in self._others:
+            self._net.add_endpoints(key, [Endpoint(*it) for it in self._saved.get(key, [])])
+        await self.save_and_send()
 
     def greet(self, link: Link) -> None:
         if link.endpoint and link.key in self._others:
@@ -49,7 +47,7 @@ class AddressBook:
         for whereabouts in self._latest.values():
             link.send(encode(whereabouts))
 
-    def hear(self, claim: Whereabouts) -> None:
+    def take(self, claim: Whereabouts) -> None:
         known = self._latest.get(claim.key)
         if claim.key not in self._others or (known and known.serial >= claim.serial):
             return
@@ -57,19 +55,28 @@ class AddressBook:
         if not signed_by(claim.key, claim.signature, statement):
             raise Malformed("addresses that their peer did not sign")
         self._latest[claim.key] = claim
-        self._news.add(claim.key)
+        self._unsent.add(claim.key)
         self._net.add_endpoints(claim.key, [Endpoint(*place) for place in claim.places])
 
-    def spread(self) -> None:
+    async def save_and_send(self) -> None:
         """Saves and passes on what is new. Once a tick, so that no peer can make it a flood."""
-        if self._journal:
-            known = {key: self._net.endpoints_of(key) for key in self._others}
-            known[self._identity.key] = self._net.endpoints
-            places: PeerAddresses = {key: list(each) for key, each in known.items()}
-            if places != self._saved:
-                self._journal.save_addresses(places)
-                self._saved = places
-        for key in self._news:
+        if self._journal:  # A watcher has none, and does not listen.
+            await self._save(self._journal)
+        for key in self._unsent:
             for link in self._net.links.values():
                 link.send(encode(self._latest[key]))
-        self._news.clear()
+        self._unsent.clear()
+
+    async def _save(self, journal: Journal) -> None:
+        me = self._identity.key
+        if self.moved:
+            self.moved, serial = False, await trio.to_thread.run_sync(journal.next_serial)
+            ours = tuple((it.address, it.port) for it in self._net.endpoints[:MAX_PLACES])
+            signature = self._identity.sign(_statement(self._game, me, serial, ours))
+            self._latest[me] = Whereabouts(me, serial, ours, signature)
+            self._unsent.add(me)
+        known: PeerAddresses = {key: list(self._net.endpoints_of(key)) for key in self._others}
+        known[me] = list(self._net.endpoints)
+        if known != self._saved:
+            await trio.to_thread.run_sync(journal.save_addresses, known)
+            self._saved = known

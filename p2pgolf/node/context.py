@@ -1,0 +1,116 @@
+"""What every stage of a running peer works with: its settings, its home, its input and its view."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import trio
+
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.discovery.service import Discovery
+from p2pgolf.net.errors import BadAddress
+from p2pgolf.net.events import NetEvent
+from p2pgolf.net.network import Network
+from p2pgolf.node.command_queue import CommandQueue
+from p2pgolf.node.events import Notice, Rejected
+from p2pgolf.node.finding import SEARCH_WAITS, SearchWaits
+from p2pgolf.node.plans import Options
+from p2pgolf.node.policy import Policy
+from p2pgolf.node.tasks import Monitor, background
+from p2pgolf.rules.events import Event
+from p2pgolf.rules.view import View
+from p2pgolf.session.events import Update
+from p2pgolf.store.home import Home
+from p2pgolf.store.journal import Journal
+from p2pgolf.text import harmless
+from p2pgolf.wire.table import Table
+
+_EVENTS_WAITING = 16  # When this many network events are waiting, the links stop reading.
+
+
+@dataclass
+class Timing:
+    """How long a peer waits for each thing, in seconds. Tests give shorter times."""
+
+    tick: float = 0.5  # Between the session's ticks.
+    before_turn: float = 0.9  # A bot pauses before its turn, if a person is following it.
+    before_placing: float = 0.7  # It pauses again before it uses the card that it drew.
+    at_scorecard: float = 4.0  # `--auto` leaves a scorecard up for a person to read.
+    answer: float = 20.0  # For a guest to ask for a seat, and for the host to reply.
+    signing: float = 10.0  # For every guest to sign the table.
+    watchers: float = 30.0  # For watchers to see the end of a game, before the players exit.
+    search: SearchWaits = SEARCH_WAITS
+
+
+class Online(NamedTuple):
+    """Our presence on the network under one key, and the events that it brings."""
+
+    net: Network
+    events: trio.MemoryReceiveChannel[NetEvent]
+
+
+@dataclass(frozen=True)
+class GameSetup:
+    """All that a game starts from. A watcher has no journal, and a solo game no network."""
+
+    name: str
+    table: Table
+    identity: Identity
+    journal: Journal | None
+    online: Online | None
+    # The links that the lobby made, and frames that it read beyond its own, to be handled first.
+    handed_over: list[NetEvent] = field(default_factory=list)
+    saved: list[bytes] | None = field(default=None, repr=False)  # None unless it is resumed.
+
+    @property
+    def hosting(self) -> bool:
+        return self.table.peers[0].key == self.identity.key
+
+
+class NodeContext:
+    """The things that outlast any one lobby or game. Tasks read and change them under `monitor`."""
+
+    def __init__(
+        self, options: Options, show: Callable[[Update], None], timing: Timing, discovery: Discovery
+    ) -> None:
+        self.options, self.policy, self.timing = options, Policy.of(options), timing
+        self.home, self.show, self.discovery = Home(options.home), show, discovery
+        self.monitor = Monitor()
+        self.commands = CommandQueue(self.monitor.notify)
+
+    def tell(self, event: Event, view: View | None = None) -> None:
+        self.show(Update(event, view))
+
+    def notice(self, message: str, view: View | None = None) -> None:
+        self.tell(Notice(harmless(message)), view)
+
+    def reject(self, why: Exception, allowed: str, view: View | None = None) -> None:
+        """Says why a command was refused, and what the player can do instead."""
+        reason = str(why)
+        sentence = reason[:1].upper() + reason[1:]
+        self.tell(Rejected(harmless(f"{sentence}. You can {allowed}.")), view)
+
+    @asynccontextmanager
+    async def online(
+        self, identity: Identity, listen: bool = True, old_port: int | None = None
+    ) -> AsyncIterator[Online]:
+        """Runs a network for one key. It tries `old_port` first, which the others may know."""
+        options = self.options
+        deliver, events = trio.open_memory_channel[NetEvent](_EVENTS_WAITING)
+
+        def on(port: int | None) -> Network:
+            settings = options.interface, port, options.password, listen
+            return Network(identity, deliver.send, *settings, discovery=self.discovery)
+
+        net = None
+        if old_port and not options.port:
+            with suppress(BadAddress):
+                net = on(old_port)
+        net = net or on(options.port)
+        async with background() as nursery:
+            await nursery.start(net.run)
+            try:
+                yield Online(net, events)
+            finally:
+                await net.close()

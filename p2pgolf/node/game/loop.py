@@ -1,0 +1,207 @@
+"""One game at one peer, from the table's signing until it is safe to leave."""
+
+from enum import Enum, auto
+from functools import partial
+
+import trio
+
+from p2pgolf.node.context import GameSetup, NodeContext
+from p2pgolf.node.events import Abandoned, CaughtUp, Notice, Seated
+from p2pgolf.node.game.controllers import choose_controllers
+from p2pgolf.node.game.handler import CommandHandler
+from p2pgolf.node.game.recorder import GameRecorder
+from p2pgolf.node.game.router import LinkRouter
+from p2pgolf.node.game.runner import SessionRunner
+from p2pgolf.node.plans import Status
+from p2pgolf.node.saved import replay_journal
+from p2pgolf.node.tasks import background
+from p2pgolf.rules.events import Withdrew
+from p2pgolf.session.events import Asked, Cheated, Ended, Paused, Update
+from p2pgolf.session.session import Session
+from p2pgolf.wire.lobby import Again, Reseat
+
+_EXIT_STATUS = {
+    "complete": Status.DONE,
+    "resigned": Status.DONE,
+    "cheat": Status.REFUSED,
+    "no answer": Status.REFUSED,
+}
+
+
+class NextStage(Enum):
+    """What follows a game that does not end the program."""
+
+    REMATCH = auto()
+    SIT_AGAIN = auto()  # A guest never signed the table.
+    WATCH_AGAIN = auto()  # The peer that we followed was dropped, and its last steps with it.
+
+
+class GameLoop:
+    """Runs a game's tasks: the clock, the links, the commands and each seat's controller."""
+
+    def __init__(self, context: NodeContext, setup: GameSetup) -> None:
+        options, journal, online = context.options, setup.journal, setup.online
+        self._context, self._setup, self._until = context, setup, context.monitor.wait_until
+        self._session = Session(setup.table, setup.identity, trio.current_time(), options.patience)
+        self._recorder = GameRecorder(self._session, context.home, journal, options.record)
+        net = online.net if online else None
+        self._runner = SessionRunner(self._session, self._recorder, net, self._show)
+        level = journal.summary.level if journal else options.level
+        self._controllers = choose_controllers(context, self._runner, level)
+        self._handler = CommandHandler(context, self._runner, self._controllers)
+        self._router = LinkRouter(context, self._runner, setup, online) if online else None
+        self._live = journal is not None and setup.saved is None  # Nothing is being repeated.
+        self._paused = self._withdrew = self._said_unconfirmed = False
+
+    async def run(self) -> Status | NextStage:
+        jobs = [self._tick, self._handler.run, self._handler.leave_scorecards]
+        jobs += [controller.run for controller in self._controllers.values()]
+        if self._router:
+            await self._router.open()
+            jobs.append(self._router.run)
+        await self._start()
+        async with background(*jobs) as tasks:
+            interruption = await self._play()
+            ending = await self._after_the_result() if interruption is None else interruption
+            # With the monitor held, no task is stopped between signing a message and saving it.
+            async with self._context.monitor.hold():
+                await self._close(ending)
+                tasks.cancel_scope.cancel()
+        return ending
+
+    async def _start(self) -> None:
+        session, setup = self._session, self._setup
+        if setup.journal and setup.saved is not None:
+            await self._runner.call(partial(replay_journal, session, setup.journal, setup.saved))
+            if not self._recorder.started:
+                table = setup.table
+                self._context.tell(Seated(table.names, table.seats_of(0)[1:], session.seat))
+        else:
+            await self._runner.call(session.start)
+
+    async def _tick(self) -> None:
+        while True:
+            async with self._context.monitor.hold():
+                await self._runner.call(partial(self._session.tick, trio.current_time()))
+                if self._router:
+                    await self._router.tick()
+            await trio.sleep(self._context.timing.tick)
+
+    # What the view is shown.
+
+    def _show(self, updates: list[Update]) -> None:
+        for update in updates:
+            event = update.event
+            if self._withdrew and not isinstance(event, Withdrew | Ended | Cheated | Notice):
+                continue  # We stay only to be sure that the others know.
+            self._withdrew |= isinstance(event, Withdrew) and event.seat == self._session.seat
+            self._paused |= isinstance(event, Paused)
+            if isinstance(event, Asked):
+                self._ask(event.seat)
+            else:
+                self._context.show(update)
+        if self._setup.journal or (self._recorder.started and self._session.caught_up):
+            self._go_live()
+
+    def _ask(self, seat: int) -> None:
+        controller = self._controllers[seat]
+        if controller.asks_player:
+            self._go_live()
+            if self._session.log.game.hole.held is None:
+                self._handler.refuse_early_moves()
+            controller.ask()
+
+    def _go_live(self) -> None:
+        if not self._live:
+            self._live = True
+            self._context.tell(CaughtUp(), self._runner.view)
+
+    # When the game is over for us.
+
+    async def _play(self) -> Status | NextStage | None:
+        """Waits for a result and returns None, unless the game is broken off without one."""
+        recorder, setup = self._recorder, self._setup
+        if self._router and setup.hosting and setup.saved is None:
+            # The host decides, for it is the one peer that every guest had a link to.
+            limit = min(self._context.timing.signing, self._context.options.patience * 0.8)
+            with trio.move_on_after(limit) as signing:
+                await self._until(lambda: recorder.started or self._interruption() is not None)
+            if signing.cancelled_caught and not recorder.started:
+                return NextStage.SIT_AGAIN
+        async with self._context.monitor.hold(
+            lambda: recorder.result or self._interruption() is not None
+        ):
+            return None if recorder.result else self._interruption()
+
+    def _interruption(self) -> Status | NextStage | None:
+        gives_up = self._paused and not self._context.policy.stays_when_paused
+        if self._handler.abandoning:
+            return Status.DONE
+        if self._leaving or (gives_up and self._handler.idle):
+            return Status.UNFINISHED
+        if self._session.strayed:
+            return NextStage.WATCH_AGAIN
+        if self._router and self._router.reseating and not self._recorder.hole:
+            return NextStage.SIT_AGAIN
+        return None
+
+    async def _after_the_result(self) -> Status | NextStage:
+        """Stays for players who may lack the ending, less long for watchers, and for `again`."""
+        session, handler, began = self._session, self._handler, trio.current_time()
+        patience = self._context.options.patience
+        with trio.move_on_after(patience):
+            await self._until(lambda: self._leaving or self._settled)
+        with trio.move_on_at(began + min(patience, self._context.timing.watchers)):
+            await self._until(
+                lambda: self._leaving or not (session.over and session.watchers_behind)
+            )
+        async with self._context.monitor.hold():
+            if not self._settled:
+                self._say_unconfirmed()
+            handler.take_scripted_again()
+            stays = self._context.policy.offers_rematch and session.over
+        if stays:
+            await self._until(lambda: self._leaving or handler.again)
+        if handler.again and not self._leaving:
+            return NextStage.REMATCH
+        return _EXIT_STATUS[self._recorder.result or "complete"]
+
+    @property
+    def _leaving(self) -> bool:
+        return self._context.commands.leaving or self._handler.quit
+
+    @property
+    def _settled(self) -> bool:
+        return not (self._setup.journal and self._router) or self._session.settled
+
+    def _say_unconfirmed(self) -> None:
+        if not self._said_unconfirmed:
+            self._said_unconfirmed = True
+            self._context.notice(
+                "The result is unconfirmed: not everyone has shown that they have it. "
+                "Run p2pgolf resume while they do, to deliver it.",
+                self._runner.view,
+            )
+
+    async def _close(self, ending: Status | NextStage) -> None:
+        session, recorder, journal = self._session, self._recorder, self._setup.journal
+        if self._router:
+            await self._router.tick()  # We may be the only link by which two others can meet.
+        if self._handler.abandoning:
+            self._show(await trio.to_thread.run_sync(recorder.abandon))
+            record = str(recorder.filed.record) if recorder.filed else ""
+            self._context.tell(Abandoned(record), self._runner.view)
+            return
+        if self._router and ending is NextStage.REMATCH:
+            self._router.broadcast(Again())
+        elif self._router and ending is NextStage.SIT_AGAIN and self._setup.hosting:
+            self._router.broadcast(Reseat())
+        # A withdrawal may have reached our log since its record was first written.
+        paused, withdrawn = ending is Status.UNFINISHED, session.withdrawn and not session.over
+        if (paused and recorder.started) or withdrawn:
+            _, notices = await trio.to_thread.run_sync(recorder.write_record)
+            self._show(notices)
+        if paused and journal and self._leaving:
+            self._context.tell(Paused("you left the table"), self._runner.view)
+        if journal and (ending is NextStage.SIT_AGAIN or (recorder.result and self._settled)):
+            await trio.to_thread.run_sync(journal.delete)
