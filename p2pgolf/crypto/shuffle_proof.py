@@ -15,6 +15,8 @@ from p2pgolf.crypto.hashing import digest
 
 
 class Statement(NamedTuple):
+    """What a shuffle proof is about: one deck going in, and another coming out."""
+
     context: bytes
     key: Point
     before: Sequence[Masked]

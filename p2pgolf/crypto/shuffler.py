@@ -7,6 +7,8 @@ from p2pgolf.crypto.deck import Deck
 
 
 class Shuffler:
+    """One peer's secrets for one deck, and each thing that it makes from them."""
+
     def __init__(self, deck: Deck, peer: int, secret: bytes, own_seed: bytes) -> None:
         self.deck, self.peer, self._secret, self.seed = deck, peer, secret, own_seed
         self._x = seed.key_share(self.seed)

@@ -33,21 +33,29 @@ class Word(Enum):
 
 @dataclass(frozen=True)
 class Look:
+    """Asks for a grid to be read out: our own, or that of the player with this name."""
+
     name: str = ""
 
 
 @dataclass(frozen=True)
 class Say:
+    """A line of chat."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Kick:
+    """Frees the seat of the player with this name, before the game."""
+
     name: str
 
 
 @dataclass(frozen=True)
 class Drop:
+    """Votes to play on without the player with this name."""
+
     name: str
 
 
@@ -60,6 +68,8 @@ Command = Move | Word | Look | Say | Kick | Drop | EndOfInput
 
 
 class Usage(NamedTuple):
+    """How a command is typed, and what it does, for the help."""
+
     word: str
     arguments: str
     help: str

@@ -34,6 +34,8 @@ class Seated(Event):
 
 @dataclass(frozen=True)
 class Hinted(Event):
+    """The answer to `hint`: a good move, and why."""
+
     move: Move
     reason: str
 

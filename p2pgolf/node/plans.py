@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Options:
+    """Who the player is, and how this copy is to behave, whatever the plan."""
+
     name: str = "Player"
     home: Path | None = None  # None for the platform's data folder
     interface: str | None = None  # None for every interface
@@ -30,6 +32,8 @@ class Options:
 
 @dataclass(frozen=True)
 class Host:
+    """The plan of opening a table for others to join."""
+
     table: str | None = None  # None names it after the host
     players: int | None = None  # all seats, bots too; None waits for `start`
     bots: int = 0
@@ -45,16 +49,22 @@ class Host:
 
 @dataclass(frozen=True)
 class Join:
+    """The plan of sitting down at someone's table."""
+
     table: "TableInfo | str | None" = None  # a name, ADDRESS[:PORT], or None for the one nearby
 
 
 @dataclass(frozen=True)
 class Watch:
+    """The plan of following a game without a seat."""
+
     table: "TableInfo | str | None" = None
 
 
 @dataclass(frozen=True)
 class Solo:
+    """The plan of playing bots, with no network."""
+
     bots: int = 1
     holes: int = USUAL_HOLES
     rules: Rules = PRINTED
@@ -67,6 +77,8 @@ class Solo:
 
 @dataclass(frozen=True)
 class Resume:
+    """The plan of taking up a saved game."""
+
     game: str | None = None  # a saved game's id, the start of one, or its table's name or code
     level: str | None = None  # None keeps the level that the game's bots had
     at: tuple[str, ...] = ()  # each an ADDRESS[:PORT] at which to look for the others too

@@ -17,6 +17,8 @@ class Update(NamedTuple):
 
 @dataclass(frozen=True)
 class Started(Event):
+    """Everyone has signed the table. `seat` is ours, or None for a watcher."""
+
     game: str
     code: str
     seat: int | None
@@ -69,18 +71,24 @@ class Awaiting(Event):
 
 @dataclass(frozen=True)
 class Said(Event):
+    """A player has chatted."""
+
     seat: int
     text: str
 
 
 @dataclass(frozen=True)
 class FinishAsked(Event):
+    """A player has asked to end the game early."""
+
     seat: int
     missing: tuple[int, ...]  # who has yet to ask
 
 
 @dataclass(frozen=True)
 class Unreachable(Event):
+    """Nothing has been heard from these seats for some seconds."""
+
     seats: tuple[int, ...]  # empty when all are back
 
 
@@ -101,6 +109,8 @@ class Warned(Event):
 
 @dataclass(frozen=True)
 class Voted(Event):
+    """A player has voted to drop another."""
+
     by: int
     against: int
     votes: int
@@ -116,6 +126,8 @@ class Paused(Event):
 
 @dataclass(frozen=True)
 class Cheated(Event):
+    """A seat's own signed messages break the rules, which ends the game with no winner."""
+
     seat: int
     reason: str  # follows the name: "sent a shuffle proof that fails"
     step: int
@@ -124,6 +136,8 @@ class Cheated(Event):
 
 @dataclass(frozen=True)
 class Ended(Event):
+    """The game is over. `digest` is the last head of its log."""
+
     totals: tuple[int | None, ...]
     winners: tuple[int, ...]
     digest: str

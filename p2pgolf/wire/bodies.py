@@ -10,31 +10,45 @@ class Consent(Frame, frozen=True, tag=1):
 
 
 class Commit(Frame, frozen=True, tag=2):
+    """A commitment to a seed, and a share of the deck's key with its proof."""
+
     data: bytes
 
 
 class Shuffle(Frame, frozen=True, tag=3):
+    """The deck as this peer has shuffled and masked it."""
+
     cards: bytes
 
 
 class Prove(Frame, frozen=True, tag=4):
+    """The proof of this peer's shuffle."""
+
     proof: bytes
 
 
 class Ready(Frame, frozen=True, tag=5):
+    """Between holes: whether this peer wants to finish the game."""
+
     finish: bool
 
 
 class Shares(Frame, frozen=True, tag=6):
+    """This peer's shares of some cards, under one proof."""
+
     shares: bytes
 
 
 class Play(Frame, frozen=True, tag=7):
+    """The moves of this peer's seats."""
+
     moves: tuple[str, ...]  # one for each of the peer's seats that is to move
     share: bytes  # the drawer's share of the card it holds; otherwise empty
 
 
 class Seeds(Frame, frozen=True, tag=8):
+    """This peer's seeds for the decks of a hole that has ended."""
+
     seeds: tuple[Hash, ...]
 
 

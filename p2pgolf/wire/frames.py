@@ -51,6 +51,8 @@ class Change(Frame, frozen=True, tag=5):
 
 
 class Phase(IntEnum):
+    """The four kinds of ballot in Paxos."""
+
     PREPARE = 1
     PROMISE = 2
     PROPOSE = 3
@@ -58,6 +60,8 @@ class Phase(IntEnum):
 
 
 class Ballot(Frame, frozen=True, tag=6):
+    """One peer's part in one round of choosing a change."""
+
     roster: Count
     phase: Phase
     number: Count
@@ -106,6 +110,8 @@ class Note(Frame, frozen=True, tag=9):
 
 
 class Chat(Frame, frozen=True, tag=10):
+    """A line of chat."""
+
     beat: Count
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
     peer: Count

@@ -30,6 +30,8 @@ def unsigned(frame: Signed) -> bytes:
 
 
 class Signatures:
+    """Signs and checks the frames of one table's game."""
+
     def __init__(self, table: Table) -> None:
         self._game, self._keys = table.game, [peer.key for peer in table.peers]
 
