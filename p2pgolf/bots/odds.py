@@ -110,7 +110,8 @@ class Odds:
         self, grid: Ranks, rank: int, places: Iterable[int] = PLACES
     ) -> tuple[float, int]:
         """The most that this rank saves, and the first place where it does."""
-        savings = ((self.saving(grid, place, rank), place) for place in places)
+        before = self.expected(grid)
+        savings = ((before - self.expected(with_rank(grid, at, rank)), at) for at in places)
         return max(savings, key=itemgetter(0))
 
     def chance_undercut(self, grid: Ranks, others: Iterable[Ranks]) -> float:

@@ -95,6 +95,7 @@ class Journal:
     def __init__(self, path: Path, lock_tries: int) -> None:
         self.path = path
         self._chain, self._entries = b"", 0
+        self._synchronous: bool | None = None  # whether commits now wait for the disk
         with ExitStack() as undo:
             self._lock = SeatLock(path.with_suffix(".lock"), lock_tries)
             undo.callback(self._lock.release)
@@ -208,7 +209,9 @@ class Journal:
     def _writing(self, durable: bool) -> Iterator[None]:
         with explained("save the game in", self.path):
             # With a write-ahead log, NORMAL survives a killed process without an fsync.
-            self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            if durable != self._synchronous:
+                self._db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._synchronous = durable
             with database.transaction(self._db):
                 yield
 

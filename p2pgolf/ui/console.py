@@ -18,7 +18,7 @@ from p2pgolf.node.commands import MAX_LINE, EndOfInput
 from p2pgolf.node.plans import Options, Plan
 from p2pgolf.session.events import Update
 from p2pgolf.terminal import for_stdout
-from p2pgolf.ui.bridge import in_trio, on_loop, on_signals
+from p2pgolf.ui.bridge import in_trio, on_signals
 
 if TYPE_CHECKING:
     from p2pgolf.node.node import Node
@@ -142,10 +142,13 @@ class Console:
         show: Callable[[Update], None],
         read_commands: Callable[["Node"], Awaitable[None]],
     ) -> int:
-        """Shows each update while `read_commands` feeds the node. Returns the exit status."""
+        """Runs a node while `read_commands` feeds it. Returns the exit status.
+
+        `show` is called on the node's thread, so it must pass its work on with `on_loop`.
+        """
         from p2pgolf.node.node import Node  # slow to load, and the lobby has no need of it
 
-        node = Node(plan, options, on_loop(show))
+        node = Node(plan, options, show)
 
         async def read_to_the_end() -> None:
             try:

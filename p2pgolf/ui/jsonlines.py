@@ -18,6 +18,7 @@ from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
+from p2pgolf.ui.bridge import on_loop
 from p2pgolf.ui.console import Console
 
 Object = dict[str, Any]
@@ -26,12 +27,19 @@ Object = dict[str, Any]
 async def table(console: Console, plan: Plan, options: Options) -> int:
     """Plays the plan, and returns the exit status."""
 
+    say = on_loop(console.say)
+
+    @on_loop
+    def warn(message: str) -> None:
+        with suppress(OSError):
+            print(message, file=sys.stderr, flush=True)
+
     def show(update: Update) -> None:
+        """Most updates make no JSON, and those do not wake the thread that prints."""
         if isinstance(update.event, Notice):
-            with suppress(OSError):
-                print(update.event.message, file=sys.stderr, flush=True)
+            warn(update.event.message)
         elif event := as_object(update):
-            console.say([json.dumps(event)])
+            say([json.dumps(event)])
 
     return await console.run_node(plan, options, show, console.forward_lines)
 

@@ -11,6 +11,7 @@ from p2pgolf.node.policy import Policy
 from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
+from p2pgolf.ui.bridge import on_loop
 from p2pgolf.ui.completion import table_commands
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.howto import house_rules
@@ -69,6 +70,7 @@ async def _play(console: Console, plan: Plan, options: Options) -> int:
     state, first_game = TableState(), not Home(options.home).settings().played
     announcer = Announcer(state, plan, Policy.of(options), first_game)
 
+    @on_loop
     def show(update: Update) -> None:
         state.apply(update)
         console.say(announcer.lines_for(update.event))
