@@ -3,18 +3,19 @@
 import json
 import subprocess
 import sys
+from typing import Any
 
 POINTS = {"A": 1, "2": -2, "J": 10, "Q": 10, "K": 0, "JOKE": -2}
 
 
-def points(card):
+def points(card: str | None) -> int:
     if card is None:
         return 5  # face down, so about average
     rank = card[:-1]
     return POINTS[rank] if rank in POINTS else int(rank)
 
 
-def choose(ask, seat):
+def choose(ask: dict[str, Any], seat: int) -> str:
     grid = ask["grids"][seat]
     if "flip 1 2" in ask["legal"]:
         return "flip 1 2"
@@ -26,6 +27,7 @@ def choose(ask, seat):
 
 command = [sys.executable, "-m", "p2pgolf", *sys.argv[1:], "--json"]
 with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as game:
+    assert game.stdout
     for line in game.stdout:
         event = json.loads(line)
         if event["event"] == "start":

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,18 +14,18 @@ PYTHON = TOOLS / ("python.exe" if sys.platform == "win32" else "python")
 STAMP = VENV / "p2pgolf-installed"
 
 
-def stamp(extra):
+def stamp(extra: str) -> bytes:
     return os.fsencode(f"{extra}\n{ROOT}\n") + (ROOT / "pyproject.toml").read_bytes()
 
 
-def is_ready(extra):
+def is_ready(extra: str) -> bool:
     with suppress(OSError):
         return PYTHON.exists() and STAMP.read_bytes() in (stamp(extra), stamp("[dev]"))
     return False
 
 
 @contextmanager
-def alone():
+def alone() -> Iterator[None]:
     """Waits for any other set-up. The system frees the lock even if we are killed."""
     VENV.mkdir(exist_ok=True)
     with open(VENV / "setup.lock", "a") as lock:
@@ -46,11 +47,11 @@ def alone():
         yield
 
 
-def set_up(extra):
+def set_up(extra: str) -> None:
     import shutil
     import subprocess
 
-    def run(advice, *command):
+    def run(advice: str, *command: str | Path) -> None:
         # Stdin and stdout are the game's, and a program may be on the other end of them.
         if subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
             fail(advice)
@@ -63,7 +64,7 @@ def set_up(extra):
             shutil.rmtree(VENV / folder, ignore_errors=True)
         run(
             "Python could not make a virtual environment. On Debian, install python3-venv.",
-            *(sys._base_executable, "-m", "venv", VENV),
+            *(vars(sys)["_base_executable"], "-m", "venv", VENV),
         )
     run(
         "The libraries could not be installed. Check the connection, and try again.",
@@ -75,19 +76,19 @@ def set_up(extra):
     STAMP.write_bytes(stamp(extra))
 
 
-def fail(advice):
+def fail(advice: str) -> None:
     print(advice, file=sys.stderr)
     sys.exit(2)
 
 
-def make_ready(extra):
+def make_ready(extra: str) -> None:
     if not is_ready(extra):
         with alone():
             if not is_ready(extra):
                 set_up(extra)
 
 
-def main(module, *arguments):
+def main(module: str, *arguments: str) -> int:
     make_ready("[dev]" if module in ("pytest", "scripts.tools.remove_checks") else "")
     if module == "pytest":
         os.chdir(ROOT)
@@ -95,7 +96,7 @@ def main(module, *arguments):
         # Many tests mostly wait for other processes, so four workers suit even two cores.
         arguments = ("-n", "4", "--dist", "worksteal", *arguments)
     # -P keeps files in the current folder from being taken for modules.
-    command = [PYTHON, "-P", "-m", module, *arguments]
+    command = [str(PYTHON), "-P", "-m", module, *arguments]
     if sys.platform != "win32":
         os.execv(PYTHON, command)
     import signal

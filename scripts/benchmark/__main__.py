@@ -1,12 +1,18 @@
 """Measures p2pgolf beside its cryptographic floor. docs/performance.md has the method."""
 
+import sys
+from collections.abc import Callable, Sequence
+
+from scripts.benchmark.floor import Costs
+
+if sys.platform == "win32":
+    sys.exit("This needs Linux or macOS.")
+
 import os
 import platform
 import pty
 import signal
 import subprocess
-import sys
-from collections import Counter
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
 from time import monotonic, process_time
@@ -24,11 +30,11 @@ DELAY = 0.02
 TALLY = Tally()
 
 
-def heading(title):
+def heading(title: str) -> None:
     print(f"\n{title:<44}{'clock':>10}{'CPU':>10}{'floor':>10}{'CPU/floor':>11}")
 
 
-def row(title, spent, costs, more=""):
+def row(title: str, spent: Span, costs: Costs, more: str = "") -> None:
     least = floor(spent.counts, costs)
     times = "".join(
         f"{1000 * it:>7,.{int(it < 0.1)}f} ms" for it in (spent.clock, spent.cpu, least)
@@ -36,16 +42,16 @@ def row(title, spent, costs, more=""):
     print(f"  {title:<42}{times}{spent.cpu / least:>11.2f}   {more}".rstrip(), flush=True)
 
 
-def mean(spans):
-    counts = Counter({name: fmean(it.counts[name] for it in spans) for name in spans[0].counts})
+def mean(spans: Sequence[Span]) -> Span:
+    counts = {name: fmean(it.counts[name] for it in spans) for name in spans[0].counts}
     return Span(fmean(it.clock for it in spans), fmean(it.cpu for it in spans), counts)
 
 
-def now():
+def now() -> list[Mark]:
     return [Mark("", monotonic(), process_time(), TALLY.read())]
 
 
-def one_shuffle(size):
+def one_shuffle(size: int) -> list[Span]:
     """The second of two peers, whose input has no structure that would make it cheaper."""
     deck = Deck(bytes(32), 1, bytes(32), size, [0, 1])
     first, second = (Shuffler(deck, peer, os.urandom(32), os.urandom(32)) for peer in (0, 1))
@@ -64,7 +70,7 @@ def one_shuffle(size):
     return [*map(span, marks, marks[1:]), span(marks[0], marks[-1])]
 
 
-def shuffles(_):
+def shuffles(_: str) -> None:
     heading("One peer's shuffle")
     for size in 52, 104:
         one_shuffle(size)  # derives the generators
@@ -80,7 +86,7 @@ def shuffles(_):
     print("  " + ", ".join(f"{name} {1e6 * cost:.0f} µs" for name, cost in costs.items()))
 
 
-def deals_and_moves(folder):
+def deals_and_moves(folder: str) -> None:
     heading("Until every peer shows it; CPU for each")
     for delay in 0, DELAY:
         for peers in 2, 3, 6:
@@ -91,7 +97,7 @@ def deals_and_moves(folder):
             row(f"move, {peers} peers{apart}", mean(game.moves()), costs)
 
 
-def whole_games(folder):
+def whole_games(folder: str) -> None:
     heading("Three peers; CPU for each")
     spent = []
     for holes in 9, 90:
@@ -113,13 +119,13 @@ def whole_games(folder):
     print(f"  90 holes over 9: {', '.join(ratios)}")
 
 
-def to_the_end(*arguments):
+def to_the_end(*arguments: str) -> float:
     began = monotonic()
     subprocess.run([sys.executable, *arguments], stdout=subprocess.DEVNULL, check=True)
     return monotonic() - began
 
 
-def to_the_lobby(folder):
+def to_the_lobby(folder: str) -> float:
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "p2pgolf", "--home", folder]
     began, shown = monotonic(), b""
@@ -133,23 +139,29 @@ def to_the_lobby(folder):
     return taken
 
 
-def start_up(folder):
+def start_up(folder: str) -> None:
     print(f"\n{'Start-up':<44}{'clock':>10}")
-    for name, run in {
+    runs: dict[str, Callable[[], float]] = {
         "Python alone, which is the floor": lambda: to_the_end("-c", ""),
         "--help": lambda: to_the_end("-m", "p2pgolf", "--help"),
         "score": lambda: to_the_end("-m", "p2pgolf", "score", *"AS 2H 3D AH KC 9S".split()),  # noqa: SIM905
         "the lobby": lambda: to_the_lobby(folder),
-    }.items():
+    }
+    for name, run in runs.items():
         print(f"  {name:<42}{1000 * median(run() for _ in range(REPEATS)):>7.0f} ms", flush=True)
 
 
-PARTS = {"shuffle": shuffles, "moves": deals_and_moves, "games": whole_games, "start": start_up}
+PARTS: dict[str, Callable[[str], None]] = {
+    "shuffle": shuffles,
+    "moves": deals_and_moves,
+    "games": whole_games,
+    "start": start_up,
+}
 
 
 @click.command(help=f"{__doc__} Runs the named parts, or all of them, on Linux or macOS.")
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
-def main(parts):
+def main(parts: Sequence[str]) -> None:
     os.environ.update(P2PGOLF_INTERFACE="127.0.0.1", TERM="xterm-256color")
     print(f"Python {platform.python_version()} on {platform.machine()}, {cores.CORES} cores")
     with TemporaryDirectory() as folder:

@@ -4,23 +4,26 @@ import json
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 from tempfile import mkdtemp
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
-from scripts.benchmark.floor import METER
+from scripts.benchmark.floor import METER, Counts
 
 TURN_ENDS = ("Took", "Placed", "Discarded")
 
 
 class Mark(NamedTuple):
+    """The clock, CPU seconds and operations of one process, as it showed an event."""
+
     name: str
     time: float
     cpu: float
-    counts: dict
+    counts: Counts
 
 
 class Span(NamedTuple):
@@ -28,29 +31,33 @@ class Span(NamedTuple):
 
     clock: float
     cpu: float
-    counts: dict
+    counts: Counts
 
 
 class Process:
-    def __init__(self, folder, *arguments, delay=0):
+    """One run of p2pgolf under the probe, in a home of its own."""
+
+    def __init__(self, folder: str, *arguments: object, delay: float = 0) -> None:
         self.home = Path(mkdtemp(dir=folder))
         probe = [sys.executable, "-m", "scripts.benchmark.probe", self.home / "notes", delay]
         command = [*probe, *arguments, "--json", "--home", self.home]
         self._out = self.home / "out"
         with self._out.open("w") as out:
             self.began = time.monotonic()
-            self._child = subprocess.Popen(map(str, command), stdin=subprocess.DEVNULL, stdout=out)
+            self._child = subprocess.Popen(
+                [*map(str, command)], stdin=subprocess.DEVNULL, stdout=out
+            )
 
-    def events(self):
+    def events(self) -> list[dict[str, Any]]:
         lines = self._out.read_text().splitlines(keepends=True)
         return [json.loads(line) for line in lines if line.endswith("\n")]
 
-    def address(self):
+    def address(self) -> str:
         while not self.events() and self._child.poll() is None:
             time.sleep(0.02)
         return f"127.0.0.1:{self.events()[0]['port']}"
 
-    def wait(self):
+    def wait(self) -> Self:
         while self._child.poll() is None:
             METER.sample()
             time.sleep(0.2)
@@ -61,17 +68,17 @@ class Process:
         self.sent, self.peak = notes["sent"], notes["peak"]
         return self
 
-    def named(self, *names):
+    def named(self, *names: str) -> list[Mark]:
         return [mark for mark in self.marks if mark.name in names]
 
 
-def span(starts, ends, since=None):
+def span(starts: Sequence[Mark], ends: Sequence[Mark], since: float | None = None) -> Span:
     """From each process's start to its end; on the clock, from the first start to the last end."""
-    counts = Counter()
-    for start, end in zip(starts, ends, strict=True):
-        counts.update(
-            {name: (n - start.counts[name]) / len(ends) for name, n in end.counts.items()}
-        )
+    pairs = list(zip(starts, ends, strict=True))
+    counts = {
+        name: fmean(end.counts[name] - start.counts[name] for start, end in pairs)
+        for name in ends[0].counts
+    }
     clock = max(end.time for end in ends) - (since or min(start.time for start in starts))
     cpu = sum(end.cpu for end in ends) - sum(start.cpu for start in starts)
     return Span(clock, cpu / len(ends), counts)
@@ -79,10 +86,12 @@ def span(starts, ends, since=None):
 
 @dataclass
 class Game:
+    """The finished processes of one game, the host first."""
+
     processes: list[Process]
 
     @classmethod
-    def play(cls, folder, peers, holes, delay=0):
+    def play(cls, folder: str, peers: int, holes: int, delay: float = 0) -> Self:
         common = "--auto", "--port", 0
         host = Process(folder, "host", "--players", peers, "--holes", holes, *common, delay=delay)
         address = host.address()
@@ -90,22 +99,23 @@ class Game:
         return cls([process.wait() for process in (host, *guests)])
 
     @property
-    def record(self):
+    def record(self) -> Path:
         return Path(self.processes[0].events()[-1]["record"])
 
-    def _together(self, *names):
+    def _together(self, *names: str) -> list[tuple[Mark, ...]]:
         """Every process shows the same events in the same order."""
         return list(zip(*(process.named(*names) for process in self.processes), strict=True))
 
-    def whole(self):
-        return span(*self._together("Started", "Ended"))
+    def whole(self) -> Span:
+        starts, ends = self._together("Started", "Ended")
+        return span(starts, ends)
 
-    def deals(self):
+    def deals(self) -> list[Span]:
         """From the start, or the last score, until the first discard shows."""
         starts, ends = self._together("Started", "Scored"), self._together("Dealt")
         return [span(start, end) for start, end in zip(starts, ends, strict=False)]
 
-    def moves(self):
+    def moves(self) -> list[Span]:
         """Whole turns that follow a turn and need no restock; the clock runs from the choice."""
         begun = sorted(mark.time for it in self.processes for mark in it.named("Turn"))
         shown, spans = self._together("Dealt", "Restocked", *TURN_ENDS), []

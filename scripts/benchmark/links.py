@@ -1,11 +1,15 @@
 """Measures what links cost in CPU, and what a flood of junk costs a host. Linux, loopback only."""
 
+import sys
+
+if sys.platform == "win32":
+    sys.exit("This needs Linux.")
+
 import json
 import os
 import re
 import resource
 import subprocess
-import sys
 import tempfile
 from collections import deque
 from contextlib import suppress

@@ -3,73 +3,88 @@
 Arguments: the file for the notes, the delay between peers in seconds, and then p2pgolf's own.
 """
 
+import sys
+from collections.abc import Awaitable, Callable
+
+if sys.platform == "win32":
+    sys.exit("This needs Linux or macOS.")
+
 import json
 import math
 import resource
-import sys
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 from p2pgolf.rules import limits
 
-limits.MAX_HOLES = 90  # for a game of ten times the length; before any module copies the limit
+# This allows a game of ten times the length. It must come before any module copies the limit.
+limits.MAX_HOLES = 90
 
 from p2pgolf.cli.app import run  # noqa: E402
-from scripts.benchmark.floor import Tally  # noqa: E402
+from scripts.benchmark.floor import Counts, Tally  # noqa: E402
 
 MARKED = {"Started", "Dealt", "Restocked", "Took", "Placed", "Discarded", "Scored", "Ended"}
-tally, marks, sent = Tally(), [], [0]
+tally, sent = Tally(), [0]
+marks: list[tuple[str, float, float, Counts]] = []
 
 
-def mark(name):
+def mark(name: str) -> None:
     marks.append((name, time.monotonic(), time.process_time(), tally.read()))
 
 
-def before(owner, name, note):
+def before(owner: object, name: str, note: Callable[..., None]) -> None:
     original = getattr(owner, name)
 
-    def noting(*arguments):
+    def noting(*arguments: object) -> object:
         note(*arguments)
         return original(*arguments)
 
     setattr(owner, name, noting)
 
 
-def probe_a_game(delay):
+def probe_a_game(delay: float) -> None:
     import trio
 
     from p2pgolf.net.links.link import Link
     from p2pgolf.rules.moves import Draw, Take
+    from p2pgolf.session.events import Update
     from p2pgolf.session.session import Session
     from p2pgolf.ui import jsonlines
 
-    def shown(update):
+    def shown(update: Update) -> None:
         if (name := type(update.event).__name__) in MARKED:
             mark(name)
 
-    def counted(_, frame):
+    def counted(_: object, frame: bytes) -> None:
         sent[0] += 4 + len(frame)
 
-    async def carry_late(link, deliver, carry=Link.carry):
-        into, out_of = trio.open_memory_channel(math.inf)
+    def played(session: Session, seat: int, move: object) -> None:
+        if isinstance(move, Draw | Take):
+            mark("Turn")
 
-        async def hand_on():
-            async for due, event in out_of:
+    carry = Link.carry
+
+    async def carry_late(link: Link, deliver: Callable[[list[bytes]], Awaitable[None]]) -> None:
+        into, out_of = trio.open_memory_channel[tuple[float, list[bytes]]](math.inf)
+
+        async def hand_on() -> None:
+            async for due, frames in out_of:
                 await trio.sleep_until(due)
-                await deliver(event)
+                await deliver(frames)
 
         async with trio.open_nursery() as nursery, into:
             nursery.start_soon(hand_on)
-            await carry(link, lambda event: into.send((trio.current_time() + delay, event)))
+            await carry(link, lambda frames: into.send((trio.current_time() + delay, frames)))
 
     before(jsonlines, "as_object", shown)
-    before(Session, "play", lambda *it: isinstance(it[2], Draw | Take) and mark("Turn"))
+    before(Session, "play", played)
     before(Link, "send", counted)
     if delay:
-        Link.carry = carry_late
+        patch.object(Link, "carry", carry_late).start()
 
 
-def main(notes, delay, *arguments):
+def main(notes: str, delay: str, *arguments: str) -> int:
     if arguments[0] == "verify":
         from p2pgolf.session.reader import RecordReader
 

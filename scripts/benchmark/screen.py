@@ -3,9 +3,16 @@
 Run it with the development environment's Python, on Linux, whose /proc gives the CPU times.
 """
 
+import sys
+from collections.abc import Iterable, Iterator
+
+if sys.platform == "win32":
+    sys.exit("This needs Linux.")
+
 import argparse
 import os
 import statistics
+import subprocess
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
@@ -17,7 +24,7 @@ SEATS = 3
 FLIPS = r"\[1-6\] turn up"
 
 
-def arrival(terminal, wanted):
+def arrival(terminal: Terminal, wanted: str) -> float:
     """When these bytes reach the terminal. Emulating it is slow, so that is left until after."""
     data = b""
     while wanted.encode() not in data:
@@ -27,14 +34,14 @@ def arrival(terminal, wanted):
     return now
 
 
-def start_up():
+def start_up() -> float:
     began = time.perf_counter()
     with Terminal() as lobby:
         return arrival(lobby, "bots") - began
 
 
 @contextmanager
-def table(*rules, seats=SEATS):
+def table(*rules: str, seats: int = SEATS) -> Iterator[Terminal]:
     """A host's screen, as the last of the other processes sits down."""
     with ExitStack() as terminals:
         host = terminals.enter_context(Terminal("host", "--port", 0, "--name", "Ada", *rules))
@@ -48,7 +55,7 @@ def table(*rules, seats=SEATS):
         yield host
 
 
-def keys_while_proofs_run():
+def keys_while_proofs_run() -> Iterator[float]:
     """Types on the command line for as long as two decks are being shuffled and proved."""
     with table("--rule", "two-decks") as host:
         while "Shuffling…" in host.text:
@@ -59,14 +66,14 @@ def keys_while_proofs_run():
                 host.read(0, settle=0)
 
 
-def cpu_seconds(process):
+def cpu_seconds(process: subprocess.Popen[bytes]) -> float:
     """For the whole process: a sum over its threads would forget those that have ended."""
     fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
     user, system = map(int, fields[11:13])
     return (user + system) / os.sysconf("SC_CLK_TCK")
 
 
-def idle(seconds, seats):
+def idle(seconds: float, seats: int) -> tuple[float, int]:
     with table(seats=seats) as host:
         host.expect(FLIPS)
         time.sleep(3)
@@ -77,13 +84,13 @@ def idle(seconds, seats):
         return (cpu_seconds(host.process) - before) / seconds, len(host.output) - written
 
 
-def report(what, times):
+def report(what: str, times: Iterable[float]) -> None:
     ms = sorted(1000 * each for each in times)
     spread = f"95th percentile {ms[len(ms) * 95 // 100]:.0f} ms, worst {ms[-1]:.0f} ms"
     print(f"{what}: median {statistics.median(ms):.0f} ms, {spread}, of {len(ms)}", flush=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=5, help="start-ups and deals to time")
     parser.add_argument("--idle", type=float, default=30, help="seconds of idling to measure")

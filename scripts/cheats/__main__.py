@@ -3,6 +3,7 @@
 import os
 import sys
 from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 from p2pgolf.cli.app import run
@@ -18,7 +19,7 @@ Sits down as Mallory, plays as a bot, says in the chat what it is about to do, a
 Without an address it finds the table nearby. The options are those of `p2pgolf join`."""
 
 
-def listing():
+def listing() -> str:
     width = max(map(len, CHEATS))
     lines = [USAGE]
     for heading, named in (
@@ -34,7 +35,7 @@ def listing():
     return "\n".join(lines)
 
 
-def main(name="--help", *arguments):
+def main(name: str = "--help", *arguments: str) -> int:
     if name in ("-h", "--help"):
         print(listing())
         return 0
@@ -42,7 +43,8 @@ def main(name="--help", *arguments):
         print(f"There is no cheat {name[:40]!r}. Run scripts/cheat to list them.", file=sys.stderr)
         return 2
     # A home of its own, so that Mallory's name and games do not become the user's.
-    home = str(Home(os.environ.get("P2PGOLF_HOME")).path / "mallory")
+    chosen = os.environ.get("P2PGOLF_HOME")
+    home = str(Home(Path(chosen) if chosen else None).path / "mallory")
     with patch.object(loop, "Session", partial(Liar, CHEATS[name])):
         return run(["join", "--auto", "--plain", "--name", "Mallory", "--home", home, *arguments])
 

@@ -1,23 +1,31 @@
 """A dishonest peer: a real session, with a cheat between its secret and its links."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
-from p2pgolf.wire.codec import decode, encode
+from p2pgolf.session.steps import AnyStep
+from p2pgolf.wire.bodies import Body
+from p2pgolf.wire.codec import Frame, decode, encode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
-from p2pgolf.wire.signing import UNSIGNED
+from p2pgolf.wire.signing import UNSIGNED, AnySigned
+from p2pgolf.wire.table import Table
+
+# Gives the body for the liar's own log, or None to keep that waiting.
+Act = Callable[["Liar", AnyStep], Body | None]
 
 
 class Cheat(NamedTuple):
-    """`act(liar, step)` gives the body for the liar's own log, or None to keep it waiting."""
+    """One way to cheat, and how it is caught."""
 
     name: str
     does: str
-    act: Callable
-    caught_at: type | None  # the kind of step at which the liar is named; None if nobody is
-    reason: str  # what the table then says; or what `verify` says of a record with the forgery
-    unasked: bool = False  # whether it also acts at a step where the liar owes nothing
+    act: Act
+    caught_at: type[AnyStep] | None  # The kind of step at which the liar is named, if it is.
+    reason: str  # What the table then says, or what `verify` says of a record with the forgery.
+    unasked: bool = False  # Whether it also acts at a step where the liar owes nothing.
 
 
 class Liar(Session):
@@ -27,65 +35,73 @@ class Liar(Session):
     too hears the verdict from the others, and judges it like anyone else.
     """
 
-    def __init__(self, cheat, table, identity, now, patience=60.0):
+    def __init__(
+        self, cheat: Cheat, table: Table, identity: Identity, now: float, patience: float = 60.0
+    ) -> None:
         super().__init__(table, identity, now, patience)
         self.cheat, self.identity = cheat, identity
-        self.forged = []  # frames that name nobody, each with the step at which it was sent
-        self._claims = {}  # by head: each message, and the peers that are to get it
-        self._links, self._unsent, self._announced = [], [], False
+        assert self.replica.local
         self.local = self.replica.local
-        self.truth, self.local.answer = self.local.answer, self._answer
+        self.number = self.local.peer
+        self.forged: list[tuple[int, Frame]] = []  # Frames that name nobody, each with its step.
+        # By head, each false message and the peers that are to get it.
+        self._claims: dict[bytes, list[tuple[Frame, Sequence[int]]]] = {}
+        self._unsent: list[tuple[Frame, Sequence[int]]] = []
+        self._links: list[bytes] = []
+        self._announced = False
+        self.truth = self.local.answer
+        self.local.answer = self._answer  # type: ignore[method-assign]
 
     @property
-    def others(self):
-        return [peer for peer in self.log.game.roster if peer != self.peer]
+    def others(self) -> list[int]:
+        return [peer for peer in self.log.game.roster if peer != self.number]
 
-    def sign(self, frame):
+    def sign(self, frame: AnySigned) -> AnySigned:
         return self.log.signatures.sign(frame, self.identity)
 
-    def message(self, body):
+    def message(self, body: Body | bytes) -> Message:
         data = body if isinstance(body, bytes) else encode(body)
-        return self.sign(Message(self.log.step, self.log.head, data, self.peer, UNSIGNED))
+        return self.sign(Message(self.log.step, self.log.head, data, self.number, UNSIGNED))
 
-    def claim(self, body, to=None):
+    def claim(self, body: Body | bytes, to: Sequence[int] | None = None) -> None:
         """Signs `body` for the step in hand, and tells it to these peers, or to all."""
         claim = self.message(body), to or self.others
         self.announce()
         self._claims.setdefault(self.log.head, []).append(claim)
         self._unsent.append(claim)
 
-    def forge(self, *frames):
+    def forge(self, *frames: Frame) -> None:
         self.announce()
         self.forged += [(self.log.step, frame) for frame in frames]
         self._unsent += [(frame, self.others) for frame in frames]
 
-    def announce(self):
+    def announce(self) -> None:
         """Tells the table what is coming, for the sake of anyone who is watching."""
         if not self._announced and not self.withdrawn:
             self._announced = True
             self._chat.say(f"Watch this: I {self.cheat.does}.", self._gossip.next_beat(), self._now)
 
-    def linked(self, key):
+    def linked(self, key: bytes) -> Outcome:
         self._links.append(key)
         return super().linked(key)
 
-    def unlinked(self, key):
+    def unlinked(self, key: bytes) -> Outcome:
         self._links = [link for link in self._links if link != key]
         return super().unlinked(key)
 
-    def tick(self, now):
-        if not self.over:  # no note asks for a claim that was lost
+    def tick(self, now: float) -> Outcome:
+        if not self.over:  # No note asks for a claim that was lost.
             self._unsent += self._claims.get(self.log.head, [])
         return super().tick(now)
 
-    def _answer(self, step):
+    def _answer(self, step: AnyStep) -> Body | None:
         if step.head in self._claims or not self._links:
             return None
         return self.cheat.act(self, step)
 
-    def _advance(self):
+    def _advance(self) -> Outcome:
         step = self.log.due
-        if self.cheat.unasked and step and self.peer not in step.owed and not self.over:
+        if self.cheat.unasked and step and self.number not in step.owed and not self.over:
             self._answer(step)
         outcome = super()._advance()
         outcome.send = [(key, data) for key, data in outcome.send if not self._gives_away(data)]
@@ -95,7 +111,8 @@ class Liar(Session):
         self._unsent = []
         return outcome
 
-    def _gives_away(self, data):
+    def _gives_away(self, data: bytes) -> bool:
         frame = decode(data, GameFrame)
-        ours = isinstance(frame, Message) and frame.peer == self.peer
-        return isinstance(frame, Proof) or (ours and frame.head in self._claims)
+        if isinstance(frame, Message):
+            return frame.peer == self.number and frame.head in self._claims
+        return isinstance(frame, Proof)

@@ -4,22 +4,25 @@ It trusts no label. Any 32 bytes of any frame are tried as a share, a key, a see
 """
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from p2pgolf.crypto import elgamal, group, seed
-from p2pgolf.crypto.group import SIZE, G
+from p2pgolf.crypto.deck import Deck
+from p2pgolf.crypto.group import SIZE, G, Point
 from p2pgolf.wire.bodies import Body
 from p2pgolf.wire.codec import decode, fields
 from p2pgolf.wire.frames import GameFrame, Message
 
 
-def pieces(data):
+def pieces(data: bytes) -> set[bytes]:
+    """Every aligned run of 32 bytes in the fields of a frame, and in those of its body."""
     frame = decode(data, GameFrame)
     body = fields(decode(frame.body, Body)) if isinstance(frame, Message) else []
     return set(_cut([fields(frame), body]))
 
 
-def _cut(value):
+def _cut(value: object) -> Iterator[bytes]:
     if isinstance(value, bytes):
         yield from (value[at : at + SIZE] for at in range(0, len(value) - SIZE + 1, SIZE))
     elif isinstance(value, list | tuple):
@@ -28,13 +31,16 @@ def _cut(value):
 
 
 class Spy:
-    def __init__(self, secrets):
-        self._heard, self._attacks = list(secrets), {}
+    """Knows some secrets and all that it hears, and tries them on each deck."""
 
-    def hear(self, news):
+    def __init__(self, secrets: Iterable[bytes]) -> None:
+        self._heard = list(secrets)
+        self._attacks: dict[int, _Attack] = {}
+
+    def hear(self, news: Iterable[bytes]) -> None:
         self._heard += news
 
-    def opens(self, deck):
+    def opens(self, deck: Deck) -> dict[int, int]:
         """The index of the card at each place that it can open."""
         if deck.number not in self._attacks:
             self._attacks[deck.number] = _Attack(deck)
@@ -42,12 +48,14 @@ class Spy:
 
 
 class _Attack:
-    def __init__(self, deck):
+    def __init__(self, deck: Deck) -> None:
         self._deck, self._tried = deck, 0
-        self._keys, self._opened = {}, {}
-        self._wanted = {}  # each share that would open cards, with their places and indices
+        self._keys: dict[int, int] = {}  # The secret key share of each peer, once it is known.
+        self._opened: dict[int, int] = {}
+        # Each share that would open cards, with their places and indices.
+        self._wanted: dict[Point, list[tuple[int, int]]] = {}
 
-    def go_on(self, heard):
+    def go_on(self, heard: Sequence[bytes]) -> dict[int, int]:
         deck = self._deck
         if len(self._keys) == len(deck.peers):
             return self._opened
@@ -59,7 +67,7 @@ class _Attack:
             self._opened.update(self._wanted.get(piece, ()))
         return self._opened
 
-    def _as_key(self, piece):
+    def _as_key(self, piece: bytes) -> Iterator[tuple[int, int]]:
         deck = self._deck
         seeds = piece, seed.derive_seed(piece, deck.game, deck.number, deck.head)
         for peer in set(deck.peers) - set(self._keys):
@@ -69,7 +77,7 @@ class _Attack:
             if _public_key(piece) == deck.key_shares[peer]:
                 yield peer, int.from_bytes(piece, "little")
 
-    def _strip_masks(self):
+    def _strip_masks(self) -> dict[Point, list[tuple[int, int]]]:
         x, wanted = sum(self._keys.values()), defaultdict(list)
         for place, (a, b) in enumerate(self._deck.cards):
             rest = group.subtract(b, group.times(x, a))
@@ -79,5 +87,5 @@ class _Attack:
 
 
 @cache
-def _public_key(piece):
+def _public_key(piece: bytes) -> Point:
     return group.times(int.from_bytes(piece, "little"), G)

@@ -1,6 +1,8 @@
 """Turns a fuzzer's bytes into decisions, so that it can steer well-formed and signed input."""
 
+from collections.abc import Sequence
 from enum import IntEnum
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,27 +22,30 @@ _BYTES = (
 )
 
 
-class Choices:
-    """Once the bytes run out, every choice is the first."""
+Item = TypeVar("Item")
 
-    def __init__(self, data):
+
+class Choices:
+    """Decisions read from a fuzzer's bytes. Once those run out, every choice is the first."""
+
+    def __init__(self, data: bytes) -> None:
         self._data, self._at = data, 0
 
     @property
-    def spent(self):
+    def spent(self) -> bool:
         return self._at >= len(self._data)
 
-    def take(self, count):
+    def take(self, count: int) -> bytes:
         self._at += count
         return self._data[self._at - count : self._at]
 
-    def below(self, limit):
+    def below(self, limit: int) -> int:
         return int.from_bytes(self.take(1 if limit <= 256 else 3)) % limit
 
-    def pick(self, items):
+    def pick(self, items: Sequence[Item]) -> Item:
         return items[self.below(len(items))]
 
-    def spoil_bytes(self, data):
+    def spoil_bytes(self, data: bytes) -> bytes:
         at = self.below(len(data) + 1)
         aligned, odd = at - at % 32, self.pick(_BYTES)
         match self.below(6):
@@ -56,7 +61,7 @@ class Choices:
                 return data[:aligned] + data[aligned + 32 :]
         return data[:at] + self.take(self.below(8)) + data[at + self.below(8) :]
 
-    def spoil(self, value, hashes=(bytes(32),)):
+    def spoil(self, value: object, hashes: Sequence[bytes] = (bytes(32),)) -> Any:
         """The value with one part of it, at any depth, made odd. Its type is mostly kept."""
         match value:
             case Struct():
@@ -76,7 +81,9 @@ class Choices:
                 return self._spoil_items(value, hashes)
         return self.pick(hashes) if self.below(8) else None
 
-    def _spoil_items(self, items, hashes):
+    def _spoil_items(
+        self, items: tuple[object, ...], hashes: Sequence[bytes]
+    ) -> tuple[object, ...]:
         if not items:
             return (self.pick(_NUMBERS),)
         at = self.below(len(items))

@@ -6,6 +6,8 @@ crash-HASH in the current folder. --seeds needs no atheris, and tries seeded ran
 
 import subprocess
 import sys
+from collections.abc import Sequence
+from typing import BinaryIO
 
 import click
 
@@ -18,17 +20,21 @@ NAMES = ("frame", "body", "record", "session")
 @click.option("--seeds", type=int, help="Try this many seeded inputs instead.")
 @click.option("--seed", type=int, help="Try this one seeded input.")
 @click.option("--replay", type=click.File("rb"), help="Try the input in this file.")
-def main(names, seconds, seeds, seed, replay):
+def main(
+    names: Sequence[str], seconds: int, seeds: int | None, seed: int | None, replay: BinaryIO | None
+) -> None:
     names = names or NAMES
     if replay or seeds or seed is not None:
         from scripts.fuzzing.targets import TARGETS, run_seeded
 
-        data = replay and replay.read()
+        data = replay.read() if replay else b""
         for name in names:
             if replay:
                 TARGETS[name][0](data)
-            else:
-                run_seeded(name, range(seeds) if seeds else [seed])
+            elif seeds:
+                run_seeded(name, range(seeds))
+            elif seed is not None:
+                run_seeded(name, [seed])
             click.echo(f"{name}: nothing found")
     elif len(names) == 1:
         guided(names[0], seconds)

@@ -1,13 +1,16 @@
 """The fuzz target for `Session.receive`: seated liars sign odd frames during a real game."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from p2pgolf.session.session import Session
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.bodies import Play
-from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.codec import Frame, Malformed, encode
 from p2pgolf.wire.frames import (
     Ballot,
     Change,
@@ -20,26 +23,26 @@ from p2pgolf.wire.frames import (
     Request,
     Stand,
 )
-from p2pgolf.wire.signing import UNSIGNED, Signatures
+from p2pgolf.wire.signing import UNSIGNED, Signatures, Signed
 from scripts.fuzzing.choices import Choices
 from scripts.simulator.checkers import check_records
-from scripts.simulator.cluster import Cluster
+from scripts.simulator.cluster import Cluster, Member
 from scripts.simulator.simulation import under_checkers
 from scripts.simulator.stand_in import stand_ins
 
-_MOST_SAVED = 100  # entries for one frame, beyond the messages of steps that it lets us complete
+_MOST_SAVED = 100  # No one frame may make its receiver save this many entries.
 
 
 class OddFrameSender:
-    """The liars run real sessions too, so the game goes on between their odd frames."""
+    """Sends odd frames in the liars' names. They run real sessions too, so the game goes on."""
 
-    def __init__(self, cluster, choices, liars):
+    def __init__(self, cluster: Cluster, choices: Choices, liars: Sequence[Member]) -> None:
         self._cluster, self._choices, self.liars = cluster, choices, liars
         self._signatures = Signatures(cluster.table)
         for liar in liars:
             liar.honest = False
 
-    def send_to(self, victim):
+    def send_to(self, victim: Member) -> None:
         choices, liar = self._choices, self._choices.pick(self.liars)
         frame = self._plausible(victim.session, liar.number)
         for _ in range(choices.below(3)):
@@ -50,7 +53,7 @@ class OddFrameSender:
             assert len(outcome.save) < _MOST_SAVED
             self._cluster.carry_out(victim, outcome)
 
-    def _plausible(self, session, liar):
+    def _plausible(self, session: Session, liar: int) -> Frame:
         """A frame of any kind that fits where the victim stands."""
         choices, log, withdrawal = self._choices, session.log, session.replica.withdrawal
         roster, number = len(withdrawal.choices), 8 * choices.below(9) + liar
@@ -62,11 +65,12 @@ class OddFrameSender:
             for it in self.liars
         )
         phase, cuts = choices.pick(list(Phase)), tuple(log.cuts)
-        flags = (bool(choices.below(2)) for _ in range(2))
+        request, accepted = choices.pick(change.requests), choices.pick((0, number))
+        flags = bool(choices.below(2)), bool(choices.below(2))
         changes = roster, len(cuts)
-        agreeing = [
-            choices.pick(change.requests),
-            Ballot(roster, phase, number, choices.pick((0, number)), change, liar, UNSIGNED),
+        agreeing: list[Frame] = [
+            request,
+            Ballot(roster, phase, number, accepted, change, liar, UNSIGNED),
             Choice(tuple(accepts)),
             Stand(roster, log.step, log.head, cuts, liar, UNSIGNED),
             Stand(roster, log.step + 2, log.head, (*cuts, log.step), liar, UNSIGNED),
@@ -75,10 +79,14 @@ class OddFrameSender:
         ]
         # These mostly end the game, so they are rarer.
         earlier = choices.pick([*said, message])
-        accusing = [earlier, Proof((earlier,)), Proof((choices.pick([*said, message]), earlier))]
+        accusing: list[Frame] = [
+            earlier,
+            Proof((earlier,)),
+            Proof((choices.pick([*said, message]), earlier)),
+        ]
         return choices.pick(agreeing * 4 + accusing)
 
-    def _change(self, session, liar):
+    def _change(self, session: Session, liar: int) -> Change:
         withdrawal = session.replica.withdrawal
         roster, drop = len(withdrawal.choices), self._choices.below(len(self._cluster.peers))
         if drop == liar or len(self.liars) < majority(withdrawal.roster):
@@ -86,7 +94,7 @@ class OddFrameSender:
         head = session.log.head
         return Change(tuple(Request(roster, head, drop, it.number, UNSIGNED) for it in self.liars))
 
-    def _signed(self, value, sender):
+    def _signed(self, value: object, sender: Member) -> Any:
         """Signs, at every depth, whatever a liar is the author of."""
         if isinstance(value, tuple):
             return tuple(self._signed(item, sender) for item in value)
@@ -96,7 +104,7 @@ class OddFrameSender:
             name: self._signed(getattr(value, name), sender) for name in value.__struct_fields__
         }
         value = replace(value, **parts)
-        if "signature" not in parts:
+        if not isinstance(value, Signed):
             return value
         author = next((it for it in self.liars if it.number == value.peer), None)
         if author or value.signature == UNSIGNED:
@@ -104,7 +112,7 @@ class OddFrameSender:
         return value
 
 
-def session(data):
+def session(data: bytes) -> None:
     """Nothing but Malformed escapes, no card opens early, no honest seat is named, and every
     honest peer can still read its own journal and record.
     """
@@ -121,7 +129,7 @@ def session(data):
                 victim = choices.pick(victims)
                 match choices.below(32):
                     case 0:
-                        cluster.ask(choices.pick(cluster.peers), "resign")
+                        cluster.ask(choices.pick(cluster.peers), Session.resign)
                     case 1:
                         _restart(cluster, victim)
                     case _:
@@ -133,7 +141,7 @@ def session(data):
         check_records(cluster)
 
 
-def _restart(cluster, peer):
+def _restart(cluster: Cluster, peer: Member) -> None:
     head, over = peer.session.log.head, peer.session.over
     cluster.stop(peer)
     cluster.start(peer)

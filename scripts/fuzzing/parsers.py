@@ -4,6 +4,8 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import cache, reduce
 from operator import or_
+from types import ModuleType
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -22,7 +24,7 @@ from scripts.simulator.stand_in import stand_in_deck
 _RECORDED = Table | Message | Change | Proof
 
 
-def _tagged_in(module):
+def _tagged_in(module: ModuleType) -> Any:
     kinds = (it for it in vars(module).values() if isinstance(it, type) and issubclass(it, Frame))
     return reduce(or_, (it for it in kinds if it.__struct_config__.tag is not None))
 
@@ -31,7 +33,7 @@ _KINDS = (GameFrame, bodies.Body, _RECORDED, _tagged_in(hello), _tagged_in(lobby
 
 
 @cache
-def _games():
+def _games() -> tuple[Room, Room]:
     """A game with a resignation and one with a cheat, really signed, on the stand-in deck."""
     with stand_in_deck():
         resigned = Room(3, rules=["jokers"]).run_to(MoveStep)
@@ -43,17 +45,17 @@ def _games():
 
 
 @cache
-def sample_frames():
+def sample_frames() -> list[bytes]:
     """Up to three of each kind."""
     sent = [frame for room in _games() for _, _, frame in room.sent]
     sent += read_record(_games()[0][0].record())
-    by_tag = {}
+    by_tag: dict[int | None, list[bytes]] = {}
     for data in dict.fromkeys(sent):
         by_tag.setdefault(tag_of(data), []).append(data)
     return [data for frames in by_tag.values() for data in frames[:3]]
 
 
-def frame(data):
+def frame(data: bytes) -> None:
     """Bytes are refused as Malformed, or are the one encoding of what they decode to."""
     choices = Choices(data)
     for candidate in data, choices.spoil_bytes(choices.pick(sample_frames())):
@@ -67,12 +69,13 @@ def frame(data):
 
 
 @cache
-def _steps():
+def _steps() -> list[tuple[Log, list[Message]]]:
     """One step of each shape from a game on the real deck: the log before it, and its messages."""
     room = Room(2, holes=2, rules=["flip-on-discard"]).run_to(ReadyStep)
     room.run(lambda: room[0].log.game.match.hole)
-    log, steps = Log(room.table), {}
-    for messages in room[0].log.entries:
+    log = Log(room.table)
+    steps: dict[object, tuple[Log, list[Message]]] = {}
+    for messages in map(room[0].log.messages_at, range(room[0].log.step)):
         shape = type(log.due), len(messages), len(next(iter(messages.values())).body) // 32
         if shape not in steps:
             steps[shape] = deepcopy(log), list(messages.values())
@@ -82,7 +85,7 @@ def _steps():
     return list(steps.values())
 
 
-def body(data):
+def body(data: bytes) -> None:
     """A changed body is its author's cheat, unless it is simply another legal choice."""
     choices = Choices(data)
     before, messages = choices.pick(_steps())
@@ -103,7 +106,7 @@ def body(data):
     log.complete()
 
 
-def record(data):
+def record(data: bytes) -> None:
     """A record that passes is, byte for byte, the record of the steps that it holds.
 
     Whoever made it holds peer 1's key, so nobody else may be named in it, or misquoted.
@@ -119,16 +122,16 @@ def record(data):
         spoilt = choices.spoil_bytes(true)
     for candidate in data, spoilt:
         with stand_in_deck(), suppress(Malformed, NotARecord):
-            review = RecordReader(candidate)
-            list(review)
-            assert review.log.record(review.cheat) == candidate
-            assert review.cheat is None or review.cheat.peer == 1
-            for step in range(review.log.step):
-                theirs = (it for it in review.log.messages_at(step).values() if it.peer != 1)
+            reader = RecordReader(candidate)
+            list(reader)
+            assert reader.log.record(reader.cheat) == candidate
+            assert reader.cheat is None or reader.cheat.peer == 1
+            for step in range(reader.log.step):
+                theirs = (it for it in reader.log.messages_at(step).values() if it.peer != 1)
                 assert all(encode(message) in true for message in theirs)
 
 
-def _signed_by_peer_1(room, frame):
+def _signed_by_peer_1(room: Room, frame: Frame) -> Frame:
     if isinstance(frame, Proof):
-        return Proof(tuple(_signed_by_peer_1(room, it) for it in frame.messages))
+        return Proof(tuple(room.sign(it) if it.peer == 1 else it for it in frame.messages))
     return room.sign(frame) if isinstance(frame, Message) and frame.peer == 1 else frame

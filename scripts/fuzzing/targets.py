@@ -1,11 +1,12 @@
 """Every fuzz target, and the seeded way to run one."""
 
 import random
+from collections.abc import Callable, Iterable
 
 from scripts.fuzzing import odd_frames, parsers
 
 # Each with the length of input that it makes good use of.
-TARGETS = {
+TARGETS: dict[str, tuple[Callable[[bytes], None], int]] = {
     "frame": (parsers.frame, 64),
     "body": (parsers.body, 32),
     "record": (parsers.record, 32),
@@ -13,7 +14,7 @@ TARGETS = {
 }
 
 
-def run_seeded(name, seeds):
+def run_seeded(name: str, seeds: Iterable[int]) -> None:
     target, length = TARGETS[name]
     for seed in seeds:
         try:

@@ -1,7 +1,7 @@
 """Bugs to plant in the session, each with the checker that must find it."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from p2pgolf.session import versions
 from p2pgolf.session.gossip.catch_up import CatchUp
 from p2pgolf.session.gossip.patience import Patience
-from p2pgolf.session.log import Log
+from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import OpenStep
@@ -20,42 +20,51 @@ from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.session.withdrawal.paxos import Paxos
 from p2pgolf.session.withdrawal.stands import Stands
 from p2pgolf.session.withdrawal.votes import Votes
-from p2pgolf.wire.frames import Change, Phase
+from p2pgolf.wire.codec import Frame
+from p2pgolf.wire.frames import Ballot, Change, Message, Phase, Stand
 from scripts.simulator import faults, liars
+from scripts.simulator.faults import Fault
+
+Patch = AbstractContextManager[object]
+Patches = Callable[[], Iterator[Patch]]
 
 
 class Bug(NamedTuple):
-    patches: Callable
+    """Patches that break the session, and the faults under which a checker must notice."""
+
+    patches: Patches
     checker: str
-    faults: list
-    seed: int  # the first at which it was seen to be found
+    faults: list[Fault]
+    seed: int  # The first at which it was seen to be found.
 
     @contextmanager
-    def planted(self):
+    def planted(self) -> Iterator[None]:
         with ExitStack() as stack:
             for each in self.patches():
                 stack.enter_context(each)
             yield
 
 
-BUGS = {}
+BUGS: dict[str, Bug] = {}
 
 
-def bug(checker, *faults, seed):
-    def register(patches):
+def bug(checker: str, *faults: Fault, seed: int) -> Callable[[Patches], Patches]:
+    def register(patches: Patches) -> Patches:
         BUGS[patches.__name__.replace("_", "-")] = Bug(patches, checker, list(faults), seed)
+        return patches
 
     return register
 
 
-def _around(owner, name, wrapper):
+def _around(owner: type, name: str, wrapper: Callable[..., object]) -> Patch:
+    """Replaces a method with `wrapper`, which gets the real one as its first argument."""
     real = getattr(owner, name)
     return patch.object(owner, name, lambda *args: wrapper(real, *args))
 
 
 @bug("history", faults.resignation_on_a_bad_network, seed=6)
-def no_freeze():
-    def cut_at_once(self):
+def no_freeze() -> Iterator[Patch]:
+    def cut_at_once(self: Withdrawal) -> Change | None:
         ready = self.frozen and not self.stands.missing and not self._log.game.match.over
         return self.choices[len(self._log.cuts)].change if ready else None
 
@@ -65,8 +74,8 @@ def no_freeze():
 
 
 @bug("history", faults.resignation_on_a_bad_network, seed=4)
-def cut_at_the_nearest_stand():
-    def nearest(self):
+def cut_at_the_nearest_stand() -> Iterator[Patch]:
+    def nearest(self: Stands) -> Stand | None:
         return min(self.by_peer.values(), key=lambda stand: stand.step, default=None)
 
     yield patch.object(Stands, "furthest", property(nearest))
@@ -74,8 +83,8 @@ def cut_at_the_nearest_stand():
 
 
 @bug("history", faults.second_death, faults.resignation_on_a_bad_network, seed=71)
-def not_waiting_for_every_stand():
-    def hasty(real, self):
+def not_waiting_for_every_stand() -> Iterator[Patch]:
+    def hasty(real: Callable[..., Change | None], self: Withdrawal) -> Change | None:
         enough = len(self.stands.by_peer) >= majority(self.roster) and not self.may_complete_step
         enough &= self._me not in self.stands.missing
         return self.choices[len(self._log.cuts)].change if enough else real(self)
@@ -84,36 +93,39 @@ def not_waiting_for_every_stand():
 
 
 @bug("history", faults.hidden_choice, seed=3)
-def paxos_ignores_accepted_values():
-    def own_change(real, self, wanted, now):
+def paxos_ignores_accepted_values() -> Iterator[Patch]:
+    def own_change(
+        real: Callable[..., Ballot | None], self: Paxos, wanted: Change | None, now: float
+    ) -> Ballot | None:
         ballot = real(self, wanted, now)
-        proposing = ballot and wanted and ballot.phase is Phase.PROPOSE
-        return replace(ballot, change=wanted) if proposing else ballot
+        if ballot and wanted and ballot.phase is Phase.PROPOSE:
+            return replace(ballot, change=wanted)
+        return ballot
 
     yield _around(Paxos, "next_ballot", own_change)
 
 
 @bug("votes", faults.scattered_votes, seed=0)
-def stale_votes_add_up():
+def stale_votes_add_up() -> Iterator[Patch]:
     yield patch.object(Votes, "counts", lambda self, it: it.roster == self._number)
     yield patch.object(Votes, "has_lapsed", lambda *_: False)
     yield from (patch.object(module, "check_change") for module in (agreement, versions))
 
 
 @bug("saved first", faults.crashes, seed=0)
-def send_before_save():
+def send_before_save() -> Iterator[Patch]:
     yield patch.object(Outbox, "save", lambda self, frame, save=Outbox.save, **_: save(self, frame))
 
 
 @bug("signed once", faults.blackout, seed=1)
-def resume_forgets_the_last_entries():
+def resume_forgets_the_last_entries() -> Iterator[Patch]:
     yield _around(Session, "start", lambda real, self, saved: real(self, saved[:-4]))
     yield patch.object(CatchUp, "review", lambda self, now: self.skip() or True)
 
 
 @bug("secrecy", faults.bad_network, seed=0)
-def the_drawer_shares_early():
-    def everyone_owes(real, self, *args):
+def the_drawer_shares_early() -> Iterator[Patch]:
+    def everyone_owes(real: Callable[..., None], self: OpenStep, *args: object) -> None:
         real(self, *args)
         self.owed = self.game.roster
 
@@ -121,67 +133,70 @@ def the_drawer_shares_early():
 
 
 @bug("secrecy", faults.bad_network, seed=0)
-def seeds_before_the_hole_ends():
+def seeds_before_the_hole_ends() -> Iterator[Patch]:
     yield patch("p2pgolf.rules.hole.TURN_LIMIT", 3)
 
 
 @bug("blame", faults.resignation_on_a_bad_network, seed=0)
-def a_voided_message_is_blamed():
-    def late_too(real, self, message):
+def a_voided_message_is_blamed() -> Iterator[Patch]:
+    def late_too(real: Callable[..., bool], self: Log, message: Message) -> bool:
         playing = self.due and message.peer in self.game.roster
-        return real(self, message) or (playing and message.step in self.cuts)
+        return real(self, message) or bool(playing and message.step in self.cuts)
 
     yield _around(Log, "is_news", late_too)
 
 
 @bug("progress", faults.resignation_on_a_bad_network, seed=1)
-def lost_stands_are_not_sent_again():
+def lost_stands_are_not_sent_again() -> Iterator[Patch]:
     yield _around(Withdrawal, "evidence", lambda real, self, chosen, _: real(self, chosen, False))
 
 
 @bug("records", faults.second_death, seed=0)
-def the_record_leaves_out_changes():
-    def messages_only(real, self, cheat):
+def the_record_leaves_out_changes() -> Iterator[Patch]:
+    def messages_only(
+        real: Callable[..., Iterator[Frame]], self: Log, cheat: Cheat | None
+    ) -> Iterator[Frame]:
         return (frame for frame in real(self, cheat) if not isinstance(frame, Change))
 
     yield _around(Log, "_frames", messages_only)
 
 
 @bug("named", liars.outbidding, seed=0)
-def a_backer_is_overdue():
+def a_backer_is_overdue() -> Iterator[Patch]:
     yield _around(Patience, "_awaited", lambda real, self: {*real(self), *self._log.missing})
 
 
 @bug("named", liars.outbidding, seed=0)
-def spoilt_ballots_name_nobody():
-    def missing_only(real, self):
+def spoilt_ballots_name_nobody() -> Iterator[Patch]:
+    def missing_only(real: Callable[..., set[int]], self: Patience) -> set[int]:
         return real(self) & {*self._log.missing} if not self._withdrawal.frozen else real(self)
 
     yield _around(Patience, "_awaited", missing_only)
 
 
 @bug("held back", liars.kept_choice, seed=0)
-def playing_on_after_an_accept():
+def playing_on_after_an_accept() -> Iterator[Patch]:
     prepared = property(lambda self: (Phase.PREPARE, self._me) in self.ballots)
     yield patch.object(Paxos, "backing", prepared)
 
 
 @bug("progress", liars.parting_ballot, seed=0)
-def any_ballot_number_is_promised():
+def any_ballot_number_is_promised() -> Iterator[Patch]:
     yield patch.object(Paxos, "admits", lambda *_: True)
 
 
 @bug("named", liars.false_stand, seed=0)
-def a_false_stand_names_nobody():
-    def furthest_only(real, self):
+def a_false_stand_names_nobody() -> Iterator[Patch]:
+    def furthest_only(real: Callable[..., set[int]], self: Patience) -> set[int]:
         stands = self._withdrawal.stands
         if not self._withdrawal.frozen:
             return real(self)
-        return {*stands.missing} or {stands.furthest.peer}
+        furthest = {stands.furthest.peer} if stands.furthest else set()
+        return {*stands.missing} or furthest
 
     yield _around(Patience, "_awaited", furthest_only)
 
 
 @bug("signed once", faults.copied_home, seed=0)
-def signing_after_a_sleep():
+def signing_after_a_sleep() -> Iterator[Patch]:
     yield patch.object(CatchUp, "restart", lambda self: None)

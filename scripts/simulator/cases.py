@@ -1,62 +1,73 @@
 """Which of the hard cases really occurred, judged by what the peers sent and showed."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import permutations
+from typing import get_args
 
 from p2pgolf.rules.events import Restocked
 from p2pgolf.session.events import Cheated, Ended, Paused, Shuffling
+from p2pgolf.session.log import Log
+from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.steps import RevealStep
+from p2pgolf.session.withdrawal.agreement import WithdrawalFrame
 from p2pgolf.wire.codec import decode, tag_of
-from p2pgolf.wire.frames import Ballot, Choice, Phase, Request, Stand
+from p2pgolf.wire.frames import Ballot, Change, Choice, Phase, Request, Stand
 from scripts.simulator.checkers import shown
+from scripts.simulator.cluster import Cluster, Member, Sends
 
-_PART = Request | Ballot | Choice | Stand
-_TAGS = {kind.__struct_config__.tag for kind in _PART.__args__}
+_TAGS = {kind.__struct_config__.tag for kind in get_args(WithdrawalFrame)}
 
 
 class CaseRecorder:
-    def __init__(self, cluster):
+    """Adds to `Cluster.happened` the cases that show only in the frames and the final logs."""
+
+    def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._record_case = cluster, cluster.happened.add
-        self._votes = defaultdict(set)  # by roster and head
-        self._resigned, self._put, self._stood = (defaultdict(set) for _ in range(3))
+        # Each voter and the peer that it would drop, by roster and head.
+        self._votes: dict[tuple[int, bytes | None], set[tuple[int, int]]] = defaultdict(set)
+        # By roster: who resigned, whom ballots would drop, and the steps at which peers stood.
+        self._resigned: dict[int, set[int]] = defaultdict(set)
+        self._put: dict[int, set[int]] = defaultdict(set)
+        self._stood: dict[int, set[int]] = defaultdict(set)
         self._chosen = 0
 
-    def observe(self, member, outcome, sends):
+    def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         for entry in outcome.save:
             if tag_of(entry.frame) in _TAGS and member.honest:
-                self._count(member, decode(entry.frame, _PART))
+                self._count(member, decode(entry.frame, WithdrawalFrame))
 
-    def _count(self, member, part):
-        match part:
-            case Request() if part.peer == part.drop:
-                self._resigned[part.roster].add(part.peer)
+    def _count(self, member: Member, frame: WithdrawalFrame) -> None:
+        match frame:
+            case Request() if frame.peer == frame.drop:
+                self._resigned[frame.roster].add(frame.peer)
             case Request():
-                self._votes[part.roster, part.head].add((part.peer, part.drop))
-                if part.head is None:
+                self._votes[frame.roster, frame.head].add((frame.peer, frame.drop))
+                if frame.head is None:
                     self._record_case("a frozen peer votes")
             case Ballot():
-                self._put[part.roster].add(part.change.drop)
-                if part.phase is Phase.PROMISE and part.accepted:
+                self._put[frame.roster].add(frame.change.drop)
+                if frame.phase is Phase.PROMISE and frame.accepted:
                     self._record_case("a promise carries an accepted change")
-            case Stand() if part.peer == member.number:
-                self._stood[part.roster].add(part.step)
-                if len(part.cuts) < part.roster - 1:
+            case Stand() if frame.peer == member.number:
+                self._stood[frame.roster].add(frame.step)
+                if len(frame.cuts) < frame.roster - 1:
                     self._record_case("a second withdrawal before the first is cut")
-            case Choice() if part.accepts[0].roster == self._chosen:
+            case Choice() if frame.accepts[0].roster == self._chosen:
                 self._chosen += 1
-                if part.change.resigned:
+                if frame.change.resigned:
                     self._record_case("resignation")
-                elif self._cluster.peers[part.change.drop].gone:
+                elif self._cluster.peers[frame.change.drop].gone:
                     self._record_case("a dead peer is dropped")
                 else:
                     self._record_case("a live peer is dropped by mistake")
-                if part.change.drop == 0:
+                if frame.change.drop == 0:
                     self._record_case("the host withdraws")
 
-    def conclude(self, heads, changes):
+    def conclude(self, heads: Sequence[bytes], changes: Sequence[Change]) -> None:
         cluster, table = self._cluster, self._cluster.table
         members = [member for member in cluster.members if member.honest]
-        logs = [member.last_session.log for member in members]
+        logs = [member.session.log for member in members]
         log = max((it for it in logs if it.head in heads), key=lambda it: it.step, default=logs[0])
         events = [event for member in members for event in member.events]
         kinds = set(map(type, events))
@@ -79,7 +90,7 @@ class CaseRecorder:
             "a change chosen too late to be logged": finished and len(changes) > len(log.cuts),
             "a cut in the last step": any(_cut_short(it, log) for it in logs),
             "a dropped peer holds a finished record": any(
-                shown(it, Ended) and it.last_session.log.head not in heads for it in members
+                shown(it, Ended) and it.session.log.head not in heads for it in members
             ),
             "a dropped peer goes down a dead end": any(it.head not in heads for it in logs),
             "a pause": Paused in kinds,
@@ -90,13 +101,13 @@ class CaseRecorder:
         cluster.happened.update(name for name, occurred in cases.items() if occurred)
 
 
-def _has_ring(votes):
+def _has_ring(votes: set[tuple[int, int]]) -> bool:
     peers = {voter for voter, _ in votes}
     rings = (ring for size in range(3, len(peers) + 1) for ring in permutations(peers, size))
     return any(votes >= set(zip(ring, ring[1:] + ring[:1], strict=True)) for ring in rings)
 
 
-def _cut_short(log, history):
+def _cut_short(log: Log, history: Log) -> bool:
     """Whether the history has a change where this log had the game's last step."""
     step = log.step - (log.due is None)
     last = log.due is None or isinstance(log.due, RevealStep)

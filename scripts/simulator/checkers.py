@@ -3,10 +3,16 @@
 from dataclasses import replace
 
 from p2pgolf.rules import events as rules
+from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Cheated, Ended
+from p2pgolf.session.log import Log
+from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed, decode, tag_of
-from p2pgolf.wire.frames import Ballot, GameFrame, Message, Note, Phase, Request, Stand
+from p2pgolf.wire.frames import Ballot, Change, GameFrame, Message, Note, Phase, Request, Stand
+from scripts.simulator.cluster import Cluster, Member, Sends
+from scripts.simulator.room import AnyEvent
+from scripts.simulator.secrecy import SecrecyChecker
 from scripts.simulator.violation import Violation, require
 
 _NOTE, _BALLOT = Note.__struct_config__.tag, Ballot.__struct_config__.tag
@@ -15,10 +21,12 @@ _NOTE, _BALLOT = Note.__struct_config__.tag, Ballot.__struct_config__.tag
 class SendChecker:
     """Nothing is sent that was not durably saved, and nothing is signed two ways."""
 
-    def __init__(self, secrecy):
-        self._secrecy, self._seen, self._signed = secrecy, set(), {}
+    def __init__(self, secrecy: SecrecyChecker) -> None:
+        self._secrecy = secrecy
+        self._seen: set[bytes] = set()
+        self._signed: dict[object, bytes] = {}
 
-    def observe(self, member, outcome, sends):
+    def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         for _, data in sends:
             if data in self._seen or tag_of(data) == _NOTE or not member.honest:
                 continue
@@ -34,7 +42,7 @@ class SendChecker:
                     self._secrecy.check_message(member, frame)
 
 
-def _occasion(frame):
+def _occasion(frame: GameFrame) -> tuple[object, ...] | None:
     """That for which a peer may sign one frame only."""
     match frame:
         case Message():
@@ -51,10 +59,10 @@ def _occasion(frame):
 class BlameChecker:
     """No honest seat is called a cheat."""
 
-    def __init__(self, cluster):
+    def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
 
-    def observe(self, member, outcome, sends):
+    def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         for event, _ in outcome.updates:
             if isinstance(event, Cheated) and member.honest:
                 named = self._cluster.peers[self._cluster.table.seats[event.seat].peer]
@@ -64,10 +72,10 @@ class BlameChecker:
 class HeldBackChecker:
     """A peer that has signed a prepare or an accept signs no message until it knows the choice."""
 
-    def __init__(self):
-        self._backed = {}  # by member: the roster in which it last did
+    def __init__(self) -> None:
+        self._backed: dict[Member, int] = {}  # The roster in which each last signed one.
 
-    def observe(self, member, outcome, sends):
+    def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         for entry in outcome.save if member.honest else ():
             if entry.signed:
                 chosen = len(member.session.replica.withdrawal.choices)
@@ -82,10 +90,10 @@ class HeldBackChecker:
 class NamedChecker:
     """A table that stands still names someone; and no honest player, if only a liar is at fault."""
 
-    def __init__(self, cluster):
+    def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
 
-    def observe(self, member, outcome, sends):
+    def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         cluster, session = self._cluster, member.session
         if not (member.honest and member.seated) or member.done or not cluster.only_lies:
             return
@@ -103,19 +111,21 @@ class NamedChecker:
 class HistoryChecker:
     """All choose the same changes, and no peer that stays ever holds a step off the one log."""
 
-    def __init__(self, cluster):
+    def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self.changes = []
-        self._lies = {}  # by step and head: what a liar has said there
-        self._signed_at = {}  # by log: the last step for which its peer signed a message
-        self._reached = {}  # every log that a member has had: the member, and its saved step
+        self.changes: list[Change] = []
+        # The bodies that liars have signed, by step and head.
+        self._lies: dict[tuple[int, bytes], set[bytes]] = {}
+        self._signed_at: dict[Log, int] = {}  # The last step for which its peer signed a message.
+        # Every log that a member has had, with the member and the last step that it saved.
+        self._reached: dict[Log, tuple[Member, int]] = {}
 
     @property
-    def roster(self):
+    def roster(self) -> list[Member]:
         dropped = [change.drop for change in self.changes]
         return [peer for peer in self._cluster.peers if peer.number not in dropped]
 
-    def observe(self, member, outcome, sends):
+    def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         if not member.honest:
             for frame in (decode(data, GameFrame) for _, data in sends if tag_of(data) != _NOTE):
                 if isinstance(frame, Message) and frame.peer == member.number:
@@ -132,14 +142,14 @@ class HistoryChecker:
             same = choice.change == self.changes[number]
             require(same, "history", f"{member.name} chose another change {number}")
 
-    def _check_votes(self, change):
+    def _check_votes(self, change: Change) -> None:
         voters = {request.peer for request in change.requests}
         if voters != {change.drop}:
             enough = 2 * len(voters - {change.drop}) > len(self.roster)
             at_once = len({request.head for request in change.requests}) == 1
             require(enough and at_once, "votes", f"peer {change.drop} went on stale or few votes")
 
-    def conclude(self):
+    def conclude(self) -> list[bytes]:
         """Returns the heads of the one history."""
         roster = self.roster or [self._cluster.peers[self.changes[-1].drop]]
         lines = []
@@ -155,28 +165,28 @@ class HistoryChecker:
             on_it = heads[: min(forks, default=None)][-1] in history
             require(on_it, "history", f"{member.name}'s log forks from the others'")
         finishers = [it for it in self._cluster.members if it.honest and shown(it, Ended)]
-        together = [it for it in finishers if it.last_session.log.head == history[-1]]
+        together = [it for it in finishers if it.session.log.head == history[-1]]
         for member in finishers:
             # Not promised: whoever heard a dropped peer's last message has another ending.
-            all_but_last = member.last_session.log.heads[-2] in history
+            all_but_last = member.session.log.heads[-2] in history
             require(all_but_last, "history", f"{member.name} finished another game")
-        records = {member.last_session.record() for member in together}
+        records = {member.session.record() for member in together}
         require(len(records) <= 1, "history", "one game left different records")
         stories = [_story(member) for member in together]
         require(all(it == stories[0] for it in stories), "history", "the screens differed")
         return history
 
 
-def shown(member, kind):
+def shown(member: Member, kind: type[AnyEvent]) -> list[AnyEvent]:
     return [event for event in member.events if isinstance(event, kind)]
 
 
-def _story(member):
+def _story(member: Member) -> list[Event]:
     """The game as a member showed it, but for what it alone may see or hears of early."""
-    story = []
+    story: list[Event] = []
     for event in member.events:
         if isinstance(event, rules.Drew):
-            ours = event.seat == member.last_session.seat
+            ours = event.seat == member.session.seat
             require(ours == bool(event.card), "secrecy", f"{member.name} was shown {event}")
             story.append(replace(event, card=None))
         elif type(event).__module__ == rules.__name__ and not isinstance(event, rules.Withdrew):
@@ -184,23 +194,21 @@ def _story(member):
     return story
 
 
-def check_records(cluster):
+def check_records(cluster: Cluster) -> None:
     """Each ending's record gives that ending again offline; so does the longest unfinished one."""
-    sessions = [it.last_session for it in cluster.members if it.honest and it.last_session.log.step]
+    sessions = [it.session for it in cluster.members if it.honest and it.session.log.step]
     longest = sorted(sessions, key=lambda session: session.log.step)[-1:]
     chosen = {it.record(): it for it in sessions if it.over or it in longest}
     for record, session in chosen.items():
-        review = RecordReader(record)
+        reader = RecordReader(record)
         try:
-            list(review)
+            list(reader)
         except Malformed as damage:
             raise Violation("records", f"a peer's record is refused: {damage}") from None
         cheat = session.replica.cheat
         if cheat:
-            same = review.cheat and (review.cheat.peer, review.cheat.step) == (
-                cheat.peer,
-                cheat.step,
-            )
+            found = reader.cheat
+            same = found is not None and (found.peer, found.step) == (cheat.peer, cheat.step)
         else:
-            same = review.log.head == session.log.head and not review.cheat
+            same = reader.log.head == session.log.head and not reader.cheat
         require(same, "records", "a record tells another story than its peer")

@@ -23,7 +23,9 @@ from scripts.simulator.simulation import Simulation, decks
 @click.option("--seed", type=int, help="Play this one game, and print its trace.")
 @click.option("--real", is_flag=True, help="With --seed: use the real deck.")
 @click.option("--notes", is_flag=True, help="With --seed: trace the notes too.")
-def main(games: int, real_games: int, first: int, seed: int | None, real: bool, notes: bool):
+def main(
+    games: int, real_games: int, first: int, seed: int | None, real: bool, notes: bool
+) -> None:
     if seed is not None:
         sys.exit(replay(seed, real, notes))
     failures = batch(range(first, first + games), real=False)
@@ -34,7 +36,8 @@ def main(games: int, real_games: int, first: int, seed: int | None, real: bool, 
 def batch(seeds: range, real: bool) -> int:
     if not seeds:
         return 0
-    happened, played, failures, began = Counter(), 0, 0, process_time()
+    happened: Counter[str] = Counter()
+    played, failures, began = 0, 0, process_time()
     with decks(real), suppress(KeyboardInterrupt):
         for seed in seeds:
             try:

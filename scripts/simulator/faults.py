@@ -1,44 +1,56 @@
 """What goes wrong, as scripts. A script yields seconds to wait, or a condition to wait for."""
 
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from itertools import combinations, product
 
 from p2pgolf.session.gossip.presence import SILENCE
+from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
-from scripts.simulator.cluster import Crash, LinkQuality
+from scripts.simulator.cluster import Cluster, Crash, LinkQuality, Member
+
+Condition = Callable[[], object]
+Script = Iterator[float | Condition]
+Fault = Callable[[Cluster], Script]
 
 
-def some_step(cluster):
+def some_step(cluster: Cluster) -> Condition:
     """Waits for a step anywhere in the game, with the first deal given more than its share."""
     length = cluster.table.holes * (6 + 9 * len(cluster.table.seats))
     step = cluster.rng.randrange(10 if cluster.rng.random() < 0.2 else length)
+    return _at_step(cluster, step)
+
+
+def _at_step(cluster: Cluster, step: int) -> Condition:
     return lambda: cluster.step >= step
 
 
-def _a_while(cluster):
+def _a_while(cluster: Cluster) -> float:
     """As likely as not, long enough to be dropped."""
     return cluster.rng.choice((0.5, cluster.patience + 2)) + 3 * cluster.rng.random()
 
 
-def _any_peer(cluster, condition):
-    return lambda: any(condition(peer.session) for peer in cluster.peers if peer.session)
+def _any_peer(cluster: Cluster, condition: Callable[[Session], object]) -> Condition:
+    return lambda: any(condition(peer.session) for peer in cluster.peers if peer.up)
 
 
-def _one(cluster):
+def _one(cluster: Cluster) -> Member:
     return cluster.rng.choice(cluster.running or cluster.peers)
 
 
-def _several(cluster, fewest):
+def _several(cluster: Cluster, fewest: int) -> list[Member]:
     count = min(cluster.rng.randint(fewest, fewest + 1), len(cluster.peers))
     return cluster.rng.sample(cluster.peers, count)
 
 
 @contextmanager
-def _broken(cluster, pairs, noticed):
+def _broken(
+    cluster: Cluster, pairs: Iterable[tuple[Member, Member]], noticed: bool
+) -> Iterator[None]:
     """The links between these pairs go down, or else swallow frames without a sign."""
     numbers = [(one.number, other.number) for one, other in pairs]
     faults = cluster.severed if noticed else cluster.muted
-    keys = [*numbers, *(pair[::-1] for pair in numbers)]
+    keys = [*numbers, *((other, one) for one, other in numbers)]
     faults.update(keys)
     cluster.add_to_trace(f"{'down' if noticed else 'silent'}: links {numbers}")
     cluster.relink()
@@ -48,19 +60,19 @@ def _broken(cluster, pairs, noticed):
     cluster.relink()
 
 
-def _apart(cluster, side):
+def _apart(cluster: Cluster, side: Sequence[Member]) -> AbstractContextManager[None]:
     pairs = product(side, [peer for peer in cluster.peers if peer not in side])
     return _broken(cluster, pairs, noticed=cluster.rng.random() < 0.5)
 
 
-def _flap(cluster, times):
+def _flap(cluster: Cluster, times: int) -> Script:
     for _ in range(times):
         pairs = [pair for pair in combinations(cluster.peers, 2) if cluster.rng.random() < 0.5]
         with _broken(cluster, pairs, noticed=cluster.rng.random() < 0.3):
             yield cluster.rng.choice((0.01, 0.02, 0.04, 1.5))
 
 
-def _degrade(cluster, seconds):
+def _degrade(cluster: Cluster, seconds: float) -> Script:
     rng = cluster.rng
     cluster.link_quality = LinkQuality(
         rng.choice((0, 0.2, 0.5)), rng.choice((0, 0.3)), rng.choice((0.1, 2))
@@ -72,19 +84,19 @@ def _degrade(cluster, seconds):
     cluster.link_quality = LinkQuality()
 
 
-def _go(cluster, peer):
+def _go(cluster: Cluster, peer: Member) -> None:
     if cluster.rng.random() < 0.5:
         cluster.kill(peer)
     else:
-        cluster.ask(peer, "resign")
+        cluster.ask(peer, Session.resign)
 
 
-def bad_network(cluster):
+def bad_network(cluster: Cluster) -> Script:
     yield some_step(cluster)
     yield from _degrade(cluster, _a_while(cluster))
 
 
-def partition(cluster):
+def partition(cluster: Cluster) -> Script:
     yield some_step(cluster)
     side = _several(cluster, 1)
     if len(side) < len(cluster.peers):
@@ -93,12 +105,12 @@ def partition(cluster):
         yield _a_while(cluster)
 
 
-def flapping_links(cluster):
+def flapping_links(cluster: Cluster) -> Script:
     yield some_step(cluster)
     yield from _flap(cluster, 8)
 
 
-def few_links(cluster):
+def few_links(cluster: Cluster) -> Script:
     """This one is never healed: any connected set of links must do."""
     cluster.tree = [cluster.rng.randrange(1000) for _ in cluster.peers]
     if len(cluster.peers) > 2:
@@ -107,7 +119,7 @@ def few_links(cluster):
     yield 0
 
 
-def crashes(cluster):
+def crashes(cluster: Cluster) -> Script:
     for _ in range(cluster.rng.randint(1, 3)):
         yield some_step(cluster)
         _one(cluster).planned_crash = (
@@ -116,7 +128,7 @@ def crashes(cluster):
         )
 
 
-def blackout(cluster):
+def blackout(cluster: Cluster) -> Script:
     yield some_step(cluster)
     cluster.record_case("every peer crashes at once")
     for peer in cluster.peers:
@@ -124,17 +136,17 @@ def blackout(cluster):
     yield 3
 
 
-def death(cluster):
+def death(cluster: Cluster) -> Script:
     yield some_step(cluster)
     cluster.kill(_one(cluster))
 
 
-def resignation(cluster):
+def resignation(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    cluster.ask(_one(cluster), "resign")
+    cluster.ask(_one(cluster), Session.resign)
 
 
-def slow_player(cluster):
+def slow_player(cluster: Cluster) -> Script:
     yield some_step(cluster)
     peer = _one(cluster)
     peer.idle = True
@@ -142,19 +154,19 @@ def slow_player(cluster):
     peer.idle = False
 
 
-def scattered_votes(cluster):
+def scattered_votes(cluster: Cluster) -> Script:
     """Each player in turn loses patience with the same peer, at a different step."""
     cluster.drops_slow_peers, slow = False, _one(cluster)
     for voter in cluster.peers[:3]:
         step = cluster.step + cluster.rng.randrange(4, 12)
-        yield lambda step=step: cluster.step >= step
+        yield _at_step(cluster, step)
         slow.idle = True
         yield cluster.patience + 2
-        cluster.ask(voter, "drop", slow.number)
+        cluster.ask(voter, Session.drop, slow.number)
         slow.idle = False
 
 
-def closed_lid(cluster):
+def closed_lid(cluster: Cluster) -> Script:
     yield some_step(cluster)
     peer = _one(cluster)
     peer.asleep = True
@@ -163,23 +175,23 @@ def closed_lid(cluster):
         peer.asleep = False
 
 
-def copied_home(cluster):
+def copied_home(cluster: Cluster) -> Script:
     """A lid is closed on a turn, and a copy of the home plays it. Then the lid is opened."""
     yield some_step(cluster)
     peer = _one(cluster)
     peer.idle = True
-    yield lambda: peer.session and peer.session.due and peer.session.log.missing == [peer.number]
+    yield lambda: peer.up and peer.session.due and peer.session.log.missing == [peer.number]
     first, journal = peer.session, list(peer.journal)
     moves = first.log.step + 1
     cluster.stop(peer)
     cluster.start(peer)
     peer.idle, cluster.drops_slow_peers, copy = False, False, peer.session
-    yield lambda: copy.log.step >= moves or peer.session is not copy
+    yield lambda: copy.log.step >= moves or not peer.runs(copy)
     peer.idle = True
     yield SILENCE + 1
     peer.idle = False
     heard = [it.session.log.step >= moves for it in cluster.running if it is not peer]
-    if peer.session is not copy or peer.done or not heard or not all(heard) or cluster.withdrawn:
+    if not peer.runs(copy) or peer.done or not heard or not all(heard) or cluster.withdrawn:
         return
     cluster.record_case("a lid is opened after a copy of the home played on")
     with _apart(cluster, [peer]):
@@ -187,7 +199,7 @@ def copied_home(cluster):
         yield 1
 
 
-def ring(cluster):
+def ring(cluster: Cluster) -> Script:
     """Each hears nobody, and votes against its neighbour; or its two, so that all could go."""
     yield some_step(cluster)
     peers, reach = cluster.peers, cluster.rng.choice((1, 2, 5))
@@ -196,13 +208,13 @@ def ring(cluster):
     with _broken(cluster, combinations(peers, 2), noticed=cluster.rng.random() < 0.5):
         yield cluster.patience + 2.5
         for peer, ahead in product(peers, range(1, reach + 1)):
-            cluster.ask(peer, "drop", (peer.number + ahead) % len(peers))
+            cluster.ask(peer, Session.drop, (peer.number + ahead) % len(peers))
     for peer in peers:
         peer.idle = False
     yield from _flap(cluster, cluster.rng.choice((0, 6)))
 
 
-def second_death(cluster):
+def second_death(cluster: Cluster) -> Script:
     yield some_step(cluster)
     _go(cluster, _one(cluster))
     early = cluster.rng.random() < 0.3
@@ -216,42 +228,42 @@ def second_death(cluster):
         _one(cluster).planned_crash = cluster.rng.choice(list(Crash)), _a_while(cluster)
 
 
-def racing_resignations(cluster):
+def racing_resignations(cluster: Cluster) -> Script:
     yield some_step(cluster)
     for peer in _several(cluster, 2):
-        cluster.ask(peer, "resign")
+        cluster.ask(peer, Session.resign)
     yield from _flap(cluster, 10) if cluster.rng.random() < 0.6 else _degrade(cluster, 5)
 
 
-def hidden_choice(cluster):
+def hidden_choice(cluster: Cluster) -> Script:
     """A bare majority chooses, the first to know it is cut off, and another change is put."""
     yield some_step(cluster)
     peers = cluster.rng.sample(cluster.peers, len(cluster.peers))
     known = len(cluster.withdrawn)
     with _apart(cluster, peers[: len(peers) // 2 + 1]):
-        cluster.ask(peers[0], "resign")
+        cluster.ask(peers[0], Session.resign)
         yield lambda: len(cluster.withdrawn) > known
     with _apart(cluster, [peer for peer in cluster.running if _knows_more(peer.session, known)]):
-        cluster.ask(peers[-1], "resign")
+        cluster.ask(peers[-1], Session.resign)
         yield 4
 
 
-def resignation_on_a_bad_network(cluster):
+def resignation_on_a_bad_network(cluster: Cluster) -> Script:
     """The others play on while the change is chosen, so they stand at different steps."""
     yield some_step(cluster)
     cluster.link_quality = LinkQuality(delay=0.2)
-    cluster.ask(_one(cluster), "resign")
+    cluster.ask(_one(cluster), Session.resign)
     yield cluster.rng.random() * 0.5
     yield from _flap(cluster, 3)
     yield from _degrade(cluster, 2)
 
 
-def last_step(cluster):
+def last_step(cluster: Cluster) -> Script:
     """One peer hears the last step to its end, while its own part reaches few or none."""
     yield _any_peer(cluster, _in_last_step)
     peer = _one(cluster)
     if cluster.rng.random() < 0.3:
-        cluster.ask(peer, "resign")
+        cluster.ask(peer, Session.resign)
     unheard = [(peer.number, it.number) for it in cluster.peers if cluster.rng.random() < 0.9]
     cluster.add_to_trace(f"silent one way: links {unheard}")
     cluster.muted.update(unheard)
@@ -259,35 +271,35 @@ def last_step(cluster):
     cluster.muted.subtract(unheard)
 
 
-def late_watcher(cluster):
+def late_watcher(cluster: Cluster) -> Script:
     yield some_step(cluster)
     yield cluster.rng.choice((0, _a_while(cluster)))
     cluster.record_case("a watcher arrives")
     cluster.add_watcher()
 
 
-def early_finish(cluster):
+def early_finish(cluster: Cluster) -> Script:
     yield some_step(cluster)
     for peer in cluster.peers:
-        cluster.ask(peer, "say", "enough?")
-        cluster.ask(peer, "finish")
+        cluster.ask(peer, Session.say, "enough?")
+        cluster.ask(peer, Session.finish)
 
 
-def _frozen(session):
+def _frozen(session: Session) -> bool:
     return session.replica.withdrawal.frozen
 
 
-def _knows_more(session, changes):
+def _knows_more(session: Session, changes: int) -> bool:
     return len(session.replica.withdrawal.choices) > changes
 
 
-def _in_last_step(session):
+def _in_last_step(session: Session) -> bool:
     match = session.log.game.match
     return isinstance(session.log.due, RevealStep) and len(match.scorecard) + 1 == match.holes
 
 
 # Each with the fewest peers at which it makes sense.
-FAULTS = {
+FAULTS: dict[Fault, int] = {
     bad_network: 2,
     partition: 2,
     flapping_links: 2,

@@ -4,19 +4,24 @@ The liar runs a real session, so the game goes on around its lies. Unlike a faul
 kept up for longer than the table's patience, to see whom the honest peers then name.
 """
 
-from p2pgolf.session.steps import RevealStep
-from p2pgolf.wire.codec import decode, encode
-from p2pgolf.wire.frames import Ballot, Change, Choice, GameFrame, Phase, Request, Stand
-from p2pgolf.wire.signing import UNSIGNED
-from scripts.simulator.faults import some_step
+from typing import TypeVar
 
-_STRIDE = 8
+from p2pgolf.session.session import Session
+from p2pgolf.session.steps import RevealStep
+from p2pgolf.wire.codec import Frame, decode, encode
+from p2pgolf.wire.frames import Ballot, Change, Choice, GameFrame, Phase, Request, Stand
+from p2pgolf.wire.signing import UNSIGNED, AnySigned
+from scripts.simulator.cluster import Cluster, Member
+from scripts.simulator.faults import Fault, Script, some_step
+
+_STRIDE = 8  # A ballot's number is its round times this, plus its peer.
+_Kind = TypeVar("_Kind", Request, Ballot)
 
 
 class _Liar:
     """One peer turned dishonest. What its own session signs of `kinds` never leaves it."""
 
-    def __init__(self, cluster, *kinds):
+    def __init__(self, cluster: Cluster, *kinds: type[Frame]) -> None:
         self.cluster, self.member = cluster, cluster.rng.choice(cluster.peers)
         self.number = self.member.number
         self.honest = [peer for peer in cluster.peers if peer is not self.member]
@@ -24,22 +29,22 @@ class _Liar:
         self.member.withholds = lambda _, data: isinstance(decode(data, GameFrame), kinds)
         cluster.add_to_trace(f"{self.member.name} will lie in a withdrawal")
 
-    def sign(self, frame):
-        return self.member.last_session.log.signatures.sign(frame, self.member.identity)
+    def sign(self, frame: AnySigned) -> AnySigned:
+        return self.member.session.log.signatures.sign(frame, self.member.identity)
 
-    def send(self, frame, *receivers):
+    def send(self, frame: Frame, *receivers: Member) -> None:
         for receiver in receivers:
             self.cluster.post(self.member, receiver, encode(frame))
 
-    def ballot(self, phase, round, change):
+    def ballot(self, phase: Phase, round: int, change: Change) -> Ballot:
         number = round * _STRIDE + self.number
         return self.sign(Ballot(0, phase, number, 0, change, self.number, UNSIGNED))
 
-    def resignation(self):
+    def resignation(self) -> Change:
         return Change((self.sign(Request(0, None, self.number, self.number, UNSIGNED)),))
 
 
-def outbidding(cluster):
+def outbidding(cluster: Cluster) -> Script:
     """The liar gets one peer to put its resignation, and spoils every round with a higher one."""
     yield some_step(cluster)
     liar = _Liar(cluster, Request, Ballot, Choice)
@@ -53,18 +58,18 @@ def outbidding(cluster):
         liar.send(liar.ballot(Phase.PREPARE, round, change), *liar.honest)
 
 
-def kept_choice(cluster):
+def kept_choice(cluster: Cluster) -> Script:
     """The liar gets accepts for a vote, and shows the Choice only when the hole is played out."""
     yield some_step(cluster)
     liar = _Liar(cluster, Request, Ballot, Choice)
     slow, *voters = cluster.rng.sample(liar.honest, len(liar.honest))
     voters = voters[: len(cluster.peers) // 2]
     slow.idle = True
-    yield lambda: all(it.session and slow.number in it.session.overdue for it in voters)
+    yield lambda: all(it.up and slow.number in it.session.overdue for it in voters)
     slow.idle, head = False, voters[0].session.log.head
     votes = [liar.sign(Request(0, head, slow.number, liar.number, UNSIGNED))]
     for voter in voters:
-        cluster.ask(voter, "drop", slow.number)
+        cluster.ask(voter, Session.drop, slow.number)
         votes += _signed_by(voter, Request)[-1:]
     change = Change(tuple(sorted(votes, key=lambda vote: vote.peer)))
     liar.send(liar.ballot(Phase.PROPOSE, 1, change), *voters)
@@ -72,11 +77,11 @@ def kept_choice(cluster):
     accepts = [liar.ballot(Phase.ACCEPT, 1, change)]
     accepts += [it for voter in voters for it in _signed_by(voter, Ballot)[-1:]]
     cluster.record_case("a liar keeps a choice")
-    yield lambda: isinstance(liar.member.last_session.log.due, RevealStep)
+    yield lambda: isinstance(liar.member.session.log.due, RevealStep)
     liar.send(Choice(tuple(accepts)), *liar.honest)
 
 
-def parting_ballot(cluster):
+def parting_ballot(cluster: Cluster) -> Script:
     """The liar sends one ballot with a huge number, and goes for good."""
     yield some_step(cluster)
     liar, rng = _Liar(cluster, Ballot), cluster.rng
@@ -88,13 +93,13 @@ def parting_ballot(cluster):
     cluster.kill(liar.member)
 
 
-def false_stand(cluster):
+def false_stand(cluster: Cluster) -> Script:
     """Another peer resigns, and the liar's stand names a head that is on no log."""
     yield some_step(cluster)
     liar, rng = _Liar(cluster, Stand), cluster.rng
-    cluster.ask(rng.choice(liar.honest), "resign")
-    yield lambda: liar.member.last_session.replica.withdrawal.choices
-    step = max(liar.member.last_session.log.step + rng.choice((-9, -1, 0, 0, 50)), 0)
+    cluster.ask(rng.choice(liar.honest), Session.resign)
+    yield lambda: liar.member.session.replica.withdrawal.choices
+    step = max(liar.member.session.log.step + rng.choice((-9, -1, 0, 0, 50)), 0)
     stand = liar.sign(Stand(1, step, rng.randbytes(32), (), liar.number, UNSIGNED))
     cluster.record_case("a liar signs a false stand")
     for _ in range(cluster.patience + 4):
@@ -102,10 +107,10 @@ def false_stand(cluster):
         yield 1
 
 
-def _signed_by(member, kind):
+def _signed_by(member: Member, kind: type[_Kind]) -> list[_Kind]:
     frames = (decode(data, GameFrame) for data in member.journal)
     return [it for it in frames if isinstance(it, kind) and it.peer == member.number]
 
 
 # Each with the fewest peers at which it makes sense.
-LIES = {outbidding: 3, kept_choice: 3, parting_ballot: 3, false_stand: 4}
+LIES: dict[Fault, int] = {outbidding: 3, kept_choice: 3, parting_ballot: 3, false_stand: 4}

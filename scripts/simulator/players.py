@@ -1,25 +1,34 @@
 """Simple players, which end a hole soon or else bring on a restock."""
 
-from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
+from collections.abc import Callable
+from random import Random
+
+from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.rules.view import View
+
+Player = Callable[[View, Random], Move]
 
 
-def quick_player(view, rng):
+def quick_player(view: View, rng: Random) -> Move:
     """Turns a card up every turn, by either route, so a hole lasts four turns."""
     face_down = [slot for slot, card in enumerate(view.grid, 1) if card is None]
     if isinstance(view.legal[0], Flip):
         return rng.choice(view.legal)
     slot = rng.choice(face_down or [1])
-    return Place(slot) if view.holding else rng.choice([Draw(), Take(slot)])
+    openings: list[Move] = [Draw(), Take(slot)]
+    return Place(slot) if view.holding else rng.choice(openings)
 
 
-def restocking_player(view, rng):
+def restocking_player(view: View, rng: Random) -> Move:
+    """Draws and discards until the stock has been made anew, and then plays quickly."""
     if isinstance(view.legal[0], Flip) or view.restocked:
         return quick_player(view, rng)
     return Discard() if view.holding else Draw()
 
 
-def steady_player(view, rng):
+def steady_player(view: View, rng: Random) -> Move:
     """Turns a card up every turn. The move follows from the view, so timing changes no record."""
+    assert view.seat is not None
     if isinstance(view.legal[0], Flip):
         return view.legal[(4 * view.seat + view.hole) % len(view.legal)]
     slot = next((slot for slot, card in enumerate(view.grid, 1) if card is None), 1)
@@ -28,8 +37,8 @@ def steady_player(view, rng):
     return Draw() if (view.seat + view.turns[view.seat]) % 2 else Take(slot)
 
 
-def steady_restocking_player(view, rng):
-    """Draws and discards until the stock has been made anew."""
+def steady_restocking_player(view: View, rng: Random) -> Move:
+    """Draws and discards until the stock has been made anew, and then plays steadily."""
     if isinstance(view.legal[0], Flip) or view.restocked:
         return steady_player(view, rng)
     return Discard() if view.holding else Draw()

@@ -1,11 +1,14 @@
 """The checker of progress: what must become true once the faults have ended."""
 
+from collections.abc import Sequence
+
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.events import Cheated, Ended, Paused
 from scripts.simulator.checkers import shown
+from scripts.simulator.cluster import Cluster, Member
 
 
-def still_owed(cluster):
+def still_owed(cluster: Cluster) -> str | None:
     """The first thing that has yet to happen, in words; None when all is as it should be."""
     here = [peer for peer in cluster.running if peer.honest]
     if not here:
@@ -32,12 +35,16 @@ def still_owed(cluster):
     return None
 
 
-def _was_told(peer):
+def _was_told(peer: Member) -> bool:
     ours = [event for event in shown(peer, Withdrew) if event.seat == peer.session.seat]
-    return len(ours) == 1 if peer.session.withdrawn else shown(peer, Ended | Cheated)
+    return (
+        len(ours) == 1
+        if peer.session.withdrawn
+        else bool(shown(peer, Ended) or shown(peer, Cheated))
+    )
 
 
-def _could_settle(cluster, peer, staying):
+def _could_settle(cluster: Cluster, peer: Member, staying: Sequence[Member]) -> bool:
     """A result stays unconfirmed while someone who should confirm it is gone."""
     session = peer.session
     if session.replica.cheat:
@@ -47,4 +54,4 @@ def _could_settle(cluster, peer, staying):
     others = [cluster.peers[number] for number in session.log.game.roster]
     if peer not in staying and any(it.session.log.head != session.log.head for it in staying):
         return False
-    return all(it.session and it.honest for it in others)
+    return all(it.up and it.honest for it in others)

@@ -4,26 +4,45 @@ It follows the words of the moves in a log, and shares no code with the rules or
 From the session it takes only which positions each deck fills.
 """
 
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from typing import Self
 from unittest.mock import patch
 
+from p2pgolf.crypto.deck import Deck
+from p2pgolf.crypto.shuffler import Shuffler
 from p2pgolf.session import local_peer
+from p2pgolf.session.log import Log
 from p2pgolf.wire.bodies import Body, Play, Prove, Ready, Seeds, Shares
 from p2pgolf.wire.codec import decode
-from p2pgolf.wire.frames import Change
+from p2pgolf.wire.frames import Change, Message
+from p2pgolf.wire.table import Table
+from scripts.simulator.cluster import Cluster, Member
 from scripts.simulator.violation import require
 
 
 class Layout:
     """Where the cards lie at one head. Each step changes a copy, and no value in place."""
 
-    def __init__(self, table):
-        self.table, self.playing = table, tuple(range(len(table.seats)))
-        self.hole, self.dealer, self.in_play = 0, None, False
-        self.proven_at = -1  # the last step at which every peer proved a shuffle
+    # These are set at each deal. Cards are known by their positions.
+    size: int
+    grids: dict[int, list[int]]
+    stock: range
+    discards: tuple[int, ...]
+    face_up: set[int]
+    turn: int | None  # None during the opening flips.
+    turns: dict[int, int]
+    drawing: bool
+    last_turns: set[int] | None  # Once a seat has gone out, those that still get a turn.
 
-    def after(self, step, entry):
+    def __init__(self, table: Table) -> None:
+        self.table, self.playing = table, tuple(range(len(table.seats)))
+        self.hole, self.in_play = 0, False
+        self.dealer = -1  # So seat 0 deals the first hole.
+        self.proven_at = -1  # The last step at which every peer proved a shuffle.
+
+    def after(self, step: int, entry: Mapping[int, Message] | Change) -> Self:
         new = copy(self)
         if isinstance(entry, Change):
             new._withdraw(entry.drop)
@@ -48,24 +67,25 @@ class Layout:
         return new
 
     @property
-    def ended(self):
+    def ended(self) -> bool:
         gone_out = self.last_turns is not None and not self.last_turns & set(self.playing)
         return gone_out or all(self.turns[seat] >= 50 for seat in self.playing)
 
-    def may_share(self, peer, position, with_move):
+    def may_share(self, peer: int, position: int, with_move: bool) -> bool:
         if not self.in_play:
             return False
         if self.drawing and position == self.stock[0]:
+            assert self.turn is not None
             return with_move == (peer == self.table.seats[self.turn].peer)
         return position in self.face_up
 
-    def _left_of(self, seat):
+    def _left_of(self, seat: int) -> int:
         return next((it for it in self.playing if it > seat), self.playing[0])
 
-    def _deal(self):
+    def _deal(self) -> None:
         rules, count = self.table.rules, len(self.playing)
         self.size = (54 if "jokers" in rules else 52) * (2 if "two-decks" in rules else 1)
-        self.dealer = self._left_of(-1 if self.dealer is None else self.dealer)
+        self.dealer = self._left_of(self.dealer)
         self.hole, self.in_play, self.grids, seat = self.hole + 1, True, {}, self.dealer
         for first in range(count):
             seat = self._left_of(seat)
@@ -75,17 +95,18 @@ class Layout:
         self.turn, self.drawing, self.last_turns = None, False, None
         self.turns = dict.fromkeys(self.playing, 0)
 
-    def _flip(self, bodies):
+    def _flip(self, bodies: Mapping[int, Play]) -> None:
         for peer, body in bodies.items():
             for seat, move in zip(self.table.seats_of(peer), body.moves, strict=True):
                 slots = move.split()[1:]
                 self.face_up = self.face_up | {self.grids[seat][int(it) - 1] for it in slots}
         self.turn = self._left_of(self.dealer)
 
-    def _move(self, verb, slot=None):
+    def _move(self, verb: str, slot: str | None = None) -> None:
         if verb == "draw":
             self.drawing = True
             return
+        assert self.turn is not None
         seat, grid = self.turn, list(self.grids[self.turn])
         if verb == "take":
             card, self.discards = self.discards[-1], self.discards[:-1]
@@ -93,6 +114,7 @@ class Layout:
             card, self.stock, self.drawing = self.stock[0], self.stock[1:], False
         self.face_up = self.face_up | {card, grid[int(slot) - 1] if slot else card}
         if verb != "discard":
+            assert slot
             card, grid[int(slot) - 1] = grid[int(slot) - 1], card
         self.discards, self.grids = (*self.discards, card), {**self.grids, seat: grid}
         self.turns = {**self.turns, seat: self.turns[seat] + 1}
@@ -103,37 +125,48 @@ class Layout:
             self.last_turns = set(self.playing) - {seat} if final else set()
         self.turn = self._left_of(seat)
 
-    def _withdraw(self, peer):
+    def _withdraw(self, peer: int) -> None:
         self.playing = tuple(it for it in self.playing if self.table.seats[it].peer != peer)
-        if self.in_play and self.playing and self.turn not in (None, *self.playing):
+        if (
+            self.in_play
+            and self.playing
+            and self.turn is not None
+            and self.turn not in self.playing
+        ):
             self.turn, self.drawing = self._left_of(self.turn), False
 
 
 class SecrecyChecker:
-    def __init__(self, cluster):
+    """No honest peer sends a share or a seed before the `Layout` allows it."""
+
+    def __init__(self, cluster: Cluster) -> None:
         self._layouts = {cluster.table.game: Layout(cluster.table)}
-        self._shares = {}  # the bytes of some shares: their deck, and their places in it
-        self._seeds = {}
+        # For the bytes of some shares, their deck and their places in it.
+        self._shares: dict[bytes, tuple[int, Sequence[int]]] = {}
+        self._seeds: dict[bytes, int] = {}  # The deck of each seed.
 
     @contextmanager
-    def listening(self):
+    def listening(self) -> Iterator[None]:
         """Learns what each share and seed opens, as it is made."""
-        shuffler, secrecy = local_peer.Shuffler, self
+        # This is the stand-in, if that has been swapped in.
+        shuffler: type[Shuffler] = vars(local_peer)["Shuffler"]
 
-        class Overheard(shuffler):
-            def __init__(self, deck, *rest):
-                super().__init__(deck, *rest)
-                secrecy._seeds[self.seed] = deck.number
+        def recording_shuffler(deck: Deck, peer: int, secret: bytes, seed: bytes) -> Shuffler:
+            made = shuffler(deck, peer, secret, seed)
+            self._seeds[seed], make_shares = deck.number, made.shares
 
-            def shares(self, head, places):
-                data = super().shares(head, places)
-                secrecy._shares[data] = self.deck.number, places
+            def shares(head: bytes, places: Sequence[int]) -> bytes:
+                data = make_shares(head, places)
+                self._shares[data] = deck.number, places
                 return data
 
-        with patch.object(local_peer, "Shuffler", Overheard):
+            made.shares = shares  # type: ignore[method-assign]
+            return made
+
+        with patch.object(local_peer, "Shuffler", recording_shuffler):
             yield
 
-    def check_message(self, member, message):
+    def check_message(self, member: Member, message: Message) -> None:
         """For an honest peer's message, as it first reaches the wire."""
         body, log = decode(message.body, Body), member.session.log
         if not isinstance(body, Shares | Play | Seeds):
@@ -159,7 +192,7 @@ class SecrecyChecker:
                     f"{member.name} gave its share of position {position} at step {message.step}",
                 )
 
-    def _layout(self, log, step):
+    def _layout(self, log: Log, step: int) -> Layout:
         known = next(at for at in range(step, -1, -1) if log.heads[at] in self._layouts)
         for at in range(known, step):
             layout = self._layouts[log.heads[at]]

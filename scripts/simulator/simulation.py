@@ -1,8 +1,9 @@
 """One simulated game: the faults run their course, all is healed, and the checkers speak."""
 
-import random
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
+from random import Random
 
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.liar import Liar
@@ -15,9 +16,12 @@ from scripts.simulator.checkers import (
     SendChecker,
     check_records,
 )
-from scripts.simulator.cluster import Cluster
+from scripts.simulator.cluster import Cluster, Observer
 from scripts.simulator.faults import (
     FAULTS,
+    Condition,
+    Fault,
+    Script,
     bad_network,
     crashes,
     flapping_links,
@@ -28,7 +32,7 @@ from scripts.simulator.liars import LIES
 from scripts.simulator.progress import still_owed
 from scripts.simulator.secrecy import SecrecyChecker
 from scripts.simulator.stand_in import stand_ins
-from scripts.simulator.violation import require
+from scripts.simulator.violation import Violation
 
 _STUCK = 60  # simulated seconds without a new step, once all is healed
 # The faults that go with a lie. They start no second withdrawal, so the lie is about the first.
@@ -41,10 +45,16 @@ _CHEATS_WITHOUT_CARDS = [
 
 
 class Simulation:
-    """`faults` replaces those that the seed would choose."""
+    """The game that a seed picks. `faults` replaces those that the seed would choose."""
 
-    def __init__(self, seed, real=False, faults=None, tracing=False):
-        rng = random.Random(f"faults {seed}")
+    def __init__(
+        self,
+        seed: int,
+        real: bool = False,
+        faults: Sequence[Fault] | None = None,
+        tracing: bool = False,
+    ) -> None:
+        rng = Random(f"faults {seed}")
         self.faults = faults or rng.choices(list(FAULTS), k=rng.randint(1, 4))
         if not faults and rng.random() < 0.15:
             self.faults = [
@@ -56,10 +66,10 @@ class Simulation:
         may_cheat = len(self.cluster.peers) > 1 and not faults and self.faults[0] not in LIES
         if may_cheat and rng.random() < (0.3 if real else 0.1):
             self._seat_a_liar(rng, list(CHEATS) if real else _CHEATS_WITHOUT_CARDS)
-        self._waiting = {}  # script: the condition that it waits for
+        self._waiting: dict[Script, Condition] = {}
         self._sleeping, self._over = 0, False
 
-    def run(self):
+    def run(self) -> set[str]:
         """Raises a Violation, or whatever a session raised. Returns what happened."""
         cluster = self.cluster
         history, cases = HistoryChecker(cluster), CaseRecorder(cluster)
@@ -68,18 +78,19 @@ class Simulation:
             cluster.heal()
             owed = self._recover()
         heads = history.conclude()
-        require(not owed, "progress", owed)
+        if owed:
+            raise Violation("progress", owed)
         check_records(cluster)
         cases.conclude(heads, history.changes)
         return cluster.happened
 
-    def _seat_a_liar(self, rng, names):
+    def _seat_a_liar(self, rng: Random, names: Sequence[str]) -> None:
         liar, name = rng.choice(self.cluster.peers), rng.choice(names)
         liar.make_session, liar.honest = partial(Liar, CHEATS[name]), False
         self.cluster.add_to_trace(f"{liar.name} will try {name}")
         self.cluster.record_case("a liar")
 
-    def _run_faults(self):
+    def _run_faults(self) -> None:
         cluster = self.cluster
         for fault in self.faults:
             self._resume(fault(cluster))
@@ -91,7 +102,7 @@ class Simulation:
                     del self._waiting[script]
                     self._resume(script)
 
-    def _see_if_faults_are_over(self):
+    def _see_if_faults_are_over(self) -> None:
         """The faults end when the game does, or when it has stalled and no script is asleep."""
         cluster = self.cluster
         stalled = cluster.now - cluster.moved_at > 2 * cluster.patience + 4
@@ -100,7 +111,7 @@ class Simulation:
         self._over = not self._sleeping and (spent or stalled or ended)
         cluster.after(0.5, self._see_if_faults_are_over)
 
-    def _resume(self, script, woken=False):
+    def _resume(self, script: Script, woken: bool = False) -> None:
         self._sleeping -= woken
         wait = next(script, None)
         if callable(wait):
@@ -109,7 +120,7 @@ class Simulation:
             self._sleeping += 1
             self.cluster.after(wait, self._resume, script, True)
 
-    def _recover(self):
+    def _recover(self) -> str | None:
         cluster = self.cluster
         while (owed := still_owed(cluster)) and cluster.now - cluster.moved_at < _STUCK:
             until = cluster.now + 0.25
@@ -119,19 +130,16 @@ class Simulation:
 
 
 @contextmanager
-def under_checkers(cluster, *observers):
+def under_checkers(cluster: Cluster, *observers: Observer) -> Iterator[None]:
     """Starts the peers under the checkers of those promises that hold whatever liars do."""
     secrecy = SecrecyChecker(cluster)
-    cluster.observers = [
-        it.observe
-        for it in (SendChecker(secrecy), BlameChecker(cluster), HeldBackChecker(), *observers)
-    ]
+    cluster.observers = [SendChecker(secrecy), BlameChecker(cluster), HeldBackChecker(), *observers]
     with secrecy.listening():
         for peer in cluster.peers:
             cluster.start(peer)
         yield
 
 
-def decks(real):
+def decks(real: bool) -> AbstractContextManager[None]:
     """The context in which simulations run."""
     return nullcontext() if real else stand_ins()

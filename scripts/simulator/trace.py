@@ -1,12 +1,16 @@
 """A simulation's trace, in words."""
 
+from collections.abc import Iterator
+
+from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Asked, Awaiting, Shuffling
 from p2pgolf.wire.bodies import Body, Play
 from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.frames import Ballot, Choice, GameFrame, Message, Note, Request, Stand
+from scripts.simulator.simulation import Simulation
 
 
-def lines(simulation, notes=False):
+def lines(simulation: Simulation, notes: bool = False) -> Iterator[str]:
     """Notes are most of the traffic, so they are left out unless asked for."""
     cluster, table = simulation.cluster, simulation.cluster.table
     yield (
@@ -20,7 +24,7 @@ def lines(simulation, notes=False):
             yield f"{now:8.3f}  {text} {'; '.join(words)}".rstrip()
 
 
-def _words(item, notes):
+def _words(item: bytes | Event, notes: bool) -> str:
     if not isinstance(item, bytes):
         return "" if isinstance(item, Asked | Awaiting | Shuffling) else repr(item)[:120]
     try:
@@ -29,7 +33,7 @@ def _words(item, notes):
         return "junk"
 
 
-def _frame(it, notes):
+def _frame(it: GameFrame, notes: bool) -> str:
     match it:
         case Message():
             return f"{it.peer}'s {_body(it.body)} for step {_place(it)}"
@@ -48,7 +52,7 @@ def _frame(it, notes):
     return type(it).__name__.lower()
 
 
-def _body(data):
+def _body(data: bytes) -> str:
     try:
         body = decode(data, Body)
     except Malformed:
@@ -56,5 +60,5 @@ def _body(data):
     return ", ".join(body.moves) if isinstance(body, Play) else type(body).__name__.lower()
 
 
-def _place(frame):
+def _place(frame: Message | Stand | Note) -> str:
     return f"{frame.step}/{frame.head.hex()[:4]}"

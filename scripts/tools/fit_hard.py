@@ -7,6 +7,7 @@ seeded: the same machine and compiler make the same file again.
 import ctypes
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -15,10 +16,13 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"  # threads would add in another order e
 
 import click
 import numpy as np
+from numpy.typing import NDArray
 
 from p2pgolf.bots.evaluation import FITTED_RULES
 from p2pgolf.bots.network import INPUTS, NARROW, ONE, WIDE
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS, TURN_LIMIT
+
+Array = NDArray[np.float32]
 
 SCRIPTS = Path(__file__).resolve().parents[1]
 WEIGHTS = SCRIPTS.parent / "p2pgolf" / "bots" / "hard.weights"
@@ -37,7 +41,10 @@ NOISE = 0.3  # points; moves this close to the best are tried too
 TRACE = 0.2  # the lambda of TD(lambda)
 
 
-def compile_practice(folder, options=("-O3", "-march=native", "-ffast-math", "-fopenmp-simd")):
+def compile_practice(
+    folder: str | Path,
+    options: Sequence[str] = ("-O3", "-march=native", "-ffast-math", "-fopenmp-simd"),
+) -> ctypes.CDLL:
     built, source = Path(folder) / "practice", SCRIPTS / "fit_hard.c"
     sizes = (f"-DINPUTS={INPUTS}", f"-DWIDE={WIDE}", f"-DNARROW={NARROW}", f"-DLUCKS={LUCKS}")
     subprocess.run(["cc", *options, *sizes, "-fPIC", "-c", source, "-o", f"{built}.o"], check=True)
@@ -49,7 +56,7 @@ def compile_practice(folder, options=("-O3", "-march=native", "-ffast-math", "-f
     return library
 
 
-def choose_table(rng):
+def choose_table(rng: Random) -> tuple[int, int, int, bool]:
     """Seats, house rules and learners, the last two as bits, and whether the others play as the
     arena's baseline does rather than as normal."""
     seats, rules = MIN_SEATS, 0
@@ -62,7 +69,7 @@ def choose_table(rng):
     return seats, rules, learners, seats == MIN_SEATS and rng.random() < 0.9
 
 
-def layers(flat):
+def layers(flat: Array) -> list[Array]:
     parts = np.split(flat, np.cumsum([np.prod(shape) for shape in SHAPES])[:-1])
     return [part.reshape(shape) for part, shape in zip(parts, SHAPES, strict=True)]
 
@@ -70,7 +77,7 @@ def layers(flat):
 class Learner:
     """The weights, as one flat array that the C code reads, and Adam's memory of them."""
 
-    def __init__(self, rng):
+    def __init__(self, rng: np.random.Generator) -> None:
         size = sum(np.prod(shape) for shape in SHAPES)
         self._mean, self._square = np.zeros((2, size), np.float32)
         spare = np.zeros(size + 16, np.float32)  # the C code is quicker on whole cache lines
@@ -79,7 +86,7 @@ class Learner:
         for matrix in self._layers[::2]:
             matrix[:] = rng.normal(0, 0.15, matrix.shape)
 
-    def step(self, examples, rate):
+    def step(self, examples: Array, rate: float) -> None:
         rows, luck, targets = examples[:, :INPUTS], examples[:, INPUTS:-1], examples[:, -1]
         first, first_bias, second, second_bias, last, last_bias, sway, sway_bias = self._layers
         wide = np.maximum(rows @ first + first_bias, 0)
@@ -101,7 +108,7 @@ class Learner:
         self.weights -= rate * (self._mean / (np.sqrt(self._square) + 1e-6) + 0.01 * self.weights)
 
 
-def fit(library, rounds):
+def fit(library: ctypes.CDLL, rounds: int) -> Array:
     rng, tables = np.random.default_rng(0), Random(0)
     learner = Learner(rng)
     room = TURNS_A_ROUND * ROUNDS_KEPT + MAX_SEATS * TURN_LIMIT
@@ -127,7 +134,7 @@ def fit(library, rounds):
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(1), default=ROUNDS, show_default=True)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=WEIGHTS)
-def main(rounds, out):
+def main(rounds: int, out: Path) -> None:
     with TemporaryDirectory() as folder:
         stored = np.rint(fit(compile_practice(folder), rounds) * ONE)
     if not np.abs(stored).max() < 1 << 15:

@@ -11,6 +11,10 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
+from pyte import Screen
+
+if sys.platform == "win32":
+    sys.exit("This needs Linux or macOS.")
 
 from scripts.tools.terminal import Terminal
 
@@ -21,7 +25,7 @@ FONT_SIZE, CELL, MARGIN = 25, (15, 29), 24
 DARK, LIGHT = ("#15181e", "#e2e4e8"), ("#ffffff", "#1b1b1b")
 
 
-def photograph(screen, theme=DARK):
+def photograph(screen: Screen, theme: tuple[str, str] = DARK) -> Image.Image:
     paper, ink = theme
     fonts = [ImageFont.truetype(f"DejaVuSansMono{bold}.ttf", FONT_SIZE) for bold in ("", "-Bold")]
     size = (screen.columns * CELL[0] + 2 * MARGIN, screen.lines * CELL[1] + 2 * MARGIN)
@@ -41,7 +45,7 @@ def photograph(screen, theme=DARK):
     return image
 
 
-def play_until_worth_seeing(table):
+def play_until_worth_seeing(table: Terminal) -> None:
     """Follows the hints into the third hole or later, and stops with a drawn card in hand."""
     while True:
         state = table.expect(r"\[Space\] next hole|\[1-6\]|\[t\] take|Game over")[0]
@@ -57,7 +61,7 @@ def play_until_worth_seeing(table):
         table.act(table.expect(r"Hint: ([a-z 0-9]+);")[1] + "\r")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", nargs="?", type=Path, default=ROOT / "docs" / "table.png")
     parser.add_argument("--light", action="store_true", help="as on a light terminal")

@@ -3,14 +3,23 @@
 What each vector expects comes from the live peers, never from reading the record back.
 """
 
+from collections.abc import Callable, Iterator
+from random import Random
+
 from p2pgolf.rules.events import Scored
 from p2pgolf.rules.house import Rule
-from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
+from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Started
-from p2pgolf.session.steps import MoveStep, RevealStep
+from p2pgolf.session.steps import AnyStep, MoveStep, RevealStep
+from p2pgolf.wire.codec import Frame
 from scripts.cheats.catalogue import CHEATS
+from scripts.cheats.liar import Liar
 from scripts.cheats.room import LiarRoom, record_holding
 from scripts.simulator.players import steady_player, steady_restocking_player
+
+# A vector's name, what it shows, the record, and what a checker must find in it.
+RecordVector = tuple[str, str, bytes, dict[str, object]]
 
 # Each cheat's class of failure, and what a checker needs in order to see it.
 FAILURES = {
@@ -44,11 +53,13 @@ FAILURES = {
 }
 
 
-def failing(status, failure, needs, step, seat=None):
+def failing(
+    status: str, failure: str, needs: str, step: int | None, seat: int | None = None
+) -> dict[str, object]:
     return {"status": status, "class": failure, "needs": needs, "step": step, "seat": seat}
 
 
-def cheats():
+def cheats() -> Iterator[RecordVector]:
     for name, (failure, needs) in FAILURES.items():
         cheat = CHEATS[name]
         room = LiarRoom(2, {1: cheat}, seed=name, bots=1)
@@ -57,12 +68,20 @@ def cheats():
             (said,) = room.play_out().events(0, Cheated)
             yield name, about, room[0].record(), failing("cheat", failure, needs, said.step, 2)
         else:
-            ((step, frame),) = room.run(lambda room=room: room[1].forged)[1].forged
+            step, frame = _first_forgery(room)
             record = record_holding(room[1].log, step, frame)
             yield name, about, record, failing("damaged", failure, needs, step)
 
 
-def sound_games():
+def _first_forgery(room: LiarRoom) -> tuple[int, Frame]:
+    liar = room[1]
+    assert isinstance(liar, Liar)
+    room.run(lambda: liar.forged)
+    (forgery,) = liar.forged
+    return forgery
+
+
+def sound_games() -> Iterator[RecordVector]:
     for game in (
         *(two_peers, three_peers_and_bots, restock, turn_limit, finish, all_house_rules),
         *(negative_pairs, resignation, host_dropped, last_seat_left, gone_at_reveal, unfinished),
@@ -71,7 +90,7 @@ def sound_games():
         peer = min(peer for peer, session in room.sessions.items() if not session.withdrawn)
         log, (started,) = room[peer].log, room.events(peer, Started)
         match, holes = log.game.match, room.events(peer, Scored)
-        expected = {
+        expected: dict[str, object] = {
             "status": "unfinished" if log.due else "complete",
             # The cards of a deck that is never revealed can be had from its shares alone.
             "needs": "group" if log.cuts and holes else "seeds",
@@ -84,41 +103,41 @@ def sound_games():
         }
         if not log.due:
             expected |= {"winners": match.winners, "digest": log.head.hex()}
-        yield game.__name__.replace("_", "-"), game.__doc__, room[peer].record(), expected
+        yield game.__name__.replace("_", "-"), game.__doc__ or "", room[peer].record(), expected
 
 
-def run_until(room, wanted):
+def run_until(room: LiarRoom, wanted: Callable[[AnyStep | None, View], object]) -> LiarRoom:
     """Stops with every peer at one step, so that what follows does not depend on timing."""
     return room.run(lambda: not room.queue and wanted(room[0].log.due, room[0].view(0)))
 
 
-def two_peers():
+def two_peers() -> LiarRoom:
     """Two peers play two holes."""
     return LiarRoom(2, holes=2).run()
 
 
-def three_peers_and_bots():
+def three_peers_and_bots() -> LiarRoom:
     """The host holds seats 0 to 2, so peers 1 and 2 have seats 3 and 4."""
     return LiarRoom(3, bots=2).run()
 
 
-def restock():
+def restock() -> LiarRoom:
     """Six seats draw through the stock."""
     return LiarRoom(2, bots=4, player=steady_restocking_player).run()
 
 
-def turn_limit():
+def turn_limit() -> LiarRoom:
     """One peer, so nobody owes a share at a draw. Neither seat goes out in 50 turns."""
 
-    def stubbornly(view, rng):
+    def never_out(view: View, rng: Random) -> Move:
         return (
-            steady_player(view, rng) if view.turn is None or view.turns[view.seat] < 2 else Take(1)
+            steady_player(view, rng) if view.turn is None or view.turns[view.turn] < 2 else Take(1)
         )
 
-    return LiarRoom(1, bots=1, player=stubbornly).run()
+    return LiarRoom(1, bots=1, player=never_out).run()
 
 
-def finish():
+def finish() -> LiarRoom:
     """Both peers ask to finish after the first of nine holes."""
     room = LiarRoom(2, holes=9)
     for peer in room.sessions:
@@ -126,32 +145,33 @@ def finish():
     return room.run()
 
 
-def all_house_rules():
+def all_house_rules() -> LiarRoom:
     """Every house rule at once, with six seats. One grid has four of a kind."""
     return LiarRoom(1, seed=0, bots=5, rules=list(Rule), player=_for_pairs).run()
 
 
-def negative_pairs():
+def negative_pairs() -> LiarRoom:
     """Jokers and keep-negative-pairs. One grid has a pair of twos."""
     rules = [Rule.JOKERS, Rule.KEEP_NEGATIVE_PAIRS]
     return LiarRoom(1, seed=3, bots=3, rules=rules, player=_for_pairs).run()
 
 
-def _for_pairs(view, rng):
+def _for_pairs(view: View, rng: Random) -> Move:
     """Collects the rank in slot 1 for ten turns. Then turns cards up, by discarding if it may."""
     if view.turn is None:
         return Flip((1, 4))
-    if view.turns[view.seat] >= 10:
+    if view.turns[view.turn] >= 10:
         last = view.legal[-1]
         return last if isinstance(last, Discard) and last.slot else steady_player(view, rng)
     ranks = [card and card.rank for card in view.grid]
     wanting = [slot for slot in (4, 2, 5) if ranks[slot - 1] != ranks[0]]
-    if wanting and (view.held or view.discard).rank == ranks[0]:
-        return (Place if view.holding else Take)(wanting[0])
+    offered = view.held or view.discard
+    if wanting and offered and offered.rank == ranks[0]:
+        return Place(wanting[0]) if view.holding else Take(wanting[0])
     return Discard() if view.holding else Draw()
 
 
-def resignation():
+def resignation() -> LiarRoom:
     """Seat 1 resigns with a drawn card in its hand. The other two reshuffle and play on."""
     room = run_until(LiarRoom(3), lambda due, view: view.holding and view.turn == 1)
     room.do(1, room[1].resign())
@@ -159,7 +179,7 @@ def resignation():
     return room.run()
 
 
-def host_dropped():
+def host_dropped() -> LiarRoom:
     """After a restock the host is dropped, and its bots with it. Both decks are made anew."""
     room = LiarRoom(3, bots=3, player=steady_restocking_player)
     run_until(room, lambda due, view: view.restocked and view.turn == 0 and not view.holding)
@@ -170,7 +190,7 @@ def host_dropped():
     return room.run()
 
 
-def last_seat_left():
+def last_seat_left() -> LiarRoom:
     """One of two resigns at its first turn, and the other wins at once."""
     room = run_until(LiarRoom(2), lambda due, view: isinstance(due, MoveStep) and view.turn == 1)
     room.do(1, room[1].resign())
@@ -178,13 +198,13 @@ def last_seat_left():
     return room.run()
 
 
-def gone_at_reveal():
+def gone_at_reveal() -> LiarRoom:
     """Seat 2 never reveals its seed and is dropped. The hole stays ended, and is scored."""
     room = LiarRoom(3)
-    answer = room[2].replica.local.answer
-    room[2].replica.local.answer = lambda step: (
-        None if isinstance(step, RevealStep) else answer(step)
-    )
+    local = room[2].replica.local
+    assert local
+    answer = local.answer
+    local.answer = lambda step: None if isinstance(step, RevealStep) else answer(step)  # type: ignore[method-assign]
     run_until(room, lambda due, view: isinstance(due, RevealStep))
     room.kill(2)
     room.wait(room.patience + 1)
@@ -193,7 +213,7 @@ def gone_at_reveal():
     return room.run()
 
 
-def unfinished():
+def unfinished() -> LiarRoom:
     """The record stops at the first turn of the second hole."""
     room = LiarRoom(1, bots=1, holes=3)
     return run_until(room, lambda due, view: view.hole == 2 and view.turn is not None)

@@ -1,23 +1,30 @@
 """The primitives as functions of plain JSON values, and the inputs that the vectors give them."""
 
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
 from p2pgolf.crypto import elgamal, group, hashing, seed, share_proof, shuffle_proof
-from p2pgolf.crypto.group import ORDER, SIZE, Forgery, G
+from p2pgolf.crypto.group import ORDER, SIZE, Forgery, G, Point
 from p2pgolf.crypto.keys import Identity, signed_by
 from p2pgolf.session.game import table_code
 from scripts.cheats.catalogue import ORDER_TWO
 
+Fields = dict[str, Any]
+Function = Callable[..., Fields]
+Case = tuple[Function, str, Fields, bool | None]
+
 unhex = bytes.fromhex
 
 
-def _scalars(numbers):
+def _scalars(numbers: Iterable[int]) -> list[str]:
     return [group.write_scalars(number).hex() for number in numbers]
 
 
-def _points(data):
+def _points(data: bytes) -> list[Point]:
     return [data[at : at + SIZE] for at in range(0, len(data), SIZE)]
 
 
-def _passes(check, *arguments):
+def _passes(check: Callable[..., None], *arguments: object) -> Fields:
     try:
         check(*arguments)
     except Forgery:
@@ -25,73 +32,69 @@ def _passes(check, *arguments):
     return {"valid": True}
 
 
-def hashes(label, parts):
-    parts = [unhex(part) if isinstance(part, str) else part for part in parts]
+def hashes(label: str, parts: Sequence[str | int]) -> Fields:
+    values = [unhex(part) if isinstance(part, str) else part for part in parts]
     return {
-        "pack": hashing.pack(label, *parts).hex(),
-        "digest": hashing.digest(label, *parts).hex(),
-        "stream": hashing.stream(48, label, *parts).hex(),
-        "scalars": _scalars(group.hash_to_scalars(2, label, *parts)),
+        "pack": hashing.pack(label, *values).hex(),
+        "digest": hashing.digest(label, *values).hex(),
+        "stream": hashing.stream(48, label, *values).hex(),
+        "scalars": _scalars(group.hash_to_scalars(2, label, *values)),
     }
 
 
-def point(encoding):
+def point(encoding: str) -> Fields:
     return {"valid": group.is_point(unhex(encoding))}
 
 
-def generators(size):
+def generators(size: int) -> Fields:
     h, h_list = shuffle_proof.generators(size)
     return {"points": [it.hex() for it in (h, *h_list)]}
 
 
-def card_points(size):
+def card_points(size: int) -> Fields:
     return {"points": [elgamal.card_point(index).hex() for index in range(size)]}
 
 
-def from_seed(game, deck, peer, value, size):
-    value = unhex(value)
+def from_seed(game: str, deck: int, peer: int, value: str, size: int) -> Fields:
+    own_seed = unhex(value)
     return {
-        "commitment": seed.commitment(unhex(game), deck, peer, value).hex(),
-        "key_share": _scalars([seed.key_share(value)])[0],
-        "key": group.times(seed.key_share(value), G).hex(),
-        "permutation": seed.permutation(value, size),
-        "first_masks": _scalars(seed.masks(value, size)[:2]),
+        "commitment": seed.commitment(unhex(game), deck, peer, own_seed).hex(),
+        "key_share": _scalars([seed.key_share(own_seed)])[0],
+        "key": group.times(seed.key_share(own_seed), G).hex(),
+        "permutation": seed.permutation(own_seed, size),
+        "first_masks": _scalars(seed.masks(own_seed, size)[:2]),
     }
 
 
-def dealt_order(seeds, size):
+def dealt_order(seeds: Sequence[str], size: int) -> Fields:
     return {"order": list(seed.dealt_order(map(unhex, seeds), size))}
 
 
-def code(game, nonces):
+def code(game: str, nonces: Sequence[str]) -> Fields:
     return {"code": table_code(unhex(game), map(unhex, nonces))}
 
 
-def signature(key, data, value):
+def signature(key: str, data: str, value: str) -> Fields:
     return {"valid": signed_by(unhex(key), unhex(value), unhex(data))}
 
 
-def shares(context, key, bases, proof):
-    bases = _points(unhex(bases))
-    return _passes(share_proof.check, unhex(context), unhex(key), bases, unhex(proof))
+def shares(context: str, key: str, bases: str, proof: str) -> Fields:
+    points = _points(unhex(bases))
+    return _passes(share_proof.check, unhex(context), unhex(key), points, unhex(proof))
 
 
-def shuffle(context, key, before, after, proof):
+def shuffle(context: str, key: str, before: str, after: str, proof: str) -> Fields:
     decks = (elgamal.read_cards(unhex(it), len(it) // (4 * SIZE)) for it in (before, after))
     statement = shuffle_proof.Statement(unhex(context), unhex(key), *decks)
     return _passes(shuffle_proof.check, statement, unhex(proof))
 
 
-FUNCTIONS = {
-    function.__name__: function
-    for function in (
-        *(hashes, point, generators, card_points, from_seed),
-        *(dealt_order, code, signature, shares, shuffle),
-    )
-}
+_FUNCTIONS: list[Function] = [hashes, point, generators, card_points, from_seed]
+_FUNCTIONS += [dealt_order, code, signature, shares, shuffle]
+FUNCTIONS = {function.__name__: function for function in _FUNCTIONS}
 
 
-def plus_order(data):
+def plus_order(data: bytes) -> bytes:
     """The same last scalar, out of range."""
     return data[:-SIZE] + (int.from_bytes(data[-SIZE:], "little") + ORDER).to_bytes(SIZE, "little")
 
@@ -102,7 +105,7 @@ _GAME, _SECRET, *_SEEDS = (bytes([byte]) * 32 for byte in range(1, 6))
 _CONTEXT = hashing.pack("context", _GAME, 1, bytes(32), 0)
 
 
-def cases():
+def cases() -> Iterator[Case]:
     """Each is a function, what the case is about, and its inputs; and `valid`, if it is a check."""
     for about, parts in [
         ("no parts", []),
@@ -132,13 +135,13 @@ def cases():
     yield from _shuffle_proofs()
 
 
-def _variants(function, sound, changes):
+def _variants(function: Function, sound: Fields, changes: Mapping[str, Fields]) -> Iterator[Case]:
     yield function, "sound", sound, True
     for about, change in changes.items():
         yield function, about, sound | change, False
 
 
-def _signatures():
+def _signatures() -> Iterator[Case]:
     signer = Identity(_SECRET)
     value = signer.sign(b"golf")
     anything = G + group.write_scalars(1)  # holds for any data under the identity
@@ -150,7 +153,7 @@ def _signatures():
     return _variants(signature, {"key": signer.key, "data": b"golf", "value": value}, changes)
 
 
-def _share_proofs():
+def _share_proofs() -> Iterator[Case]:
     x = seed.key_share(_SEEDS[0])
     key, bases = group.times(x, G), [group.times(mask, G) for mask in seed.masks(_SEEDS[1], 2)]
     proof = share_proof.prove(_CONTEXT, _SECRET, x, key, bases)
@@ -168,11 +171,11 @@ def _share_proofs():
     yield from _variants(shares, sound, changes)
 
 
-def _shuffle_proofs():
+def _shuffle_proofs() -> Iterator[Case]:
     key = group.times(seed.key_share(_SEEDS[0]), G)
     before, masks = elgamal.unshuffled(3, key), seed.masks(_SEEDS[0], 3)
 
-    def proved(order):
+    def proved(order: Sequence[int]) -> Fields:
         after = elgamal.shuffle(before, key, order, masks)
         statement = shuffle_proof.Statement(_CONTEXT, key, before, after)
         proof = shuffle_proof.prove(statement, _SECRET, [2, 0, 1], masks)

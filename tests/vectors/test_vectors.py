@@ -8,7 +8,7 @@ import pytest
 from p2pgolf.audit.verdict import check
 from p2pgolf.cli.app import run
 from p2pgolf.rules.events import Scored
-from scripts.vectors.make import FOLDER, files
+from scripts.vectors.make import FOLDER, Vectors
 from scripts.vectors.primitives import FUNCTIONS
 
 PRIMITIVES = json.loads((FOLDER / "primitives.json").read_bytes())
@@ -77,14 +77,9 @@ def _agree(said, vector, *keys):
 
 
 def test_the_files_are_what_the_script_makes():
-    kept = {
-        path.relative_to(FOLDER).as_posix(): path.read_bytes()
-        for pattern in ("*.json", "records/*")
-        for path in FOLDER.glob(pattern)
-    }
-    made = files()
-    drifted = sorted(path for path in {*kept, *made} if kept.get(path) != made.get(path))
-    assert not drifted, "if the protocol was meant to change, run scripts/make_vectors"
+    kept, made = Vectors.read(FOLDER), Vectors.make()
+    assert not kept.not_in(made), "a released vector must never change"
+    assert not made.not_in(kept), "scripts/make_vectors adds the new ones"
 
 
 def test_the_readme_explains_every_class_need_and_function():
