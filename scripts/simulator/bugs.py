@@ -35,7 +35,7 @@ class Bug(NamedTuple):
     patches: Patches
     checker: str
     faults: list[Fault]
-    seed: int  # The first at which it was seen to be found.
+    seed: int  # Where the search begins. Move it on when a change makes the search long.
 
     @contextmanager
     def planted(self) -> Iterator[None]:
@@ -62,7 +62,7 @@ def _around(owner: type, name: str, wrapper: Callable[..., object]) -> Patch:
     return patch.object(owner, name, lambda *args: wrapper(real, *args))
 
 
-@bug("history", faults.resignation_on_a_bad_network, seed=6)
+@bug("history", faults.resignation_on_a_bad_network, seed=9)
 def no_freeze() -> Iterator[Patch]:
     def cut_at_once(self: Withdrawal) -> Change | None:
         ready = self.frozen and not self.stands.missing and not self._log.game.match.over
@@ -82,14 +82,14 @@ def cut_at_the_nearest_stand() -> Iterator[Patch]:
     yield patch.object(Stands, "passed", False)
 
 
-@bug("history", faults.second_death, faults.resignation_on_a_bad_network, seed=71)
+@bug("history", faults.second_death, faults.resignation_on_a_bad_network, seed=106)
 def not_waiting_for_every_stand() -> Iterator[Patch]:
-    def hasty(real: Callable[..., Change | None], self: Withdrawal) -> Change | None:
+    def with_a_majority(real: Callable[..., Change | None], self: Withdrawal) -> Change | None:
         enough = len(self.stands.by_peer) >= majority(self.roster) and not self.may_complete_step
         enough &= self._me not in self.stands.missing
         return self.choices[len(self._log.cuts)].change if enough else real(self)
 
-    yield _around(Withdrawal, "change_to_log", hasty)
+    yield _around(Withdrawal, "change_to_log", with_a_majority)
 
 
 @bug("history", faults.hidden_choice, seed=3)
@@ -180,7 +180,7 @@ def playing_on_after_an_accept() -> Iterator[Patch]:
     yield patch.object(Paxos, "backing", prepared)
 
 
-@bug("progress", liars.parting_ballot, seed=0)
+@bug("progress", liars.parting_ballot, seed=13)
 def any_ballot_number_is_promised() -> Iterator[Patch]:
     yield patch.object(Paxos, "admits", lambda *_: True)
 
@@ -197,6 +197,6 @@ def a_false_stand_names_nobody() -> Iterator[Patch]:
     yield _around(Patience, "_awaited", furthest_only)
 
 
-@bug("signed once", faults.copied_home, seed=0)
+@bug("signed once", faults.copied_home, seed=2)
 def signing_after_a_sleep() -> Iterator[Patch]:
     yield patch.object(CatchUp, "restart", lambda self: None)

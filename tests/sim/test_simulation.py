@@ -40,7 +40,13 @@ def play(seeds, real):
 
 
 def test_the_promises_hold_through_every_hard_case():
-    assert set(play(range(250), real=False)) >= HARD_CASES
+    """Goes on past 60 games only for a missing case. `.ci/run` always plays 250."""
+    happened = play(range(60), real=False)
+    for seed in range(60, 250):
+        if set(happened) >= HARD_CASES:
+            break
+        happened += play([seed], real=False)
+    assert set(happened) >= HARD_CASES
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,0 +1,1 @@
+from tests.cached_arithmetic import cached_arithmetic  # noqa: F401
