@@ -5,6 +5,8 @@ from difflib import get_close_matches
 from enum import Enum
 from typing import NamedTuple
 
+from p2pgolf.rules.house import PRINTED, Rules, parse_typed_rules
+from p2pgolf.rules.limits import MAX_HOLES
 from p2pgolf.rules.moves import MalformedMove, Move, parse_move
 from p2pgolf.text import harmless
 
@@ -29,6 +31,9 @@ class Word(Enum):
     AGAIN = "again"
     QUIT = "quit"
     ABANDON = "abandon"
+    CONTINUE = "continue"
+    LEAVE = "leave"
+    LEAVE_NOW = "leave now"
 
 
 @dataclass(frozen=True)
@@ -60,11 +65,40 @@ class Drop:
 
 
 @dataclass(frozen=True)
+class Admit:
+    """Votes to let in the person with this name; with none, the only one who is knocking."""
+
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Away:
+    """Has a bot play for the person with this name; with none, for everyone at this keyboard."""
+
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Back:
+    """Takes back what `Away` handed over. Someone with no seat asks for one."""
+
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Rematch:
+    """`again`, with other terms. None keeps the last game's."""
+
+    holes: int | None = None
+    rules: Rules | None = None
+
+
+@dataclass(frozen=True)
 class EndOfInput:
     """Nothing more will be typed, so leave as soon as the table needs something from us."""
 
 
-Command = Move | Word | Look | Say | Kick | Drop | EndOfInput
+Command = Move | Word | Look | Say | Kick | Drop | EndOfInput | Admit | Away | Back | Rematch
 
 
 class Usage(NamedTuple):
@@ -92,9 +126,14 @@ COMMANDS = (
     Usage("kick", "NAME", "free a seat before the game (host only)"),
     Usage("finish", "", "ask to end the game after this hole"),
     Usage("drop", "NAME", "vote to play on without a seat that keeps everyone waiting"),
+    Usage("admit", "[NAME]", "vote to let someone who knocks sit down at the next hole"),
+    Usage("away", "[NAME]", "have a bot play your seat for a while"),
+    Usage("back", "[NAME]", "take your seat back from the bot, or ask for one"),
+    Usage("leave", "[now]", "go after this hole, or now; a bot keeps your seat"),
+    Usage("continue", "", "play on without whoever cheated or has the table stuck"),
     Usage("resign", "", "give up, and let the others play on"),
     Usage("abandon", "", "give up a paused game for good, keeping its scored holes"),
-    Usage("again", "", "play another game with those who stay"),
+    Usage("again", "[TERMS]", "play another game; the host can change it, like again 3 jokers"),
     Usage("quit", "", "leave, keeping your seat for p2pgolf resume"),
 )
 _WORDS = {word.value: word for word in Word} | {"?": Word.HELP, "exit": Word.QUIT}
@@ -122,6 +161,16 @@ def parse_command(line: str) -> Command | None:
             return Drop(name)
         case "look":
             return Look(name)
+        case "admit":
+            return Admit(name)
+        case "away":
+            return Away(name)
+        case "back":
+            return Back(name)
+        case "leave" if name.lower() == "now":
+            return Word.LEAVE_NOW
+        case "again" if name:
+            return _rematch(words[1:])
         case verb if verb in _WORDS:
             if name:
                 raise BadCommand(f"{verb} takes nothing after it")
@@ -133,6 +182,27 @@ def parse_command(line: str) -> Command | None:
     if move is None:
         raise BadCommand(_unknown(words[0][:24]))
     return move
+
+
+def _rematch(words: list[str]) -> Rematch:
+    """Reads holes and house rules, as in "3 holes jokers" or "--holes 3 --rule none"."""
+    fillers = ("hole", "holes", "rule", "rules", "with", "and")
+    words = [word for word in words if word.lower().lstrip("-") not in fillers]
+    holes = None
+    # The number in "2 decks" or "4 of a kind" is part of a rule's name.
+    for at, word in enumerate(words):
+        follows = "".join(words[at + 1 : at + 2]).lower()
+        if word.isascii() and word.isdecimal() and follows not in ("deck", "decks", "of"):
+            holes = int(words.pop(at)[:3])
+            break
+    if holes is not None and not 1 <= holes <= MAX_HOLES:
+        raise BadCommand(f"a game has 1 to {MAX_HOLES} holes")
+    if [word.lower() for word in words] in (["none"], ["no"]):
+        return Rematch(holes, PRINTED)
+    try:
+        return Rematch(holes, parse_typed_rules(" ".join(words)) if words else None)
+    except ValueError as error:
+        raise BadCommand(str(error)) from None
 
 
 def _unknown(word: str) -> str:

@@ -30,6 +30,7 @@ class Seated(Event):
     players: tuple[str, ...]
     bots: tuple[int, ...]
     seat: int | None  # ours; 0 for the host, None for a watcher
+    seats: tuple[int, ...] = ()  # of everyone at this keyboard; `seat` is the first
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,19 @@ class Abandoned(Event):
     """Our player has given the game up, and it is in the history with its scored holes."""
 
     record: str  # empty if the game never started, and so has none
+
+
+@dataclass(frozen=True)
+class AwayChanged(Event):
+    """Which of our people's seats a bot now plays from this computer."""
+
+    seats: tuple[int, ...]  # empty once all are back
+    leaving: bool = False  # we go when this hole is over, and the computer must stay on until then
+
+
+@dataclass(frozen=True)
+class LeftTable(Event):
+    """Our `leave` is complete: the computer may be shut, and `resume` asks for the seat back."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,10 @@ from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 if TYPE_CHECKING:
     from p2pgolf.node.events import TableInfo
 
+NEWEST_PROTOCOL = 2
+# How long bots and cards pause at each pace, as a multiple of the normal time.
+PACES = {"slow": 2.0, "normal": 1.0, "fast": 0.35}
+
 
 @dataclass(frozen=True)
 class Options:
@@ -28,6 +32,9 @@ class Options:
     record: Path | None = None
     paced: bool = False  # for a person: bots pause, scorecards wait for `next`, `again` is offered
     piped: bool = False  # a command waits until it is due, and those after it wait behind it
+    protocol: int = 1  # the highest table version to sit down to; 2 lets people come and go
+    companions: tuple[str, ...] = ()  # the other people at this keyboard; it needs protocol 2
+    pace: str = "normal"  # one of PACES
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,7 @@ class Join:
     """The plan of sitting down at someone's table."""
 
     table: "TableInfo | str | None" = None  # a name, ADDRESS[:PORT], or None for the one nearby
+    take: str | None = None  # at a started table, the bot whose seat to ask for
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from typing import Literal
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.scoring import Breakdown
 
-Leaving = Literal["resigned", "no answer"]
+# A seat that has "left" misses the hole, and a bot then keeps it for its player.
+Leaving = Literal["resigned", "no answer", "left"]
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ class View:
     maybe_face_down: tuple[Card, ...] = ()
     maybe_in_stock: tuple[Card, ...] = ()
     restocked: bool = False
+    # Each hole and seat whose entry on the scorecard was given for a missed hole, not played.
+    given: frozenset[tuple[int, int]] = frozenset()
 
     @property
     def discard(self) -> Card | None:

@@ -7,6 +7,8 @@ from p2pgolf.rules.events import Event
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.view import View
 
+HolderKind = Literal["person", "bot"]
+
 
 class Update(NamedTuple):
     """One item of the stream that every view draws on. All text in it is harmless."""
@@ -26,6 +28,8 @@ class Started(Event):
     holes: int
     rules: Rules
     bots: tuple[int, ...]  # the seats that the host's bots hold
+    protocol: int = 1  # the table's version
+    seats: tuple[int, ...] = ()  # of everyone at this keyboard; `seat` is the first
 
 
 @dataclass(frozen=True)
@@ -119,19 +123,21 @@ class Voted(Event):
 
 @dataclass(frozen=True)
 class Paused(Event):
-    """Too few peers can be reached to play on, or to drop the others."""
+    """The game cannot go on as it is. If we `can_continue`, the reason says without whom."""
 
     reason: str
+    can_continue: bool = False
 
 
 @dataclass(frozen=True)
 class Cheated(Event):
-    """A seat's own signed messages break the rules, which ends the game with no winner."""
+    """A seat's own signed messages break the rules, which stops the game with no winner."""
 
     seat: int
     reason: str  # follows the name: "sent a shuffle proof that fails"
     step: int
     record: str = ""  # the file that holds the game's record; empty where none was written
+    can_continue: bool = False  # whether we may play on without the cheat
 
 
 @dataclass(frozen=True)
@@ -142,3 +148,62 @@ class Ended(Event):
     winners: tuple[int, ...]
     digest: str
     record: str = ""  # the file that holds the game's record; empty where none was written
+
+
+@dataclass(frozen=True)
+class SeatsChanged(Event):
+    """A new leg begins, with these holders from `hole` on. It also ends any pause or cheat.
+
+    A hole that was dealt but not scored is dealt again. The view's scorecard has an entry for
+    each of these `players`, with what they are given for holes that they missed.
+    """
+
+    hole: int
+    players: tuple[str, ...]
+    holders: tuple[HolderKind | None, ...]  # None for an empty seat
+    seats: tuple[int, ...]  # of everyone at this keyboard; empty if we only watch
+    totals: tuple[int | None, ...]
+
+
+@dataclass(frozen=True)
+class Knocked(Event):
+    """Someone asks for a seat from the next hole. `names` is everyone at their keyboard."""
+
+    names: tuple[str, ...]
+    take: int | None  # the bot's seat that they ask for
+    needs_vote: bool  # False for a player who left, and is coming back to their own seat
+    ours: bool = False  # it is we who ask
+
+
+@dataclass(frozen=True)
+class KnockEnded(Event):
+    """Those who knocked have sat down, or gone away."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class AdmitVoted(Event):
+    """A player has voted to let in those who knocked."""
+
+    by: int
+    names: tuple[str, ...]
+    votes: int
+    needed: int
+
+
+@dataclass(frozen=True)
+class ContinueAsked(Event):
+    """A player has agreed to play on without these seats. `missing` have yet to agree."""
+
+    by: int
+    without: tuple[int, ...]
+    missing: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Remarked(Event):
+    """A line of chat from someone with no seat: a watcher, or anyone in the waiting room."""
+
+    name: str
+    text: str

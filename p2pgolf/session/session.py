@@ -257,7 +257,7 @@ class Session:
     def _sign_next(self) -> bool:
         replica, in_touch = self.replica, self._gossip.catch_up.review(self._now)
         if replica.local and replica.local.at_scorecard and self._gossip.all_finishing:
-            replica.local.leave_scorecard()  # Nobody need be asked to go on to no hole.
+            replica.local.leave_scorecard()  # The game will end here, so nobody need type `next`.
         return replica.advance_withdrawal(self._now, in_touch) or (
             in_touch and replica.send_owed_message()
         )

@@ -8,11 +8,13 @@ from p2pgolf.node.commands import (
     Drop,
     Kick,
     Look,
+    Rematch,
     Say,
     Word,
     parse_command,
     seat_named,
 )
+from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Discard, Draw, Flip, Take
 
 
@@ -31,6 +33,13 @@ from p2pgolf.rules.moves import Discard, Draw, Flip, Take
         ("LOOK  Ann   Lee", Look("Ann Lee")),
         ("kick Bo 2", Kick("Bo 2")),
         ("drop, Bo", Drop("Bo")),
+        ("Leave NOW", Word.LEAVE_NOW),
+        (
+            "again 3 holes with jokers, 2 decks",
+            Rematch(3, frozenset({Rule.JOKERS, Rule.TWO_DECKS})),
+        ),
+        ("again --holes 18 --rule none", Rematch(18, frozenset())),
+        ("again 4 of a kind", Rematch(None, frozenset({Rule.FOUR_OF_A_KIND}))),
         ("Say  Well, well:  say \x1b[2J\r\n", Say("Well, well:  say ?[2J")),
     ],
 )
@@ -57,6 +66,7 @@ def test_a_mistake_says_what_is_wrong(line, reason):
 def test_every_listed_command_parses():
     for usage in COMMANDS:
         arguments = usage.arguments.replace("SLOT", "1", 1).replace("SLOT", "2")
+        arguments = arguments.replace("[TERMS]", "3").replace("[now]", "now")
         assert parse_command(f"{usage.word} {arguments}") is not None
 
 

@@ -83,7 +83,7 @@ class CommandHandler:
     # When a command is due.
 
     def _due_command(self) -> Input | None:
-        return self._queue.peek(self._waits, self._passes)
+        return self._queue.peek(self._waits, self._overtakes)
 
     def _bot_is_moving(self) -> bool:
         return any(controller.about_to_move for controller in self._controllers.values())
@@ -124,8 +124,8 @@ class CommandHandler:
                 return not (self._asked or self._session.stalled)
         return False
 
-    def _passes(self, command: Input) -> bool:
-        """A move that waits for a lost seat would wait for ever, with the remedy behind it."""
+    def _overtakes(self, command: Input) -> bool:
+        """Whether a command may overtake a move that would wait for a lost seat for ever."""
         if command is Word.ABANDON:
             return self._session.stalled and not self._done
         if isinstance(command, Drop) and not self._done:

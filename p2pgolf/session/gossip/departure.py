@@ -18,7 +18,7 @@ def others_know(replica: Replica, presence: Presence, now: float) -> bool:
     resigned = {change.drop for change in changes if change.resigned}
     if me in log.game.roster:
         if log.due is None:
-            # One who was dropped too late to be logged is still due the last messages.
+            # A peer whose drop was chosen after the last step still needs the last messages.
             owed = set(log.game.roster) - resigned - {me}
             return all(presence.final_heads.get(peer) == log.head for peer in owed)
         if me in resigned and present == others and withdrawal.state is not State.STRAYED:

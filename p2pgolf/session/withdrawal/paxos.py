@@ -112,7 +112,8 @@ class Paxos:
         if ours > self._latest(Phase.PROPOSE, me) and len(promises) >= majority(self.roster):
             return ballot(Phase.PROPOSE, ours, max(promises, key=lambda it: it.accepted).change)
 
-        # A change that has once been put is seen through, lest it surface much later.
+        # Once any peer has proposed a change, we begin rounds until one is chosen. Otherwise
+        # a half-finished round could be completed much later.
         last = max(self._current(), key=lambda it: it.number, default=None)
         change = last.change if last else wanted
         highest = max((it.number for it in self.ballots.values()), default=0)
