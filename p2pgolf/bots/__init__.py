@@ -3,6 +3,7 @@
 from random import Random
 
 from p2pgolf.bots import easy, hard, normal
+from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.reasons import reason
 from p2pgolf.levels import EASY, HARD, LEVELS, NORMAL
 from p2pgolf.rules.moves import IllegalMove, Move
@@ -24,10 +25,19 @@ def choose(view: View, level: str, rng: Random) -> Move:
 
 
 def hint(view: View) -> tuple[Move, str]:
-    """The move that `hard` would make, and a reason to follow it after a colon."""
+    """The move that is best for the hole's margin, and a reason to follow it after a colon."""
     _check_due(view)
-    move = hard.choose(view)
-    return move, reason(view, move)
+    judge = Judge(view)
+    return judge.best, reason(view, judge.best) + _comparison(judge, normal.choose(view))
+
+
+def _comparison(judge: Judge, obvious: Move) -> str:
+    """What the best move gains over the one that saves most points at once, if they differ."""
+    if obvious == judge.best:
+        return ""
+    if gain := round(judge.cost(obvious), 1):
+        return f"; by the end of the hole it gains about {gain:.1f} over {obvious}"
+    return f"; {obvious} is about as good"
 
 
 def _check_due(view: View) -> None:

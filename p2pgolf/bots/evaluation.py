@@ -5,11 +5,11 @@ add to it, which the network judges from the inputs made here. `scripts/fit_hard
 same inputs, and those of `reply`: change both, and fit again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, repeat
 from statistics import fmean
 
-from p2pgolf.bots.network import Inputs, fitted
+from p2pgolf.bots.network import Inputs, NeuralNetwork, fitted
 from p2pgolf.bots.odds import (
     DOWN,
     PLACES,
@@ -24,7 +24,7 @@ from p2pgolf.bots.odds import (
     with_rank,
 )
 from p2pgolf.bots.reply import Reply
-from p2pgolf.rules.hole import gives_last_turns
+from p2pgolf.rules.hole import gives_last_turns, left_of
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.scoring import out_penalty
 from p2pgolf.rules.view import View
@@ -49,6 +49,13 @@ def rivals_of(view: View) -> list[int]:
     """The other seats, in the order that they play after ours."""
     at = view.playing.index(view.seat)
     return [*view.playing[at + 1 :], *view.playing[:at]]
+
+
+def is_last_turn(view: View) -> bool:
+    """Whether the hole ends after our turn, because all the others have had their last."""
+    assert view.seat is not None
+    # The seat that went out may have withdrawn since, and still marks the end of the round.
+    return view.out is not None and left_of(view.seat, [*view.playing, view.out]) == view.out
 
 
 class GridForecast:
@@ -96,16 +103,17 @@ class GridForecast:
 class Evaluator:
     """Gives a value to each way in which the seat on turn could end its turn."""
 
-    def __init__(self, view: View, odds: Odds) -> None:
+    def __init__(self, view: View, odds: Odds, network: NeuralNetwork | None = None) -> None:
+        self._network = network or fitted()
         self._odds, self._rules, self._grid = odds, view.rules, ranks_of(view.grid)
         seats = rivals_of(view)
         self._rivals = [GridForecast(ranks_of(view.grids[seat] or ()), odds) for seat in seats]
         self._next = self._rivals[0]
         self._reply = Reply(self._next.grid, odds)
-        self._next_is_out = view.out == seats[0]
+        self._last_turn, self._next_is_out = is_last_turn(view), view.out == seats[0]
         self._rivals_mean = fmean([rival.expected for rival in self._rivals])
         self._rivals_lowest = min(rival.expected for rival in self._rivals)
-        self._sums = fitted().sums(self._table_inputs(view))
+        self._sums = self._network.sums(self._table_inputs(view))
 
     def placing(self, rank: int, place: int) -> float:
         own = GridForecast(with_rank(self._grid, place, rank), self._odds)
@@ -119,10 +127,17 @@ class Evaluator:
         beside = _class_of(partner(self._grid, turned), self._odds)
         return self._value(own, top=rank, more=[(TURNED + beside, 1)])
 
+    def leaving(self, grid: Ranks, tops: Iterable[int]) -> list[float]:
+        """The value of ending the turn with this grid, and each of these ranks on the pile."""
+        own = GridForecast(grid, self._odds)
+        return [self._value(own, top) for top in tops]
+
+    def _ends_hole(self, own: GridForecast) -> bool:
+        return self._last_turn if gives_last_turns(self._rules) else not own.down
+
     def _value(self, own: GridForecast, top: int, more: Inputs = ()) -> float:
         lead = self._rivals_mean - own.expected
-        ends = self._next_is_out if gives_last_turns(self._rules) else not own.down
-        if ends:
+        if self._ends_hole(own):
             return lead - self._penalty(own.grid)
         clear = self._rivals_lowest - own.expected
         figures = (
@@ -137,12 +152,12 @@ class Evaluator:
         pile = (TOP + _class_of(top, self._odds), 1)
         reply = enumerate(self._reply_figures(own, top, lead), REPLY)
         inputs = (*own.inputs(OWN), pile, *enumerate(figures, MOVE), *reply, *more)
-        return lead + fitted().value(self._sums + fitted().sums(inputs))
+        return lead + self._network.value(self._sums + self._network.sums(inputs))
 
     def _penalty(self, own: Ranks) -> float:
         """What the penalty for going out is expected to cost our margin, as the hole ends."""
         penalty = out_penalty(self._rules)
-        if not penalty:
+        if not penalty or (self._last_turn and not self._next_is_out):
             return 0
         rivals = [rival.grid for rival in self._rivals]
         if self._next_is_out:
@@ -168,7 +183,7 @@ class Evaluator:
         yield from ((RULES + bit, 1) for bit, rule in enumerate(FITTED_RULES) if rule in view.rules)
         yield RIVALS + len(rivals) - 1, 1
         if view.out is not None:
-            yield OUT + self._next_is_out, 1
+            yield OUT + self._last_turn, 1
         yield from ((OTHERS_DOWN + min(rival.down, MOST_DOWN), 1) for rival in rivals[1:])
         threat = min(rivals, key=lambda rival: (rival.down, rival.expected))
         figures = (

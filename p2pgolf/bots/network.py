@@ -18,14 +18,16 @@ Inputs = Iterable[tuple[int, float]]  # index and value; those left out are 0
 
 
 class _Layer:
-    def __init__(self, weights: Iterator[int], inputs: int, units: int) -> None:
-        *self.rows, self.bias = (_pack(islice(weights, units)) for _ in range(inputs + 1))
+    def __init__(self, weights: Iterator[int], inputs: int, units: int, scale: int) -> None:
+        """The layer's inputs are multiples of 1 / `scale`."""
+        *self.rows, bias = (_pack(islice(weights, units)) for _ in range(inputs + 1))
         self._signs = _pack([1 << 63] * units)
+        # A negative lane borrows from the next one. Adding 2**63 to each undoes that.
+        self._offsets = bias * scale + self._signs
         self._lanes = Struct(f"<{units}q")
 
     def activate(self, sums: int) -> list[int]:
-        # A negative lane borrows from the next one. Adding 2**63 to each undoes that.
-        lanes = ((sums + self._signs) ^ self._signs).to_bytes(self._lanes.size, "little")
+        lanes = ((sums + self._offsets) ^ self._signs).to_bytes(self._lanes.size, "little")
         return [total if total > 0 else 0 for total in self._lanes.unpack(lanes)]
 
 
@@ -34,18 +36,23 @@ class NeuralNetwork:
 
     def __init__(self, stored: bytes) -> None:
         weights: Iterator[int] = (weight for (weight,) in iter_unpack("<h", stored))
-        self._first = _Layer(weights, INPUTS, WIDE)
-        self._second = _Layer(weights, WIDE, NARROW)
+        self._first = _Layer(weights, INPUTS, WIDE, ONE)
+        self._second = _Layer(weights, WIDE, NARROW, ONE**2)
         *self._last, self._last_bias = weights
 
     def sums(self, inputs: Inputs) -> int:
         """What these inputs give the first layer. The sums of several lists may be added."""
-        rows = self._first.rows
-        return sum(rows[index] * round(value * ONE) for index, value in inputs)
+        rows, ones, total = self._first.rows, 0, 0
+        for index, value in inputs:
+            if value == 1:  # These are added first, so that they share one multiplication.
+                ones += rows[index]
+            elif value:
+                total += rows[index] * round(value * ONE)
+        return total + ones * ONE
 
     def value(self, sums: int) -> float:
-        wide = self._first.activate(sums + self._first.bias * ONE)
-        narrow = self._second.activate(_dot(wide, self._second.rows) + self._second.bias * ONE**2)
+        wide = self._first.activate(sums)
+        narrow = self._second.activate(_dot(wide, self._second.rows))
         return _dot(narrow, self._last) / ONE**4 + self._last_bias / ONE
 
 

@@ -70,19 +70,28 @@ class Odds:
         self.column: list[list[float]] = [[*face_up[rank], half_up[rank]] for rank in RANKS]
         self.column.append([*half_up, 2 * self.mean + average(self.hidden, hidden_pairs)])
         self._savings: dict[tuple[int, int], list[float]] = {}
+        self._distributions: dict[Ranks, dict[float, float]] = {}
 
     @staticmethod
     def seen_from(view: View) -> "Odds":
-        hidden = _count(view.maybe_face_down)
+        hidden = count_ranks(view.maybe_face_down)
         if not view.stock:
-            return Odds(view.rules, hidden, _count(view.discards[:-1]))
-        return Odds(view.rules, hidden, _count(view.maybe_in_stock) if view.restocked else hidden)
+            return Odds(view.rules, hidden, count_ranks(view.discards[:-1]))
+        return Odds(
+            view.rules, hidden, count_ranks(view.maybe_in_stock) if view.restocked else hidden
+        )
 
     def after_drawing(self, rank: int) -> "Odds":
         stock = self._stock.copy()
         if sum(stock) > 1:
             stock[rank] -= 1
         return Odds(self.rules, stock if self._hidden is self._stock else self._hidden, stock)
+
+    def after_turning(self, rank: int) -> "Odds":
+        """The odds once a face-down card has turned out to be of this rank."""
+        hidden = self._hidden.copy()
+        hidden[rank] -= 1
+        return Odds(self.rules, hidden, hidden if self._hidden is self._stock else self._stock)
 
     @property
     def stock_size(self) -> int:
@@ -125,11 +134,14 @@ class Odds:
 
     def _distribution(self, grid: Ranks) -> dict[float, float]:
         """The chance of each score, as if the face-down cards had no bearing on each other."""
+        if grid in self._distributions:
+            return self._distributions[grid]
         chances: dict[float, float] = {_bonus(grid, self.rules): 1.0}
         for ranks in column_ranks(grid):
             cards = [enumerate(self.hidden) if rank == DOWN else [(rank, 1.0)] for rank in ranks]
             column = _merged((self.column[a][b], p * q) for (a, p), (b, q) in product(*cards))
             chances = _merged((a + b, p * q) for a, p in chances.items() for b, q in column.items())
+        self._distributions[grid] = chances
         return chances
 
 
@@ -145,7 +157,7 @@ def _merged(outcomes: Iterable[tuple[float, float]]) -> dict[float, float]:
     return chances
 
 
-def _count(cards: Iterable[Card]) -> list[int]:
+def count_ranks(cards: Iterable[Card]) -> list[int]:
     counts = [0] * len(RANKS)
     for card in cards:
         counts[card.rank] += 1

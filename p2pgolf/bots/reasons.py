@@ -1,6 +1,6 @@
 """Why a move is good, in a beginner's words. Each clause is checked against the table first."""
 
-from p2pgolf.bots.evaluation import rivals_of
+from p2pgolf.bots.evaluation import is_last_turn, rivals_of
 from p2pgolf.bots.odds import (
     DOWN,
     PLACES,
@@ -46,7 +46,7 @@ class _Explainer:
         self.view, self.odds, self.grid = view, Odds.seen_from(view), ranks_of(view.grid)
         self.rank, self.card = offered.rank, f"the {RANK_WORDS[offered.rank]}"
         self.rivals = [ranks_of(view.grids[seat] or ()) for seat in rivals_of(view)]
-        self.next_plays = view.out != rivals_of(view)[0]
+        self.next_plays = not is_last_turn(view)
         self.best_rival = round(min(map(self.odds.expected, self.rivals)))
         self.most, self.greediest = self.odds.best_saving(self.grid, self.rank)
 

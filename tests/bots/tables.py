@@ -2,14 +2,15 @@
 
 from random import Random
 
+from p2pgolf.bots.arena import player
 from p2pgolf.bots.evaluation import FITTED_RULES
+from p2pgolf.bots.local import play_hole, shuffled
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import PRINTED, Rule, full_deck, parse_rules
 from p2pgolf.rules.match import Match
 from p2pgolf.rules.moves import Discard, Draw, Place, Take
 from p2pgolf.rules.scoring import SLOTS
 from p2pgolf.rules.view import View
-from scripts.tools import arena
 
 
 def rules_of(bits):
@@ -54,12 +55,12 @@ def play(levels, seed, rules=PRINTED, deck=None, match=None):
 
     def noting(level):
         def choose(view):
-            moves.append((view, arena.player(level, rng)(view)))
+            moves.append((view, player(level, rng)(view)))
             return moves[-1][1]
 
         return choose
 
     match = match or Match(len(levels), 1, rules)
-    deck = deck or arena.shuffled(full_deck(rules), Random(f"deck {seed}"))
-    arena.play_hole(match, [noting(level) for level in levels], deck, rng)
+    deck = deck or shuffled(full_deck(rules), Random(f"deck {seed}"))
+    play_hole(match, [noting(level) for level in levels], deck, rng)
     return moves, match

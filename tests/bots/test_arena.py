@@ -1,14 +1,13 @@
-from statistics import fmean
-
 import pytest
 from click.testing import CliRunner
 
+from p2pgolf.bots.arena import Contest
 from p2pgolf.rules.house import PRINTED
 from scripts.tools import arena
 
 
 def contest(name, against, seats, deals):
-    contest = arena.Contest(name, against, seats, PRINTED)
+    contest = Contest(name, against, seats, PRINTED)
     for deal in range(deals):
         contest.play_deal(f"test {deal}")
     return contest
@@ -16,7 +15,7 @@ def contest(name, against, seats, deals):
 
 @pytest.mark.parametrize(("better", "worse"), [("hard", "normal"), ("normal", "easy")])
 def test_each_level_beats_the_one_below(better, worse):
-    assert fmean(contest(better, worse, 2, deals=20).margins) > 2
+    assert contest(better, worse, 2, deals=20).margin > 2
 
 
 def test_the_same_deal_from_both_sides_favours_neither_player():

@@ -8,8 +8,8 @@ from struct import iter_unpack, pack
 
 import pytest
 
-from p2pgolf.bots import hard
 from p2pgolf.bots.evaluation import rivals_of
+from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.network import ONE
 from p2pgolf.bots.odds import RANKS, ranks_of
 from p2pgolf.rules.house import Rule
@@ -52,6 +52,6 @@ def test_both_give_every_move_the_same_value(script, tmp_path):
             if may_end and Rule.OUT_PENALTY in view.rules:
                 continue  # the bot counts the penalty, and practice guesses it
             library.values(network, c_view(view, bits), view.discard.rank, theirs)
-            for move, worth in hard.values(view).items():
+            for move, worth in Judge(view).values.items():
                 at = 6 if move == Draw() else move.slot - 1
                 assert theirs[at] == pytest.approx(worth, abs=0.02)

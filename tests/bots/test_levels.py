@@ -5,10 +5,11 @@ from random import Random
 import pytest
 
 from p2pgolf.bots import LEVELS, choose, hard, hint, normal
+from p2pgolf.bots.judge import Judge
+from p2pgolf.bots.local import shuffled
 from p2pgolf.rules.house import PRINTED, Rule, full_deck
 from p2pgolf.rules.match import Match
 from p2pgolf.rules.moves import Discard, IllegalMove, Place
-from scripts.tools import arena
 from tests.bots.tables import play, position, rules_of
 
 FAR_BEHIND, FAR_AHEAD = "Q 9 ? ? ? ?", "K 2 ? K A A"
@@ -33,7 +34,7 @@ def test_every_level_plays_by_every_set_of_rules(first):
 def test_changing_the_hidden_cards_never_changes_a_move(level):
     """Two deals that differ in every card still unseen are played alike up to that moment."""
     for seed in range(2):
-        deck = arena.shuffled(full_deck(PRINTED), Random(seed))
+        deck = shuffled(full_deck(PRINTED), Random(seed))
         moves, _ = play([level] * 2, seed, deck=deck)
         for moment in (0, len(moves) // 2, len(moves) - 1):
             hidden = [
@@ -100,7 +101,7 @@ def test_hard_counts_the_cards_seen():
 def test_hard_fears_the_penalty_for_going_out():
     def going_out(rules):
         view = position("K 4 ? K 4 9", "K 2 ? K A A", held="3", rules=rules)
-        return next(worth for move, worth in hard.values(view).items() if view.goes_out(move))
+        return next(worth for move, worth in Judge(view).values.items() if view.goes_out(move))
 
     assert going_out("out-penalty") < going_out("") - 6
 
@@ -108,7 +109,7 @@ def test_hard_fears_the_penalty_for_going_out():
 def test_hard_uses_its_last_turn_to_bring_the_penalty_on_whoever_went_out():
     def gain(rules):
         view = position("K 9 ? 2 Q A", "K 4 5 K 3 A", held="A", rules=rules, out=1)
-        worth = hard.values(view)
+        worth = Judge(view).values
         return worth[Place(5)] - worth[Discard()]
 
     assert gain("final-turn") == pytest.approx(9)

@@ -44,6 +44,9 @@ NEW_RULES = "heavy-jacks,jokers-row,no-discards,one-column"
 # The engine raises IllegalMove for a move that the rules forbid, so finishing is the check.
 PLAY = """
 import sys
+from p2pgolf.bots.local import play_hole, shuffled
+from p2pgolf.bots.arena import Contest, player
+from p2pgolf.bots.judge import Judge
 from p2pgolf.bots import LEVELS, hint
 from p2pgolf.rules.house import Rule, parse_typed_rules
 from tests.bots.tables import play

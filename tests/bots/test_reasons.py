@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from p2pgolf.bots import hard, hint
+from p2pgolf.bots import hint
+from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.reasons import reason
 from p2pgolf.rules.moves import Flip, Place, Take, parse_move
 from p2pgolf.rules.scoring import COLUMNS, grid_points, is_pair
@@ -54,11 +55,11 @@ def test_a_seat_that_has_gone_out_is_not_said_to_want_a_card():
 
 
 @pytest.mark.parametrize("bits", [0, 255, 0b01010101, 0b10101010])
-def test_a_hint_is_the_hard_move_and_tells_the_truth(bits):
+def test_a_hint_is_the_judges_move_and_tells_the_truth(bits):
     moves, _ = play(["hard", "easy", "hard"], bits, rules_of(bits))
     for view, _ in moves:
         move, words = hint(view)
-        assert move == hard.choose(view)
+        assert move == Judge(view).best
         assert words.isascii() and words[0].islower()
         assert bool(re.search("goes out|ends the hole", words)) == view.goes_out(move)
         assert ("ends the hole" in words) == view.ends_hole(move)

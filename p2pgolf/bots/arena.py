@@ -1,0 +1,87 @@
+"""Measures one player against a table of another."""
+
+from functools import partial
+from math import sqrt
+from random import Random
+from statistics import fmean, stdev
+from time import process_time
+
+from p2pgolf import bots
+from p2pgolf.bots import normal
+from p2pgolf.bots.local import Strategy, play_hole, shuffled
+from p2pgolf.bots.odds import DOWN, RANKS, Odds
+from p2pgolf.rules.house import Rules, full_deck
+from p2pgolf.rules.match import Match
+from p2pgolf.rules.moves import Move
+from p2pgolf.rules.view import View
+
+BASELINE = "baseline"
+BUILT_IN = (*bots.LEVELS, BASELINE)
+
+Entrant = str | Strategy  # one of BUILT_IN, or a function
+
+
+def baseline(view: View) -> Move:
+    """Greedy, and never in a hurry. To it a face-down card is just the mean unseen card."""
+    if view.turn is None:
+        return normal.OPENING
+    odds = Odds.seen_from(view)
+    for rank in RANKS:
+        odds.column[rank][DOWN] = odds.column[DOWN][rank] = odds.points[rank] + odds.mean
+    odds.column[DOWN][DOWN] = 2 * odds.mean
+    return normal.greedy(view, odds, hurried=False)
+
+
+def player(entrant: Entrant, rng: Random) -> Strategy:
+    if not isinstance(entrant, str):
+        return entrant
+    return baseline if entrant == BASELINE else partial(bots.choose, level=entrant, rng=rng)
+
+
+class Contest:
+    """Plays each deal once with the player in each seat, as a game of one hole."""
+
+    def __init__(self, entrant: Entrant, opponent: Entrant, seats: int, rules: Rules) -> None:
+        self._entrant, self._opponent, self.seats, self._rules = entrant, opponent, seats, rules
+        # These have an entry for each deal: the mean over the seats that the player took.
+        self.scores: list[float] = []
+        self.others: list[float] = []
+        self.holes = 0
+        self.stalled = 0  # how many holes reached the turn limit
+        self.slowest = 0.0  # the seconds of CPU that the player's slowest move took
+
+    def play_deal(self, seed: str) -> None:
+        deck = shuffled(full_deck(self._rules), Random(seed))
+        own, everyone = [], []
+        for seat in range(self.seats):
+            rng = Random(f"{seed} play")
+            players = [player(self._opponent, rng)] * self.seats
+            players[seat] = partial(self._timed, player(self._entrant, rng))
+            scored = play_hole(Match(self.seats, 1, self._rules), players, deck, rng)
+            scores = [score or 0 for score in scored.scores]
+            own.append(scores[seat])
+            everyone.append(sum(scores))
+            self.holes += 1
+            self.stalled += scored.out is None
+        self.scores.append(fmean(own))
+        self.others.append((fmean(everyone) - fmean(own)) / (self.seats - 1))
+
+    @property
+    def margin(self) -> float:
+        """The others' mean score less the player's, in points a hole."""
+        return fmean(self._margins)
+
+    @property
+    def error(self) -> float:
+        """The margin's standard error over the deals, of which there must be two or more."""
+        return stdev(self._margins) / sqrt(len(self.scores))
+
+    @property
+    def _margins(self) -> list[float]:
+        return [others - own for others, own in zip(self.others, self.scores, strict=True)]
+
+    def _timed(self, choose: Strategy, view: View) -> Move:
+        start = process_time()
+        move = choose(view)
+        self.slowest = max(self.slowest, process_time() - start)
+        return move

@@ -1,0 +1,80 @@
+"""Games on the rules engine between functions, with no network and no record."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.events import Event, Scored
+from p2pgolf.rules.hole import Choose, Open, Peek, Restock, Reveal
+from p2pgolf.rules.house import PRINTED, Rules, full_deck
+from p2pgolf.rules.limits import USUAL_HOLES
+from p2pgolf.rules.match import Match
+from p2pgolf.rules.moves import IllegalMove, Move
+from p2pgolf.rules.view import View
+
+Strategy = Callable[[View], Move]
+Observer = Callable[[list[Event], Match], object]  # is told each step's events, just after them
+
+
+def play_game(
+    players: Sequence[Strategy],
+    holes: int = USUAL_HOLES,
+    rules: Rules = PRINTED,
+    seed: int | None = None,
+    observer: Observer | None = None,
+) -> Match:
+    """Plays a game between 2 to 6 functions from a `View` to one of its `legal` moves.
+
+    The match that it returns has the `scorecard`, `totals` and `winners`. A seed gives the same
+    decks whoever plays. Raises IllegalMove if a player returns anything but a legal move.
+    """
+    match, seeds = Match(len(players), holes, rules), Random(seed)
+    while not match.over:
+        rng = Random(seeds.getrandbits(128))
+        play_hole(match, players, shuffled(full_deck(rules), rng), rng, observer)
+    return match
+
+
+def shuffled(cards: Sequence[Card], rng: Random) -> list[Card]:
+    return rng.sample(cards, len(cards))
+
+
+def play_hole(
+    match: Match,
+    players: Sequence[Strategy],
+    deck: Sequence[Card],
+    rng: Random,
+    observer: Observer | None = None,
+) -> Scored:
+    """Plays out the hole in play, or else the next one.
+
+    `deck` has the card at each position so far, and `rng` shuffles any new stock.
+    """
+    hole, cards = match.hole or match.deal(), list(deck)
+    while True:
+        match hole.need:
+            case Choose((seat, *_)):
+                view = match.view(seat, None if hole.held is None else cards[hole.held])
+                events = hole.play(seat, _checked(players[seat](view), view))
+            case Open(positions):
+                events = hole.open([cards[at] for at in positions])
+            case Peek():
+                events = hole.peeked()
+            case Restock(discards):
+                cards += shuffled(discards, rng)
+                events = hole.restock()
+            case Reveal(positions):
+                events = match.reveal([cards[at] for at in positions])
+        if observer and events:
+            observer(events, match)
+        if events and isinstance(events[-1], Scored):
+            return events[-1]
+
+
+def _checked(answer: object, view: View) -> Move:
+    """The legal move that the answer equals. `Take(1.0)` equals `Take(1)`, but cannot be played."""
+    for move in view.legal:
+        if move == answer:
+            return move
+    legal = ", ".join(map(str, view.legal))
+    raise IllegalMove(f"{answer!r:.80} is not one of the moves in view.legal, which are {legal}")
