@@ -53,13 +53,15 @@ class Contest:
     def play_deal(self, seed: str) -> None:
         deck = shuffled(full_deck(self._rules), Random(seed))
         own, everyone = [], []
-        for seat in range(self.seats):
+        # Among its like, a bot would play the same hole from every seat.
+        alike = self._entrant == self._opponent
+        for seat in range(1 if alike else self.seats):
             rng = Random(f"{seed} play")
             players = [player(self._opponent, rng)] * self.seats
             players[seat] = partial(self._timed, player(self._entrant, rng))
             scored = play_hole(Match(self.seats, 1, self._rules), players, deck, rng)
             scores = [score or 0 for score in scored.scores]
-            own.append(scores[seat])
+            own += scores if alike else [scores[seat]]
             everyone.append(sum(scores))
             self.holes += 1
             self.stalled += scored.out is None

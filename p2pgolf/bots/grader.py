@@ -119,9 +119,7 @@ class Grader:
     def _reveal(self, scored: Scored) -> Iterator[Luck]:
         for seat, grid in enumerate(scored.grids):
             if grid and None in (view := self._views[seat]).grid:
-                cards = tuple(
-                    card for card, shown in zip(grid, view.grid, strict=True) if not shown
-                )
+                cards = tuple(card for at, card in enumerate(grid) if view.grid[at] is None)
                 yield Luck(scored.hole, seat, "revealed", cards, reveal_luck(view, grid))
 
 

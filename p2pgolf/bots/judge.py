@@ -93,10 +93,8 @@ def reveal_luck(view: View, cards: Sequence[Card]) -> float:
             penalty = _penalty_gain(view, at_the_end, then)
             values[rank] = penalty - odds.after_turning(rank).expected(then)
         luck += _luck(odds, values, cards[place])
-        grid, odds = (
-            with_rank(grid, place, cards[place].rank),
-            odds.after_turning(cards[place].rank),
-        )
+        grid = with_rank(grid, place, cards[place].rank)
+        odds = odds.after_turning(cards[place].rank)
     return luck
 
 

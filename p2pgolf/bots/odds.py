@@ -77,9 +77,8 @@ class Odds:
         hidden = count_ranks(view.maybe_face_down)
         if not view.stock:
             return Odds(view.rules, hidden, count_ranks(view.discards[:-1]))
-        return Odds(
-            view.rules, hidden, count_ranks(view.maybe_in_stock) if view.restocked else hidden
-        )
+        stock = count_ranks(view.maybe_in_stock) if view.restocked else hidden
+        return Odds(view.rules, hidden, stock)
 
     def after_drawing(self, rank: int) -> "Odds":
         stock = self._stock.copy()

@@ -61,11 +61,10 @@ def _opening(rules: Rules, seats: int, ranks: tuple[int, int]) -> list[tuple[flo
     """These ranks in two columns, then in one: the value, and what each discard would add."""
     deck = count_ranks(full_deck(rules))
     odds = Odds(rules, deck, deck).after_turning(ranks[0]).after_turning(ranks[1])
-    shown = ((), *_MIDDLING_RANKS[: seats - 1])
-    grids = tuple(
-        (*(Card(rank, 0) for rank in up), *[None] * len(PLACES[len(up) :])) for up in shown
-    )
-    evaluator = Evaluator(replace(Match(seats, 1, rules).view(0), grids=grids, turns=(0,)), odds)
+    rest = (None,) * (len(PLACES) - 2)
+    rivals = [(Card(a, 0), Card(b, 0), *rest) for a, b in _MIDDLING_RANKS[: seats - 1]]
+    view = replace(Match(seats, 1, rules).view(0), grids=((), *rivals), turns=(0,) * seats)
+    evaluator = Evaluator(view, odds)
     first = with_rank(_FACE_DOWN, 0, ranks[0])
     return [
         (evaluator.leaving(grid, [DOWN])[0], GridForecast(grid, odds).pile_gain)
