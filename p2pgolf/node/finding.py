@@ -1,5 +1,6 @@
 """Finds the table that a player has named, and finds a lost host again."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -127,7 +128,11 @@ async def _search(
             exact = name.is_whole_name(tables[0].summary.name)
             grace = waits.second_exact_match if exact else waits.second_loose_match
             choice.deadline = min(choice.deadline, trio.current_time() + grace)
-        overall.deadline = usual_end + (waits.unreachable if name.among(nearby).unreachable else 0)
+        else:  # The match has closed, or a table with the whole name has been announced.
+            choice.deadline = math.inf
+        matches = name.among(nearby)
+        silent = matches.unreachable or matches.awaited
+        overall.deadline = usual_end + (waits.unreachable if silent else 0)
 
     async def try_as_a_computer() -> None:
         await trio.sleep(waits.before_lookup)

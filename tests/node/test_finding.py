@@ -112,6 +112,20 @@ async def test_a_table_that_is_heard_of_has_longer_to_answer(autojump_clock, lan
     assert trio.current_time() - began == pytest.approx(SEARCH_WAITS.search)
 
 
+@pytest.mark.parametrize("heard_first", ["Den", "Den 2"])
+async def test_a_whole_name_outranks_a_loose_match_before_it_has_answered(
+    autojump_clock, lan, nursery, heard_first
+):
+    silent = Endpoint("127.0.0.1", 9)
+    lan.announce_only("Den", b"Den", [silent])
+    open_in_turn(lan, [table("Den 2")])
+    lan.announced.sort(key=lambda announcement: announcement.name != heard_first)
+    with pytest.raises(Failure, match='"Den", but it is unreachable'):
+        await locate(Join("Den"), None, lan)
+    nursery.start_soon(after, 2, lan.open, silent, table("Den"))
+    assert (await locate(Join("Den"), None, lan)).key == b"Den"
+
+
 OLD, NEW = Endpoint("10.0.0.5", 1), Endpoint("10.0.0.6", 1)
 
 

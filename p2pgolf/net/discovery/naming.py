@@ -3,15 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from dataclasses import replace
 
 from p2pgolf.net import advice
 from p2pgolf.net.discovery import search
-from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS
+from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS, Announcement
 from p2pgolf.net.discovery.search import NearbyTables, UnreachableTable
 from p2pgolf.net.discovery.service import Discovery, FoundTable
 from p2pgolf.net.endpoints import is_loopback, is_this_computer, resolve
 from p2pgolf.net.errors import BadAddress, ConnectFailed, NetError
 from p2pgolf.text import tidy_name
+
+_AnyTable = FoundTable | UnreachableTable | Announcement
 
 
 class TypedName:
@@ -31,18 +34,18 @@ class TypedName:
     def among(self, nearby: NearbyTables) -> NearbyTables:
         """Selects the tables that match.
 
-        A table's whole name outranks every other match, even if that table is unreachable.
+        A table's whole name outranks every other match, even if that table has not answered.
         """
         if self.name is None:
             return nearby
         exact = _select(nearby, lambda name, _: self.is_whole_name(name))
-        if exact.tables or exact.unreachable:
+        if exact.tables or exact.unreachable or exact.awaited:
             return exact
         loose = _select(nearby, self._fits_loosely)
         if (direct := self._computer_table) and not any(
             (found.game or found.key) == (direct.game or direct.key) for found in loose.tables
         ):
-            return NearbyTables([*loose.tables, direct], loose.unreachable)
+            return replace(loose, tables=[*loose.tables, direct])
         return loose
 
     def may_be_a_computer(self, interface: str | None) -> bool:
@@ -83,7 +86,7 @@ class TypedName:
         names = ", ".join(found.summary.name for found in nearby.tables[:6])
         return f'No table called "{self.name}" was found. Nearby: {names}.{unknown}'
 
-    def _fits_loosely(self, table_name: str, table: FoundTable | UnreachableTable) -> bool:
+    def _fits_loosely(self, table_name: str, table: _AnyTable) -> bool:
         """Matches whole words only, so that "Ann" is never taken for "Anna's table"."""
         if any(endpoint.address in self._addresses for endpoint in table.endpoints):
             return True
@@ -102,10 +105,9 @@ def _words(text: str) -> str:
     return f" {' '.join(''.join(spaced).split())} "
 
 
-def _select(
-    nearby: NearbyTables, fits: Callable[[str, FoundTable | UnreachableTable], bool]
-) -> NearbyTables:
+def _select(nearby: NearbyTables, fits: Callable[[str, _AnyTable], bool]) -> NearbyTables:
     return NearbyTables(
         [found for found in nearby.tables if fits(found.summary.name, found)],
         [lost for lost in nearby.unreachable if fits(lost.name, lost)],
+        [announced for announced in nearby.awaited if fits(announced.name, announced)],
     )

@@ -34,6 +34,7 @@ class NearbyTables:
 
     tables: list[FoundTable] = field(default_factory=list)
     unreachable: list[UnreachableTable] = field(default_factory=list)
+    awaited: list[Announcement] = field(default_factory=list)  # These still have time to answer.
 
 
 async def find_tables(
@@ -127,10 +128,13 @@ class _Survey:
         """Lists the results so far, with a started game once, though each peer announces it."""
         tables: dict[bytes, FoundTable] = {}
         unreachable: dict[bytes, UnreachableTable] = {}
+        awaited: dict[bytes, Announcement] = {}
         answered: set[bytes] = set()
         for name, announcement in self._announcements.items():
             result = self._results.get(name)
-            if isinstance(result, UnreachableTable):
+            if name not in self._results:
+                awaited[announcement.game or announcement.key] = announcement
+            elif isinstance(result, UnreachableTable):
                 unreachable[announcement.game or announcement.key] = result
             elif result:
                 answered |= {result.key, result.game or result.key}
@@ -143,6 +147,7 @@ class _Survey:
         return NearbyTables(
             sorted(tables.values(), key=lambda table: (table.summary.started, table.summary.name)),
             [table for which, table in unreachable.items() if which not in answered],
+            [table for which, table in awaited.items() if which not in answered],
         )
 
     def _seen(self, name: str, announcement: Announcement | None) -> None:
@@ -161,6 +166,7 @@ class _Survey:
             self._announcements[name] = announcement
             self._start_following(name)
             self._nursery.start_soon(self._mark_if_slow, name)
+            self._report()
 
     def _start_following(self, name: str) -> None:
         self._followers[name] = trio.CancelScope()
