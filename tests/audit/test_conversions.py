@@ -67,3 +67,11 @@ def test_no_conversion_is_seen_in_a_record_that_had_none():
     forged = [path.read_bytes() for path in VECTORS.rglob("*.golf")]
     assert len(forged) > 20
     assert {describe_conversion(data) for data in forged if not data.endswith(b"\n")} == {None}
+
+
+def test_crlf_turned_into_lf_is_told_from_other_missing_bytes():
+    record = (Path(__file__).parents[1] / "samples" / "format-1.golf").read_bytes()
+    with pytest.raises(Damaged, match=r"probably .* from CRLF to LF"):
+        check(record.replace(b"\r\n", b"\n"))
+    for place in range(20, len(record) - 20, 4999):
+        assert describe_conversion(record[:place] + record[place + 1 :]) is None
