@@ -29,7 +29,7 @@ def history(name: str | None, home: Path | None, as_json: bool) -> None:
     if not as_json:
         for number, game in enumerate(games, 1):
             print(for_stdout(f"{number}. {describe_game(game)}"))
-        print(summary(games))
+        print(summary(games, some_unclaimed=bool(found.possible_names)))
         return
     past = [game_facts(game) for game in games]
     print(json.dumps({**statistics(games)._asdict(), "past": past}))

@@ -43,7 +43,13 @@ def numbered_games(history: History) -> list[PastGame]:
 
 def latest_record(folder: Path | None) -> Path:
     home = Home(folder)
-    games = read_history(home).games
+    history = read_history(home)
+    games = history.games
+    if not games and history.possible_names:
+        raise Failure(
+            f"The games in {home.path} are unfinished, and it is not known who you were.\n"
+            "Run 'p2pgolf history --name NAME' once, or name a .golf file."
+        )
     if not games:
         raise Failure(f"No game has ended yet in {home.path}.\nPlay one, or name a .golf file.")
     return games[-1].record

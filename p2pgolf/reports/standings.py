@@ -29,11 +29,11 @@ def statistics(history: Sequence[PastGame]) -> Statistics:
     return Statistics(games, wins, len(scores), sum(scores) / len(scores) if scores else None)
 
 
-def summary(history: Sequence[PastGame]) -> str:
+def summary(history: Sequence[PastGame], some_unclaimed: bool = False) -> str:
     games, wins, holes, mean = statistics(history)
     abandoned = sum(game.result == "abandoned" for game in history)
     if not games and not abandoned:
-        if any(game.rebuilt for game in history):
+        if some_unclaimed or any(game.rebuilt for game in history):
             return "To find your seat in past games, run p2pgolf history --name NAME."
         return "You have played no games yet. Try p2pgolf solo."
     average = (
@@ -47,6 +47,11 @@ def history_notes(history: History) -> Iterator[str]:
     """What the reader should know about games whose entries were lost."""
     for record in history.left_out:
         yield f"A game is left out: its entry is lost, and {record} is missing or fails its check."
+    if history.possible_names:
+        yield (
+            "Unfinished games are left out, because their records do not say who you were. "
+            f"They were played by {listed(history.possible_names)}."
+        )
     if history.guessed_name:
         yield (
             f"In games rebuilt from their records, you are taken to be {history.guessed_name}. "

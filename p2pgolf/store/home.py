@@ -63,6 +63,8 @@ class History:
     games: list[PastGame] = field(default_factory=list)  # oldest first, with the seeded ones
     left_out: list[Path] = field(default_factory=list)  # records that could not replace a lost row
     guessed_name: str | None = None  # who we took ourselves to be in the rebuilt games
+    # The people in unfinished games that are left out, while we have a seat in no game at all.
+    possible_names: tuple[str, ...] = ()
 
 
 class Home:
@@ -187,10 +189,9 @@ class Home:
         left_out = [
             path for id, path in paths.items() if not found[id] and (id in rows or is_there(path))
         ]
-        rebuilt, guess = self._find_our_seats(
-            [it for it in found.values() if it], filed, saved, name
-        )
-        return History(list(heapq.merge(rebuilt, filed, key=lambda it: it.when)), left_out, guess)
+        rebuilt = self._find_our_seats([it for it in found.values() if it], filed, saved, name)
+        games = list(heapq.merge(rebuilt.games, filed, key=lambda it: it.when))
+        return replace(rebuilt, games=games, left_out=left_out)
 
     def filed_games(self) -> list[PastGame]:
         """Only the games that have rows of their own, so this never waits for a rebuild."""
@@ -217,8 +218,8 @@ class Home:
         filed: list[PastGame],
         saved: list[SavedGame],
         name: str | None,
-    ) -> tuple[list[PastGame], str | None]:
-        """The rebuilt games that belong in the history, and our name if it had to be guessed."""
+    ) -> History:
+        """The rebuilt games that belong in the history, and what is unsure about our name."""
         stated = self._stated_names(name)
         played_as = [game.players[game.seat] for game in saved]
         played_as += [game.players[game.seat] for game in filed[::-1] if game.seat is not None]
@@ -232,12 +233,21 @@ class Home:
             game = it.seen_from(ours.seat if ours else it.seat_named(names))
             games.append(replace(game, seeded=bool(ours and ours.seeded)))
         elsewhere = {game.game for game in filed} | {it.game for it in saved if not it.ended}
-        return rebuild.longest_copies(
-            game
-            for game in games
-            # A watcher who leaves early has a record, but no game in the history.
-            if game.game not in elsewhere and (game.seat is not None or game.result != "abandoned")
-        ), guess
+        games = [game for game in games if game.game not in elsewhere]
+        # A watcher who leaves early has a record, but no game in the history.
+        unclaimed = [game for game in games if game.seat is None and game.result == "abandoned"]
+        people = [
+            player
+            for game in unclaimed
+            for seat, player in enumerate(game.players)
+            if seat not in game.bots
+        ]
+        seated = any(game.seat is not None for game in (*filed, *games))
+        return History(
+            rebuild.longest_copies(game for game in games if game not in unclaimed),
+            guessed_name=guess,
+            possible_names=() if seated else tuple(dict.fromkeys(people)),
+        )
 
     def _stated_names(self, name: str | None) -> list[str]:
         """The names that the player has given since the loss, latest first.

@@ -40,6 +40,20 @@ def test_a_released_home_gets_its_history_back_without_its_index(p2pgolf, tmp_pa
     assert p2pgolf("verify", 1, "--home", home)[::2] == (0, "")
 
 
+def test_an_abandoned_game_that_lost_its_row_asks_who_we_were(p2pgolf, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "nobody")
+    (home := Home()).prepare()
+    save_seat(home, records.unfinished(), 0)
+    assert p2pgolf("abandon", "--json")[0] == 0
+    (home.path / "home.db").unlink()
+    _, out, err = p2pgolf("history")
+    assert out == "To find your seat in past games, run p2pgolf history --name NAME.\n"
+    assert "They were played by Ann" in err
+    assert "history --name NAME" in p2pgolf("verify")[2]
+    _, out, err = p2pgolf("history", "--name", "Ann")
+    assert ("1 abandoned" in out, err) == (True, "")
+
+
 @pytest.fixture
 def nowhere_to_live(monkeypatch, tmp_path):
     pwd = pytest.importorskip("pwd")

@@ -9,7 +9,7 @@ import pytest
 from p2pgolf.node.abandon import abandon
 from p2pgolf.node.plans import Options
 from p2pgolf.reports.standings import describe_game, history_notes, statistics, summary
-from p2pgolf.store.home import History, Home, Settings
+from p2pgolf.store.home import Home, Settings
 from scripts.simulator.room import Room
 from tests.audit import records
 from tests.store.saving import save_seat
@@ -115,7 +115,7 @@ def test_a_watchers_partial_record_is_left_out(home):
     keep_record(home, records.unfinished())
     keep_record(home, Room(peers=1, bots=1))
     lose_index(home)
-    assert home.read_history() == home.read_history("Wendy") == History()
+    assert home.read_history().games == home.read_history("Wendy").games == []
 
 
 def test_a_game_that_can_be_resumed_is_filed_once_when_it_is_over(home):
