@@ -20,6 +20,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from p2pgolf.rules.house import PRINTED, Rule, Rules
+from p2pgolf.rules.limits import MAX_HOLES, USUAL_HOLES
 from p2pgolf.store import database, journal, rebuild
 from p2pgolf.store.files import (
     StoreError,
@@ -44,7 +46,7 @@ MIGRATIONS = (
 # How long a journal outlives a game that has ended unconfirmed, or that never dealt a card.
 KEPT_FOR = timedelta(days=30)
 _ORPHAN_SECONDS = 3600  # how long a side file may be without its journal before it is deleted
-_SETTING_TYPES = {"name": str, "plain": bool, "played": bool}
+_SETTING_TYPES = {"name": str, "plain": bool, "played": bool, "pace": str}
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,10 @@ class Settings:
     name: str | None = None
     plain: bool | None = None
     played: bool = False
+    pace: str | None = None
+    # The terms that the lobby's form last had.
+    holes: int = USUAL_HOLES
+    rules: Rules = PRINTED
 
 
 @dataclass(frozen=True)
@@ -153,9 +159,14 @@ class Home:
         """The remembered settings. One whose row is damaged has its default."""
         stored = self._stored_settings()
         good = [name for name, kind in _SETTING_TYPES.items() if isinstance(stored.get(name), kind)]
-        return Settings(**{name: stored[name] for name in good})
+        settings = Settings(**{name: stored[name] for name in good})
+        if type(holes := stored.get("holes")) is int and 1 <= holes <= MAX_HOLES:
+            settings = replace(settings, holes=holes)
+        if isinstance(names := stored.get("rules"), list):
+            settings = replace(settings, rules=frozenset(rule for rule in Rule if rule in names))
+        return settings
 
-    def remember(self, **settings: str | bool | list[str] | None) -> None:
+    def remember(self, **settings: str | int | list[str] | None) -> None:
         rows = [(name, json.dumps(value)) for name, value in settings.items()]
         with self._opened("write") as db, database.transaction(db):
             db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)

@@ -58,6 +58,12 @@ def test_settings_are_remembered_one_by_one(home):
     assert Home(home.path).settings() == Settings("Zoë", plain=False, played=False)
 
 
+@pytest.mark.parametrize("holes", [0, 19, True, "3"])
+def test_remembered_terms_that_cannot_be_played_have_their_defaults(home, holes):
+    home.remember(holes=holes, rules=["jokers", "from-a-later-version", ["x"]])
+    assert home.settings() == Settings(holes=9, rules=frozenset({"jokers"}))
+
+
 def test_history_keeps_each_game_once_and_sets_seeded_ones_aside(home):
     first, seeded = past_game(home, "1"), past_game(home, "2", seeded=True)
     for game in (first, seeded, first):
