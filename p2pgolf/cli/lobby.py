@@ -23,7 +23,7 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
         ctx.fail("--json needs a command, like host, join or solo.")
     while True:
         options, mode = resolve_options(**given)
-        given = {**given, "name": None, "plain": None}  # both are remembered by now
+        given = given | dict.fromkeys(("name", "plain", "pace"))  # these are remembered by now
         if mode is Mode.SCREEN:
             from p2pgolf.ui.screen import app
 

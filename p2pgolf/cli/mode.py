@@ -6,7 +6,7 @@ from contextlib import suppress
 from enum import Enum, auto
 from typing import Any, NamedTuple, TextIO, TypeVar
 
-from p2pgolf.node.plans import Failure, Options
+from p2pgolf.node.plans import NEWEST_PROTOCOL, PACES, Failure, Options
 from p2pgolf.store.home import Home, StoreError, login_name
 from p2pgolf.terminal import takes_escape_codes
 from p2pgolf.text import tidy_name
@@ -51,12 +51,20 @@ def resolve_options(
     as_json: bool,
     password: str | None,
     streams: StandardStreams | None = None,
+    *,
+    pace: str | None = None,
+    protocol: int | None = None,
+    companions: tuple[str, ...] = (),
+    takes_a_seat_over: bool = False,
     **given: Any,
 ) -> tuple[Options, Mode]:
-    """Turns the values of `seat_options` into `Options`, and remembers a name that was given.
+    """Turns the values of `seat_options` into `Options`, and remembers the name and the pace.
 
     This is the only place that sets `auto`, `paced` and `piped`. `Policy` says what they mean.
     """
+    needs_2 = "--with" if companions else "--take" if takes_a_seat_over else None
+    if needs_2 and protocol == 1:
+        raise Failure(f"{needs_2} needs --protocol 2. Leave out one or the other.")
     home = Home(given["home"])
     mode = choose_mode(home, plain, as_json, streams)
     if name is not None and not name.strip():
@@ -66,14 +74,28 @@ def resolve_options(
     stdin, stdout = streams or (sys.stdin, sys.stdout)
     piped = as_json or not stdin.isatty()
     unattended = given["auto"] and not stdout.isatty()
+    paced = not piped and not unattended
     options = Options(
         name=player_name(home, name),
         password=password or None,
         piped=piped,
-        paced=not piped and not unattended,
+        paced=paced,
+        protocol=protocol or (NEWEST_PROTOCOL if paced or needs_2 else Options.protocol),
+        companions=companions,
+        pace=_choose_pace(home, pace),
         **given,
     )
     return options, mode
+
+
+def _choose_pace(home: Home, given: str | None) -> str:
+    if given:
+        home.remember(pace=given)
+        return given
+    with suppress(StoreError):  # whatever next needs the home will report it
+        if (remembered := home.settings().pace) in PACES:
+            return str(remembered)
+    return Options.pace
 
 
 def player_name(home: Home, given: str | None) -> str:

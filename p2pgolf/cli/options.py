@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 import click
 
 from p2pgolf.levels import LEVELS
-from p2pgolf.node.plans import Options
+from p2pgolf.node.plans import NEWEST_PROTOCOL, PACES, Options
 from p2pgolf.rules.house import PRINTED, Rules, parse_typed_rules
+from p2pgolf.rules.limits import MAX_SEATS
+from p2pgolf.text import tidy_name
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -63,6 +65,16 @@ def _house_rules(_ctx: click.Context, _param: click.Parameter, given: tuple[str,
         raise click.BadParameter(f"{error}.") from None
 
 
+def _companions(
+    _ctx: click.Context, _param: click.Parameter, given: tuple[str, ...]
+) -> tuple[str, ...]:
+    if not all(map(str.strip, given)):
+        raise click.BadParameter("a name is blank.")
+    if len(given) >= MAX_SEATS:
+        raise click.BadParameter(f"a table has {MAX_SEATS} seats, and one of them is yours.")
+    return tuple(map(tidy_name, given))
+
+
 def _folder(_ctx: click.Context, _param: click.Parameter, given: str | None) -> Path | None:
     return Path(os.path.expanduser(given)) if given else None
 
@@ -74,6 +86,14 @@ rule_option = click.option(
     multiple=True,
     callback=_house_rules,
     help="Add a house rule; repeat for more. `p2pgolf rules` lists them.",
+)
+with_option = click.option(
+    "--with",
+    "companions",
+    metavar="NAME",
+    multiple=True,
+    callback=_companions,
+    help="Seat another person at this keyboard; repeat for more.",
 )
 home_option = click.option(
     "--home",
@@ -120,6 +140,17 @@ _SEAT_OPTIONS = (
         type=click.Choice(LEVELS, case_sensitive=False),
         default=Options.level,
         help=f"How well bots play; by default {Options.level}.",
+    ),
+    click.option(
+        "--pace",
+        type=click.Choice(list(PACES), case_sensitive=False),
+        help="How long bots and cards pause; remembered.",
+    ),
+    number_option(
+        "--protocol",
+        1,
+        NEWEST_PROTOCOL,
+        help="The highest table version to play; by default the newest at a terminal, else 1.",
     ),
     click.option(
         "--patience",

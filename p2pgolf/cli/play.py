@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from p2pgolf.cli.mode import Mode, resolve_options, run_on_console
-from p2pgolf.cli.options import number_option, rule_option, seat_options, was_typed
+from p2pgolf.cli.options import number_option, rule_option, seat_options, was_typed, with_option
 from p2pgolf.cli.overwriting import confirm_record
-from p2pgolf.node.plans import Host, Join, Plan, Resume, Solo, Watch
+from p2pgolf.node.plans import Failure, Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 
@@ -32,6 +32,7 @@ _table_argument = click.argument("table", metavar="[TABLE or ADDRESS[:PORT]]", r
 @number_option("--bots", 0, MAX_SEATS - 1, default=0, help="Seat some bots.")
 @_holes_option
 @rule_option
+@with_option
 @seat_options
 def host(
     table: str | None, players: int | None, bots: int, holes: int, rules: Rules, **given: Any
@@ -45,26 +46,37 @@ def host(
 
 @click.command()
 @_table_argument
+@click.option("--take", metavar="NAME", help="At a started table, ask for this bot's seat.")
+@with_option
 @seat_options
-def join(table: str | None, **given: Any) -> int:
-    """Sit down at a table: by its name, by its address, or the only one nearby."""
-    return _play(Join(table), given)
+def join(table: str | None, take: str | None, **given: Any) -> int:
+    """Sit down at a table: by its name, by its address, or the only one nearby.
+
+    If its game has started, you watch, and ask the players for a seat from the next hole.
+    """
+    if take is not None and not take.strip():
+        raise Failure("--take is blank. Give the name of the bot whose seat you want.")
+    return _play(Join(table, take), given | {"takes_a_seat_over": take is not None})
 
 
 @click.command()
 @number_option(
     "--bots",
-    1,
+    0,
     MAX_SEATS - 1,
     default=1,
-    help="How many bots to play; by default one.",
+    help="How many bots to play; by default one. None needs --with.",
 )
 @_holes_option
 @rule_option
 @click.option("--seed", metavar="N", type=int, help="Repeat a game; it stays out of the history.")
+@with_option
 @seat_options
 def solo(bots: int, holes: int, rules: Rules, seed: int | None, **given: Any) -> int:
-    """Play against bots, with no network."""
+    """Play against bots, or others at this keyboard, with no network."""
+    if not bots and not given["companions"]:
+        wanted = f"0 is not in the range 1 to {MAX_SEATS - 1}, unless --with adds a player."
+        raise click.BadParameter(wanted, param_hint="'--bots'")
     return _play(Solo(bots, holes, rules, seed), given)
 
 

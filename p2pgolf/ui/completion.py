@@ -16,9 +16,18 @@ def table_commands(table: TableState, typed: str) -> list[str]:
     """
     moves = [str(move) for move in table.legal]
     if " " in typed:
-        return moves + [f"{verb} {name}" for verb in _TAKE_A_NAME for name in table.players]
+        named = [f"{verb} {name}" for verb in _TAKE_A_NAME for name in _names_after(verb, table)]
+        return [*moves, *named, "leave now"]
     not_due = set(VERBS.values()) - {move.split()[0] for move in moves}
     return [word + " " * bool(more) for word, more, _ in COMMANDS if word not in not_due]
+
+
+def _names_after(verb: str, table: TableState) -> Iterable[str]:
+    if verb == "admit":
+        return (knock.names[0] for knock in table.knocks)
+    if verb in ("away", "back"):
+        return (table.players[seat] for seat in table.seats)
+    return table.players
 
 
 def starting_with(typed: str, lines: Iterable[str]) -> list[str]:

@@ -12,14 +12,14 @@ from p2pgolf.rules.scoring import COLUMNS, SLOTS, card_points
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
-def in_words(number: int) -> str:
+def _in_words(number: int) -> str:
     """A small number as a word, and any other in digits."""
     return _NUMBERS[number] if number < len(_NUMBERS) else str(number)
 
 
 PLAYER_RANGE = f"{MIN_SEATS} to {MAX_SEATS} players"
 SLOT_RANGE = f"{SLOTS[0]}-{SLOTS[-1]}"
-GRID_SIZE = in_words(len(SLOTS))
+GRID_SIZE = _in_words(len(SLOTS))
 _TOP_ROW, _BOTTOM_ROW = zip(*COLUMNS, strict=True)
 SHORTHAND = "The moves shorten to f, d, t, p and x (discard), like f14 or t3."
 _TIPS = [

@@ -64,10 +64,13 @@ async def join_and_play(
     # A table that was picked in the lobby has already been shown with its house rules.
     named_only = isinstance(plan, Join) and not isinstance(plan.table, TableInfo)
     must_agree = named_only and not Policy.of(options).bot_plays_our_seat
+    take = plan.take if isinstance(plan, Join) else None
     while True:
         try:
             if must_agree and isinstance(plan, Join):
                 plan, must_agree = await _agree(plan, options.interface, prompts), False
+            if take and isinstance(plan, Join):  # An answer names only the table.
+                plan = replace(plan, take=take)
             return await play(plan, options)
         except PasswordWanted as locked:
             password = await prompts.password(was_wrong=bool(options.password))

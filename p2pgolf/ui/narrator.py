@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterable
 
 from p2pgolf.node.commands import BadCommand, seat_named
-from p2pgolf.node.events import Abandoned, CaughtUp, Hinted, Notice, Rejected, Seated, TableInfo
+from p2pgolf.node.events import (
+    Abandoned,
+    AwayChanged,
+    CaughtUp,
+    Hinted,
+    LeftTable,
+    Notice,
+    Rejected,
+    Seated,
+    TableInfo,
+)
 from p2pgolf.reports.phrases import counted, listed, sentence, spoken
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
@@ -14,9 +24,11 @@ from p2pgolf.rules.scoring import COLUMNS, Grid, columns_of, grid_points, is_pai
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.state import Situation, TableState
+from p2pgolf.ui.state import SeatHolder, Situation, TableState
 
-NO_CHAT_YET = "Sorry, that was not sent: chat opens when the game starts."
+NO_WAY_BACK = "You cannot come back to this game."
+NOT_ABANDONABLE = "Only a paused game can be abandoned; resign gives up a seat."
+KEEP_COMPUTER_ON = "Keep this computer on until the hole is over: a bot is finishing it for you."
 _SHUFFLES = {
     "hole": "The deck is shuffled",
     "restock": "The discards are shuffled",
@@ -43,6 +55,20 @@ def address_of(table: TableInfo) -> str:
     """The table's address and port, as `join` takes them."""
     host = table.addresses[0] if table.addresses else "localhost"
     return f"[{host}]:{table.port}" if ":" in host else f"{host}:{table.port}"
+
+
+def giving_up_warning(table: TableState, resigning: bool) -> str:
+    """What to say before someone resigns or abandons."""
+    if resigning and table.version > 1 and table.other_people:
+        return "Only the others' votes could let you back in."
+    return NO_WAY_BACK
+
+
+def after_cheat(table: TableState) -> str:
+    """What a proven cheat means for the game."""
+    if table.can_continue:
+        return "You can play on without them."
+    return "Nobody wins, unless the others play on." if table.version > 1 else "Nobody wins."
 
 
 class Narrator:
@@ -72,9 +98,12 @@ class Narrator:
                     *_record_lines(record),
                 ]
             case protocol.Cheated(seat, reason, _, record):
-                caught = f"{self.player(seat)} cheated: their program {reason}. Nobody wins."
-                return [caught, *_record_lines(record)]
-        line = self._of_cards(event) or self._of_people(event) or self._of_this_copy(event)
+                caught = f"{self.player(seat)} cheated: their program {reason}."
+                return [f"{caught} {after_cheat(self._table)}", *_record_lines(record)]
+            case protocol.SeatsChanged():
+                return self._seats_changed(event)
+        line = self._of_cards(event) or self._of_people(event) or self._of_seats(event)
+        line = line or self._of_this_copy(event)
         return [line] if line else []
 
     def describe_in_full(self, event: game.Event) -> list[str]:
@@ -86,7 +115,11 @@ class Narrator:
 
     def name(self, seat: int) -> str:
         """The seat as it is named at the start of a sentence."""
-        return "You" if self._table.is_ours(seat) else self.player(seat)
+        return "You" if self._table.is_you(seat) else self.player(seat)
+
+    def owner(self, seat: int) -> str:
+        """The seat's possessive, at the start of a sentence."""
+        return "Your" if self._table.is_you(seat) else f"{self.player(seat)}'s"
 
     def player(self, seat: int) -> str:
         """The seat's name, or its number if it is missed before the table has been signed."""
@@ -95,7 +128,11 @@ class Narrator:
 
     def names(self, seats: Iterable[int]) -> str:
         """The seats as they are named in the middle of a sentence."""
-        return listed("you" if self._table.is_ours(seat) else self.player(seat) for seat in seats)
+        return listed("you" if self._table.is_you(seat) else self.player(seat) for seat in seats)
+
+    def remarker(self, name: str) -> str:
+        """Names someone who chats with no seat, so that they cannot pass for a player."""
+        return f"{name} (watching)" if self._table.started else name
 
     def now(self) -> str:
         """What we can do, or else what the table is waiting for."""
@@ -105,6 +142,10 @@ class Narrator:
                 return "The game is over."
             case Situation.NOT_STARTED:
                 return "The game has not started."
+            case Situation.MAY_CONTINUE:
+                return "The game has stopped: type continue to play on, or quit."
+            case Situation.AWAITING_CONTINUE:
+                return "Waiting for the others to continue."
         assert view is not None
         if table.decision:
             return self._choices(table.decision, view)
@@ -132,8 +173,9 @@ class Narrator:
         assert view is not None
         cards = view.grids[seat]
         if cards is None:
-            return [f"{self.name(seat)} left the game."]
-        owner = "Your" if self._table.is_ours(seat) else f"{self.player(seat)}'s"
+            does = "will play from the next hole" if seat in view.playing else "left the game"
+            return [f"{self.name(seat)} {does}."]
+        owner = self.owner(seat)
         points = counted(grid_points(cards, view.rules), "point")
         columns = (self._column(cards, *slots) for slots in COLUMNS)
         return [f"{owner} grid shows {points}, with {cards.count(None)} face down.", *columns]
@@ -147,7 +189,9 @@ class Narrator:
         )
         piles = f"{top}, and the stock has {counted(view.stock, 'card')}."
         if view.held:
-            return f"{piles} You hold {self._card(view.held)}."
+            shared = self._table.shared_keyboard and view.turn is not None
+            holds = f"{self.player(view.turn or 0)} holds" if shared else "You hold"
+            return f"{piles} {holds} {self._card(view.held)}."
         if view.holding and view.turn is not None:
             return f"{piles} {self.name(view.turn)} holds a drawn card."
         return piles
@@ -159,7 +203,10 @@ class Narrator:
             return ["No hole has been scored yet."]
         lines = [f"Scores after {len(view.scorecard)} of {counted(view.holes, 'hole')}:"]
         for total, seat in _ranked(view.totals):
-            holes = ", ".join(str(row[seat]) for row in view.scorecard)
+            holes = ", ".join(
+                f"{row[seat]}{' (given)' * ((hole, seat) in view.given)}"
+                for hole, row in enumerate(view.scorecard, 1)
+            )
             lines.append(f"{self.name(seat)}: {total} in all, from {holes}.")
         gone = (seat for seat, total in enumerate(view.totals) if total is None)
         return [*lines, *(f"{self.name(seat)} left the game." for seat in gone)]
@@ -199,6 +246,10 @@ class Narrator:
                 return f"At the table: {listed(players)}."
             case protocol.Said(seat, text):
                 return f"{self.name(seat)} said: {text}"
+            case protocol.Remarked(name, text):
+                return f"{self.remarker(name)} said: {text}"
+            case game.Withdrew(seat, "left"):
+                return f"{self.name(seat)} left, and will miss this hole."
             case game.Withdrew(seat, "resigned"):
                 return f"{self.name(seat)} resigned."
             case game.Withdrew(seat):
@@ -225,6 +276,58 @@ class Narrator:
                 return f"{self.name(by)} voted to drop {self.names([against])}: {tally}."
         return None
 
+    def _of_seats(self, event: game.Event) -> str | None:
+        table = self._table
+        match event:
+            case protocol.Knocked(ours=True, needs_vote=False):
+                return "You have asked for your seat back, and will play from the next hole."
+            case protocol.Knocked(ours=True):
+                return f"You have asked for {self._seat_wanted(event)}; the players will vote."
+            case protocol.Knocked(names, needs_vote=False):
+                return f"{listed(names)} will be back from the next hole."
+            case protocol.Knocked(names):
+                asks = "asks" if len(names) == 1 else "ask"
+                return f"{listed(names)} {asks} for {self._seat_wanted(event)}."
+            case protocol.AdmitVoted(by, names, votes, needed):
+                ours = table.our_knock is not None and table.our_knock.names == names
+                voted = f"{self.name(by)} voted to let {'you' if ours else listed(names)} in"
+                if votes >= needed:
+                    return f"{voted}, from the next hole."
+                return f"{voted}: {votes} of the {counted(needed, 'vote')} needed."
+            case protocol.ContinueAsked(by, without, missing):
+                whom = f" without {self.names(without)}" if without else ""
+                needs = f"; that needs {self.names(missing)} too" if missing else ""
+                return f"{self.name(by)} agreed to play on{whom}{needs}."
+        return None
+
+    def _seat_wanted(self, knock: protocol.Knocked) -> str:
+        if knock.take is not None:
+            return f"{self.player(knock.take)}'s seat"
+        return "a seat" if len(knock.names) == 1 else "seats"
+
+    def _seats_changed(self, changed: protocol.SeatsChanged) -> list[str]:
+        before = dict(enumerate(self._table.earlier_holders))
+        lines = []
+        for seat, now in enumerate(self._table.holders):
+            if now != before.get(seat):
+                lines += self._new_holder(seat, before.get(seat), now)
+        return [*lines, f"Play goes on with hole {changed.hole}."]
+
+    def _new_holder(self, seat: int, before: SeatHolder | None, now: SeatHolder) -> list[str]:
+        if now.kind is None:
+            return [f"{before.name} is out of the game."] if before and before.kind else []
+        if now.kind == "bot":
+            return [f"A bot keeps {(before or now).name}'s seat."]
+        if before and before.name == now.name:
+            did = "came back"
+        else:
+            did = f"took {before.name}'s seat" if before and before.kind else "sat down"
+        view = self._table.view
+        assert view is not None
+        missed = [view.scorecard[hole - 1][seat] or 0 for hole, at in view.given if at == seat]
+        given = f", with {sum(missed)} given for {counted(len(missed), 'missed hole')}"
+        return [f"{self.name(seat)} {did}{given * bool(missed)}."]
+
     def _overdue_advice(self, seat: int, droppable: bool) -> str:
         if self._table.watching:
             return "wait, or type quit"
@@ -236,6 +339,14 @@ class Narrator:
         match event:
             case protocol.Paused(reason):
                 return sentence(f"The game is paused: {reason}")
+            case AwayChanged(leaving=True):
+                return KEEP_COMPUTER_ON
+            case AwayChanged(()):
+                return "The bot has handed back, and you play on."
+            case AwayChanged(seats):
+                return f"A bot is playing for {self.names(seats)}."
+            case LeftTable():
+                return "You have left, and may shut this computer. To come back: p2pgolf resume"
             case Hinted(move, reason):
                 return sentence(f"Hint: {move}; {reason}")
             case Rejected(message) | Notice(message):
@@ -276,11 +387,14 @@ class Narrator:
         return f"The game is over: {self.names(ended.winners)} {won} with {total}."
 
     def _choices(self, decision: Decision, view: View) -> str:
+        assert view.seat is not None
+        whose = f"{self.owner(view.seat)} turn"
         match decision:
             case Decision.FLIP:
-                return "Turn up two cards: type flip and two slots, like flip 1 4."
+                flip = "Turn up two cards: type flip and two slots, like flip 1 4."
+                return f"{whose}. {flip}" if self._table.shared_keyboard else flip
             case Decision.DRAW_OR_TAKE:
-                choices = "Your turn: type draw, or take and a slot."
+                choices = f"{whose}: type draw, or take and a slot."
             case Decision.PLACE_OR_DISCARD if discards_that_flip(view):
                 choices = "Type place and a slot, or discard, or discard and a slot to turn up."
             case Decision.PLACE_OR_DISCARD:

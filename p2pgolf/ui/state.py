@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
-from p2pgolf.node.commands import Command, Word
-from p2pgolf.node.events import Abandoned, Seated, TableInfo
+from p2pgolf.node.commands import Command, Rematch, Word
+from p2pgolf.node.events import Abandoned, AwayChanged, LeftTable, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as game
 from p2pgolf.rules.decisions import Decision, decision_due
 from p2pgolf.rules.house import PRINTED, Rules
 from p2pgolf.rules.moves import Move
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
-from p2pgolf.session.events import Update
+from p2pgolf.session.events import HolderKind, Update
 
 HOST_SEAT = 0
 
@@ -23,10 +24,22 @@ class Situation(Enum):
     OUR_MOVE = auto()  # `TableState.decision` says which kind
     MAY_MOVE_ON = auto()  # from the scorecard to the next hole
     MAY_DROP = auto()  # `TableState.to_drop` says whom
+    MAY_CONTINUE = auto()  # without whoever cheated or has the table stuck
+    AWAITING_CONTINUE = auto()  # we have agreed to that, and others have yet to
     WAITING = auto()  # for other seats, or for the cards
+    AWAY = auto()  # a bot plays for everyone at this keyboard
+    KNOCKING = auto()  # we watch, and have asked for a seat
+    MAY_KNOCK = auto()  # we watch, and may ask for a seat
     WITHDRAWN = auto()  # the others play on without us
     GAME_OVER = auto()
     AWAITING_REMATCH = auto()
+
+
+class SeatHolder(NamedTuple):
+    """Who holds a seat."""
+
+    name: str
+    kind: HolderKind | None  # None for an empty seat
 
 
 @dataclass
@@ -35,9 +48,13 @@ class TableState:
 
     info: TableInfo | None = None  # None for a solo game, a resumed one and a replay
     rules: Rules = PRINTED
+    holes: int = 0  # as agreed at the start, even if the game is finished early
+    version: int = 1  # from version 2 on, people can come and go
     players: tuple[str, ...] = ()
-    bots: tuple[int, ...] = ()
-    seat: int | None = None  # ours; None for a watcher
+    kinds: tuple[HolderKind | None, ...] = ()  # of each seat's holder
+    earlier_holders: tuple[SeatHolder, ...] = ()  # just before the seats last changed hands
+    seats: tuple[int, ...] = ()  # of everyone at this keyboard; empty for a watcher
+    last_asked: int | None = None
     code: str = ""  # the table code, which exists once the game has started
     view: View | None = None
     last_score: game.Scored | None = None
@@ -50,8 +67,18 @@ class TableState:
     overdue: tuple[int, ...] = ()
     droppable: bool = False  # whether a vote to drop the overdue seats could pass
     warning: protocol.Warned | None = None  # stands until we have made our choice
-    paused: bool = False
-    withdrawal: game.Withdrew | Abandoned | None = None  # how we left, if we have
+    voted_against: bool = False  # someone has voted to drop us; it stands as long as a warning
+    paused: protocol.Paused | None = None
+    continuing: protocol.ContinueAsked | None = None  # the latest, until play goes on
+    agreed_to_continue: bool = False
+    away: tuple[int, ...] = ()  # our seats that a bot plays for now
+    leaving: bool = False  # we go when this hole is over
+    knocks: tuple[protocol.Knocked, ...] = ()  # everyone who is asking for a seat, oldest first
+    voted_in: frozenset[tuple[str, ...]] = frozenset()  # knocks that have our vote, or enough
+    admitted: frozenset[tuple[str, ...]] = frozenset()  # knocks that have enough votes
+    may_knock: bool = False  # whether `back` would ask for a seat, should we have none
+    stopped: bool = False  # the node has ended, so no command can be carried out
+    withdrawal: game.Withdrew | Abandoned | LeftTable | None = None  # how we left, if we have
     ending: protocol.Ended | protocol.Cheated | None = None
 
     def apply(self, update: Update) -> None:
@@ -59,10 +86,15 @@ class TableState:
         event = update.event
         if isinstance(event, Seated | protocol.Started):
             self._forget_game()
-            self.players, self.bots, self.seat = event.players, event.bots, event.seat
+            self.players = event.players
+            self.kinds = tuple(
+                "bot" if seat in event.bots else "person" for seat in range(len(event.players))
+            )
+            self.seats = event.seats or (() if event.seat is None else (event.seat,))
         self.view = update.view or self.view
         self._apply_progress(event)
         self._apply_delay(event)
+        self._apply_seating(event)
 
     def note_sent(self, command: Command) -> None:
         """Stops offering a choice once it is made, without waiting for the node to report it."""
@@ -70,17 +102,26 @@ class TableState:
             self.asked = False
         elif command is Word.NEXT:
             self.moved_on |= self.may_move_on
-        elif command is Word.AGAIN:
-            self.moved_on |= self.ending is not None
+        elif command is Word.AGAIN or isinstance(command, Rematch):
+            self.moved_on |= self.ending is not None and not self.can_continue
+        elif command is Word.CONTINUE:
+            self.agreed_to_continue |= self.can_continue
 
     @property
     def situation(self) -> Situation:
+        if self.can_continue:
+            agreed = self.agreed_to_continue
+            return Situation.AWAITING_CONTINUE if agreed else Situation.MAY_CONTINUE
         if self.ending:
             return Situation.AWAITING_REMATCH if self.moved_on else Situation.GAME_OVER
         if self.view is None:
             return Situation.NOT_STARTED
+        if not (self.playing or self.stopped) and self.may_knock:
+            return Situation.KNOCKING if self.our_knock else Situation.MAY_KNOCK
         if self.withdrawal:
             return Situation.WITHDRAWN
+        if self.all_away:
+            return Situation.AWAY
         if self.legal:
             return Situation.OUR_MOVE
         if self.may_move_on:
@@ -89,7 +130,34 @@ class TableState:
 
     def is_ours(self, seat: int | None) -> bool:
         """Whether the seat is played from this keyboard."""
-        return seat is not None and seat == self.seat
+        return seat in self.seats
+
+    def is_you(self, seat: int | None) -> bool:
+        """Whether the seat may be called "you", because nobody else shares this keyboard."""
+        return self.seats == (seat,)
+
+    @property
+    def seat(self) -> int | None:
+        """The seat that the keys play: of several at this keyboard, the one last asked."""
+        return self.last_asked if self.is_ours(self.last_asked) else next(iter(self.seats), None)
+
+    @property
+    def shared_keyboard(self) -> bool:
+        return len(self.seats) > 1
+
+    @property
+    def holders(self) -> tuple[SeatHolder, ...]:
+        return tuple(map(SeatHolder, self.players, self.kinds))
+
+    @property
+    def bots(self) -> tuple[int, ...]:
+        return tuple(seat for seat, kind in enumerate(self.kinds) if kind == "bot")
+
+    @property
+    def other_people(self) -> tuple[int, ...]:
+        """The seats of those who are playing at other computers."""
+        people = (seat for seat, kind in enumerate(self.kinds) if kind == "person")
+        return tuple(seat for seat in people if not self.is_ours(seat))
 
     @property
     def hosting(self) -> bool:
@@ -97,7 +165,7 @@ class TableState:
 
     @property
     def watching(self) -> bool:
-        return self.seat is None
+        return not self.seats
 
     @property
     def started(self) -> bool:
@@ -144,12 +212,41 @@ class TableState:
     def may_move_on(self) -> bool:
         """Whether the next hole is waiting for our `next`."""
         last = self.view is not None and self.view.hole == self.view.holes
-        return self.playing and self.hole_is_scored and not self.moved_on and not last
+        return self.playing and self.hole_is_scored and not (self.moved_on or last or self.all_away)
 
     @property
     def held_up(self) -> bool:
         """Whether we are playing at a table that is paused, or that has waited too long."""
-        return self.playing and (self.paused or bool(self.overdue))
+        return self.playing and bool(self.paused or self.overdue)
+
+    @property
+    def may_abandon(self) -> bool:
+        """Whether the node may accept `abandon`, as it does once the game cannot go on as it is."""
+        no_majority = 2 * len(self.unreachable) > len(self.other_people)
+        stalled = self.playing and (no_majority or self.voted_against)
+        return self.held_up or self.can_continue or stalled
+
+    @property
+    def can_continue(self) -> bool:
+        """Whether we could play on without whoever cheated or has the table stuck."""
+        cause = self.ending or self.paused
+        offered = isinstance(cause, protocol.Cheated | protocol.Paused) and cause.can_continue
+        return offered and not self.stopped
+
+    @property
+    def all_away(self) -> bool:
+        return self.playing and set(self.away) == set(self.seats)
+
+    @property
+    def our_knock(self) -> protocol.Knocked | None:
+        return next((knock for knock in self.knocks if knock.ours), None)
+
+    @property
+    def to_admit(self) -> protocol.Knocked | None:
+        """The oldest knock that could use our vote."""
+        needing = (knock for knock in self.knocks if knock.needs_vote and not knock.ours)
+        wanted = (knock for knock in needing if knock.names not in self.voted_in)
+        return next(wanted, None) if self.playing else None
 
     @property
     def to_drop(self) -> int | None:
@@ -166,12 +263,13 @@ class TableState:
                 self.info, self.rules = event, event.rules
             case protocol.Started():
                 self.code, self.rules = event.code, event.rules
+                self.holes, self.version = event.holes, event.protocol
             case protocol.Shuffling():
                 self.shuffle = event
             case game.Dealt():
                 self.shuffle, self.moved_on = None, False
-            case protocol.Asked():
-                self.asked = True
+            case protocol.Asked(seat):
+                self.asked, self.last_asked = True, seat
             case game.Scored():
                 self.last_score = event
             case protocol.HoleChecked(hole):
@@ -180,22 +278,71 @@ class TableState:
                 self.ending, self.awaited, self.moved_on = event, (), False
             case game.Withdrew(seat) if not self.is_ours(seat):
                 pass  # the view shows who else has left
-            case game.Withdrew() | Abandoned():
+            case game.Withdrew() | Abandoned() | LeftTable():
                 self.withdrawal, self.awaited, self.asked = event, (), False
+            case Rejected():  # It may be the rematch or the `continue` that was refused.
+                self.moved_on &= self.ending is None
+                asked = self.continuing
+                self.agreed_to_continue &= bool(asked and not set(asked.missing) & set(self.seats))
 
     def _apply_delay(self, event: game.Event) -> None:
         match event:
             case protocol.Awaiting(seats, choice):
-                self.awaited, self.paused = seats, False
+                self.awaited, self.paused = seats, None
                 if not any(map(self.is_ours, seats)):
-                    self.warning = None
+                    self.warning, self.voted_against = None, False
                     self.moved_on |= choice == "next"
             case protocol.Unreachable(seats):
                 self.unreachable = seats
-                self.paused &= bool(seats)
+                if not (seats or self.can_continue):
+                    self.paused = None
             case protocol.Overdue(seats, droppable):
                 self.overdue, self.droppable = seats, droppable
             case protocol.Warned():
                 self.warning = event
+            case protocol.Voted(against=against):
+                self.voted_against |= self.is_ours(against)
             case protocol.Paused():
-                self.paused = True
+                self.paused = event
+            case protocol.ContinueAsked(by):
+                self.continuing = event
+                self.agreed_to_continue |= self.is_ours(by)
+
+    def _apply_seating(self, event: game.Event) -> None:
+        match event:
+            case protocol.SeatsChanged():
+                self._begin_leg(event)
+            case game.Withdrew(seat, reason) if seat not in self.bots:
+                self.kinds = tuple(None if at == seat else it for at, it in enumerate(self.kinds))
+                if self.is_ours(seat):
+                    self.may_knock = self.version > 1 and reason == "no answer"
+            case AwayChanged(seats, leaving):
+                self.away, self.leaving = seats, leaving
+                self.asked &= self.seat not in seats
+            case protocol.Knocked(names):
+                self._forget_knock(names)
+                self.knocks += (event,)
+                self.may_knock |= event.ours
+            case protocol.KnockEnded(names):
+                self._forget_knock(names)
+            case protocol.AdmitVoted(by, names, votes, needed):
+                if votes >= needed:
+                    self.admitted |= {names}
+                if votes >= needed or self.is_ours(by):
+                    self.voted_in |= {names}
+
+    def _forget_knock(self, names: tuple[str, ...]) -> None:
+        self.knocks = tuple(knock for knock in self.knocks if knock.names != names)
+        self.voted_in -= {names}
+        self.admitted -= {names}
+
+    def _begin_leg(self, changed: protocol.SeatsChanged) -> None:
+        """Takes in the new holders, and ends whatever held the last leg up."""
+        self.earlier_holders = self.holders
+        self.players, self.kinds, self.seats = changed.players, changed.holders, changed.seats
+        self.ending = self.withdrawal = self.paused = self.continuing = self.warning = None
+        self.last_score = self.shuffle = None
+        self.awaited = self.unreachable = self.overdue = ()
+        self.asked = self.agreed_to_continue = self.voted_against = False
+        self.moved_on = True
+        self.may_knock &= not self.seats

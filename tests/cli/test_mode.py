@@ -5,10 +5,10 @@ from p2pgolf.node.plans import Failure
 from tests.cli.streams import Stream
 
 
-def resolve(name=None, plain=None, as_json=False, auto=False, stdin=True, stdout=True):
+def resolve(name=None, plain=None, as_json=False, auto=False, stdin=True, stdout=True, **more):
     """`stdin` and `stdout` say whether each is a terminal."""
     streams = StandardStreams(Stream(terminal=stdin), Stream(terminal=stdout))
-    return resolve_options(name, plain, as_json, "", streams, home=None, auto=auto)
+    return resolve_options(name, plain, as_json, "", streams, home=None, auto=auto, **more)
 
 
 @pytest.fixture(autouse=True)
@@ -23,6 +23,33 @@ def test_the_name_is_the_login_name_until_one_is_given_outside_json(monkeypatch)
     assert resolve()[0].name == "login"
     resolve("  Ann\n\udcff")
     assert resolve()[0].name == resolve(as_json=True)[0].name == "Ann ?"
+
+
+@pytest.mark.parametrize(
+    ("given", "version"),
+    [
+        ({}, 2),
+        ({"protocol": 1}, 1),
+        ({"as_json": True}, 1),
+        ({"stdin": False}, 1),
+        ({"stdout": False, "auto": True}, 1),
+        ({"as_json": True, "protocol": 2}, 2),
+        ({"as_json": True, "companions": ("Bo",)}, 2),
+        ({"as_json": True, "takes_a_seat_over": True}, 2),
+    ],
+)
+def test_a_program_plays_version_1_unless_it_asks_for_more(given, version):
+    assert resolve(**given)[0].protocol == version
+
+
+def test_sharing_a_keyboard_needs_version_2():
+    with pytest.raises(Failure, match="--with needs --protocol 2"):
+        resolve(companions=("Bo",), protocol=1)
+
+
+def test_the_pace_is_remembered():
+    paces = [resolve(pace=pace)[0].pace for pace in (None, "fast", None)]
+    assert paces == ["normal", "fast", "fast"]
 
 
 def test_plain_is_remembered_until_screen_is_asked_for():

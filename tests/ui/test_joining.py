@@ -61,6 +61,12 @@ def test_house_rules_are_agreed_to_once_and_only_if_there_are_any():
     assert join(Join("Den"), wait_for_table=PLAIN) == (Join(PLAIN), None)
 
 
+def test_the_bots_seat_that_was_asked_for_outlasts_every_question():
+    locked = PasswordWanted("locked", Join(PLAIN))
+    plan, _ = join(Join("Den", "Birdie"), locked, wait_for_table=PLAIN, password="fore")
+    assert plan == Join(PLAIN, "Birdie")
+
+
 def test_neither_a_bot_nor_someone_who_picked_the_table_is_asked_to_agree():
     assert join(Join("Den"), auto=True) == (Join("Den"), None)
     assert join(Join(JOKERS)) == (Join(JOKERS), None)

@@ -78,7 +78,7 @@ def test_a_rematch_keeps_only_what_describes_the_table():
     table.note_sent(Word.AGAIN)
     assert table.situation is Situation.AWAITING_REMATCH
     table.apply(Update(Seated(("Bob",), (), 0)))
-    assert table == TableState(info, players=("Bob",), seat=0)
+    assert table == TableState(info, players=("Bob",), kinds=("person",), seats=(0,))
     assert table.situation is Situation.NOT_STARTED
 
 

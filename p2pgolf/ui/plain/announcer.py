@@ -1,19 +1,28 @@
 """Chooses what plain mode prints for each update: the event, and what the player needs next."""
 
 from p2pgolf.node.commands import Look, Word
-from p2pgolf.node.events import CaughtUp, Queried, Seated, TableInfo
+from p2pgolf.node.events import AwayChanged, CaughtUp, Queried, Seated, TableInfo
 from p2pgolf.node.plans import Host, Join, Plan, Solo
 from p2pgolf.node.policy import Policy
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.points import explain_grid
 from p2pgolf.rules.decisions import Decision
-from p2pgolf.rules.events import Event, Scored
+from p2pgolf.rules.events import Event, Scored, Withdrew
 from p2pgolf.rules.scoring import grid_points
 from p2pgolf.rules.view import View
-from p2pgolf.session.events import Asked, Awaiting, Ended, Paused, Started
+from p2pgolf.session.events import (
+    Asked,
+    Awaiting,
+    Cheated,
+    Ended,
+    Knocked,
+    Paused,
+    SeatsChanged,
+    Started,
+)
 from p2pgolf.ui.howto import SHORTHAND, command_help, tip
 from p2pgolf.ui.narrator import Narrator, address_of
-from p2pgolf.ui.state import TableState
+from p2pgolf.ui.state import Situation, TableState
 
 
 class Announcer:
@@ -30,7 +39,8 @@ class Announcer:
 
     def lines_for(self, event: Event) -> list[str]:
         """What to print for an event that the table has taken in."""
-        return self._narrator.describe_in_full(event) + self._guidance(event)
+        said = self._narrator.describe_in_full(event)
+        return said + (self._seat_guidance(event) or self._guidance(event))
 
     @property
     def _gives_tips(self) -> bool:
@@ -42,11 +52,12 @@ class Announcer:
             case TableInfo() if isinstance(self._plan, Host):
                 return [f"Others can run p2pgolf join, or p2pgolf join {address_of(event)}"]
             case TableInfo() if isinstance(self._plan, Join):
-                # Only a new seat begins with this event. A seat that `join` takes again begins
-                # with the game so far, as after `resume`.
-                self._live = True
+                # A latecomer first hears the game so far, as does a seat that `join` takes again.
+                self._live = not event.started
             case Seated():
                 return self._before_the_start()
+            case SeatsChanged() | AwayChanged():
+                self._last_prompted = None
             case Started():
                 self._last_prompted = None
                 return ["Type help for the commands, or hint for advice."] * self._gives_tips
@@ -61,14 +72,30 @@ class Announcer:
                 before, self._waiting_lines = self._waiting_lines, self._waiting(event)
                 return self._waiting_lines if self._live and self._waiting_lines != before else []
             case Scored(hole=1) if self._gives_tips and view and view.grid:
-                return ["This is how your grid scored.", *explain_grid(view.grid, table.rules)]
-            case Paused() if not table.watching:
-                return [
-                    "Your seat is kept: p2pgolf resume takes it up again.",
-                    "If the others will not be back, abandon gives the game up.",
-                ]
+                whose = f"{table.players[view.seat or 0]}'s" if table.shared_keyboard else "your"
+                return [f"This is how {whose} grid scored.", *explain_grid(view.grid, table.rules)]
+            case Paused() if table.playing:
+                lost = "If the others will not be back, abandon gives the game up."
+                kept = "Your seat is kept: p2pgolf resume takes it up again."
+                return [kept, lost] if table.other_people else [kept]
             case Ended() if self._policy.offers_rematch:
-                return ["Type again for another game, or quit."]
+                return ["Type again for another game, again 3 jokers for other terms, or quit."]
+        return []
+
+    def _seat_guidance(self, event: Event) -> list[str]:
+        """What to type when people come and go."""
+        table = self._table
+        match event:
+            case Knocked(names, needs_vote=True, ours=False) if table.playing:
+                return [f"Type admit {names[0]} to vote to let them in from the next hole."]
+            case Cheated() | Paused() if table.can_continue:
+                return ["Type continue to play on from the last scored hole, or quit."]
+            case Withdrew(seat) if seat == table.seat and table.situation is Situation.MAY_KNOCK:
+                return ["You are watching now. Type back to ask for your seat again, or quit."]
+            case AwayChanged(leaving=True):
+                return ["You will be told when you may shut it. Type back to stay after all."]
+            case AwayChanged(seats) if seats:
+                return ["Type back to play again."]
         return []
 
     def _before_the_start(self) -> list[str]:

@@ -16,7 +16,7 @@ from p2pgolf.ui.narrator import address_of, describe_table
 _COMMANDS = {
     "solo": "play against a bot; add options like --bots 2 --holes 3 --level hard",
     "host": "open a table; add a name, and options like --holes 3 --rule jokers",
-    "join": "sit down; add a table's number, name or address",
+    "join": "sit down, or ask to; add a table's number, name or address, and --with NAME to share",
     "watch": "follow a game; add a table's number, name or address",
     "resume": "take up an unfinished game",
     "abandon": "give up an unfinished game, keeping its scored holes",
@@ -123,8 +123,13 @@ class PlainLobby:
             before, self._tables[number] = self._tables.get(number), table
             self._live.append(number)
             if before is None or describe_table(before) != describe_table(table):
-                verb = "watch" if table.started else "join"
-                console.say([f"{self._numbered(number)} Type {verb} {number}."])
+                console.say([f"{self._numbered(number)} Type {self._offer(table, number)}."])
+
+    def _offer(self, table: TableInfo, number: int) -> str:
+        if not table.started:
+            return f"join {number}"
+        knock = f", or join {number} to ask for a seat" * (self._options.protocol > 1)
+        return f"watch {number}{knock}"
 
     def _numbered(self, number: int) -> str:
         return f"Table {number}, {describe_table(self._tables[number])}."

@@ -42,7 +42,8 @@ class _ReplayReader:
     def __init__(self, game: Replay) -> None:
         self._game, self._at = game, 0
         self._steps: list[_ReplayStep] = []
-        self._deals: list[int] = []  # the step that begins each hole
+        self._deals: list[int] = []  # the step of each deal
+        self._holes: dict[str, int] = {}  # by number, the step of each hole's last deal
         table = TableState()
         narrator = Narrator(table)
         for index, update in enumerate(game.updates):
@@ -50,6 +51,7 @@ class _ReplayReader:
             lines = narrator.describe_in_full(update.event)
             if isinstance(update.event, Dealt):
                 self._deals.append(len(self._steps))
+                self._holes[str(update.event.hole)] = len(self._steps)
             if lines and not isinstance(update.event, Shuffling | HoleChecked):
                 self._steps.append(_ReplayStep(index, lines, copy(table)))
 
@@ -69,10 +71,11 @@ class _ReplayReader:
                 return self.go(min((deal for deal in deals if deal > at), default=last))
             case ["b" | "back", "hole"]:
                 return self.go(max((deal for deal in deals if deal < at), default=0))
-            case ["hole", number] if number in map(str, range(1, len(deals) + 1)):
-                return self.go(deals[int(number) - 1])
+            case ["hole", number] if number in self._holes:
+                return self.go(self._holes[number])
             case ["hole", *_]:
-                return [f"The record has {counted(len(deals), 'hole')}. Type one, like hole 1."]
+                holes = counted(len(self._holes), "hole")
+                return [f"The record has {holes}. Type one, like hole 1."]
             case ["start"]:
                 return self.go(0)
             case ["end"]:

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Sequence
 from functools import partial
 
-from p2pgolf.node.commands import BadCommand, Command, Drop, Say, Word, parse_command
+from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Drop, Word, parse_command
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import Join, Options, Plan, Watch
@@ -16,12 +16,13 @@ from p2pgolf.ui.completion import table_commands
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.joining import join_and_play
-from p2pgolf.ui.narrator import NO_CHAT_YET, describe_table
+from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning
 from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.state import TableState
 
 # The commands that give a game up for good, and how the question about each is worded.
 _GIVING_UP: dict[Command | None, str] = {Word.RESIGN: "resign", Word.ABANDON: "abandon it"}
+_NEVER_PASTED = (None, Word.FINISH, Word.CONTINUE, Word.LEAVE, Word.LEAVE_NOW, *_GIVING_UP)
 
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
@@ -87,6 +88,8 @@ async def _read_commands(console: Console, state: TableState, node: Node) -> Non
         if not lines:
             if state.may_move_on:
                 node.submit(Word.NEXT)
+            elif state.all_away and await console.confirm("Take your seat back from the bot?"):
+                node.submit(Back())
         elif len(lines) > 1:
             safe = [command for command in map(_command, lines) if _is_safe_to_paste(command)]
             if len(safe) < len(lines):
@@ -95,8 +98,8 @@ async def _read_commands(console: Console, state: TableState, node: Node) -> Non
                 )
             for command in filter(None, safe):
                 node.submit(command)
-        elif isinstance(_command(lines[0]), Say) and state.view is None:
-            console.say([NO_CHAT_YET])
+        elif _command(lines[0]) is Word.ABANDON and state.playing and not state.may_abandon:
+            console.say([NOT_ABANDONABLE])
         elif await _is_meant(console, state, _command(lines[0])):
             node.submit(lines[0])
         else:
@@ -104,10 +107,10 @@ async def _read_commands(console: Console, state: TableState, node: Node) -> Non
 
 
 async def _is_meant(console: Console, state: TableState, command: Command | None) -> bool:
-    if command not in _GIVING_UP or not state.playing:
+    if command not in _GIVING_UP or not (state.playing or state.can_continue):
         return True
-    question = f"Really {_GIVING_UP[command]}? You cannot come back to this game."
-    return await console.confirm(question)
+    warning = giving_up_warning(state, resigning=command is Word.RESIGN)
+    return await console.confirm(f"Really {_GIVING_UP[command]}? {warning}")
 
 
 def _command(line: str) -> Command | None:
@@ -118,4 +121,4 @@ def _command(line: str) -> Command | None:
 
 
 def _is_safe_to_paste(command: Command | None) -> bool:
-    return not isinstance(command, Move | Drop) and command not in (None, Word.FINISH, *_GIVING_UP)
+    return not isinstance(command, Move | Drop | Admit) and command not in _NEVER_PASTED

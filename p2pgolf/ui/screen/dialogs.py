@@ -2,16 +2,17 @@
 
 from functools import partial
 
-from p2pgolf.node.commands import Word
+from p2pgolf.node.commands import Away, Back, Command, Word
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.view import View
 from p2pgolf.ui import howto
+from p2pgolf.ui.narrator import KEEP_COMPUTER_ON
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
 from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
-from p2pgolf.ui.screen.panes import draw_scorecard
+from p2pgolf.ui.screen.panes import GIVEN_MARK, draw_scorecard
 from p2pgolf.ui.screen.state import Line
 from p2pgolf.ui.state import TableState
 
@@ -24,7 +25,8 @@ _KEYS = (
     ("mouse", "click a pile, a card or anything in [brackets]"),
     ("Tab", "show the whole scorecard; complete a command"),
     ("PgUp, PgDn", "read earlier moves and chat"),
-    ("Esc", "take back a half-made move; finish, resign or leave"),
+    ("+ and !", "let someone sit down; play on without someone"),
+    ("Esc", "take back a half-made move; step away, leave, finish or resign"),
     ("other letters", "type a command, like say hello or hint, then Enter"),
 )
 _SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3, "pageup": -12, "pagedown": 12}
@@ -101,11 +103,15 @@ class ScorecardDialog(Page[None]):
     def draw(self, canvas: Canvas, area: Rect) -> None:
         view = self.table.view or self.view
         blocks = 2 if view.holes > 9 else 1
-        frame = area.inset(0, 1).middle(80, blocks * (len(view.totals) + 2) + 5)
+        frame = area.inset(0, 1).middle(80, blocks * (len(view.totals) + 2) + 5 + bool(view.given))
         canvas.box(frame, style.FAINT)
         canvas.write(frame.x + 2, frame.y, " Scorecard ", style.STRONG)
         inside = frame.inset(3, 2)
         draw_scorecard(canvas, inside, self.table, view)
+        given = (
+            f"{GIVEN_MARK} given for a missed hole: its worst score, and 10 more for a hand left"
+        )
+        canvas.write(inside.x, inside.bottom - 2, given * bool(view.given), style.FAINT)
         checked = "✓ checked: the revealed seeds give the very deal that was played"
         canvas.write(inside.x, inside.bottom - 1, checked * bool(self.table.checked), style.GOOD)
         self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, [Button("Esc", "close", "escape")])
@@ -115,32 +121,79 @@ class ScorecardDialog(Page[None]):
             self.finish(None)
 
 
-def leave_menu(table: TableState) -> Menu[Word | None]:
-    """The ways to leave that are open now. It finishes with the command to send."""
-    choices: list[MenuChoice[Word | None]] = [MenuChoice("Stay", None)]
+_Choices = list[MenuChoice[Command | None]]
+
+
+def leave_menu(table: TableState) -> Menu[Command | None]:
+    """The ways to leave that are open now, gentlest first. It finishes with the command to send."""
+    choices: _Choices = [MenuChoice("Stay", None)]
     if table.playing:
-        choices += [
-            MenuChoice("Leave for now", Word.QUIT, "Your seat is kept: resume it from the lobby."),
-            MenuChoice(
-                "Finish after this hole", Word.FINISH, "The game ends when everyone has asked."
-            ),
-            MenuChoice("Resign", Word.RESIGN, "You give up, and the others play on."),
-        ]
-        if table.held_up:
-            choices.append(
-                MenuChoice("Abandon", Word.ABANDON, "For when the others will not be back.")
-            )
+        choices += _ways_to_step_away(table) + _ways_to_stop(table)
     else:
         choices.append(MenuChoice("Leave the table", Word.QUIT))
     return Menu("Leave?", choices, alone=False)
 
 
+def _ways_to_step_away(table: TableState) -> _Choices:
+    """The ways that hold nobody up."""
+    choices: _Choices = []
+    away = "A bot plays the seat from this computer, which must stay on."
+    if table.shared_keyboard and not table.leaving:
+        for seat in table.seats:
+            name = table.players[seat]
+            if seat in table.away:
+                choices.append(MenuChoice(f"{name} is back", Back(name)))
+            else:
+                choices.append(MenuChoice(f"{name} steps away", Away(name), away))
+    elif table.away:
+        choices.append(MenuChoice("Take your seat back from the bot", Back()))
+    elif table.other_people:
+        choices.append(MenuChoice("Step away", Away(), away))
+    if table.other_people and table.version > 1:
+        if table.leaving:
+            missed = "You may shut this computer sooner, but the hole scores as missed."
+            choices.append(MenuChoice("Leave now", Word.LEAVE_NOW, missed))
+        else:
+            kept = "Nobody waits. A bot keeps your seat, and resume brings you back."
+            choices.append(MenuChoice("Leave after this hole", Word.LEAVE, kept))
+    return choices
+
+
+def _ways_to_stop(table: TableState) -> _Choices:
+    if table.other_people:
+        quits = "Your seat is kept, and the others must wait until you resume."
+        finishes = "The game ends when everyone has asked."
+        resigns = "You give up, and the others play on."
+    else:
+        quits = "The game is saved: resume it from the lobby."
+        finishes, resigns = "The holes played count.", "You give up, and the game ends."
+    choices: _Choices = [
+        MenuChoice("Quit for now", Word.QUIT, quits),
+        MenuChoice("Finish after this hole", Word.FINISH, finishes),
+        MenuChoice("Resign", Word.RESIGN, resigns),
+    ]
+    if table.held_up:
+        choices.append(MenuChoice("Abandon", Word.ABANDON, "For when the others will not be back."))
+    return choices
+
+
+class ComeBackDialog(Menu[Command | None]):
+    """Offers a seat back to someone who was away, or who was about to leave."""
+
+    def __init__(self, table: TableState) -> None:
+        choices: _Choices = [
+            MenuChoice("Take your seat back", Back()),
+            MenuChoice("Leave as planned" if table.leaving else "Let the bot play on", None),
+        ]
+        text = KEEP_COMPUTER_ON if table.leaving else "A bot is playing for you."
+        super().__init__("Back?", choices, [text], alone=False)
+
+
 class GiveUpDialog(Menu[bool]):
     """Asks before resigning or abandoning. Typing y or yes also moves the cursor to the yes."""
 
-    def __init__(self, verb: str, alone: bool = False) -> None:
-        text = "You give up this game and cannot come back to it."
-        text += "" if alone else " To keep your seat, quit instead."
+    def __init__(self, verb: str, warning: str, alone: bool = False) -> None:
+        text = warning if alone else f"{warning} To keep your seat, quit instead."
         choices = [
             MenuChoice("No, keep it" if alone else "No, keep playing", False),
             MenuChoice(f"Yes, {verb}", True),

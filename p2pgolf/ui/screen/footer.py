@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.phrases import counted, listed, sentence
 from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.hole import gives_last_turns
 from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
@@ -19,6 +19,7 @@ from p2pgolf.rules.scoring import (
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
+from p2pgolf.ui.narrator import KEEP_COMPUTER_ON
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import fit_name
 from p2pgolf.ui.screen.cards import short
@@ -27,6 +28,7 @@ from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
 
 _NAMES_WIDTH = 44
+_SHORT_NAME = 12  # columns, for a name that shares its row with buttons
 _LEAVE, _BACK = Button("Esc", "leave", "escape"), Button("Esc", "back", "escape")
 _SAME_COLUMN = {slot: other for pair in COLUMNS for slot, other in (pair, pair[::-1])}
 
@@ -56,16 +58,59 @@ def action_bar(
             assert table.to_drop is not None
             drop = Button("!", f"vote to drop {_names(table, [table.to_drop])}", "!")
             return ActionBar("Held up", (drop,))
+        case Situation.MAY_CONTINUE:
+            return ActionBar("Stopped", (Button("!", _play_on(table), "!"), _LEAVE))
+        case Situation.AWAITING_CONTINUE:
+            missing = table.continuing.missing if table.continuing else ()
+            whom = _names(table, missing) if missing else "the others"
+            return ActionBar(f"Waiting for {whom} to play on…", (_LEAVE,))
+        case Situation.AWAY if table.leaving:
+            return ActionBar("Leaving after this hole", (Button("any key", "stay", " "),))
+        case Situation.AWAY:
+            return ActionBar("A bot is playing for you", (Button("any key", "come back", " "),))
+        case Situation.KNOCKING:
+            return ActionBar(_knocking(table))
+        case Situation.MAY_KNOCK:
+            return ActionBar("You have no seat", (Button("+", "ask to sit down", "+"),))
         case Situation.WAITING:
             return ActionBar(_waiting(table))
         case Situation.WITHDRAWN:
             return ActionBar("You are out of this game", (_LEAVE,))
         case Situation.GAME_OVER:
             meaning = "play in the next game" if table.watching else "play again"
-            again = [Button("Space", meaning, " ")] * isinstance(table.ending, Ended)
-            return ActionBar("Game over", (*again, _LEAVE))
+            again = [Button("Space", meaning, " ")]
+            again += [Button("+", "with other terms", "+")] * (not table.watching)
+            return ActionBar("Game over", (*again * isinstance(table.ending, Ended), _LEAVE))
         case Situation.AWAITING_REMATCH:
             return ActionBar("Waiting for the next game…", (_LEAVE,))
+
+
+def admit_button(table: TableState) -> Button | None:
+    """The vote for someone who knocks, which is on offer whatever else can be done."""
+    if knock := table.to_admit:
+        more = f" +{len(knock.names) - 1}" * (len(knock.names) > 1)
+        return Button("+", f"let {fit_name(knock.names[0], _SHORT_NAME)}{more} sit down", "+")
+    return None
+
+
+def whose_turn(table: TableState) -> str:
+    """Names whoever is to move at this keyboard."""
+    if table.seat is None or not table.shared_keyboard:
+        return "Your turn"
+    return f"{fit_name(table.players[table.seat], _SHORT_NAME)}'s turn"
+
+
+def _play_on(table: TableState) -> str:
+    if isinstance(table.ending, Cheated):
+        return f"play on without {_names(table, [table.ending.seat])}"
+    return "play on without them"
+
+
+def _knocking(table: TableState) -> str:
+    knock = table.our_knock
+    if knock and knock.needs_vote and knock.names not in table.admitted:
+        return "Watching until the players let you in…"
+    return "You play from the next hole…"
 
 
 def _before_the_game(table: TableState) -> ActionBar:
@@ -83,26 +128,30 @@ def _before_the_game(table: TableState) -> ActionBar:
 def _our_move(screen: ScreenState, picked: Collection[object], aimed: Move | None) -> ActionBar:
     view, decision = screen.table.view, screen.table.decision
     assert view is not None and decision is not None
+    turn, shared = whose_turn(screen.table), screen.table.shared_keyboard
+    who = turn.removesuffix("'s turn") if shared else "You"
     if aimed:
         meaning = _describe(aimed, view) + " and end the hole" * view.ends_hole(aimed)
-        return ActionBar("Your turn", (Button("Enter", meaning, "enter"), _BACK))
+        return ActionBar(turn, (Button("Enter", meaning, "enter"), _BACK))
     top = short(view.discard) if view.discard else "the discard"
     held = short(view.held) if view.held else "a card"
     match decision:
         case Decision.FLIP:
             which = "one more card" if screen.flipping else "any two of your cards"
-            return ActionBar("To begin", (Button(SLOT_RANGE, f"turn up {which}"),))
+            flip = Button(SLOT_RANGE, f"turn up {which}")
+            return ActionBar(turn if shared else "To begin", (flip,))
         case Decision.DRAW_OR_TAKE if "discard" in picked:
-            return ActionBar(f"Take {top}", (Button(SLOT_RANGE, "into which slot?"), _BACK))
+            status = f"{who} takes {top}" if shared else f"Take {top}"
+            return ActionBar(status, (Button(SLOT_RANGE, "into which slot?"), _BACK))
         case Decision.DRAW_OR_TAKE:
-            draw = Button("Space", "draw from the stock", " ")
-            return ActionBar("Your turn", (draw, Button("t", f"take {top} from the discards", "t")))
+            draw = Button("Space", "draw" if shared else "draw from the stock", " ")
+            return ActionBar(turn, (draw, Button("t", f"take {top} from the discards", "t")))
         case Decision.PLACE_OR_DISCARD if "discard" in picked:
             flip = Button(SLOT_RANGE, "and turn up a card")
             return ActionBar(f"Discard {held}", (flip, Button("Enter", "or not", "enter"), _BACK))
         case Decision.PLACE_OR_DISCARD:
             place = Button(SLOT_RANGE, "place it")
-            return ActionBar(f"You drew {held}", (place, Button("x", "discard it", "x")))
+            return ActionBar(f"{who} drew {held}", (place, Button("x", "discard it", "x")))
 
 
 def _describe(move: Move, view: View) -> str:
@@ -135,23 +184,32 @@ def message(screen: ScreenState, first_game: bool) -> Line | None:
         return screen.note
     if isinstance(table.ending, Cheated):
         return Line("The proof is in the record; p2pgolf verify shows it to anyone.", style.ALERT)
+    if table.situation is Situation.KNOCKING:
+        return None
     if table.outcome:
         return Line(screen.result, f"{style.GOOD} {style.STRONG}" if table.ending else style.ALERT)
     if table.warning:
         return Line(screen.narrator.describe(table.warning)[0], style.ALERT)
     if delay := _delay(table):
         return Line(delay, style.ALERT)
+    if table.leaving:
+        return Line(KEEP_COMPUTER_ON, style.ALERT)
     if slot := table.last_slot:
         effect = "ends the hole" if table.may_end_hole else "takes you out"
         return Line(f"Slot {slot} is your last face-down card: playing it {effect}.", style.ALERT)
-    if table.hole_is_scored:
-        return Line(_our_score(table, view))
     if view.out is not None and table.legal:
         return Line(f"{table.players[view.out]} has gone out: this is your last turn.", style.ALERT)
-    return Line(_tip(table, view), style.TIP) if first_game and table.playing else None
+    if table.hole_is_scored:
+        return Line(_our_score(table, view))
+    if knock := table.to_admit:
+        return Line(screen.narrator.describe(knock)[0], style.ALERT)
+    teaching = first_game and table.playing and not table.all_away
+    return Line(_tip(table, view), style.TIP) if teaching else None
 
 
 def _delay(table: TableState) -> str:
+    if table.paused and table.can_continue:
+        return sentence(f"Paused: {table.paused.reason}")
     if table.to_drop is not None:
         return f"You have waited too long for {_names(table, table.overdue)}."
     if table.paused:
@@ -173,6 +231,8 @@ def _our_score(table: TableState, view: View) -> str:
     scored, seat = table.last_score, table.seat
     if scored is None or seat is None or (breakdown := scored.breakdowns[seat]) is None:
         return ""
+    if table.shared_keyboard:
+        return listed(f"{table.players[at]} scored {scored.scores[at]}" for at in table.seats) + "."
     parts = [
         f"{short(top)} {short(bottom)} {'pair' if is_pair(top, bottom) else '='} {points}"
         for (top, bottom), points in zip(columns_of(view.grid), breakdown.columns, strict=True)

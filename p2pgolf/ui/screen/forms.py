@@ -3,64 +3,73 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from p2pgolf.bots import LEVELS
+from p2pgolf.levels import LEVELS
 from p2pgolf.node.events import TableInfo
-from p2pgolf.node.plans import Host, Join, Options, Plan, Resume, Solo, Watch
+from p2pgolf.node.plans import PACES, Failure, Host, Join, Options, Plan, Resume, Solo, Watch
 from p2pgolf.reports.phrases import counted, listed
-from p2pgolf.rules.house import Rule, Rules
-from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, USUAL_HOLES
-from p2pgolf.store.home import SavedGame
-from p2pgolf.ui.howto import house_rules, in_words
+from p2pgolf.rules.house import rule_names
+from p2pgolf.rules.limits import MAX_SEATS
+from p2pgolf.store.home import Home, SavedGame
+from p2pgolf.text import tidy_name
+from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.editing import new_line
 from p2pgolf.ui.screen.lobby import has_room
 from p2pgolf.ui.screen.menu import Item, Menu, MenuChoice, Selector, TextField
+from p2pgolf.ui.screen.terms import TermsSettings
 
 PlanAndOptions = tuple[Plan, Options]
 
 
-class _GameForm:
-    """The settings that every new game has: the bots' level, the holes and the house rules."""
+class _CompanionsField:
+    """Asks who else plays at this keyboard. Version 1 has no such seats, so it has no item."""
 
     def __init__(self, options: Options) -> None:
-        self._holes = Selector(
-            "Holes", range(1, MAX_HOLES + 1), USUAL_HOLES - 1, "A hole is one deal."
-        )
+        self._line = new_line()
+        about = "The names of any others who play at this keyboard, with commas between."
+        self.items = [TextField("Also playing here", self._line, about)] * (options.protocol > 1)
+
+    def added_to(self, options: Options) -> Options:
+        names = tuple(tidy_name(name) for name in self._line.text.split(",") if name.strip())
+        if len(names) >= MAX_SEATS:
+            raise Failure(f"A table has {MAX_SEATS} seats, and one of them is yours.")
+        return replace(options, companions=names)
+
+
+class _GameForm:
+    """The settings that every new game has. The home remembers the terms and the pace."""
+
+    def __init__(self, options: Options) -> None:
+        self._options, self._home = options, Home(options.home)
+        remembered = self._home.settings()
+        self.terms = TermsSettings(remembered.holes, remembered.rules)
         self._level = Selector(
             "Bots' level", LEVELS, LEVELS.index(options.level), "How well they play."
         )
-        self._rules = {rule: Selector(rule, (False, True), about=rule.effect) for rule in Rule}
+        paces = list(PACES)
+        self._pace = Selector("Pace", paces, paces.index(options.pace), "How long bots pause.")
+        self._companions = _CompanionsField(options)
 
     async def ask(
         self, display: Display, heading: str, go: str, *own: Selector | TextField
-    ) -> bool:
-        """Shows the settings after the caller's `own`. Returns False if the player backs out."""
-        about = f"Or change a setting first. The last {in_words(len(self._rules))} are house rules."
-        start = MenuChoice(go, True, about)
-        items: list[Item[bool]] = [start, *own, self._level, self._holes, *self._rules.values()]
-        return await display.ask(Menu(heading, items)) is not None
-
-    @property
-    def holes(self) -> int:
-        return self._holes.index + 1
-
-    @property
-    def level(self) -> str:
-        return LEVELS[self._level.index]
-
-    @property
-    def rules(self) -> Rules:
-        return frozenset(rule for rule, switch in self._rules.items() if switch.index)
+    ) -> Options | None:
+        """Shows the settings after the caller's `own`, and returns the options that they make."""
+        start = MenuChoice(go, True, "Or change a setting first. The tick boxes are house rules.")
+        items: list[Item[bool]] = [start, *own, self._level, *self.terms.items, self._pace]
+        if not await display.ask(Menu(heading, [*items, *self._companions.items])):
+            return None
+        pace, rules = list(PACES)[self._pace.index], list(rule_names(self.terms.rules))
+        self._home.remember(holes=self.terms.holes, rules=rules, pace=pace)
+        options = replace(self._options, level=LEVELS[self._level.index], pace=pace)
+        return self._companions.added_to(options)
 
 
 async def solo(display: Display, options: Options) -> PlanAndOptions | None:
-    form, bots = (
-        _GameForm(options),
-        Selector("Bots", range(1, MAX_SEATS), about="How many you play."),
-    )
-    if not await form.ask(display, "Play the bots", "Start the game", bots):
+    form = _GameForm(options)
+    bots = Selector("Bots", range(MAX_SEATS), 1, "How many you play. None needs others here.")
+    if (chosen := await form.ask(display, "Play the bots", "Start the game", bots)) is None:
         return None
-    return Solo(bots.index + 1, form.holes, form.rules), replace(options, level=form.level)
+    return Solo(bots.index, form.terms.holes, form.terms.rules), chosen
 
 
 async def host(display: Display, options: Options) -> PlanAndOptions | None:
@@ -69,41 +78,94 @@ async def host(display: Display, options: Options) -> PlanAndOptions | None:
         TextField("Table name", name, "Left empty, the table is named after you."),
         TextField("Password", password, "Left empty, anyone may sit down.", secret=True),
     )
-    if not await form.ask(display, "Host a table", "Open the table", *fields):
+    if (chosen := await form.ask(display, "Host a table", "Open the table", *fields)) is None:
         return None
-    plan = Host(name.text.strip() or None, holes=form.holes, rules=form.rules)
-    return plan, replace(options, password=password.text or None, level=form.level)
+    plan = Host(name.text.strip() or None, holes=form.terms.holes, rules=form.terms.rules)
+    return plan, replace(chosen, password=password.text or None)
+
+
+async def listed_table(
+    display: Display, table: TableInfo, options: Options, saved: Sequence[SavedGame]
+) -> PlanAndOptions | None:
+    """Offers every way into a table that was picked in the lobby."""
+    seats = _saved_seats(table, saved)
+    if table.started and options.protocol > 1:
+        seats += _seats_to_ask_for(table)
+    companions = _CompanionsField(options)
+    plan = await join_or_watch(display, table, seats, companions.items)
+    if isinstance(plan, Join):
+        return plan, companions.added_to(options)
+    return (plan, options) if plan else None
+
+
+async def by_address(
+    display: Display, heading: str, options: Options, watch: bool
+) -> PlanAndOptions | None:
+    why, companions = (
+        "The host's screen shows it, like 192.168.1.20:24653.",
+        _CompanionsField(options),
+    )
+    more = [] if watch else companions.items
+    if (address := await text(display, heading, why, "Address", more=more)) is None:
+        return None
+    return (Watch if watch else Join)(address.strip()), companions.added_to(options)
 
 
 async def join_or_watch(
-    display: Display, table: TableInfo, saved: Sequence[SavedGame] = ()
+    display: Display,
+    table: TableInfo,
+    seats: Sequence[MenuChoice[Plan]] = (),
+    fields: Sequence[TextField] = (),
 ) -> Plan | None:
-    """Shows all that sitting down agrees to, and offers any seat that `saved` has there."""
+    """Shows all that sitting down agrees to. `seats` are the ways into a table that has started."""
     rules = f"with {'these' if table.rules else 'no'} house rules"
     text = [
         f"{counted(table.holes, 'hole')}, {rules}.{' It needs a password.' * table.locked}",
         *house_rules(table.rules),
         f"{'Playing now' if table.started else 'Seated'}: {listed(table.players or ['nobody'])}.",
     ]
+    items: list[Item[Plan]] = [*seats]
+    if has_room(table):
+        items.append(MenuChoice("Sit down", Join(table), "Sitting down agrees to all of this."))
+    watch = MenuChoice[Plan]("Watch", Watch(table), "You see what everyone sees, and check it all.")
+    return await display.ask(Menu(table.name, [*items, watch, *(fields if items else ())], text))
+
+
+def _saved_seats(table: TableInfo, saved: Sequence[SavedGame]) -> list[MenuChoice[Plan]]:
     addresses = tuple(f"{address}:{table.port}" for address in table.addresses)
-    choices: list[MenuChoice[Plan]] = [
+    return [
         MenuChoice("Take your seat again", Resume(game.id, at=addresses), str(game))
         for game in saved
-        if table.started and (game.table, game.players) == (table.name, table.players)
+        # Others may have sat down since, in seats after those that the saved game knows.
+        if table.started
+        and (game.table, game.players) == (table.name, table.players[: len(game.players)])
     ]
-    if has_room(table):
-        choices.append(MenuChoice("Sit down", Join(table), "Sitting down agrees to all of this."))
-    choices.append(
-        MenuChoice("Watch", Watch(table), "You see what everyone sees, and check it all.")
-    )
-    return await display.ask(Menu(table.name, choices, text))
+
+
+def _seats_to_ask_for(table: TableInfo) -> list[MenuChoice[Plan]]:
+    from p2pgolf.session.seating import BOT_NAMES  # slow to load
+
+    about = "You watch until the players let you in, and play from the next hole."
+    new: list[MenuChoice[Plan]] = [MenuChoice("Ask for a seat", Join(table), about)]
+    return new * (len(table.players) < MAX_SEATS) + [
+        MenuChoice(f"Ask for {bot}'s seat", Join(table, bot), "You take over this bot's score.")
+        for bot in table.players
+        if bot in BOT_NAMES
+    ]
 
 
 async def text(
-    display: Display, heading: str, why: str, label: str, given: str = "", secret: bool = False
+    display: Display,
+    heading: str,
+    why: str,
+    label: str,
+    given: str = "",
+    secret: bool = False,
+    more: Sequence[TextField] = (),
 ) -> str | None:
     line = new_line(given)
-    items: list[Item[bool]] = [TextField(label, line, secret=secret), MenuChoice("Go on", True)]
+    field = TextField(label, line, secret=secret)
+    items: list[Item[bool]] = [field, *more, MenuChoice("Go on", True)]
     return (
         line.text if await display.ask(Menu(heading, items, [why])) and line.text.strip() else None
     )

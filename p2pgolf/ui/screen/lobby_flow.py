@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from p2pgolf.node.events import TableInfo
-from p2pgolf.node.plans import Failure, Join, Options, Resume, Status, Watch
+from p2pgolf.node.plans import Failure, Options, Resume, Status
 from p2pgolf.reports.phrases import sentence
 from p2pgolf.reports.standings import describe_game, summary
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.store.home import Home, SavedGame, StoreError
 from p2pgolf.text import tidy_name
 from p2pgolf.ui.joining import browse
+from p2pgolf.ui.narrator import NO_WAY_BACK
 from p2pgolf.ui.screen import forms
 from p2pgolf.ui.screen.dialogs import GiveUpDialog, HelpDialog
 from p2pgolf.ui.screen.display import Display
@@ -41,6 +42,7 @@ class LobbyFlow:
                 if action is MenuAction.PLAIN and await self._confirm_plain_mode():
                     return None
                 if chosen := await self._prepare(action):
+                    self.options = replace(self.options, pace=chosen[1].pace)
                     self.last_exit = await play_table(self.display, *chosen)
                     self.lobby.note = "".join(self.last_exit.lines[:1])
             except (Failure, StoreError) as failure:
@@ -80,16 +82,14 @@ class LobbyFlow:
         display, options = self.display, self.options
         match action:
             case TableInfo():
-                if plan := await forms.join_or_watch(display, action, self.home.unfinished()):
-                    return plan, options
+                return await forms.listed_table(display, action, options, self.home.unfinished())
             case MenuAction.SOLO:
                 return await forms.solo(display, options)
             case MenuAction.HOST:
                 return await forms.host(display, options)
             case MenuAction.ADDRESS | MenuAction.WATCH:
-                why = "The host's screen shows it, like 192.168.1.20:24653."
-                if address := await forms.text(display, action.value[1], why, "Address"):
-                    return (Watch if action is MenuAction.WATCH else Join)(address.strip()), options
+                watch = action is MenuAction.WATCH
+                return await forms.by_address(display, action.value[1], options, watch)
             case MenuAction.RESUME if saved := self.home.unfinished():
                 choices = [MenuChoice(str(game), Resume(game.id), game.table) for game in saved]
                 if plan := await display.ask(Menu("Resume a game", choices)):
@@ -111,8 +111,7 @@ class LobbyFlow:
         games = [MenuChoice(str(game), game.id, game.table) for game in saved]
         if (id := await self.display.ask(Menu("Abandon a game", games))) is None:
             return
-        sure = await self.display.ask(GiveUpDialog("abandon", alone=True))
-        if sure:
+        if await self.display.ask(GiveUpDialog("abandon", NO_WAY_BACK, alone=True)):
             filing = asyncio.to_thread(_abandon, id, self.options)
             await self.display.wait_for("Filing the game", filing)
 

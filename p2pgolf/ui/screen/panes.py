@@ -1,16 +1,19 @@
 """The panes around the cards: the scorecard, the standings, the shuffle and the log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
+from p2pgolf.ui.narrator import after_cheat
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of, wrap
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import TableState
 
+GIVEN_MARK = "*"  # after a score that was given for a missed hole
 _TOTAL_WIDTH = len(" Total")
+_FRAME_WIDTH = 40
 _SHUFFLE_TITLES = {"hole": "Shuffling", "restock": "New stock", "withdrawal": "Reshuffling"}
 
 
@@ -57,13 +60,17 @@ def _hole_column(
     scores = view.scorecard[hole - 1] if hole <= len(view.scorecard) else (None,) * len(view.totals)
     for y, score in enumerate(scores, top + 1):
         text, look = ("·", style.FAINT) if score is None else (str(score), style.PLAIN)
+        if (hole, y - top - 1) in view.given:
+            canvas.write(right, y, GIVEN_MARK, look := style.FAINT)
         canvas.flush_right(right, y, text, look)
 
 
 def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | Cheated) -> None:
     if isinstance(ending, Cheated):
-        verdict = wrap(f"{table.players[ending.seat]}'s program {ending.reason}.", area.width - 4)
-        lines = [*verdict[: area.height - 4], "", "Nobody wins."]
+        width = min(area.width, _FRAME_WIDTH) - 4
+        verdict = wrap(f"{table.players[ending.seat]}'s program {ending.reason}.", width)
+        effect = wrap(after_cheat(table), width)
+        lines = [*verdict[: max(1, area.height - 3 - len(effect))], "", *effect]
         inside = _draw_frame(canvas, area, len(lines), "Cheating proved", style.ALERT)
         for y, line in enumerate(lines, inside.y):
             canvas.centre(inside, y, line)
@@ -85,7 +92,7 @@ def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | C
 
 
 def _draw_frame(canvas: Canvas, area: Rect, rows: int, title: str, look: str) -> Rect:
-    frame = area.middle(40, rows + 4)
+    frame = area.middle(_FRAME_WIDTH, rows + 4)
     canvas.box(frame, look, style.DOUBLE)
     canvas.centre(frame, frame.y, f" {title} ", look)
     return frame.inset(2).middle(frame.width, rows)
@@ -122,20 +129,31 @@ def _shuffle_rows(table: TableState, shuffle: Shuffling, width: int) -> list[Lin
 def draw_log(canvas: Canvas, area: Rect, screen: ScreenState, back: int = 0) -> int:
     """The latest moves and chat, or those `back` rows earlier. Returns how far back it got."""
     height = area.height - 1
-    rows = list(islice(_log_rows(screen, area.width), height + back))
+    rows = list(islice(_log_rows(screen.table, reversed(screen.log), area.width), height + back))
     back = max(0, len(rows) - height)
-    area = canvas.heading(
-        area, "Earlier (PgDn)" if back else "Moves and chat" if screen.table.started else "News"
-    )
+    if not back:
+        _keep_latest_chat(rows, screen, area.width)
+    title = "Moves and chat" if screen.table.started else "News and chat"
+    area = canvas.heading(area, "Earlier (PgDn)" if back else title)
     for y, (text, look) in enumerate(reversed(rows[back:]), area.y):
         canvas.prose(area.x, y, text, look)
     return back
 
 
-def _log_rows(screen: ScreenState, width: int) -> Iterator[Line]:
-    """The log's rows, from the newest to the oldest."""
-    for entry in reversed(screen.log):
+def _keep_latest_chat(rows: list[Line], screen: ScreenState, width: int) -> None:
+    """Puts the latest chat in place of the oldest other rows, so that moves cannot push it off."""
+    entries = (it for it in reversed(screen.log) if isinstance(it, Line) and it.look == style.CHAT)
+    kept = min(max(2, len(rows) // 3), len(rows) // 2)
+    chat = list(islice(_log_rows(screen.table, entries, width), kept))
+    for missing in chat[sum(row.look == style.CHAT for row in rows) :]:
+        del rows[max(at for at, row in enumerate(rows) if row.look != style.CHAT)]
+        rows.append(missing)
+
+
+def _log_rows(table: TableState, entries: Iterable[Line | Shuffling], width: int) -> Iterator[Line]:
+    """The rows of these entries. Both go from the newest to the oldest."""
+    for entry in entries:
         if isinstance(entry, Line):
             yield from (Line(row, entry.look) for row in reversed(wrap(entry.text, width, "  ")))
         else:
-            yield from reversed(_shuffle_rows(screen.table, entry, width))
+            yield from reversed(_shuffle_rows(table, entry, width))

@@ -46,8 +46,9 @@ class TableRenderer:
         """Draws all but the log, and returns where that goes."""
         table, seats = self._table, len(self._table.players)
         layout = arrange(area, seats)
-        for offset, seat_area in enumerate(layout.seats):
-            self._seat(seat_area, ((table.seat or 0) + offset) % seats)
+        # The first of our seats keeps the front, so that no grid moves when the turn does.
+        for seat, seat_area in enumerate(layout.seats, min(table.seats, default=0)):
+            self._seat(seat_area, seat % seats)
         if table.ending:
             panes.draw_ending(self.canvas, layout.centre, table, table.ending)
         else:
@@ -65,8 +66,8 @@ class TableRenderer:
         if grid is None:
             gone = Rect(area.x, area.y + 1, area.width, area.height - 2)
             canvas.box(gone, style.FAINT, style.DASHED)
-            left = self.view.hole and seat not in self.view.playing
-            canvas.centre(gone, gone.middle(1, 1).y, "has left" if left else "", style.FAINT)
+            why = "joining" if seat in self.view.playing else "has left"
+            canvas.centre(gone, gone.middle(1, 1).y, why * bool(self.view.hole), style.FAINT)
             return
         for slot in SLOTS:
             self._slot(seat_area.slot(slot), seat, slot, grid)
@@ -85,8 +86,10 @@ class TableRenderer:
     def _name(self, area: Rect, seat: int, grid: Grid | None) -> None:
         table, view, roomy = self._table, self.view, area.width > 20
         due = not table.ending and (seat == view.turn or seat in table.awaited)
+        if table.legal and table.is_ours(seat):  # Several can be awaited, but one has the keys.
+            due = seat == table.seat
         mark = "▶ "[: 1 + roomy] if due else " "
-        tag = " (you)" if table.is_ours(seat) else " (out)" if seat == view.out and roomy else ""
+        tag = self._tag(seat, roomy)
         points = ""
         if grid:
             score = (
@@ -100,8 +103,15 @@ class TableRenderer:
         # Where grids are close together, points at the right edge would seem to be the next seat's.
         self.canvas.write(max(x, area.right - len(points) - 1) if roomy else x, area.y, points)
 
+    def _tag(self, seat: int, roomy: bool) -> str:
+        if seat in self._table.away:
+            return " (away)"
+        if self._table.is_you(seat):
+            return " (you)"
+        return " (out)" if seat == self.view.out and roomy else ""
+
     def _slot(self, at: Rect, seat: int, slot: int, grid: Grid) -> None:
-        ours, card = self._table.is_ours(seat), grid[slot - 1]
+        ours, card = seat == self._table.seat, grid[slot - 1]
         paired = is_pair(*columns_of(grid)[(slot - 1) % len(COLUMNS)])
         edge, edges = self._outline(
             picked=ours and slot in self.picked, fresh=(seat, slot) == self.screen.last_played

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from p2pgolf.rules import events as play
 from p2pgolf.rules.scoring import Grid
-from p2pgolf.session.events import Cheated, Ended, Update
+from p2pgolf.session.events import Cheated, Ended, SeatsChanged, Update
 from p2pgolf.ui.screen import dialogs, layout, panes, style
 from p2pgolf.ui.screen.canvas import Canvas, Rect
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
@@ -14,7 +14,7 @@ from p2pgolf.ui.screen.table import subject
 
 _STEP_EVENTS = (
     *(play.Dealt, play.Flipped, play.Drew, play.Took, play.Placed, play.Discarded),
-    *(play.Scored, play.Withdrew, Ended, Cheated),
+    *(play.Scored, play.Withdrew, Ended, Cheated, SeatsChanged),
 )
 
 

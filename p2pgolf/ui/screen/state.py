@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from p2pgolf.node.events import Hinted, Rejected, Seated, TableInfo
+from p2pgolf.node.events import AwayChanged, Hinted, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as game
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
@@ -16,6 +16,13 @@ _LOG_LENGTH = 500
 _ALERTS = (
     *(game.Withdrew, protocol.Unreachable, protocol.Overdue, protocol.Warned),
     *(protocol.Voted, protocol.Paused, protocol.Cheated, protocol.FinishAsked),
+    *(protocol.Knocked, protocol.ContinueAsked),
+)
+# After these, the reason why a command was refused may no longer hold.
+_CHANGES_OF_SITUATION = (
+    *(game.Dealt, game.Scored, game.Withdrew, AwayChanged, protocol.SeatsChanged),
+    *(protocol.Unreachable, protocol.Overdue, protocol.Warned, protocol.Paused),
+    *(protocol.Knocked, protocol.Started, protocol.Ended, protocol.Cheated),
 )
 
 
@@ -48,6 +55,8 @@ class ScreenState:
         shuffle_before = self.table.shuffle
         self.table.apply(update)
         self._highlight(update.event)
+        if isinstance(update.event, _CHANGES_OF_SITUATION):
+            self.note = None
         if isinstance(update.event, protocol.Shuffling):
             # A deck has one entry in the log, which fills in as its shuffles and proofs arrive.
             if shuffle_before and not shuffle_before.done and shuffle_before in self.log:
@@ -58,23 +67,21 @@ class ScreenState:
 
     def _highlight(self, event: game.Event) -> None:
         match event:
-            case Seated() | protocol.Started():
+            case Seated() | protocol.Started() | protocol.SeatsChanged():
                 self.flipping, self.last_played, self.discarded = (), None, False
-                # A shuffle's entry names seats by number, and they may change hands between games.
+                # A shuffle's entry names seats by number, and they may have changed hands.
                 lines = (entry for entry in self.log if isinstance(entry, Line))
                 self.log = deque(lines, _LOG_LENGTH)
             case game.Dealt():
-                self.last_played, self.discarded, self.note = None, False, None
+                self.last_played, self.discarded = None, False
             case game.Took(seat, slot) | game.Placed(seat, slot):
                 self.last_played, self.discarded = (seat, slot), True
             case game.Discarded():
                 self.last_played, self.discarded = None, True
             case game.Flipped(seat, (slot,)):
                 self.last_played = (seat, slot)
-            case game.Flipped() | protocol.Asked():
+            case game.Flipped() | protocol.Asked() | AwayChanged():
                 self.flipping = ()
-            case game.Scored() | protocol.Ended() | protocol.Cheated():
-                self.note = None
 
     def _write(self, event: game.Event) -> None:
         """Puts the event into the log, or into the note if it answers our player."""
@@ -86,6 +93,8 @@ class ScreenState:
                 self.note = Line(said[0], style.TIP)
             case protocol.Said(seat, text):
                 self.log.append(Line(f"{self.table.players[seat]}: {text}", style.CHAT))
+            case protocol.Remarked(name, text):
+                self.log.append(Line(f"{self.narrator.remarker(name)}: {text}", style.CHAT))
             case game.Scored():
                 self.log.append(Line(f"{said[0]} {self._scores(event)}"))
             case protocol.Ended() | protocol.Cheated():
@@ -109,6 +118,6 @@ def _look_of(event: game.Event) -> str:
         return style.ALERT
     if isinstance(event, protocol.HoleChecked):
         return style.GOOD
-    if isinstance(event, game.Dealt | game.WentOut | protocol.Ended):
+    if isinstance(event, game.Dealt | game.WentOut | protocol.Ended | protocol.SeatsChanged):
         return style.STRONG
     return style.PLAIN

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
-from p2pgolf.node.commands import Command, Look, Say, Word
+from p2pgolf.node.commands import Command, Look, Word
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import Flip, Move
-from p2pgolf.session.events import Asked, Update, Warned
+from p2pgolf.session.events import Asked, Ended, Knocked, Update, Warned
 from p2pgolf.ui.keypad import as_digit
-from p2pgolf.ui.narrator import NO_CHAT_YET
+from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
 from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap
 from p2pgolf.ui.screen.editing import draw_line, replace_text
@@ -18,8 +18,9 @@ from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.screen.table_input import TableInput
+from p2pgolf.ui.screen.terms import RematchDialog
 from p2pgolf.ui.screen.waiting import draw_waiting_room
-from p2pgolf.ui.state import TableState
+from p2pgolf.ui.state import Situation, TableState
 
 Result = TypeVar("Result")
 
@@ -55,16 +56,21 @@ class TablePage(Page[None]):
 
     @property
     def title(self) -> str:
-        return "Your turn - p2pgolf" if self._table.legal else f"p2pgolf - {subject(self._table)}"
+        if self._table.legal:
+            return f"{footer.whose_turn(self._table)} - p2pgolf"
+        return f"p2pgolf - {subject(self._table)}"
 
     def apply(self, update: Update) -> None:
         """Takes in the next update, and rings the bell when it needs the player's attention."""
-        self.first_game &= self._table.ending is None
+        self.first_game &= not isinstance(self._table.ending, Ended)
         self.screen.apply(update)
-        if isinstance(update.event, Warned):
+        if isinstance(self._dialog, dialogs.ComeBackDialog) and not self._table.all_away:
+            self._dialog = None
+        needs_our_vote = isinstance(update.event, Knocked) and update.event == self._table.to_admit
+        if needs_our_vote or isinstance(update.event, Warned):
             self._ring()
         elif isinstance(update.event, Asked) and (view := self._table.view):
-            turn = (self._table.code, view.hole, view.turn, view.turns)
+            turn = (self._table.code, view.hole, view.seat, view.turn, view.turns)
             if turn != self._rung_for:
                 self._rung_for, self.screen.note = turn, None
                 self.input.begin_turn()
@@ -78,37 +84,63 @@ class TablePage(Page[None]):
             self.finish(None)
 
     def press(self, key: str) -> None:
-        if len(key) == 1 and as_digit(key).isalpha() and key.lower() not in "qx":
-            self._close_help_or_scorecard()
+        begins = as_digit(key).isalpha() and key.lower() not in "qx"
+        goes_on = isinstance(self._dialog, dialogs.ComeBackDialog) and self.input.line.text
+        if len(key) == 1 and (begins or goes_on):  # The key is part of a command.
+            self._close_passing_dialog()
         if self._dialog:
             self._dialog.press(key)
             return
+        table, typing = self._table, bool(self.input.line.text)
         self.screen.note = None
         if key in _SCROLL:
             self._scrolled = max(0, self._scrolled + _SCROLL[key])
+        elif table.situation is Situation.AWAY and not typing and not self._has_own_use(key):
+            self._offer_seat_back(key)
+        elif key == "+" and not typing and isinstance(table.ending, Ended) and table.seats:
+            self._open(RematchDialog(table.holes, table.rules), self._carry_out)
         elif self.input.press(key):
             pass
         elif key in ("?", "f1"):
             self._carry_out(Word.HELP)
         elif key == "tab":
             self._carry_out(Word.SCORES)
-        elif key == "c-d" or (key == "escape" and (self._table.outcome or not self._table.players)):
+        elif key == "c-d" or (key == "escape" and (table.outcome or not table.players)):
             self._carry_out(Word.QUIT)
         elif key == "escape":
-            self._open(dialogs.leave_menu(self._table), self._carry_out)
+            self._open(dialogs.leave_menu(table), self._carry_out)
 
     def paste(self, text: str, entered: bool) -> None:
-        self._close_help_or_scorecard()
+        self._close_passing_dialog()
         if self._dialog:
             self._dialog.paste(text, entered)
         else:
             self.screen.note = None
             self.input.paste(text, entered)
 
-    def _close_help_or_scorecard(self) -> None:
-        """Lets a command typed over either reach the line whole, so no part of it plays a card."""
-        if isinstance(self._dialog, dialogs.HelpDialog | dialogs.ScorecardDialog):
+    def _close_passing_dialog(self) -> None:
+        """Lets a command typed over one of these reach the line whole, so no part plays a card."""
+        passing = dialogs.HelpDialog | dialogs.ScorecardDialog | dialogs.ComeBackDialog
+        if isinstance(self._dialog, passing):
             self._dialog = None
+
+    def _has_own_use(self, key: str) -> bool:
+        """Whether the key is on a button that stays on the screen while we are away."""
+        admits = key == "+" and self._table.to_admit is not None
+        return admits or key in ("?", "f1", "tab", "escape", "c-d")
+
+    def _offer_seat_back(self, key: str) -> None:
+        """Asks whether to come back. A letter stays on the line, since it may begin a command."""
+        if len(key) == 1 and as_digit(key).isalpha():
+            replace_text(self.input.line, key)
+
+        def answered(command: Command | None) -> None:
+            self._dialog = None
+            replace_text(self.input.line, "")
+            self._carry_out(command)
+
+        self._dialog = dialogs.ComeBackDialog(self._table)
+        self._dialog.finish = answered
 
     def _carry_out(self, command: Command | None) -> None:
         table = self._table
@@ -126,12 +158,12 @@ class TablePage(Page[None]):
                 self.screen.log.extend(
                     Line(text, style.TIP) for text in self.screen.narrator.look(name)
                 )
-            case Say() if not table.started:
-                self.screen.note = Line(NO_CHAT_YET, style.TIP)
-            case Word.RESIGN if table.playing:
-                self._open(dialogs.GiveUpDialog("resign"), lambda _: self._send(Word.RESIGN))
-            case Word.ABANDON if table.playing:
-                self._open(dialogs.GiveUpDialog("abandon"), lambda _: self._send(Word.ABANDON))
+            case Word.ABANDON if table.playing and not table.may_abandon:
+                self.screen.note = Line(NOT_ABANDONABLE, style.ALERT)
+            case Word.RESIGN | Word.ABANDON if table.playing or table.can_continue:
+                warning = giving_up_warning(table, resigning=command is Word.RESIGN)
+                dialog = dialogs.GiveUpDialog(command.value, warning)
+                self._open(dialog, lambda _: self._send(command))
             case _ if isinstance(command, Move) and not table.legal and table.playing:
                 # If it were sent, it might reach the node just after our turn has begun.
                 self.screen.note = Line("It is not your move yet.", style.ALERT)
@@ -176,7 +208,8 @@ class TablePage(Page[None]):
         self._draw_command_line(canvas, area.below(area.height - 1))
 
     def _status_look(self) -> str:
-        return style.BADGE if self._table.legal or self._table.may_move_on else style.STRONG
+        ours = (Situation.OUR_MOVE, Situation.MAY_MOVE_ON, Situation.MAY_CONTINUE)
+        return style.BADGE if self._table.situation in ours else style.STRONG
 
     def _draw_body(self, canvas: Canvas, area: Rect) -> Rect | None:
         table = self._table
@@ -202,19 +235,28 @@ class TablePage(Page[None]):
             draw_line(canvas, Rect(x, row.y, row.right - x - 1, 1), line)
             return
         canvas.cursor = (x, row.y)
-        table, x = self._table, canvas.write(x, row.y, " or type: ", style.FAINT)
-        words: dict[str, Action] = {}
-        if table.started and not (table.watching or table.withdrawal):
-            words["say…"] = partial(replace_text, line, "say ")
-        if table.legal:
-            words["hint"] = partial(self._carry_out, Word.HINT)
-        for word, action in (words | {"quit": self.leave}).items():
-            canvas.on_click(Rect(x, row.y, len(word), 1), action)
-            x = canvas.write(x, row.y, f"{word}  ", style.FAINT)
+        table = self._table
+        if admit := footer.admit_button(table):
+            self.draw_buttons(canvas, x + 1, row.y, [admit])
+        else:
+            self._draw_suggestions(canvas, x, row.y)
         scores = [Button("Tab", "scores", "tab")] * bool(table.view)
         buttons = (Button("?", "help", "?"), *scores, Button("Esc", "menu", "escape"))
         width = sum(len(f" [{label}] {meaning} ") for label, meaning, _ in buttons)
         self.draw_buttons(canvas, row.right - width, row.y, buttons)
+
+    def _draw_suggestions(self, canvas: Canvas, x: int, y: int) -> None:
+        table, x = self._table, canvas.write(x, y, " or type: ", style.FAINT)
+        words: dict[str, Action] = {}
+        # At a version 1 table, only those with a seat can chat.
+        seated = not (table.watching or table.withdrawal)
+        if table.players and not table.stopped and (seated or table.version > 1):
+            words["say…"] = partial(replace_text, self.input.line, "say ")
+        if table.legal:
+            words["hint"] = partial(self._carry_out, Word.HINT)
+        for word, action in (words | {"quit": self.leave}).items():
+            canvas.on_click(Rect(x, y, len(word), 1), action)
+            x = canvas.write(x, y, f"{word}  ", style.FAINT)
 
 
 def subject(table: TableState, live: bool = True) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from p2pgolf.node.events import TableInfo
+from p2pgolf.node.events import LeftTable, TableInfo
 from p2pgolf.node.plans import Options, Plan, Status
 from p2pgolf.reports.phrases import sentence
 from p2pgolf.session.events import Update
@@ -76,8 +76,9 @@ async def _play(display: Display, plan: Plan, options: Options) -> TableExit:
         return TableExit(Status.UNFINISHED)
     node = page.node = Node(plan, options, on_loop(show))
     status = await in_trio(node.run)
-    page.node = None
-    if page.screen.table.outcome and not page.quitting:
+    table = page.screen.table
+    page.node, table.stopped = None, True
+    if table.outcome and not (page.quitting or isinstance(table.outcome, LeftTable)):
         await display.ask(page)  # the result stays up until the player leaves
     return TableExit(status, _closing_lines(page.screen))
 

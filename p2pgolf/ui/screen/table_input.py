@@ -7,7 +7,7 @@ and `x` act at once, and no command begins with those.
 
 from collections.abc import Callable
 
-from p2pgolf.node.commands import BadCommand, Command, Word, parse_command
+from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Word, parse_command
 from p2pgolf.reports.phrases import sentence
 from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.limits import MAX_SEATS
@@ -20,6 +20,7 @@ from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
 from p2pgolf.ui.screen.renderer import Target
 from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.state import Situation
 
 _SLOT_KEYS = frozenset(map(str, SLOTS))
 _SEAT_KEYS = frozenset(str(seat + 1) for seat in range(MAX_SEATS))  # in the waiting room
@@ -109,6 +110,8 @@ class TableInput:
         elif key == "enter" or as_digit(key) in _SINGLE_KEYS:
             self._azerty |= key in ("&", "é")
             self._single_key(key.lower())
+        elif key == "!" and self._table.situation is Situation.MAY_CONTINUE:
+            self.play(Word.CONTINUE)
         elif key == "!" and self._table.to_drop is not None:
             self._set_line(f"drop {self._table.players[self._table.to_drop]}")
             self._screen.note = Line("Enter casts your vote; Esc waits a little longer.", style.TIP)
@@ -211,6 +214,10 @@ class TableInput:
         table = self._table
         if key == "enter" and self._cursor and table.legal:
             self._slot(self._cursor, sure=True)
+        elif key == "+" and table.to_admit:
+            self._send(Admit(table.to_admit.names[0]))
+        elif key == "+" and table.situation is Situation.MAY_KNOCK:
+            self._send(Back())
         elif self._clock() < self._ignore_keys_until:
             self._ignore_keys_until = self._clock() + _REPEAT_SECONDS
         elif table.view is None:

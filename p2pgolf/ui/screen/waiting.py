@@ -49,7 +49,7 @@ def draw_waiting_room(
 
 def _role(table: TableState, seat: int) -> str:
     if table.is_ours(seat):
-        return "you"
+        return "you" if table.is_you(seat) else "here"
     return "bot" if seat in table.bots else "host" * (seat == HOST_SEAT)
 
 

@@ -19,15 +19,19 @@ def picture(page, width=80, height=24):
 
 
 class Stage:
-    """We sit in seat 0. `sent` is every command that the page has sent."""
+    """We sit in seat 0, or in `seats`. `sent` is every command that the page has sent."""
 
-    def __init__(self, names=NAMES[:2], holes=9, rules=(), seed=1, first_game=False):
+    def __init__(
+        self, names=NAMES[:2], holes=9, rules=(), seed=1, first_game=False, seats=(0,), **started
+    ):
+        self.seats, started = seats, {"bots": (), "seats": seats} | started
         self.now, self.rings, self.sent, self.updates = 0.0, [], [], []
         self.page = TablePage(lambda: self.rings.append(1), first_game, clock=lambda: self.now)
         self.page.node = self
         self.game = Game(len(names), holes, rules, seed)
         self.match, self._told = self.game.match, 0
-        self.tell(Started("00", "maple otter quilt", 0, names, holes, self.match.rules, ()))
+        terms = (names, holes, self.match.rules)
+        self.tell(Started("00", "maple otter quilt", next(iter(seats), None), *terms, **started))
 
     def submit(self, command):
         self.sent.append(command)
@@ -41,7 +45,8 @@ class Stage:
 
     @property
     def view(self):
-        return self.game.view(0)
+        due = [seat for seat in self.game.choosers if seat in self.seats]
+        return self.game.view(next(iter(due or self.seats), None))
 
     def screen(self, width=80, height=24):
         return str(picture(self.page, width, height))
@@ -89,7 +94,7 @@ class Stage:
             return self.tell(Ended(self.match.totals, self.match.winners, "00"))
         if self.match.hole:
             self.tell(Awaiting(self.game.choosers, "flip" if self.view.turn is None else "move"))
-        return self.tell(*[Asked(0)] * (0 in self.game.choosers))
+        return self.tell(*[Asked(self.view.seat)] * bool(self.view.legal))
 
 
 def before_flips(**table):

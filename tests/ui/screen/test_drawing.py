@@ -12,6 +12,7 @@ from p2pgolf.session.events import (
     Ended,
     Overdue,
     Paused,
+    Remarked,
     Said,
     Shuffling,
     Unreachable,
@@ -171,10 +172,18 @@ def waiting_room():
     return page
 
 
-def test_the_waiting_room_says_when_chat_opens():
+def test_the_waiting_room_shows_chat():
     page = waiting_room()
-    page.paste("say hello", entered=True)
-    assert "chat opens when the game starts" in str(picture(page))
+    page.apply(Update(Remarked("Bruno", "hello")))
+    assert "Bruno: hello" in str(picture(page))
+
+
+@pytest.mark.parametrize("seats", [2, 6])
+def test_moves_do_not_push_chat_off_the_screen(seats):
+    stage = Stage(NAMES[:seats]).tell(Said(1, "old"), Said(1, "tea?"), Remarked("Zed", "yes"))
+    screen = stage.play_until(lambda view: sum(view.turns) == 8).screen()
+    assert screen.index("Bruno: tea?") < screen.index("Zed (watching): yes")
+    assert stage.page.screen.log[-1].text[:20] in screen
 
 
 def test_the_waiting_room_has_a_place_for_news_only_when_there_is_some():

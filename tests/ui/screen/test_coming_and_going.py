@@ -1,0 +1,233 @@
+"""The full screen while people join, step away, leave, and share a keyboard."""
+
+from dataclasses import replace
+
+import pytest
+
+from p2pgolf.node.commands import Admit, Away, Back, Rematch, Say, Word
+from p2pgolf.node.events import AwayChanged, LeftTable, Rejected
+from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.house import Rule
+from p2pgolf.session.events import (
+    AdmitVoted,
+    Cheated,
+    ContinueAsked,
+    Knocked,
+    KnockEnded,
+    Paused,
+    SeatsChanged,
+    Unreachable,
+    Voted,
+)
+from p2pgolf.ui.screen.replay import ReplayPage
+from tests.ui.screen.staging import NAMES, Stage, before_flips, on_turn, out_of_turn, picture
+
+ZED = Knocked(("Zed",), None, needs_vote=True)
+
+
+def scored(**table):
+    return Stage(protocol=2, **table).play_until(lambda view: view.scorecard)
+
+
+def seat_zed(stage, seats=(0,)):
+    """Zed sits down after hole 1 of a game for two, and is given 33 for it."""
+    view = stage.view
+    view = replace(
+        view,
+        playing=(0, 1, 2),
+        scorecard=((*view.scorecard[0], 33),),
+        totals=(*view.totals, 33),
+        grids=(*view.grids, None),
+        given=frozenset({(1, 2)}),
+    )
+    changed = SeatsChanged(2, (*NAMES[:2], "Zed"), ("person",) * 3, seats, view.totals)
+    return stage.tell(changed, view=view)
+
+
+def menu(stage):
+    stage.type("\x1b")
+    return [row.strip("│▶ ") for row in stage.screen().splitlines() if row.strip("│ ")][2:-2]
+
+
+@pytest.mark.parametrize("moment", [before_flips, on_turn, out_of_turn, scored])
+def test_one_key_admits_whatever_else_is_due(moment):
+    stage = moment()
+    rings = len(stage.rings)
+    assert "[+] let Zed sit down" in stage.tell(ZED).screen()
+    stage.type("+")
+    assert (stage.sent, len(stage.rings)) == ([Admit("Zed")], rings + 1)
+
+
+@pytest.mark.parametrize(
+    "events",
+    [
+        [ZED, AdmitVoted(0, ("Zed",), 1, 2)],
+        [ZED, AdmitVoted(1, ("Zed",), 2, 2)],
+        [ZED, KnockEnded(("Zed",))],
+        [replace(ZED, needs_vote=False)],
+    ],
+)
+def test_no_vote_is_offered_once_none_is_wanted(events):
+    stage = on_turn().tell(*events)
+    stage.type("+")
+    assert ("[+]" in stage.screen(), stage.sent) == (False, [])
+
+
+def test_a_newcomer_gets_a_place_and_a_marked_line_on_the_scorecard():
+    stage = seat_zed(scored())
+    screen = stage.screen(120, 40)
+    for shown in ("joining", "33*", "Zed sat down, with 33 given for 1"):
+        assert shown in screen
+    assert "next hole" not in screen
+    stage.type("\t")
+    assert "* given for a missed hole" in stage.screen()
+
+
+def test_a_latecomer_watches_and_then_has_the_seat():
+    stage = scored(seats=()).tell(replace(ZED, ours=True))
+    assert "Watching until the players let you in" in stage.screen()
+    assert "You play from the next hole" in stage.tell(AdmitVoted(0, ("Zed",), 2, 2)).screen()
+    screen = seat_zed(stage, seats=(2,)).screen()
+    assert "Zed (you)" in screen and "watching" not in screen
+
+
+@pytest.mark.parametrize(("version", "sent"), [(1, []), (2, [Back()])])
+def test_a_dropped_player_can_ask_for_the_seat_again_from_version_2(version, sent):
+    stage = on_turn(protocol=version).tell(Withdrew(0, "no answer"))
+    stage.type("+")
+    assert stage.sent == sent
+
+
+@pytest.mark.parametrize("key", [" ", "enter", "3", "x", "a", "q", "left", "!"])
+def test_any_key_offers_an_away_seat_back_and_plays_no_card(key):
+    stage = on_turn().tell(AwayChanged((0,)))
+    assert "Ada (away)" in stage.screen()
+    stage.page.press(key)
+    assert ("Take your seat back" in stage.screen(), stage.sent) == (True, [])
+    stage.type("\r")
+    assert (stage.sent, stage.page.input.line.text) == ([Back()], "")
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"), [("say 1 x\r", [Say("1 x")]), ("exit\r", ["leave"]), ("a\x1b", [])]
+)
+def test_a_command_typed_while_away_stays_whole(typed, sent):
+    stage = on_turn().tell(AwayChanged((0,)))
+    stage.type(typed)
+    assert (stage.sent, stage.page.input.line.text) == (sent, "")
+
+
+@pytest.mark.parametrize(
+    ("table", "offers"),
+    [
+        ({"protocol": 2}, ["Step away", "Leave after this hole"]),
+        ({"protocol": 1}, ["Step away"]),
+        ({"protocol": 2, "bots": (1,)}, []),
+        ({"protocol": 2, "seats": (0, 1)}, ["Ada steps away", "Bruno steps away"]),
+    ],
+)
+def test_esc_offers_what_holds_nobody_up_before_quit(table, offers):
+    shown = menu(on_turn(**table))
+    assert shown[1 : shown.index("Quit for now")] == offers
+
+
+@pytest.mark.parametrize(("downs", "sent"), [(1, Away()), (2, Word.LEAVE)])
+def test_the_menu_sends_away_and_leave(downs, sent):
+    stage = on_turn(protocol=2)
+    for key in ("escape", *["down"] * downs, "enter"):
+        stage.page.press(key)
+    assert stage.sent == [sent]
+
+
+def test_leaving_a_game_against_bots_does_not_speak_of_others():
+    stage = on_turn(bots=(1,))
+    for _ in menu(stage):
+        stage.page.press("down")
+        assert "others" not in stage.screen() and "everyone" not in stage.screen()
+
+
+def test_a_leaver_is_told_when_the_computer_may_be_shut():
+    stage = on_turn(protocol=2).tell(AwayChanged((0,), leaving=True))
+    assert "Keep this computer on" in stage.screen().splitlines()[-3]
+    assert "may shut this computer" in stage.tell(LeftTable()).screen().splitlines()[-3]
+
+
+@pytest.mark.parametrize(
+    "stop", [Cheated(1, "lied", 9, can_continue=True), Paused("Bruno is stuck", can_continue=True)]
+)
+def test_one_key_plays_on_and_the_next_leg_clears_the_trouble(stop):
+    stage = scored(names=NAMES[:3]).tell(stop)
+    assert "[!] play on without" in stage.screen() and "Nobody wins" not in stage.screen()
+    stage.type("!")
+    assert stage.sent == [Word.CONTINUE]
+    assert "Waiting for Chidi to play on" in stage.tell(ContinueAsked(0, (1,), (2,))).screen()
+    changed = SeatsChanged(2, NAMES[:3], ("person", None, "person"), (0,), (0, None, 0))
+    assert "Bruno is out of the game" in stage.tell(changed).screen(120, 40)
+    assert "[1-6] turn up" in stage.deal().screen()
+
+
+def test_a_refused_continue_is_offered_again():
+    stage = on_turn(protocol=2).tell(Cheated(1, "lied", 9, can_continue=True))
+    stage.type("!")
+    assert "[!] play on" in stage.tell(Rejected("not yet")).screen()
+
+
+def test_a_shared_keyboard_names_whose_turn_it_is_and_no_grid_moves():
+    stage = before_flips(names=NAMES[:3], seats=(0, 1), protocol=2)
+    first = stage.screen()
+    stage.type("12")
+    second = stage.play(0, "flip 1 2").screen()
+    assert "Ada's turn" in first and "▶ Ada" in first and "▶ Bruno" not in first
+    assert "Bruno's turn" in second and "▶ Bruno" in second and "▶ Ada" not in second
+    # A name moves by one column, to make room for the mark before it.
+    assert all(abs(first.index(name) - second.index(name)) <= 1 for name in NAMES[:3])
+    assert (stage.page.title, len(stage.rings)) == ("Bruno's turn - p2pgolf", 2)
+    stage.type("34")
+    assert stage.moves == ["flip 1 2", "flip 3 4"]
+    screen = stage.play(1, "flip 3 4").play(2, "flip 1 2").screen()
+    assert "Ada turned up" in screen and "You" not in screen and "(you)" not in screen
+
+
+def test_the_keys_go_on_working_while_one_of_two_is_away():
+    stage = on_turn(seats=(0, 1), protocol=2).tell(AwayChanged((1,)))
+    stage.type(" ")
+    assert stage.moves == ["draw"]
+
+
+def test_a_rematch_can_have_other_terms_and_is_offered_again_if_they_are_refused():
+    stage = Stage(holes=1).play_out()
+    for key in ("+", "down", "right", "down", " ", "enter"):
+        stage.page.press(key)
+    assert stage.sent == [Rematch(2, frozenset({Rule.FINAL_TURN}))]
+    assert "Waiting for the next game" in stage.screen()
+    assert "[Space] play again" in stage.tell(Rejected("only the host can")).screen()
+
+
+def test_abandon_in_a_live_game_is_refused_unasked_and_the_refusal_goes_with_the_pause():
+    stage = out_of_turn(names=NAMES[:2])
+    stage.type("abandon\r")
+    assert ("Only a paused game" in stage.screen(), stage.sent) == (True, [])
+    assert "Only a paused game" not in stage.tell(Paused("too few are left")).screen()
+
+
+@pytest.mark.parametrize(
+    ("seats", "event", "asks"),
+    [
+        (2, Unreachable((1,)), True),
+        (3, Unreachable((1,)), False),
+        (4, Unreachable((1, 2)), True),
+        (3, Voted(1, 0, 1, 2), True),
+    ],
+)
+def test_abandon_is_confirmed_whenever_the_node_might_accept_it(seats, event, asks):
+    stage = before_flips(names=NAMES[:seats]).tell(event)
+    stage.type("abandon\r")
+    assert ("Abandon?" in stage.screen(), stage.sent) == (asks, [])
+
+
+def test_a_replay_shows_who_sat_down_when():
+    page = ReplayPage(seat_zed(scored(seats=()), seats=()).updates, lambda _: ())
+    page.press("end")
+    assert "33*" in str(picture(page))
+    page.press("left")
+    assert "Zed" not in str(picture(page))

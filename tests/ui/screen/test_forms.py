@@ -1,0 +1,50 @@
+"""The lobby's forms, answered by keys."""
+
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from p2pgolf.node.events import TableInfo
+from p2pgolf.node.plans import Host, Join, Options, Solo, Watch
+from p2pgolf.rules.house import PRINTED, Rule
+from p2pgolf.ui.screen import forms
+
+STARTED = TableInfo("Den", ("127.0.0.1",), 7, 9, PRINTED, False, True, ("Ann", "Birdie"))
+
+
+class Keys:
+    """A display that answers its page with these keys, and then Enter."""
+
+    def __init__(self, *keys):
+        self.keys = keys
+
+    async def ask(self, page):
+        answers = []
+        page.finish = answers.append
+        for key in (*self.keys, "enter"):
+            page.press(key)
+        return answers[0]
+
+
+def test_the_form_remembers_the_last_terms_and_pace(tmp_path):
+    options, rules = Options(home=tmp_path), frozenset({Rule.FINAL_TURN})
+    keys = Keys("up", "right", "down", "down", "down", "down", "left", "down", " ")
+    plan, chosen = asyncio.run(forms.solo(keys, options))
+    assert (plan, chosen.pace) == (Solo(1, 8, rules), "fast")
+    assert asyncio.run(forms.host(Keys(), options))[0] == Host(holes=8, rules=rules)
+
+
+def test_the_form_seats_others_at_this_keyboard(tmp_path):
+    options = Options(home=tmp_path, protocol=2)
+    _, chosen = asyncio.run(forms.host(Keys("up", *"Bo, Cy Lee,"), options))
+    assert chosen == replace(options, companions=("Bo", "Cy Lee"))
+
+
+@pytest.mark.parametrize(
+    ("version", "downs", "plan"),
+    [(2, 0, Join(STARTED)), (2, 1, Join(STARTED, "Birdie")), (1, 0, Watch(STARTED))],
+)
+def test_a_started_table_offers_a_new_seat_or_a_bots(version, downs, plan):
+    asking = forms.listed_table(Keys(*["down"] * downs), STARTED, Options(protocol=version), [])
+    assert asyncio.run(asking)[0] == plan
