@@ -76,4 +76,4 @@ def check(record: bytes, *followers: Follower) -> Verdict:
     log, unsigned = review.log, review.unsigned_seats
     if review.cheat:
         return Verdict("cheat", log, events, unsigned)
-    return Verdict("unfinished" if log.due else "complete", log, events, unsigned)
+    return Verdict("complete" if log.finished else "unfinished", log, events, unsigned)

@@ -1,6 +1,6 @@
 """One peer's presence on the network: its port, its announcement and its links."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from contextlib import suppress
 from functools import partial
 
@@ -27,6 +27,7 @@ from p2pgolf.wire.table import Table
 
 _BEFORE_BROWSING = 1.0  # Most missing peers reconnect within this many seconds, unaided.
 _DISCOVERY_RETRY = 15.0  # If multicast cannot be used, it is tried again after this many seconds.
+_MOST_DIALLED = 16  # Anyone can announce our game under a key of their own.
 
 WatchAdapters = Callable[[str | None, list[Adapter]], Awaitable[list[Adapter]]]
 
@@ -49,6 +50,7 @@ class Network:
         discovery: Discovery = DISCOVERY,
         limits: LinkLimits = LINK_LIMITS,
         watch_adapters: WatchAdapters = changed_adapters,
+        version: int = 1,
     ) -> None:
         interface = checked_interface(interface)
         self._socket = open_port(interface, port) if listen else None
@@ -57,12 +59,13 @@ class Network:
         self._deliver = deliver
         self._discovery = discovery
         self._watch_adapters = watch_adapters
-        self._local = LocalEnd(identity, interface, self.port, limits)
+        self._local = LocalEnd(identity, interface, self.port, limits, version=version)
         self._pool = LinkPool(self._local, deliver)
         self._acceptor = Acceptor(self._local, self._pool, password)
         self._mesh = Mesh(self._local, self._pool, self._acceptor, deliver)
         self._announcing = trio.CancelScope()
         self.links = self._pool.by_key
+        self.seeks_anyone = False  # Whether to dial every peer that announces our game.
 
     @property
     def endpoints(self) -> list[Endpoint]:
@@ -114,9 +117,32 @@ class Network:
         """Keeps us linked to the table's peers from now on. Existing links stay open."""
         if self._acceptor.game is None:
             self._acceptor.table, self._acceptor.game = table, table.game
-            self._mesh.start({peer.key for peer in table.peers})
+            self.require_version(table.version)
+            keys = {peer.key for peer in table.peers}
+            self.set_players(keys, keys)
             self._pool.nursery.start_soon(self._browse_while_a_peer_is_missing)
             self._announcing.cancel()
+
+    def set_players(self, seated: Collection[bytes], playing: Collection[bytes]) -> None:
+        """Lets in every key that has been `seated` in the game, and dials those still `playing`."""
+        self._acceptor.players = seated
+        role = Role.PEER if self._local.identity.key in seated else Role.WATCHER
+        self._mesh.start(set(playing), role)
+        for link in self.links.values():
+            if link.role is Role.WATCHER and role is Role.PEER and link.key in seated:
+                link.role = Role.PEER
+
+    def require_version(self, version: int) -> None:
+        """Refuses guests and watchers whose programs do not play this table version."""
+        self._acceptor.lowest_version = version
+
+    def also_dial(self, key: bytes, endpoints: Iterable[Endpoint]) -> None:
+        """Dials a key that claims a seat in our game, which it may have taken since we left."""
+        known = key in self._mesh.wanted or key in self._acceptor.players
+        if not known and key != self._local.identity.key and len(self._mesh.wanted) < _MOST_DIALLED:
+            self._mesh.also_dial(key)
+        if key in self._mesh.wanted:
+            self._mesh.add_endpoints(key, EndpointSource.DISCOVERY, endpoints)
 
     def send(self, key: bytes, frame: bytes) -> None:
         """Queues a frame for a peer, or drops it if we have no link to that peer."""
@@ -182,8 +208,9 @@ class Network:
 
     async def _browse_for_peers(self) -> None:
         def seen(_: str, theirs: Announcement | None) -> None:
-            if theirs and theirs.game == self._acceptor.game and theirs.key in self._mesh.wanted:
-                self._mesh.add_endpoints(theirs.key, EndpointSource.DISCOVERY, theirs.endpoints)
+            wanted = theirs and (self.seeks_anyone or theirs.key in self._mesh.wanted)
+            if theirs and wanted and theirs.game == self._acceptor.game:
+                self.also_dial(theirs.key, theirs.endpoints)
 
         await trio.sleep(_BEFORE_BROWSING)
         while True:

@@ -8,7 +8,7 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.node.game.recorder import GameRecorder
 from p2pgolf.node.plans import Failure, Options, Resume, Status
 from p2pgolf.node.saved import choose_saved, replay_journal, saved_table
-from p2pgolf.session.session import Session
+from p2pgolf.session.legs.chain import open_session
 from p2pgolf.store.files import DamagedFile, make_folder
 from p2pgolf.store.home import Home, PastGame, SavedGame
 from p2pgolf.store.journal import Journal
@@ -53,7 +53,7 @@ def abandon(game: str | None, options: Options) -> FiledGame | SetAside:
 def _file(home: Home, saved: SavedGame, options: Options) -> PastGame | None:
     journal, frames = Journal.open(home.journal_path(saved.id))
     with closing(journal):
-        session = Session(saved_table(journal), Identity(journal.secret), now=0.0)
+        session = open_session(saved_table(journal), Identity(journal.secret), now=0.0)
         replayed = replay_journal(session, journal, frames)
         make_folder(home.record_path(saved.id).parent)
         recorder = GameRecorder(session, home, journal, options.record)

@@ -52,7 +52,10 @@ class Online(NamedTuple):
 
 @dataclass(frozen=True)
 class GameSetup:
-    """All that a game starts from. A watcher has no journal, and a solo game no network."""
+    """All that a game starts from. A watcher has no journal, and a solo game no network.
+
+    `table` is that of the game's first leg, at which a latecomer has no seat.
+    """
 
     name: str
     table: Table
@@ -62,6 +65,7 @@ class GameSetup:
     # The links that the lobby made, and frames that it read beyond its own, to be handled first.
     handed_over: list[NetEvent] = field(default_factory=list)
     saved: list[bytes] | None = field(default=None, repr=False)  # None unless it is resumed.
+    take: str | None = None  # The bot whose seat a latecomer asks for.
 
     @property
     def hosting(self) -> bool:
@@ -93,7 +97,7 @@ class NodeContext:
 
     @asynccontextmanager
     async def online(
-        self, identity: Identity, listen: bool = True, old_port: int | None = None
+        self, identity: Identity, listen: bool = True, old_port: int | None = None, version: int = 1
     ) -> AsyncIterator[Online]:
         """Runs a network for one key. It tries `old_port` first, which the others may know."""
         options = self.options
@@ -101,7 +105,9 @@ class NodeContext:
 
         def on(port: int | None) -> Network:
             settings = options.interface, port, options.password, listen
-            return Network(identity, deliver.send, *settings, discovery=self.discovery)
+            return Network(
+                identity, deliver.send, *settings, discovery=self.discovery, version=version
+            )
 
         net = None
         if old_port and not options.port:

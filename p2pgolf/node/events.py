@@ -1,6 +1,6 @@
 """What a running peer adds to the events of the game and the protocol."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from p2pgolf.node.commands import Look, Word
 from p2pgolf.rules.events import Event
@@ -30,7 +30,8 @@ class Seated(Event):
     players: tuple[str, ...]
     bots: tuple[int, ...]
     seat: int | None  # ours; 0 for the host, None for a watcher
-    seats: tuple[int, ...] = ()  # of everyone at this keyboard; `seat` is the first
+    # The seats of everyone at this keyboard, of which `seat` is the first.
+    seats: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

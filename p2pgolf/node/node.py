@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,7 +14,9 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS
 from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
 from p2pgolf.net.endpoints import Endpoint, resolve
-from p2pgolf.node.commands import Command
+from p2pgolf.net.errors import NetError
+from p2pgolf.net.network import Network
+from p2pgolf.node.commands import Command, Rematch
 from p2pgolf.node.context import GameSetup, NodeContext, Timing
 from p2pgolf.node.failures import PlayerLeft, as_failure, interrupted_by_disk
 from p2pgolf.node.finding import await_reopening, locate, table_info
@@ -23,7 +25,9 @@ from p2pgolf.node.lobby.guest import GuestLobby, HostLost, connect_to_host, refu
 from p2pgolf.node.lobby.host import HostLobby
 from p2pgolf.node.lobby.waiting import WaitingRoom
 from p2pgolf.node.plans import (
+    NEWEST_PROTOCOL,
     AlreadyStarted,
+    Failure,
     Host,
     Join,
     Options,
@@ -35,6 +39,7 @@ from p2pgolf.node.plans import (
     Watch,
 )
 from p2pgolf.node.saved import choose_saved, saved_table
+from p2pgolf.node.tasks import background
 from p2pgolf.session.events import Update
 from p2pgolf.session.seating import Seating, Terms
 from p2pgolf.store.files import check_writable
@@ -45,6 +50,10 @@ from p2pgolf.wire.hello import Role
 from p2pgolf.wire.lobby import TurnedAwayReason
 
 _on_thread = trio.to_thread.run_sync  # Whatever waits for the disk goes through this.
+_OLDER_COPY = (
+    "Someone here plays protocol 1, as an older p2pgolf does. So nobody can join late, leave "
+    "and come back, or play on after a cheat."
+)
 
 
 @dataclass(frozen=True)
@@ -53,9 +62,10 @@ class _Rejoin:
 
     name: str
     endpoints: list[Endpoint]
-    role: Role
+    plan: Join | Watch  # What to do there.
     old_game: bytes | None = None
     host_key: bytes | None = None  # It finds the host if its address has changed.
+    otherwise: "Plan | _Rejoin | None" = None  # What to do if the host has gone.
 
 
 _Next = Plan | _Rejoin | Status
@@ -77,7 +87,11 @@ class Node:
         discovery: Discovery = DISCOVERY,
     ) -> None:
         self._plan = plan
-        self._options = options = replace(options, name=tidy_name(options.name))
+        self._options = options = replace(
+            options,
+            name=tidy_name(options.name),
+            companions=tuple(map(tidy_name, options.companions)),
+        )
         self._context = NodeContext(options, show, timing or Timing(), discovery)
         # A rematch keeps the last game's port, and its bots' level.
         self._old_port: int | None = None
@@ -112,6 +126,7 @@ class Node:
         check_library()
         if isinstance(self._plan, Host | Solo):
             self._plan.check()
+        self._options.check(self._plan)
         if self._options.record:
             await _on_thread(check_writable, self._options.record)
         await _on_thread(self._context.home.prepare)
@@ -127,12 +142,17 @@ class Node:
             case Resume():
                 return await self._resume(plan)
             case Join() | Watch():
-                role = Role.GUEST if isinstance(plan, Join) else Role.WATCHER
                 search = partial(locate, plan, interface, *how)
-            case _Rejoin(name, endpoints, role, old_game, host_key):
-                known = name, endpoints, old_game, interface, host_key, self._options.name
-                search = partial(await_reopening, *known, *how)
-        return await self._join(await WaitingRoom(context).during(search), role)
+                return await self._join(await WaitingRoom(context).during(search), plan)
+        known = plan.name, plan.endpoints, plan.old_game, interface, plan.host_key
+        search = partial(await_reopening, *known, self._options.name, *how)
+        try:
+            found = await WaitingRoom(context).during(search)
+        except Failure:
+            if plan.otherwise is None:
+                raise
+            return plan.otherwise
+        return await self._join(found, plan.plan)
 
     # Getting to a table.
 
@@ -147,49 +167,68 @@ class Node:
         name = tidy_name(plan.table or f"{options.name}'s table", TABLE_COLUMNS)
         terms = Terms(plan.holes, plan.rules, locked=bool(options.password))
         seating = self._seating(identity, terms, plan.bots, plan.players)
-        async with self._context.online(identity, old_port=self._old_port) as online:
+        async with self._context.online(
+            identity, old_port=self._old_port, version=options.protocol
+        ) as online:
             table, links = await HostLobby(self._context, online, name, seating).run()
             setup = GameSetup(name, table, identity, None, online, links)
             return await self._sit(setup, size=plan.players)
 
     def _seating(self, host: Identity, terms: Terms, bots: int, size: int | None = None) -> Seating:
-        seating = Seating(host, self._options.name, terms, size)
+        options = self._options
+        seating = Seating(host, options.name, terms, size, options.companions, options.protocol)
         for _ in range(bots):
             seating.add_bot()
         return seating
 
-    async def _join(self, found: FoundTable, role: Role) -> _Next:
+    async def _join(self, found: FoundTable, plan: Join | Watch) -> _Next:
+        """A latecomer to a version 2 game comes as a watcher, and asks for a seat from there."""
         context, identity, info = self._context, _new_identity(), table_info(found)
-        if info.started and role is Role.GUEST:
-            return await self._own_seat(found)
-        async with context.online(identity, listen=role is Role.GUEST) as online:
-            connect = partial(connect_to_host, online.net, found, role)
-            link = await WaitingRoom(context).during(connect)
+        wants_seat = isinstance(plan, Join)
+        version = self._options.protocol if wants_seat else NEWEST_PROTOCOL
+        if info.started and wants_seat and (resume := await self._own_seat(found)):
+            return resume
+        if info.started and wants_seat and min(version, found.version) == 1:
+            raise refusal(TurnedAwayReason.STARTED, info)
+        role = Role.GUEST if wants_seat and not info.started else Role.WATCHER
+        async with context.online(identity, listen=wants_seat, version=version) as online:
             try:
+                connect = partial(connect_to_host, online.net, found, role, plan)
+                link = await WaitingRoom(context).during(connect)
                 table, events = await GuestLobby(context, online, identity, link, info).run()
             except HostLost:
                 context.notice(f"Lost touch with {info.name}. Looking for it again.")
-                return _Rejoin(info.name, found.endpoints, role, host_key=link.key)
-            setup = GameSetup(info.name, table, identity, None, online, events)
-            return await (self._sit(setup) if role is Role.GUEST else self._play(setup))
+                return _Rejoin(info.name, found.endpoints, plan, host_key=link.key)
+            except AlreadyStarted:
+                if info.started or role is Role.WATCHER or min(version, found.version) == 1:
+                    raise
+                return replace(plan, table=info)  # It started a moment ago, so we can knock.
+            take = plan.take if isinstance(plan, Join) else None
+            setup = GameSetup(info.name, table, identity, None, online, events, take=take)
+            return await (self._sit(setup) if wants_seat else self._play(setup))
 
-    async def _own_seat(self, found: FoundTable) -> Resume:
-        """At a table that has started, `join` can only take again a seat that we had there."""
+    async def _own_seat(self, found: FoundTable) -> Resume | None:
+        """The plan of taking again a seat that we have at this started table, if we have one."""
         game, name = found.game.hex() if found.game else "", self._options.name.casefold()
         info = table_info(found)
         for saved in await _on_thread(self._context.home.unfinished):
             if saved.game == game and saved.players[saved.seat].casefold() == name:
-                if not self._context.policy.commands_wait:
+                if self._options.protocol > 1 or not self._context.policy.commands_wait:
                     return Resume(saved.id, at=tuple(map(str, found.endpoints)))
                 advice = f"To take your seat again, run p2pgolf resume --at {found.endpoints[0]}"
                 raise AlreadyStarted(f"{info.name} has already started. {advice}", Watch(info))
-        raise refusal(TurnedAwayReason.STARTED, info)
+        return None
 
     async def _sit(self, setup: GameSetup, seeded: bool = False, size: int | None = None) -> _Next:
         """The secret and the table reach the disk before the table is signed."""
         home, table, identity = self._context.home, setup.table, setup.identity
-        seat = table.seat_of([peer.key for peer in table.peers].index(identity.key))
-        summary = GameSummary(table.game.hex(), setup.name, table.names, seat, table.holes)
+        if (peer := table.peer_with(identity.key)) is None:  # We have yet to be let in.
+            players, seat = (*table.names, self._options.name), len(table.seats)
+        else:
+            players, seat = table.names, table.seat_of(peer)
+        if table.version < self._options.protocol:
+            self._context.notice(_OLDER_COPY)
+        summary = GameSummary(table.game.hex(), setup.name, players, seat, table.holes)
         summary = replace(summary, solo=setup.online is None, seeded=seeded, level=self._level)
         path = home.journal_path(home.new_id(table.game))
         journal = await _on_thread(Journal.create, path, identity.secret, encode(table), summary)
@@ -210,45 +249,68 @@ class Node:
             known = await _on_thread(journal.addresses)
             ports = {key: port for key, endpoints in known.items() for _, port in endpoints[:1]}
             given = [endpoint for address in plan.at for endpoint in await resolve(address)]
-            async with self._context.online(identity, old_port=ports.get(identity.key)) as online:
-                for peer in table.peers:
+            going_online = self._context.online(
+                identity, True, ports.get(identity.key), table.version
+            )
+            async with going_online as online, background() as tasks:
+                for key in {*ports, *(peer.key for peer in table.peers)} - {identity.key}:
                     # A peer that has moved mostly keeps its port, which may not be the usual one.
-                    moved = [it._replace(port=ports.get(peer.key, it.port)) for it in given]
-                    online.net.add_endpoints(peer.key, [*given, *moved])
+                    moved = [it._replace(port=ports.get(key, it.port)) for it in given]
+                    online.net.add_endpoints(key, [*given, *moved])
+                if given and table.version > 1:
+                    tasks.start_soon(self._find_newcomers, online.net, given)
                 return await self._play(replace(setup, online=online))
+
+    async def _find_newcomers(self, net: Network, endpoints: list[Endpoint]) -> None:
+        """Whoever answers at an address that the player gave may have sat down since we left."""
+        query = partial(self._context.discovery.query, endpoints, self._options.interface)
+        with suppress(NetError):
+            found = await query()
+            net.also_dial(found.key, found.endpoints)
 
     # Playing there, and what follows.
 
     async def _play(self, setup: GameSetup, size: int | None = None) -> _Next:
+        game = GameLoop(self._context, setup)
         with interrupted_by_disk(resumable=setup.journal is not None):
-            ending = await GameLoop(self._context, setup).run()
-        return ending if isinstance(ending, Status) else self._next_plan(ending, setup, size)
+            ending = await game.run()
+        return ending if isinstance(ending, Status) else self._next_plan(ending, setup, game, size)
 
-    def _next_plan(self, stage: NextStage, setup: GameSetup, size: int | None) -> Plan | _Rejoin:
-        table, notice = setup.table, self._context.notice
-        bots, rules = len(table.seats) - len(table.peers), table.house_rules
+    def _next_plan(
+        self, stage: NextStage, setup: GameSetup, game: GameLoop, size: int | None
+    ) -> Plan | _Rejoin:
+        table, notice, wanted = game.session.table, self._context.notice, game.rematch
+        bots = len(set(table.bots) - game.session.log.game.kept_seats)
+        holes = wanted.holes or table.holes
+        rules = table.house_rules if wanted.rules is None else wanted.rules
         if setup.online is None:
-            return Solo(bots, table.holes, rules)
+            return Solo(bots, holes, rules)
         net = setup.online.net
         if stage is NextStage.WATCH_AGAIN:
             notice("The player we were following was dropped, so the game is checked afresh.")
             others = [peer.key for peer in table.peers if peer.key not in net.links]
             endpoints = [endpoint for key in others for endpoint in net.endpoints_of(key)]
-            return _Rejoin(setup.name, endpoints, Role.WATCHER)
+            return _Rejoin(setup.name, endpoints, Watch())
+        hosts, ours = game.rematch_hosts, setup.identity.key
         if stage is NextStage.SIT_AGAIN:
             notice("A player was lost before signing the table, so everyone sits down again.")
-        if setup.hosting:
-            self._old_port = net.port
+            hosts = [table.peers[0].key]
+        self._old_port = net.port
+        plan: Plan | _Rejoin | None = None
+        if ours in hosts:
+            hosts = hosts[: hosts.index(ours)]
             size = size if stage is NextStage.SIT_AGAIN else None
-            plan = Host(setup.name, size, bots, table.holes, rules)
-            if table.locked and not self._options.password:
+            plan = Host(setup.name, size, bots, holes, rules)
+            if table.locked and not self._options.password and not hosts:
                 raise PasswordWanted("The rematch needs a password, as the game had.", plan)
-            return plan
-        if stage is NextStage.REMATCH:
-            notice(f"Waiting for {table.names[0]} to open the rematch.")
-        role = Role.GUEST if setup.journal or stage is NextStage.REMATCH else Role.WATCHER
-        host_key = table.peers[0].key
-        return _Rejoin(setup.name, net.endpoints_of(host_key), role, table.game, host_key)
+        if hosts and stage is NextStage.REMATCH:
+            host = table.names[table.seat_of(table.peer_with(hosts[0]) or 0)]
+            terms = "" if wanted == Rematch() else " Only its host can change the terms."
+            notice(f"Waiting for {host} to open the rematch.{terms}")
+        there = Join() if setup.journal or stage is NextStage.REMATCH else Watch()
+        for key in reversed(hosts):  # If one has gone, the next seat opens the rematch.
+            plan = _Rejoin(setup.name, net.endpoints_of(key), there, setup.table.game, key, plan)
+        return plan or Join()
 
 
 def _new_identity() -> Identity:

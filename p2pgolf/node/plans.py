@@ -36,6 +36,16 @@ class Options:
     companions: tuple[str, ...] = ()  # the other people at this keyboard; it needs protocol 2
     pace: str = "normal"  # one of PACES
 
+    def check(self, plan: "Plan") -> None:
+        _check_range("as its protocol", self.protocol, 1, NEWEST_PROTOCOL)
+        if self.pace not in PACES:
+            raise Failure(f"The pace is one of {', '.join(PACES)}.")
+        if self.protocol == 1 and (self.companions or (isinstance(plan, Join) and plan.take)):
+            raise Failure("--with and --take need protocol 2. Leave out --protocol 1.")
+        seats = (plan.players if isinstance(plan, Host) else None) or MAX_SEATS
+        others = plan.bots if isinstance(plan, Host | Solo) else 1
+        _check_range("people at this keyboard", 1 + len(self.companions), 1, seats - others)
+
 
 @dataclass(frozen=True)
 class Host:

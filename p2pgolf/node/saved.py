@@ -13,8 +13,8 @@ from p2pgolf.store.home import Home, SavedGame
 from p2pgolf.store.journal import Journal
 from p2pgolf.store.lock import InUse
 from p2pgolf.text import harmless, tidy_name
-from p2pgolf.wire.codec import Malformed, decode
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.table import Table, decode_table
 
 
 def choose_saved(home: Home, plan: Resume, name: str, verb: str = "Resume") -> SavedGame:
@@ -46,17 +46,17 @@ def choose_saved(home: Home, plan: Resume, name: str, verb: str = "Resume") -> S
 def saved_table(journal: Journal) -> Table:
     """The journal's table. The journal's hash does not cover its label, so that is put right."""
     try:
-        table = decode(journal.table, Table)
+        table = decode_table(journal.table)
         checked_version(table)
     except Malformed as fault:
         raise DamagedFile(journal.path, str(fault)) from None
-    peer = table.peer_with(Identity(journal.secret).key)
-    if peer is None:
-        raise DamagedFile(journal.path, "its key has no seat at its table")
+    if table.version == 1:  # Otherwise the seats may have changed since, and the replay says how.
+        peer = table.peer_with(Identity(journal.secret).key)
+        if peer is None:
+            raise DamagedFile(journal.path, "its key has no seat at its table")
+        journal.update_summary(players=table.names, seat=table.seat_of(peer))
     journal.update_summary(
         game=table.game.hex(),
-        players=table.names,
-        seat=table.seat_of(peer),
         holes=table.holes,
         level=journal.summary.level if journal.summary.level in LEVELS else Options.level,
     )

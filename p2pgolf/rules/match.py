@@ -7,7 +7,7 @@ from p2pgolf.rules.events import Event, Leaving, Scored, Withdrew
 from p2pgolf.rules.hole import Hole, left_of
 from p2pgolf.rules.house import PRINTED, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
-from p2pgolf.rules.scoring import hole_breakdowns
+from p2pgolf.rules.scoring import GIVEN_UP_PENALTY, hole_breakdowns
 from p2pgolf.rules.view import View
 
 
@@ -22,7 +22,10 @@ class Match:
         self.seats, self.holes, self.rules = range(seats), holes, rules
         self.playing = list(self.seats)
         self.scorecard: list[tuple[int | None, ...]] = []
+        self.given: frozenset[tuple[int, int]] = frozenset()  # As in `View.given`.
         self._last_dealt: Hole | None = None
+        self._last_scored: Hole | None = None
+        self._hands_given_up: frozenset[tuple[int, int]] = frozenset()  # Each hole and seat.
 
     @property
     def over(self) -> bool:
@@ -61,6 +64,7 @@ class Match:
         breakdowns = tuple(map(hole_breakdowns(grids, hole.out, self.rules).get, self.seats))
         scores = tuple(parts.total if parts else None for parts in breakdowns)
         self.scorecard.append(scores)
+        self._last_scored = hole
         shown = tuple(map(grids.get, self.seats))
         return [Scored(hole.number, shown, scores, self.totals, hole.out, breakdowns)]
 
@@ -69,27 +73,56 @@ class Match:
         self.holes = len(self.scorecard)
 
     def withdraw(self, seats: Sequence[int], reason: Leaving) -> list[Event]:
+        self._hands_given_up |= self._hands_of(seats)
         self.playing = [seat for seat in self.playing if seat not in seats]
         if self.hole:
             self.hole.withdraw(seats)
         return [Withdrew(seat, reason) for seat in seats]
+
+    def carried_on(self, seats: int, playing: Sequence[int]) -> "Match":
+        """This game from its last scored hole, with so many seats, of which these are held.
+
+        For a hole that it missed, a held seat is given the worst score that was made there, and
+        a penalty if it had been dealt a hand.
+        """
+        match = Match(seats, self.holes, self.rules)
+        match.playing, match.given = list(playing), self.given
+        match._last_dealt = match._last_scored = self._last_scored
+        left_out = [seat for seat in self.playing if seat not in playing]
+        match._hands_given_up = self._hands_given_up | self._hands_of(left_out)
+        for hole, scores in enumerate(self.scorecard, 1):
+            row = [*scores, *[None] * (seats - len(scores))]
+            made = (it for seat, it in enumerate(scores) if (hole, seat) not in self.given)
+            worst = max(score for score in made if score is not None)
+            for seat in playing:
+                if row[seat] is None:
+                    gave_up = (hole, seat) in match._hands_given_up
+                    row[seat] = worst + (GIVEN_UP_PENALTY if gave_up else 0)
+                    match.given |= {(hole, seat)}
+            match.scorecard.append(tuple(row))
+        return match
+
+    def _hands_of(self, seats: Sequence[int]) -> set[tuple[int, int]]:
+        """The hands that these seats hold, once the first discard has shown them to be dealt."""
+        hole = self.hole
+        return {(hole.number, seat) for seat in seats} if hole and hole.faces else set()
 
     def view(self, seat: int | None, held: Card | None = None) -> View:
         """What `seat` sees. The rules do not know a drawn card, so its holder supplies it."""
         hole = self._last_dealt
         standing = (seat, self.rules, self.holes, tuple(self.playing), tuple(self.scorecard))
         if hole is None:
-            return View(*standing, self.totals, grids=(None,) * len(self.seats))
+            return View(*standing, self.totals, grids=(None,) * len(self.seats), given=self.given)
         holding = self.hole is not None and hole.held is not None
         held = held if holding and seat == hole.turn else None
         in_stock = list(hole.packs[-1].unopened)
         if held and hole.held not in hole.faces:
             in_stock.remove(held)
-        restocked = len(hole.packs) > 1
+        restocked, dealt = len(hole.packs) > 1, hole.grids.keys() & self.playing
         return View(
             *standing,
             self.totals,
-            grids=tuple(hole.grid(each) if each in self.playing else None for each in self.seats),
+            grids=tuple(hole.grid(each) if each in dealt else None for each in self.seats),
             hole=hole.number,
             dealer=hole.dealer,
             discards=tuple(hole.faces[at] for at in hole.discards if at in hole.faces),
@@ -103,4 +136,5 @@ class Match:
             maybe_face_down=tuple(hole.packs[0].unopened if restocked else in_stock),
             maybe_in_stock=tuple(in_stock),
             restocked=restocked,
+            given=self.given,
         )

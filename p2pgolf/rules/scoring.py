@@ -12,6 +12,7 @@ SLOTS = tuple(range(1, GRID_SLOTS + 1))
 COLUMNS = tuple((top, top + GRID_COLUMNS) for top in SLOTS[:GRID_COLUMNS])  # each as two slots
 FOUR_OF_A_KIND_BONUS = -10
 OUT_PENALTY = 10
+GIVEN_UP_PENALTY = 10  # on a hole that a seat was dealt a hand in, and did not finish
 
 
 class Breakdown(NamedTuple):

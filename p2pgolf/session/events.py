@@ -1,6 +1,6 @@
 """What the protocol adds to the game's events. A peer is named by its person's seat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from p2pgolf.rules.events import Event
@@ -29,7 +29,8 @@ class Started(Event):
     rules: Rules
     bots: tuple[int, ...]  # the seats that the host's bots hold
     protocol: int = 1  # the table's version
-    seats: tuple[int, ...] = ()  # of everyone at this keyboard; `seat` is the first
+    # The seats of everyone at this keyboard, of which `seat` is the first.
+    seats: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Our own part in each step, from our secret and our players' choices."""
 
+from collections.abc import Callable
+
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.crypto.seed import derive_seed
 from p2pgolf.crypto.shuffler import Shuffler
@@ -7,14 +9,17 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.rules.moves import Move
 from p2pgolf.session import steps
 from p2pgolf.session.game import Batch, Game
+from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
 from p2pgolf.wire.bodies import (
     Body,
     Close,
     Commit,
     Consent,
+    Entrants,
     Play,
     Prove,
     Ready,
+    ReadyOrLeaving,
     Seeds,
     Shares,
     Shuffle,
@@ -31,7 +36,10 @@ class LocalPeer:
         self.game, self.peer, self._identity = game, peer, identity
         self.seats = game.table.seats_of(peer)
         self.finishing = False  # Whether our player has asked to end the game early.
-        self._moved_on_from = 0  # The last hole whose scorecard our player has finished with.
+        # In version 2, gives our answer in a Seat step, or None while it waits for an entrant.
+        self.entrants: Callable[[SeatStep], Entrants | None] = lambda step: Entrants(())
+        self._moved_on_from = self._scorecard  # The last one that our player has finished with.
+        self._leaving_since: int | None = None  # The game's adjournments when we asked to leave.
         self._chosen: dict[int, tuple[DecisionId, Move]] = {}
         self._shufflers: dict[int, Shuffler] = {}
         self._peeked: dict[tuple[int, int], Card] = {}
@@ -51,11 +59,25 @@ class LocalPeer:
     @property
     def at_scorecard(self) -> bool:
         """Whether a hole is scored, and our player has not yet moved on from it."""
-        match = self.game.match
-        return self._moved_on_from < len(match.scorecard) and not match.hole
+        return self._moved_on_from != self._scorecard and not (self.game.match.hole or self.leaving)
+
+    @property
+    def leaving(self) -> bool:
+        """Whether we are to say so after this hole. It ends if everyone else says so too."""
+        return self._leaving_since == self.game.adjournments
+
+    @property
+    def _scorecard(self) -> tuple[int, int]:
+        return len(self.game.match.scorecard), self.game.adjournments
 
     def leave_scorecard(self) -> None:
-        self._moved_on_from = len(self.game.match.scorecard)
+        self._moved_on_from = self._scorecard
+
+    def leave(self) -> None:
+        self._leaving_since = self.game.adjournments
+
+    def stay(self) -> None:
+        self._leaving_since = None
 
     def held_card(self) -> Card | None:
         """The card that one of our seats has drawn."""
@@ -86,6 +108,10 @@ class LocalPeer:
                 return Prove(self.shuffler(step.batch).prove(step.head))
             case steps.ReadyStep() if not self.at_scorecard:
                 return Ready(self.finishing)
+            case ReadyOrLeavingStep() if not self.at_scorecard:
+                return ReadyOrLeaving(self.finishing, self.leaving)
+            case SeatStep():
+                return self.entrants(step)
             case steps.OpenStep():
                 return Shares(self.shuffler(step.batch).shares(step.head, step.places))
             case steps.MoveStep():
@@ -99,7 +125,7 @@ class LocalPeer:
     def shuffler(self, batch: Batch) -> Shuffler:
         deck, secret = batch.deck, self._identity.secret
         if deck.number not in self._shufflers:
-            if len(self.game.table.peers) > 1:
+            if len(self.game.table.peers) > 1 or self.game.past:
                 seed = derive_seed(secret, deck.game, deck.number, deck.head)
             else:
                 # A lone peer's log cannot fork. So `solo --seed` deals alike, however one plays.

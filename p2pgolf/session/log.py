@@ -1,19 +1,18 @@
 """The chain of steps, and the one judge of what may join it. Live peers and `verify` share it."""
 
-from collections.abc import Iterator
-
 from p2pgolf.crypto.group import Forgery, check_library
 from p2pgolf.crypto.hashing import digest
-from p2pgolf.rules.events import Event
+from p2pgolf.rules.events import Dealt, Event
 from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.session.game import Game, Peek
+from p2pgolf.session.game import Game, Past, Peek
+from p2pgolf.session.legs.succession import check_successor
 from p2pgolf.session.versions import checked_version
-from p2pgolf.wire.bodies import Body, Close
+from p2pgolf.wire.bodies import Body, Close, ReadyOrLeaving
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, Message, Proof
-from p2pgolf.wire.record import write_record
+from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import unsigned
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.table import LegTable, Table
 
 
 class Cheat(Exception):
@@ -36,21 +35,29 @@ class TwoMessages(Cheat):
 class Log:
     """The completed steps of a game, and the messages of the step in hand.
 
-    Callers check a message's signature, with `signatures`, before they hand it over. The events
-    are told from `seat`, whose drawn cards `peek` supplies; by default, as a watcher sees them.
+    It holds one leg, and `past` the legs before it. Callers check a message's signature, with
+    `signatures`, before they hand it over. The events are told to the people at `peer`, whose
+    drawn cards `peek` supplies; by default, to a watcher.
     """
 
-    def __init__(self, table: Table, seat: int | None = None, peek: Peek | None = None) -> None:
+    def __init__(
+        self,
+        table: Table,
+        peer: int | None = None,
+        peek: Peek | None = None,
+        past: Past | None = None,
+    ) -> None:
         check_library()
-        self.version = checked_version(table)
-        self.game = Game(table, seat, peek)
+        self.version = checked_version(table, past)
+        self.game = Game(table, peer, peek, past)
         self.signatures = self.game.signatures
-        self.heads = [self.game.id]  # heads[n] is the head that step n's messages name
+        self.heads = [table.game]  # heads[n] is the head that step n's messages name
+        self.checkpoint = 0  # the steps up to the last deal, score, change or change of seats
         self.entries: list[dict[int, Message] | Change] = []
         self.cuts: list[int] = []  # the steps that are changes
         self.held: dict[int, Message] = {}  # the messages of the step in hand
         self._bodies: dict[int, Body] = {}
-        # The step in hand, or None once the game is over.
+        # The step in hand, or None once the leg is over.
         self.due = self.version.next_step(self.game, 0, self.head)
 
     @property
@@ -68,6 +75,19 @@ class Log:
     @property
     def ready(self) -> bool:
         return self.due is not None and not self.missing
+
+    @property
+    def finished(self) -> bool:
+        """Whether the game is over, and not just this leg."""
+        return self.due is None and not self.game.at_break
+
+    @property
+    def leaving(self) -> dict[int, int]:
+        """The peers that have said that they are leaving, each with the step by which it had."""
+        if self.game.leavers:
+            return dict.fromkeys(self.game.leavers, self.checkpoint - 1)
+        said = self._bodies.items()
+        return {peer: self.step for peer, it in said if type(it) is ReadyOrLeaving and it.leaving}
 
     def passes_through(self, step: int, head: bytes) -> bool:
         return step <= self.step and self.heads[step] == head
@@ -89,10 +109,10 @@ class Log:
         known = self.messages_at(message.step).get(message.peer)
         return message.step not in self.cuts and (known is None or known.body != message.body)
 
-    def add(self, message: Message, just_made: bool = False) -> list[Event]:
+    def add(self, message: Message, checked: bool = False) -> list[Event]:
         """Takes news that names one of our heads, or raises Cheat and changes nothing.
 
-        A peer need not check what it has `just_made` itself; everyone else will.
+        A message is already `checked` if we made it, or have judged the same bytes before.
         """
         due, peer = self.due, message.peer
         assert due is not None
@@ -102,7 +122,7 @@ class Log:
             raise Cheat(peer, "sent a message out of turn", message)
         try:
             body = decode(message.body, due.body)
-            if not just_made:
+            if not checked:
                 due.check(peer, body)
         except Malformed:
             raise Cheat(peer, "sent a message that does not fit the step", message) from None
@@ -127,32 +147,59 @@ class Log:
     def complete(self) -> list[Event]:
         """Closes the step in hand, which must be `ready`."""
         assert self.due is not None
+        game = self.game
         events = self.due.complete(dict(sorted(self._bodies.items())))
         head = digest("step", self.head, *map(unsigned, self.held.values()))
+        if self.due.is_checkpoint or (events and isinstance(events[0], Dealt)):
+            self.checkpoint = self.step + 1
+        if len(game.match.scorecard) > len(game.scored):
+            game.scored.append(head)
         return events + self._extend(self.held, head)
 
     def cut(self, change: Change) -> list[Event]:
         """Logs a change in place of the step in hand, whose messages it voids."""
         self.version.check_change(self.game, change, len(self.cuts))
         self.cuts.append(self.step)
+        self.checkpoint = self.step + 1
         head = digest("change", self.head, *map(unsigned, change.requests))
         return self.game.withdraw(change) + self._extend(change, head)
 
-    def ending(self, cheat: Cheat | None, record: str = "") -> Ended | Cheated:
+    def ending(
+        self, cheat: Cheat | None, record: str = "", can_continue: bool = False
+    ) -> Ended | Cheated:
         """The last event of a game that is over, or in which this cheat was caught."""
         if cheat:
-            return Cheated(self.game.table.seat_of(cheat.peer), cheat.reason, cheat.step, record)
+            seat = self.game.table.seat_of(cheat.peer)
+            return Cheated(seat, cheat.reason, cheat.step, record, can_continue)
         return Ended(self.game.match.totals, self.game.match.winners, self.head.hex(), record)
 
     def record(self, cheat: Cheat | None = None) -> bytes:
-        return write_record(self._frames(cheat))
+        if cheat is None:
+            return join_frames(self.frames(self.step))
+        steps = self.version.steps_before_proof(cheat.step, self.checkpoint)
+        return join_frames([*self.frames(steps), encode(cheat.proof)])
 
-    def _frames(self, cheat: Cheat | None) -> Iterator[Frame]:
-        yield self.game.table
-        for entry in self.entries[: cheat.step if cheat else None]:
-            yield from [entry] if isinstance(entry, Change) else entry.values()
-        if cheat:
-            yield cheat.proof
+    def frames(self, steps: int) -> list[bytes]:
+        """The record's frames, from the game's first table to so many steps of this leg."""
+        frames: list[Frame] = [self.game.table]
+        for entry in self.entries[:steps]:
+            frames += [entry] if isinstance(entry, Change) else entry.values()
+        return [*(self.game.past.frames if self.game.past else ()), *map(encode, frames)]
+
+    def past_for(self, table: LegTable, cheat: Cheat | None) -> Past:
+        """What this table takes over by going on from our head. Raises Malformed if it may not."""
+        game, culprit = self.game, cheat.peer if cheat else None
+        check_successor(game, self.head, culprit, table)
+        return Past(
+            frames=(*self.frames(self.step), *([encode(cheat.proof)] if cheat else ())),
+            legs=game.legs,
+            match=game.match,
+            scored=tuple(game.scored),
+            owners=game.owners,
+            kept_seats=game.kept_seats,
+            keys=game.keys,
+            cheats=game.cheats | game.keys_of([cheat.peer] if cheat else ()),
+        )
 
     def _extend(self, entry: dict[int, Message] | Change, head: bytes) -> list[Event]:
         self.entries.append(entry)

@@ -9,6 +9,8 @@ from p2pgolf.rules.view import View
 from p2pgolf.session.events import Update
 from p2pgolf.session.gossip.presence import Presence
 from p2pgolf.wire.codec import Frame, encode
+from p2pgolf.wire.frames import GameFrame
+from p2pgolf.wire.legs import InLeg
 
 
 class Entry(NamedTuple):
@@ -32,9 +34,14 @@ class Outcome:
 class Outbox:
     """Collects the `Outcome` of the call in hand, from every part of the session."""
 
-    def __init__(self, presence: Presence, view: Callable[[], View]) -> None:
-        self._presence, self._view = presence, view
+    presence: Presence  # That of the leg in hand.
+
+    def __init__(self, view: Callable[[], View]) -> None:
+        self._view = view
         self.outcome = Outcome()
+        # In version 2, the id that goes with each frame of a leg, and a filter of repeated events.
+        self.leg: bytes | None = None
+        self.is_new: Callable[[Event, View], bool] = lambda event, view: True
 
     def save(
         self, frame: Frame, durable: bool = False, signed: tuple[int, bytes] | None = None
@@ -44,16 +51,18 @@ class Outbox:
     def send(self, frame: Frame, links: Iterable[bytes]) -> None:
         if links := list(links):
             data = encode(frame)
+            if self.leg and isinstance(frame, GameFrame):
+                data = encode(InLeg(self.leg, data))
             self.outcome.send += [(key, data) for key in links]
 
     def forward(self, frame: Frame, author: int | None, source: bytes | None) -> None:
         """Sends a frame on each link that cannot have had it from its author or its `source`."""
-        self.send(frame, self._presence.audience(author, source))
+        self.send(frame, self.presence.audience(author, source))
 
-    def show(self, events: list[Event]) -> None:
+    def show(self, events: list[Event], view: View | None = None) -> None:
         if events:
-            view = self._view()
-            self.outcome.updates += [Update(event, view) for event in events]
+            view = view or self._view()
+            self.outcome.updates += [Update(it, view) for it in events if self.is_new(it, view)]
 
     def take(self) -> Outcome:
         outcome, self.outcome = self.outcome, Outcome()

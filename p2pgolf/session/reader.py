@@ -1,48 +1,75 @@
 """Feeds a record to the same log that a live peer keeps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator
 
 from p2pgolf.rules.events import Event
+from p2pgolf.rules.house import Rule
+from p2pgolf.session.events import Cheated
 from p2pgolf.session.log import Cheat, Log
-from p2pgolf.wire.codec import Malformed, decode
+from p2pgolf.text import harmless
+from p2pgolf.wire.codec import Malformed, decode, tag_of
 from p2pgolf.wire.frames import Change, Message, Proof
-from p2pgolf.wire.record import check_table_version, read_record
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.record import NotARecord, check_table_version, read_record
+from p2pgolf.wire.table import LegTable, Table, decode_table
 
 
 class RecordReader:
     """Checks a record frame by frame, as it is iterated.
 
     Raises NotARecord, or Malformed for damage, which accuses nobody; `log.step` says where.
+    `log` is the leg that is being read, and `logs` every leg so far. The events are told to the
+    people who sat under `key`. A peer that has judged some of the frames already names them in
+    `checked`, and says that the record `goes_on` if it is only the past of a later leg.
     """
 
-    def __init__(self, record: bytes) -> None:
-        self._frames = read_record(record)
+    def __init__(
+        self,
+        record: bytes,
+        key: bytes = b"",
+        checked: Container[bytes] = (),
+        goes_on: bool = False,
+    ) -> None:
+        self._frames, self._key = read_record(record), key
+        self._checked, self._goes_on = checked, goes_on
         first = next(self._frames, b"")
         check_table_version(first)
-        self.log = Log(decode(first, Table))
-        self.cheat: Cheat | None = None
+        table = decode_table(first)
+        if isinstance(table, LegTable) and (unknown := set(table.rules) - set(Rule)):
+            name = harmless(min(unknown))[:40]
+            raise NotARecord(f'the game has the house rule "{name}", which needs a newer p2pgolf')
+        self.log = Log(table, table.peer_with(key))
+        self.logs = [self.log]
+        self.cheat: Cheat | None = None  # The one that has stopped the leg that is being read.
+        self.cheats: list[Cheated] = []  # Those that the others played on without.
         self.bytes_read = len(first)
 
     def __iter__(self) -> Iterator[list[Event]]:
         """Yields each frame's events, with the log standing just after them."""
-        log = self.log
         for data in self._frames:
+            log = self.log
+            self.bytes_read += len(data)
+            if tag_of(data) == Table.__struct_config__.tag and isinstance(log.game.table, LegTable):
+                if self.cheat:
+                    yield [log.ending(self.cheat, can_continue=True)]
+                self._begin_leg(decode(data, LegTable))
+                continue
             if log.due is None or self.cheat:
                 raise Malformed("there is more after the end of the game")
-            self.bytes_read += len(data)
             frame = decode(data, Message | Change | Proof)
             if isinstance(frame, Message):
-                events = self._message(frame)
+                events = self._message(frame, data in self._checked)
             elif log.held:
                 raise Malformed("a step lacks a message")
             else:
                 events = log.cut(frame) if isinstance(frame, Change) else self._proof(frame)
-            yield [*events, log.ending(self.cheat)] if log.due is None or self.cheat else events
+            yield [*events, log.ending(None)] if log.finished else events
+        log = self.log
         if log.held and not self.cheat:
             raise Malformed("a step lacks a message")
         if log.step == 0 and not self.cheat:
             raise Malformed("nobody has signed the table")
+        if self.cheat:
+            yield [log.ending(self.cheat, can_continue=self._goes_on)]
         yield from filter(None, [log.game.start()])  # if all that it holds is a withdrawal
 
     @property
@@ -52,35 +79,52 @@ class RecordReader:
         for entry in self.log.entries:
             signed = entry.requests if isinstance(entry, Change) else entry.values()
             signers.update(frame.peer for frame in signed)
-        seats = enumerate(self.log.game.table.seats)
-        return tuple(number for number, seat in seats if seat.peer not in signers)
+        table = self.log.game.table
+        unsigned = (peer for peer in range(len(table.peers)) if peer not in signers)
+        return tuple(sorted(seat for peer in unsigned for seat in table.seats_of(peer)))
 
-    def _message(self, message: Message) -> list[Event]:
+    def _begin_leg(self, table: LegTable) -> None:
+        log, cheat = self.log, self.cheat
+        if log.held and not cheat:
+            raise Malformed("a step lacks a message")
+        past = log.past_for(table, cheat)
+        if cheat:
+            self.cheats.append(
+                Cheated(log.game.table.seat_of(cheat.peer), cheat.reason, cheat.step)
+            )
+        self.log, self.cheat = Log(table, table.peer_with(self._key), past=past), None
+        self.logs.append(self.log)
+
+    def _message(self, message: Message, checked: bool) -> list[Event]:
         log = self.log
-        self._check_signed_here([message])
+        if not checked:
+            log.signatures.check(message)
+        if (message.step, message.head) != (log.step, log.head):
+            raise Malformed("a message does not follow from the steps before it")
         if message.peer != log.missing[0]:
             raise Malformed("a message is out of order")
         try:
-            events = log.add(message)
+            events = log.add(message, checked)
         except Cheat as cheat:
             # No honest peer writes this: a real cheat's messages go into the record's proof.
             raise Malformed(f"a step holds a message that no peer would accept ({cheat})") from None
         return events + (log.complete() if log.ready else [])
 
     def _proof(self, proof: Proof) -> list[Event]:
-        self._check_signed_here(proof.messages)
+        log = self.log
+        for message in proof.messages:
+            log.signatures.check(message)
+            in_place = log.version.steps_before_proof(message.step, log.checkpoint) == log.step
+            if not (in_place and log.passes_through(message.step, message.head)):
+                raise Malformed("a message does not follow from the steps before it")
         try:
-            self.log.judge_pair(proof)
-            for message in filter(self.log.is_news, proof.messages):
-                self.log.add(message)
+            log.judge_pair(proof)
+            for message in filter(log.is_news, proof.messages):
+                log.add(message)
         except Cheat as cheat:
             if cheat.proof == proof:
+                if log.step == 0 and log.game.past:
+                    raise Malformed("a later leg is not signed") from None
                 self.cheat = cheat
-                return self.log.game.start()
+                return log.game.start()
         raise Malformed("its accusation proves nothing")
-
-    def _check_signed_here(self, messages: Sequence[Message]) -> None:
-        for message in messages:
-            self.log.signatures.check(message)
-            if (message.step, message.head) != (self.log.step, self.log.head):
-                raise Malformed("a message does not follow from the steps before it")

@@ -4,7 +4,7 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event, Withdrew
 from p2pgolf.session.events import Voted
-from p2pgolf.session.game import reason_for
+from p2pgolf.session.game import Past
 from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.log import Cheat, Log, TwoMessages
 from p2pgolf.session.outbox import Outbox
@@ -50,18 +50,27 @@ class Replica:
     own or comes from the journal.
     """
 
-    def __init__(self, table: Table, identity: Identity, outbox: Outbox) -> None:
+    def __init__(
+        self,
+        table: Table,
+        identity: Identity,
+        outbox: Outbox,
+        past: Past | None = None,
+        silent: bool = False,
+    ) -> None:
+        """A `silent` peer has been withdrawn, and follows the log again without signing in it."""
         self.identity, self._outbox = identity, outbox
         self.me = table.peer_with(identity.key)  # None for a watcher
-        seat = None if self.me is None else table.seat_of(self.me)
-        self.log = Log(table, seat, self._peek)
-        self.withdrawal = Withdrawal(self.log, self.me, identity.secret)
-        self.local = None if self.me is None else LocalPeer(self.log.game, self.me, identity)
+        signer = None if silent else self.me
+        self.log = Log(table, self.me, self._peek, past)
+        self.withdrawal = Withdrawal(self.log, signer, identity.secret)
+        self.local = None if signer is None else LocalPeer(self.log.game, signer, identity)
         self.cheat: Cheat | None = None
         self._pending = PendingMessages()
 
     @property
     def over(self) -> bool:
+        """Whether this leg is."""
         return self.log.due is None or self.cheat is not None
 
     def take(
@@ -113,7 +122,7 @@ class Replica:
             return False
         if body := local.answer(log.due):
             message = Message(log.step, log.head, encode(body), local.peer, UNSIGNED)
-            self._take_message(self.sign(message), None, just_made=True)
+            self._take_message(self.sign(message), None, checked=True)
         return body is not None
 
     def sign(self, frame: AnySigned) -> AnySigned:
@@ -128,10 +137,10 @@ class Replica:
         self._outbox.show(
             [it for it in events if not (isinstance(it, Withdrew) and it.seat in ours)]
         )
-        self._outbox.outcome.ended |= self.over
+        self._outbox.outcome.ended |= self.log.finished or self.cheat is not None
 
     def _take_message(
-        self, message: Message, source: bytes | None, just_made: bool = False, accused: bool = False
+        self, message: Message, source: bytes | None, checked: bool = False, accused: bool = False
     ) -> None:
         if not self.log.is_news(message):
             return
@@ -139,11 +148,11 @@ class Replica:
             self._pending.add(message, source)
             return
         try:
-            events = self.log.add(message, just_made)
+            events = self.log.add(message, checked)
         except Cheat as cheat:
             self._stop_for(cheat, source, accused)
             return
-        if message.peer == self.me:
+        if self.local and message.peer == self.me:
             self._outbox.save(message, durable=True, signed=(message.step, message.head))
         else:
             self._outbox.save(message)
@@ -194,6 +203,11 @@ class Replica:
             by, against = game.seats([frame.peer, frame.drop])
             votes = len(withdrawal.votes.against(frame.drop))
             outbox.show([Voted(by, against, votes, majority(withdrawal.roster))])
-        if isinstance(frame, Choice) and frame.change.drop == self.me and self.log.due:
+        if (
+            isinstance(frame, Choice)
+            and frame.change.drop == self.me
+            and self.log.due
+            and self.local
+        ):
             seats = game.table.seats_of(frame.change.drop)
-            outbox.show([Withdrew(seat, reason_for(frame.change)) for seat in seats])
+            outbox.show([Withdrew(seat, game.reason_for(frame.change)) for seat in seats])

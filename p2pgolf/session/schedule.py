@@ -1,6 +1,6 @@
 """Which step comes next. It follows from the game's state alone, whatever came before."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from p2pgolf.rules.hole import Choose, Open, Peek, Restock, Reveal
 from p2pgolf.rules.house import full_deck
@@ -9,8 +9,13 @@ from p2pgolf.session.game import Batch, Game
 from p2pgolf.session.steps import AnyStep
 
 
-def next_step(game: Game, number: int, head: bytes) -> AnyStep | None:
-    """None when the game is over. A deck takes the number of the step that begins it."""
+def next_step(
+    game: Game, number: int, head: bytes, before_deal: Callable[[Game, bytes], AnyStep | None]
+) -> AnyStep | None:
+    """None when the game is over. A deck takes the number of the step that begins it.
+
+    `before_deal` gives the step, if any, that a version owes once a hole's deck is ready.
+    """
     match = game.match
     if match.over:
         return None if game.closer is None else steps.CloseStep(game, head, game.closer)
@@ -22,8 +27,8 @@ def next_step(game: Game, number: int, head: bytes) -> AnyStep | None:
         if not any(map(game.can_open, game.batches_of_hole())):
             cards = full_deck(match.rules)
             return _making(game, head, game.begin(number, head, "hole", cards, range(len(cards))))
-        if match.scorecard:
-            return steps.ReadyStep(game, head)
+        if step := before_deal(game, head):
+            return step
         match.deal()
 
     match game.hole.need:

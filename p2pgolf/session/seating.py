@@ -1,5 +1,6 @@
 """Who sits where before a game: the host's list, and a guest's check of what it is to sign."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,13 +8,17 @@ from p2pgolf.crypto.keys import Identity, is_key
 from p2pgolf.rules.house import Rules, rule_names
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS
 from p2pgolf.rules.moves import IllegalMove
-from p2pgolf.session.versions import Version1, checked_version
+from p2pgolf.session.versions import checked_version
 from p2pgolf.text import distinct_names
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.lobby import Seats, Sit
-from p2pgolf.wire.table import Peer, Seat, Table
+from p2pgolf.wire.lobby import Seats, Sit, SitTogether
+from p2pgolf.wire.table import Holder, LegTable, Peer, Seat, Table
 
 BOT_NAMES = ("Birdie", "Eagle", "Mulligan", "Caddie", "Divot")
+
+
+class OlderCopy(IllegalMove):
+    """A guest cannot sit down, because it or another plays too low a table version."""
 
 
 class Terms(NamedTuple):
@@ -24,32 +29,53 @@ class Terms(NamedTuple):
     locked: bool = False
 
 
-@dataclass(frozen=True)
-class _Person:
-    name: str
+@dataclass
+class _Party:
+    """The people at one keyboard."""
+
+    names: list[str]
     peer: Peer
+    version: int  # The highest that their program plays.
 
 
 class Seating:
     """The host's list of seats. People sit in the order they came, and the bots after them."""
 
-    def __init__(self, host: Identity, name: str, terms: Terms, size: int | None = None) -> None:
+    def __init__(
+        self,
+        host: Identity,
+        name: str,
+        terms: Terms,
+        size: int | None = None,
+        companions: Sequence[str] = (),
+        version: int = 1,
+    ) -> None:
         self.terms, self.size = terms, size
-        self._people = [_Person(name, Peer(host.key, host.nonce_hash))]
+        self._parties = [_Party([name, *companions], Peer(host.key, host.nonce_hash), version)]
         self._bots: list[str] = []
 
     @property
     def players(self) -> tuple[str, ...]:
-        return distinct_names([*(person.name for person in self._people), *self._bots])
+        return distinct_names([*(name for it in self._parties for name in it.names), *self._bots])
 
     @property
     def keys(self) -> list[bytes]:
         """The people's keys, by seat."""
-        return [person.peer.key for person in self._people]
+        return [party.peer.key for party in self._parties for _ in party.names]
+
+    @property
+    def version(self) -> int:
+        """The highest table version that everyone seated plays."""
+        return min(party.version for party in self._parties)
+
+    @property
+    def lowest_version(self) -> int:
+        """Only version 2 can seat several people at one keyboard."""
+        return 2 if len(self.keys) > len(self._parties) else 1
 
     @property
     def full(self) -> bool:
-        return len(self._people) + len(self._bots) >= (self.size or MAX_SEATS)
+        return not self._has_room(1)
 
     @property
     def ready(self) -> bool:
@@ -57,49 +83,67 @@ class Seating:
         return self.size is not None and self.full
 
     def seats_for(self, key: bytes) -> Seats:
-        players = self.players
-        bots = tuple(range(len(self._people), len(players)))
-        return Seats(players, bots, self.keys.index(key) if key in self.keys else None)
+        players, keys = self.players, self.keys
+        bots = tuple(range(len(keys), len(players)))
+        return Seats(players, bots, keys.index(key) if key in keys else None)
 
-    def sit(self, key: bytes, request: Sit) -> None:
+    def sit(self, key: bytes, request: Sit | SitTogether, version: int = 1) -> None:
         """Raises Malformed for a guest who would spoil the table, IllegalMove if it is full."""
+        names = [request.name] if isinstance(request, Sit) else list(request.names)
         if not is_key(key) or key in self.keys:
             raise Malformed("that key cannot take a seat")
-        self._need_room()
-        self._people.append(_Person(request.name, Peer(key, request.nonce_hash)))
+        if version < self.lowest_version or (names[1:] and min(version, self.version) < 2):
+            raise OlderCopy("an older copy cannot play with several people at one keyboard")
+        self._need_room(len(names))
+        self._parties.append(_Party(names, Peer(key, request.nonce_hash), version))
 
     def add_bot(self) -> None:
-        self._need_room()
+        self._need_room(1)
         self._bots.append(next(name for name in BOT_NAMES if name not in self._bots))
 
     def remove(self, seat: int) -> bytes | None:
-        """Frees a seat, and gives the key of the guest who had it."""
+        """Frees a seat, with any others at the same guest's keyboard. Gives that guest's key."""
+        keys = self.keys
         if seat == 0:
             raise IllegalMove("the host cannot be kicked, but can quit")
-        if seat < len(self._people):
-            return self._people.pop(seat).peer.key
-        del self._bots[seat - len(self._people)]
+        if seat >= len(keys):
+            del self._bots[seat - len(keys)]
+        elif keys[seat] == keys[0]:
+            del self._parties[0].names[seat]
+        else:
+            self._parties = [party for party in self._parties if party.peer.key != keys[seat]]
+            return keys[seat]
         return None
 
     def table(self) -> Table:
-        players, people = self.players, len(self._people)
+        players = self.players
         if len(players) < MIN_SEATS:
             raise IllegalMove("a game needs a second player")
-        return Table(
-            Version1.number,
+        owners = [peer for peer, party in enumerate(self._parties) for _ in party.names]
+        bots = len(self._bots)
+        fields = (
+            self.version,
             self.terms.holes,
             rule_names(self.terms.rules),
             self.terms.locked,
-            tuple(person.peer for person in self._people),
-            tuple(Seat(name, seat if seat < people else 0) for seat, name in enumerate(players)),
+            tuple(party.peer for party in self._parties),
+            tuple(map(Seat, players, [*owners, *[0] * bots])),
         )
+        if self.version == 1:
+            return Table(*fields)
+        return LegTable(*fields, holders=(Holder.PERSON,) * len(owners) + (Holder.BOT,) * bots)
 
-    def _need_room(self) -> None:
-        if self.full:
+    def _has_room(self, seats: int) -> bool:
+        return len(self.keys) + len(self._bots) + seats <= (self.size or MAX_SEATS)
+
+    def _need_room(self, seats: int) -> None:
+        if not self._has_room(seats):
             raise IllegalMove("the table is full")
 
 
-def check_proposal(table: Table, guest: Identity, host: bytes, terms: Terms, shown: Seats) -> None:
+def check_proposal(
+    table: Table, guest: Identity, host: bytes, terms: Terms, shown: Seats, people: int = 1
+) -> None:
     """Raises Malformed unless this is the very table that the guest sat down to."""
     checked_version(table)
     if (table.holes, table.rules) != (terms.holes, rule_names(terms.rules)):
@@ -108,8 +152,9 @@ def check_proposal(table: Table, guest: Identity, host: bytes, terms: Terms, sho
         raise Malformed("it is not locked as it was shown to be")
     if table.peers[0].key != host:
         raise Malformed("its host is someone else")
-    if table.names != shown.players or table.seats_of(0)[1:] != shown.bots:
+    if table.names != shown.players or table.bots != shown.bots:
         raise Malformed("its players are not the ones who were shown")
     ours = Peer(guest.key, guest.nonce_hash)
-    if ours not in table.peers or table.seat_of(table.peers.index(ours)) != shown.yours:
+    seats = table.people_of(table.peers.index(ours)) if ours in table.peers else ()
+    if shown.yours is None or seats != tuple(range(shown.yours, shown.yours + people)):
         raise Malformed("it does not hold our seat")

@@ -8,7 +8,7 @@ from p2pgolf.rules.events import Leaving
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Asked, Update
-from p2pgolf.session.game import reason_for
+from p2pgolf.session.game import Past
 from p2pgolf.session.gossip import departure
 from p2pgolf.session.gossip.chat import ChatRelay
 from p2pgolf.session.gossip.notes import Gossip
@@ -36,16 +36,23 @@ class Session:
     def __init__(
         self, table: Table, identity: Identity, now: float, patience: float = 60.0
     ) -> None:
-        self.table, self.peer = table, table.peer_with(identity.key)
-        self.presence = Presence(table, self.peer)
-        self._outbox = Outbox(self.presence, lambda: self.view(self.seat))
-        self.replica = Replica(table, identity, self._outbox)
-        self.log, self.seat = self.replica.log, self.replica.log.game.seat
-        self._gossip = Gossip(self.replica, self.presence, self._outbox, patience)
-        self._chat = ChatRelay(self.replica, self._outbox)
+        self._identity, self._patience = identity, patience
+        self._outbox = Outbox(lambda: self.view(self.seat))
         self._last_tick = now
         self._now = 0.0  # The seconds for which we have been awake.
-        self._asked: DecisionId | None = None
+        self._begin_leg(table)
+
+    def _begin_leg(self, table: Table, past: Past | None = None, silent: bool = False) -> None:
+        """Sets up all that belongs to one log. A version 1 game has only the one."""
+        self.table, self.peer = table, table.peer_with(self._identity.key)
+        self.presence = self._outbox.presence = Presence(table, self.peer, self._now)
+        self.replica = Replica(table, self._identity, self._outbox, past, silent)
+        self.log = self.replica.log
+        self.people = self.log.game.people  # The seats of everyone at this keyboard.
+        self._gossip = Gossip(self.replica, self.presence, self._outbox, self._patience)
+        self._chat = ChatRelay(self.replica, self._outbox)
+        self._asked: tuple[int, DecisionId] | None = None
+        self._seat = next(iter(self.people), None)
 
     # What the disk, the network and the clock bring.
 
@@ -77,6 +84,10 @@ class Session:
 
     def receive(self, key: bytes, data: bytes) -> Outcome:
         """Raises Malformed for junk, which should close that link alone."""
+        self._take(key, data)
+        return self._advance()
+
+    def _take(self, key: bytes, data: bytes) -> None:
         frame = decode(data, GameFrame)
         if isinstance(frame, Note):
             self._gossip.take(frame, key, self._now)
@@ -84,7 +95,6 @@ class Session:
             self._chat.take(frame, key, self._now)
         else:
             self.replica.take(frame, key, self._now)
-        return self._advance()
 
     def tick(self, now: float) -> Outcome:
         elapsed, self._last_tick = now - self._last_tick, now
@@ -136,23 +146,35 @@ class Session:
         """Votes to play on without this seat's peer."""
         me, withdrawal = self._player().peer, self.replica.withdrawal
         peer, name = self.table.seats[seat].peer, self.table.names[seat]
-        if seat == self.seat:
+        if seat in self.people:
             raise IllegalMove("that seat is your own; resign gives it up")
+        if peer not in withdrawal.roster or seat not in self.log.game.match.playing:
+            raise IllegalMove(f"{name} has already left")
         if peer == me:
             raise IllegalMove(f"{name} is a bot on your computer, and leaves only if you resign")
-        if peer not in withdrawal.roster:
-            raise IllegalMove(f"{name} has already left")
         if len(withdrawal.roster) - 1 < majority(withdrawal.roster):
             raise IllegalMove("one of two cannot drop the other; quit keeps the game for later")
         if peer not in self._gossip.patience.overdue:
             seconds = self._gossip.patience.seconds
             host = self.table.names[self.table.seat_of(peer)]
-            who = name if host == name else f"{name} is a bot that leaves only with {host}, who"
+            is_bot = seat in self.table.bots
+            who = f"{name} is a bot that leaves only with {host}, who" if is_bot else name
             raise IllegalMove(f"{who} has not kept the table waiting for {seconds:g} seconds")
+        if not self.log.version.allows_withdrawal(self.log.game):
+            raise IllegalMove("nobody can be dropped until the table is signed")
         self.replica.send_withdrawal_frame(withdrawal.votes.request(me, peer), self._now)
         return self._advance()
 
     # How things stand.
+
+    @property
+    def seat(self) -> int | None:
+        """Of the people at this keyboard, the seat whose move is due or was due last."""
+        if len(self.people) > 1:
+            hole = self.log.game.match.hole
+            on_turn = (*self.due, *([hole.turn] if hole else ()))
+            self._seat = next((seat for seat in on_turn if seat in self.people), self._seat)
+        return self._seat
 
     @property
     def over(self) -> bool:
@@ -163,7 +185,7 @@ class Session:
         """Why we are out of a game that goes on, or went on, without us."""
         change = self.replica.withdrawal.change_for(self.peer)
         finished_first = self.log.due is None and self.peer in self.log.game.roster
-        return reason_for(change) if change and not finished_first else None
+        return self.log.game.reason_for(change) if change and not finished_first else None
 
     @property
     def settled(self) -> bool:
@@ -184,6 +206,16 @@ class Session:
     def strayed(self) -> bool:
         """Whether a watcher has followed steps that the players have voided."""
         return self.peer is None and self.replica.withdrawal.state is State.STRAYED
+
+    @property
+    def can_continue(self) -> bool:
+        """Whether the game has stopped, but could go on without a cheat or whoever blocks it."""
+        return False
+
+    @property
+    def may_play_again(self) -> bool:
+        """Whether our key may yet play, although it was dropped or a cheat has stopped the game."""
+        return False
 
     @property
     def stalled(self) -> bool:
@@ -230,7 +262,9 @@ class Session:
 
     def ending(self, record: str = "") -> Update:
         """How the game ended. `record` names the file to which the caller has written it."""
-        return Update(self.log.ending(self.replica.cheat, record), self.view(self.seat))
+        return Update(
+            self.log.ending(self.replica.cheat, record, self.can_continue), self.view(self.seat)
+        )
 
     @property
     def _playing(self) -> LocalPeer | None:
@@ -243,16 +277,19 @@ class Session:
 
     def _advance(self) -> Outcome:
         """Does all that can be done without waiting, and hands over what that has brought about."""
-        while self.replica.advance() or self._sign_next():
-            pass
+        self._work()
         self._outbox.show(self._gossip.patience.review(self._now))
         self._gossip.send_notes(self._now)
-        if self.seat is not None and self.seat in self.due:
-            decision = self._player().decision(self.seat)
-            if decision != self._asked:
-                self._asked = decision
-                self._outbox.show([Asked(self.seat)])
+        if (seat := self.seat) is not None and seat in self.due:
+            asked = seat, self._player().decision(seat)
+            if asked != self._asked:
+                self._asked = asked
+                self._outbox.show([Asked(seat)])
         return self._outbox.take()
+
+    def _work(self) -> None:
+        while self.replica.advance() or self._sign_next():
+            pass
 
     def _sign_next(self) -> bool:
         replica, in_touch = self.replica, self._gossip.catch_up.review(self._now)

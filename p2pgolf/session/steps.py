@@ -33,6 +33,7 @@ class Step(Generic[BodyType]):
     """One round of the log. Each peer in `owed` sends one message, whose body is a `body`."""
 
     body: type[BodyType]
+    is_checkpoint = False  # Whether a later leg that goes on from this one must include the step.
 
     def __init__(self, game: Game, head: bytes) -> None:
         self.game, self.head = game, head
@@ -60,6 +61,7 @@ class SignStep(Step[Consent]):
     """Every peer signs the table, and discloses its nonce."""
 
     body = Consent
+    is_checkpoint = True
 
     def check(self, peer: int, body: Consent) -> None:
         listed = self.game.table.peers[peer]
@@ -251,6 +253,7 @@ class RevealStep(Step[Seeds]):
     """Every peer discloses its seeds for the hole, which turns over the remaining cards."""
 
     body = Seeds
+    is_checkpoint = True
 
     def __init__(self, game: Game, head: bytes, positions: Sequence[int]) -> None:
         super().__init__(game, head)

@@ -1,6 +1,12 @@
 """What a step message can say. The byte strings are laid out by `crypto/`."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
 from p2pgolf.wire.codec import Frame, Hash
+from p2pgolf.wire.legs import Knock
+from p2pgolf.wire.limits import MAX_ENTRANTS
 
 
 class Consent(Frame, frozen=True, tag=1):
@@ -56,4 +62,29 @@ class Close(Frame, frozen=True, tag=9):
     """Signs the head of a game that a withdrawal has ended."""
 
 
-Body = Consent | Commit | Shuffle | Prove | Ready | Shares | Play | Seeds | Close
+class ReadyOrLeaving(Frame, frozen=True, tag=10):
+    """Version 2's `Ready`. A peer that is `leaving` gives its seats to the table's bot."""
+
+    finish: bool
+    leaving: bool
+
+
+class Entrants(Frame, frozen=True, tag=11):
+    """The knocks of those whom this peer lets in for the next hole, by rising key."""
+
+    knocks: Annotated[tuple[Knock, ...], Meta(max_length=MAX_ENTRANTS)]
+
+
+Body = (
+    Consent
+    | Commit
+    | Shuffle
+    | Prove
+    | Ready
+    | Shares
+    | Play
+    | Seeds
+    | Close
+    | ReadyOrLeaving
+    | Entrants
+)

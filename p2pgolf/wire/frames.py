@@ -9,6 +9,8 @@ from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
 from p2pgolf.wire.limits import MAX_BODY, MAX_CHAT
 
+KEEP_MY_SEAT = bytes(32)  # It takes the place of the head in a leaver's request.
+
 
 class Message(Frame, frozen=True, tag=2):
     """A peer's part in one step. The body stays bytes, so that a malformed one is provable."""
@@ -48,6 +50,11 @@ class Change(Frame, frozen=True, tag=5):
     @property
     def resigned(self) -> bool:
         return self.requests[0].peer == self.drop
+
+    @property
+    def keeps_seat(self) -> bool:
+        """Whether it is a `leave now`, which only version 2 tells from a resignation."""
+        return self.resigned and self.requests[0].head == KEEP_MY_SEAT
 
 
 class Phase(IntEnum):

@@ -11,7 +11,8 @@ from msgspec import Meta
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.text import NAME_BYTES
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.limits import MAX_CHAT
+from p2pgolf.wire.table import LegTable, Table
 
 TAGS = range(48, 64)
 MAX_PLACES = 16
@@ -43,6 +44,7 @@ class TurnedAwayReason(IntEnum):
     STARTED = 2
     KICKED = 3
     CLOSED = 4
+    OLDER_COPY = 5  # Several people cannot share a keyboard while an older copy is seated.
 
 
 class TurnedAway(Frame, frozen=True, tag=50):
@@ -74,4 +76,40 @@ class Whereabouts(Frame, frozen=True, tag=54):
     signature: Signature
 
 
-LobbyFrame = Sit | Seats | TurnedAway | Proposal | Reseat | Again | Whereabouts
+class SitTogether(Frame, frozen=True, tag=55):
+    """A `Sit` for several people at one keyboard."""
+
+    names: Annotated[tuple[Name, ...], Meta(min_length=2, max_length=MAX_SEATS - 1)]
+    nonce_hash: Hash
+
+
+class LegProposal(Frame, frozen=True, tag=56):
+    """A `Proposal` of a version 2 game's first table."""
+
+    table: LegTable
+
+
+class LobbyChat(Frame, frozen=True, tag=57):
+    """A line of chat in the waiting room. The host passes it on, under its speaker's name."""
+
+    name: Name
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
+
+
+def proposal_of(table: Table) -> Proposal | LegProposal:
+    return LegProposal(table) if isinstance(table, LegTable) else Proposal(table)
+
+
+# The last three go only on links whose ends both play version 2.
+LobbyFrame = (
+    Sit
+    | Seats
+    | TurnedAway
+    | Proposal
+    | Reseat
+    | Again
+    | Whereabouts
+    | SitTogether
+    | LegProposal
+    | LobbyChat
+)

@@ -25,7 +25,11 @@ class CutOff(Malformed):
 
 
 def write_record(frames: Iterable[Frame]) -> bytes:
-    encoded = map(encode, frames)
+    return join_frames(map(encode, frames))
+
+
+def join_frames(encoded: Iterable[bytes]) -> bytes:
+    """The record that holds these encoded frames."""
     return b"".join([_HEADER, *(len(data).to_bytes(4) + data for data in encoded), _TRAILER])
 
 

@@ -1,11 +1,13 @@
 """The table that every peer signs: who plays, and by which rules."""
 
+from enum import IntEnum
+
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import is_key
 from p2pgolf.rules.house import Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS
 from p2pgolf.text import NAME_BYTES, distinct_names
-from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, encode
+from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, decode, encode
 
 
 class Peer(Frame, frozen=True):
@@ -45,12 +47,22 @@ class Table(Frame, frozen=True, tag=1):
         """As shown: a host's word is not taken for it that they are harmless or distinct."""
         return distinct_names(seat.name for seat in self.seats)
 
+    @property
+    def bots(self) -> tuple[int, ...]:
+        """The seats that bots hold, all of them at peer 0."""
+        return self.seats_of(0)[1:]
+
     def seats_of(self, peer: int) -> tuple[int, ...]:
+        """Every seat that this peer plays for, bots' included."""
         return tuple(number for number, seat in enumerate(self.seats) if seat.peer == peer)
 
+    def people_of(self, peer: int) -> tuple[int, ...]:
+        """The seats of the people at this peer's keyboard."""
+        return self.seats_of(peer)[:1]
+
     def seat_of(self, peer: int) -> int:
-        """The seat of the peer's person, by which the peer is named."""
-        return self.seats_of(peer)[0]
+        """The first seat of the peer's people, by which the peer is named."""
+        return self.people_of(peer)[0]
 
     def peer_with(self, key: bytes) -> int | None:
         return next((number for number, peer in enumerate(self.peers) if peer.key == key), None)
@@ -65,11 +77,63 @@ class Table(Frame, frozen=True, tag=1):
             raise Malformed(f"a table has {MIN_SEATS} to {MAX_SEATS} seats")
         if any(len(seat.name.encode()) > NAME_BYTES for seat in self.seats):
             raise Malformed(f"a name is longer than {NAME_BYTES} bytes")
-        guests = [seat.peer for seat in self.seats if seat.peer != 0]
-        if self.seats[0].peer != 0 or [0, *guests] != list(range(len(self.peers))):
-            raise Malformed("the host must have seat 0, and each guest one seat, in peer order")
+        self._check_holders()
         keys = {peer.key for peer in self.peers}
         if len(keys) != len(self.peers):
             raise Malformed("two peers have the same key")
         if not all(map(is_key, keys)):
             raise Malformed("a peer's key is not a valid one")
+
+    def _check_holders(self) -> None:
+        guests = [seat.peer for seat in self.seats if seat.peer != 0]
+        if self.seats[0].peer != 0 or [0, *guests] != list(range(len(self.peers))):
+            raise Malformed("the host must have seat 0, and each guest one seat, in peer order")
+
+
+class Holder(IntEnum):
+    """Who holds a seat during a leg."""
+
+    NOBODY = 0
+    PERSON = 1
+    BOT = 2
+
+
+class LegTable(Table, frozen=True, tag=1):
+    """A version 2 table: the terms and players of one leg. Its hash is that leg's id.
+
+    The first leg's id is also the game's. A seat that no person holds names peer 0.
+    """
+
+    holders: tuple[Holder, ...]
+    previous: Hash | None = None  # The head of the leg before, from which this one goes on.
+    cheat: Count | None = None  # That leg's peer who was proved a cheat.
+    left_out: tuple[Count, ...] = ()  # Its other peers who did not leave, and do not go on.
+
+    @property
+    def bots(self) -> tuple[int, ...]:
+        return tuple(seat for seat, holder in enumerate(self.holders) if holder is Holder.BOT)
+
+    @property
+    def held(self) -> tuple[int, ...]:
+        return tuple(seat for seat, it in enumerate(self.holders) if it is not Holder.NOBODY)
+
+    def seats_of(self, peer: int) -> tuple[int, ...]:
+        return tuple(seat for seat in self.held if self.seats[seat].peer == peer)
+
+    def people_of(self, peer: int) -> tuple[int, ...]:
+        return tuple(seat for seat in self.seats_of(peer) if self.holders[seat] is Holder.PERSON)
+
+    def _check_holders(self) -> None:
+        if len(self.holders) != len(self.seats):
+            raise Malformed("the table does not say who holds each seat")
+        by_seat = list(zip(self.seats, self.holders, strict=True))
+        people = dict.fromkeys(seat.peer for seat, holder in by_seat if holder is Holder.PERSON)
+        others = {seat.peer for seat, holder in by_seat if holder is not Holder.PERSON}
+        if not people or list(people) != list(range(len(self.peers))) or others - {0}:
+            raise Malformed("each peer must have a person's seat, in order, and peer 0 the rest")
+
+
+def decode_table(data: bytes) -> Table:
+    """A table in the layout that its length shows. Its version is checked against that later."""
+    is_version_1 = data[:1] == bytes([0x90 + 1 + len(Table.__struct_fields__)])
+    return decode(data, Table) if is_version_1 else decode(data, LegTable)

@@ -10,7 +10,7 @@ from p2pgolf.cli.app import run
 from p2pgolf.node.game import loop
 from p2pgolf.store.home import Home
 from scripts.cheats.catalogue import CHEATS
-from scripts.cheats.liar import Liar
+from scripts.cheats.liar import open_liar
 
 USAGE = """\
 Usage: scripts/cheat NAME [TABLE or ADDRESS[:PORT]] [OPTIONS]
@@ -45,7 +45,7 @@ def main(name: str = "--help", *arguments: str) -> int:
     # A home of its own, so that Mallory's name and games do not become the user's.
     chosen = os.environ.get("P2PGOLF_HOME")
     home = str(Home(Path(chosen) if chosen else None).path / "mallory")
-    with patch.object(loop, "Session", partial(Liar, CHEATS[name])):
+    with patch.object(loop, "open_session", partial(open_liar, CHEATS[name])):
         return run(["join", "--auto", "--plain", "--name", "Mallory", "--home", home, *arguments])
 
 

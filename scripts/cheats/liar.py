@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import AnyStep
 from p2pgolf.wire.bodies import Body
 from p2pgolf.wire.codec import Frame, decode, encode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
+from p2pgolf.wire.legs import ChainFrame, InLeg
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
 from p2pgolf.wire.table import Table
 
@@ -47,7 +49,7 @@ class Liar(Session):
         # By head, each false message and the peers that are to get it.
         self._claims: dict[bytes, list[tuple[Frame, Sequence[int]]]] = {}
         self._unsent: list[tuple[Frame, Sequence[int]]] = []
-        self._links: list[bytes] = []
+        self._linked: list[bytes] = []
         self._announced = False
         self.truth = self.local.answer
         self.local.answer = self._answer  # type: ignore[method-assign]
@@ -82,11 +84,11 @@ class Liar(Session):
             self._chat.say(f"Watch this: I {self.cheat.does}.", self._gossip.next_beat(), self._now)
 
     def linked(self, key: bytes) -> Outcome:
-        self._links.append(key)
+        self._linked.append(key)
         return super().linked(key)
 
     def unlinked(self, key: bytes) -> Outcome:
-        self._links = [link for link in self._links if link != key]
+        self._linked = [link for link in self._linked if link != key]
         return super().unlinked(key)
 
     def tick(self, now: float) -> Outcome:
@@ -95,24 +97,47 @@ class Liar(Session):
         return super().tick(now)
 
     def _answer(self, step: AnyStep) -> Body | None:
-        if step.head in self._claims or not self._links:
+        if step.head in self._claims or not self._linked:
             return None
         return self.cheat.act(self, step)
 
     def _advance(self) -> Outcome:
         step = self.log.due
-        if self.cheat.unasked and step and self.number not in step.owed and not self.over:
+        first_leg = self.replica.local is self.local
+        if (
+            self.cheat.unasked
+            and first_leg
+            and step
+            and self.number not in step.owed
+            and not self.over
+        ):
             self._answer(step)
         outcome = super()._advance()
         outcome.send = [(key, data) for key, data in outcome.send if not self._gives_away(data)]
         for frame, peers in self._unsent:
-            keys = [key for key in self._links if self.table.peer_with(key) in peers]
-            outcome.send += [(key, encode(frame)) for key in keys]
+            keys = [key for key in self._linked if self.table.peer_with(key) in peers]
+            self._outbox.send(frame, keys)
+        outcome.send += self._outbox.take().send
         self._unsent = []
         return outcome
 
     def _gives_away(self, data: bytes) -> bool:
-        frame = decode(data, GameFrame)
+        frame = decode(data, GameFrame | ChainFrame)
+        if isinstance(frame, InLeg):
+            return self._gives_away(frame.frame)
         if isinstance(frame, Message):
             return frame.peer == self.number and frame.head in self._claims
         return isinstance(frame, Proof)
+
+
+class ChainLiar(Liar, ChainSession):
+    """A liar at a version 2 table. It lies in the first leg."""
+
+    def linked(self, key: bytes, trusted: bool = True) -> Outcome:
+        return super().linked(key)
+
+
+def open_liar(
+    cheat: Cheat, table: Table, identity: Identity, now: float, patience: float = 60.0
+) -> Liar:
+    return (ChainLiar if table.version > 1 else Liar)(cheat, table, identity, now, patience)

@@ -6,20 +6,25 @@ from typing import Self, Unpack
 from msgspec.structs import replace
 
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.session.legs.chain import open_session
 from p2pgolf.session.log import Log
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Frame, Malformed
 from p2pgolf.wire.frames import Change, Choice
 from p2pgolf.wire.record import write_record
-from p2pgolf.wire.table import Table
-from scripts.cheats.liar import Cheat, Liar
+from p2pgolf.wire.table import LegTable, Table
+from scripts.cheats.liar import Cheat, open_liar
 from scripts.simulator.players import Player, steady_player
 from scripts.simulator.room import Room, TableOptions, make_table
 
 
 def _bots_first(identities: Sequence[Identity], **terms: Unpack[TableOptions]) -> Table:
     table = make_table(identities, **terms)
-    return replace(table, seats=tuple(sorted(table.seats, key=lambda seat: seat.peer)))
+    table = replace(table, seats=tuple(sorted(table.seats, key=lambda seat: seat.peer)))
+    if isinstance(table, LegTable):
+        host, *others = table.holders
+        return replace(table, holders=(host, *reversed(others)))
+    return table
 
 
 class LiarRoom(Room):
@@ -58,8 +63,8 @@ class LiarRoom(Room):
     ) -> Session:
         peer = table.peer_with(identity.key)
         if peer is not None and peer in self.liars:
-            return Liar(self.liars[peer], table, identity, now, patience)
-        return Session(table, identity, now, patience)
+            return open_liar(self.liars[peer], table, identity, now, patience)
+        return open_session(table, identity, now, patience)
 
     def hand(self, sender: int, receiver: int, frame: Frame | bytes) -> None:
         """As a node does: junk closes the link, and the link is dialled again."""

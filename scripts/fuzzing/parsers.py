@@ -80,7 +80,7 @@ def _steps() -> list[tuple[Log, list[Message]]]:
         if shape not in steps:
             steps[shape] = deepcopy(log), list(messages.values())
         for message in messages.values():
-            log.add(message, just_made=True)
+            log.add(message, checked=True)
         log.complete()
     return list(steps.values())
 
@@ -102,7 +102,7 @@ def body(data: bytes) -> None:
     assert false == true.body or isinstance(said, bodies.Shuffle | bodies.Ready | bodies.Play)
     for message in messages:
         if message is not true:
-            log.add(message, just_made=True)
+            log.add(message, checked=True)
     log.complete()
 
 

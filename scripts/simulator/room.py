@@ -10,13 +10,14 @@ from typing import Protocol, Self, TypedDict, TypeVar, Unpack
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Update
+from p2pgolf.session.legs.chain import open_session
 from p2pgolf.session.outbox import Entry, Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import AnyStep
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Message
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
-from p2pgolf.wire.table import Peer, Seat, Table
+from p2pgolf.wire.table import Holder, LegTable, Peer, Seat, Table
 from scripts.simulator.players import Player, quick_player
 
 NAMES = ["Ann", "Ben", "Cy", "Dee", "Eli", "Flo"]
@@ -56,7 +57,10 @@ def make_table(
     peers = tuple(Peer(it.key, it.nonce_hash) for it in identities)
     owners = [*range(len(peers)), *[0] * bots]
     seats = tuple(Seat(name, peer) for name, peer in zip(NAMES, owners, strict=False))
-    return Table(version, holes, tuple(sorted(rules)), False, peers, seats)
+    fields = version, holes, tuple(sorted(rules)), False, peers, seats
+    if version != 2:
+        return Table(*fields)
+    return LegTable(*fields, holders=(Holder.PERSON,) * len(peers) + (Holder.BOT,) * bots)
 
 
 class Room:
@@ -73,7 +77,7 @@ class Room:
         patience: int = 10,
         player: Player = quick_player,
         make_table: TableFactory = make_table,
-        make_session: SessionFactory = Session,
+        make_session: SessionFactory = open_session,
         **terms: Unpack[TableOptions],
     ) -> None:
         self.identities = [identity((seed, peer)) for peer in range(peers)]

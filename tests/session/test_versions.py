@@ -19,7 +19,7 @@ class NoPauseBetweenHoles(Version1):
 
     number = 77
 
-    def check_table(self, table):
+    def check_table(self, table, past=None):
         super().check_table(table)
         if len(table.seats) > len(table.peers):
             raise Malformed("no bots")

@@ -73,6 +73,7 @@ def test_forged_parts_of_an_agreement_are_junk():
     real, forged = resignation(room, 2), Change((ask(room, 1, 0),))
     first = ballot(room, 1, real)
     for part, fault in [
+        (ask(room, 2, 0, head=room[0].log.head, by=1), "signature"),
         (ask(room, 2, 2, by=1), "signature"),
         (ask(room, 1, 5, head=room[0].log.head), "not playing"),
         (ballot(room, 2, real, by=1), "signature"),

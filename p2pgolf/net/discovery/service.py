@@ -28,6 +28,7 @@ class FoundTable:
     game: bytes | None
     locked: bool
     summary: TableSummary
+    version: int = 1  # Its table version; before the start, the highest that its host plays.
 
 
 class Discovery:
@@ -65,7 +66,7 @@ class Discovery:
             players=tuple(map(tidy_name, hello.summary.players)),
         )
         endpoints = list(dict.fromkeys([pending.endpoint, *endpoints]))
-        return FoundTable(endpoints, hello.key, hello.game, hello.locked, summary)
+        return FoundTable(endpoints, hello.key, hello.game, hello.locked, summary, pending.version)
 
 
 DISCOVERY = Discovery()

@@ -23,6 +23,7 @@ from p2pgolf.wire.hello import (
 )
 
 GREETING = Greeting(LINK_VERSION, __version__)
+_PLAYS_LEGS = "+2"  # It ends the release's name in the greeting of a run that plays version 2.
 F = TypeVar("F", bound=Frame)
 
 
@@ -39,6 +40,7 @@ class LocalEnd:
     port: int = 0  # Where we listen, or 0 if we do not.
     limits: LinkLimits = LINK_LIMITS
     run: bytes = field(default_factory=new_nonce)
+    version: int = 1  # The highest table version that we will play.
 
     def sign(self, side: str, transcript: bytes) -> HelloSignature:
         return HelloSignature(self.identity.sign(pack(f"hello/{side}", transcript)))
@@ -59,7 +61,12 @@ async def receive_frame(stream: Stream, kind: type[F]) -> F:
     return frame
 
 
-async def receive_greeting(stream: Stream) -> None:
+def greeting(table_version: int) -> Greeting:
+    return Greeting(LINK_VERSION, __version__ + _PLAYS_LEGS) if table_version > 1 else GREETING
+
+
+async def receive_greeting(stream: Stream) -> int:
+    """Returns the highest table version that the other end will play."""
     theirs = await receive_frame(stream, Greeting)
     if theirs.version != GREETING.version:
         raise Refused(
@@ -68,6 +75,7 @@ async def receive_greeting(stream: Stream) -> None:
             f"(p2pgolf {clip(harmless(theirs.release), 20)}), and this copy speaks version "
             f"{GREETING.version} (p2pgolf {GREETING.release}). Update the older one.",
         )
+    return 2 if theirs.release.endswith(_PLAYS_LEGS) else 1
 
 
 async def receive_signature(stream: Stream, key: bytes, side: str, transcript: bytes) -> None:

@@ -37,15 +37,25 @@ class Mesh:
         self._groups: list[set[bytes]] = []  # We want a link to one key of each group.
         self._dials: dict[bytes, tuple[trio.CancelScope, float]] = {}  # With each start time.
         self._redial = trio.Event()
+        self._dialling = trio.CancelScope()
 
-    def start(self, keys: set[bytes]) -> None:
-        """Starts dialling the peers with these keys. We are a watcher if ours is not one."""
-        ours = self._local.identity.key
-        self._role = Role.PEER if ours in keys else Role.WATCHER
-        self.wanted = keys - {ours}
-        self._groups = [{key} for key in self.wanted] if ours in keys else [keys]
-        for group in self._groups:
-            self._pool.nursery.start_soon(self._keep_linked, group)
+    def start(self, keys: set[bytes], role: Role) -> None:
+        """Dials the peers with these keys from now on, in place of any that it dialled before."""
+        self._role, self.wanted = role, keys - {self._local.identity.key}
+        self._groups = [{key} for key in self.wanted] if role is Role.PEER else [set(self.wanted)]
+        self._dialling.cancel()
+        self._dialling = trio.CancelScope()
+        self._pool.nursery.start_soon(self._keep_all_linked, self._dialling, self._groups)
+        self._pool.changed.unpark_all()
+
+    def also_dial(self, key: bytes) -> None:
+        self.start(self.wanted | {key}, self._role)
+
+    async def _keep_all_linked(self, scope: trio.CancelScope, groups: list[set[bytes]]) -> None:
+        with scope:
+            async with trio.open_nursery() as nursery:
+                for group in groups:
+                    nursery.start_soon(self._keep_linked, group)
 
     def add_endpoints(
         self, key: bytes, source: EndpointSource, endpoints: Iterable[Endpoint]

@@ -27,7 +27,7 @@ class AddressExchange:
         self, net: Network, table: Table, identity: Identity, journal: Journal | None
     ) -> None:
         self._net, self._game, self._identity, self._journal = net, table.game, identity, journal
-        self._others = [peer.key for peer in table.peers if peer.key != identity.key]
+        self._others = {peer.key for peer in table.peers} - {identity.key}
         self._latest: dict[bytes, Whereabouts] = {}
         self._unsent: set[bytes] = set()
         self._saved: PeerAddresses = {}
@@ -37,9 +37,16 @@ class AddressExchange:
         """Tells the network where the others were when the game was last played."""
         if self._journal:
             self._saved = await trio.to_thread.run_sync(self._journal.addresses)
-        for key in self._others:
-            self._net.add_endpoints(key, [Endpoint(*it) for it in self._saved.get(key, [])])
+        for key, endpoints in self._saved.items():
+            if key != self._identity.key:
+                self._net.add_endpoints(key, [Endpoint(*it) for it in endpoints])
         await self.save_and_send()
+
+    def set_players(self, keys: frozenset[bytes]) -> None:
+        """Newcomers need everyone's addresses, and had theirs ignored until they had a seat."""
+        self._others = set(keys) - {self._identity.key}
+        for link in self._net.links.values():
+            self.greet(link)
 
     def greet(self, link: Link) -> None:
         if link.endpoint and link.key in self._others:
@@ -75,7 +82,8 @@ class AddressExchange:
             signature = self._identity.sign(_statement(self._game, me, serial, ours))
             self._latest[me] = Whereabouts(me, serial, ours, signature)
             self._unsent.add(me)
-        known: PeerAddresses = {key: list(self._net.endpoints_of(key)) for key in self._others}
+        keys = (self._others | set(self._saved)) - {me}
+        known: PeerAddresses = {key: list(self._net.endpoints_of(key)) for key in keys}
         known[me] = list(self._net.endpoints)
         if known != self._saved:
             await trio.to_thread.run_sync(journal.save_addresses, known)

@@ -1,4 +1,4 @@
-"""Who plays each of our seats: a person or a bot. `choose_controllers` alone decides."""
+"""Who plays each of our seats: a person or a bot. `Controllers.of` alone decides."""
 
 from contextlib import suppress
 from functools import partial
@@ -9,137 +9,115 @@ import trio
 from p2pgolf import bots
 from p2pgolf.levels import HARD
 from p2pgolf.node.context import NodeContext
-from p2pgolf.node.events import Hinted
+from p2pgolf.node.events import AwayChanged
 from p2pgolf.node.game.runner import SessionRunner
+from p2pgolf.node.plans import PACES
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Asked
 
 
-class Controller:
-    """Makes one seat's moves. Hold the node's monitor to use anything but `run`."""
+class PersonController:
+    """Plays a seat with the moves that a person, or a program, types."""
 
-    def __init__(self, context: NodeContext, runner: SessionRunner, seat: int) -> None:
+    def __init__(self, context: NodeContext, runner: SessionRunner) -> None:
         self._context, self._runner, self._session = context, runner, runner.session
-        self.seat = seat
 
-    @property
-    def asks_player(self) -> bool:
-        """Whether the seat waits for a move to be typed."""
-        return False
+    def ask(self, seat: int) -> None:
+        self._context.tell(Asked(seat), self._session.view(seat))
 
-    @property
-    def about_to_move(self) -> bool:
-        """Whether the seat will move by itself at once."""
-        return False
-
-    def ask(self) -> None:
-        """Tells the player that a move is due, if it is theirs to make."""
-
-    async def run(self) -> None:
-        """Does whatever the controller does unasked, for as long as the game lasts."""
-
-    async def play(self, move: Move) -> None:
-        """Makes a move that the player has typed."""
-        raise NotImplementedError
-
-    async def hint(self) -> None:
-        view = self._session.view(self.seat)
-        if not view.legal:
-            raise IllegalMove("there is nothing to hint at until your move is due")
-        self._context.tell(Hinted(*await trio.to_thread.run_sync(bots.hint, view)), view)
+    async def play(self, seat: int, move: Move) -> None:
+        await self._runner.call(partial(self._session.play, seat, move))
 
 
-class PersonController(Controller):
-    """A seat whose moves are typed, by a person or a program."""
+class BotController:
+    """Plays the table's bots, and a person's seat under `--auto` or while they are away."""
 
-    @property
-    def asks_player(self) -> bool:
-        return self.seat in self._session.due
+    def __init__(self, runner: SessionRunner, level: str) -> None:
+        self._runner, self._session, self._level = runner, runner.session, level
 
-    def ask(self) -> None:
-        self._context.tell(Asked(self.seat), self._session.view(self.seat))
-
-    async def play(self, move: Move) -> None:
-        await self._runner.call(partial(self._session.play, self.seat, move))
-
-
-class BotController(Controller):
-    """A seat that a bot plays: one of the host's bots, or our own under `--auto`."""
-
-    def __init__(self, context: NodeContext, runner: SessionRunner, seat: int, level: str) -> None:
-        super().__init__(context, runner, seat)
-        self._level = level
-        self._pausing = False
-
-    @property
-    def about_to_move(self) -> bool:
-        return not self._pausing and self.seat in self._session.due
-
-    async def play(self, move: Move) -> None:
-        raise IllegalMove("a bot is playing this seat")
-
-    async def run(self) -> None:
-        monitor = self._context.monitor
-        while True:
-            async with monitor.hold(lambda: self.about_to_move):
-                view = self._session.view(self.seat)
-                if not (pause := self._pause(view)):
-                    await self._move(view)
-                    continue
-                self._pausing = True
-            await trio.sleep(pause)
-            async with monitor.hold():
-                self._pausing = False
-                if self.about_to_move:  # A withdrawal may have ended the game meanwhile.
-                    await self._move(self._session.view(self.seat))
-
-    def _pause(self, view: View) -> float:
-        timing = self._context.timing
-        if not self._context.policy.bots_pause or view.turn is None:
-            return 0
-        return timing.before_placing if view.holding else timing.before_turn
-
-    async def _move(self, view: View) -> None:
+    async def move(self, view: View) -> None:
+        assert view.seat is not None
         # Each decision has its own generator, so a seeded game repeats however it is interrupted.
         moment = (view.seat, view.hole, view.turns, view.turn, view.holding)
         rng = Random(b"bots" + self._session.replica.identity.secret + repr(moment).encode())
         choose = partial(bots.choose, view, self._level, rng)
         move = await trio.to_thread.run_sync(choose) if self._level == HARD else choose()
-        await self._runner.call(partial(self._session.play, self.seat, move))
+        await self._runner.call(partial(self._session.play, view.seat, move))
 
 
-class AutoController(BotController):
-    """Our own seat under `--auto`. It also votes to drop peers that are lost.
+class Controllers:
+    """Gives each of our seats its controller. Hold the node's monitor, except to run a task."""
 
-    A peer that is only slow is left for people to judge.
-    """
+    def __init__(self, context: NodeContext, runner: SessionRunner, level: str) -> None:
+        self._context, self._runner, self._session = context, runner, runner.session
+        self.person, self.bot = PersonController(context, runner), BotController(runner, level)
+        self.away: frozenset[int] = frozenset()
+        self.leaving = False
+        self._pausing = False
 
-    async def run(self) -> None:
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(super().run)
-            while True:
-                async with self._context.monitor.hold(self._lost_seats):
-                    for seat in self._lost_seats():
-                        with suppress(IllegalMove):
-                            await self._runner.call(partial(self._session.drop, seat))
-                await trio.sleep(self._context.timing.tick)
+    def of(self, seat: int) -> PersonController | BotController:
+        typed = seat in self._session.people and not self._context.policy.bot_plays_our_seat
+        return self.person if typed and seat not in self.away else self.bot
 
-    def _lost_seats(self) -> list[int]:
-        return [seat for seat in self._session.overdue if seat in self._session.unreachable]
+    @property
+    def asked(self) -> int | None:
+        """The seat that waits for a move to be typed."""
+        seat = self._session.seat
+        due = seat is not None and seat in self._session.due
+        return seat if due and seat is not None and self.of(seat) is self.person else None
 
+    @property
+    def attended(self) -> bool:
+        """Whether anyone at this keyboard is playing."""
+        return any(self.of(seat) is self.person for seat in self._session.people)
 
-def choose_controllers(
-    context: NodeContext, runner: SessionRunner, level: str
-) -> dict[int, Controller]:
-    """A controller for each seat that this peer holds. A watcher holds none."""
-    session = runner.session
-    controllers: dict[int, Controller] = {}
-    for seat in () if session.peer is None else session.table.seats_of(session.peer):
-        if seat != session.seat:
-            controllers[seat] = BotController(context, runner, seat, level)
-        elif context.policy.bot_plays_our_seat:
-            controllers[seat] = AutoController(context, runner, seat, level)
-        else:
-            controllers[seat] = PersonController(context, runner, seat)
-    return controllers
+    @property
+    def bot_to_move(self) -> int | None:
+        """A seat for which a bot is about to move, without a pause."""
+        due = () if self._pausing else self._session.due
+        return next((seat for seat in due if self.of(seat) is self.bot), None)
+
+    def set_away(self, seats: frozenset[int], leaving: bool = False) -> None:
+        """Hands these people's seats to the bot, and any others back to their people."""
+        before = self.asked
+        self.away, self.leaving = seats, leaving
+        self._context.tell(AwayChanged(tuple(sorted(seats)), leaving), self._runner.view)
+        if (seat := self.asked) is not None and seat != before:
+            self.person.ask(seat)
+
+    def pause(self, seconds: float) -> float:
+        """How long a pause of this normal length lasts at this table."""
+        follows = self._context.policy.bots_pause and not self.leaving
+        return seconds * PACES[self._context.options.pace] if follows else 0
+
+    async def run_bots(self) -> None:
+        monitor, timing = self._context.monitor, self._context.timing
+        while True:
+            async with monitor.hold(lambda: self.bot_to_move is not None):
+                view = self._session.view(self.bot_to_move)
+                pause = self.pause(timing.before_placing if view.holding else timing.before_turn)
+                if not pause or view.turn is None:
+                    await self.bot.move(view)
+                    continue
+                self._pausing = True
+            await trio.sleep(pause)
+            async with monitor.hold():
+                self._pausing = False
+                if self.bot_to_move is not None:  # The seat may have been taken back meanwhile.
+                    await self.bot.move(self._session.view(self.bot_to_move))
+
+    async def drop_lost_peers(self) -> None:
+        """While a bot plays for us it votes too. A peer that is only slow is left to people."""
+        session = self._session
+
+        def lost() -> list[int]:
+            seats = [seat for seat in session.overdue if seat in session.unreachable]
+            return seats if seats and session.people and not self.attended else []
+
+        while True:
+            async with self._context.monitor.hold(lost):
+                for seat in lost():
+                    with suppress(IllegalMove):
+                        await self._runner.call(partial(session.drop, seat))
+            await trio.sleep(self._context.timing.tick)

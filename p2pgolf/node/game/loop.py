@@ -5,9 +5,11 @@ from functools import partial
 
 import trio
 
+from p2pgolf.node.commands import Rematch
 from p2pgolf.node.context import GameSetup, NodeContext
-from p2pgolf.node.events import Abandoned, CaughtUp, Notice, Seated
-from p2pgolf.node.game.controllers import choose_controllers
+from p2pgolf.node.events import Abandoned, CaughtUp, LeftTable, Notice, Seated
+from p2pgolf.node.game.attendance import Attendance
+from p2pgolf.node.game.controllers import Controllers
 from p2pgolf.node.game.handler import CommandHandler
 from p2pgolf.node.game.recorder import GameRecorder
 from p2pgolf.node.game.router import LinkRouter
@@ -16,7 +18,8 @@ from p2pgolf.node.plans import Status
 from p2pgolf.node.saved import replay_journal
 from p2pgolf.node.tasks import background
 from p2pgolf.rules.events import Withdrew
-from p2pgolf.session.events import Asked, Cheated, Ended, Paused, Update
+from p2pgolf.session.events import Asked, Cheated, Ended, Paused, SeatsChanged, Update
+from p2pgolf.session.legs.chain import open_session
 from p2pgolf.session.session import Session
 from p2pgolf.wire.lobby import Again, Reseat
 
@@ -42,20 +45,37 @@ class GameLoop:
     def __init__(self, context: NodeContext, setup: GameSetup) -> None:
         options, journal, online = context.options, setup.journal, setup.online
         self._context, self._setup, self._until = context, setup, context.monitor.wait_until
-        self._session = Session(setup.table, setup.identity, trio.current_time(), options.patience)
+        self._session = open_session(
+            setup.table, setup.identity, trio.current_time(), options.patience
+        )
         self._recorder = GameRecorder(self._session, context.home, journal, options.record)
         net = online.net if online else None
         self._runner = SessionRunner(self._session, self._recorder, net, self._show)
         level = journal.summary.level if journal else options.level
-        self._controllers = choose_controllers(context, self._runner, level)
-        self._handler = CommandHandler(context, self._runner, self._controllers)
+        self._controllers = Controllers(context, self._runner, level)
+        self._attendance = Attendance(context, self._runner, self._controllers, journal is not None)
+        self._handler = CommandHandler(context, self._runner, self._controllers, self._attendance)
         self._router = LinkRouter(context, self._runner, setup, online) if online else None
-        self._live = journal is not None and setup.saved is None  # Nothing is being repeated.
-        self._paused = self._withdrew = self._said_unconfirmed = False
+        seated = self._session.peer is not None
+        self._live = seated and setup.saved is None  # Nothing is being repeated.
+        self._paused = self._withdrew = self._said_unconfirmed = self._said_no_room = False
+
+    @property
+    def session(self) -> Session:
+        return self._session
+
+    @property
+    def rematch(self) -> Rematch:
+        """The terms that the player gave with `again`."""
+        return self._handler.rematch or Rematch()
+
+    @property
+    def rematch_hosts(self) -> list[bytes]:
+        return self._router.rematch_hosts if self._router else []
 
     async def run(self) -> Status | NextStage:
         jobs = [self._tick, self._handler.run, self._handler.leave_scorecards]
-        jobs += [controller.run for controller in self._controllers.values()]
+        jobs += [self._controllers.run_bots, self._controllers.drop_lost_peers]
         if self._router:
             await self._router.open()
             jobs.append(self._router.run)
@@ -71,11 +91,13 @@ class GameLoop:
 
     async def _start(self) -> None:
         session, setup = self._session, self._setup
+        if self._runner.chain and setup.journal and not self._live:
+            self._attendance.ask_for_seat(setup.take)  # It has no effect while we have one.
         if setup.journal and setup.saved is not None:
             await self._runner.call(partial(replay_journal, session, setup.journal, setup.saved))
             if not self._recorder.started:
                 table = setup.table
-                self._context.tell(Seated(table.names, table.seats_of(0)[1:], session.seat))
+                self._context.tell(Seated(table.names, table.bots, session.seat, session.people))
         else:
             await self._runner.call(session.start)
 
@@ -85,36 +107,56 @@ class GameLoop:
                 await self._runner.call(partial(self._session.tick, trio.current_time()))
                 if self._router:
                     await self._router.tick()
+                self._say_if_no_room()
             await trio.sleep(self._context.timing.tick)
 
     # What the view is shown.
 
     def _show(self, updates: list[Update]) -> None:
+        if self._router:
+            self._router.follow_seats()
+        done = self._withdrew and self._handler.done
         for update in updates:
             event = update.event
-            if self._withdrew and not isinstance(event, Withdrew | Ended | Cheated | Notice):
+            if (
+                self._withdrew
+                and done
+                and not isinstance(event, Withdrew | Ended | Cheated | Notice)
+            ):
                 continue  # We stay only to be sure that the others know.
-            self._withdrew |= isinstance(event, Withdrew) and event.seat == self._session.seat
-            self._paused |= isinstance(event, Paused)
+            if isinstance(event, Withdrew) and event.seat in self._session.people:
+                self._withdrew, done = True, self._handler.done
+            elif isinstance(event, Paused):
+                self._paused = not event.can_continue
+            elif isinstance(event, SeatsChanged):
+                self._paused = False
             if isinstance(event, Asked):
                 self._ask(event.seat)
             else:
                 self._context.show(update)
-        if self._setup.journal or (self._recorder.started and self._session.caught_up):
+        if self._setup.saved is not None or (self._recorder.started and self._session.caught_up):
             self._go_live()
 
     def _ask(self, seat: int) -> None:
-        controller = self._controllers[seat]
-        if controller.asks_player:
+        if self._controllers.asked == seat:
             self._go_live()
             if self._session.log.game.hole.held is None:
                 self._handler.refuse_early_moves()
-            controller.ask()
+            self._controllers.person.ask(seat)
 
     def _go_live(self) -> None:
         if not self._live:
             self._live = True
             self._context.tell(CaughtUp(), self._runner.view)
+
+    def _say_if_no_room(self) -> None:
+        chain = self._runner.chain
+        if chain and chain.admission.no_room and not self._said_no_room:
+            self._said_no_room, table = True, chain.table
+            free = [table.names[it] for it in table.bots if it not in chain.log.game.kept_seats]
+            cause = "That seat cannot be taken" if self._setup.take else "Every seat is taken"
+            advice = f" You could join with --take {free[0]}." if free else ""
+            self._context.notice(f"{cause}, so you are watching.{advice}", self._runner.view)
 
     # When the game is over for us.
 
@@ -129,15 +171,17 @@ class GameLoop:
             if signing.cancelled_caught and not recorder.started:
                 return NextStage.SIT_AGAIN
         async with self._context.monitor.hold(
-            lambda: recorder.result or self._interruption() is not None
+            lambda: self._handler.done or self._interruption() is not None
         ):
-            return None if recorder.result else self._interruption()
+            return None if self._handler.done else self._interruption()
 
     def _interruption(self) -> Status | NextStage | None:
         gives_up = self._paused and not self._context.policy.stays_when_paused
         if self._handler.abandoning:
             return Status.DONE
-        if self._leaving or (gives_up and self._handler.idle):
+        if self._leaving and self._recorder.result and not self._continuing:
+            return _EXIT_STATUS[self._recorder.result]
+        if self._leaving or self._has_left or (gives_up and self._handler.idle):
             return Status.UNFINISHED
         if self._session.strayed:
             return NextStage.WATCH_AGAIN
@@ -161,14 +205,35 @@ class GameLoop:
             handler.take_scripted_again()
             stays = self._context.policy.offers_rematch and session.over
         if stays:
-            await self._until(lambda: self._leaving or handler.again)
-        if handler.again and not self._leaving:
+            await self._until(lambda: self._leaving or handler.rematch)
+        if handler.rematch and not self._leaving:
             return NextStage.REMATCH
         return _EXIT_STATUS[self._recorder.result or "complete"]
 
     @property
     def _leaving(self) -> bool:
         return self._context.commands.leaving or self._handler.quit
+
+    @property
+    def _has_left(self) -> bool:
+        return self._runner.chain is not None and self._runner.chain.has_left
+
+    @property
+    def _continuing(self) -> bool:
+        return self._runner.chain is not None and self._runner.chain.continuing
+
+    @property
+    def _keeps_key(self) -> bool:
+        """Whether the journal may be needed again, although the game has a result for us."""
+        return self._continuing or (self._session.may_play_again and not self._session.over)
+
+    @property
+    def _never_sat(self) -> bool:
+        """Whether we asked for a seat at a game under way, and have signed no table of it."""
+        chain = self._runner.chain
+        if chain is None or chain.handover.ours:
+            return False
+        return self._setup.identity.key not in chain.log.game.keys
 
     @property
     def _settled(self) -> bool:
@@ -201,7 +266,10 @@ class GameLoop:
         if (paused and recorder.started) or withdrawn:
             _, notices = await trio.to_thread.run_sync(recorder.write_record)
             self._show(notices)
-        if paused and journal and self._leaving:
+        if paused and self._has_left:
+            self._context.tell(LeftTable(), self._runner.view)
+        elif paused and journal and self._leaving and not self._never_sat:
             self._context.tell(Paused("you left the table"), self._runner.view)
-        if journal and (ending is NextStage.SIT_AGAIN or (recorder.result and self._settled)):
+        finished = recorder.result and self._settled and not self._keeps_key
+        if journal and (ending is NextStage.SIT_AGAIN or finished or self._never_sat):
             await trio.to_thread.run_sync(journal.delete)

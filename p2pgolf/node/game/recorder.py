@@ -5,7 +5,7 @@ from pathlib import Path
 
 from p2pgolf.node.events import Notice
 from p2pgolf.rules.events import Dealt
-from p2pgolf.session.events import Started, Update
+from p2pgolf.session.events import SeatsChanged, Started, Update
 from p2pgolf.session.outbox import Entry, Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.store.files import StoreError, write_atomically
@@ -25,6 +25,7 @@ class GameRecorder:
         self._session, self._home, self._journal, self._copy = session, home, journal, copy
         id = journal.path.stem if journal else home.new_id(session.log.game.id)
         self._record = home.record_path(id)
+        self.journalled = journal is not None
         self._unsaved: list[Entry] = []
         self._summary: dict[str, object] = {}  # Changes to the journal's summary, not yet saved.
         self.started: Started | None = None
@@ -41,9 +42,12 @@ class GameRecorder:
                 self.started, self._summary["code"] = event, event.code
             elif isinstance(event, Dealt):
                 self.hole = self._summary["hole"] = event.hole
+            elif isinstance(event, SeatsChanged) and (seat := self._our_seat()) is not None:
+                self._summary |= {"players": self._session.table.names, "seat": seat}
         # The others' frames can wait for our next one, as a crash would only fetch them again.
         pressing = outcome.send or self._session.over or any(it.durable for it in outcome.save)
-        return bool((self._unsaved and pressing) or self._summary or self._ends(outcome))
+        ends = outcome.ended or self._result_now() != self.result
+        return bool((self._unsaved and pressing) or self._summary or ends)
 
     def write(self, outcome: Outcome) -> list[Update]:
         """Saves all that has been taken. Returns the outcome's updates, with any ending."""
@@ -51,11 +55,14 @@ class GameRecorder:
         if journal:
             journal.save(self._unsaved)
             self._unsaved = []
-        if self._ends(outcome):
+        result = self._result_now()
+        if result is None and self.result:
+            self.result, self._summary["ended"] = None, False
+        elif result and (outcome.ended or result != self.result):
             record, notices = self.write_record()
             updates = notices + updates + ([session.ending(str(record))] if outcome.ended else [])
-            self._file("cheat" if session.replica.cheat else session.withdrawn or "complete")
-            self._summary["ended"] = True
+            self._file(result)
+            self._summary["ended"] = not session.may_play_again
         if journal and self._summary:
             journal.update_summary(**self._summary)
         self._summary = {}
@@ -87,21 +94,32 @@ class GameRecorder:
             self._journal.delete()
         return notices
 
-    def _ends(self, outcome: Outcome) -> bool:
-        return outcome.ended or (self.result is None and self._session.withdrawn is not None)
+    def _result_now(self) -> Result | None:
+        """In version 2 a result can be taken back: after a cheat, or when we are let in again."""
+        session = self._session
+        if session.replica.cheat:
+            return "cheat"
+        if (withdrawn := session.withdrawn) and withdrawn != "left":
+            return withdrawn
+        return "complete" if session.over else None
+
+    def _our_seat(self) -> int | None:
+        """The first seat that our key holds, or held last."""
+        game, key = self._session.log.game, self._session.replica.identity.key
+        return min((seat for seat, owner in game.owners.items() if owner == key), default=None)
 
     def _file(self, result: Result) -> None:
-        session, started, journal = self._session, self.started, self._journal
-        self.result, match = result, session.log.game.match
-        if started:
+        session, journal, game = self._session, self._journal, self._session.log.game
+        self.result, match = result, game.match
+        if self.started:
             self.filed = PastGame(
-                game=started.game,
+                game=self.started.game,
                 when=datetime.now(),
-                players=started.players,
-                bots=started.bots,
-                seat=started.seat,
+                players=game.table.names,
+                bots=tuple(seat for seat in game.table.bots if seat not in game.kept_seats),
+                seat=self._our_seat(),
                 key=session.replica.identity.key if journal else None,
-                rules=started.rules,
+                rules=match.rules,
                 scorecard=tuple(match.scorecard),
                 totals=match.totals,
                 winners=match.winners if session.over and result != "cheat" else (),

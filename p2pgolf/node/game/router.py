@@ -21,7 +21,7 @@ from p2pgolf.session.outbox import Outcome
 from p2pgolf.wire import lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
 from p2pgolf.wire.hello import RefusalReason, Role, TableSummary
-from p2pgolf.wire.lobby import Again, LobbyFrame, Proposal, Reseat, TurnedAwayReason, Whereabouts
+from p2pgolf.wire.lobby import Again, LobbyFrame, Reseat, TurnedAwayReason, Whereabouts, proposal_of
 
 _HOST_LOST = "{} has left or cannot be reached, so a rematch may need a new host."
 
@@ -32,24 +32,44 @@ class LinkRouter:
     def __init__(
         self, context: NodeContext, runner: SessionRunner, setup: GameSetup, online: Online
     ) -> None:
-        table = setup.table
         self._context, self._runner, self._session = context, runner, runner.session
         self._setup, (self._net, self._events) = setup, online
-        self._seats = {peer.key: table.seat_of(index) for index, peer in enumerate(table.peers)}
-        self._host = table.peers[0].key
-        self._addresses = AddressExchange(self._net, table, setup.identity, setup.journal)
+        self._table = setup.table  # That of the leg that the network has been told of.
+        self._addresses = AddressExchange(self._net, setup.table, setup.identity, setup.journal)
         self._notices_given: set[tuple[bytes, str]] = set()
-        self._dialled = set(self._seats) - {setup.identity.key}
+        self._want_rematch: set[bytes] = set()
         self.reseating = False  # The host has said that everyone is to sit down again.
+
+    @property
+    def rematch_hosts(self) -> list[bytes]:
+        """The keys that could open a rematch, in the order in which they are expected to."""
+        session, table = self._session, self._session.table
+        if table.version == 1:
+            return [table.peers[0].key]
+        there = {*self._net.links, *self._want_rematch, self._setup.identity.key}
+        keys = [table.peers[peer].key for peer in session.log.game.roster]
+        return [key for key in keys if key in there or session.peer is None]
 
     async def open(self) -> None:
         """Starts to keep links to the table's peers, and to say that the game has started."""
-        setup, table = self._setup, self._setup.table
         await self._addresses.load()
-        self._net.start_game(table)
-        if setup.journal:
+        self._net.start_game(self._table)
+        self._advertise()
+
+    def follow_seats(self) -> None:
+        """Tells the network who plays now, if the game has gone on to another leg."""
+        session, game = self._session, self._session.log.game
+        if session.table is not self._table:
+            self._table = session.table
+            self._net.set_players(game.keys, game.keys_of(game.roster))
+            self._addresses.set_players(game.keys)
+            self._advertise()
+
+    def _advertise(self) -> None:
+        table = self._table
+        if self._setup.journal and self._session.peer is not None:
             terms = table.holes, table.rules, table.names, len(table.seats)
-            self._net.advertise(TableSummary(setup.name, *terms, started=True))
+            self._net.advertise(TableSummary(self._setup.name, *terms, started=True))
 
     async def run(self) -> None:
         for event in self._setup.handed_over:
@@ -59,11 +79,16 @@ class LinkRouter:
 
     async def tick(self) -> None:
         await self._addresses.save_and_send()
-        # Nobody dials a seat that is done with. If a dropped one comes back, it dials us.
-        playing = () if self._session.settled else self._session.log.game.match.playing
-        for key in [key for key in self._dialled if self._seats[key] not in playing]:
-            self._dialled.remove(key)
-            self._net.stop_dialling(key)
+        session, game = self._session, self._session.log.game
+        # Nobody dials a peer that is out of the game. If a dropped one comes back, it dials us.
+        done = session.settled and not (self._runner.chain and not session.log.finished)
+        for peer, listed in enumerate(session.table.peers):
+            if done or peer not in game.roster or peer in session.log.leaving:
+                self._net.stop_dialling(listed.key)
+        # Those whom we last played with may all have left while we were away.
+        self._net.seeks_anyone = bool(
+            self._runner.chain and not self._runner.chain.handover.playing
+        )
 
     def broadcast(self, frame: Frame) -> None:
         for link in self._net.links.values():
@@ -84,7 +109,7 @@ class LinkRouter:
                     self._runner.links.discard(link)
                     await self._runner.call(partial(self._session.unlinked, link.key))
                     over = self._session.over and self._context.policy.offers_rematch
-                    if over and link.key == self._host:
+                    if over and link.key == self._host and self._table.version == 1:
                         self._notice(link.key, _HOST_LOST)
                 case EndpointsChanged():
                     self._addresses.moved = True
@@ -97,13 +122,19 @@ class LinkRouter:
 
     async def _greet(self, link: Link) -> None:
         if not link.dialled and link.role is not Role.PEER:
-            if link.role is Role.GUEST and link.key not in self._seats:
+            too_late = link.role is Role.GUEST and link.key not in self._session.log.game.keys
+            if too_late or link.version < self._table.version:
                 turn_away(link, TurnedAwayReason.STARTED)
                 return
-            link.send(encode(Proposal(self._setup.table)))
+            link.send(encode(proposal_of(self._setup.table)))
         self._runner.links.add(link)
         self._addresses.greet(link)
-        await self._runner.call(partial(self._session.linked, link.key))
+        chain = self._runner.chain
+        if chain and link.dialled and link.role is Role.PEER and self._table.locked:
+            # No password was proved on this link, so only a seat can vouch for its key.
+            await self._runner.call(partial(chain.linked, link.key, trusted=False))
+        else:
+            await self._runner.call(partial(self._session.linked, link.key))
 
     async def _receive(self, link: Link, frame: bytes) -> None:
         """Junk closes its link, and whatever else has come on that link is ignored."""
@@ -125,6 +156,8 @@ class LinkRouter:
             link.close()
 
     def _receive_lobby_frame(self, link: Link, frame: LobbyFrame) -> None:
+        if isinstance(frame, Again):
+            self._want_rematch.add(link.key)
         match frame:
             case Whereabouts():
                 self._addresses.take(frame)
@@ -136,9 +169,14 @@ class LinkRouter:
             case Again():
                 self._notice(link.key, "{} would like a rematch.")
 
+    @property
+    def _host(self) -> bytes:
+        return self._table.peers[0].key
+
     def _notice(self, key: bytes, message: str) -> None:
         """Says something about a player, whose name goes in place of {}, but only once."""
-        if key in self._seats and (key, message) not in self._notices_given:
+        peer = self._table.peer_with(key)
+        if peer is not None and (key, message) not in self._notices_given:
             self._notices_given.add((key, message))
-            name = self._setup.table.names[self._seats[key]]
+            name = self._table.names[self._table.seat_of(peer)]
             self._context.notice(message.replace("{}", name, 1), self._runner.view)

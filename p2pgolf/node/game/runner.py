@@ -11,6 +11,7 @@ from p2pgolf.node.game.recorder import GameRecorder
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Update
 from p2pgolf.session.gossip.presence import SILENCE
+from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 
@@ -54,6 +55,11 @@ class SessionRunner:
     @property
     def view(self) -> View:
         return self.session.view(self.session.seat)
+
+    @property
+    def chain(self) -> ChainSession | None:
+        """The session, if the game is one that people can join and leave."""
+        return self.session if isinstance(self.session, ChainSession) else None
 
     async def call(self, method: Callable[[], Outcome]) -> None:
         """Calls a method of the session. An IllegalMove or Malformed from it has cost nothing."""

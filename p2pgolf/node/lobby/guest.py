@@ -1,6 +1,7 @@
 """A guest's or a watcher's side of the lobby: waits for the table, and checks it."""
 
 import math
+from dataclasses import replace
 
 import trio
 
@@ -15,12 +16,23 @@ from p2pgolf.node.events import Seated, TableInfo
 from p2pgolf.node.finding import table_info
 from p2pgolf.node.lobby.waiting import WaitingRoom
 from p2pgolf.node.plans import AlreadyStarted, Failure, Join, PasswordWanted, Status, Watch
+from p2pgolf.session.events import Remarked
 from p2pgolf.session.seating import Terms, check_proposal
 from p2pgolf.session.versions import checked_version
-from p2pgolf.text import distinct_names
+from p2pgolf.text import distinct_names, harmless, tidy_name
 from p2pgolf.wire.codec import Malformed, decode, encode
 from p2pgolf.wire.hello import RefusalReason, Role
-from p2pgolf.wire.lobby import LobbyFrame, Proposal, Seats, Sit, TurnedAway, TurnedAwayReason
+from p2pgolf.wire.lobby import (
+    LegProposal,
+    LobbyChat,
+    LobbyFrame,
+    Proposal,
+    Seats,
+    Sit,
+    SitTogether,
+    TurnedAway,
+    TurnedAwayReason,
+)
 from p2pgolf.wire.table import Table
 
 
@@ -39,14 +51,25 @@ class GuestLobby(WaitingRoom):
     ) -> None:
         super().__init__(context)
         self._events, self.identity, self.link, self.info = online.events, identity, link, info
+        self._names = (context.options.name, *context.options.companions)
         self._shown: Seats | None = None
 
     async def run(self) -> tuple[Table, list[NetEvent]]:
         """The table, and the link with whatever it has brought since, for the game to take over."""
-        if self.link.role is Role.GUEST:
-            self.link.send(encode(Sit(self.context.options.name, self.identity.nonce_hash)))
+        nonce_hash = self.identity.nonce_hash
+        if self.link.role is Role.GUEST and not self._names[1:]:
+            self.link.send(encode(Sit(self._names[0], nonce_hash)))
+        elif self.link.role is Role.GUEST:
+            if self.link.version == 1:
+                raise refusal(TurnedAwayReason.OLDER_COPY, self.info)
+            self.link.send(encode(SitTogether(self._names, nonce_hash)))
         self.context.tell(self.info)
         return await self.during(self._wait_for_table)
+
+    def say(self, text: str) -> None:
+        if self.link.version == 1:
+            super().say(text)
+        self.link.send(encode(LobbyChat(self._names[0], text)))
 
     async def _wait_for_table(self) -> tuple[Table, list[NetEvent]]:
         with trio.move_on_after(self.context.timing.answer) as first_answer:
@@ -69,12 +92,15 @@ class GuestLobby(WaitingRoom):
         try:
             match decode(frame, LobbyFrame):
                 case Seats(players, bots, yours) as seats:
-                    highest = max([*bots, yours or 0])
+                    ours = () if yours is None else tuple(range(yours, yours + len(self._names)))
+                    highest = max([0, *bots, *ours])
                     if players != distinct_names(players) or highest >= len(players):
                         raise Malformed("its list of seats makes no sense")
                     self._shown = seats
-                    self.context.tell(Seated(players, bots, yours))
-                case Proposal(table):
+                    self.context.tell(Seated(players, bots, yours, ours))
+                case LobbyChat(name, text):
+                    self.context.tell(Remarked(tidy_name(name), harmless(text)))
+                case Proposal(table) | LegProposal(table):
                     self._check(table)
                     return table
                 case TurnedAway(why):
@@ -85,15 +111,20 @@ class GuestLobby(WaitingRoom):
         return None
 
     def _check(self, table: Table) -> None:
+        if table.version > self.link.version:
+            raise Malformed("its table is of a version that we did not ask for")
         if self.link.role is Role.WATCHER:
             checked_version(table)
-            if table.peer_with(self.link.key) is None:
+            # In version 2 the peer may have sat down since the first table, which it shows.
+            if table.peer_with(self.link.key) is None and table.version == 1:
                 raise Malformed("the peer that showed it has no seat there")
         elif self._shown is None:
             raise Malformed("it never showed who is playing")
         else:
             terms = Terms(self.info.holes, self.info.rules, self.info.locked)
-            check_proposal(table, self.identity, self.link.key, terms, self._shown)
+            check_proposal(
+                table, self.identity, self.link.key, terms, self._shown, len(self._names)
+            )
 
 
 def refusal(why: TurnedAwayReason, table: TableInfo) -> Failure:
@@ -105,18 +136,20 @@ def refusal(why: TurnedAwayReason, table: TableInfo) -> Failure:
             return Failure(f"{table.name} is full. You can still watch it.", Status.REFUSED)
         case TurnedAwayReason.KICKED:
             return Failure(f"The host has taken your seat at {table.name} away.", Status.REFUSED)
+        case TurnedAwayReason.OLDER_COPY:
+            cause = f"Someone at {table.name} plays protocol 1, which has one person a keyboard."
+            return Failure(f"{cause} Have them upgrade, or leave out --with.", Status.REFUSED)
         case TurnedAwayReason.CLOSED:
             return Failure(f"The host has left, so {table.name} is closed.", Status.UNFINISHED)
 
 
-async def connect_to_host(net: Network, found: FoundTable, role: Role) -> Link:
+async def connect_to_host(net: Network, found: FoundTable, role: Role, plan: Join | Watch) -> Link:
     info = table_info(found)
     try:
         return await net.join(found.endpoints, role, key=None if info.started else found.key)
     except Refused as refused:
         if refused.reason in (RefusalReason.PASSWORD_WANTED, RefusalReason.WRONG_PASSWORD):
-            plan = Join(info) if role is Role.GUEST else Watch(info)
-            raise PasswordWanted(str(refused), plan) from None
+            raise PasswordWanted(str(refused), replace(plan, table=info)) from None
         if refused.reason is RefusalReason.STARTED:
             raise refusal(TurnedAwayReason.STARTED, info) from None
         raise

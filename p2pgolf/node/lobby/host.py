@@ -13,10 +13,13 @@ from p2pgolf.node.lobby.waiting import WaitingRoom, sets_up_table
 from p2pgolf.node.tasks import background
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import IllegalMove
-from p2pgolf.session.seating import Seating
+from p2pgolf.session.events import Remarked
+from p2pgolf.session.gossip.chat import ChatLimit
+from p2pgolf.session.seating import OlderCopy, Seating
+from p2pgolf.text import distinct_names, harmless
 from p2pgolf.wire.codec import Malformed, decode, encode
 from p2pgolf.wire.hello import Role, TableSummary
-from p2pgolf.wire.lobby import Sit, TurnedAway, TurnedAwayReason
+from p2pgolf.wire.lobby import LobbyChat, Sit, SitTogether, TurnedAway, TurnedAwayReason
 from p2pgolf.wire.table import Table
 
 
@@ -30,6 +33,7 @@ class HostLobby(WaitingRoom):
         self._net, self._events = online
         self._name, self._seating = name, seating
         self._links: dict[bytes, Link] = {}
+        self._chat_limit = ChatLimit[bytes]()
         self._settled = trio.Event()
 
     async def run(self) -> tuple[Table, list[NetEvent]]:
@@ -81,11 +85,14 @@ class HostLobby(WaitingRoom):
                         nursery.start_soon(self._close_unless_seated, link)
                 case Unlinked(link):
                     self._links.pop(link.key, None)
-                    if link.key in seating.keys[1:] and not self.closed:
+                    self._chat_limit.forget(link.key)
+                    if link.key in seating.keys and not self.closed:
                         seating.remove(seating.keys.index(link.key))
                         self._seats_changed()
-                case Received(link, frames) if link.key in self._links and not self.closed:
-                    self._seat(link, frames)
+                case Received(link, frames):
+                    for frame in frames:
+                        if link.key in self._links and not self.closed:
+                            self._receive(link, frame)
                 case EndpointsChanged():
                     self._show_table()
                 case DiscoveryOff(message):
@@ -97,18 +104,49 @@ class HostLobby(WaitingRoom):
         if link.key not in self._seating.keys:
             link.close()
 
-    def _seat(self, link: Link, frames: list[bytes]) -> None:
-        """All that anyone may say in the lobby is a guest's one `Sit`."""
+    def _receive(self, link: Link, frame: bytes) -> None:
+        """All that anyone may say in the lobby is a guest's one `Sit`, and in version 2, chat."""
         try:
-            if link.role is not Role.GUEST or len(frames) != 1:
-                raise Malformed("only a guest speaks in the lobby, and only once")
-            self._seating.sit(link.key, decode(frames[0], Sit))
+            match decode(frame, Sit | SitTogether | LobbyChat):
+                case LobbyChat(name, text) if link.version > 1:
+                    self._relay(link, name, text)
+                case Sit() | SitTogether() as request if link.role is Role.GUEST:
+                    self._seating.sit(link.key, request, link.version)
+                    self._seats_changed()
+                case _:
+                    raise Malformed("only a guest asks for a seat")
         except Malformed:
-            self._links.pop(link.key).close()
+            self._refuse(link, None)
+        except OlderCopy:
+            self._refuse(link, TurnedAwayReason.OLDER_COPY if link.version > 1 else None)
         except IllegalMove:
-            turn_away(self._links.pop(link.key), TurnedAwayReason.FULL)
-        else:
-            self._seats_changed()
+            self._refuse(link, TurnedAwayReason.FULL)
+
+    def _refuse(self, link: Link, reason: TurnedAwayReason | None) -> None:
+        """Its `Unlinked` event will free any seat that the link had."""
+        del self._links[link.key]
+        if reason:
+            link.send(encode(TurnedAway(reason)))
+        link.close()
+
+    def say(self, text: str) -> None:
+        if self.context.options.protocol == 1:
+            super().say(text)
+        self._relay(None, self._seating.players[0], text)
+
+    def _relay(self, source: Link | None, name: str, text: str) -> None:
+        """A guest speaks under its seat's name, and a watcher under no seated player's."""
+        keys, players = self._seating.keys, self._seating.players
+        if source and not self._chat_limit.allows(source.key, trio.current_time()):
+            return
+        if source and source.key in keys:
+            name = players[keys.index(source.key)]
+        elif source:
+            name = distinct_names([*players, name])[-1]
+        for link in self._links.values():
+            if link.version > 1:
+                link.send(encode(LobbyChat(name, text)))
+        self.context.tell(Remarked(name, harmless(text)))
 
     def _show_table(self) -> None:
         seating, addresses = self._seating, tuple(it.address for it in self._net.endpoints)
@@ -122,7 +160,9 @@ class HostLobby(WaitingRoom):
         for key, link in self._links.items():
             if key in seating.keys or link.role is Role.WATCHER:
                 link.send(encode(seating.seats_for(key)))
-        self.context.tell(Seated(players, seating.seats_for(seating.keys[0]).bots, 0))
+        self._net.require_version(seating.lowest_version)
+        ours = tuple(seat for seat, key in enumerate(seating.keys) if key == seating.keys[0])
+        self.context.tell(Seated(players, seating.seats_for(seating.keys[0]).bots, 0, ours))
         if seating.ready:
             self._settle()
 

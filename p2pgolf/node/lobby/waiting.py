@@ -4,12 +4,13 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from p2pgolf.node.command_queue import Input
-from p2pgolf.node.commands import BadCommand, Command, EndOfInput, Kick, Look, Word
+from p2pgolf.node.commands import BadCommand, Command, EndOfInput, Kick, Look, Say, Word
 from p2pgolf.node.context import NodeContext
 from p2pgolf.node.events import Queried
 from p2pgolf.node.failures import PlayerLeft
 from p2pgolf.node.tasks import background
 from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.gossip.chat import chat_line
 
 Result = TypeVar("Result")
 
@@ -61,12 +62,17 @@ class WaitingRoom:
         """Whether a command may pass those that wait for the game."""
         return False
 
+    def say(self, text: str) -> None:
+        raise IllegalMove("chat opens at this table when the game starts")
+
     def handle(self, command: Command) -> None:
         match command:
             case Word.QUIT:
                 raise PlayerLeft
             case Word.HELP | Word.SCORES | Look():
                 self.context.tell(Queried(command))
+            case Say(text):
+                self.say(chat_line(text))
             case _ if sets_up_table(command):
                 raise IllegalMove("only the host sets up the table")
             case _:

@@ -1,6 +1,7 @@
 """Chat. It is signed and forwarded, but stays out of the log."""
 
 from collections import deque
+from typing import Generic, TypeVar
 
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Said
@@ -13,6 +14,33 @@ from p2pgolf.wire.signing import UNSIGNED
 
 _REPEATED = 10  # lines
 
+Speaker = TypeVar("Speaker")
+
+
+def chat_line(text: str) -> str:
+    """What a player typed, fit to be sent. Raises IllegalMove if it is empty or too long."""
+    text = harmless(text[: MAX_CHAT + 1]).strip()
+    if not 0 < len(text) <= MAX_CHAT:
+        raise IllegalMove(f"a line of chat has 1 to {MAX_CHAT} characters")
+    return text
+
+
+class ChatLimit(Generic[Speaker]):
+    """Allows each speaker a line a second, after a burst."""
+
+    def __init__(self) -> None:
+        self._quiet_at: dict[Speaker, float] = {}
+
+    def allows(self, speaker: Speaker, now: float) -> bool:
+        quiet_at = max(self._quiet_at.get(speaker, 0.0), now) + 1
+        if quiet_at > now + CHAT_BURST:
+            return False
+        self._quiet_at[speaker] = quiet_at
+        return True
+
+    def forget(self, speaker: Speaker) -> None:
+        self._quiet_at.pop(speaker, None)
+
 
 class ChatRelay:
     """Shows each line of chat once, passes it on, and limits how fast anyone may chat."""
@@ -21,7 +49,7 @@ class ChatRelay:
         self._replica, self._outbox = replica, outbox
         self._recent: deque[Chat] = deque(maxlen=_REPEATED)
         self._last_beat: dict[int, int] = {}
-        self._quiet_at: dict[int, float] = {}
+        self._limit = ChatLimit[int]()
 
     def repeat_to(self, link: bytes) -> None:
         """Sends the last lines on a new link, whose peer may have had no way to hear them."""
@@ -33,26 +61,17 @@ class ChatRelay:
         if chat.peer != replica.me and chat.beat > self._last_beat.get(chat.peer, 0):
             replica.log.signatures.check(chat)
             self._last_beat[chat.peer] = chat.beat
-            if chat.peer in replica.withdrawal.roster and self._within_rate(chat.peer, now):
+            if chat.peer in replica.withdrawal.roster and self._limit.allows(chat.peer, now):
                 self._pass_on(chat, source)
 
     def say(self, text: str, beat: int, now: float) -> None:
-        me, text = self._replica.me, harmless(text[: MAX_CHAT + 1]).strip()
+        me = self._replica.me
         if me is None or me not in self._replica.withdrawal.roster:
             raise IllegalMove("only players can chat")
-        if not 0 < len(text) <= MAX_CHAT:
-            raise IllegalMove(f"a line of chat has 1 to {MAX_CHAT} characters")
-        if not self._within_rate(me, now):
+        text = chat_line(text)
+        if not self._limit.allows(me, now):
             raise IllegalMove("that is too much chat at once; wait a moment")
         self._pass_on(self._replica.sign(Chat(beat, text, me, UNSIGNED)), None)
-
-    def _within_rate(self, peer: int, now: float) -> bool:
-        """Counts a line against its author: each takes a second, with a burst allowed."""
-        quiet_at = max(self._quiet_at.get(peer, 0.0), now) + 1
-        if quiet_at > now + CHAT_BURST:
-            return False
-        self._quiet_at[peer] = quiet_at
-        return True
 
     def _pass_on(self, chat: Chat, source: bytes | None) -> None:
         self._recent.append(chat)

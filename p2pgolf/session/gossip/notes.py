@@ -92,7 +92,7 @@ class Gossip:
     def send_notes(self, now: float) -> None:
         """Sends a note each second, and at once when there is something new to tell."""
         news = (
-            (len(self._withdrawal.choices), len(self._log.cuts), self._replica.over),
+            (len(self._withdrawal.choices), len(self._log.cuts), self._ended),
             (self._presence.hears, self.patience.warns, self._me in self._finishers),
         )
         if now >= self._next_note_at:
@@ -100,6 +100,11 @@ class Gossip:
         if news != self._last_told:
             self._last_told = news
             self._send_note(list(self._presence.links))
+
+    @property
+    def _ended(self) -> bool:
+        """Whether the game has, and not just this leg."""
+        return self._log.finished or self._replica.cheat is not None
 
     def _learn_from(self, note: Note) -> None:
         peer, log, local = note.peer, self._log, self._replica.local
@@ -156,7 +161,7 @@ class Gossip:
             hears=self._presence.hears,
             warns=self.patience.warns if local else (),
             finishing=bool(local and local.finishing),
-            over=self._replica.over,
+            over=self._ended,
             peer=self._me,
             signature=UNSIGNED,
         )

@@ -18,6 +18,7 @@ class Patience:
     def __init__(self, seconds: float, replica: Replica, presence: Presence) -> None:
         self.seconds, self._replica, self._presence = seconds, replica, presence
         self._me, self._log, self._withdrawal = replica.me, replica.log, replica.withdrawal
+        self.outlasts_withdrawal = False  # In version 2, a withdrawn peer goes on as a watcher.
         self._reviewed_at = -1.0
         self.unreachable: list[int] = []
         self.overdue: list[int] = []
@@ -37,11 +38,15 @@ class Patience:
         listed = self.unreachable or self.warns or self.stalled
         if now == self._reviewed_at and not listed:
             return []
-        if self._replica.over or self._withdrawal.change_for(self._me):
+        withdrawn = self._withdrawal.change_for(self._me) and not self.outlasts_withdrawal
+        if self._replica.over or withdrawn:
             return []
         self._reviewed_at = now
         if place != self._stalled_at:
             self._stalled_at, self._awaited_since = place, {}
+        # A peer that has said that it is leaving is not missed, unless a withdrawal needs it.
+        if (leaving := self._log.leaving) and not self._withdrawal.frozen:
+            roster = tuple(peer for peer in roster if peer not in leaving) or roster
         self.unreachable = presence.unreachable(roster, now)
         waited = {
             peer: now - self._awaited_since.setdefault(peer, now)
@@ -82,14 +87,14 @@ class Patience:
         return awaited
 
     def _news(self, roster: Sequence[int], gone: Sequence[int]) -> list[Event]:
-        seats, needed = self._log.game.seats, majority(roster)
+        seats, needed = self._log.game.seats, majority(self._withdrawal.roster)
         present = set(roster) - set(self.unreachable)
         events: list[Event] = []
         unreachable = Unreachable(seats(self.unreachable))
         if unreachable != self._told_unreachable:
             self._told_unreachable = unreachable
             events.append(unreachable)
-        droppable = self._me is not None and any(
+        droppable = self._me in roster and any(
             len(present - {peer}) >= needed for peer in self.overdue
         )
         overdue = Overdue(seats(self.overdue), droppable)
@@ -97,7 +102,7 @@ class Patience:
             self._told_overdue = overdue
             events.append(overdue)
         # Counting only those who are long gone, lest a moment's silence pause the game.
-        paused = len(roster) - len(gone) < needed
+        paused = bool(gone) and len(roster) - len(gone) < needed
         if paused and not self._paused:
             names = self._log.game.table.names
             missing = ", ".join(names[seat] for seat in unreachable.seats)

@@ -11,13 +11,13 @@ SILENCE = 4.0  # seconds without a note, which come every second, before a peer 
 class Presence:
     """Our links, each peer's latest note, and when each was last heard."""
 
-    def __init__(self, table: Table, me: int | None) -> None:
+    def __init__(self, table: Table, me: int | None, now: float = 0.0) -> None:
         self._table, self._me = table, me
         self.links: dict[bytes, int | None] = {}  # the peer at each link; None for a watcher
         self.link_notes: dict[bytes, Note] = {}
         self.notes: dict[int, Note] = {}  # each peer's latest, however it came
         self.final_heads: dict[int, bytes] = {}  # of the peers for whom the game is over
-        self._heard_at = dict.fromkeys(range(len(table.peers)), 0.0)
+        self._heard_at = dict.fromkeys(range(len(table.peers)), now)
         self.hears: tuple[int, ...] = ()  # the peers that we are linked to
 
     def link(self, key: bytes) -> None:

@@ -30,6 +30,7 @@ class Withdrawal:
         self._log, self._me, self._secret = log, me, secret
         self.choices: list[Choice] = []
         self.resigning = False
+        self.keeps_seat = False  # Our resignation is a `leave now`.
         self._begin_roster(log.game.roster, owe_stands=())
 
     def _begin_roster(self, roster: tuple[int, ...], owe_stands: tuple[int, ...]) -> None:
@@ -51,6 +52,11 @@ class Withdrawal:
         if self.stands.missing:
             return State.STANDING
         return State.STRAYED if self.stands.off_our_log or self.stands.passed else State.CUTTING
+
+    @property
+    def _too_late(self) -> bool:
+        """Whether the game or the leg has ended, so that no change can be logged."""
+        return self._log.game.match.over or self._log.game.at_break
 
     def change_for(self, peer: int | None) -> Change | None:
         """The chosen change that withdraws this peer, if there is one."""
@@ -111,12 +117,14 @@ class Withdrawal:
         seat has signed, so it signs neither.
         """
         log, me = self._log, self._me
+        if not log.version.allows_withdrawal(log.game):
+            return None
         if in_touch and me is not None and me in self.stands.missing:
             return Stand(len(self.choices), log.step, log.head, tuple(log.cuts), me, UNSIGNED)
-        over, requests = log.game.match.over, self.votes.requests
+        over, requests = self._too_late, self.votes.requests
         resigning = self.resigning and me in self.roster and not over
         if resigning and me is not None and (me, me) not in requests:
-            return self.votes.request(me, me)
+            return self.votes.request(me, me, self.keeps_seat)
         if not (self.votes.pending or self.paxos.ballots):
             return None
         wanted = None if over else self.votes.wanted_change()
@@ -125,7 +133,7 @@ class Withdrawal:
     def change_to_log(self) -> Change | None:
         """The chosen change that belongs at the log's present step, if one does."""
         log, furthest = self._log, self.stands.furthest
-        if not self.frozen or log.game.match.over:
+        if not self.frozen or self._too_late or not log.version.allows_withdrawal(log.game):
             return None
         if furthest and log.step < furthest.step:
             here = log.step in furthest.cuts
@@ -137,7 +145,9 @@ class Withdrawal:
     def may_complete_step(self) -> bool:
         """A frozen peer goes only where a stand shows that the log has already gone."""
         furthest = self.stands.furthest
-        return not self.frozen or (furthest is not None and self._log.step < furthest.step)
+        if not self.frozen or not self._log.version.allows_withdrawal(self._log.game):
+            return True
+        return furthest is not None and self._log.step < furthest.step
 
     def evidence(self, chosen: int, with_stands: bool) -> list[WithdrawalFrame]:
         """What a peer that knows so many choices may lack."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from p2pgolf.session.log import Log
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.frames import Ballot, Change, Phase, Request
+from p2pgolf.wire.frames import KEEP_MY_SEAT, Ballot, Change, Phase, Request
 from p2pgolf.wire.signing import UNSIGNED
 
 # A log cannot grow by this many steps while one peer of its roster signs no message.
@@ -35,9 +35,9 @@ class Votes:
 
     # Requests.
 
-    def request(self, peer: int, drop: int) -> Request:
+    def request(self, peer: int, drop: int, keeps_seat: bool = False) -> Request:
         """What `peer` signs to resign, or to vote against another peer."""
-        head = None if drop == peer else self._head_to_name
+        head = self._head_to_name if drop != peer else KEEP_MY_SEAT if keeps_seat else None
         return Request(self._number, head, drop, peer, UNSIGNED)
 
     def is_news(self, request: Request) -> bool:

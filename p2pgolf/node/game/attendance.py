@@ -1,0 +1,95 @@
+"""Carries out the commands by which people come and go during a game."""
+
+from functools import partial
+
+from p2pgolf.node.commands import Admit, Away, Back, BadCommand, Word, seat_named
+from p2pgolf.node.context import NodeContext
+from p2pgolf.node.game.controllers import Controllers
+from p2pgolf.node.game.runner import SessionRunner
+from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.legs.chain import ChainSession
+
+
+class Attendance:
+    """`away` works at any table. The rest need version 2. Hold the node's monitor."""
+
+    def __init__(
+        self, context: NodeContext, runner: SessionRunner, controllers: Controllers, may_sit: bool
+    ) -> None:
+        self._context, self._runner, self._controllers = context, runner, controllers
+        self._session = runner.session
+        self._may_sit = may_sit  # False for a watcher, who has no journal to keep a seat in.
+
+    @property
+    def _chain(self) -> ChainSession:
+        if not isinstance(self._session, ChainSession):
+            raise IllegalMove("the seats at this table are fixed, as it plays protocol 1")
+        return self._session
+
+    def ask_for_seat(self, bot: str | None = None) -> None:
+        options = self._context.options
+        self._chain.ask_for_seat((options.name, *options.companions), bot)
+
+    def is_knocking(self, command: Admit) -> bool:
+        try:
+            self._knocker(command.name)
+        except (BadCommand, IllegalMove):
+            return False
+        return True
+
+    async def admit(self, command: Admit) -> None:
+        await self._runner.call(partial(self._chain.admit, self._knocker(command.name)))
+
+    def away(self, command: Away) -> None:
+        if self._context.policy.bot_plays_our_seat:
+            raise IllegalMove("a bot is playing this seat already")
+        controllers = self._controllers
+        controllers.set_away(controllers.away | self._people(command.name), controllers.leaving)
+
+    def back(self, command: Back) -> None:
+        session, controllers = self._session, self._controllers
+        seated = session.people and not session.withdrawn
+        if seated and not controllers.away:
+            raise IllegalMove("nobody at this keyboard is away")
+        if not self._may_sit:
+            raise IllegalMove("you are only watching; p2pgolf join asks for a seat")
+        people = self._people(command.name) if seated else controllers.away
+        if controllers.leaving or not seated:
+            self.ask_for_seat()
+        controllers.set_away(controllers.away - people)
+
+    async def leave(self, command: Word) -> None:
+        chain = self._chain
+        people = frozenset(chain.people)
+        await self._runner.call(chain.leave_now if command is Word.LEAVE_NOW else chain.leave)
+        self._controllers.set_away(people, leaving=True)
+
+    async def play_on(self) -> None:
+        await self._runner.call(self._chain.play_on)
+
+    async def remark(self, text: str) -> None:
+        if not isinstance(self._session, ChainSession):
+            raise IllegalMove("you are only watching")
+        await self._runner.call(partial(self._session.remark, self._context.options.name, text))
+
+    def _people(self, name: str) -> frozenset[int]:
+        """The seat of the person at this keyboard with this name; with none, all of theirs."""
+        people, names = self._session.people, self._session.table.names
+        if not name:
+            return frozenset(people)
+        if (seat := seat_named(name, names)) not in people:
+            raise IllegalMove(f"{names[seat]} does not play at this keyboard")
+        return frozenset([seat])
+
+    def _knocker(self, name: str) -> bytes:
+        waiting = self._chain.admission.needing_votes
+        people = [(key, person) for key, names in waiting.items() for person in names]
+        if not people:
+            raise IllegalMove("nobody is asking for a seat")
+        if not name and len(waiting) == 1:
+            return people[0][0]
+        names = tuple(person for _, person in people)
+        try:
+            return people[seat_named(name, names)][0]
+        except BadCommand:
+            raise BadCommand(f"say which of these to admit: {', '.join(names)}") from None

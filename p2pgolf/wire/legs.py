@@ -1,0 +1,99 @@
+"""The frames that only a version 2 game has (protocol/legs.md)."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from p2pgolf.crypto.hashing import pack
+from p2pgolf.crypto.keys import is_key, signed_by
+from p2pgolf.rules.limits import MAX_SEATS
+from p2pgolf.text import NAME_BYTES
+from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, Signature, encode, fields
+from p2pgolf.wire.frames import Message
+from p2pgolf.wire.limits import MAX_CHAT, MAX_CHUNK, MAX_RECORD
+from p2pgolf.wire.table import LegTable
+
+Name = Annotated[str, Meta(max_length=NAME_BYTES)]
+Offset = Annotated[int, Meta(ge=0, le=MAX_RECORD)]
+
+
+class InLeg(Frame, frozen=True, tag=11):
+    """Carries a frame of one leg's log or gossip. Two ends of a link may be in different legs."""
+
+    leg: Hash
+    frame: bytes
+
+
+class Knock(Frame, frozen=True, tag=12):
+    """Asks for seats from the next hole. One that names a Seat step's head can be listed in it."""
+
+    key: Hash
+    nonce_hash: Hash
+    names: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS - 1)]
+    take: Annotated[int, Meta(ge=0, lt=MAX_SEATS)] | None  # A bot's seat, for the first name.
+    head: Hash
+    beat: Count
+    signature: Signature
+
+    def signed_bytes(self, game: bytes) -> bytes:
+        return pack("knock", game, encode(fields(self)[:-1]))
+
+    def check(self, game: bytes) -> None:
+        if any(len(name.encode()) > NAME_BYTES for name in self.names):
+            raise Malformed(f"a knock has a name longer than {NAME_BYTES} bytes")
+        if not (is_key(self.key) and signed_by(self.key, self.signature, self.signed_bytes(game))):
+            raise Malformed("a knock has a signature that does not match")
+
+
+class Admitting(Frame, frozen=True, tag=13):
+    """Tells a linked peer that our player has voted to admit this key. It is only for show."""
+
+    key: Hash
+
+
+class Offer(Frame, frozen=True, tag=14):
+    """The table of a next leg, with the messages of its Sign step that are known so far."""
+
+    table: LegTable
+    signed: Annotated[tuple[Message, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+
+
+class Fetch(Frame, frozen=True, tag=15):
+    """Asks for the record of the game before this leg, from this byte on."""
+
+    leg: Hash
+    offset: Offset
+
+
+class Chunk(Frame, frozen=True, tag=16):
+    """Part of the record of the game before a leg: in answer to a Fetch, or in a journal."""
+
+    leg: Hash
+    offset: Offset
+    total: Offset
+    data: Annotated[bytes, Meta(min_length=1, max_length=MAX_CHUNK)]
+
+
+class Remark(Frame, frozen=True, tag=17):
+    """A line of chat from someone with no seat. The peer that passes it on vouches for it."""
+
+    id: Hash
+    name: Name
+    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
+
+
+ChainFrame = InLeg | Knock | Admitting | Offer | Fetch | Chunk | Remark
+
+
+class Entered(Frame, frozen=True, tag=18):
+    """In a journal only: this leg begins here, and the chunks just before hold its past."""
+
+    offer: Offer | None  # None for the first leg.
+    silent: bool  # We follow this leg afresh after being withdrawn from it, and sign nothing.
+    scored: tuple[Hash, ...]  # The head after each hole that we have ever seen scored.
+
+
+class Continuing(Frame, frozen=True, tag=19):
+    """In a journal only: our player has agreed to go on without these peers of this leg."""
+
+    without: tuple[Count, ...]

@@ -1,0 +1,159 @@
+"""Nodes at a version 2 table: latecomers, leavers, shared keyboards, chat and rematches."""
+
+from p2pgolf.audit.verdict import check
+from p2pgolf.node.events import AwayChanged, LeftTable, Notice, Rejected, Seated
+from p2pgolf.node.finding import SearchWaits
+from p2pgolf.node.plans import AlreadyStarted, Host, Join, Resume, Solo, Watch
+from p2pgolf.rules.events import Dealt, Drew, Flipped, Scored, Withdrew
+from p2pgolf.rules.house import Rule
+from p2pgolf.session.events import (
+    Asked,
+    Ended,
+    Knocked,
+    Overdue,
+    Remarked,
+    Said,
+    SeatsChanged,
+    Started,
+)
+
+V2 = {"protocol": 2}
+
+
+async def ann_and_bo(peers, holes=2, **options):
+    """Ann types her moves, and a bot plays Bo's."""
+    ann, table = await peers.host(plan=Host(players=2, holes=holes), **V2, **options)
+    bo = await peers.join("Bo", table, auto=True, **V2, **options)
+    await ann.expect(Dealt)
+    return ann, bo, table
+
+
+async def one_ending(*everyone):
+    endings = [await peer.expect(Ended) for peer in everyone]
+    assert [await peer.exit() for peer in everyone] == [0] * len(everyone)
+    (record,) = {peer.home.history()[-1].record.read_bytes() for peer in everyone}
+    assert check(record).log.head.hex() == endings[0].digest
+    assert not any(peer.home.unfinished() for peer in everyone)
+    return endings[0]
+
+
+async def test_a_latecomer_to_a_locked_table_is_admitted_and_plays_the_next_hole(peers):
+    ann, bo, table = await ann_and_bo(peers, password="par")
+    cy = peers.start("Cy", Join(table), auto=True, password="par", **V2)
+    for peer in ann, bo:
+        await peer.expect(Knocked, names=("Cy",))
+        peer.type("admit cy")
+    ann.type("away")
+    assert (await cy.expect(SeatsChanged)).seats == (2,)
+    assert len((await one_ending(ann, bo, cy)).totals) == 3
+    (past,) = cy.home.history()
+    assert (past.players, past.seat) == (("Ann", "Bo", "Cy"), 2)
+
+
+async def test_a_latecomer_who_gives_up_leaves_no_saved_game(peers):
+    ann, _, table = await ann_and_bo(peers)
+    cy = peers.start("Cy", Join(table), **V2)
+    await ann.expect(Knocked)
+    cy.type("quit")
+    assert await cy.exit() == 3 and not cy.home.unfinished()
+    assert isinstance(await peers.start("Di", Join(table)).exit(), AlreadyStarted)
+
+
+async def test_a_host_leaves_and_resume_brings_it_back(peers):
+    ann, table = await peers.host(plan=Host(players=3, bots=1, holes=3), **V2)
+    bo = await peers.join("Bo", table, piped=True, **V2)
+    await ann.expect(Asked)
+    ann.type("leave")
+    assert (await ann.expect(AwayChanged)).leaving
+    await bo.play_hole()
+    await ann.expect(LeftTable)
+    assert await ann.exit() == 3
+    assert (await bo.expect(SeatsChanged)).holders == ("bot", "person", "bot")
+    ann = peers.start("Ann", Resume(), auto=True)
+    assert not (await bo.expect(Knocked)).needs_vote
+    bo.type("away")
+    assert (await ann.expect(SeatsChanged, hole=3)).seats == (0,)
+    await one_ending(ann, bo)
+    assert len(ann.all(Scored)) == 3 and len(ann.all(Started)) == 1
+
+
+async def test_a_dropped_player_resumes_and_is_let_back_in(peers):
+    ann, table = await peers.host(plan=Host(players=3, holes=3), patience=4, **V2)
+    bo = await peers.join("Bo", table, auto=True, patience=4, **V2)
+    cy = await peers.join("Cy", table, **V2)
+    await cy.expect(Asked)
+    cy.node.leave()
+    await ann.expect(Overdue, seats=(2,))
+    ann.type("drop Cy")
+    await ann.expect(Withdrew)
+    cy = peers.start("Cy", Resume(), auto=True)
+    for peer in ann, bo:
+        await peer.expect(Knocked)
+        peer.type("admit")
+    ann.type("away")
+    assert None not in (await one_ending(ann, bo, cy)).totals
+    assert [past.result for past in cy.home.history()] == ["complete"]
+
+
+async def test_away_hands_the_seat_to_a_bot_and_back_takes_it_again(peers):
+    peers.timing.before_turn = 1000
+    ann = peers.start("Ann", Solo(holes=1), paced=True)
+    await ann.expect(Asked)
+    ann.type("away")
+    await ann.expect(Flipped, seat=0)
+    ann.type("draw", "back", "leave")
+    assert "bot is playing" in (await ann.expect(Rejected)).message
+    assert (await ann.expect(AwayChanged)).seats == ()
+    assert "protocol 1" in (await ann.expect(Rejected)).message
+
+
+async def test_two_at_one_keyboard_are_asked_in_turn_and_each_sees_its_draw(peers):
+    script = ["flip 1 2", "flip 3 4", "draw", "discard", "draw", "quit"]
+    ann = peers.start("Ann", Solo(holes=1), *script, companions=("Bo",), piped=True, **V2)
+    assert await ann.exit() == 3
+    assert ann.all(Started)[0].seats == (0, 1)
+    assert [asked.seat for asked in ann.all(Asked)] == [0, 1, 1, 1, 0, 0]
+    assert [bool(drew.card) for drew in ann.all(Drew) if drew.seat < 2] == [True, True]
+
+
+async def test_an_older_copy_makes_the_table_version_1_and_the_others_are_told(peers):
+    ann, table = await peers.host(plan=Host(players=3, holes=1), auto=True, **V2)
+    await peers.join("Old", table, auto=True)
+    refused = await peers.start("Cy", Join(table), companions=("Di",), **V2).exit()
+    assert refused.status == 1 and "--with" in refused.message
+    await peers.join("Bo", table, auto=True, **V2)
+    assert (await ann.expect(Started)).protocol == 1
+    assert "protocol 1" in ann.all(Notice)[0].message
+
+
+async def test_the_waiting_room_and_watchers_can_chat(peers):
+    ann, table = await peers.host(**V2)
+    bo = await peers.join("Bo", table, **V2)
+    wes = peers.start("Ann", Watch(table), home=ann.home.path.with_name("Wes"))
+    await wes.expect(Seated)
+    bo.type("say ready?")
+    assert await wes.expect(Remarked) == Remarked("Bo", "ready?")
+    wes.type("say not the host")
+    assert await ann.expect(Remarked, text="not the host") == Remarked("Ann 2", "not the host")
+    ann.type("start")
+    await wes.expect(Dealt)
+    wes.type("say fore")
+    await bo.expect(Remarked, text="fore")
+    assert not bo.all(Said)
+
+
+async def test_a_rematch_has_new_terms_and_a_new_host_if_the_old_one_has_gone(peers):
+    peers.timing.search = SearchWaits(between_queries=0.05, reopening=1)
+    options = {"auto": True, "paced": True, **V2}
+    ann, table = await peers.host(plan=Host(players=3, holes=1), **options)
+    bo, cy = [await peers.join(name, table, **options) for name in ("Bo", "Cy")]
+    for peer in ann, bo, cy:
+        await peer.expect(Ended)
+    ann.type("quit")
+    await ann.exit()
+    cy.type("again")
+    bo.type("again 2 jokers")
+    await bo.expect(Seated, players=("Bo", "Cy"))
+    bo.type("start")
+    started = await cy.expect(Started)
+    assert (started.holes, started.rules) == (2, {Rule.JOKERS})
