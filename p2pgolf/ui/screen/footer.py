@@ -202,7 +202,7 @@ def message(screen: ScreenState, first_game: bool) -> Line | None:
     if table.hole_is_scored:
         return Line(_our_score(table, view))
     if knock := table.to_admit:
-        return Line(screen.narrator.describe(knock)[0], style.ALERT)
+        return Line(f"{screen.narrator.describe(knock)[0]} Press + to agree.", style.ALERT)
     teaching = first_game and table.playing and not table.all_away
     return Line(_tip(table, view), style.TIP) if teaching else None
 

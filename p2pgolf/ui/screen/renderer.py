@@ -86,7 +86,7 @@ class TableRenderer:
     def _name(self, area: Rect, seat: int, grid: Grid | None) -> None:
         table, view, roomy = self._table, self.view, area.width > 20
         due = not table.ending and (seat == view.turn or seat in table.awaited)
-        if table.legal and table.is_ours(seat):  # Several can be awaited, but one has the keys.
+        if table.legal and table.shared_keyboard:  # Several can be awaited, but one has the keys.
             due = seat == table.seat
         mark = "▶ "[: 1 + roomy] if due else " "
         tag = self._tag(seat, roomy)

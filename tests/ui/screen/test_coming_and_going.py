@@ -177,7 +177,7 @@ def test_a_shared_keyboard_names_whose_turn_it_is_and_no_grid_moves():
     first = stage.screen()
     stage.type("12")
     second = stage.play(0, "flip 1 2").screen()
-    assert "Ada's turn" in first and "▶ Ada" in first and "▶ Bruno" not in first
+    assert "Ada's turn" in first and "▶ Ada" in first and first.count("▶") == 1
     assert "Bruno's turn" in second and "▶ Bruno" in second and "▶ Ada" not in second
     # A name moves by one column, to make room for the mark before it.
     assert all(abs(first.index(name) - second.index(name)) <= 1 for name in NAMES[:3])
