@@ -62,9 +62,6 @@ def resolve_options(
 
     This is the only place that sets `auto`, `paced` and `piped`. `Policy` says what they mean.
     """
-    needs_2 = "--with" if companions else "--take" if takes_a_seat_over else None
-    if needs_2 and protocol == 1:
-        raise Failure(f"{needs_2} needs --protocol 2. Leave out one or the other.")
     home = Home(given["home"])
     mode = choose_mode(home, plain, as_json, streams)
     if name is not None and not name.strip():
@@ -75,12 +72,13 @@ def resolve_options(
     piped = as_json or not stdin.isatty()
     unattended = given["auto"] and not stdout.isatty()
     paced = not piped and not unattended
+    newest = paced or companions or takes_a_seat_over
     options = Options(
         name=player_name(home, name),
         password=password or None,
         piped=piped,
         paced=paced,
-        protocol=protocol or (NEWEST_PROTOCOL if paced or needs_2 else Options.protocol),
+        protocol=protocol or (NEWEST_PROTOCOL if newest else Options.protocol),
         companions=companions,
         pace=_choose_pace(home, pace),
         **given,

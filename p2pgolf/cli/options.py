@@ -12,7 +12,6 @@ import click
 from p2pgolf.levels import LEVELS
 from p2pgolf.node.plans import NEWEST_PROTOCOL, PACES, Options
 from p2pgolf.rules.house import PRINTED, Rules, parse_typed_rules
-from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.text import tidy_name
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -70,8 +69,6 @@ def _companions(
 ) -> tuple[str, ...]:
     if not all(map(str.strip, given)):
         raise click.BadParameter("a name is blank.")
-    if len(given) >= MAX_SEATS:
-        raise click.BadParameter(f"a table has {MAX_SEATS} seats, and one of them is yours.")
     return tuple(map(tidy_name, given))
 
 

@@ -28,7 +28,7 @@ from p2pgolf.ui.state import SeatHolder, Situation, TableState
 
 NO_WAY_BACK = "You cannot come back to this game."
 NOT_ABANDONABLE = "Only a paused game can be abandoned; resign gives up a seat."
-KEEP_COMPUTER_ON = "Keep this computer on until the hole is over: a bot is finishing it for you."
+KEEP_COMPUTER_ON = "Keep this computer on until you are told you have left, by this hole's end."
 _SHUFFLES = {
     "hole": "The deck is shuffled",
     "restock": "The discards are shuffled",

@@ -42,11 +42,6 @@ def test_a_program_plays_version_1_unless_it_asks_for_more(given, version):
     assert resolve(**given)[0].protocol == version
 
 
-def test_sharing_a_keyboard_needs_version_2():
-    with pytest.raises(Failure, match="--with needs --protocol 2"):
-        resolve(companions=("Bo",), protocol=1)
-
-
 def test_the_pace_is_remembered():
     paces = [resolve(pace=pace)[0].pace for pace in (None, "fast", None)]
     assert paces == ["normal", "fast", "fast"]

@@ -93,7 +93,7 @@ class Announcer:
             case Withdrew(seat) if seat == table.seat and table.situation is Situation.MAY_KNOCK:
                 return ["You are watching now. Type back to ask for your seat again, or quit."]
             case AwayChanged(leaving=True):
-                return ["You will be told when you may shut it. Type back to stay after all."]
+                return ["A bot plays for you until then. Type back to stay after all."]
             case AwayChanged(seats) if seats:
                 return ["Type back to play again."]
         return []

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from p2pgolf.levels import LEVELS
 from p2pgolf.node.events import TableInfo
-from p2pgolf.node.plans import PACES, Failure, Host, Join, Options, Plan, Resume, Solo, Watch
+from p2pgolf.node.plans import PACES, Host, Join, Options, Plan, Resume, Solo, Watch
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import MAX_SEATS
@@ -31,8 +31,6 @@ class _CompanionsField:
 
     def added_to(self, options: Options) -> Options:
         names = tuple(tidy_name(name) for name in self._line.text.split(",") if name.strip())
-        if len(names) >= MAX_SEATS:
-            raise Failure(f"A table has {MAX_SEATS} seats, and one of them is yours.")
         return replace(options, companions=names)
 
 

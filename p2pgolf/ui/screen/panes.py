@@ -14,6 +14,7 @@ from p2pgolf.ui.state import TableState
 GIVEN_MARK = "*"  # after a score that was given for a missed hole
 _TOTAL_WIDTH = len(" Total")
 _FRAME_WIDTH = 40
+_INDENT = "  "  # of each row of a log entry but its first
 _SHUFFLE_TITLES = {"hole": "Shuffling", "restock": "New stock", "withdrawal": "Reshuffling"}
 
 
@@ -148,12 +149,17 @@ def _keep_latest_chat(rows: list[Line], screen: ScreenState, width: int) -> None
     for missing in chat[sum(row.look == style.CHAT for row in rows) :]:
         del rows[max(at for at, row in enumerate(rows) if row.look != style.CHAT)]
         rows.append(missing)
+    # The rest of an entry whose first row has gone would seem to belong to the chat above it.
+    for at in reversed(range(len(rows) - 1)):
+        above, row = rows[at + 1], rows[at]
+        if row.text.startswith(_INDENT) and above.look == style.CHAT != row.look:
+            rows[at] = Line("", style.CHAT)
 
 
 def _log_rows(table: TableState, entries: Iterable[Line | Shuffling], width: int) -> Iterator[Line]:
     """The rows of these entries. Both go from the newest to the oldest."""
     for entry in entries:
         if isinstance(entry, Line):
-            yield from (Line(row, entry.look) for row in reversed(wrap(entry.text, width, "  ")))
+            yield from (Line(row, entry.look) for row in reversed(wrap(entry.text, width, _INDENT)))
         else:
             yield from reversed(_shuffle_rows(table, entry, width))

@@ -186,6 +186,12 @@ def test_moves_do_not_push_chat_off_the_screen(seats):
     assert stage.page.screen.log[-1].text[:20] in screen
 
 
+def test_half_a_line_of_news_is_not_shown_under_chat():
+    stage = out_of_turn().tell(Said(1, "tea?"), Notice("word " * 60), Notice("Last."))
+    screen = stage.screen()
+    assert "Bruno: tea?" in screen and "Last." in screen and "word" not in screen
+
+
 def test_the_waiting_room_has_a_place_for_news_only_when_there_is_some():
     page = waiting_room()
     assert "Seats" in str(picture(page)) and "News" not in str(picture(page))
