@@ -231,7 +231,7 @@ class TableState:
         """Whether we could play on without whoever cheated or has the table stuck."""
         cause = self.ending or self.paused
         offered = isinstance(cause, protocol.Cheated | protocol.Paused) and cause.can_continue
-        return offered and not self.stopped
+        return offered and not (self.watching or self.stopped)
 
     @property
     def all_away(self) -> bool:

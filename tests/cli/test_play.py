@@ -64,6 +64,14 @@ def test_questions_are_answered_as_events():
     assert "take SLOT" in usage["commands"]
 
 
+def test_people_at_one_keyboard_are_asked_one_at_a_time():
+    output = run(*SOLO, "--with", "Bo", "--json", typed="flip 1 2\nflip 3 4\n").stdout
+    start = events_in(output, "start")[0]
+    assert (start["protocol"], start["seats"], start["players"][1]) == (2, [0, 1], "Bo")
+    assert [ask["seat"] for ask in events_in(output, "ask")] == [0, 1, 1]
+    assert [flip["slots"] for flip in events_in(output, "flip")[:2]] == [[1, 2], [3, 4]]
+
+
 def test_the_end_of_input_leaves_a_game_that_resumes():
     left = run(*SOLO, "--json", typed=TAKE_ALL[:16])
     assert (left.returncode, events_in(left.stdout)[-1]["event"]) == (3, "paused")

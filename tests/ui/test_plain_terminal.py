@@ -140,7 +140,8 @@ def test_house_rules_are_read_out_before_a_seat_is_taken():
 
 def test_chat_is_heard_and_again_brings_a_new_game():
     with Person("host", table_name(), "--port", 0, "--bots", 1, "--holes", 1) as ann:
-        ann.answer("start when everyone is here", "start")
+        ann.answer("start when everyone is here", "say anyone?")
+        ann.answer("said: anyone", "start")
         ann.answer("Turn up two cards", "say hello")
         ann.answer("You said: hello", "resign")
         ann.answer("Really resign", "yes")

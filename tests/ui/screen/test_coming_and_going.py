@@ -166,6 +166,11 @@ def test_one_key_plays_on_and_the_next_leg_clears_the_trouble(stop):
     assert "[1-6] turn up" in stage.deal().screen()
 
 
+def test_nobody_without_a_seat_is_offered_to_play_on():
+    screen = scored(seats=()).tell(Cheated(1, "lied", 9, can_continue=True)).screen(120, 40)
+    assert "You can play on" not in screen and "[!]" not in screen
+
+
 def test_a_refused_continue_is_offered_again():
     stage = on_turn(protocol=2).tell(Cheated(1, "lied", 9, can_continue=True))
     stage.type("!")
