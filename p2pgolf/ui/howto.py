@@ -23,9 +23,10 @@ GRID_SIZE = _in_words(len(SLOTS))
 _TOP_ROW, _BOTTOM_ROW = zip(*COLUMNS, strict=True)
 SHORTHAND = "The moves shorten to f, d, t, p and x (discard), like f14 or t3."
 _TIPS = [
-    "Keep kings and aces, and throw away jacks, queens and tens unless they make a pair.",
+    "Keep kings, aces and cards that make a pair, and replace your highest cards.",
     "A pair wipes out even the worst cards: a queen under a queen saves 20 points.",
     "A face-down card is worth about 5, so a drawn card under 5 is usually better.",
+    "Early on, even a high card can be worth placing: it brings you nearer to going out.",
     "The next player may take what you discard. Look at their grid first.",
     "Go out when you are ahead, not just because you can.",
     "Stuck? Type hint for a good move and the reason for it.",
@@ -122,4 +123,7 @@ def tip(decision: Decision, rules: Rules) -> str:
         case Decision.DRAW_OR_TAKE:
             return f"{card_values(rules)} {pair_values(rules)}"
         case Decision.PLACE_OR_DISCARD:
-            return "Keep a low card, or one that makes a pair. A face-down card is worth about 5."
+            return (
+                "Keep a low card, or one that makes a pair. A face-down card is worth about 5, "
+                "but early on even a high card can take its place, to get you nearer to going out."
+            )

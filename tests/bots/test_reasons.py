@@ -5,8 +5,10 @@ import pytest
 from p2pgolf.bots import hint
 from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.reasons import reason
-from p2pgolf.rules.moves import Flip, Place, Take, parse_move
+from p2pgolf.rules.decisions import Decision
+from p2pgolf.rules.moves import Discard, Flip, Place, Take, parse_move
 from p2pgolf.rules.scoring import COLUMNS, grid_points, is_pair
+from p2pgolf.ui.howto import tip
 from tests.bots.tables import play, position, rules_of
 
 RIVAL = "Q 9 ? ? ? ?"
@@ -73,3 +75,19 @@ def test_a_hint_is_the_judges_move_and_tells_the_truth(bits):
             if exact := re.search(r"which (saves|costs) (\d+)", words):
                 saved = grid_points(view.grid, view.rules) - grid_points(after, view.rules)
                 assert saved == int(exact[2]) * (1 if exact[1] == "saves" else -1)
+
+
+def test_a_hint_says_what_it_gains_over_the_obvious_move():
+    view = position("K 2 ? K A 3", RIVAL, held="7")
+    values = Judge(view).values
+    gain = values[Place(3)] - values[Discard()]
+    assert gain > 1 and hint(view)[1].endswith(f"gains about {gain:.1f} over discard")
+    assert " over " not in hint(position("7 4 ? ? ? ?", RIVAL, pile="7"))[1]
+
+
+def test_the_hint_and_the_tip_agree_on_keeping_an_early_queen():
+    view = position("10 2 ? ? ? ?", "9 4 ? ? ? ?", pile="10 Q", held="Q", turns=0)
+    move, words = hint(view)
+    assert move == Place(3) and "costs about 5" in words and "over discard" in words
+    for text in (words, tip(Decision.PLACE_OR_DISCARD, view.rules)):
+        assert "nearer to going out" in text

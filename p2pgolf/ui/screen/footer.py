@@ -263,7 +263,8 @@ def _tip(table: TableState, view: View) -> str:
             return f"{short(card)} in slot {slot} would make a pair: that column scores {points}."
     if view.held:
         worth = counted(card_points(card, view.rules), "point")
-        return f"{short(card)} is {worth}. Keep low cards; a face-down card averages about 5."
+        face_down = "A face-down card averages 5; replacing one helps you go out."
+        return f"{short(card)} is {worth}. {face_down}"
     king, ace, two, queen = rank_points(view.rules)
     return (
         f"King {king}, ace {ace}, two {two}, jack and queen {queen}. A pair in a column scores 0."
