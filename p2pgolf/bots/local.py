@@ -55,7 +55,7 @@ def play_hole(
         match hole.need:
             case Choose((seat, *_)):
                 view = match.view(seat, None if hole.held is None else cards[hole.held])
-                events = hole.play(seat, _checked(players[seat](view), view))
+                events = hole.play(seat, checked_move(players[seat](view), view))
             case Open(positions):
                 events = hole.open([cards[at] for at in positions])
             case Peek():
@@ -71,10 +71,11 @@ def play_hole(
             return events[-1]
 
 
-def _checked(answer: object, view: View) -> Move:
-    """The legal move that the answer equals. `Take(1.0)` equals `Take(1)`, but cannot be played."""
-    for move in view.legal:
-        if move == answer:
-            return move
-    legal = ", ".join(map(str, view.legal))
-    raise IllegalMove(f"{answer!r:.80} is not one of the moves in view.legal, which are {legal}")
+def checked_move(answer: object, view: View) -> Move:
+    """The legal move that a player's answer equals. Raises IllegalMove if there is none."""
+    if not isinstance(answer, Move):
+        raise IllegalMove(f"{answer!r:.80} is not a Move; return an item of view.legal")
+    if answer not in view.legal:
+        legal = ", ".join(map(str, view.legal))
+        raise IllegalMove(f"{answer!r:.80} is not in view.legal, which has {legal}")
+    return view.legal[view.legal.index(answer)]  # Take(1.0) equals Take(1), but cannot be played.

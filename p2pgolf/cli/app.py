@@ -30,6 +30,7 @@ COMMANDS = {
     "replay": ("past", "Step through a past game"),
     "verify": ("verify", "Check a game's record, offline"),
     "fairness": ("fairness", "Test deals for bias"),
+    "arena": ("arena", "Play bots against each other, or try your own"),
     "rules": ("rules", "Explain how to play"),
     "score": ("score", "Score a grid of six cards"),
     "doctor": ("doctor", "Find out why tables are not found"),

@@ -1,8 +1,8 @@
 """Plays one bot against a table of another, on the rules engine, and prints its margin.
 
 Each deal is played once with the bot in each seat. The margin is the others' mean score less
-its own, so more is better; its standard error is taken over the deals. With no players named,
-plays every pairing in docs/bots.md.
+its own, so more is better; its standard error is taken over the deals. Unlike `p2pgolf arena`, it
+prints a row for each of several table sizes, and with no players named it plays all the levels.
 """
 
 from statistics import fmean

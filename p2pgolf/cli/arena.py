@@ -1,0 +1,108 @@
+"""The `arena` command."""
+
+import json
+import random
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from statistics import fmean
+
+import click
+
+from p2pgolf.bots.arena import BUILT_IN, Contest, Entrant
+from p2pgolf.cli.options import (
+    home_option,
+    json_option,
+    number_option,
+    plain_report_option,
+    rule_option,
+)
+from p2pgolf.cli.player_file import load_player
+from p2pgolf.cli.records import open_report
+from p2pgolf.node.plans import Failure
+from p2pgolf.reports.phrases import counted
+from p2pgolf.reports.report import Report
+from p2pgolf.rules.house import Rules
+from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS
+from p2pgolf.store.home import Home
+from p2pgolf.text import harmless
+
+MAX_DEALS = 1_000_000
+
+
+@click.command()
+@click.argument("player")
+@click.argument("opponent")
+@number_option("--seats", MIN_SEATS, MAX_SEATS, default=2, help="The table's size; by default 2.")
+@number_option("--deals", 2, MAX_DEALS, default=100, help="How many deals; by default 100.")
+@click.option("--seed", metavar="N", default=0, help="Chooses the deals; by default 0.")
+@rule_option
+@home_option
+@plain_report_option
+@json_option
+def arena(
+    player: str,
+    opponent: str,
+    seats: int,
+    deals: int,
+    seed: int,
+    rules: Rules,
+    home: Path | None,
+    plain: bool,
+    as_json: bool,
+) -> None:
+    """Play bots against each other: PLAYER in one seat, and OPPONENT in all the others.
+
+    Each is easy, normal, hard, baseline, or a Python file that defines choose(view). The file is
+    run as a program, so name only one that you trust. Every deal is played from every seat.
+    """
+    report = open_report(Home(home), plain)
+    random.seed(seed)  # A file's player that uses `random` then repeats its moves too.
+    # What a file prints goes to stderr, so that stdout holds only the result.
+    with report.progress("Playing") as show, redirect_stdout(sys.stderr):
+        contest = Contest(_entrant(player), _entrant(opponent), seats, rules)
+        for deal in range(deals):
+            contest.play_deal(f"{seed} {deal}")
+            show((deal + 1) / deals)
+    if as_json:
+        print(json.dumps(_facts(contest)))
+    else:
+        _tell(report, contest, harmless(player), harmless(opponent))
+
+
+def _entrant(name: str) -> Entrant:
+    if name.lower() in BUILT_IN:
+        return name.lower()
+    if not name.endswith(".py") and not Path(name).is_file():
+        raise Failure(
+            f"There is no player {name[:40]!r}.\n"
+            f"Name {', '.join(BUILT_IN)}, or a Python file that defines choose(view)."
+        )
+    return load_player(Path(name))
+
+
+def _facts(contest: Contest) -> dict[str, float]:
+    return {
+        "holes": contest.holes,
+        "margin": contest.margin,
+        "error": contest.error,
+        "score": fmean(contest.scores),
+        "others": fmean(contest.others),
+        "stalled": contest.stalled,
+    }
+
+
+def _tell(report: Report, contest: Contest, player: str, opponent: str) -> None:
+    margin, error = round(contest.margin, 2) or 0.0, contest.error
+    report.heading(f"{player} against {opponent}: {contest.holes:,} holes at {contest.seats} seats")
+    report.say(
+        f"{player} scored {fmean(contest.scores):.2f} a hole, "
+        f"and {opponent} {fmean(contest.others):.2f}.",
+        f"The margin is {margin:+.2f} points a hole, with a standard error of {error:.2f}.",
+        f"{player if margin > 0 else opponent} played better."
+        if abs(margin) > 2 * error
+        else "That does not show which is better.",
+        f"The slowest move of {player} took {contest.slowest * 1000:.1f} ms.",
+    )
+    if contest.stalled:
+        report.say(f"{counted(contest.stalled, 'hole')} reached the turn limit.")
