@@ -2,7 +2,7 @@
  *
  * Fitting takes millions of holes, so this repeats in C what p2pgolf/bots does in Python, under
  * the same names. tests/bots/test_fitting.py holds the two to the same values. Nothing here
- * takes part in a real game or in a published figure.
+ * takes part in a real game.
  */
 #include <math.h>
 #include <stdint.h>
@@ -26,6 +26,7 @@ enum { /* where each block of inputs begins, as in evaluation.py */
 _Static_assert(END == INPUTS, "evaluation.py lays out other inputs");
 
 #define WASTE 4.5f
+#define WILD 100.f /* noise so large that any move may be tried, even a wasteful one */
 #define EACH(i, n) for (int i = 0; i < (n); i++)
 #define EACH_LANE(i) _Pragma("omp simd") EACH(i, LANES)
 #define PARTNER(grid, place) (grid)[((place) + 3) % PLACES]
@@ -39,6 +40,7 @@ typedef struct {
     int restocked; /* or about to be */
     Grid grids[SEATS];
     Row hidden, stock; /* counts */
+    int to_win, lead;  /* whether it plays a last hole to win, and its lead over every rival */
 } View;
 
 typedef struct {
@@ -259,7 +261,7 @@ static void foresee(const Odds *odds, const Grid grid, Reply *it) {
     EACH(i, 4) rows[i][DOWN] = average(odds->hidden, rows[i]);
 }
 
-/* Fitting spends its time here and in weigh's second layer, so both keep their sums in vectors. */
+/* Fitting spends its time here and in weigh_margin's second layer, so both keep their sums in vectors. */
 typedef float Vector __attribute__((vector_size(sizeof(Row)), aligned(4), may_alias));
 #define VECTORS(floats) ((Vector *)(floats))
 
@@ -277,7 +279,7 @@ typedef struct {
     const NeuralNetwork *network;
     View view;
     Odds odds;
-    GridForecast next;
+    GridForecast rivals[SEATS - 1], next;
     Reply reply;
     float rivals_mean, rivals_lowest, sums[WIDE];
     Inputs inputs;
@@ -289,7 +291,7 @@ static void look(const NeuralNetwork *network, const View *view, Evaluator *it) 
     const Odds *odds = &it->odds;
     Inputs *inputs = &it->inputs;
     int rivals = view->seats - 1;
-    GridForecast each[SEATS - 1], *threat = each;
+    GridForecast *each = it->rivals, *threat = each;
     float gain = 0;
     it->rivals_mean = 0, it->rivals_lowest = 100;
     EACH(i, rivals) {
@@ -323,7 +325,7 @@ typedef struct {
     Inputs inputs;
 } Option;
 
-static void weigh(const Evaluator *evaluator, int card, int place, int turned, Option *it) {
+static void weigh_margin(const Evaluator *evaluator, int card, int place, int turned, Option *it) {
     const View *view = &evaluator->view;
     Grid grid;
     memcpy(grid, view->grids[0], sizeof grid);
@@ -373,7 +375,46 @@ static void weigh(const Evaluator *evaluator, int card, int place, int turned, O
     it->value += last;
 }
 
-/* The players: hard.py, and normal.py but for its finer points under house rules */
+/* The chance that a grid scores `least` or more, as Odds.distribution has it. */
+static float chance_of_at_least(const Odds *odds, const Grid grid, int least) {
+    enum { LOWEST = -4, SPAN = 25 }; /* of a column's points */
+    float sums[3 * SPAN] = {1}, chance = 0;
+    EACH(c, 3) {
+        float column[SPAN] = {0}, before[3 * SPAN];
+        int top = grid[c], bottom = grid[c + 3];
+        EACH(a, RANKS) if (top == DOWN || top == a) EACH(b, RANKS) if (bottom == DOWN || bottom == b)
+            column[(int)face_up[a][b] - LOWEST] +=
+                (top == DOWN ? odds->hidden[a] : 1) * (bottom == DOWN ? odds->hidden[b] : 1);
+        memcpy(before, sums, sizeof sums), memset(sums, 0, sizeof sums);
+        EACH(i, SPAN) if (column[i]) EACH(j, 2 * SPAN) sums[i + j] += column[i] * before[j];
+    }
+    EACH(i, 3 * SPAN) chance += (i + 3 * LOWEST >= least) * sums[i];
+    return chance;
+}
+
+/* The chance of winning the game, on its last hole and under the printed rules: winning.py */
+static float win_chance(const Evaluator *evaluator, const Option *option) {
+    const View *view = &evaluator->view;
+    float counted = 1, odds_against = 0;
+    EACH(i, view->seats - 1) {
+        const GridForecast *rival = evaluator->rivals + i;
+        float mean = view->lead + 0.5f + option->value;
+        mean += (rival->expected - evaluator->rivals_mean) * 0.6f;
+        float variance = 31 + 16 * option->own.down + 12 * rival->down;
+        odds_against += expf(fminf(-mean / (sqrtf(3 * variance) / M_PI), 50));
+        int least = option->own.expected - view->lead;
+        if (option->settled)
+            counted *= chance_of_at_least(&evaluator->odds, view->grids[i + 1], least);
+    }
+    return (option->settled ? counted : 1 / (1 + odds_against)) + 1e-5f * option->value;
+}
+
+static void weigh(const Evaluator *evaluator, int card, int place, int turned, Option *it) {
+    weigh_margin(evaluator, card, place, turned, it);
+    if (evaluator->view.to_win) it->value = win_chance(evaluator, it);
+}
+
+/* The players: search.py and hard.py, and normal.py but for its finer points under house rules */
 
 static float gumbel(float noise) { return noise ? -noise * log(-log(uniform())) : 0; }
 
@@ -389,7 +430,7 @@ static void best_option(const Evaluator *evaluator, int card, int drawn, float n
         if (turned != NONE && !(shows && view->rules & FLIP_ON_DISCARD)) continue;
         if (hurried && !shows) continue;
         if (shows && i % PLACES >= 3 && PARTNER(view->grids[0], i) == DOWN) continue; /* a twin */
-        if (place != NONE && !shows) {
+        if (place != NONE && !shows && noise < WILD) {
             const float *column = evaluator->odds.column[PARTNER(view->grids[0], place)];
             if (column[card] - column[view->grids[0][place]] > WASTE) continue;
         }
@@ -424,11 +465,6 @@ void values(const NeuralNetwork *network, const View *view, int card, float *out
     out[PLACES] = draw_value(&evaluator);
 }
 
-static void ignore_pair_chances(Odds *odds) {
-    EACH(r, RANKS) odds->column[r][DOWN] = odds->column[DOWN][r] = points[r] + odds->mean;
-    odds->column[DOWN][DOWN] = 2 * odds->mean;
-}
-
 static float best_saving(const View *view, const Odds *odds, int card, int *place) {
     const int *grid = view->grids[0];
     float best = -100;
@@ -445,6 +481,7 @@ static float best_saving(const View *view, const Odds *odds, int card, int *plac
 
 typedef struct {
     int seats, rules, out, restocked, stock_size, pile_size, turns[SEATS];
+    int to_win, lead; /* the seats that play to win, as bits, and their lead */
     int stock[CARDS], pile[CARDS];
     Grid cards[SEATS], grids[SEATS];
     Row drawn, shown; /* this turn's luck: 1 for the rank that came, less each rank's chance */
@@ -469,6 +506,7 @@ static void deal(Hole *hole, int seats, int rules) {
 static View view_of(const Hole *hole, int seat) {
     int n = hole->seats, out = hole->out == NONE ? NONE : (hole->out - seat + n) % n;
     View view = {n, hole->rules, hole->turns[seat], out, hole->restocked || !hole->stock_size};
+    view.to_win = hole->to_win >> seat & 1, view.lead = hole->lead;
     EACH(s, n) {
         memcpy(view.grids[s], hole->grids[(seat + s) % n], sizeof(Grid));
         EACH(p, PLACES) view.hidden[hole->cards[s][p]] += hole->grids[s][p] == DOWN;
@@ -507,13 +545,10 @@ static void end_turn(Hole *hole, int seat, int card, int place, int turned) {
     if (hole->out == NONE && !count_down(grid)) hole->out = seat;
 }
 
-/* Normal's turn or, if `plain`, that of the arena's baseline. */
-static void greedy_turn(Hole *hole, int seat, int plain) {
+static void normal_turn(Hole *hole, int seat) {
     View view = view_of(hole, seat);
-    if (plain) view.turns = 0; /* never in a hurry */
     Odds odds;
     count_cards(&view, &odds);
-    if (plain) ignore_pair_chances(&odds);
     int place = NONE, turned = NONE, card = hole->pile[hole->pile_size - 1];
     float least = view.turns >= NORMAL_PATIENCE ? -100 : 0, drawing = 0;
     EACH(r, RANKS) drawing += odds.stock[r] * fmaxf(best_saving(&view, &odds, r, &place), least);
@@ -523,7 +558,6 @@ static void greedy_turn(Hole *hole, int seat, int plain) {
         card = draw(hole, &view);
         view = after_drawing(view, card);
         count_cards(&view, &odds);
-        if (plain) ignore_pair_chances(&odds);
         if (best_saving(&view, &odds, card, &place) <= least) place = NONE;
         if (place == NONE && view.rules & FLIP_ON_DISCARD && count_down(view.grids[0]) > 1)
             EACH(p, PLACES) if (turned == NONE && view.grids[0][p] == DOWN) turned = p;
@@ -531,7 +565,7 @@ static void greedy_turn(Hole *hole, int seat, int plain) {
     end_turn(hole, seat, card, place, turned);
 }
 
-/* One turn of a learner: what the turn was worth as it began, and the option that it chose. */
+/* One turn of a network: what the turn was worth as it began, and the option that it chose. */
 typedef struct {
     int seat, row;
     float before, lead, value;
@@ -580,7 +614,9 @@ static Lesson hard_turn(const NeuralNetwork *network, Hole *hole, int seat, floa
     } else {
         hole->pile_size--;
     }
-    best_option(&evaluator, card, drawn, noise && uniform() < 0.04 ? 10 * noise : noise, &option);
+    float daring = noise ? uniform() : 1;
+    noise = daring < 0.01 ? WILD : daring < 0.04 ? 10 * noise : noise;
+    best_option(&evaluator, card, drawn, noise, &option);
     end_turn(hole, seat, card, option.place, option.turned);
     *example = (Example){0};
     float *row = example->inputs;
@@ -628,10 +664,15 @@ static void margins_of(const Hole *hole, float *margins) {
     EACH(s, n) margins[s] = (sum - scores[s]) / (n - 1) - scores[s];
 }
 
-/* Plays a hole; the seats whose bits are in `learners` play hard, the rest greedily. Writes an
- * example for each turn that the network had a say in, and returns their number. */
-int practise(const NeuralNetwork *network, int seats, int rules, int learners, int plain,
-             float noise, float trace, Example *examples, float *margins) {
+enum { NORMAL, RIVAL }; /* who plays the seats that do not learn */
+
+void set_seed(uint64_t seed) { state = seed; }
+
+/* Plays a hole. The seats whose bits are in `learners` play by `network`, and the rest as `others`
+ * says. Writes an example for each turn that `network` had a say in, and returns their number. */
+int practise(const NeuralNetwork *network, const NeuralNetwork *rival, int seats, int rules,
+             int learners, int others, float noise, float trace, Example *examples,
+             float *margins) {
     Hole hole;
     Lesson lessons[SEATS * TURN_LIMIT];
     Stakes stakes, own_stakes;
@@ -647,23 +688,46 @@ int practise(const NeuralNetwork *network, int seats, int rules, int learners, i
             Lesson lesson = hard_turn(network, &hole, seat, noise, examples + written, &own_stakes);
             if (lesson.row != NONE) made = examples + (lesson.row = written++);
             lessons[turns++] = lesson;
+        } else if (others == RIVAL) {
+            Example unused;
+            lessons[turns] = hard_turn(rival, &hole, seat, 0, &unused, &own_stakes);
+            lessons[turns++].row = NONE;
         } else {
-            greedy_turn(&hole, seat, plain);
+            normal_turn(&hole, seat);
         }
+        /* A network's draw is taken out of the target below, so only a greedy one is noted here. */
+        if (learners >> seat & 1 || others == RIVAL) EACH_LANE(r) hole.drawn[r] = 0;
         if (answered) EACH(i, LUCKS)
             answered->luck[i] +=
                 average(hole.drawn, stakes.drawn[i]) + average(hole.shown, stakes.shown[i]);
         if ((answered = made)) stakes = own_stakes;
     }
     margins_of(&hole, margins);
-    /* TD(lambda), with the luck of the seat's own draws and its trial moves taken out. */
+    /* TD(lambda), with the luck of the networks' draws and their trial moves taken out. */
     float outcome[SEATS];
     memcpy(outcome, margins, seats * sizeof *margins);
     while (turns--) {
         Lesson *it = lessons + turns;
         if (it->row != NONE) examples[it->row].target = outcome[it->seat] - it->lead;
         float surprise = it->row == NONE ? 0 : outcome[it->seat] - it->value;
+        EACH(s, seats) outcome[s] += (it->value - it->before) / (seats - 1);
         outcome[it->seat] = it->before + trace * surprise;
     }
     return written;
+}
+
+/* Plays a last hole in which every seat plays for the margin, except that `seat` plays to win if
+ * `to_win` is set. Returns the lowest of the others' scores for the hole, less that seat's. */
+int last_hole(const NeuralNetwork *network, int seats, int seat, int to_win, int lead) {
+    Hole hole;
+    Example example;
+    Stakes stakes;
+    set_rules(0);
+    deal(&hole, seats, 0);
+    hole.to_win = to_win << seat, hole.lead = lead;
+    for (int s = 0; hole.out == NONE && hole.turns[s] < TURN_LIMIT; s = (s + 1) % seats)
+        hard_turn(network, &hole, s, 0, &example, &stakes);
+    float lowest = 100;
+    EACH(s, seats) if (s != seat) lowest = fminf(lowest, grid_points(face_up, hole.cards[s], 0));
+    return lowest - grid_points(face_up, hole.cards[seat], 0);
 }

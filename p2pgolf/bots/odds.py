@@ -124,14 +124,14 @@ class Odds:
 
     def chance_undercut(self, grid: Ranks, others: Iterable[Ranks]) -> float:
         """The chance that another grid scores less than this one, if the hole ended now."""
-        distributions = [self._distribution(other).items() for other in others]
+        distributions = [self.distribution(other).items() for other in others]
         return 1 - sum(
             chance
             * prod(sum(p for theirs, p in chances if theirs >= score) for chances in distributions)
-            for score, chance in self._distribution(grid).items()
+            for score, chance in self.distribution(grid).items()
         )
 
-    def _distribution(self, grid: Ranks) -> dict[float, float]:
+    def distribution(self, grid: Ranks) -> dict[float, float]:
         """The chance of each score, as if the face-down cards had no bearing on each other."""
         if grid in self._distributions:
             return self._distributions[grid]

@@ -1,7 +1,7 @@
 """Fits the network of the hard bot by practice, and writes its weights into the package.
 
-Needs numpy and a C compiler that takes GCC's options. It starts from random weights, and is
-seeded: the same machine and compiler make the same file again.
+Needs numpy and a C compiler that takes GCC's options. It starts from the weights of version 1.0,
+and is seeded: the same machine and compiler make the same file again.
 """
 
 import ctypes
@@ -26,6 +26,7 @@ Array = NDArray[np.float32]
 
 SCRIPTS = Path(__file__).resolve().parents[1]
 WEIGHTS = SCRIPTS.parent / "p2pgolf" / "bots" / "hard.weights"
+FIRST_WEIGHTS = SCRIPTS / "tools" / "first_hard.weights"  # those of version 1.0
 # Beside the value, the network learns how much each kind of luck in the next turn sways it. That
 # takes most of the noise out of the targets. Those last two arrays are not shipped.
 LUCKS = 7
@@ -34,11 +35,16 @@ SHAPES = (
     *((NARROW, LUCKS), (LUCKS,)),
 )
 
-ROUNDS = 600
+ROUNDS = 400
 TURNS_A_ROUND, ROUNDS_KEPT = 30_000, 6
-STEPS_A_ROUND, BATCH, RATE = 200, 512, 2e-3
+STEPS_A_ROUND, BATCH, RATE = 200, 512, 1e-3
 NOISE = 0.3  # points; moves this close to the best are tried too
 TRACE = 0.2  # the lambda of TD(lambda)
+SEAT_SHARES = (72, 12, 10, 3, 3)  # how often each size of table is played, from two seats up
+SELF_PLAY_SHARE = 0.35  # the share of holes in which every seat learns
+NORMAL_SHARE = 0.1  # the share of the other holes against `normal`; the rest are against 1.0
+COMPARISONS = ((2, 30_000), (4, 5000), (6, 1000))  # seats and deals
+NORMAL, RIVAL = range(2)  # who plays the seats that do not learn, as in fit_hard.c
 
 
 def compile_practice(
@@ -52,21 +58,32 @@ def compile_practice(
     subprocess.run(["cc", "-shared", f"{built}.o", "-o", f"{built}.so", "-lm"], check=True)
     library = ctypes.CDLL(f"{built}.so")
     pointer, whole, real = ctypes.c_void_p, ctypes.c_int, ctypes.c_float
-    library.practise.argtypes = (pointer, *[whole] * 4, real, real, pointer, pointer)
+    library.practise.argtypes = (pointer, pointer, *[whole] * 4, real, real, pointer, pointer)
+    library.last_hole.argtypes = (pointer, *[whole] * 4)
+    library.set_seed.argtypes = (ctypes.c_uint64,)
     return library
 
 
-def choose_table(rng: Random) -> tuple[int, int, int, bool]:
-    """Seats, house rules and learners, the last two as bits, and whether the others play as the
-    arena's baseline does rather than as normal."""
-    seats, rules = MIN_SEATS, 0
+def choose_table(rng: Random) -> tuple[int, int, int, int]:
+    """Seats, house rules and learners, the last two as bits, and who plays the other seats."""
+    seats = rng.choices(range(MIN_SEATS, MAX_SEATS + 1), SEAT_SHARES)[0]
+    rules = 0
     if rng.random() < 0.2:
-        seats = rng.randint(MIN_SEATS, MAX_SEATS)
-        if rng.random() < 0.7:
-            rules = sum(1 << bit for bit in range(len(FITTED_RULES)) if rng.random() < 0.35)
-    everyone_learns = rng.random() < 0.08 / seats
-    learners = (1 << seats) - 1 if everyone_learns else 1 << rng.randrange(seats)
-    return seats, rules, learners, seats == MIN_SEATS and rng.random() < 0.9
+        rules = sum(1 << bit for bit in range(len(FITTED_RULES)) if rng.random() < 0.35)
+    if rng.random() < SELF_PLAY_SHARE:
+        return seats, rules, (1 << seats) - 1, RIVAL
+    others = NORMAL if rng.random() < NORMAL_SHARE else RIVAL
+    return seats, rules, 1 << rng.randrange(seats), others
+
+
+def load(path: Path) -> Array:
+    """A file's weights, as one flat array that the C code reads. Those not shipped are 0."""
+    size = sum(np.prod(shape) for shape in SHAPES)
+    spare = np.zeros(size + 16, np.float32)  # the C code is quicker on whole cache lines
+    weights = spare[-spare.ctypes.data % 64 // 4 :][:size]
+    stored = np.fromfile(path, "<i2")
+    weights[: len(stored)] = stored / ONE
+    return weights
 
 
 def layers(flat: Array) -> list[Array]:
@@ -75,16 +92,11 @@ def layers(flat: Array) -> list[Array]:
 
 
 class Learner:
-    """The weights, as one flat array that the C code reads, and Adam's memory of them."""
+    """The weights being fitted, and Adam's memory of them."""
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        size = sum(np.prod(shape) for shape in SHAPES)
-        self._mean, self._square = np.zeros((2, size), np.float32)
-        spare = np.zeros(size + 16, np.float32)  # the C code is quicker on whole cache lines
-        self.weights = spare[-spare.ctypes.data % 64 // 4 :][:size]
-        self._layers = layers(self.weights)
-        for matrix in self._layers[::2]:
-            matrix[:] = rng.normal(0, 0.15, matrix.shape)
+    def __init__(self, weights: Array) -> None:
+        self.weights, self._layers = weights, layers(weights)
+        self._mean, self._square = np.zeros((2, len(weights)), np.float32)
 
     def step(self, examples: Array, rate: float) -> None:
         rows, luck, targets = examples[:, :INPUTS], examples[:, INPUTS:-1], examples[:, -1]
@@ -110,33 +122,53 @@ class Learner:
 
 def fit(library: ctypes.CDLL, rounds: int) -> Array:
     rng, tables = np.random.default_rng(0), Random(0)
-    learner = Learner(rng)
+    learner, rival = Learner(load(FIRST_WEIGHTS)), load(FIRST_WEIGHTS)
+    networks = learner.weights.ctypes.data, rival.ctypes.data
     room = TURNS_A_ROUND * ROUNDS_KEPT + MAX_SEATS * TURN_LIMIT
     examples = np.zeros((room, INPUTS + LUCKS + 1), np.float32)
     margins = np.zeros(MAX_SEATS, np.float32)
     for done in range(rounds):
         at = done % ROUNDS_KEPT * TURNS_A_ROUND
-        end, duels = at + TURNS_A_ROUND, []
+        end = at + TURNS_A_ROUND
         while at < end:
             table = choose_table(tables)
             outputs = examples[at:].ctypes.data, margins.ctypes.data
-            at += library.practise(learner.weights.ctypes.data, *table, NOISE, TRACE, *outputs)
-            if table == (MIN_SEATS, 0, 1, True):
-                duels.append(margins[0])
-        rate = RATE * (min(1, 2.5 * (1 - done / rounds)) ** 2 + 0.01)
+            at += library.practise(*networks, *table, NOISE, TRACE, *outputs)
+        rate = RATE * (min(1, (done + 1) / ROUNDS_KEPT, 1.5 * (1 - done / rounds)) ** 2 + 0.01)
         for _ in range(STEPS_A_ROUND):
             batch = rng.integers(min(done + 1, ROUNDS_KEPT) * TURNS_A_ROUND, size=BATCH)
             learner.step(examples[batch], rate)
-        click.echo(f"{done + 1} of {rounds}: {np.mean(duels):+.1f} on the baseline, moving first")
+        click.echo(f"Round {done + 1} of {rounds}")
     return learner.weights[: -(NARROW + 1) * LUCKS]
+
+
+def compare(library: ctypes.CDLL, weights: Array, seats: int, deals: int) -> tuple[float, float]:
+    """The margin of these weights over those of 1.0, and its standard error, as in the arena."""
+    rival = load(FIRST_WEIGHTS)
+    examples = np.zeros((TURN_LIMIT + 1, INPUTS + LUCKS + 1), np.float32)
+    margins, results = np.zeros(MAX_SEATS, np.float32), np.zeros((deals, seats))
+    networks = weights.ctypes.data, rival.ctypes.data
+    outputs = examples.ctypes.data, margins.ctypes.data
+    for deal, seat in np.ndindex(deals, seats):
+        library.set_seed(Random(f"compare {deal}").getrandbits(64))
+        library.practise(*networks, seats, 0, 1 << seat, RIVAL, 0, 0, *outputs)
+        results[deal, seat] = margins[seat]
+    return results.mean(), results.mean(1).std(ddof=1) / np.sqrt(deals)
 
 
 @click.command(help=__doc__)
 @click.option("--rounds", type=click.IntRange(1), default=ROUNDS, show_default=True)
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), default=WEIGHTS)
-def main(rounds: int, out: Path) -> None:
+@click.option("--compare", "only_compare", is_flag=True, help="Only measure the weights in --out.")
+def main(rounds: int, out: Path, only_compare: bool) -> None:
     with TemporaryDirectory() as folder:
-        stored = np.rint(fit(compile_practice(folder), rounds) * ONE)
-    if not np.abs(stored).max() < 1 << 15:
-        raise click.ClickException("a weight does not fit in 16 bits")
-    out.write_bytes(stored.astype("<i2").tobytes())
+        library = compile_practice(folder)
+        if not only_compare:
+            stored = np.rint(fit(library, rounds) * ONE)
+            if not np.abs(stored).max() < 1 << 15:
+                raise click.ClickException("a weight does not fit in 16 bits")
+            out.write_bytes(stored.astype("<i2").tobytes())
+            return
+        for seats, deals in COMPARISONS:
+            margin, error = compare(library, load(out), seats, deals)
+            click.echo(f"{seats} seats, {deals} deals: {margin:+.2f} ± {error:.2f} on version 1.0")

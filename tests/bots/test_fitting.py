@@ -3,17 +3,21 @@
 import ctypes
 import shutil
 import sys
+from dataclasses import replace
 from importlib import import_module
 from struct import iter_unpack, pack
 
 import pytest
+from click.testing import CliRunner
 
 from p2pgolf.bots.evaluation import rivals_of
-from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.network import ONE
 from p2pgolf.bots.odds import RANKS, ranks_of
+from p2pgolf.bots.search import Search
+from p2pgolf.bots.winning import WinEvaluator
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Draw
+from scripts.tools import measure_bots
 from tests.bots.tables import play, rules_of
 
 pytestmark = pytest.mark.skipif(
@@ -27,7 +31,7 @@ def script():
     return import_module("scripts.tools.fit_hard")
 
 
-def c_view(view, bits):
+def c_view(view, bits, lead=None):
     seats = [view.seat, *rivals_of(view)]
     out = -1 if view.out is None else seats.index(view.out)
     head = (len(seats), bits, view.turns[view.seat], out, view.restocked or not view.stock)
@@ -38,7 +42,8 @@ def c_view(view, bits):
         for cards in (view.maybe_face_down, stock)
         for rank in range(len(RANKS) + 2)
     ]
-    return pack("5i36i32f", *head, *ranks, *[0] * (36 - len(ranks)), *counts)
+    goal = (lead is not None, lead or 0)
+    return pack("5i36i32f2i", *head, *ranks, *[0] * (36 - len(ranks)), *counts, *goal)
 
 
 def test_both_give_every_move_the_same_value(script, tmp_path):
@@ -52,6 +57,20 @@ def test_both_give_every_move_the_same_value(script, tmp_path):
             if may_end and Rule.OUT_PENALTY in view.rules:
                 continue  # the bot counts the penalty, and practice guesses it
             library.values(network, c_view(view, bits), view.discard.rank, theirs)
-            for move, worth in Judge(view).values.items():
+            for move, worth in Search(view).values().items():
                 at = 6 if move == Draw() else move.slot - 1
                 assert theirs[at] == pytest.approx(worth, abs=0.02)
+            for lead in () if bits else (-15, 6):
+                totals = tuple(60 - lead * (seat == view.seat) for seat in range(seats))
+                library.values(network, c_view(view, bits, lead), view.discard.rank, theirs)
+                for move, chance in (
+                    Search(replace(view, totals=totals), WinEvaluator).values().items()
+                ):
+                    at = 6 if move == Draw() else move.slot - 1
+                    assert theirs[at] == pytest.approx(chance, abs=0.002)
+
+
+def test_a_large_lead_wins_and_a_large_deficit_loses(script):
+    run = CliRunner().invoke(measure_bots.main, "winning --deals 20 --lead -90 --lead 90")
+    behind, ahead = run.output.splitlines()
+    assert "wins 0.0% against 0.0%" in behind and "wins 100.0% against 100.0%" in ahead

@@ -1,0 +1,28 @@
+"""The simulations behind the figures in docs/bots.md, at a small size."""
+
+import re
+
+from click.testing import CliRunner
+
+from scripts.tools import first_hard, measure_bots
+from tests.bots.tables import position
+
+
+def measure(arguments):
+    run = CliRunner().invoke(measure_bots.main, arguments, catch_exceptions=False)
+    assert run.exit_code == 0
+    return run.output
+
+
+def test_luck_explains_most_of_the_margin():
+    assert int(re.search(r"explains (\d+)%", measure("luck normal --holes 6"))[1]) > 50
+
+
+def test_costly_moves_lose_when_they_are_played_out():
+    output = measure("costs --positions 2 --playouts 1")
+    losses = [float(loss) for loss in re.findall(r"lost (\S+)", output)]
+    assert len(losses) == 4 and sum(losses) > 0
+
+
+def test_the_first_hard_still_plays():
+    assert str(first_hard.choose(position("7 4 ? ? ? ?", "Q 9 ? ? ? ?", pile="7"))) == "take 4"
