@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from p2pgolf.store.files import PRIVATE, StoreError
 
@@ -22,8 +23,10 @@ def create(path: Path) -> None:
 
 def connect(path: Path, migrations: Migrations, fill: Fill | None = None) -> sqlite3.Connection:
     """`fill` gives a new database its first rows, in the transaction that makes its tables."""
+    # Only a URI can open a file without creating it. Every slash is escaped, because SQLite would
+    # take the start of a Windows network path for a host, and refuse it.
     db = sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode=rw",
+        f"file:{quote(os.fsencode(path), safe='')}?mode=rw",
         uri=True,
         timeout=_BUSY_SECONDS,
         isolation_level=None,

@@ -4,13 +4,19 @@ import errno
 import os
 import sqlite3
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from p2pgolf.text import harmless
 
+Result = TypeVar("Result")
+
 PRIVATE = 0o600
+# The seconds between tries at a file that may be open elsewhere. They add up to about 2.5.
+_PAUSES = (0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28) if sys.platform == "win32" else ()
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
@@ -43,7 +49,7 @@ def explained(doing: str, path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = "the disk is full" if error.errno in _FULL else error.strerror or str(error)
-        raise StoreError(f"Cannot {doing} {path}: {cause.lower()}.") from error
+        raise StoreError(f"Cannot {doing} {path}: {cause.lower().rstrip('.')}.") from error
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
         if code in _DAMAGE:
@@ -62,6 +68,34 @@ def well_formed(path: Path) -> Iterator[None]:
         yield
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
         raise DamagedFile(path, "a row cannot be read") from None
+
+
+def retried(
+    action: Callable[[], Result],
+    pauses: Sequence[float] = _PAUSES,
+    sleep: Callable[[float], None] = time.sleep,
+) -> Result:
+    """Tries again while permission is denied.
+
+    Windows renames and deletes no file that is open, and virus scanners, indexers and backup
+    programs open each new file for a moment.
+    """
+    for pause in pauses:
+        try:
+            return action()
+        except PermissionError:
+            sleep(pause)
+    return action()
+
+
+def rename(path: Path, target: Path) -> None:
+    """Replaces the target, if there is one."""
+    retried(lambda: path.replace(target))
+
+
+def remove(path: Path) -> None:
+    """Deletes the file, if there is one."""
+    retried(lambda: path.unlink(missing_ok=True))
 
 
 def is_there(path: Path) -> bool:
@@ -97,7 +131,7 @@ def check_writable(path: Path) -> None:
         if not _is_stream(path):
             draft = _draft_of(path.resolve())
             draft.touch(exist_ok=False)
-            draft.unlink()
+            remove(draft)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -113,9 +147,9 @@ def write_atomically(path: Path, data: bytes) -> None:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            rename(draft, target)
         finally:
-            draft.unlink(missing_ok=True)
+            remove(draft)
         _sync_folder(target.parent)
 
 

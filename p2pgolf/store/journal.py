@@ -17,7 +17,7 @@ from typing import Any, Protocol
 
 from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.store import database
-from p2pgolf.store.files import DamagedFile, StoreError, explained, well_formed
+from p2pgolf.store.files import DamagedFile, StoreError, explained, remove, rename, well_formed
 from p2pgolf.store.lock import InUse, SeatLock
 from p2pgolf.text import harmless
 
@@ -115,9 +115,9 @@ class Journal:
                         (secret, table, chain, json.dumps(asdict(summary)), time.time()),
                     )
                     db.execute("PRAGMA journal_mode = WAL")  # the file remembers it
-                draft.replace(path)
+                rename(draft, path)
             finally:
-                draft.unlink(missing_ok=True)
+                remove(draft)
         return cls.open(path)[0]
 
     @classmethod
@@ -236,8 +236,8 @@ def describe(path: Path) -> SavedGame:
 
 def delete(path: Path) -> None:
     for suffix in (".db", *SIDE_FILES):
-        with suppress(OSError):  # on Windows, another copy may be reading the summary just now
-            path.with_suffix(suffix).unlink()
+        with suppress(OSError):  # a file that is left is of no harm to the game's result
+            remove(path.with_suffix(suffix))
 
 
 def move(path: Path, folder: Path) -> Path:
@@ -246,7 +246,7 @@ def move(path: Path, folder: Path) -> Path:
         SeatLock(path.with_suffix(".lock"), _LOCK_TRIES).release()  # Windows moves no open file
         for file in (path.with_suffix(suffix) for suffix in (".db", *SIDE_FILES)):
             with suppress(FileNotFoundError):
-                file.replace(folder / file.name)
+                rename(file, folder / file.name)
     return folder / path.name
 
 

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from p2pgolf.store.files import PRIVATE, StoreError
+from p2pgolf.store.files import PRIVATE, StoreError, retried
 
 if sys.platform == "win32":
     import msvcrt
@@ -43,7 +43,8 @@ class SeatLock:
     def __init__(self, path: Path, tries: int) -> None:
         """Tries more than once, since a copy that lists the games holds the lock for an instant."""
         flags = os.O_CREAT | os.O_RDWR | getattr(os, "O_BINARY", 0)
-        self._file = os.fdopen(os.open(path, flags, PRIVATE), "r+b", buffering=0)
+        descriptor = retried(lambda: os.open(path, flags, PRIVATE))
+        self._file = os.fdopen(descriptor, "r+b", buffering=0)
         for _ in range(tries):
             try:
                 _try_lock(self._file.fileno())

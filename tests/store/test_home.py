@@ -9,7 +9,7 @@ from datetime import datetime
 import pytest
 
 from p2pgolf.rules.house import Rule
-from p2pgolf.store.files import check_writable, write_atomically
+from p2pgolf.store.files import check_writable, retried, write_atomically
 from p2pgolf.store.home import Home, PastGame, Settings, StoreError
 from p2pgolf.store.journal import GameSummary, Journal
 
@@ -172,3 +172,13 @@ def test_an_unwritable_record_is_found_out_beforehand(tmp_path):
     for path in (tmp_path, tmp_path / "nowhere" / "game.golf"):
         with pytest.raises(StoreError, match="Cannot write"):
             check_writable(path)
+
+
+def test_a_file_that_stays_in_use_is_given_up_on():
+    def refused():
+        raise PermissionError
+
+    slept = []
+    with pytest.raises(PermissionError):
+        retried(refused, (1, 2), slept.append)
+    assert slept == [1, 2]

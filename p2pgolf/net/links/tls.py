@@ -42,6 +42,7 @@ def listening_context(expires: datetime = _NEVER) -> tuple[ssl.SSLContext, bytes
     context.minimum_version = ssl.TLSVersion.TLSv1_3
     context.num_tickets = 0
     # `ssl` reads keys only from files, so the key is on disk for a moment, encrypted.
+    # That also makes it harmless if a virus scanner keeps the file from being deleted.
     password = os.urandom(32).hex().encode()
     pem = certificate.public_bytes(serialization.Encoding.PEM) + key.private_bytes(
         serialization.Encoding.PEM,
@@ -49,7 +50,7 @@ def listening_context(expires: datetime = _NEVER) -> tuple[ssl.SSLContext, bytes
         serialization.BestAvailableEncryption(password),
     )
     try:
-        with tempfile.TemporaryDirectory(prefix="p2pgolf-") as folder:
+        with tempfile.TemporaryDirectory(prefix="p2pgolf-", ignore_cleanup_errors=True) as folder:
             path = Path(folder, "link.pem")
             path.write_bytes(pem)
             context.load_cert_chain(path, password=password)
