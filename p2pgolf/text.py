@@ -35,6 +35,11 @@ def harmless(text: str) -> str:
     return "".join(kept)
 
 
+def join_surrogates(text: str) -> str:
+    """Makes one character of each UTF-16 pair. A Windows console types an emoji as two halves."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+
+
 def columns(text: str) -> int:
     """How many terminal columns harmless text takes, counted as prompt-toolkit does."""
     if text.isascii():

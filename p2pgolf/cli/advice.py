@@ -68,6 +68,7 @@ def _as_failure(error: BaseException) -> Failure:
         case StoreError() | UnsafeLibrary():
             return Failure(str(error))
         case OSError(strerror=str(cause), filename=file):
+            cause = cause.rstrip(".")  # Windows ends some of its messages with a full stop.
             return Failure(f"Cannot use {file}: {cause}." if file else f"{cause}.")
     return Failure(
         f"This is a bug in p2pgolf: {type(error).__name__}: {harmless(str(error))}\n"

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -14,6 +13,7 @@ import click
 from p2pgolf import __version__
 from p2pgolf.cli.advice import reported
 from p2pgolf.cli.options import seat_options, tolerate_shared_options
+from p2pgolf.cli.streams import prepare_streams
 from p2pgolf.node.plans import Status
 
 # Each command has one line here: its module in cli/, and its summary for `--help`. The module
@@ -142,7 +142,7 @@ def p2pgolf(ctx: click.Context, /, **given: Any) -> int | None:
 
 def run(args: list[str], clock: Callable[[], float] = time.monotonic) -> int:
     """Carries out a command line, and returns the exit status. `clock` times progress bars."""
-    _prepare_streams()
+    prepare_streams()
     status = reported(
         lambda: p2pgolf.main(args, "p2pgolf", standalone_mode=False, obj=clock),
         as_json="--json" in args,
@@ -154,12 +154,3 @@ def run(args: list[str], clock: Callable[[], float] = time.monotonic) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return status or Status.UNFINISHED
     return status
-
-
-def _prepare_streams() -> None:
-    """Replaces a closed stream with the null device, and lets stdout print any character."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")

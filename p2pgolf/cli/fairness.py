@@ -21,7 +21,7 @@ from p2pgolf.cli.options import (
 )
 from p2pgolf.cli.overwriting import confirm_plot
 from p2pgolf.cli.records import (
-    named_record,
+    named_records,
     numbered_games,
     open_report,
     progress_follower,
@@ -82,7 +82,7 @@ def fairness(
         _simulate(sample, report, simulate, rules, seed)
         skipped = []
     else:
-        named = [named_record(record, kept) for record in records]
+        named = named_records(records, kept)
         paths = named or [past.record for past in numbered_games(read_history(kept))]
         skipped = _gather(sample, report, paths)
     tests = sample.tests()

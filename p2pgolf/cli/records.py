@@ -1,8 +1,10 @@
 """What the commands that read records share: finding them, and reporting on several."""
 
+import glob
+import os
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,7 +57,34 @@ def latest_record(folder: Path | None) -> Path:
     return games[-1].record
 
 
+def named_records(records: Iterable[Path], home: Home) -> list[Path]:
+    """The files meant by some paths, patterns and games' numbers in the history."""
+    return [_by_number(file, home) for record in records for file in _expanded(record)]
+
+
 def named_record(record: Path, home: Home) -> Path:
+    first, *others = named_records([record], home)
+    if others:
+        raise Failure(f"{record} fits {len(others) + 1} files. Name one of them.")
+    return first
+
+
+def _expanded(pattern: Path) -> list[Path]:
+    """Expands ~, * and ?, which Windows's shells and the plain lobby leave to the program.
+
+    The name of a file that exists is taken as it is, and so is a pattern that fits nothing.
+    """
+    if os.path.lexists(pattern):
+        return [pattern]
+    pattern = Path(os.path.expanduser(pattern))
+    # The anchor is kept out of the pattern, because that of a long Windows path has a "?".
+    anchor = pattern.anchor
+    rest = str(pattern).removeprefix(anchor).replace("[", "[[]")
+    found = glob.glob(rest, root_dir=anchor or None) if "*" in rest or "?" in rest else []
+    return [Path(anchor, file) for file in sorted(found)] or [pattern]
+
+
+def _by_number(record: Path, home: Home) -> Path:
     """A file, or else a game's number in the history."""
     if not str(record).isdecimal() or record.exists():
         return record

@@ -20,7 +20,7 @@ from p2pgolf.cli.options import (
 from p2pgolf.cli.records import (
     STATUSES,
     latest_record,
-    named_record,
+    named_records,
     open_report,
     progress_follower,
     worst_status,
@@ -52,7 +52,7 @@ def verify(
     record, and 3 for a game that is valid but unfinished.
     """
     kept = Home(home)
-    paths = [named_record(record, kept) for record in records] or [latest_record(home)]
+    paths = named_records(records, kept) or [latest_record(home)]
     checker = _Checker(kept, open_report(kept, plain), hole, as_json)
     outcomes = Counter(
         checker.examine(path, f"Checking {number} of {len(paths)}" if paths[1:] else "Checking")

@@ -55,8 +55,7 @@ class _Stdin:
             self._lines += [*lines, partial] if self._ended and partial else lines
         count = len(self._lines) if together else min(len(self._lines), 1)
         taken = [self._lines.popleft() for _ in range(count)]
-        encoding = sys.stdin.isatty() and os.device_encoding(sys.stdin.fileno())
-        return [line.removesuffix(b"\r").decode(encoding or "utf-8", "replace") for line in taken]
+        return [line.removesuffix(b"\r").decode(_input_encoding(), "replace") for line in taken]
 
     @staticmethod
     def _read(chunk: Future[bytes]) -> None:
@@ -71,8 +70,18 @@ class _Stdin:
                     chunk.set_result(b"")
 
 
+def _input_encoding() -> str:
+    if sys.platform != "win32" and sys.stdin.isatty():
+        return os.device_encoding(sys.stdin.fileno()) or "utf-8"
+    return "utf-8-sig"  # PowerShell and Notepad can begin their text with a byte order mark.
+
+
 def _read_burst(fd: int) -> bytes:
     """Reads all that came together. A terminal gives one line to each read, even of a paste."""
+    if sys.platform == "win32" and sys.stdin.isatty():
+        # This reads the console as UTF-8, while `os.read` would give only what its code page has.
+        with open(fd, "rb", buffering=0, closefd=False) as console:
+            return console.read(8192)
     data = more = os.read(fd, 65536)
     if sys.platform != "win32" and os.isatty(fd):
         while more and select.select([fd], [], [], TYPING_GAP)[0]:

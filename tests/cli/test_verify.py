@@ -231,3 +231,21 @@ def test_a_player_whose_key_signed_nothing_never_sat_down(p2pgolf, tmp_path):
 def test_a_player_who_signed_did_sit_down_and_so_did_their_bots(p2pgolf, tmp_path, game):
     path = saved(game(), tmp_path / "game.golf")
     assert json.loads(p2pgolf("verify", path, "--json")[1])["never_sat_down"] == []
+
+
+def test_a_pattern_that_no_shell_expanded_names_its_files(p2pgolf, tmp_path, monkeypatch):
+    (folder := tmp_path / "[old]").mkdir()
+    for name in ("a.golf", "b.golf"):
+        (folder / name).write_bytes(b"")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+
+    def checked(pattern):
+        lines = p2pgolf("verify", "--json", pattern)[1].splitlines()
+        return [json.loads(line)["record"] for line in lines]
+
+    both = [str(folder / "a.golf"), str(folder / "b.golf")]
+    assert checked(folder / "*.golf") == checked("~/[old]/?.golf") == both
+    assert checked(folder / "*.txt") == [str(folder / "*.txt")]
+    assert "fits 2 files" in p2pgolf("replay", folder / "*.golf")[2]
+    assert "b.golf is left out" in p2pgolf("fairness", folder / "*.golf")[2]

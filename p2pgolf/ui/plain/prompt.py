@@ -17,7 +17,7 @@ from prompt_toolkit.renderer import CPR_Support
 
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.terminal import for_stdout
-from p2pgolf.text import columns, harmless
+from p2pgolf.text import columns, harmless, join_surrogates
 from p2pgolf.ui.completion import starting_with
 from p2pgolf.ui.console import TYPING_GAP, Console
 from p2pgolf.ui.keypad import APPLICATION_KEYPAD
@@ -33,7 +33,7 @@ class Prompt(Console):
         self._entered: list[str] = []
         self._input_ready = asyncio.Event()  # set when a line is entered, or the prompt closes
         self._secret = False
-        self._buffer = Buffer(multiline=False)
+        self._buffer = Buffer(multiline=False, on_text_insert=_join_halves)
         masked = ConditionalProcessor(PasswordProcessor(), Condition(lambda: self._secret))
         line = BufferControl(self._buffer, [masked, BeforeInput(_PROMPT)])
         self._app: Application[None] = Application(
@@ -129,7 +129,8 @@ class Prompt(Console):
 
     def _paste(self, event: KeyPressEvent) -> None:
         """A paste becomes one line, which does nothing until Enter is pressed."""
-        self._buffer.insert_text(harmless(event.data[: MAX_LINE + 1].strip("\r\n")))
+        pasted = join_surrogates(event.data)[: MAX_LINE + 1]
+        self._buffer.insert_text(harmless(pasted.strip("\r\n")))
 
     def _complete(self, _: KeyPressEvent) -> None:
         """Completes as far as is certain, and otherwise says what could follow."""
@@ -142,6 +143,12 @@ class Prompt(Console):
             self._buffer.insert_text(certain)
         elif len(fits) > 1:
             self.say([", ".join(fit.strip() for fit in fits)])
+
+
+def _join_halves(buffer: Buffer) -> None:
+    if len(whole := join_surrogates(buffer.document.text_before_cursor[-2:])) == 1:
+        buffer.delete_before_cursor(2)
+        buffer.insert_text(whole, fire_event=False)
 
 
 def _press_keypad_key(event: KeyPressEvent) -> None:

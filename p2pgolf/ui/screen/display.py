@@ -17,6 +17,7 @@ from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
 
 from p2pgolf.terminal import terminal_encoding
+from p2pgolf.text import join_surrogates
 from p2pgolf.ui.bridge import on_signals
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, wrap
@@ -159,7 +160,7 @@ class Display(Window):
         @bindings.add(Keys.BracketedPaste)
         def paste(event: KeyPressEvent) -> None:
             self._keyboard.flush()
-            self._paste(event.data, False)
+            self._paste(join_surrogates(event.data), False)
 
         @bindings.add(Keys.Any)
         def press(event: KeyPressEvent) -> object:

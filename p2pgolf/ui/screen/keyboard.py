@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from p2pgolf.text import join_surrogates
 from p2pgolf.ui.keypad import APPLICATION_KEYPAD
 
 _GATHER = 0.01  # seconds between keys: far less than a typist's, and too little to notice
@@ -35,7 +36,9 @@ class Keyboard:
 
     def feed(self, key: str) -> None:
         crlf, self._after_return = key == "c-j" and self._after_return, key == "enter"
-        if not crlf:
+        if self._keys and len(whole := join_surrogates(self._keys[-1] + key)) == 1:
+            self._keys[-1] = whole
+        elif not crlf:
             self._keys.append("enter" if key == "c-j" else key)
         if self._timer:
             self._timer.cancel()

@@ -25,6 +25,8 @@ def decoded(*bursts):
     ("burst", "calls"),
     [
         ("3", ["3"]),
+        ("\ud83c\udf89", ["🎉"]),
+        ("a\ud83c\udf89\r", [("a🎉", True)]),
         ("3\r", ["3", "enter"]),
         ("^^\r", ["up", "up", "enter"]),
         ("14", [("14", False)]),
