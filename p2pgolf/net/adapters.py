@@ -13,6 +13,17 @@ _POLL_SECONDS = 3.0
 # This address is reserved for documentation, so only a default route leads there.
 _OFF_LINK = ("198.51.100.1", 9)
 _SIOCGIFFLAGS, _IFF_RUNNING = 0x8913, 0x40
+# Linux and macOS give an adapter a short name, such as wg0, whose start tells its kind.
+_VIRTUAL_PREFIXES = (
+    *("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "lx", "podman"),
+    *("tun", "utun", "tap", "wg", "ppp", "zt", "ipsec"),
+)
+# Windows gives its driver's description, such as "Cisco AnyConnect Secure Mobility Client".
+_VIRTUAL_WORDS = (
+    *("virtual", "vpn", "tunnel", "wintun", "tap-win", "tap adapter", "wan miniport", "loopback"),
+    *("anyconnect", "cloudflare", "fortinet", "hamachi", "juniper", "mullvad", "netextender"),
+    *("nordlynx", "pangp", "proton", "tailscale", "wireguard", "zerotier", "zscaler"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,9 +43,7 @@ class Adapter:
     def is_virtual(self) -> bool:
         """Whether the name suggests a container, a virtual machine or a VPN."""
         name = self.name.lower()
-        starts = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "lx", "podman")
-        tunnels = ("tun", "utun", "tap", "wg", "ppp", "tailscale", "zt")
-        return name.startswith(starts + tunnels) or "virtual" in name or "vpn" in name
+        return name.startswith(_VIRTUAL_PREFIXES) or any(word in name for word in _VIRTUAL_WORDS)
 
 
 def is_loopback(address: str | None) -> bool:

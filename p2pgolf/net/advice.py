@@ -5,11 +5,11 @@ import sys
 
 from p2pgolf.net.endpoints import DEFAULT_PORT
 
-NO_MULTICAST = (
+_NO_MULTICAST = (
     "Guest Wi-Fi, a VPN or a firewall can hide tables: try 'p2pgolf join ADDRESS' with the "
     "address on the host's screen, or run 'p2pgolf doctor'."
 )
-IF_HIDDEN = (
+_IF_HIDDEN = (
     "If one is open, its announcements are not getting here. 'p2pgolf doctor ADDRESS', with the "
     "address on the host's screen, tells whether joining by address would work."
 )
@@ -27,6 +27,23 @@ LOCAL_NETWORK = (
     "Allow your terminal under System Settings > Privacy & Security > Local Network, "
     "then restart it."
 )
+_FORBIDDEN = (errno.EACCES, 10013)  # The second is Winsock's number for the first.
+_ALLOW_AN_APP = "Windows Security > Firewall & network protection > Allow an app through firewall"
+# The firewall knows the one-file build by its own name, and any other copy by the interpreter's.
+_PROGRAM = "p2pgolf" if getattr(sys, "frozen", False) else "Python"
+
+
+def for_no_table(platform: str = sys.platform, from_doctor: bool = False) -> str:
+    """Advice for a search that heard of no table. A permission that is withheld gives no error."""
+    advice = _IF_HIDDEN if from_doctor else _NO_MULTICAST
+    if platform == "darwin":
+        return f"{advice} macOS hides tables until you give a permission. {LOCAL_NETWORK}"
+    if platform == "win32":
+        return (
+            f"{advice} If the firewall's question about {_PROGRAM} was cancelled, Windows hides "
+            "tables, but joining by address still works."
+        )
+    return advice
 
 
 def for_error(error: BaseException | None, platform: str = sys.platform) -> str:
@@ -35,6 +52,8 @@ def for_error(error: BaseException | None, platform: str = sys.platform) -> str:
         return "Check the address and port on the host's screen, and that the table is still open."
     if platform == "darwin" and isinstance(error, OSError) and error.errno == errno.EHOSTUNREACH:
         return f"macOS says this when it withholds a permission. {LOCAL_NETWORK}"
+    if platform == "win32" and isinstance(error, OSError) and error.errno in _FORBIDDEN:
+        return "A firewall or a VPN on this computer blocks it: 'p2pgolf doctor' says what to try."
     return f"{LIKELY_CAUSES}: 'p2pgolf doctor' on the host says what to try."
 
 
@@ -43,13 +62,16 @@ def for_firewall(port: int = DEFAULT_PORT, platform: str = sys.platform) -> list
     if platform == "darwin":
         return [
             LOCAL_NETWORK,
-            "Allow incoming connections for Python under System Settings > Network > Firewall.",
+            f"Allow incoming connections for {_PROGRAM} under "
+            "System Settings > Network > Firewall.",
         ]
     if platform == "win32":
         return [
             "Set this network's profile to Private under Settings > Network & internet.",
-            "Allow Python on private networks under Windows Security > Firewall & network "
-            "protection > Allow an app through firewall.",
+            f"If the firewall's question was cancelled, Windows blocks {_PROGRAM} and does not "
+            f"ask again. Open {_ALLOW_AN_APP} > Change settings, and tick {_PROGRAM} and Private.",
+            "Allowing it needs an administrator. Without one you can still play: let someone else "
+            "host, and join by the address on their screen.",
         ]
     return [
         f"With ufw: sudo ufw allow {port}/tcp && sudo ufw allow 5353/udp",

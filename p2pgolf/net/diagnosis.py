@@ -189,8 +189,8 @@ async def _check_tables(
     results += [
         CheckResult("tables", CheckStatus.PROBLEM, str(table)) for table in nearby.unreachable
     ]
-    none_found = CheckResult("tables", CheckStatus.NOTE, f"No table found. {advice.IF_HIDDEN}")
-    return nearby, results or [none_found]
+    none_found = f"No table found. {advice.for_no_table(from_doctor=True)}"
+    return nearby, results or [CheckResult("tables", CheckStatus.NOTE, none_found)]
 
 
 async def _check_name(

@@ -68,3 +68,24 @@ def test_an_interface_confines_us_to_one_address_of_one_adapter():
 def test_a_table_opens_even_if_the_adapters_cannot_be_listed(interface, address):
     (adapter,) = current_adapters(interface, readings(OSError()))
     assert adapter.addresses == (address,)
+
+
+@pytest.mark.parametrize(
+    ("name", "virtual"),
+    [
+        ("WireGuard Tunnel", True),
+        ("Wintun Userspace Tunnel", True),
+        ("TAP-Windows Adapter V9", True),
+        ("NordLynx Tunnel", True),
+        ("Cisco AnyConnect Secure Mobility Client", True),
+        ("Fortinet Ethernet Adapter (NDIS 6.30)", True),
+        ("Hyper-V Virtual Ethernet Adapter", True),
+        ("tailscale0", True),
+        ("Intel(R) Wi-Fi 6 AX201 160MHz", False),
+        ("Realtek PCIe GbE Family Controller", False),
+        ("Microsoft Hyper-V Network Adapter", False),  # It is a virtual machine's only adapter.
+        ("Remote NDIS based Internet Sharing Device", False),
+    ],
+)
+def test_a_vpn_is_known_by_its_windows_name(name, virtual):
+    assert Adapter(name, 1, ("10.0.0.5",)).is_virtual == virtual

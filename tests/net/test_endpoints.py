@@ -5,7 +5,7 @@ import pytest
 
 from p2pgolf.net import advice, endpoints, limits
 from p2pgolf.net.endpoints import AddressBook, Endpoint, EndpointSource
-from p2pgolf.net.errors import BadAddress, ConnectFailed
+from p2pgolf.net.errors import BadAddress, ConnectFailed, describe_error
 from p2pgolf.net.links.dial import connect
 from p2pgolf.wire.hello import Role
 from tests.net.fakes import NameServer
@@ -139,3 +139,25 @@ def test_no_route_to_host_on_macos_names_the_local_network_permission():
 )
 def test_each_system_has_its_own_firewall_advice(platform, words):
     assert words in " ".join(advice.for_firewall(4000, platform))
+
+
+@pytest.mark.parametrize("from_doctor", [False, True])
+def test_finding_no_table_names_the_permission_that_may_be_missing(from_doctor):
+    assert "Local Network" in advice.for_no_table("darwin", from_doctor)
+    assert "was cancelled" in advice.for_no_table("win32", from_doctor)
+    assert advice.for_no_table("linux", from_doctor) in advice.for_no_table("win32", from_doctor)
+
+
+def test_windows_advice_covers_a_cancelled_prompt_and_no_administrator():
+    _, cancelled, no_administrator = advice.for_firewall(4000, "win32")
+    assert "cancelled" in cancelled and "Change settings" in cancelled
+    assert "administrator" in no_administrator and "join by the address" in no_administrator
+    assert "on this computer" in advice.for_error(OSError(10013, "Unknown error"), "win32")
+
+
+@pytest.mark.parametrize(
+    ("number", "words"),
+    [(10065, "no route to host"), (10106, "Winsock error 10106"), (errno.EPIPE, "broken pipe")],
+)
+def test_an_error_has_words_whatever_numbered_it(number, words):
+    assert describe_error(OSError(number, "Error connecting: Unknown error")) == words

@@ -78,7 +78,7 @@ def nothing_found(nearby: NearbyTables) -> str:
     """Returns the message for a search in which no table answered."""
     if nearby.unreachable:
         return str(nearby.unreachable[0])
-    return f"No table found. {advice.NO_MULTICAST}"
+    return f"No table found. {advice.for_no_table()}"
 
 
 class _Survey:

@@ -1,6 +1,5 @@
 """The dialler's half of the handshake (protocol/links.md): `connect`, then `authenticate`."""
 
-import os
 import socket
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -9,7 +8,13 @@ import trio
 
 from p2pgolf.net import advice
 from p2pgolf.net.endpoints import Endpoint, is_loopback, may_dial
-from p2pgolf.net.errors import BrokenConnection, ConnectFailed, NotListening, Refused
+from p2pgolf.net.errors import (
+    BrokenConnection,
+    ConnectFailed,
+    NotListening,
+    Refused,
+    describe_error,
+)
 from p2pgolf.net.links.handshake import (
     LocalEnd,
     greeting,
@@ -199,7 +204,7 @@ def _explain(
         if anyone or _is_final(refusal) or len(refusals) == len(endpoints):
             return refusal
     if not endpoints:
-        return ConnectFailed("No address is known for that table.", advice.NO_MULTICAST)
+        return ConnectFailed("No address is known for that table.", advice.for_no_table())
     endpoint = next(endpoint for endpoint in endpoints if failures.get(endpoint) not in refusals)
     failure = failures.get(endpoint)
     if isinstance(failure, BrokenConnection):
@@ -213,5 +218,5 @@ def _explain(
         )
     cause = "no answer"
     if isinstance(failure, OSError) and failure.errno:
-        cause = os.strerror(failure.errno).lower()
+        cause = describe_error(failure)
     return ConnectFailed(f"Could not reach {endpoint}: {cause}.", advice.for_error(failure))

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import trio
 
 from p2pgolf.net.endpoints import ANYWHERE, DEFAULT_PORT
-from p2pgolf.net.errors import BadAddress, BrokenConnection
+from p2pgolf.net.errors import BadAddress, BrokenConnection, describe_error
 from p2pgolf.net.limits import LinkLimits
 
 _PAUSE_AFTER_ERROR = 0.05
@@ -22,10 +22,9 @@ def open_port(interface: str | None, port: int | None, usual: int = DEFAULT_PORT
     try:
         return _listen(interface or ANYWHERE, port or 0)
     except (OSError, OverflowError) as error:
-        cause = getattr(error, "strerror", None) or "ports go from 0 to 65535"
+        cause = describe_error(error) if isinstance(error, OSError) else "ports go from 0 to 65535"
         raise BadAddress(
-            f"Cannot listen on port {port or 0}: {cause.lower()}. "
-            "Choose another with --port, or 0 for any."
+            f"Cannot listen on port {port or 0}: {cause}. Choose another with --port, or 0 for any."
         ) from error
 
 
