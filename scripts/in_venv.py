@@ -12,6 +12,7 @@ TOOLS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = TOOLS / ("python.exe" if sys.platform == "win32" else "python")
 # Written last, so an interrupted set-up is begun again. It says what was installed, and where.
 STAMP = VENV / "p2pgolf-installed"
+NEED_DEV_TOOLS = ("pytest", "uv", "scripts.tools.remove_checks", "scripts.tools.check_wheels")
 
 
 def stamp(extra: str) -> bytes:
@@ -89,7 +90,7 @@ def make_ready(extra: str) -> None:
 
 
 def main(module: str, *arguments: str) -> int:
-    make_ready("[dev]" if module in ("pytest", "scripts.tools.remove_checks") else "")
+    make_ready("[dev]" if module in NEED_DEV_TOOLS else "")
     if module == "pytest":
         os.chdir(ROOT)
         os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ.get('PATH', '')}"

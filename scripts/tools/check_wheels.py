@@ -1,0 +1,60 @@
+"""Checks that the version which an installer picks of each library has a wheel on each platform.
+
+`pip download --platform` alone cannot tell. It reads each requirement's conditions for the
+computer that it runs on, and it falls back on an older version where a real install would compile
+the newest. So uv picks the versions for each platform, and pip is asked for exactly those.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2] / "pyproject.toml"
+PYTHONS = ("3.11", "3.12", "3.13", "3.14")
+_OLDEST_GLIBC = 28  # Debian 10 and Ubuntu 20.04 have this minor version or a later one.
+
+
+def _linux_tags(machine: str) -> list[str]:
+    """pip works out the older tags that a Mac accepts, but not those for Linux."""
+    numbered = [f"manylinux_2_{minor}_{machine}" for minor in range(17, _OLDEST_GLIBC + 1)]
+    return [f"manylinux2014_{machine}", *numbered]
+
+
+# Each platform's name for uv, and its tags for pip.
+PLATFORMS = {
+    "x86_64-pc-windows-msvc": ["win_amd64"],
+    "x86_64-unknown-linux-gnu": _linux_tags("x86_64"),
+    "aarch64-unknown-linux-gnu": _linux_tags("aarch64"),
+    "x86_64-apple-darwin": ["macosx_11_0_x86_64"],
+    "aarch64-apple-darwin": ["macosx_11_0_arm64"],
+}
+
+
+def missing_wheel(platform: str, python: str, folder: Path) -> str | None:
+    """pip's complaint about the first library that has no wheel, or None if they all have one."""
+    versions = folder / f"{platform}-{python}.txt"
+    resolve = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", str(PROJECT)]
+    target = ["--python-platform", platform, "--python-version", python]
+    subprocess.run([*resolve, *target, "--output-file", str(versions)], check=True)
+    download = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
+    target = [*(f"--platform={tag}" for tag in PLATFORMS[platform]), "--python-version", python]
+    files = ["--requirement", str(versions), "--dest", str(folder)]
+    done = subprocess.run([*download, *target, *files], capture_output=True, text=True)
+    errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR")]
+    return (errors or [done.stderr])[-1] if done.returncode else None
+
+
+def main(pythons: list[str]) -> int:
+    failed = False
+    with tempfile.TemporaryDirectory() as folder:
+        for python in pythons or PYTHONS:
+            for platform in PLATFORMS:
+                complaint = missing_wheel(platform, python, Path(folder))
+                print(f"Python {python} on {platform}: {complaint or 'all wheels'}", flush=True)
+                failed |= complaint is not None
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
