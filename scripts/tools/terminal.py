@@ -16,6 +16,7 @@ import subprocess
 import termios
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 import pyte
@@ -26,11 +27,10 @@ PATIENCE = 60
 # A new session's first terminal becomes its controlling one. Ctrl-C is restored, because a shell
 # ignores it in whatever runs in the background, and these tests might.
 _LAUNCH = """
-import os, signal
+import os, signal, sys
 os.close(os.open(os.ttyname(0), os.O_RDWR))
-signal.signal(signal.SIGINT, signal.default_int_handler)
-from p2pgolf.cli import main
-main()
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+os.execvp(sys.argv[1], sys.argv[1:])
 """
 
 
@@ -38,7 +38,11 @@ class Terminal:
     """Runs p2pgolf with these arguments, and emulates the terminal that it draws on."""
 
     def __init__(
-        self, *arguments: object, size: tuple[int, int] = (80, 24), **environment: str
+        self,
+        *arguments: object,
+        size: tuple[int, int] = (80, 24),
+        program: Sequence[str] = (sys.executable, "-m", "p2pgolf"),
+        **environment: str,
     ) -> None:
         self.screen = pyte.Screen(*size)
         self.output = b""
@@ -48,7 +52,7 @@ class Terminal:
         self.resize(*size)
         inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
         self.process = subprocess.Popen(
-            [sys.executable, "-c", _LAUNCH, *map(str, arguments)],
+            [sys.executable, "-S", "-c", _LAUNCH, *program, *map(str, arguments)],
             stdin=self.tty,
             stdout=self.tty,
             stderr=self.tty,

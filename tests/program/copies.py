@@ -102,8 +102,17 @@ class Copies:
         """`prefix` wraps the command, as `ip netns exec NAME` does."""
         options = ["--json", "--name", name, "--port", port, "--home", self.folder / name]
         command, *rest = arguments
-        self._started.append(Copy([*prefix, *PROGRAM, command, *options, *rest], **popen))
+        self._started.append(
+            Copy([*prefix, *self.program(name), command, *options, *rest], **popen)
+        )
         return self._started[-1]
+
+    def program(self, name):
+        """The command that starts this player's copy."""
+        return PROGRAM
+
+    def record_of(self, copy):
+        return copy.record()
 
     def seat(self, names, *options, holes=1, manual=()):
         """A game whose seats are in the order of `names`. Bots play all but `manual`."""
@@ -125,7 +134,7 @@ class Copies:
 
     def agree(self, *copies):
         """Checks that all end with one record, which verifies. Gives the `end` event."""
-        records = [copy.record() for copy in copies]
+        records = [self.record_of(copy) for copy in copies]
         assert len({record.read_bytes() for record in records}) == 1
         end = copies[0].all("end")[-1]
         status, verdict = self.verify(records[0])
