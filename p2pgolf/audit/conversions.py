@@ -37,7 +37,7 @@ def describe_conversion(data: bytes) -> str | None:
         return "the file was saved as text, which changed its bytes; get a binary copy"
     if data.startswith(MARK) and _has_converted_line_endings(data):
         return "the file's line endings were converted, as if it were text; get a binary copy"
-    if data.startswith(MARK) and _has_lost_carriage_returns(data):
+    if data.startswith(MARK) and data.endswith(MARK) and _has_lost_carriage_returns(data):
         return (
             "the file has been altered: a few bytes are missing, probably because its line "
             "endings were converted from CRLF to LF, as if it were text; get a binary copy"
