@@ -2,17 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import cycle
 from typing import Literal, NamedTuple
 
+from p2pgolf.audit.seating import Role, role_of
 from p2pgolf.audit.significance import p_of_excess
-from p2pgolf.audit.tallies import GoodCards, Orders
+from p2pgolf.audit.tallies import GOOD_RANKS, GoodCards, Orders
 from p2pgolf.audit.verdict import Follower, check
 from p2pgolf.crypto import seed
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.hole import Hole
 from p2pgolf.rules.house import Rules, full_deck
+from p2pgolf.session.game import Batch, Game
 from p2pgolf.session.reader import RecordReader
 
 FALSE_ALARMS = 1000  # fair deals are called biased once in this many runs, all tests together
@@ -29,6 +32,34 @@ class Deal(NamedTuple):
     cards: Sequence[Card]  # sorted
     seeds: tuple[bytes, ...]  # in the order of the shuffles
     grids: Grids
+
+
+class RecordedDeck(NamedTuple):
+    """One deck of a record. The last three fields are empty unless it was dealt and revealed."""
+
+    head: bytes  # of the log as it was begun, which tells it from every other deck
+    seeds: tuple[bytes, ...]  # empty if they were never shown
+    order: bytes = b""
+    shuffles: tuple[bytes, ...] = ()
+    grids: tuple[tuple[int, str, Role, bytes], ...] = ()  # a seat, its player, and its positions
+
+
+class RecordedDecks(NamedTuple):
+    """All that the tests need of one record."""
+
+    rules: Rules
+    decks: tuple[RecordedDeck, ...]
+
+
+@dataclass
+class DealtCards:
+    """How many cards one player was dealt, in whichever seats, and how many were good."""
+
+    name: str
+    role: Role
+    cards: int = 0
+    good: int = 0
+    due: float = 0
 
 
 class BiasTest(NamedTuple):
@@ -52,7 +83,9 @@ class Sample:
         # One fair shuffle hides any bias in the others, so each is also tested on its own.
         self.shuffles: dict[int, Orders] = {}
         self.good = GoodCards()
-        self.names: defaultdict[int, set[str]] = defaultdict(set)  # who has held each seat
+        # Who has held each seat.
+        self.holders: defaultdict[int, set[tuple[str, Role]]] = defaultdict(set)
+        self.players: dict[tuple[str, Role], DealtCards] = {}  # by the name in folded case
         # How many decks were not counted, by reason: "repeated", "restock" or "unrevealed".
         self.left_out: Counter[str] = Counter()
         self._seen: set[object] = set()  # decks, and the seeds of those that showed them
@@ -81,43 +114,54 @@ class Sample:
         return self.shuffles[decks.size] if faulty else decks
 
     def add(self, deal: Deal) -> None:
-        size = len(deal.cards)
-        if size not in self.decks:
-            self.decks[size] = Orders(deal.cards)
-            self.shuffles[size] = Orders(deal.cards, "shuffle")
-        order = seed.dealt_order(deal.seeds, size)
-        self.decks[size].add(order)
-        self.good.add([deal.cards[index] for index in order], deal.grids)
-        for own in deal.seeds:
-            self.shuffles[size].add(seed.permutation(own, size))
+        self._count(deal.cards, *_orders(deal.seeds, len(deal.cards)), deal.grids)
 
     def add_record(self, record: bytes, *followers: Follower) -> None:
         """Adds a record's deals. If it raises BadRecord, none of them has been added."""
-        grids: dict[int, Grids] = {}
+        self.add_decks(recorded_decks(record, *followers))
 
-        def note_the_deal(review: RecordReader, _: list[Event]) -> None:
-            if (hole := review.log.game.match.hole) and hole.number not in grids:
-                grids[hole.number] = {seat: tuple(grid) for seat, grid in hole.grids.items()}
-
-        game = check(record, note_the_deal, *followers).log.game
-        for batch in game.batches:
-            deck, seeds = (game.id, batch.deck.head), tuple(batch.deck.seeds.values())
-            if seeds and deck in self._unrevealed:  # we met it in a copy that stops sooner
-                self._unrevealed.remove(deck)
+    def add_decks(self, recorded: RecordedDecks) -> None:
+        cards = full_deck(recorded.rules)
+        for deck in recorded.decks:
+            head, seeds = deck.head, deck.seeds
+            if seeds and head in self._unrevealed:  # we met it in a copy that stops sooner
+                self._unrevealed.remove(head)
                 self.left_out = self.left_out - Counter(unrevealed=1) + Counter(repeated=1)
             # `solo --seed` repeats a game under another id, so a deck is known by its seeds too.
-            if (seeds or deck) in self._seen:
+            if (seeds or head) in self._seen:
                 self.left_out["repeated"] += 1
             elif not seeds:
-                self._unrevealed.add(deck)
+                self._unrevealed.add(head)
                 self.left_out["unrevealed"] += 1
-            elif batch.purpose != "hole":
+            elif not deck.order:
                 self.left_out["restock"] += 1
             else:
-                self.add(Deal(batch.cards, seeds, grids[batch.hole]))
-                for seat in grids[batch.hole]:
-                    self.names[seat].add(game.table.names[seat])
-            self._seen |= {deck, seeds}
+                grids = {seat: grid for seat, _, _, grid in deck.grids}
+                self._count(cards, deck.order, deck.shuffles, grids)
+                self._count_by_player(cards, deck)
+            self._seen |= {head, seeds}
+
+    def _count(
+        self, cards: Sequence[Card], order: bytes, shuffles: Iterable[bytes], grids: Grids
+    ) -> None:
+        size = len(cards)
+        if size not in self.decks:
+            self.decks[size] = Orders(cards)
+            self.shuffles[size] = Orders(cards, "shuffle")
+        self.decks[size].add(order)
+        self.good.add([cards[index] for index in order], grids)
+        for alone in shuffles:
+            self.shuffles[size].add(alone)
+
+    def _count_by_player(self, cards: Sequence[Card], deck: RecordedDeck) -> None:
+        good = [card.rank in GOOD_RANKS for card in cards]
+        share = sum(good) / len(good)
+        for seat, name, role, grid in deck.grids:
+            self.holders[seat].add((name, role))
+            dealt = self.players.setdefault((name.casefold(), role), DealtCards(name, role))
+            dealt.cards += len(grid)
+            dealt.good += sum(good[deck.order[position]] for position in grid)
+            dealt.due += len(grid) * share
 
     def tests(self) -> list[BiasTest]:
         found: list[tuple[Measure, bool, float]] = [
@@ -128,6 +172,35 @@ class Sample:
             ("neighbours", True, _neighbours(self.shuffles.values())),
         ]
         return [BiasTest(what, alone, p, min(p * len(found), 1.0)) for what, alone, p in found]
+
+
+def recorded_decks(record: bytes, *followers: Follower) -> RecordedDecks:
+    """Checks a record, and returns the decks of all its legs. Raises BadRecord."""
+    grids: dict[tuple[Game, int], Grids] = {}  # by leg and hole, since one may be dealt again
+
+    def note_the_deal(review: RecordReader, _: list[Event]) -> None:
+        game = review.log.game
+        if (hole := game.match.hole) and (game, hole.number) not in grids:
+            grids[game, hole.number] = {seat: tuple(grid) for seat, grid in hole.grids.items()}
+
+    def recorded(game: Game, batch: Batch) -> RecordedDeck:
+        seeds = tuple(batch.deck.seeds.values())
+        if not seeds or batch.purpose != "hole":
+            return RecordedDeck(batch.deck.head, seeds)
+        order, shuffles = _orders(seeds, batch.deck.size)
+        dealt, names = grids[game, batch.hole].items(), game.table.names
+        hands = tuple((seat, names[seat], role_of(game, seat), bytes(grid)) for seat, grid in dealt)
+        return RecordedDeck(batch.deck.head, seeds, order, shuffles, hands)
+
+    legs = check(record, note_the_deal, *followers).legs
+    decks = tuple(recorded(game, batch) for game in legs for batch in game.batches)
+    return RecordedDecks(legs[0].match.rules, decks)
+
+
+def _orders(seeds: Sequence[bytes], size: int) -> tuple[bytes, tuple[bytes, ...]]:
+    """The order that was dealt, and that of each shuffle alone."""
+    alone = tuple(bytes(seed.permutation(own, size)) for own in seeds)
+    return bytes(seed.dealt_order(seeds, size)), alone
 
 
 def _places(sizes: Iterable[Orders]) -> float:

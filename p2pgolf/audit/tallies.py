@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from p2pgolf.audit.significance import Excess, p_of_deviations
-from p2pgolf.rules.cards import Card
+from p2pgolf.rules.cards import RANKS, Card
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.rules.scoring import SLOTS, card_points
 
 GOOD_POINTS = 3  # a good card is worth at most this, under any house rule
+GOOD_RANKS = {it for it in range(len(RANKS)) if card_points(Card(it, 0), PRINTED) <= GOOD_POINTS}
 
 
 class Orders:
@@ -81,7 +82,7 @@ class GoodCards:
         self._tables: Counter[tuple[tuple[int, ...], float, int]] = Counter()
 
     def add(self, deck: Sequence[Card], grids: Mapping[int, Sequence[int]]) -> None:
-        good = [card_points(card, PRINTED) <= GOOD_POINTS for card in deck]
+        good = [card.rank in GOOD_RANKS for card in deck]
         for seat, grid in grids.items():
             self.got[seat] += sum(good[position] for position in grid)
         self._tables[tuple(sorted(grids)), sum(good) / len(deck), len(deck)] += 1

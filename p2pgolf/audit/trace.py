@@ -8,7 +8,7 @@ from p2pgolf.crypto.seed import dealt_order
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Dealt, Drew, Event, Scored
 from p2pgolf.rules.hole import Hole
-from p2pgolf.session.game import Batch
+from p2pgolf.session.game import Batch, Game
 from p2pgolf.session.reader import RecordReader
 
 
@@ -37,6 +37,7 @@ class DeckTrace:
 
     batch: Batch
     places: list[CardTrace]
+    game: Game  # the leg that made it, which has its own peers, names and steps
 
     def after(self, shuffles: int) -> Sequence[Card]:
         """The order of a revealed deck once this many peers had shuffled it."""
@@ -46,11 +47,19 @@ class DeckTrace:
 
 
 class HoleTrace:
-    """Collects the traces of one hole's decks. Give `follow` to `check`."""
+    """Collects the traces of one hole's decks. Give `follow` to `check`.
+
+    If the hole was begun in several legs, it has the decks of them all.
+    """
 
     def __init__(self, number: int) -> None:
         self.number = number
         self.decks: list[DeckTrace] = []
+        self._begin_leg(None)
+
+    def _begin_leg(self, game: Game | None) -> None:
+        self._game = game
+        self._decks_of_leg: list[DeckTrace] = []
         self._hole: Hole | None = None
         self._places: dict[int, CardTrace] = {}  # by position
         self._open: set[int] = set()
@@ -58,10 +67,13 @@ class HoleTrace:
 
     def follow(self, review: RecordReader, events: list[Event]) -> None:
         game = review.log.game
+        if game is not self._game:
+            self._begin_leg(game)
         made = [batch for batch in game.batches if batch.hole == self.number]
-        for batch in made[len(self.decks) :]:
-            deck = DeckTrace(batch, [CardTrace() for _ in batch.positions])
+        for batch in made[len(self._decks_of_leg) :]:
+            deck = DeckTrace(batch, [CardTrace() for _ in batch.positions], game)
             self.decks.append(deck)
+            self._decks_of_leg.append(deck)
             for position, place in zip(batch.positions, deck.places, strict=True):
                 if batch.purpose == "withdrawal":
                     self._places[position].reshuffled = True
@@ -80,7 +92,7 @@ class HoleTrace:
         opening = CardOpening(step, "turn", (self._turns or 0) + 1, None)
         if Scored in kinds:
             opening = opening._replace(when="end")
-            for deck in self.decks:
+            for deck in self._decks_of_leg:
                 if seeds := deck.batch.deck.seeds:
                     for place, card in zip(deck.places, deck.after(len(seeds)), strict=True):
                         place.card = card

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from p2pgolf.audit.conversions import describe_conversion
+from p2pgolf.audit.seating import Participant, participants
 from p2pgolf.rules.events import Event
+from p2pgolf.session.game import Game
 from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed
@@ -40,9 +42,33 @@ class Verdict:
     """The result of checking a record that is neither unreadable nor damaged."""
 
     status: Literal["complete", "unfinished", "cheat"]
-    log: Log
+    log: Log  # of the last leg
     events: list[Event]
     never_sat_down: tuple[int, ...] = ()  # the seats of those whose keys signed nothing
+    earlier: tuple[Log, ...] = ()  # the logs of the legs before it
+
+    @property
+    def logs(self) -> tuple[Log, ...]:
+        return (*self.earlier, self.log)
+
+    @property
+    def legs(self) -> tuple[Game, ...]:
+        return tuple(log.game for log in self.logs)
+
+    @property
+    def players(self) -> tuple[Participant, ...]:
+        """Everyone who held a seat, with the holes that they played."""
+        return participants(self.legs)
+
+    @property
+    def totals(self) -> tuple[int | None, ...]:
+        """By seat, with None for one that was not playing at the end."""
+        return self.log.game.match.totals
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The winning seats. Only a complete game has any."""
+        return self.log.game.match.winners if self.status == "complete" else ()
 
 
 def read(path: Path) -> bytes:
@@ -74,6 +100,7 @@ def check(record: bytes, *followers: Follower) -> Verdict:
             fault, review.log.step if review else 0, describe_conversion(record)
         ) from None
     log, unsigned = review.log, review.unsigned_seats
+    earlier = tuple(review.logs[:-1])
     if review.cheat:
-        return Verdict("cheat", log, events, unsigned)
-    return Verdict("complete" if log.finished else "unfinished", log, events, unsigned)
+        return Verdict("cheat", log, events, unsigned, earlier)
+    return Verdict("complete" if log.finished else "unfinished", log, events, unsigned, earlier)

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import click
 
-from p2pgolf.audit.fairness import Sample, simulated
-from p2pgolf.audit.verdict import BadRecord, Damaged, read
+from p2pgolf.audit.fairness import RecordedDecks, Sample, recorded_decks, simulated
 from p2pgolf.cli import advice
 from p2pgolf.cli.options import (
     home_option,
@@ -24,14 +23,15 @@ from p2pgolf.cli.records import (
     named_records,
     numbered_games,
     open_report,
-    progress_follower,
     read_history,
+    read_through_cache,
     worst_status,
 )
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.reports import bias, heatmap
 from p2pgolf.reports.report import Report
 from p2pgolf.rules.house import Rules
+from p2pgolf.store.cache import RecordCache
 from p2pgolf.store.files import check_writable, write_atomically
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless
@@ -84,7 +84,7 @@ def fairness(
     else:
         named = named_records(records, kept)
         paths = named or [past.record for past in numbered_games(read_history(kept))]
-        skipped = _gather(sample, report, paths)
+        skipped = _gather(sample, report, kept, paths)
     tests = sample.tests()
     if plot and sample.deals:
         write_atomically(plot, heatmap.svg(sample.pictured, bias.answer(sample, tests)).encode())
@@ -118,21 +118,12 @@ def _simulate(sample: Sample, report: Report, deals: int, rules: Rules, seed: in
             show(done / deals)
 
 
-def _gather(sample: Sample, report: Report, paths: Sequence[Path]) -> list[dict[str, str]]:
+def _gather(
+    sample: Sample, report: Report, home: Home, paths: Sequence[Path]
+) -> list[dict[str, str]]:
     """Adds each record that passes, and returns what is wrong with the others."""
-    skipped = []
-    with report.progress("Checking records") as show:
-        for done, path in enumerate(paths):
-
-            def show_part(part: float, done: int = done) -> None:
-                show((done + part) / len(paths))
-
-            try:
-                record = read(path)
-                sample.add_record(record, progress_follower(record, show_part))
-            except BadRecord as fault:
-                status = "damaged" if isinstance(fault, Damaged) else "unreadable"
-                skipped.append({"record": str(path), "status": status, "reason": str(fault)})
-    for file in skipped:
-        advice.report(Failure(f"{harmless(file['record'])} is left out: {file['reason']}."))
+    cache = RecordCache(home, "decks", RecordedDecks)
+    found, skipped = read_through_cache(report, paths, cache, recorded_decks)
+    for _, decks in found:
+        sample.add_decks(decks)
     return skipped

@@ -2,18 +2,34 @@
 
 import json
 import sys
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
+from p2pgolf.audit import replay as audit
+from p2pgolf.audit.seating import Participant, has_several_legs, may_have_legs
+from p2pgolf.audit.verdict import BadRecord, Damaged, check, read
 from p2pgolf.cli.mode import Mode, choose_mode, run_on_console
 from p2pgolf.cli.options import home_option, json_option, plain_option
-from p2pgolf.cli.records import latest_record, named_record, numbered_games, read_history
+from p2pgolf.cli.records import (
+    latest_record,
+    named_record,
+    numbered_games,
+    open_report,
+    read_history,
+)
+from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.node.plans import Failure, Status
+from p2pgolf.reports.seating import holder_facts, seat_by_seat
 from p2pgolf.reports.standings import describe_game, game_facts, history_notes, statistics, summary
-from p2pgolf.store.home import Home
+from p2pgolf.store.cache import RecordCache
+from p2pgolf.store.home import Home, PastGame
 from p2pgolf.terminal import for_stdout
 from p2pgolf.text import harmless
+
+Players = tuple[Participant, ...]
 
 
 @click.command()
@@ -26,13 +42,46 @@ def history(name: str | None, home: Path | None, as_json: bool) -> None:
     games = numbered_games(found)
     for note in history_notes(found):
         print(harmless(note), file=sys.stderr)
-    if not as_json:
-        for number, game in enumerate(games, 1):
-            print(for_stdout(f"{number}. {describe_game(game)}"))
-        print(summary(games, some_unclaimed=bool(found.possible_names)))
+    shared = _shared_games(Home(home), games)
+    own_holes = {
+        game.record: _own_holes(game, players) for game in games if (players := shared[game.record])
+    }
+    if as_json:
+        holders = {path: {"holders": holder_facts(it)} for path, it in shared.items() if it}
+        past = [game_facts(game) | holders.get(game.record, {}) for game in games]
+        print(json.dumps({**statistics(games, own_holes)._asdict(), "past": past}))
         return
-    past = [game_facts(game) for game in games]
-    print(json.dumps({**statistics(games)._asdict(), "past": past}))
+    for number, game in enumerate(games, 1):
+        print(for_stdout(f"{number}. {describe_game(game)}"))
+        for line in seat_by_seat(shared[game.record]):
+            print(for_stdout(f"   {line}"))
+    print(summary(games, bool(found.possible_names), own_holes))
+
+
+def _shared_games(home: Home, games: list[PastGame]) -> dict[Path, Players]:
+    """By record, everyone who held a seat if any changed hands, and otherwise nobody.
+
+    The history has only the last table, so this comes from the record, if that is still sound.
+    """
+    cache = RecordCache(home, "seats", Players)
+
+    def players(record: bytes) -> Players:
+        return check(record).players if has_several_legs(record) else ()
+
+    found: dict[Path, Players] = {game.record: () for game in games}
+    with open_report(home, plain=False).progress("Reading records") as show:
+        for done, path in enumerate(found, 1):
+            with suppress(BadRecord, UnsafeLibrary, OSError):
+                if may_have_legs(path):
+                    record = read(path)
+                    found[path] = cache.get(record, partial(players, record))
+            show(done / len(found))
+    return found
+
+
+def _own_holes(game: PastGame, players: Players) -> list[int]:
+    ours = (it for it in players if it.seat == game.seat and it.has_result)
+    return [hole for player in ours for hole in player.holes]
 
 
 @click.command()
@@ -45,9 +94,6 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
 
     RECORD is a .golf file, or a game's number in `p2pgolf history`; by default the latest game.
     """
-    from p2pgolf.audit import replay as audit
-    from p2pgolf.audit.verdict import BadRecord, Damaged, read
-
     path = named_record(record, Home(home)) if record else latest_record(home)
     try:
         game = audit.replay(read(path))

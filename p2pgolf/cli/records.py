@@ -4,19 +4,25 @@ import glob
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from p2pgolf.cli import advice
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.reports.report import Report
 from p2pgolf.store.home import History, Home, PastGame, StoreError
+from p2pgolf.text import harmless
 
 if TYPE_CHECKING:
     from p2pgolf.audit.verdict import Follower
+    from p2pgolf.store.cache import RecordCache
+
+Value = TypeVar("Value")
 
 # What can come of checking a record, worst first. The worst of several sets the exit status.
 STATUSES = {
@@ -104,6 +110,35 @@ def open_report(home: Home, plain: bool) -> Report:
 def progress_follower(record: bytes, show: Callable[[float], None]) -> "Follower":
     """A follower that tells `show` what part of the record has been checked."""
     return lambda review, _: show(review.bytes_read / len(record))
+
+
+def read_through_cache(
+    report: Report,
+    paths: Sequence[Path],
+    cache: "RecordCache[Value]",
+    work_out: Callable[[bytes, "Follower"], Value],
+) -> tuple[list[tuple[Path, Value]], list[dict[str, str]]]:
+    """The facts of each record that passes, and what is wrong with the others, which is printed."""
+    from p2pgolf.audit.verdict import BadRecord, Damaged, read
+
+    found, skipped = [], []
+    with report.progress("Checking records") as show:
+        for done, path in enumerate(paths):
+
+            def show_part(part: float, done: int = done) -> None:
+                show((done + part) / len(paths))
+
+            try:
+                record = read(path)
+                follower = progress_follower(record, show_part)
+                found.append((path, cache.get(record, partial(work_out, record, follower))))
+            except BadRecord as fault:
+                status = "damaged" if isinstance(fault, Damaged) else "unreadable"
+                skipped.append({"record": str(path), "status": status, "reason": str(fault)})
+            show_part(1)
+    for file in skipped:
+        advice.report(Failure(f"{harmless(file['record'])} is left out: {file['reason']}."))
+    return found, skipped
 
 
 def worst_status(outcomes: Counter[str]) -> Status:

@@ -29,7 +29,7 @@ from p2pgolf.node.plans import Failure
 from p2pgolf.reports import verdict as words
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
-from p2pgolf.reports.walkthrough import Walkthrough, hole_facts
+from p2pgolf.reports.walkthrough import hole_facts, walk_through
 from p2pgolf.rules.limits import MAX_HOLES
 from p2pgolf.store.home import Home, PastGame, StoreError
 from p2pgolf.text import harmless
@@ -92,16 +92,15 @@ class _Checker:
             else:
                 words.tell_damage(self._report, harmless(str(path)), fault)
             return "damaged"
-        game = verdict.log.game
         if not self._as_json:
             self._tell(path, verdict, trace)
         if trace and not trace.decks:
-            last = game.batches[-1].hole if game.batches else 0
+            last = max((batch.hole for leg in verdict.legs for batch in leg.batches), default=0)
             cause = f"there is no hole {trace.number}: the record has {counted(last, 'deal')}."
             self._fail(path, cause, words.facts(verdict))
             return "cheat" if verdict.status == "cheat" else "without that hole"
         if self._as_json:
-            self._emit(path, words.facts(verdict) | (hole_facts(trace, game) if trace else {}))
+            self._emit(path, words.facts(verdict) | (hole_facts(trace) if trace else {}))
         return verdict.status
 
     def sum_up(self, outcomes: Counter[str]) -> None:
@@ -121,9 +120,9 @@ class _Checker:
         words.tell_verdict(report, harmless(str(path)), verdict, ours)
         if trace and not trace.decks:
             return
-        report.say(words.own_randomness(game, ours, self._hole))
+        report.say(words.own_randomness(verdict.legs, ours, self._hole))
         if trace:
-            Walkthrough(report, game).tell(trace)
+            walk_through(report, trace, several_legs=bool(verdict.earlier))
         self._work += words.work_done(verdict)
 
     def _fail(self, path: Path, cause: str, facts: dict[str, object]) -> None:

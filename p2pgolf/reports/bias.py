@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
-from p2pgolf.audit.fairness import FALSE_ALARMS, BiasTest, Measure, Sample
+from p2pgolf.audit.fairness import FALSE_ALARMS, BiasTest, DealtCards, Measure, Sample
 from p2pgolf.audit.tallies import GOOD_POINTS
 from p2pgolf.reports import heatmap
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
+from p2pgolf.reports.seating import label
 
 _LEFT_OUT = {
     "unrevealed": "{} whose seeds were never shown; only the proofs speak for such a deck.",
@@ -46,6 +47,16 @@ def facts(sample: Sample, tests: Sequence[BiasTest]) -> dict[str, object]:
             {"seat": seat, "cards": good.dealt(seat), "good": got, "due": good.due(seat)}
             for seat, got in sorted(good.got.items())
         ],
+        "players": [
+            {
+                "name": label(it.name, it.role),
+                "bot": it.role != "person",
+                "cards": it.cards,
+                "good": it.good,
+                "due": it.due,
+            }
+            for it in _people_first(sample)
+        ],
         **{reason: sample.left_out[reason] for reason in _LEFT_OUT},
     }
 
@@ -75,10 +86,20 @@ def tell(report: Report, sample: Sample, tests: Sequence[BiasTest], skipped: int
 def _good_cards(report: Report, sample: Sample) -> None:
     report.heading(f"Good cards ({GOOD_POINTS} points or less) dealt to each seat")
     for seat, got in sorted(sample.good.got.items()):
-        names, cards = sample.names[seat], sample.good.dealt(seat)
-        who = f" ({min(names)})" if len(names) == 1 else ""
+        holders, cards = sample.holders[seat], sample.good.dealt(seat)
+        who = f" ({label(*min(holders))})" if len(holders) == 1 else ""
         due = sample.good.due(seat) / cards
         report.say(f"Seat {seat}{who}: {got / cards:.1%} of {cards:,} cards; {due:.1%} is due.")
+    if sample.players:
+        report.heading("Good cards dealt to each player, in whichever seat")
+    for it in _people_first(sample):
+        who = label(it.name, it.role) + " (a bot)" * (it.role != "person")
+        share, due = it.good / it.cards, it.due / it.cards
+        report.say(f"{who}: {share:.1%} of {it.cards:,} cards; {due:.1%} is due.")
+
+
+def _people_first(sample: Sample) -> list[DealtCards]:
+    return sorted(sample.players.values(), key=lambda it: (it.role != "person", it.name.casefold()))
 
 
 def _tests(report: Report, tests: Sequence[BiasTest]) -> None:

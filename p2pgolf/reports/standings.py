@@ -1,10 +1,14 @@
 """Past games in words and figures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.store.home import History, PastGame
+
+# By record, the holes that we played ourselves, for each game in which seats changed hands.
+OwnHoles = Mapping[Path, Collection[int]]
 
 
 class Statistics(NamedTuple):
@@ -16,21 +20,29 @@ class Statistics(NamedTuple):
     mean: float | None  # points a hole
 
 
-def statistics(history: Sequence[PastGame]) -> Statistics:
+def statistics(history: Sequence[PastGame], own_holes: OwnHoles | None = None) -> Statistics:
     """Over the games in which we had a seat. A shared win counts.
 
     An abandoned game adds its scored holes, but is not counted as a game.
     """
     played = [(game, game.seat) for game in history if game.seat is not None]
-    rows = (row[seat] for game, seat in played for row in game.scorecard)
+    own = own_holes or {}
+    rows = (
+        row[seat]
+        for game, seat in played
+        for hole, row in enumerate(game.scorecard, 1)
+        if game.record not in own or hole in own[game.record]
+    )
     scores = [score for score in rows if score is not None]
     wins = sum(seat in game.winners for game, seat in played)
     games = sum(game.result != "abandoned" for game, _ in played)
     return Statistics(games, wins, len(scores), sum(scores) / len(scores) if scores else None)
 
 
-def summary(history: Sequence[PastGame], some_unclaimed: bool = False) -> str:
-    games, wins, holes, mean = statistics(history)
+def summary(
+    history: Sequence[PastGame], some_unclaimed: bool = False, own_holes: OwnHoles | None = None
+) -> str:
+    games, wins, holes, mean = statistics(history, own_holes)
     abandoned = sum(game.result == "abandoned" for game in history)
     if not games and not abandoned:
         if some_unclaimed or any(game.rebuilt for game in history):

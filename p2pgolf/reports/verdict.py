@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from p2pgolf.audit.verdict import Damaged, Verdict
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.report import Report
+from p2pgolf.reports.seating import holder_facts, holes_in_words, seat_by_seat
 from p2pgolf.rules.events import Discarded, Placed, Took, Withdrew
 from p2pgolf.rules.house import rule_names
-from p2pgolf.session.events import Cheated, Started
+from p2pgolf.session.events import Cheated, SeatsChanged, Started
 from p2pgolf.session.game import Game
 from p2pgolf.store.home import PastGame
 from p2pgolf.wire.frames import Change
@@ -18,6 +19,7 @@ _CANNOT_SHOW = (
     "What the players told each other, or what advice they took. A host sees what its bots draw.",
     "Why a player left. Whoever answers last sees a card first, and can forfeit to undo it.",
 )
+_LEAVINGS = {"resigned": "resigned", "no answer": "was dropped (no answer)", "left": "left"}
 
 
 def facts(verdict: Verdict) -> dict[str, object]:
@@ -30,12 +32,52 @@ def facts(verdict: Verdict) -> dict[str, object]:
         "step": log.step,
         "totals": game.match.totals,
         "never_sat_down": verdict.never_sat_down,
+        "legs": len(verdict.logs),
+        "holders": holder_facts(verdict.players),
+        "cheats": [
+            {"seat": cheat.seat, "name": name, "reason": cheat.reason, "step": cheat.step}
+            for name, cheat in cheats(verdict)
+        ],
     }
     if isinstance(last, Cheated):
         return found | {"seat": last.seat, "reason": last.reason}
     if verdict.status == "complete":
         return found | {"digest": log.head.hex(), "winners": game.match.winners}
     return found
+
+
+def cheats(verdict: Verdict) -> Iterator[tuple[str, Cheated]]:
+    """Each proven cheat, with the name that the seat had at the time."""
+    names: Sequence[str] = ()
+    for event in verdict.events:
+        if isinstance(event, Started | SeatsChanged):
+            names = event.players
+        elif isinstance(event, Cheated):
+            yield names[event.seat], event
+
+
+def played_on_without(verdict: Verdict) -> Iterator[str]:
+    for name, cheat in cheats(verdict):
+        if cheat.can_continue:
+            yield f"{name} cheated, and the others played on without them: {name} {cheat.reason}."
+
+
+def totals_in_words(verdict: Verdict) -> list[str]:
+    """By seat, its total, or else why it has none."""
+    why: dict[int, str] = {}
+    for event in verdict.events:
+        match event:
+            case Withdrew(seat, reason):
+                why[seat] = _LEAVINGS[reason]
+            case Cheated(seat):
+                why[seat] = "cheated"
+            case SeatsChanged(holders=holders):
+                why = {seat: words for seat, words in why.items() if not holders[seat]}
+    words = [
+        why.get(seat, "was left out") if total is None else str(total)
+        for seat, total in enumerate(verdict.totals)
+    ]
+    return ["never sat down" if at in verdict.never_sat_down else it for at, it in enumerate(words)]
 
 
 def tell_damage(report: Report, file: str, damage: Damaged) -> None:
@@ -46,15 +88,16 @@ def tell_damage(report: Report, file: str, damage: Damaged) -> None:
 def tell_verdict(report: Report, file: str, verdict: Verdict, ours: Sequence[PastGame]) -> None:
     log, last = verdict.log, verdict.events[-1]
     match, names = log.game.match, log.game.table.names
+    of_leg = f" of leg {len(verdict.logs)}" if verdict.earlier else ""
     if isinstance(last, Cheated):
-        report.heading(f"{file}: {names[last.seat]} cheated at step {last.step}.")
+        report.heading(f"{file}: {names[last.seat]} cheated at step {last.step}{of_leg}.")
         outcome = [
             f"{names[last.seat]} {last.reason}. The signed messages in the record prove it.",
             "Every check passed up to that step. The game has no winner.",
         ]
     elif verdict.status == "unfinished":
         report.heading(f"{file}: valid, but unfinished.")
-        outcome = [f"Every check passed up to step {log.step}, where the record stops."]
+        outcome = [f"Every check passed up to step {log.step}{of_leg}, where the record stops."]
         if any(past.result in ("resigned", "no answer") for past in ours):
             outcome.append("You left this game. Those who played on have the whole record.")
     else:
@@ -62,7 +105,7 @@ def tell_verdict(report: Report, file: str, verdict: Verdict, ours: Sequence[Pas
         winners = listed([names[seat] for seat in match.winners] or ["Nobody"])
         shared = len(match.winners) > 1
         outcome = [f"{winners} {'share the win' if shared else 'won'}.", f"Digest {log.head.hex()}"]
-    report.say(*_game_in_brief(verdict), *outcome)
+    report.say(*_game_in_brief(verdict), *seat_changes(verdict), *outcome)
 
 
 def _game_in_brief(verdict: Verdict) -> Iterator[str]:
@@ -71,13 +114,8 @@ def _game_in_brief(verdict: Verdict) -> Iterator[str]:
     played = f"{len(match.scorecard)} of {counted(table.holes, 'hole')} played"
     house = f"; house rules: {listed(rule_names(match.rules))}" if match.rules else ""
     yield f"Game {code}, {played}{house}."
-    standings = {seat: str(total) for seat, total in enumerate(match.totals)}
-    for event in verdict.events:
-        if isinstance(event, Withdrew):
-            resigned = event.reason == "resigned"
-            standings[event.seat] = "resigned" if resigned else "was dropped (no answer)"
-    standings |= dict.fromkeys(verdict.never_sat_down, "never sat down")
-    yield f"Totals: {', '.join(f'{table.names[seat]} {it}' for seat, it in standings.items())}."
+    totals = zip(table.names, totals_in_words(verdict), strict=True)
+    yield f"Totals: {', '.join(map(' '.join, totals))}."
     if absent := [table.names[seat] for seat in verdict.never_sat_down]:
         yield (
             f"Nothing in the record is signed for {listed(absent)}. "
@@ -85,31 +123,54 @@ def _game_in_brief(verdict: Verdict) -> Iterator[str]:
         )
 
 
-def own_randomness(game: Game, ours: Sequence[PastGame], hole: int | None = None) -> str:
+def seat_changes(verdict: Verdict) -> Iterator[str]:
+    """Who held which seat when, and what was given for missed holes. One leg needs no words."""
+    if not verdict.earlier:
+        return
+    match = verdict.log.game.match
+    yield f"Seats changed hands, so the game has {len(verdict.logs)} legs."
+    yield from seat_by_seat(verdict.players)
+    for seat in match.playing:
+        if missed := sorted(hole for hole, at in match.given if at == seat):
+            points = sum(match.scorecard[hole - 1][seat] or 0 for hole in missed)
+            yield f"Seat {seat} was given {points} for missing {holes_in_words(missed)}."
+    yield from played_on_without(verdict)
+
+
+def own_randomness(legs: Sequence[Game], ours: Sequence[PastGame], hole: int | None = None) -> str:
     """Whether our randomness is in the decks. `ours` is what the history has of this game."""
-    table = game.table
-    decks = [batch.deck for batch in game.batches if hole in (None, batch.hole)]
     keys = {past.key for past in ours}
-    peers = [number for number, peer in enumerate(table.peers) if peer.key in keys]
-    if not decks:
+    shufflers = [
+        leg.keys_of(batch.deck.peers)
+        for leg in legs
+        for batch in leg.batches
+        if hole in (None, batch.hole)
+    ]
+    our_names = {
+        peer.key: leg.table.names[leg.table.seat_of(number)]
+        for leg in legs
+        for number, peer in enumerate(leg.table.peers)
+        if peer.key in keys
+    }
+    if not shufflers:
         return "No deck was made."
     if any(past.seeded for past in ours):
         return "You played this game with --seed, so anyone with that number knows its deals."
-    if len(table.peers) == 1:
-        whose = "you" if peers else table.names[0]
+    if len(legs[-1].keys) == 1:
+        whose = "you" if our_names else legs[0].table.names[0]
         return f"All the randomness came from the one computer on which {whose} played the bots."
-    if not peers:
+    if not our_names:
         return (
             "The keys in your history had no seat in this game, so no randomness is known to be "
             "yours. Each deck was fair if any one of its shufflers was honest."
         )
-    mine = sum(any(peer in deck.peers for peer in peers) for deck in decks)
-    names = listed(table.names[table.seat_of(peer)] for peer in peers)
-    if not mine:
-        return f"You played as {names}, but had left: your randomness is in none of these decks."
-    which = (
-        "every deck" if mine == len(decks) else f"the {counted(mine, 'deck')} made before you left"
+    mine, names = sum(bool(keys & it) for it in shufflers), listed(our_names.values())
+    absent, when = (
+        ("were away", "while you had a seat") if legs[1:] else ("had left", "before you left")
     )
+    if not mine:
+        return f"You played as {names}, but {absent}: your randomness is in none of these decks."
+    which = "every deck" if mine == len(shufflers) else f"the {counted(mine, 'deck')} made {when}"
     return (
         f"You played as {names}, and your own randomness is in {which}. So the others could "
         "neither stack the cards nor peek at them, even all together."
@@ -117,21 +178,22 @@ def own_randomness(game: Game, ours: Sequence[PastGame], hole: int | None = None
 
 
 def work_done(verdict: Verdict) -> Counter[str]:
-    log = verdict.log
-    decks = [batch.deck for batch in log.game.batches]
+    entries = [entry for log in verdict.logs for entry in log.entries]
+    decks = [batch.deck for leg in verdict.legs for batch in leg.batches]
     return Counter(
-        step=log.step,
-        signature=sum(len(it.requests if isinstance(it, Change) else it) for it in log.entries),
+        step=len(entries),
+        signature=sum(len(it.requests if isinstance(it, Change) else it) for it in entries),
         deck=len(decks),
         shuffle=sum(len(deck.peers) for deck in decks),
         revealed=sum(bool(deck.seeds) for deck in decks),
         turn=sum(isinstance(event, Took | Placed | Discarded) for event in verdict.events),
-        hole=len(log.game.match.scorecard),
-        withdrawal=len(log.cuts),
+        hole=len(verdict.log.game.match.scorecard),
+        withdrawal=sum(len(log.cuts) for log in verdict.logs),
+        change=len(verdict.earlier),
     )
 
 
-def tell_checks(report: Report, work: Counter[str]) -> None:
+def checks_passed(work: Counter[str]) -> list[str]:
     def some(noun: str) -> str:
         return counted(work[noun], noun)
 
@@ -145,17 +207,24 @@ def tell_checks(report: Report, work: Counter[str]) -> None:
         "turn": f"{some('turn')} and the scores of {some('hole')}: every move was legal, and no "
         "card was opened before the rules allowed.",
         "withdrawal": f"{some('withdrawal')}: each was signed by the leaver or by a majority.",
+        "change": f"{some('change')} of seats: each follows from the game so far, and was signed "
+        "by all who played on.",
     }
-    report.heading("What was checked, and what that proves")
-    report.say(
-        *(text for noun, text in proved.items() if work[noun]), bullet=report.signs("✓", "+")
-    )
+    return [text for noun, text in proved.items() if work[noun]]
+
+
+def decks_without_seeds(work: Counter[str]) -> Iterator[str]:
     if unrevealed := work["deck"] - work["revealed"]:
-        report.say(
+        yield (
             f"For {counted(unrevealed, 'deck')} there are proofs but no seeds, because a player "
-            "left or the game stopped first.",
-            bullet="-",
+            f"left{', seats changed hands' * bool(work['change'])} or the game stopped first."
         )
+
+
+def tell_checks(report: Report, work: Counter[str]) -> None:
+    report.heading("What was checked, and what that proves")
+    report.say(*checks_passed(work), bullet=report.signs("✓", "+"))
+    report.say(*decks_without_seeds(work), bullet="-")
 
 
 def tell_limits(report: Report) -> None:

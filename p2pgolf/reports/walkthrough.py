@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from p2pgolf.audit.seating import role_of
 from p2pgolf.audit.trace import CardOpening, CardTrace, DeckTrace, HoleTrace
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.report import Report
+from p2pgolf.reports.seating import label
 from p2pgolf.rules.cards import Card
 from p2pgolf.session.game import Game
 
@@ -16,12 +18,12 @@ _PURPOSES = {
 _MOMENTS = {"deal": "at the deal", "flips": "at the flips", "end": "at the end"}
 
 
-def hole_facts(trace: HoleTrace, game: Game) -> dict[str, object]:
-    return {"hole": trace.number, "decks": [_deck_facts(deck, game) for deck in trace.decks]}
+def hole_facts(trace: HoleTrace) -> dict[str, object]:
+    return {"hole": trace.number, "decks": list(map(_deck_facts, trace.decks))}
 
 
-def _deck_facts(traced: DeckTrace, game: Game) -> dict[str, object]:
-    deck = traced.batch.deck
+def _deck_facts(traced: DeckTrace) -> dict[str, object]:
+    deck, game = traced.batch.deck, traced.game
     shuffles = [
         {
             "seat": game.table.seat_of(peer),
@@ -41,6 +43,7 @@ def _deck_facts(traced: DeckTrace, game: Game) -> dict[str, object]:
         for place in traced.places
     ]
     return {
+        "leg": len(game.legs),
         "step": deck.number,
         "purpose": traced.batch.purpose,
         "shuffles": shuffles,
@@ -48,23 +51,27 @@ def _deck_facts(traced: DeckTrace, game: Game) -> dict[str, object]:
     }
 
 
-class Walkthrough:
+def walk_through(report: Report, trace: HoleTrace, several_legs: bool) -> None:
     """Prints a hole's trace for a person to read."""
+    for number, traced in enumerate(trace.decks, 1):
+        batch, leg = traced.batch, f", in leg {len(traced.game.legs)}" * several_legs
+        title = f"Hole {trace.number}, deck {number} of {len(trace.decks)}{leg}"
+        report.heading(f"{title}: {_PURPOSES[batch.purpose]} ({counted(batch.deck.size, 'card')})")
+        _Walkthrough(report, traced.game).tell(traced)
+
+
+class _Walkthrough:
+    """Prints the traces of one leg's decks."""
 
     def __init__(self, report: Report, game: Game) -> None:
-        self._report, self._game, self._names = report, game, game.table.names
+        self._report, self._game = report, game
+        self._names = [label(name, role_of(game, at)) for at, name in enumerate(game.table.names)]
 
-    def tell(self, trace: HoleTrace) -> None:
-        for number, traced in enumerate(trace.decks, 1):
-            batch, deck = traced.batch, traced.batch.deck
-            title = f"Hole {trace.number}, deck {number} of {len(trace.decks)}"
-            self._report.heading(
-                f"{title}: {_PURPOSES[batch.purpose]} ({counted(deck.size, 'card')})"
-            )
-            self._commitments(traced)
-            self._shuffles(traced)
-            self._report.heading("3. The cards that resulted, and who saw each one when")
-            self._places(traced.places)
+    def tell(self, traced: DeckTrace) -> None:
+        self._commitments(traced)
+        self._shuffles(traced)
+        self._report.heading("3. The cards that resulted, and who saw each one when")
+        self._places(traced.places)
 
     def _commitments(self, traced: DeckTrace) -> None:
         report, deck = self._report, traced.batch.deck
@@ -77,6 +84,8 @@ class Walkthrough:
             report.say("The seeds were shown when the hole ended. Each matches its commitment.")
         elif gone := [self._name(peer) for peer in deck.peers if peer not in self._game.roster]:
             report.say(f"The seeds were never shown. {listed(gone)} left the game.")
+        elif self._game.at_break:
+            report.say("The seeds were never shown: seats changed hands, and a new deck was made.")
         else:
             report.say("The seeds were never shown: the game stopped first.")
 

@@ -16,7 +16,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.events import Leaving, Withdrew
 from p2pgolf.store.history import PastGame, Result, read_facts, write_facts
 
 _TABLE = """CREATE TABLE IF NOT EXISTS rebuilt (
@@ -28,6 +28,7 @@ class RecordedGame(NamedTuple):
 
     game: PastGame
     resigned: tuple[int, ...]
+    left: tuple[int, ...] = ()  # Those who typed `leave now`, and so may still come back.
 
     def seat_named(self, names: Iterable[str]) -> int | None:
         """The seat of the first of these names that a person has in this game."""
@@ -42,6 +43,8 @@ class RecordedGame(NamedTuple):
     def seen_from(self, seat: int | None) -> PastGame:
         game = replace(self.game, seat=seat, rebuilt=True)
         if seat is None or game.result == "cheat" or game.totals[seat] is not None:
+            return game
+        if seat in self.left:
             return game
         return replace(game, result="resigned" if seat in self.resigned else "no answer")
 
@@ -65,7 +68,8 @@ def recorded_game(
     checked_at, facts, resigned = row or (None, None, "")
     if game := read_facts(facts, checked_at, record):
         with suppress(ValueError, TypeError):
-            return RecordedGame(game, tuple(json.loads(resigned)))
+            left = json.loads(str(facts)).get("left", ())
+            return RecordedGame(game, tuple(json.loads(resigned)), tuple(left))
 
     # These are slow to load, and a home that has lost nothing never needs them.
     from p2pgolf.wire.codec import Malformed
@@ -80,7 +84,7 @@ def recorded_game(
         return None  # not remembered, since other permissions or an upgrade may cure it
     except Malformed:
         found = None
-    shown = (write_facts(found.game), json.dumps(found.resigned)) if found else (None, None)
+    shown = _columns(found) if found else (None, None)
     with suppress(sqlite3.OperationalError):  # a read-only home can still be read, only slowly
         db.execute(_TABLE)
         db.execute("REPLACE INTO rebuilt VALUES (?, ?, ?, ?)", (record.stem, written, *shown))
@@ -106,25 +110,38 @@ def longest_copies(games: Iterable[PastGame]) -> list[PastGame]:
     return sorted({game.game: game for game in by_length}.values(), key=lambda game: game.when)
 
 
+def _columns(found: RecordedGame) -> tuple[str, str]:
+    """`left` goes among the facts, where an older copy passes over a key that it does not know."""
+    facts = json.loads(write_facts(found.game)) | {"left": found.left}
+    return json.dumps(facts), json.dumps(found.resigned)
+
+
 def _has_table(db: sqlite3.Connection) -> bool:
     return bool(db.execute("SELECT 1 FROM sqlite_master WHERE name = 'rebuilt'").fetchone())
 
 
 def _check(record: Path, when: datetime, before_checking: Callable[[], None]) -> RecordedGame:
+    from p2pgolf.session.events import SeatsChanged
     from p2pgolf.session.reader import RecordReader
     from p2pgolf.wire.limits import MAX_RECORD
 
     with record.open("rb") as file:
         review = RecordReader(file.read(MAX_RECORD + 1))
     before_checking()
-    left = [event for events in review for event in events if isinstance(event, Withdrew)]
-    table, match = review.log.game.table, review.log.game.match
-    result: Result = "cheat" if review.cheat else "abandoned" if review.log.due else "complete"
+    gone: dict[int, Leaving] = {}
+    for event in (event for events in review for event in events):
+        if isinstance(event, Withdrew):
+            gone[event.seat] = event.reason
+        elif isinstance(event, SeatsChanged):
+            gone = {seat: reason for seat, reason in gone.items() if not event.holders[seat]}
+    leg, finished = review.log.game, review.log.finished
+    table, match = leg.table, leg.match
+    result: Result = "cheat" if review.cheat else "complete" if finished else "abandoned"
     game = PastGame(
-        game=table.game.hex(),
+        game=leg.id.hex(),
         when=when,
         players=table.names,
-        bots=table.seats_of(0)[1:],
+        bots=tuple(seat for seat in table.bots if seat not in leg.kept_seats),
         seat=None,
         key=None,
         rules=match.rules,
@@ -135,4 +152,5 @@ def _check(record: Path, when: datetime, before_checking: Callable[[], None]) ->
         seeded=False,
         record=record,
     )
-    return RecordedGame(game, tuple(event.seat for event in left if event.reason == "resigned"))
+    resigned, left = ([at for at in gone if gone[at] == why] for why in ("resigned", "left"))
+    return RecordedGame(game, tuple(resigned), tuple(left))

@@ -3,6 +3,8 @@
 from functools import cache
 
 from p2pgolf.session import steps
+from p2pgolf.wire.codec import encode
+from p2pgolf.wire.legs import InLeg
 from scripts.simulator.players import restocking_player
 from scripts.simulator.room import Room
 
@@ -60,3 +62,37 @@ def cy_never_signs():
     for peer in (0, 1):
         room.do(peer, room[peer].drop(2))
     return room.run()
+
+
+@cache
+def an_evening():
+    """Ben leaves after hole 1 and is back for hole 3. Zoe takes the bot Cy's seat for hole 2, and
+    brings Yan, who gets a new one."""
+    room = Room(peers=2, bots=1, holes=3, version=2).run_to(steps.MoveStep)
+    zoe = room.watch(through=0)
+    room[zoe].ask_for_seat(("Zoe", "Yan"), "Cy")
+    room.wait(3)
+    room.do(0, room[0].admit(room.identities[zoe].key))
+    room.do(1, room[1].leave())
+    room.run(lambda: room[0].view(0).hole == 2)
+    room.kill(1)
+    room.start(1)
+    room[1].ask_for_seat(("Ben",))
+    room.rejoin(1)
+    room.wait(3)
+    return room.run(lambda: all(room[peer].log.finished for peer in room.sessions))
+
+
+@cache
+def played_on_after_a_cheat():
+    """Ben cheats some turns into the only hole, which Ann and Cy then deal again."""
+    room = Room(peers=3, version=2)
+    room.run(lambda: sum(room[0].view(0).turns) == 4)
+    room.deliver()
+    lie = room.message(1, b"nonsense", seen_by=0)
+    room.hand(1, 0, InLeg(room.table.game, encode(lie)))
+    room.kill(1)
+    room.wait(2)
+    for peer in (0, 2):
+        room.do(peer, room[peer].play_on())
+    return room.run(lambda: room[0].log.finished and room[2].log.finished)

@@ -75,7 +75,7 @@ def test_a_records_deals_are_the_ones_that_were_played():
     ]
     assert set(first_discards) == {event.discard for event in room.events(0, Dealt)}
     assert (sample.deals, sample.shuffles[52].count) == (2, 4)
-    assert sample.names == {0: {"Ann"}, 1: {"Ben"}}
+    assert sample.holders == {0: {("Ann", "person")}, 1: {("Ben", "person")}}
 
 
 def test_decks_that_cannot_be_tested_are_counted_apart():

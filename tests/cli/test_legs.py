@@ -1,0 +1,136 @@
+"""The commands that look back take a game of several legs as one game."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from p2pgolf.audit.replay import replay
+from p2pgolf.audit.verdict import check
+from p2pgolf.rules import events as play
+from p2pgolf.session import steps
+from p2pgolf.session.events import SeatsChanged
+from p2pgolf.store.home import Home
+from scripts.simulator.room import Room
+from tests.audit import records
+from tests.audit.records import saved
+from tests.cli.running import events_in
+from tests.cli.test_verify import remember
+
+HOLDERS = [
+    {"seat": 0, "name": "Ann", "role": "person", "holes": [1, 2, 3]},
+    {"seat": 1, "name": "Ben", "role": "person", "holes": [1, 3]},
+    {"seat": 1, "name": "Ben", "role": "stand-in", "holes": [2]},
+    {"seat": 2, "name": "Cy", "role": "bot", "holes": [1]},
+    {"seat": 2, "name": "Zoe", "role": "person", "holes": [2, 3]},
+    {"seat": 3, "name": "Yan", "role": "person", "holes": [2, 3]},
+]
+
+
+@pytest.fixture
+def evening(tmp_path):
+    return saved(records.an_evening(), tmp_path / "evening.golf")
+
+
+@pytest.fixture
+def cheated(tmp_path):
+    return saved(records.played_on_after_a_cheat(), tmp_path / "cheated.golf")
+
+
+def rebuilt(record, name):
+    home = Home()
+    home.record_path("lost").parent.mkdir(parents=True, exist_ok=True)
+    home.record_path("lost").write_bytes(record)
+    first, again = home.read_history(name).games, home.read_history(name).games
+    assert [replace(game, when=None) for game in first] == [replace(it, when=None) for it in again]
+    return first[0]
+
+
+def test_verify_says_who_held_which_seat_when(p2pgolf, evening):
+    status, out, _ = p2pgolf("verify", evening, "--json")
+    found = json.loads(out)
+    assert (status, found["status"], found["legs"], found["cheats"]) == (0, "complete", 3, [])
+    assert (found["players"], found["holders"]) == (["Ann", "Ben", "Zoe", "Yan"], HOLDERS)
+    assert found["game"] == records.an_evening().table.game.hex()
+
+
+def test_verify_counts_every_leg_and_the_decks_that_we_shuffled(p2pgolf):
+    out = p2pgolf("verify", remember(records.an_evening(), 1))[1]
+    assert "Seat 1: Ben played holes 1 and 3; Ben's stand-in (a bot) played hole 2." in out
+    assert "for missing hole 1." in out and "The seeds of 3 decks" in out
+    assert "as Ben, and your own randomness is in the 3 decks made while you had a seat" in out
+
+
+def test_a_game_that_was_finished_after_a_cheat_is_complete(p2pgolf, cheated):
+    status, out, _ = p2pgolf("verify", cheated, "--json")
+    found = json.loads(out)
+    assert (status, found["status"], found["totals"][1]) == (0, "complete", None)
+    assert [(it["seat"], it["reason"][:14]) for it in found["cheats"]] == [(1, "sent a message")]
+    out = p2pgolf("verify", cheated)[1]
+    assert ", Ben cheated, Cy " in out and "the others played on without them" in out
+
+
+def test_a_hole_that_was_dealt_twice_shows_both_deals(p2pgolf, cheated):
+    first, second = json.loads(p2pgolf("verify", cheated, "--hole", 1, "--json")[1])["decks"]
+    assert (first["leg"], second["leg"]) == (1, 2)
+    assert [it["seat"] for it in second["shuffles"]] == [0, 2]
+    assert {place["seat"] for place in first["places"]} == {0, 1, 2, None}
+    assert {place["seat"] for place in second["places"]} == {0, 2, None}
+    assert not all(it["card"] for it in first["places"]) and all(
+        it["card"] for it in second["places"]
+    )
+    assert "deck 2 of 2, in leg 2" in p2pgolf("verify", cheated, "--hole", 1)[1]
+
+
+def test_a_hole_of_an_earlier_leg_names_those_who_played_it(p2pgolf, evening):
+    out = p2pgolf("verify", evening, "--hole", 1)[1]
+    assert "Cy, slot 1" in out and "Zoe, slot" not in out
+
+
+@pytest.mark.parametrize("played", [records.an_evening, records.played_on_after_a_cheat])
+def test_a_replay_knows_the_hidden_cards_of_each_deal(played):
+    game = replay(played()[0].record())
+    for index, (event, view) in enumerate(game.updates):
+        known = game.face_down(index)
+        if isinstance(event, play.Took | play.Placed):
+            assert game.face_down(index - 1)[event.seat][event.slot - 1] == event.out
+        if isinstance(event, SeatsChanged):
+            assert known == view.grids
+
+
+def test_replay_has_one_start_and_one_end(p2pgolf, evening):
+    kinds = [event["event"] for event in events_in(p2pgolf("replay", evening, "--json")[1])]
+    assert [kinds.count(kind) for kind in ("start", "seats", "score", "end")] == [1, 2, 3, 1]
+
+
+def test_fairness_counts_every_leg_and_gives_each_hand_to_its_holder(p2pgolf, evening, cheated):
+    found = json.loads(p2pgolf("fairness", evening, cheated, "--json")[1])
+    assert found["deals"] == 4
+    assert [(it["name"], it["bot"], it["cards"] // 6) for it in found["players"]] == [
+        *[("Ann", False, 4), ("Ben", False, 2), ("Cy", False, 1), ("Yan", False, 2)],
+        *[("Zoe", False, 2), ("Ben's stand-in", True, 1), ("Cy", True, 1)],
+    ]
+    assert sum(it["good"] for it in found["players"]) == sum(it["good"] for it in found["seats"])
+
+
+def test_history_shows_the_holders_and_counts_only_our_own_holes(p2pgolf):
+    room = records.an_evening()
+    game = rebuilt(room[0].record(), "Ben")
+    assert (game.game, game.result, game.bots) == (room.table.game.hex(), "complete", ())
+    found = json.loads(p2pgolf("history", "--json")[1])
+    mean = (game.scorecard[0][1] + game.scorecard[2][1]) / 2
+    assert (found["games"], found["holes"], found["mean"]) == (1, 2, mean)
+    assert found["past"][0]["holders"] == HOLDERS
+    assert "Seat 2: Cy (a bot) played hole 1; Zoe played holes 2 and 3." in p2pgolf("history")[1]
+
+
+def test_a_record_that_stops_between_legs_is_rebuilt_as_unfinished():
+    game = rebuilt(check(records.an_evening()[0].record()).logs[0].record(), "Ben")
+    assert (game.result, game.winners) == ("abandoned", ())
+
+
+def test_one_who_left_at_once_is_not_rebuilt_as_dropped():
+    room = Room(peers=3, version=2).run_to(steps.MoveStep)
+    room.do(0, room[0].leave_now())
+    room.run(lambda: room[0].has_left)
+    assert rebuilt(room[0].record(), "Ann").result == "abandoned"
