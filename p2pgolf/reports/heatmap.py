@@ -58,13 +58,15 @@ def draw(report: Report, orders: Orders) -> None:
     else:
         signs = report.signs("·░▒▓█", "=-.+#")
         marks = (str(first + 1).ljust(10) for first in range(0, orders.size, 10 * span))
-        print(" " * 8 + "".join(marks).rstrip())
+        report.line(" " * 8 + "".join(marks).rstrip())
         for rank, row in rows.items():
             runs = ((level, len(list(run))) for level, run in groupby(map(_level, row)))
             line = "".join(report.paint(signs[level] * n, _COLOURS[level]) for level, n in runs)
-            print(f"{RANKS[rank]:>7} {line}")
+            report.line(f"{RANKS[rank]:>7} {line}")
         key = zip(signs, _COLOURS, _LEVELS, strict=True)
-        print(" " * 8 + "  ".join(f"{report.paint(sign, ink)} {word}" for sign, ink, word in key))
+        report.line(
+            " " * 8 + "  ".join(f"{report.paint(sign, ink)} {word}" for sign, ink, word in key)
+        )
     far = sum(abs(value) > _FAR for value, *_ in cells)
     report.say(
         f"{far} of {len(cells)} counts are far from what is due (over {_FAR} standard deviations). "

@@ -31,23 +31,27 @@ class Report:
     def paint(self, text: str, code: str) -> str:
         return f"\x1b[{code}m{text}\x1b[0m" if self._coloured else text
 
+    def line(self, text: str) -> None:
+        """Adds a row as it is, such as part of a drawing. Everything else goes through this."""
+        print(text)
+
     def heading(self, text: str) -> None:
         if self._begun:
-            print()
+            self.line("")
         self._begun = True
-        print(self.paint(self._wrapped(text, "", ""), "1"))
+        self.line(self.paint(self._wrapped(text, "", ""), "1"))
 
     def say(self, *paragraphs: str, bullet: str = "") -> None:
         first = f"  {bullet} " if bullet and not self.plain else "  "
         for paragraph in paragraphs:
-            print(self._wrapped(paragraph, first, " " * len(first)).rstrip())
+            self.line(self._wrapped(paragraph, first, " " * len(first)).rstrip())
 
     def table(self, rows: Sequence[Sequence[str]]) -> None:
         widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             cells = zip(row, widths, strict=True)
             padded = (f"  {for_stdout(it)}{' ' * (width - columns(it))}" for it, width in cells)
-            print("".join(padded).rstrip())
+            self.line("".join(padded).rstrip())
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[float], None]]:
@@ -78,3 +82,25 @@ class Report:
             max(self._width, 20), first, later, break_long_words=False, break_on_hyphens=False
         ).wrap(text)
         return "\n".join(map(for_stdout, rows))
+
+
+# Findings that have been worked out, as a function that quickly words them into any report.
+ReportWriter = Callable[[Report], None]
+
+
+class _SentenceReport(Report):
+    """A plain report that keeps its lines, and prints nothing."""
+
+    def __init__(self) -> None:
+        super().__init__(plain=True)
+        self.lines: list[str] = []
+
+    def line(self, text: str) -> None:
+        self.lines.append(text)
+
+
+def in_sentences(write: ReportWriter) -> list[str]:
+    """The lines of a plain report, for a view that prints them itself."""
+    report = _SentenceReport()
+    write(report)
+    return [line.strip() for line in report.lines if line]

@@ -16,6 +16,8 @@ from p2pgolf.node.plans import Status
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
+# Slow work calls this often, with the part of it that is done, from 0 to 1.
+Progress = Callable[[float], None]
 
 _SECONDS_TO_LEAVE = 10
 _LEAVING_SIGNALS = [
@@ -58,6 +60,27 @@ async def in_trio(job: Callable[[], Awaitable[Result]]) -> Result:
         stopper.add_done_callback(lambda ready: ready.result()())
         await asyncio.gather(finished, return_exceptions=True)
         raise
+
+
+async def in_thread(job: Callable[[Progress], Result], show: Callable[[int], object]) -> Result:
+    """Runs slow work on a worker thread, and calls `show` on the loop with each new percentage.
+
+    Cancelling this returns at once, and the work stops when it next reports its progress.
+    """
+    cancelled, show_soon, shown = threading.Event(), on_loop(show), 0
+
+    def progress(done: float) -> None:
+        nonlocal shown
+        if cancelled.is_set():
+            raise asyncio.CancelledError
+        if int(100 * done) > shown:
+            shown = int(100 * done)
+            show_soon(shown)
+
+    try:
+        return await asyncio.to_thread(job, progress)
+    finally:
+        cancelled.set()
 
 
 def on_loop(callback: Callable[Arguments, object]) -> Callable[Arguments, None]:

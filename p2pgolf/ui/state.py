@@ -1,7 +1,8 @@
 """What the views know about a table. It is built from the updates, and holds no wording."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import NamedTuple
 
 from p2pgolf.node.commands import Command, Rematch, Word
@@ -13,6 +14,7 @@ from p2pgolf.rules.moves import Move
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import HolderKind, Update
+from p2pgolf.ui.tally import Tally
 
 HOST_SEAT = 0
 
@@ -80,6 +82,7 @@ class TableState:
     stopped: bool = False  # the node has ended, so no command can be carried out
     withdrawal: game.Withdrew | Abandoned | LeftTable | None = None  # how we left, if we have
     ending: protocol.Ended | protocol.Cheated | None = None
+    tally: Tally = field(default_factory=Tally)  # of this game, once it ends, and those before it
 
     def apply(self, update: Update) -> None:
         """Takes in the next update."""
@@ -91,6 +94,8 @@ class TableState:
                 "bot" if seat in event.bots else "person" for seat in range(len(event.players))
             )
             self.seats = event.seats or (() if event.seat is None else (event.seat,))
+        elif isinstance(event, protocol.Ended) and not isinstance(self.ending, protocol.Ended):
+            self.tally = self.tally.after(event, self.players)
         self.view = update.view or self.view
         self._apply_progress(event)
         self._apply_delay(event)
@@ -182,6 +187,16 @@ class TableState:
         return self.ending or self.withdrawal
 
     @property
+    def is_rematch(self) -> bool:
+        """Whether a game was finished here before this one, so that the tally is worth showing."""
+        return self.tally.games > isinstance(self.ending, protocol.Ended)
+
+    @property
+    def record(self) -> Path | None:
+        """The file that holds this game's record, once the game has ended."""
+        return Path(self.ending.record) if self.ending and self.ending.record else None
+
+    @property
     def legal(self) -> tuple[Move, ...]:
         """The moves that our player may send now."""
         return self.view.legal if self.view and self.asked and not self.ending else ()
@@ -255,7 +270,7 @@ class TableState:
 
     def _forget_game(self) -> None:
         """Resets every field but those that describe the table, which a rematch keeps."""
-        vars(self).update(vars(TableState(self.info, self.rules)))
+        vars(self).update(vars(TableState(self.info, self.rules, tally=self.tally)))
 
     def _apply_progress(self, event: game.Event) -> None:
         match event:

@@ -1,6 +1,7 @@
 """What the views are told that the player can do."""
 
 from copy import copy
+from dataclasses import replace
 
 import pytest
 
@@ -22,6 +23,7 @@ from p2pgolf.session.events import (
     Warned,
 )
 from p2pgolf.ui.state import Situation, TableState
+from p2pgolf.ui.tally import Tally
 from tests.rules.dealing import Game
 
 NAMES = ("Ann", "Bob", "Cy")
@@ -78,7 +80,8 @@ def test_a_rematch_keeps_only_what_describes_the_table():
     table.note_sent(Word.AGAIN)
     assert table.situation is Situation.AWAITING_REMATCH
     table.apply(Update(Seated(("Bob",), (), 0)))
-    assert table == TableState(info, players=("Bob",), kinds=("person",), seats=(0,))
+    kept = TableState(info, tally=Tally(1, (("Ann", 1), ("Bob", 0), ("Cy", 0))))
+    assert table == replace(kept, players=("Bob",), kinds=("person",), seats=(0,))
     assert table.situation is Situation.NOT_STARTED
 
 

@@ -1,0 +1,89 @@
+"""The reports on past games that both views offer, and the evening's tally."""
+
+import asyncio
+import threading
+from pathlib import Path
+
+import pytest
+
+from p2pgolf.node.plans import Failure
+from p2pgolf.reports.report import in_sentences
+from p2pgolf.rules.house import PRINTED
+from p2pgolf.session.events import Ended, Started, Update
+from p2pgolf.store.home import Home
+from p2pgolf.ui import lookback
+from p2pgolf.ui.bridge import in_thread
+from p2pgolf.ui.state import TableState
+
+RECORD = Path(__file__).parents[1] / "samples" / "home-1" / "records" / "345c75ff-b3976f.golf"
+
+
+def ignore(_):
+    pass
+
+
+@pytest.fixture
+def cut_off(tmp_path):
+    path = tmp_path / "cut.golf"
+    path.write_bytes(RECORD.read_bytes()[:300])
+    return path
+
+
+def test_verify_gives_the_commands_report_with_progress_and_prints_nothing(capsys):
+    done = []
+    lines = in_sentences(lookback.verify(Home(None), RECORD, done.append))
+    assert lines[0].startswith(f"{RECORD.name}: ")
+    assert {"What was checked, and what that proves", "What a record cannot show"} < set(lines)
+    assert done == sorted(done) and done[0] < 0.1 < 0.9 < done[-1] <= 1
+    assert capsys.readouterr() == ("", "")
+
+
+def test_verify_reports_damage_but_fails_without_a_record(cut_off, tmp_path):
+    assert "damaged at step" in in_sentences(lookback.verify(Home(None), cut_off, ignore))[0]
+    with pytest.raises(Failure, match=r"Cannot verify .*gone\.golf: there is no such file\."):
+        lookback.verify(Home(None), tmp_path / "gone.golf", ignore)
+
+
+def test_fairness_leaves_out_a_bad_record_unless_it_has_no_other(cut_off):
+    lines = in_sentences(lookback.fairness(Home(None), [cut_off, RECORD], ignore))
+    assert "1 file that could not be checked." in lines
+    assert any(line.startswith("Too few deals to tell") for line in lines)
+    with pytest.raises(Failure, match=r"Cannot test .*cut\.golf"):
+        lookback.fairness(Home(None), [cut_off], ignore)
+
+
+def test_cancelled_work_stops_at_its_next_report_of_progress():
+    cancelled, steps, shown = threading.Event(), [], []
+
+    def job(progress):
+        for part in (0.251, 0.252, 0.5):
+            progress(part)
+            steps.append(part)
+            if len(steps) == 2:
+                cancelled.wait()
+
+    async def main():
+        began = asyncio.Event()
+        work = asyncio.ensure_future(in_thread(job, lambda it: (shown.append(it), began.set())))
+        await began.wait()
+        work.cancel()
+        await asyncio.wait([work])
+        cancelled.set()
+
+    asyncio.run(main())
+    assert shown == [25] and 0.5 not in steps
+
+
+def test_the_tally_follows_people_by_name_through_rematches():
+    table = TableState()
+
+    def play(players, totals, winners):
+        table.apply(Update(Started("id", "code", 0, players, 1, PRINTED, ()), None))
+        during = table.is_rematch
+        table.apply(Update(Ended(totals, winners, "00"), None))
+        return during, table.is_rematch
+
+    assert play(("Ann", "Bob", "Cy"), (9, 3, None), (1,)) == (False, False)
+    assert play(("Bob", "Di", "Ann"), (4, 4, 8), (0, 1)) == (True, True)
+    table.apply(Update(table.ending, None))
+    assert str(table.tally) == "Wins after 2 games: Bob 2, Di 1, Ann 0."
