@@ -124,8 +124,11 @@ class Node:
 
     async def _prepare(self) -> None:
         check_library()
-        if isinstance(self._plan, Host | Solo):
-            self._plan.check()
+        match self._plan:
+            case Host():
+                self._plan.check()
+            case Solo():
+                self._plan.check(len(self._options.companions))
         self._options.check(self._plan)
         if self._options.record:
             await _on_thread(check_writable, self._options.record)

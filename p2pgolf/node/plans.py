@@ -44,7 +44,11 @@ class Options:
             raise Failure("--with and --take need protocol 2. Leave out --protocol 1.")
         seats = (plan.players if isinstance(plan, Host) else None) or MAX_SEATS
         others = plan.bots if isinstance(plan, Host | Solo) else 1
-        _check_range("people at this keyboard", 1 + len(self.companions), 1, seats - others)
+        if (people := 1 + len(self.companions)) > (free := seats - others):
+            raise Failure(
+                f"The table has {seats} seats, and only {free} left for the {people} people at "
+                "this keyboard."
+            )
 
 
 @dataclass(frozen=True)
@@ -88,9 +92,9 @@ class Solo:
     rules: Rules = PRINTED
     seed: int | None = None
 
-    def check(self) -> None:
+    def check(self, companions: int = 0) -> None:
         _check_range("holes", self.holes, 1, MAX_HOLES)
-        _check_range("bots", self.bots, 1, MAX_SEATS - 1)
+        _check_range("bots", self.bots, 0 if companions else 1, MAX_SEATS - 1)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ class Version1:
 
     def check_table(self, table: Table, past: Past | None = None) -> None:
         if isinstance(table, LegTable):
-            raise Malformed("the table is not laid out as its version requires")
+            raise Malformed(f"the table is not laid out as protocol {table.version} requires")
         table.check()
 
     def next_step(self, game: Game, number: int, head: bytes) -> AnyStep | None:
@@ -54,7 +54,7 @@ class Version2(Version1):
     def check_table(self, table: Table, past: Past | None = None) -> None:
         """A later leg's table has been checked against its `past` by `Log.past_for`."""
         if not isinstance(table, LegTable):
-            raise Malformed("the table is not laid out as its version requires")
+            raise Malformed(f"the table is not laid out as protocol {table.version} requires")
         table.check()
         follows = (table.previous, table.cheat, table.left_out) != (None, None, ())
         if past is None and (follows or Holder.NOBODY in table.holders):

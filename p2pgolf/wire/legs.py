@@ -46,9 +46,13 @@ class Knock(Frame, frozen=True, tag=12):
 
 
 class Admitting(Frame, frozen=True, tag=13):
-    """Tells a linked peer that our player has voted to admit this key. It is only for show."""
+    """Tells a linked peer that our player has voted to admit this key. It is only for show.
+
+    A player passes on the others' votes to the knocker, who may have no other link.
+    """
 
     key: Hash
+    voter: Hash | None = None  # None for the sender.
 
 
 class Offer(Frame, frozen=True, tag=14):

@@ -116,6 +116,13 @@ async def test_two_at_one_keyboard_are_asked_in_turn_and_each_sees_its_draw(peer
     assert [bool(drew.card) for drew in ann.all(Drew) if drew.seat < 2] == [True, True]
 
 
+async def test_a_keyboard_needs_no_bot_but_no_more_than_six_seats(peers):
+    options = {"companions": ("Bo",), **V2}
+    assert await peers.start("Ann", Solo(bots=0, holes=1), auto=True, **options).exit() == 0
+    refused = await peers.start("Ann", Solo(bots=5), **options).exit()
+    assert "only 1 left for the 2 people" in refused.message
+
+
 async def test_an_older_copy_makes_the_table_version_1_and_the_others_are_told(peers):
     ann, table = await peers.host(plan=Host(players=3, holes=1), auto=True, **V2)
     await peers.join("Old", table, auto=True)

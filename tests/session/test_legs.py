@@ -17,6 +17,7 @@ from p2pgolf.session.events import (
 )
 from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
 from p2pgolf.session.steps import MoveStep
+from p2pgolf.wire.legs import Admitting
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.room import LiarRoom
 from scripts.simulator.room import Room
@@ -78,7 +79,8 @@ def test_a_latecomer_is_let_in_by_a_majority_and_given_the_worst_scores():
     assert room.events(2, Knocked) == [Knocked(("Zoe",), None, needs_vote=True)]
     admit(room, zoe, 0, 2)
     room.deliver()
-    assert room.events(1, AdmitVoted)[-1] == AdmitVoted(2, ("Zoe",), votes=2, needed=2)
+    for peer in 1, zoe:  # She has a link to the host alone.
+        assert room.events(peer, AdmitVoted)[-1] == AdmitVoted(2, ("Zoe",), votes=2, needed=2)
     game = finish(room)
     (change,) = room.events(zoe, SeatsChanged)
     assert (change.hole, change.players[3], change.seats) == (3, "Zoe", (3,))
@@ -87,6 +89,25 @@ def test_a_latecomer_is_let_in_by_a_majority_and_given_the_worst_scores():
     ]
     assert game.match.given == {(1, 3), (2, 3)}
     assert [dealt.dealer for dealt in room.events(0, Dealt)] == [0, 1, 2]
+
+
+def test_only_the_knocker_takes_a_players_word_for_anothers_vote(cheap):
+    room = evening(3)
+    zoe = arrive(room)
+    stranger = room.watch(0)
+    vote = Admitting(room.identities[zoe].key, room.identities[2].key)
+    room.hand(0, 1, vote)
+    room.hand(stranger, zoe, vote)
+    assert not room.events(1, AdmitVoted) + room.events(zoe, AdmitVoted)
+
+
+def test_a_change_of_seats_after_a_long_hole_pauses_nobody(cheap):
+    room = evening(3)
+    zoe = arrive(room)
+    admit(room, zoe, 0, 1)
+    room.wait(15)
+    finish(room)
+    assert not any(room.events(peer, Paused) for peer in room.sessions)
 
 
 def test_half_of_the_votes_let_nobody_in(cheap):

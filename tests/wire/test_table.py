@@ -30,7 +30,7 @@ def test_names_are_harmless_and_distinct_whatever_the_host_wrote():
     ("change", "fault"),
     [
         ({"version": 3}, "protocol 3; this copy speaks 1 and 2"),
-        ({"version": 2}, "not laid out as its version requires"),
+        ({"version": 2}, "not laid out as protocol 2 requires"),
         ({"holes": 0}, "1 to 18 holes"),
         ({"holes": 19}, "1 to 18 holes"),
         ({"rules": ("mulligan",)}, "house rules"),

@@ -48,7 +48,9 @@ class LinkRouter:
             return [table.peers[0].key]
         there = {*self._net.links, *self._want_rematch, self._setup.identity.key}
         keys = [table.peers[peer].key for peer in session.log.game.roster]
-        return [key for key in keys if key in there or session.peer is None]
+        if session.peer is None:
+            return keys
+        return [key for key in keys if key in there] or [self._setup.identity.key]
 
     async def open(self) -> None:
         """Starts to keep links to the table's peers, and to say that the game has started."""

@@ -80,19 +80,25 @@ class Admission:
             self._note(knock, now)
             self._links.broadcast(knock, but=(source, knock.key))
 
-    def take_vote(self, vote: Admitting, voter: int | None) -> None:
-        game, knocker = self.log.game, self._knockers.get(vote.key)
+    def take_vote(self, vote: Admitting, source: bytes) -> None:
+        """Believes one player's word for another's vote only if the vote is for us."""
+        game, knocker, ours = self.log.game, self._knockers.get(vote.key), self._identity.key
+        if source not in game.keys or (vote.voter and vote.key != ours):
+            return
+        if ours in game.keys_of(game.roster) and source != ours and vote.key in self._links.trusted:
+            self._outbox.send(Admitting(vote.key, source), [vote.key])
+        voter = game.table.peer_with(vote.voter or source)
         if voter in game.roster and knocker and knocker.shown and voter not in knocker.votes:
             assert voter is not None
             knocker.votes.add(voter)
             tally = len(knocker.votes), majority(game.roster)
             self._outbox.show([AdmitVoted(game.table.seat_of(voter), knocker.shown, *tally)])
 
-    def admit(self, key: bytes, me: int | None) -> None:
+    def admit(self, key: bytes) -> None:
         if key not in self.admitted:
             self.admitted.add(key)
             self._outbox.save(Admitting(key), durable=True)
-        self.take_vote(Admitting(key), me)
+        self.take_vote(Admitting(key), self._identity.key)
         self._links.broadcast(Admitting(key))
 
     def entrants(self, step: SeatStep, now: float) -> Entrants | None:
@@ -111,7 +117,7 @@ class Admission:
             return None
         return Entrants(tuple(present[:MAX_ENTRANTS]))
 
-    def review(self, now: float, me: int | None, may_knock: bool) -> None:
+    def review(self, now: float, may_knock: bool) -> None:
         """Repeats our knock and our votes each second, and forgets those who have gone quiet."""
         repeats = now >= self._next_repeat_at
         called = isinstance(self.log.due, SeatStep) and self.log.head != self._knocked_at_head
@@ -124,7 +130,7 @@ class Admission:
                 if now - knocker.heard_at >= SILENCE:
                     self._forget(key)
                 elif key in self.admitted:
-                    self.admit(key, me)
+                    self.admit(key)
 
     def _knock(self, names: tuple[str, ...], bot: str | None, now: float) -> None:
         identity, table = self._identity, self.log.game.table

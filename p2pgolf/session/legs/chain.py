@@ -144,7 +144,7 @@ class ChainSession(Session):
             case Knock() as knock if trusted:
                 self.admission.take_knock(knock, key, now)
             case Admitting() as vote:
-                self.admission.take_vote(vote, self.table.peer_with(key))
+                self.admission.take_vote(vote, key)
             case Remark() as remark if trusted and remark.id not in self._remarks:
                 if self._remark_limit.allows(key, now):
                     self._pass_on(remark, key)
@@ -162,7 +162,8 @@ class ChainSession(Session):
 
     def admit(self, key: bytes) -> Outcome:
         """Votes to let in a key that is among `admission.needing_votes`."""
-        self.admission.admit(key, self._player().peer)
+        self._player()
+        self.admission.admit(key)
         return self._advance()
 
     def leave(self) -> Outcome:
@@ -308,7 +309,7 @@ class ChainSession(Session):
         if handover.playing and self.caught_up:
             admission.wanted = None
         may_knock = self.caught_up and not self.replica.over and self.withdrawn != "resigned"
-        admission.review(now, self.peer, may_knock and not handover.playing)
+        admission.review(now, may_knock and not handover.playing)
         handover.review(now, wants_seat=admission.wanted is not None)
         if candidate := handover.leg_to_enter():
             self._enter(candidate)

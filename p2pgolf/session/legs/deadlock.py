@@ -32,6 +32,7 @@ class Deadlock:
         self.without: frozenset[int] = frozenset()
         self._told: object = None
         self._reviewed: object = None
+        self._entered_at: float | None = None
 
     @property
     def can_continue(self) -> bool:
@@ -50,6 +51,8 @@ class Deadlock:
         if self._reviewed == (reviewed := (now, cheat, handover.without, len(handover.asked))):
             return []
         self._reviewed = reviewed
+        if self._entered_at is None:
+            self._entered_at = now
         if not handover.playing or self._log.finished:
             self.stuck = False
             return []
@@ -99,6 +102,8 @@ class Deadlock:
 
     def _apart(self, now: float) -> set[int]:
         """The players who have long been in another leg, which we have not followed them to."""
+        if self._entered_at is None or now - self._entered_at < _SIGNING_SECONDS:
+            return set()  # They are still in the leg that we have just left, and will follow.
         elsewhere = self._links.in_other_legs(self._game.legs[-1])
         return self._peers({key for key, at in elsewhere.items() if now - at >= _SIGNING_SECONDS})
 
