@@ -177,6 +177,10 @@ class TablePage(Page[None]):
         if self.node:
             self.node.submit(command)
 
+    def cover_with(self, dialog: Page[None]) -> None:
+        """Shows a page over the table until it finishes. The table goes on underneath."""
+        self._open(dialog)
+
     def _open(self, dialog: Page[Result], then: Callable[[Result], object] | None = None) -> None:
         def close(result: Result | None) -> None:
             self._dialog = None
