@@ -44,6 +44,14 @@ class Look:
 
 
 @dataclass(frozen=True)
+class PlainRequest(Look):
+    """One of `PLAIN_COMMANDS`, by `name`. Only plain mode sends these, and answers them.
+
+    The node hands it back as it does any `Look`, so it keeps its place among a script's commands.
+    """
+
+
+@dataclass(frozen=True)
 class Say:
     """A line of chat."""
 
@@ -136,6 +144,12 @@ COMMANDS = (
     Usage("again", "[TERMS]", "play another game; the host can change it, like again 3 jokers"),
     Usage("quit", "", "leave, keeping your seat for p2pgolf resume"),
 )
+PLAIN_COMMANDS = (
+    Usage("repeat", "", "say the last thing again"),
+    Usage("rules", "", "read out how to play"),
+    Usage("verbose", "", "say more: suits, and every grid on each turn"),
+    Usage("brief", "", "say only what has changed, and what your move needs"),
+)
 _WORDS = {word.value: word for word in Word} | {"?": Word.HELP, "exit": Word.QUIT}
 
 
@@ -182,6 +196,13 @@ def parse_command(line: str) -> Command | None:
     if move is None:
         raise BadCommand(_unknown(words[0][:24]))
     return move
+
+
+def parse_plain_request(line: str) -> PlainRequest | None:
+    """The request, if the line begins with one of the commands that only plain mode has."""
+    word = line.replace(",", " ").strip().lower().partition(" ")[0]
+    known = any(word == usage.word for usage in PLAIN_COMMANDS)
+    return PlainRequest(word) if known and len(line) <= MAX_LINE else None
 
 
 def _rematch(words: list[str]) -> Rematch:

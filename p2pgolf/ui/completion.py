@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from p2pgolf.node.commands import COMMANDS
+from p2pgolf.node.commands import COMMANDS, PLAIN_COMMANDS
 from p2pgolf.rules.moves import VERBS
 from p2pgolf.ui.state import TableState
 
@@ -22,11 +22,18 @@ def table_commands(table: TableState, typed: str) -> list[str]:
     return [word + " " * bool(more) for word, more, _ in COMMANDS if word not in not_due]
 
 
+def plain_table_commands(table: TableState, typed: str) -> list[str]:
+    """`table_commands`, and those that only plain mode has."""
+    return [*table_commands(table, typed), *(usage.word for usage in PLAIN_COMMANDS)]
+
+
 def _names_after(verb: str, table: TableState) -> Iterable[str]:
     if verb == "admit":
         return (knock.names[0] for knock in table.knocks)
     if verb in ("away", "back"):
         return (table.players[seat] for seat in table.seats)
+    if verb == "look":
+        return (*table.players, *["me"] * (not table.watching), "discard")
     return table.players
 
 

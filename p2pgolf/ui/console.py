@@ -14,7 +14,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Self
 
-from p2pgolf.node.commands import MAX_LINE, EndOfInput
+from p2pgolf.node.commands import MAX_LINE, Command, EndOfInput
 from p2pgolf.node.plans import Options, Plan
 from p2pgolf.session.events import Update
 from p2pgolf.terminal import for_stdout
@@ -118,6 +118,11 @@ class Console:
         if self._interrupted:
             raise KeyboardInterrupt from None
 
+    @property
+    def at_terminal(self) -> bool:
+        """Whether a person is typing, and what we say goes to their terminal and not to a pipe."""
+        return self.person and sys.stdout.isatty()
+
     def interrupt(self) -> None:
         """Cancels the task that opened the console. This is `leave` while no node is running."""
         if self._task and not self._interrupted:
@@ -174,10 +179,12 @@ class Console:
             if not reading.cancel():
                 reading.result()
 
-    async def forward_lines(self, node: "Node") -> None:
-        """Submits every line to the node as it is."""
+    async def forward_lines(
+        self, node: "Node", parse: Callable[[str], Command | None] = lambda line: None
+    ) -> None:
+        """Submits every line to the node: as it is, unless `parse` makes a command of it."""
         while lines := await self.read():
-            node.submit(lines[0])
+            node.submit(parse(lines[0]) or lines[0])
             await asyncio.sleep(0)  # lets updates be shown, however fast the lines come
             while node.backlog > _READ_AHEAD:
                 await asyncio.sleep(0.02)

@@ -156,11 +156,27 @@ class Narrator:
             return f"Hole {view.hole + 1} is next."
         return "Waiting for the cards to be turned up."
 
+    def going_out_warning(self) -> str:
+        """A sentence to add to a prompt, with a space in front, if one slot would take us out."""
+        effect = "end the hole" if self._table.may_end_hole else "take you out"
+        return f" Slot {slot} would {effect}." if (slot := self._table.last_slot) else ""
+
     def look(self, name: str = "") -> list[str]:
-        """A grid by column (ours, or every one for a watcher), the piles and whose turn it is."""
-        view = self._table.view
+        """A grid by column (ours, or every one for a watcher), the piles and whose turn it is.
+
+        "me" gives our grid alone and "discard" the piles alone, unless a player has that name.
+        """
+        table, view = self._table, self._table.view
         if view is None or not view.hole:
             return [self.now()]
+        if name.casefold() not in map(str.casefold, table.players):
+            match name.casefold():
+                case "me" if table.seat is None:
+                    return ["You have no cards here. Type look and a name."]
+                case "me" if table.seat is not None:
+                    return self.grid(table.seat)
+                case "discard":
+                    return [self.piles()]
         try:
             seats = self._seats_to_read(name, view)
         except BadCommand as error:
@@ -399,10 +415,7 @@ class Narrator:
                 choices = "Type place and a slot, or discard, or discard and a slot to turn up."
             case Decision.PLACE_OR_DISCARD:
                 choices = "Type place and a slot, or discard."
-        if slot := self._table.last_slot:
-            effect = "end the hole" if self._table.may_end_hole else "take you out"
-            return f"{choices} Slot {slot} would {effect}."
-        return choices
+        return choices + self.going_out_warning()
 
     def _column(self, grid: Grid, *slots: int) -> str:
         cards = [grid[slot - 1] for slot in slots]

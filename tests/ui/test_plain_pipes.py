@@ -35,3 +35,11 @@ def test_the_lobby_takes_commands_and_survives_mistakes():
         assert expected in done.stdout
     assert "1 to 18" in done.stderr
     assert (done.returncode, "The game is over" in done.stdout) == (0, True)
+
+
+def test_a_script_can_ask_for_fewer_words_and_for_more_again():
+    typed = "flip 1 2\nbrief\ntake 3\nverbose\nlook me\nrepeat\n"
+    done = run(*SOLO, "--seed", 1, typed=typed)
+    brief, verbose = done.stdout.split("You will hear less")[1].split("You will hear more")
+    assert "You replaced" in brief and "Your grid shows" not in brief
+    assert verbose.count("Your grid shows") == 3

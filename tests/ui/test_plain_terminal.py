@@ -48,6 +48,8 @@ def test_a_hole_is_played_by_typing_and_the_scorecard_waits():
     with host("--players", 2, "--holes", 2) as bob, Person("join", bob.address()) as ann:
         bob.send("flip 1 2\n" + "draw\ndiscard\n" * 3 + "finish")
         ann.answer("Turn up two cards", "FLIP 1,2")
+        ann.answer(r"(?s)Your turn: \w+ over hidden.*type draw", "repeat")
+        ann.answer(r"(?s)Bob turned up.*Your turn: \w+ over hidden.*type draw", "verbose")
         for slot in (3, 4, 5):
             ann.answer(r"(?s)Bob shows.*Your grid.*The discard is.*Your turn", f"t{slot}")
         ann.answer("Your turn.*Slot 6 would end the hole", "d")

@@ -1,13 +1,25 @@
 """Chooses what plain mode prints for each update: the event, and what the player needs next."""
 
-from p2pgolf.node.commands import Look, Word
-from p2pgolf.node.events import AwayChanged, CaughtUp, Queried, Seated, TableInfo
+from p2pgolf.node.commands import PLAIN_COMMANDS, Look, PlainRequest, Word
+from p2pgolf.node.events import AwayChanged, CaughtUp, Hinted, Queried, Rejected, Seated, TableInfo
 from p2pgolf.node.plans import Host, Join, Plan, Solo
 from p2pgolf.node.policy import Policy
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.points import explain_grid
 from p2pgolf.rules.decisions import Decision
-from p2pgolf.rules.events import Event, Scored, Withdrew
+from p2pgolf.rules.events import (
+    Dealt,
+    Discarded,
+    Drew,
+    Event,
+    Flipped,
+    Placed,
+    Restocked,
+    Scored,
+    Took,
+    WentOut,
+    Withdrew,
+)
 from p2pgolf.rules.scoring import grid_points
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import (
@@ -15,32 +27,100 @@ from p2pgolf.session.events import (
     Awaiting,
     Cheated,
     Ended,
+    HoleChecked,
     Knocked,
     Paused,
     SeatsChanged,
     Started,
 )
-from p2pgolf.ui.howto import SHORTHAND, command_help, tip
+from p2pgolf.ui.howto import SHORTHAND, command_help, how_to_play, tip
 from p2pgolf.ui.narrator import Narrator, address_of
+from p2pgolf.ui.plain.brief import HOW_GRIDS_ARE_READ, BriefNarrator
 from p2pgolf.ui.state import Situation, TableState
+
+# When a game so far is repeated briefly, these are left out, and the scores remain.
+_PLAY = Dealt | Flipped | Took | Placed | Discarded | Restocked | WentOut | HoleChecked
+_PLAIN_HELP = [
+    "look me, look discard: read out only your grid, or only the piles.",
+    *(f"{usage.word}: {usage.help}." for usage in PLAIN_COMMANDS),
+]
 
 
 class Announcer:
-    """Adds prompts and tips to the narrator's sentences, and avoids saying anything twice."""
+    """Adds prompts and tips to the narrator's sentences, and avoids saying anything twice.
 
-    def __init__(self, table: TableState, plan: Plan, policy: Policy, first_game: bool) -> None:
+    It begins brief at a terminal, and verbose for a pipe, whose reader may depend on the words.
+    """
+
+    def __init__(
+        self,
+        table: TableState,
+        plan: Plan,
+        policy: Policy,
+        first_game: bool,
+        at_terminal: bool = False,
+    ) -> None:
         self._table, self._narrator = table, Narrator(table)
+        self._brief_narrator = BriefNarrator(table, self._narrator)
+        self._at_terminal = self._brief = at_terminal
         self._plan, self._policy, self._first_game = plan, policy, first_game
         self._tips_given: set[str] = set()
         # While the node repeats a game so far, the lines about whom we wait for are held back.
         self._live = isinstance(plan, Host | Solo)
         self._waiting_lines: list[str] = []
         self._last_prompted: View | None = None
+        # What `repeat` says: the lines up to a prompt, or the last answer.
+        self._passage: list[str] = []
+        self._passage_ended = False
+        self._question = ""  # the last line of the latest prompt
 
     def lines_for(self, event: Event) -> list[str]:
         """What to print for an event that the table has taken in."""
-        said = self._narrator.describe_in_full(event)
-        return said + (self._seat_guidance(event) or self._guidance(event))
+        if isinstance(event, Queried) and isinstance(event.question, PlainRequest):
+            return self._carry_out(event.question)
+        lines = self._describe(event) + (self._seat_guidance(event) or self._guidance(event))
+        self._keep_for_repeat(event, lines)
+        return lines
+
+    def _describe(self, event: Event) -> list[str]:
+        if not self._brief:
+            return self._narrator.describe_in_full(event)
+        if not self._live and isinstance(event, _PLAY):
+            return []
+        typed_here = isinstance(event, Took | Placed) and event.seat in self._typing_seats
+        return self._brief_narrator.describe(event, typed_here)
+
+    def _keep_for_repeat(self, event: Event, lines: list[str]) -> None:
+        # Someone who is never prompted hears the last turn again, and not the whole hole.
+        unprompted_turn = isinstance(event, Drew | Took) and not self._typing_seats
+        self._passage_ended |= unprompted_turn or isinstance(event, Dealt)
+        if lines:
+            self._passage = lines if self._passage_ended else self._passage + lines
+            self._passage_ended = isinstance(event, Asked | Queried | Hinted | Rejected)
+
+    def _carry_out(self, request: PlainRequest) -> list[str]:
+        table = self._table
+        if request.name == "repeat":
+            due = bool(table.decision) and self._question not in self._passage
+            return [*self._passage, *[self._question] * due] or [self._narrator.now()]
+        if request.name == "rules":
+            sections = how_to_play(table.rules)
+            lines = [line for heading, text in sections for line in (f"{heading}.", *text)]
+            lines.append(self._narrator.now())
+        else:
+            self._brief, self._last_prompted = request.name == "brief", None
+            amount, other = ("less", "verbose") if self._brief else ("more", "brief")
+            lines = [f"You will hear {amount}, until you type {other}."]
+            if table.view and table.decision:
+                lines += self._prompt(table.decision, table.view)
+        self._passage, self._passage_ended = lines, True
+        return lines
+
+    @property
+    def _typing_seats(self) -> set[int]:
+        """The seats whose moves are typed at this keyboard."""
+        table = self._table
+        return set() if self._policy.bot_plays_our_seat else set(table.seats) - set(table.away)
 
     @property
     def _gives_tips(self) -> bool:
@@ -60,7 +140,10 @@ class Announcer:
                 self._last_prompted = None
             case Started():
                 self._last_prompted = None
-                return ["Type help for the commands, or hint for advice."] * self._gives_tips
+                offers = "repeat to hear something again, verbose to hear more, " * self._brief
+                return [
+                    f"Type help for the commands, {offers}or hint for advice."
+                ] * self._gives_tips
             case CaughtUp():
                 self._live = True
                 return self._waiting_lines
@@ -113,23 +196,30 @@ class Announcer:
         if question is Word.SCORES:
             return self._narrator.scores()
         commands = (f"{usage}: {meaning}." for usage, meaning in command_help(self._table.rules))
-        return [*commands, SHORTHAND, self._narrator.now()]
+        return [*commands, *_PLAIN_HELP * self._at_terminal, SHORTHAND, self._narrator.now()]
 
     def _prompt(self, decision: Decision, view: View) -> list[str]:
         if view == self._last_prompted:  # a refused command has just said what is allowed
             return []
-        self._last_prompted, narrator = view, self._narrator
-        lines = []
-        if decision is Decision.DRAW_OR_TAKE:
-            assert view.seat is not None
-            lines += [self._grid_in_brief(view, seat) for seat in view.playing if seat != view.seat]
-            lines += [*narrator.grid(view.seat), narrator.piles()]
+        from_scratch, self._last_prompted = self._last_prompted is None, view
+        if self._brief:
+            lines = self._brief_narrator.situation(decision, view, from_scratch)
+            self._question = self._brief_narrator.question(decision, view)
+        else:
+            lines = self._whole_table(view) if decision is Decision.DRAW_OR_TAKE else []
+            self._question = self._narrator.now()
         if self._gives_tips and (text := tip(decision, view.rules)) not in self._tips_given:
             self._tips_given.add(text)
-            lines.append(f"Tip: {text}")
-        return [*lines, narrator.now()]
+            explains_grids = self._brief and decision is Decision.DRAW_OR_TAKE
+            lines.append(f"Tip: {HOW_GRIDS_ARE_READ} {text}" if explains_grids else f"Tip: {text}")
+        return [*lines, self._question]
 
-    def _grid_in_brief(self, view: View, seat: int) -> str:
+    def _whole_table(self, view: View) -> list[str]:
+        assert view.seat is not None
+        others = [self._face_up_cards(view, seat) for seat in view.playing if seat != view.seat]
+        return [*others, *self._narrator.grid(view.seat), self._narrator.piles()]
+
+    def _face_up_cards(self, view: View, seat: int) -> str:
         grid = view.grids[seat] or ()
         shown = [f"{card.spoken} in slot {slot}" for slot, card in enumerate(grid, 1) if card]
         points = counted(grid_points(grid, view.rules), "point")

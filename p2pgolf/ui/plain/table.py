@@ -3,8 +3,17 @@
 from collections.abc import Awaitable, Sequence
 from functools import partial
 
-from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Drop, Word, parse_command
-from p2pgolf.node.events import TableInfo
+from p2pgolf.node.commands import (
+    Admit,
+    Back,
+    BadCommand,
+    Command,
+    Drop,
+    Word,
+    parse_command,
+    parse_plain_request,
+)
+from p2pgolf.node.events import Queried, TableInfo
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import Join, Options, Plan, Watch
 from p2pgolf.node.policy import Policy
@@ -12,7 +21,7 @@ from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui.bridge import on_loop
-from p2pgolf.ui.completion import table_commands
+from p2pgolf.ui.completion import plain_table_commands
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.joining import join_and_play
@@ -69,19 +78,26 @@ class _LinePrompts:
 
 async def _play(console: Console, plan: Plan, options: Options) -> int:
     state, first_game = TableState(), not Home(options.home).settings().played
-    announcer = Announcer(state, plan, Policy.of(options), first_game)
+    announcer = Announcer(state, plan, Policy.of(options), first_game, console.at_terminal)
 
     @on_loop
     def show(update: Update) -> None:
         state.apply(update)
         console.say(announcer.lines_for(update.event))
 
-    console.completer = partial(table_commands, state)
-    read = partial(_read_commands, console, state) if console.person else console.forward_lines
+    async def read(node: Node) -> None:
+        if console.person:
+            await _read_commands(console, state, announcer, node)
+        else:
+            await console.forward_lines(node, parse_plain_request)
+
+    console.completer = partial(plain_table_commands, state)
     return await console.run_node(plan, options, show, read)
 
 
-async def _read_commands(console: Console, state: TableState, node: Node) -> None:
+async def _read_commands(
+    console: Console, state: TableState, announcer: Announcer, node: Node
+) -> None:
     """Submits what a person types, except for pasted moves and an unconfirmed giving up."""
     while typed := await console.read():
         lines = [line for line in typed if line.strip()]
@@ -98,6 +114,8 @@ async def _read_commands(console: Console, state: TableState, node: Node) -> Non
                 )
             for command in filter(None, safe):
                 node.submit(command)
+        elif request := parse_plain_request(lines[0]):
+            console.say(announcer.lines_for(Queried(request)))  # at once, even while bots move
         elif _command(lines[0]) is Word.ABANDON and state.playing and not state.may_abandon:
             console.say([NOT_ABANDONABLE])
         elif await _is_meant(console, state, _command(lines[0])):
@@ -115,7 +133,7 @@ async def _is_meant(console: Console, state: TableState, command: Command | None
 
 def _command(line: str) -> Command | None:
     try:
-        return parse_command(line)
+        return parse_plain_request(line) or parse_command(line)
     except BadCommand:
         return None
 
