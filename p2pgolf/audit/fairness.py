@@ -114,7 +114,7 @@ class Sample:
         return self.shuffles[decks.size] if faulty else decks
 
     def add(self, deal: Deal) -> None:
-        self._count(deal.cards, *_orders(deal.seeds, len(deal.cards)), deal.grids)
+        self._count(deal.cards, *orders_from(deal.seeds, len(deal.cards)), deal.grids)
 
     def add_record(self, record: bytes, *followers: Follower) -> None:
         """Adds a record's deals. If it raises BadRecord, none of them has been added."""
@@ -187,7 +187,7 @@ def recorded_decks(record: bytes, *followers: Follower) -> RecordedDecks:
         seeds = tuple(batch.deck.seeds.values())
         if not seeds or batch.purpose != "hole":
             return RecordedDeck(batch.deck.head, seeds)
-        order, shuffles = _orders(seeds, batch.deck.size)
+        order, shuffles = orders_from(seeds, batch.deck.size)
         dealt, names = grids[game, batch.hole].items(), game.table.names
         hands = tuple((seat, names[seat], role_of(game, seat), bytes(grid)) for seat, grid in dealt)
         return RecordedDeck(batch.deck.head, seeds, order, shuffles, hands)
@@ -197,7 +197,7 @@ def recorded_decks(record: bytes, *followers: Follower) -> RecordedDecks:
     return RecordedDecks(legs[0].match.rules, decks)
 
 
-def _orders(seeds: Sequence[bytes], size: int) -> tuple[bytes, tuple[bytes, ...]]:
+def orders_from(seeds: Sequence[bytes], size: int) -> tuple[bytes, tuple[bytes, ...]]:
     """The order that was dealt, and that of each shuffle alone."""
     alone = tuple(bytes(seed.permutation(own, size)) for own in seeds)
     return bytes(seed.dealt_order(seeds, size)), alone

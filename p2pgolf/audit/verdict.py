@@ -61,6 +61,11 @@ class Verdict:
         return participants(self.legs)
 
     @property
+    def scorecard(self) -> tuple[tuple[int | None, ...], ...]:
+        """A row for each scored hole, with an entry for each seat."""
+        return tuple(self.log.game.match.scorecard)
+
+    @property
     def totals(self) -> tuple[int | None, ...]:
         """By seat, with None for one that was not playing at the end."""
         return self.log.game.match.totals

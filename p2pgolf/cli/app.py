@@ -28,6 +28,8 @@ COMMANDS = {
     "tables": ("tables", "List the tables nearby"),
     "history": ("past", "Show your past games and statistics"),
     "replay": ("past", "Step through a past game"),
+    "review": ("review", "See how much of a game was luck, and how much was play"),
+    "standings": ("standings", "Show everyone's wins and scores over many games"),
     "verify": ("verify", "Check a game's record, offline"),
     "fairness": ("fairness", "Test deals for bias"),
     "arena": ("arena", "Play bots against each other, or try your own"),
@@ -45,6 +47,8 @@ _SYNONYMS = {
     "watch": ("spectate", "observe"),
     "tables": ("list", "ls", "find", "search"),
     "history": ("games", "stats", "scores"),
+    "review": ("analyse", "analyze", "grade", "luck"),
+    "standings": ("season", "league", "leaderboard", "ranking"),
     "verify": ("check", "audit"),
     "--version": ("version",),
 }

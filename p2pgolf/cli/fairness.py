@@ -18,7 +18,7 @@ from p2pgolf.cli.options import (
     records_argument,
     rule_option,
 )
-from p2pgolf.cli.overwriting import confirm_plot
+from p2pgolf.cli.overwriting import confirm_plot, refuse_record
 from p2pgolf.cli.records import (
     named_records,
     numbered_games,
@@ -35,7 +35,6 @@ from p2pgolf.store.cache import RecordCache
 from p2pgolf.store.files import check_writable, write_atomically
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless
-from p2pgolf.wire.record import MARK
 
 MAX_DEALS = 10_000_000
 
@@ -74,7 +73,8 @@ def fairness(
     if not simulate and (rules or seed is not None):
         raise Failure("--rule and --seed go with --simulate. A record has its own rules and seeds.")
     if plot:
-        _check_plot(plot)
+        check_writable(plot)
+        refuse_record(plot, "--plot", "deals.svg")
         confirm_plot(plot, as_json)
     kept, sample = Home(home), Sample()
     report = open_report(kept, plain)
@@ -99,15 +99,6 @@ def fairness(
         advice.report(Failure(f"There are no deals to draw, so {plot} was not written."))
         return status or Status.UNFINISHED
     return Status.REFUSED if any(test.failed for test in tests) else status
-
-
-def _check_plot(plot: Path) -> None:
-    check_writable(plot)
-    # `fairness --plot *.golf` would otherwise destroy the first record.
-    if plot.is_file():
-        with plot.open("rb") as file:
-            if file.read(len(MARK)) == MARK:
-                raise Failure(f"{plot} is a game's record. Give --plot a name such as deals.svg.")
 
 
 def _simulate(sample: Sample, report: Report, deals: int, rules: Rules, seed: int | None) -> None:

@@ -24,6 +24,21 @@ def confirm_plot(path: Path, as_json: bool) -> None:
         _confirm(path, "--plot", "an SVG picture", lambda start: b"<svg" in start)
 
 
+def confirm_page(path: Path, as_json: bool) -> None:
+    if can_ask(as_json):
+        _confirm(path, "--html", "a review", lambda start: b'content="p2pgolf"' in start)
+
+
+def refuse_record(path: Path, option: str, example: str) -> None:
+    """`fairness --plot *.golf` and the like would otherwise destroy the first record."""
+    from p2pgolf.wire.record import MARK  # slow to load
+
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(MARK)) == MARK:
+                raise Failure(f"{path} is a game's record. Give {option} a name such as {example}.")
+
+
 def _confirm(path: Path, option: str, kind: str, is_that_kind: Callable[[bytes], bool]) -> None:
     try:
         if not path.is_file():

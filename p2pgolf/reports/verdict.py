@@ -86,37 +86,55 @@ def tell_damage(report: Report, file: str, damage: Damaged) -> None:
 
 
 def tell_verdict(report: Report, file: str, verdict: Verdict, ours: Sequence[PastGame]) -> None:
-    log, last = verdict.log, verdict.events[-1]
-    match, names = log.game.match, log.game.table.names
+    headline, *details = sentences(verdict, ours)
+    report.heading(f"{file}: {headline}")
+    report.say(*details)
+
+
+def sentences(verdict: Verdict, ours: Sequence[PastGame] = ()) -> list[str]:
+    """A headline, to follow a colon, and then the game in brief."""
+    log, last, names = verdict.log, verdict.events[-1], verdict.log.game.table.names
     of_leg = f" of leg {len(verdict.logs)}" if verdict.earlier else ""
     if isinstance(last, Cheated):
-        report.heading(f"{file}: {names[last.seat]} cheated at step {last.step}{of_leg}.")
+        headline = f"{names[last.seat]} cheated at step {last.step}{of_leg}."
         outcome = [
             f"{names[last.seat]} {last.reason}. The signed messages in the record prove it.",
             "Every check passed up to that step. The game has no winner.",
         ]
     elif verdict.status == "unfinished":
-        report.heading(f"{file}: valid, but unfinished.")
+        headline = "valid, but unfinished."
         outcome = [f"Every check passed up to step {log.step}{of_leg}, where the record stops."]
         if any(past.result in ("resigned", "no answer") for past in ours):
             outcome.append("You left this game. Those who played on have the whole record.")
     else:
-        report.heading(f"{file}: complete. Every check passed.")
-        winners = listed([names[seat] for seat in match.winners] or ["Nobody"])
-        shared = len(match.winners) > 1
-        outcome = [f"{winners} {'share the win' if shared else 'won'}.", f"Digest {log.head.hex()}"]
-    report.say(*_game_in_brief(verdict), *seat_changes(verdict), *outcome)
+        headline = "complete. Every check passed."
+        outcome = [f"{result(verdict)}.", f"Digest {log.head.hex()}"]
+    totals = ", ".join(map(" ".join, zip(names, totals_in_words(verdict), strict=True)))
+    brief = [terms(verdict), f"Totals: {totals}.", *never_signed(verdict), *seat_changes(verdict)]
+    return [headline, *brief, *outcome]
 
 
-def _game_in_brief(verdict: Verdict) -> Iterator[str]:
+def result(verdict: Verdict) -> str:
+    """Who won, or why nobody did."""
+    last, names = verdict.events[-1], verdict.log.game.table.names
+    if isinstance(last, Cheated):
+        return f"{names[last.seat]} cheated, and nobody won"
+    if verdict.status == "unfinished":
+        return "The game is unfinished"
+    winners = [names[seat] for seat in verdict.winners] or ["Nobody"]
+    return f"{listed(winners)} {'share the win' if len(winners) > 1 else 'won'}"
+
+
+def terms(verdict: Verdict) -> str:
     table, match = verdict.log.game.table, verdict.log.game.match
     code = next(event.code for event in verdict.events if isinstance(event, Started))
     played = f"{len(match.scorecard)} of {counted(table.holes, 'hole')} played"
     house = f"; house rules: {listed(rule_names(match.rules))}" if match.rules else ""
-    yield f"Game {code}, {played}{house}."
-    totals = zip(table.names, totals_in_words(verdict), strict=True)
-    yield f"Totals: {', '.join(map(' '.join, totals))}."
-    if absent := [table.names[seat] for seat in verdict.never_sat_down]:
+    return f"Game {code}, {played}{house}."
+
+
+def never_signed(verdict: Verdict) -> Iterator[str]:
+    if absent := [verdict.log.game.table.names[seat] for seat in verdict.never_sat_down]:
         yield (
             f"Nothing in the record is signed for {listed(absent)}. "
             "Anyone can list a name and a key at a table."

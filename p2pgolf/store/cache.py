@@ -38,9 +38,12 @@ class RecordCache(Generic[Value]):
             if (body := self._read(key)) is not None:
                 return self._decoder.decode(body)
         value = work_out()
-        with suppress(OSError, StoreError):
-            self._write(key, msgpack.encode(value))
+        self.put(record, value)
         return value
+
+    def put(self, record: bytes, value: Value) -> None:
+        with suppress(OSError, StoreError):
+            self._write(sha256(record).hexdigest(), msgpack.encode(value))
 
     def _path(self, key: str) -> Path:
         return self._home.path / "cache" / f"{key}.{self._kind}"

@@ -8,7 +8,10 @@ from pkgutil import resolve_name
 
 import pytest
 
+import p2pgolf
+from p2pgolf import api
 from tests.api.surface import breaks, describe
+from tests.audit import records
 
 RELEASED = json.loads(Path(__file__).with_name("released.json").read_text("utf-8"))
 MANUAL = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text("utf-8")
@@ -63,6 +66,31 @@ def test_only_a_field_with_a_default_may_be_added_and_only_last(fields, allowed)
     assert (not list(breaks(event(["seat", "slot"]), event(fields)))) == allowed
 
 
+def printed_by(call, capsys):
+    """Runs the manual's one example that has this call in it."""
+    (example,) = (it for it in re.findall(r"(?s)```python\n(.*?)```", MANUAL) if call in it)
+    exec(example, {})
+    return capsys.readouterr().out
+
+
 def test_the_manuals_example_plays_a_game(capsys):
-    exec(re.search(r"(?s)```python\n(.*?)```", MANUAL)[1], {})
-    assert re.fullmatch(r"Hole 1: \(-?\d+, -?\d+\)\nExit status 0\n", capsys.readouterr().out)
+    assert re.fullmatch(r"Hole 1: \(-?\d+, -?\d+\)\nExit status 0\n", printed_by("Node(", capsys))
+
+
+def test_the_manuals_example_reviews_a_record(capsys, tmp_path, monkeypatch):
+    records.saved(records.against_a_bot(), tmp_path / "game.golf")
+    monkeypatch.chdir(tmp_path)
+    printed = printed_by(".review(", capsys)
+    assert re.fullmatch(r"complete\n(?:(Ann|Ben): luck [-+][\d.]+, cost [\d.]+\n){2}", printed)
+
+
+def test_the_manuals_example_plays_two_functions(capsys):
+    assert re.fullmatch(r"\(-?\d+, \d+\) \(0,\)\n", printed_by("play_game(", capsys))
+
+
+def test_the_package_offers_its_names_and_no_others(tmp_path):
+    assert p2pgolf.__all__ == api.__all__ and set(api.__all__) < set(dir(p2pgolf))
+    assert not hasattr(p2pgolf, "check")
+    assert p2pgolf.verify(records.unfinished()[0].record()).winners == ()
+    with pytest.raises(p2pgolf.BadRecord, match="no such file"):
+        p2pgolf.review(tmp_path / "missing.golf")

@@ -2,11 +2,14 @@
 
 from functools import cache
 
+from msgspec.structs import replace
+
 from p2pgolf.session import steps
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.legs import InLeg
+from p2pgolf.wire.table import Holder, Seat
 from scripts.simulator.players import restocking_player
-from scripts.simulator.room import Room
+from scripts.simulator.room import Room, make_table
 
 
 @cache
@@ -96,3 +99,15 @@ def played_on_after_a_cheat():
     for peer in (0, 2):
         room.do(peer, room[peer].play_on())
     return room.run(lambda: room[0].log.finished and room[2].log.finished)
+
+
+@cache
+def named(*names):
+    """One hole between people with these names, all at one keyboard."""
+
+    def table(identities, **terms):
+        usual = make_table(identities, bots=len(names) - 1, version=2)
+        seats = tuple(Seat(name, 0) for name in names)
+        return replace(usual, seats=seats, holders=(Holder.PERSON,) * len(names))
+
+    return Room(peers=1, make_table=table).run()

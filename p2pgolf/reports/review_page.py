@@ -1,0 +1,95 @@
+"""`review --html`: a game on one page, with no script and nothing to fetch."""
+
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from itertools import accumulate, count
+from typing import NamedTuple
+
+from jinja2 import Environment, StrictUndefined
+
+from p2pgolf.audit.review import PlayerReview, Review
+from p2pgolf.reports import review as words
+from p2pgolf.reports import verdict as checks
+from p2pgolf.reports.phrases import listed
+from p2pgolf.rules.cards import JOKER, RANKS
+
+_SWINGS_SHOWN = 4
+_MOST_PLAYERS_WITH_TWO_MOVES = 3
+# The chart's plot, in the units of its view box.
+_LEFT, _RIGHT, _TOP, _BOTTOM = 36, 388, 10, 190
+_MOST_GAPS = 5  # Between the chart's horizontal lines.
+
+
+class _Chart(NamedTuple):
+    lines: list[list[tuple[float, float]]]  # By seat, the points of its running total.
+    levels: list[tuple[int, float]]  # A total, and its height.
+    holes: list[tuple[int, float]]  # A hole, and its place along the axis.
+
+
+def page(review: Review, subject: PlayerReview, alone: bool) -> str:
+    verdict = review.verdict
+    match, work = verdict.log.game.match, checks.work_done(verdict)
+    graded = [it for it in review.players if it.moves]
+    shown = words.shown_players(review, subject, alone)
+    each = words.MOVES_SHOWN if alone else 1 + (len(shown) <= _MOST_PLAYERS_WITH_TWO_MOVES)
+    moves = (move for it in shown for move in it.costliest(each))
+    cards = sorted(
+        ((it, luck) for it in shown for luck in it.cards), key=lambda it: -abs(it[1].points)
+    )
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    source = files("p2pgolf.reports").joinpath("review_page.html").read_text("utf-8")
+    return environment.from_string(source).render(
+        words=words,
+        ranks=RANKS,
+        joker=JOKER,
+        result=checks.result(verdict),
+        opening=words.opening(review, subject),
+        terms=checks.terms(verdict),
+        names=verdict.log.game.table.names,
+        match=match,
+        totals=checks.totals_in_words(verdict),
+        winners=verdict.winners,
+        seat_changes=list(checks.seat_changes(verdict)),
+        chart=_chart(verdict.scorecard) if verdict.scorecard else None,
+        plot={"left": _LEFT, "right": _RIGHT, "bottom": _BOTTOM},
+        graded=graded,
+        longest_bar=max([1, *(abs(it.luck) for it in graded), *(it.cost for it in graded)]),
+        moves=sorted(moves, key=lambda move: move.update),
+        swings=sorted(cards[:_SWINGS_SHOWN], key=lambda it: it[1].hole),
+        checked=checks.checks_passed(work),
+        unchecked=[*checks.decks_without_seeds(work), *checks.never_signed(verdict)],
+        complete=verdict.status == "complete",
+        digest=verdict.log.head.hex(),
+        everyone=listed(verdict.log.game.table.names),
+    )
+
+
+def _chart(scorecard: Sequence[Sequence[int | None]]) -> _Chart:
+    running = [list(_running_totals(scores)) for scores in zip(*scorecard, strict=True)]
+    totals = [total for line in running for _, total in line]
+    low, high = min(totals), max(*totals, 1)
+    gaps = (size * 10**power for power in count() for size in (1, 2, 5))
+    gap: int = next(gap for gap in gaps if (high - low) / gap <= _MOST_GAPS)
+    low, high = low // gap * gap, -(-high // gap) * gap
+
+    def x(hole: int) -> float:
+        return round(_LEFT + (_RIGHT - _LEFT) * hole / len(scorecard), 1)
+
+    def y(total: int) -> float:
+        return round(_BOTTOM - (_BOTTOM - _TOP) * (total - low) / (high - low), 1)
+
+    return _Chart(
+        [[(x(hole), y(total)) for hole, total in line] for line in running],
+        [(total, y(total)) for total in range(low, high + 1, gap)],
+        [(hole, x(hole)) for hole in range(1, len(scorecard) + 1)],
+    )
+
+
+def _running_totals(scores: Sequence[int | None]) -> Iterator[tuple[int, int]]:
+    """The start, and the total after each hole at which the seat has a score."""
+    yield 0, 0
+    for hole, total in enumerate(accumulate(score or 0 for score in scores), 1):
+        if scores[hole - 1] is not None:
+            yield hole, total

@@ -1,0 +1,110 @@
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from p2pgolf import bots
+from p2pgolf.audit.review import chance_of, review
+from p2pgolf.bots.grader import Luck
+from p2pgolf.reports import review as words
+from p2pgolf.rules import events as play
+from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
+from scripts.simulator.players import quick_player
+from scripts.simulator.room import Room
+from tests.audit import records
+
+SHOWN_BY = {
+    Flip: play.Flipped,
+    Draw: play.Drew,
+    Take: play.Took,
+    Place: play.Placed,
+    Discard: play.Discarded,
+}
+
+
+@cache
+def reviewed(played):
+    return review(played()[0].record())
+
+
+@cache
+def hints_against_haste():
+    """Ann follows every hint, on what she could see at the time."""
+
+    def player(view, rng):
+        return quick_player(view, rng) if view.seat else bots.hint(view)[0]
+
+    return Room(player=player, rules=["flip-on-discard"]).run()
+
+
+def test_following_the_hints_costs_nothing():
+    ann, ben = reviewed(hints_against_haste).players
+    assert ann.moves and all(move.cost == 0 and move.best == move.move for move in ann.moves)
+    assert ben.cost > 4 and ann.costliest(3) == []
+    assert ben.costliest(1)[0].cost == max(move.cost for move in ben.moves)
+
+
+@pytest.mark.parametrize(
+    "played",
+    [
+        hints_against_haste,
+        records.against_a_bot,
+        records.an_evening,
+        records.restock_and_resignation,
+    ],
+)
+def test_each_move_has_its_own_place_in_the_replay(played):
+    graded = reviewed(played)
+    updates = graded.replay.updates
+    for move in graded.moves:
+        event, view = updates[move.update]
+        assert (type(event), event.seat, view.hole) == (
+            SHOWN_BY[type(move.move)],
+            move.seat,
+            move.hole,
+        )
+    turns = (play.Drew, play.Took, play.Placed, play.Discarded)
+    decisions = {at for at, (event, _) in enumerate(updates) if isinstance(event, turns)}
+    assert decisions < {move.update for move in graded.moves}
+    assert list(graded.costly_moves()) == [it.update for it in graded.moves if it.cost >= 1] != []
+
+
+def test_each_hole_goes_to_whoever_played_it():
+    graded = reviewed(records.an_evening)
+    assert [(words.name_of(it), [hole.hole for hole in it.holes]) for it in graded.players] == [
+        *[("Ann", [1, 2, 3]), ("Ben", [1, 3]), ("Ben's stand-in", [2])],
+        *[("Cy", [1]), ("Zoe", [2, 3]), ("Yan", [2, 3])],
+    ]
+    (ben,) = graded.named("BEN")
+    assert graded.compare(ben).holes == (1, 3) and ben.player.role == "person"
+
+
+def test_a_deal_that_was_given_up_is_not_graded():
+    graded = reviewed(records.played_on_after_a_cheat)
+    ann, ben, cy = graded.players
+    assert (ben.moves, ben.cards, graded.compare(ben)) == ((), (), None)
+    assert [sum(isinstance(it.move, Flip) for it in one.moves) for one in (ann, cy)] == [1, 1]
+
+
+def test_the_opening_gives_the_result_the_luck_and_the_play_to_the_right_player():
+    graded = reviewed(hints_against_haste)
+    (ann, ben), (own, theirs) = graded.players, graded.verdict.totals
+    result, luck, moves = words.opening(graded, ben)
+    assert result == f"Ben lost to Ann by {theirs - own} points, {theirs} to {own}."
+    luckier = max(ann, ben, key=lambda it: it.luck).player.name
+    assert luck.startswith(f"Luck was worth {abs(round(ann.luck - ben.luck))} point")
+    assert f" to {luckier}: " in luck
+    assert moves.startswith(f"Play was worth {round(ben.cost)} points to Ann")
+    assert words.opening(graded, ann)[0].startswith("Ann beat Ben")
+    assert words.sentences(graded)[0] == result
+
+
+def test_luck_of_two_standard_deviations_comes_once_in_44_games():
+    cards = [Luck(1, 0, "drawn", (), points) for points in (3, -4)]
+    assert round(1 / chance_of(-10, cards)) == round(1 / chance_of(10, cards)) == 44
+    assert chance_of(0, []) == 0.5
+
+
+def test_a_released_record_is_graded():
+    graded = review((Path(__file__).parents[1] / "samples" / "format-1.golf").read_bytes())
+    assert graded.verdict.status == "complete" and all(it.moves for it in graded.players)

@@ -1,0 +1,141 @@
+import csv
+import json
+import os
+from datetime import datetime
+
+import pytest
+
+from p2pgolf.audit.season import GameResult, PlayerResult, Season, game_result
+from p2pgolf.audit.verdict import check
+from p2pgolf.reports.season import tally
+from p2pgolf.store.home import Home
+from tests.audit import records
+from tests.audit.records import saved
+from tests.cli.test_verify import remember
+
+
+@pytest.fixture
+def standings(p2pgolf):
+    def command(*arguments):
+        found = json.loads(p2pgolf("standings", *arguments, "--json")[1])
+        return found, {(it["name"], it["bot"]): it for it in found["players"]}
+
+    return command
+
+
+def result(game, holes, **totals):
+    lowest = min(total for total in totals.values() if total is not None)
+    players = (
+        PlayerResult(name, "person", True, total == lowest, total, holes, total or 0, 0, 0)
+        for name, total in totals.items()
+    )
+    return GameResult(game, "complete", holes, 0, tuple(players))
+
+
+def test_people_are_matched_in_any_case_with_their_best_game_and_meetings():
+    season = Season(
+        [
+            result("a", 9, ann=45, Ben=50),
+            result("b", 3, ANN=18, ben=18),
+            result("c", 9, Ann=60, Ben=None),
+        ]
+    )
+    ann, ben = season.standings
+    assert (ann.name, ann.games, ann.wins, ann.mean, ann.best) == ("Ann", 3, 3, 123 / 21, (45, 9))
+    assert (ben.wins, ben.best) == (1, (50, 9))
+    assert ben.meetings == {("ann", "person"): {"behind": 2, "level": 1}}
+    assert tally(season) == "Wins after 3 games: Ann 3, Ben 1."
+
+
+@pytest.mark.parametrize(
+    ("played", "games"),
+    [
+        (records.unfinished, {"Ann": 0, "Ben": 0}),
+        (records.ended_by_resignation, {"Ann": 1, "Ben": 1}),
+        (records.cy_never_signs, {"Ann": 1, "Ben": 1}),
+    ],
+)
+def test_a_game_counts_for_those_who_finished_or_forfeited_it(played, games):
+    season = Season([game_result(check(played()[0].record()))])
+    assert {it.name: it.games for it in season.standings} == games
+
+
+def test_the_history_counts_each_game_once_and_lists_bots_apart(p2pgolf, standings):
+    two, one = records.two_holes(), records.against_a_bot()
+    for room, peer in (two, 0), (two, 1), (one, 0):
+        remember(room, peer)
+    remember(records.ended_by_resignation(), 0, seeded=True)
+    found, players = standings()
+    totals = [room[0].log.game.match.totals for room in (two, one)]
+    ann = players["Ann", False]
+    assert (found["games"], ann["games"], ann["holes"]) == (2, 2, 3)
+    assert ann["mean"] == sum(it[0] for it in totals) / 3
+    assert ann["wins"] == sum(it[0] <= it[1] for it in totals)
+    assert (players["Ben", False]["holes"], players["Ben", True]["holes"]) == (2, 1)
+    bot = json.loads(p2pgolf("review", 3, "--json")[1])["seats"][1]
+    assert [players["Ben", True][it] for it in ("luck", "cost")] == [bot["luck"], bot["cost"]]
+    for options in (), ("--plain",):
+        out = p2pgolf("standings", *options)[1]
+        assert out.index("Ann") < out.index("\nBots\n") < out.index("Head to head")
+    assert standings("--since", "2999-01-01")[0]["games"] == 0
+
+
+def test_a_folder_gives_the_furthest_copy_and_each_hole_to_its_player(standings, tmp_path):
+    (tmp_path / "games" / "old").mkdir(parents=True)
+    whole = saved(records.an_evening(), tmp_path / "games" / "b.GOLF")
+    start = tmp_path / "games" / "old" / "a.golf"
+    start.write_bytes(check(whole.read_bytes()).logs[0].record())
+    os.utime(start, (datetime(2020, 1, 2).timestamp(),) * 2)
+    (tmp_path / "games" / "notes.txt").write_text("no record")
+    found, players = standings(start, tmp_path / "games", "--since", "2020-01-02")
+    assert (found["games"], found["unfinished"], found["skipped"]) == (1, 0, [])
+    assert {who: (it["games"], it["holes"]) for who, it in players.items()} == {
+        **{(name, False): (1, 2) for name in ("Ben", "Zoe", "Yan")},
+        ("Ann", False): (1, 3),
+        ("Cy", True): (0, 1),
+        ("Ben's stand-in", True): (0, 1),
+    }
+    assert standings(tmp_path / "games", "--since", "2020-01-03")[0]["games"] == 0
+
+
+def test_names_stay_text_in_a_spreadsheet(p2pgolf, tmp_path):
+    names = ("=1+1", "@a", "007", "May 5", 'Zoë, "Z";=1', "true")
+    path = saved(records.named(*names), tmp_path / "a.golf")
+    rows = list(csv.DictReader(p2pgolf("standings", path, "--csv")[1].splitlines()))
+    assert {row["name"] for row in rows} == {"'=1+1", "'@a", "'007", "'May 5", names[4], "'true"}
+    assert all(row["games"] == "1" and float(row["mean"]) for row in rows)
+
+
+@pytest.mark.parametrize("command", ["standings", "fairness"])
+def test_a_known_record_is_not_checked_again_until_it_changes(p2pgolf, tmp_path, command):
+    path = saved(records.against_a_bot(), tmp_path / "a.golf")
+    first = p2pgolf(command, path, "--json")
+    (entry,) = (Home().path / "cache").iterdir()
+    os.utime(entry, (1, 1))
+    assert p2pgolf(command, path, "--json") == first and entry.stat().st_mtime == 1
+    entry.write_bytes(entry.read_bytes()[:-3])
+    assert p2pgolf(command, path, "--json") == first
+    before = path.stat()
+    path.write_bytes(path.read_bytes().replace(b"Ann", b"Amy"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    status, _, err = p2pgolf(command, path)
+    assert status == 1 and "is left out" in err
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--since", "May"), "2026-01-31"),
+        (("--csv", "--json"), "not both"),
+        (("x.golf",), "no such file"),
+        ((".",), "no .golf files"),
+    ],
+)
+def test_bad_usage_is_named(p2pgolf, tmp_path, monkeypatch, options, cause):
+    monkeypatch.chdir(tmp_path)
+    status, _, err = p2pgolf("standings", *options)
+    assert status == 2 and cause in err
+
+
+def test_an_empty_history_says_so(p2pgolf):
+    assert p2pgolf("standings") == (0, "There are no games yet.\n", "")
