@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from p2pgolf.audit.fairness import RecordedDecks, Sample, recorded_decks
+from p2pgolf.audit.replay import Replay
 from p2pgolf.audit.verdict import BadRecord, Damaged, Follower, check, read
 from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.node.plans import Failure, Status
@@ -57,6 +58,15 @@ def fairness(home: Home, paths: Sequence[Path], progress: Progress) -> ReportWri
                 raise
         show_part(1)
     return partial(bias.tell, sample=sample, tests=sample.tests(), skipped=skipped)
+
+
+def replay(path: Path, progress: Progress) -> Replay:
+    """The game's updates, once the record has passed its check."""
+    game = Replay()
+    with _failing_to("replay", path):
+        record = read(path)
+        check(record, game.follow, _follower(record, progress))
+    return game
 
 
 @contextmanager

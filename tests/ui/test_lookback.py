@@ -15,7 +15,7 @@ from p2pgolf.ui import lookback
 from p2pgolf.ui.bridge import in_thread
 from p2pgolf.ui.state import TableState
 
-RECORD = Path(__file__).parents[1] / "samples" / "home-1" / "records" / "345c75ff-b3976f.golf"
+RECORD = Path(__file__).parents[1] / "samples" / "home-1" / "records" / "39e05ba0-64bd54.golf"
 
 
 def ignore(_):

@@ -24,6 +24,7 @@ from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import fit_name
 from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.screen.page import Button
+from p2pgolf.ui.screen.report_page import AFTER_A_GAME
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
 
@@ -79,10 +80,12 @@ def action_bar(
         case Situation.GAME_OVER:
             meaning = "play in the next game" if table.watching else "play again"
             again = [Button("Space", meaning, " ")]
-            again += [Button("+", "with other terms", "+")] * (not table.watching)
-            return ActionBar("Game over", (*again * isinstance(table.ending, Ended), _LEAVE))
+            again += [Button("+", "terms", "+")] * (not table.watching)
+            return ActionBar(
+                "Game over", (*again * isinstance(table.ending, Ended), *_reports(table), _LEAVE)
+            )
         case Situation.AWAITING_REMATCH:
-            return ActionBar("Waiting for the next game…", (_LEAVE,))
+            return ActionBar("Waiting for the next game…", (*_reports(table), _LEAVE))
 
 
 def admit_button(table: TableState) -> Button | None:
@@ -98,6 +101,10 @@ def whose_turn(table: TableState) -> str:
     if table.seat is None or not table.shared_keyboard:
         return "Your turn"
     return f"{fit_name(table.players[table.seat], _SHORT_NAME)}'s turn"
+
+
+def _reports(table: TableState) -> list[Button]:
+    return [Button(key, kind.word, key) for key, kind in AFTER_A_GAME.items() if table.record]
 
 
 def _play_on(table: TableState) -> str:
@@ -180,14 +187,19 @@ def _waiting(table: TableState) -> str:
 def message(screen: ScreenState, first_game: bool) -> Line | None:
     """The most urgent thing to say, if there is any."""
     table, view = screen.table, screen.table.view
-    if screen.note or view is None:
+    if screen.note:
         return screen.note
+    if view is None:
+        return _tally(table)
     if isinstance(table.ending, Cheated):
         return Line("The proof is in the record; p2pgolf verify shows it to anyone.", style.ALERT)
     if table.situation is Situation.KNOCKING:
         return None
+    if table.ending:
+        tally = f" {table.tally}" * table.is_rematch
+        return Line(screen.result + tally, f"{style.GOOD} {style.STRONG}")
     if table.outcome:
-        return Line(screen.result, f"{style.GOOD} {style.STRONG}" if table.ending else style.ALERT)
+        return Line(screen.result, style.ALERT)
     if table.warning:
         return Line(screen.narrator.describe(table.warning)[0], style.ALERT)
     if delay := _delay(table):
@@ -203,8 +215,14 @@ def message(screen: ScreenState, first_game: bool) -> Line | None:
         return Line(_our_score(table, view))
     if knock := table.to_admit:
         return Line(f"{screen.narrator.describe(knock)[0]} Press + to agree.", style.ALERT)
+    if view.hole <= 1 and view.turn is None and table.is_rematch:
+        return _tally(table)
     teaching = first_game and table.playing and not table.all_away
     return Line(_tip(table, view), style.TIP) if teaching else None
+
+
+def _tally(table: TableState) -> Line | None:
+    return Line(str(table.tally), style.GOOD) if table.is_rematch else None
 
 
 def _delay(table: TableState) -> str:

@@ -2,12 +2,11 @@
 
 import asyncio
 from dataclasses import replace
-from pathlib import Path
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Failure, Options, Resume, Status
 from p2pgolf.reports.phrases import sentence
-from p2pgolf.reports.standings import describe_game, summary
+from p2pgolf.reports.standings import summary
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.store.home import Home, SavedGame, StoreError
 from p2pgolf.text import tidy_name
@@ -18,7 +17,7 @@ from p2pgolf.ui.screen.dialogs import GiveUpDialog, HelpDialog
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.lobby import LobbyPage, MenuAction
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
-from p2pgolf.ui.screen.replay import ReplayPage
+from p2pgolf.ui.screen.past_flow import show_past_games
 from p2pgolf.ui.screen.table_flow import TableExit, play_table
 
 _FIRST_PAINT = 0.05  # seconds before the search starts, so that it does not slow the first paint
@@ -96,8 +95,10 @@ class LobbyFlow:
                     return plan, options
             case MenuAction.ABANDON if saved := self.home.unfinished():
                 await self._abandon_one(saved)
+            case MenuAction.PAST if history := self.home.history():
+                await show_past_games(display, self.home, history)
             case MenuAction.PAST:
-                await self._show_past_games()
+                self.lobby.note = "You have finished no games yet."
             case MenuAction.HELP:
                 await display.ask(HelpDialog(PRINTED, "Rules", alone=True))
             case MenuAction.NAME:
@@ -125,33 +126,8 @@ class LobbyFlow:
             self.home.remember(plain=True)
         return bool(sure)
 
-    async def _show_past_games(self) -> None:
-        history = self.home.history()
-        if not history:
-            self.lobby.note = "You have finished no games yet."
-            return
-        games = [
-            MenuChoice(describe_game(game), game, "Enter replays it.") for game in history[::-1]
-        ]
-        menu = Menu("Past games", games, [summary(history)])
-        while past := await self.display.ask(menu):
-            replaying = asyncio.to_thread(_replay_page, past.record)
-            if page := await self.display.wait_for("Checking the record", replaying):
-                await self.display.ask(page)
-
 
 def _abandon(id: str, options: Options) -> None:
     from p2pgolf.node.abandon import abandon  # slow to load
 
     abandon(id, options)
-
-
-def _replay_page(record: Path) -> ReplayPage:
-    from p2pgolf.audit.replay import replay
-    from p2pgolf.audit.verdict import BadRecord, read
-
-    try:
-        game = replay(read(record))
-    except BadRecord as fault:
-        raise Failure(f"that game cannot be replayed: {fault}") from None
-    return ReplayPage(game.updates, game.face_down)

@@ -16,6 +16,7 @@ from p2pgolf.ui.joining import Declined, join_and_play
 from p2pgolf.ui.screen import forms
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
+from p2pgolf.ui.screen.past_flow import open_report
 from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.screen.table import TablePage
 
@@ -61,7 +62,11 @@ class _PagePrompts:
 
 
 async def _play(display: Display, plan: Plan, options: Options) -> TableExit:
-    page = TablePage(display.ring, first_game=not Home(options.home).settings().played)
+    home = Home(options.home)
+    page = TablePage(display.ring, first_game=not home.settings().played)
+    page.input.open_report = lambda kind, record: page.cover_with(
+        open_report(display, home, kind, [record], alone=False)
+    )
 
     def show(update: Update) -> None:
         page.apply(update)
@@ -86,7 +91,13 @@ async def _play(display: Display, plan: Plan, options: Options) -> TableExit:
 def _closing_lines(screen: ScreenState) -> tuple[str, ...]:
     table = screen.table
     if table.ending and table.ending.record:
-        return screen.result, f"The record is in {table.ending.record}", "p2pgolf verify checks it."
+        record = f"The record is in {table.ending.record}"
+        return (
+            screen.result,
+            *[str(table.tally)] * table.is_rematch,
+            record,
+            "p2pgolf verify checks it.",
+        )
     if table.outcome:
         return (screen.result,)
     if table.started and not table.watching:

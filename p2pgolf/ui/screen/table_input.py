@@ -6,6 +6,7 @@ and `x` act at once, and no command begins with those.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 
 from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Word, parse_command
 from p2pgolf.reports.phrases import sentence
@@ -19,6 +20,7 @@ from p2pgolf.ui.keypad import AMBIGUOUS_DIGITS, as_digit
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
 from p2pgolf.ui.screen.renderer import Target
+from p2pgolf.ui.screen.report_page import AFTER_A_GAME, ReportKind
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import Situation
 
@@ -48,6 +50,7 @@ class TableInput:
     ) -> None:
         self._screen, self._table, self.line = screen, screen.table, new_line()
         self._send, self._clock = send, clock
+        self.open_report: Callable[[ReportKind, Path], object] = lambda kind, record: None
         self._cursor: int | None = None  # the slot that Enter would play
         self._begun_in_turn = False  # the line's first key was pressed while our move was due
         self._provisional = False  # the line holds single keys that came at once
@@ -83,7 +86,8 @@ class TableInput:
     def completion(self) -> str:
         """The line that Tab would make."""
         typed = self.line.text.lstrip()
-        offered = starting_with(typed, table_commands(self._table, typed))
+        reports = [kind.word for kind in AFTER_A_GAME.values() if self._table.record]
+        offered = starting_with(typed, [*reports, *table_commands(self._table, typed)])
         return offered[0] if typed and offered else ""
 
     def begin_turn(self) -> None:
@@ -193,6 +197,11 @@ class TableInput:
             self._provisional &= self.line.text == before
 
     def _enter(self) -> None:
+        word = self.line.text.strip().removeprefix("/").lower()
+        if kind := next((kind for kind in AFTER_A_GAME.values() if kind.word == word), None):
+            self._set_line("")
+            self._report(kind)
+            return
         try:
             command = self._typed()
         except BadCommand as error:
@@ -202,6 +211,14 @@ class TableInput:
         self._ignore_enter_until = self._clock() + _SPARE_ENTER_SECONDS
         if command is not None:
             self.play(command)
+
+    def _report(self, kind: ReportKind) -> None:
+        if record := self._table.record:
+            self.open_report(kind, record)
+        elif self._table.ending:
+            self._refuse(f"No record of this game was written, so there is none to {kind.word}.")
+        else:
+            self._refuse(f"You can {kind.word} the game when it is over.")
 
     def _typed(self) -> Command | None:
         text = self.line.text.strip().removeprefix("/")
@@ -226,6 +243,8 @@ class TableInput:
             self.play(Word.NEXT)
         elif key == " " and isinstance(table.ending, Ended):
             self.play(Word.AGAIN)
+        elif table.record and as_digit(key) in AFTER_A_GAME:
+            self._report(AFTER_A_GAME[as_digit(key)])
         elif key in ("enter", "+"):
             pass
         elif not table.legal:

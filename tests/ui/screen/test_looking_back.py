@@ -1,0 +1,112 @@
+"""The tally, the reports and the marked replay on the full screen."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from p2pgolf.node.events import Seated
+from p2pgolf.rules.house import PRINTED
+from p2pgolf.session.events import Ended, Started, Update
+from p2pgolf.store.home import Home
+from p2pgolf.ui.screen.past_flow import open_report
+from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
+from tests.ui.screen.staging import NAMES, on_turn, picture
+from tests.ui.test_lookback import RECORD
+
+ADA_WINS = Ended((3, 9), (0,), "00", "game.golf")
+
+
+def words_on(page, *size):
+    """The page's text as one line, without its frame."""
+    return " ".join(str(picture(page, *size)).replace("│", " ").split())
+
+
+def game_over(ended=ADA_WINS):
+    stage, opened = on_turn().tell(ended), []
+    stage.page.input.open_report = lambda *report: opened.append(report)
+    return stage, opened
+
+
+def worked_out(kind, *records):
+    async def main():
+        done = asyncio.Event()
+        page = open_report(SimpleNamespace(redraw=done.set), Home(None), kind, records)
+        while "[Esc] cancel" in words_on(page):
+            await done.wait()
+            done.clear()
+        return page
+
+    return asyncio.run(main())
+
+
+@pytest.mark.parametrize(
+    ("keys", "kind"),
+    [
+        ("2", ReportKind.VERIFY),
+        ("é", ReportKind.VERIFY),
+        ("Verify\r", ReportKind.VERIFY),
+        ("veri\t\r", ReportKind.VERIFY),
+    ],
+)
+def test_the_end_of_a_game_offers_its_reports(keys, kind):
+    stage, opened = game_over()
+    assert "[2] verify  [Esc] leave" in stage.screen()
+    stage.type(keys)
+    assert opened == [(kind, Path("game.golf"))] and not stage.sent
+
+
+def test_no_report_is_offered_without_a_record():
+    stage, opened = game_over(replace(ADA_WINS, record=""))
+    stage.type("2")
+    assert "verify" not in stage.screen()
+    stage.type("verify\r")
+    assert "No record of this game was written" in stage.screen() and not opened
+    playing = on_turn()
+    playing.type("verify\r")
+    assert "You can verify the game when it is over." in playing.screen() and not playing.sent
+
+
+def test_a_report_covers_the_table_and_closing_it_does_not_leave():
+    stage, _ = game_over()
+    stage.page.cover_with(ReportPage(ReportKind.VERIFY, alone=False))
+    assert "Checking the record… 0%" in stage.screen() and "Game over" in stage.screen()
+    stage.type(" \x1b")
+    assert "Final standings" in stage.screen() and not stage.sent
+
+
+def test_the_tally_is_shown_from_the_rematch_on():
+    stage, _ = game_over()
+    assert "Wins after" not in stage.screen()
+    for event in (Seated(NAMES[:2], (), 0), Started("01", "code", 0, NAMES[:2], 9, PRINTED, ())):
+        stage.page.apply(Update(event, None))
+        assert "Wins after 1 game: Ada 1, Bruno 0." in stage.screen()
+    stage.tell(replace(ADA_WINS, totals=(9, 3), winners=(1,)))
+    assert "Bruno won with 3 points. Wins after 2 games: Ada 1, Bruno 1." in words_on(stage.page)
+
+
+def test_a_report_scrolls_to_its_end_and_loses_no_word_in_a_small_window():
+    page, seen = worked_out(ReportKind.VERIFY, RECORD), []
+    while "[↓] more" in (screen := str(picture(page, 40, 16))):
+        seen.append(screen.splitlines()[2])
+        page.press("down")
+    text = " ".join(" ".join([*seen, screen]).replace("│", " ").split())
+    assert "each message is its player's own, unchanged and in its place." in text
+    assert "can forfeit to undo it." in text
+    page.press("home")
+    assert RECORD.name in words_on(page, 40, 16)
+
+
+def test_a_drawing_that_is_too_wide_gives_way_to_sentences():
+    page = worked_out(ReportKind.FAIRNESS, RECORD)
+    assert "far fewer" in words_on(page) and "The commonest is" not in words_on(page)
+    assert "The commonest is" in words_on(page, 40, 16)
+
+
+@pytest.mark.parametrize("kind", ReportKind)
+def test_a_bad_record_gives_a_message(kind, tmp_path):
+    (path := tmp_path / "bad.golf").write_bytes(b"hello")
+    assert "Cannot " in (text := words_on(worked_out(kind, path), 190, 24))
+    assert "not a p2pgolf record" in text and "[Esc] close" in text
