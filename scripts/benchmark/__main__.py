@@ -97,6 +97,14 @@ def deals_and_moves(folder: str) -> None:
             row(f"move, {peers} peers{apart}", mean(game.moves()), costs)
 
 
+def new_legs(folder: str) -> None:
+    heading("From a score to the next deal, at three peers")
+    deals = [Game.play_after_a_leaver(folder, 3, holes=3).deals() for _ in range(3)]
+    costs = METER.costs()
+    row("a fourth has just left", mean([it[1] for it in deals]), costs)
+    row("nobody has come or gone", mean([it[2] for it in deals]), costs)
+
+
 def whole_games(folder: str) -> None:
     heading("Three peers; CPU for each")
     spent = []
@@ -154,6 +162,7 @@ def start_up(folder: str) -> None:
 PARTS: dict[str, Callable[[str], None]] = {
     "shuffle": shuffles,
     "moves": deals_and_moves,
+    "legs": new_legs,
     "games": whole_games,
     "start": start_up,
 }

@@ -12,6 +12,7 @@ from statistics import fmean
 from tempfile import mkdtemp
 from typing import Any, NamedTuple, Self
 
+from p2pgolf.node.plans import Status
 from scripts.benchmark.floor import METER, Counts
 
 TURN_ENDS = ("Took", "Placed", "Discarded")
@@ -37,16 +38,15 @@ class Span(NamedTuple):
 class Process:
     """One run of p2pgolf under the probe, in a home of its own."""
 
-    def __init__(self, folder: str, *arguments: object, delay: float = 0) -> None:
+    def __init__(self, folder: str, *arguments: object, delay: float = 0, typed: str = "") -> None:
         self.home = Path(mkdtemp(dir=folder))
         probe = [sys.executable, "-m", "scripts.benchmark.probe", self.home / "notes", delay]
         command = [*probe, *arguments, "--json", "--home", self.home]
         self._out = self.home / "out"
-        with self._out.open("w") as out:
+        (self.home / "in").write_text(typed)
+        with self._out.open("w") as out, (self.home / "in").open() as commands:
             self.began = time.monotonic()
-            self._child = subprocess.Popen(
-                [*map(str, command)], stdin=subprocess.DEVNULL, stdout=out
-            )
+            self._child = subprocess.Popen([*map(str, command)], stdin=commands, stdout=out)
 
     def events(self) -> list[dict[str, Any]]:
         lines = self._out.read_text().splitlines(keepends=True)
@@ -57,11 +57,11 @@ class Process:
             time.sleep(0.02)
         return f"127.0.0.1:{self.events()[0]['port']}"
 
-    def wait(self) -> Self:
+    def wait(self, status: int = 0) -> Self:
         while self._child.poll() is None:
             METER.sample()
             time.sleep(0.2)
-        if self._child.returncode:
+        if self._child.returncode != status:
             raise SystemExit(f"a benchmarked process failed: {self.events()[-1:]}")
         notes = json.loads((self.home / "notes").read_text())
         self.marks = [Mark(*mark) for mark in notes["marks"]]
@@ -96,6 +96,15 @@ class Game:
         host = Process(folder, "host", "--players", peers, "--holes", holes, *common, delay=delay)
         address = host.address()
         guests = [Process(folder, "join", address, *common, delay=delay) for _ in range(peers - 1)]
+        return cls([process.wait() for process in (host, *guests)])
+
+    @classmethod
+    def play_after_a_leaver(cls, folder: str, peers: int, holes: int) -> Self:
+        """One more peer plays the first hole and leaves, so the second hole begins a new leg."""
+        common = "--auto", "--port", 0, "--protocol", 2
+        host = Process(folder, "host", "--players", peers + 1, "--holes", holes, *common)
+        guests = [Process(folder, "join", host.address(), *common) for _ in range(peers - 1)]
+        Process(folder, "join", host.address(), *common, typed="leave\n").wait(Status.UNFINISHED)
         return cls([process.wait() for process in (host, *guests)])
 
     @property

@@ -8,6 +8,7 @@ from unittest.mock import patch
 
 from p2pgolf.cli.app import run
 from p2pgolf.node.game import loop
+from p2pgolf.node.plans import NEWEST_PROTOCOL
 from p2pgolf.store.home import Home
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.liar import open_liar
@@ -46,7 +47,8 @@ def main(name: str = "--help", *arguments: str) -> int:
     chosen = os.environ.get("P2PGOLF_HOME")
     home = str(Home(Path(chosen) if chosen else None).path / "mallory")
     with patch.object(loop, "open_session", partial(open_liar, CHEATS[name])):
-        return run(["join", "--auto", "--plain", "--name", "Mallory", "--home", home, *arguments])
+        options = ["--name", "Mallory", "--home", home, "--protocol", str(NEWEST_PROTOCOL)]
+        return run(["join", "--auto", "--plain", *options, *arguments])
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from p2pgolf.audit.verdict import check
 from p2pgolf.rules.events import Restocked, Withdrew
-from p2pgolf.session.events import Ended
+from p2pgolf.session.events import Cheated, Ended, SeatsChanged
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 
@@ -18,3 +18,14 @@ def test_a_format_1_record_from_three_real_processes():
     )
     assert Withdrew(2, "resigned") in events
     assert sum(isinstance(event, Restocked) for event in events) == 4
+
+
+def test_a_record_of_protocol_2_with_a_cheat_a_latecomer_and_a_host_who_came_back():
+    events = check((SAMPLES / "format-2.golf").read_bytes()).events
+    assert events[-1] == Ended(
+        totals=(80, 150, None, 142),
+        winners=(0,),
+        digest="826c6cd0fdcaa8ab3bcceb09a94a7bff503a1e69055fe20c937720d9a40fbb69",
+    )
+    assert [event.seat for event in events if isinstance(event, Cheated)] == [2]
+    assert [event.hole for event in events if isinstance(event, SeatsChanged)] == [1, 2, 3, 4]

@@ -86,6 +86,16 @@ class Computer(Namespace):
         return bool(self.run(f"ss -Htn state established dst {other.address}").strip())
 
     def start(self, *args):
+        options = ["--json", "--name", self.name, "--home", self.lab.folder / self.name]
+        return self._start("-c", "from p2pgolf.cli import main; main()", *args, *options)
+
+    def start_cheat(self, *args):
+        """It prints sentences, so it has no events."""
+        copy = self._start("-m", "scripts.cheats", *args, "--home", self.lab.folder / "Mallory")
+        copy.playing = False
+        return copy
+
+    def _start(self, *args):
         copy = Copy(self, args, self.lab.folder / f"{len(self.lab.copies)}.jsonl")
         self.lab.copies.append(copy)
         return copy
@@ -97,13 +107,11 @@ class Copy:
     def __init__(self, computer, args, log: Path):
         self.playing = True
         self._log, self._events, self._answered = log, [], 0
-        home = log.parent / computer.name
         env = {name: text for name, text in os.environ.items() if not name.startswith("P2PGOLF")}
-        program = [sys.executable, "-c", "from p2pgolf.cli import main; main()"]
-        options = ["--json", "--name", computer.name, "--home", home]
         with log.open("wb") as out, log.with_suffix(".err").open("wb") as errors:
             self.process = subprocess.Popen(
-                [*computer.enter, *program, *map(str, args), *options],
+                [*computer.enter, sys.executable, *map(str, args)],
+                cwd=Path(__file__).parents[2],
                 stdin=PIPE,
                 stdout=out,
                 stderr=errors,
@@ -121,14 +129,15 @@ class Copy:
 
     def move_if_asked(self):
         """Replaces a face-down card each turn, so that a hole is short."""
-        asks = self.events("ask")
-        if self.playing and len(asks) > self._answered and self.process.poll() is None:
+        asks = self.events("ask") if self.playing else []
+        if len(asks) > self._answered and self.process.poll() is None:
             self._answered, ask = len(asks), asks[-1]
-            grid = ask["grids"][self.events("start")[0]["seat"]]
+            grid = ask["grids"][ask.get("seat", self.events("start")[0]["seat"])]
             take = f"take {grid.index(None) + 1}"
-            self.process.stdin.write(
-                f"{take if take in ask['legal'] else ask['legal'][0]}\n".encode()
-            )
+            self.type(take if take in ask["legal"] else ask["legal"][0])
+
+    def type(self, line):
+        self.process.stdin.write(f"{line}\n".encode())
 
     def kill(self):
         self.process.kill()
