@@ -40,6 +40,10 @@ class Rect(NamedTuple):
         """What is left without the first rows."""
         return Rect(self.x, self.y + rows, self.width, self.height - rows)
 
+    def overlaps(self, other: "Rect") -> bool:
+        across = self.x < other.right and other.x < self.right
+        return across and self.y < other.bottom and other.y < self.bottom
+
     def middle(self, width: int, height: int) -> "Rect":
         """A rectangle of at most this size, centred in this one."""
         width, height = min(width, self.width), min(height, self.height)
@@ -171,3 +175,11 @@ def wrap(text: str, width: int, indent: str = "") -> list[str]:
         lines.append(head)
         rest = indent + rest[len(head) :].lstrip()
     return [*lines, rest]
+
+
+def wrap_within(text: str, width: int, height: int) -> list[str]:
+    """At most `height` rows of the text, ending with an ellipsis if there is more."""
+    rows = wrap(text, width)
+    if 0 < height < len(rows):
+        rows[height - 1] = fit(f"{rows[height - 1]}…", width)
+    return rows[: max(height, 0)]

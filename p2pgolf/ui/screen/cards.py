@@ -21,6 +21,8 @@ _PIPS = {
     "Q": "     /╭─★─╮/│ o │/╰───╯/     ",
     "K": "     /╭★★★╮/│ o │/╰───╯/     ",
 }
+# A card of one row has no outline, so these say what each kind of outline would.
+_BARE_MARKS = {style.DOUBLE: "reverse", style.HEAVY: "underline", style.DASHED: "reverse"}
 
 
 def short(card: Card) -> str:
@@ -32,7 +34,9 @@ def draw_card(
     canvas: Canvas, at: Rect, card: Card | None, edge: str = "", edges: str = style.THIN
 ) -> None:
     """A card, face down if it is None. `edge` is the style of its outline."""
-    if card is None:
+    if at.height == 1:
+        _bare(canvas, at, card, _BARE_MARKS.get(edges, style.PLAIN))
+    elif card is None:
         canvas.box(at, edge or style.BACK, edges)
         for y in range(at.y + 1, at.bottom - 1):
             canvas.write(at.x + 1, y, "░" * (at.width - 2), style.BACK)
@@ -43,6 +47,16 @@ def draw_card(
         colour = style.RED if _SUITS[card.suit] in "♦♥" else style.PLAIN
         canvas.box(at, edge, edges)
         _face(canvas, at.inset(1, 1), RANKS[card.rank], _SUITS[card.suit], colour)
+
+
+def _bare(canvas: Canvas, at: Rect, card: Card | None, mark: str) -> None:
+    if card is None:
+        text, look = "░" * at.width, style.BACK
+    elif card == JOKER:
+        text, look = "JKR", style.PICKED
+    else:
+        text, look = short(card), f"{style.RED * (_SUITS[card.suit] in '♦♥')} {style.STRONG}"
+    canvas.flush_right(at.right, at.y, text, f"{look} {mark}")
 
 
 def _face(canvas: Canvas, face: Rect, rank: str, suit: str, colour: str) -> None:

@@ -11,7 +11,7 @@ from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
 from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice
-from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, draw_title_bar, frame_margin
 from p2pgolf.ui.screen.panes import GIVEN_MARK, draw_scorecard
 from p2pgolf.ui.screen.state import Line
 from p2pgolf.ui.state import TableState
@@ -29,7 +29,11 @@ _KEYS = (
     ("Esc", "take back a half-made move; step away, leave, finish or resign"),
     ("other letters", "type a command, like say hello or hint, then Enter"),
 )
-_SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3, "pageup": -12, "pagedown": 12}
+_SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3}
+_TERM_WIDTH = 15
+_ROOMY_HEIGHT = 20  # a lower frame has no blank row at its top
+_GIVEN = f"{GIVEN_MARK} given for a missed hole: its worst score, and 10 more for a hand left"
+_CHECKED = "✓ checked: the revealed seeds give the very deal that was played"
 _TABS = ("Keys", "Rules", "Commands")
 
 
@@ -39,18 +43,19 @@ class HelpDialog(Page[None]):
     def __init__(self, rules: Rules, tab: str = "Keys", alone: bool = False) -> None:
         super().__init__()
         self.rules, self.tab, self.alone, self.top = rules, _TABS.index(tab), alone, 0
+        self._page_rows = 1
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         if self.alone:
             draw_title_bar(canvas, area)
         frame = area.inset(0, 1).middle(92, 44)
-        canvas.box(frame, style.FAINT)
+        inside = draw_frame(canvas, frame).below(frame.height >= _ROOMY_HEIGHT)
+        self._page_rows = inside.height - 1
         x = frame.x + 2
         for index, name in enumerate(_TABS):
             end = canvas.write(x, frame.y, f" {name} ", style.BADGE if index == self.tab else "")
             canvas.on_click(Rect(x, frame.y, end - x, 1), partial(self._open, index))
             x = end + 1
-        inside = frame.inset(3, 1).below(1)
         rows = self._rows(inside.width)
         self.top = max(0, min(self.top, len(rows) - inside.height))
         for y, (term, line) in enumerate(rows[self.top :][: inside.height], inside.y):
@@ -58,7 +63,7 @@ class HelpDialog(Page[None]):
         more = [Button("↓", "more", "pagedown")] * (self.top + inside.height < len(rows))
         following = _TABS[(self.tab + 1) % len(_TABS)].lower()
         buttons = [*more, Button("→", following, "right"), Button("Esc", "close", "escape")]
-        self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, buttons)
+        self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
 
     def _rows(self, width: int) -> list[tuple[str, Line]]:
         terms, sections = {
@@ -66,7 +71,7 @@ class HelpDialog(Page[None]):
             "Rules": ((), howto.how_to_play(self.rules)),
             "Commands": (howto.command_help(self.rules), [("In short", [howto.SHORTHAND])]),
         }[_TABS[self.tab]]
-        rows = [(f"{term:<15}", Line(meaning)) for term, meaning in terms]
+        rows = [row for term, meaning in terms for row in _definition(term, meaning, width)]
         for heading, paragraphs in sections:
             rows += [("", Line(""))] * bool(rows) + [("", Line(heading, style.STRONG))]
             rows += [("", Line(row)) for text in paragraphs for row in wrap(text, width)]
@@ -84,6 +89,8 @@ class HelpDialog(Page[None]):
     def press(self, key: str) -> None:
         if key in _SCROLL:
             self.top += _SCROLL[key]
+        elif key in ("pageup", "pagedown"):
+            self.top += self._page_rows if key == "pagedown" else -self._page_rows
         elif key in ("left", "right", "tab"):
             self._open(self.tab + (-1 if key == "left" else 1))
         elif key in ("escape", "enter", " ", "?", "q"):
@@ -93,32 +100,47 @@ class HelpDialog(Page[None]):
         self.tab, self.top = tab % len(_TABS), 0
 
 
+def _definition(term: str, meaning: str, width: int) -> list[tuple[str, Line]]:
+    """A term with its meaning beside it or, where that would be cramped, under it."""
+    if width < 3 * _TERM_WIDTH or len(term) >= _TERM_WIDTH:
+        return [(term, Line("")), *(("  ", Line(row)) for row in wrap(meaning, width - 2))]
+    rows = enumerate(wrap(meaning, width - _TERM_WIDTH))
+    return [(("" if index else term).ljust(_TERM_WIDTH), Line(row)) for index, row in rows]
+
+
 class ScorecardDialog(Page[None]):
     """Every hole's scores. It follows the table while it is open."""
 
     def __init__(self, table: TableState, view: View) -> None:
         super().__init__()
         self.table, self.view = table, view
+        self._up_to: int | None = None
+        self._shown = range(1, view.holes + 1)
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         view = self.table.view or self.view
-        blocks = 2 if view.holes > 9 else 1
-        frame = area.inset(0, 1).middle(80, blocks * (len(view.totals) + 2) + 5 + bool(view.given))
-        canvas.box(frame, style.FAINT)
-        canvas.write(frame.x + 2, frame.y, " Scorecard ", style.STRONG)
-        inside = frame.inset(3, 2)
-        draw_scorecard(canvas, inside, self.table, view)
-        given = (
-            f"{GIVEN_MARK} given for a missed hole: its worst score, and 10 more for a hand left"
-        )
-        canvas.write(inside.x, inside.bottom - 2, given * bool(view.given), style.FAINT)
-        checked = "✓ checked: the revealed seeds give the very deal that was played"
-        canvas.write(inside.x, inside.bottom - 1, checked * bool(self.table.checked), style.GOOD)
-        self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, [Button("Esc", "close", "escape")])
+        width = min(80, area.width)
+        width -= 2 * frame_margin(width)
+        notes = [Line(_GIVEN, style.FAINT)] * bool(view.given)
+        notes += [Line(_CHECKED, style.GOOD)] * bool(self.table.checked)
+        notes = [Line(row, look) for text, look in notes for row in wrap(text, width, "  ")]
+        needed = (2 if view.holes > 9 else 1) * (len(view.totals) + 2) + len(notes) + 2
+        frame = area.inset(0, 1).middle(80, needed + 2)
+        inside = draw_frame(canvas, frame, "Scorecard").inset(0, frame.height == needed + 2)
+        card = inside._replace(height=inside.height - len(notes))
+        self._shown = draw_scorecard(canvas, card, self.table, view, self._up_to)
+        for y, line in enumerate(notes, card.bottom):
+            canvas.write(inside.x, y, *line)
+        buttons = [Button("←", "earlier", "left")] * (self._shown[0] > 1)
+        buttons += [Button("→", "later", "right")] * (self._shown[-1] < view.holes)
+        buttons.append(Button("Esc", "close", "escape"))
+        self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
 
     def press(self, key: str) -> None:
         if key in ("escape", "enter", " ", "tab", "q"):
             self.finish(None)
+        elif key in ("left", "right"):
+            self._up_to = self._shown[0] - 1 if key == "left" else self._shown[-1] + len(self._shown)
 
 
 _Choices = list[MenuChoice[Command | None]]

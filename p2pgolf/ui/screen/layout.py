@@ -1,16 +1,21 @@
 """Where everything on the table goes, for a size of window and a number of seats."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import chain, product
+from math import ceil
 from typing import NamedTuple
 
 from p2pgolf.rules.scoring import COLUMNS, SLOTS
 from p2pgolf.ui.screen.canvas import Rect
 
-SMALLEST_WINDOW = (80, 24)
+SMALLEST_WINDOW = (40, 16)
+_USUAL_WIDTH = 80
+_FULL_LAYOUT_WIDTH = 70  # in less, the log and the scorecard are too narrow side by side
 _LARGEST_PAGE = (190, 48)  # a larger page would be hard to take in at a glance
-_LOG_WIDTH = 28  # in the smallest window
+_LOG_WIDTH = 28  # in a window of the usual width
 _NINE_HOLES_WIDTH = 41  # of a scorecard, with eight columns for names
+_PLACE_WIDTH = 20  # of one player in standings that have no frame
+_SPARE_ROWS = 3  # that a compact layout leaves for the log, or for a long message
 _GRID_ROWS = len(SLOTS) // len(COLUMNS)
 FOOTER_ROWS = 3  # a message, what can be done now, and the command line
 
@@ -47,6 +52,8 @@ SIZES = (
     CardSize(7, 4, 0),
     CardSize(5, 3, 0),
 )
+_SMALL = SIZES[-1]
+_BARE = CardSize(3, 1, 1)  # a rank and a suit, with no outline
 
 
 class SeatArea(NamedTuple):
@@ -73,9 +80,14 @@ class Layout(NamedTuple):
     discard: Rect
     drawn: Rect
     centre: Rect  # where the standings go, in place of the piles
-    scorecard: Rect
+    scorecard: Rect | None
     log: Rect
     crowded: bool = False  # the standings cover the scorecard too
+
+    @property
+    def cards_bottom(self) -> int:
+        """The first row under every grid and pile."""
+        return max(self.drawn.bottom, *(seat.area.bottom for seat in self.seats))
 
 
 def page_area(window: Rect) -> Rect:
@@ -88,9 +100,23 @@ def body(page: Rect) -> Rect:
     return Rect(page.x, page.y + 1, page.width, page.height - 1 - FOOTER_ROWS)
 
 
+def window_for(seats: int) -> tuple[int, int]:
+    """A small window that is sure to hold this many seats."""
+    return SMALLEST_WINDOW if seats <= 3 else (60, SMALLEST_WINDOW[1])
+
+
+def fits(area: Rect, seats: int) -> bool:
+    return any(_layouts(area, seats))
+
+
 def arrange(area: Rect, seats: int) -> Layout:
-    """The layout with the largest cards that fits."""
-    return next(_two_seat_layouts(area) if seats == 2 else _many_seat_layouts(area, seats))
+    """The fullest layout that fits, with the largest cards. There must be one."""
+    return next(_layouts(area, seats))
+
+
+def _layouts(area: Rect, seats: int) -> Iterator[Layout]:
+    full = _two_seat_layouts(area) if seats == 2 else _many_seat_layouts(area, seats)
+    return chain(full if area.width >= _FULL_LAYOUT_WIDTH else (), _compact_layouts(area, seats))
 
 
 def _two_seat_layouts(area: Rect) -> Iterator[Layout]:
@@ -120,7 +146,7 @@ def _two_seat_layouts(area: Rect) -> Iterator[Layout]:
 
 def _many_seat_layouts(area: Rect, seats: int) -> Iterator[Layout]:
     """The others in a row across the top; under them our grid, the piles and the log."""
-    others, log_width = seats - 1, _LOG_WIDTH + min(area.width - SMALLEST_WINDOW[0], 48) // 3
+    others, log_width = seats - 1, _LOG_WIDTH + min(area.width - _USUAL_WIDTH, 48) // 3
     for far, near, pile in product(SIZES, repeat=3):
         spare_columns = area.width - near.grid_width - (3 * pile.width + 8) - log_width
         spare_rows = area.height - far.grid_height - max(near.grid_height, pile.height + seats + 2)
@@ -167,3 +193,47 @@ def _with_lower_half(
         log=Rect(centre.right + gap, area.y, area.right - centre.right - gap, area.height),
         crowded=crowded,
     )
+
+
+def _compact_layouts(area: Rect, seats: int) -> Iterator[Layout]:
+    """Our grid with the others' beside it, over the piles and whatever else there is room for."""
+    area = area.inset(1, 0)
+    beside = Rect(area.x + _SMALL.grid_width, area.y, area.width - _SMALL.grid_width, area.height)
+    for far, pile in product((_SMALL, _BARE), repeat=2):
+        across = min(seats - 1, beside.width // (far.grid_width + 2 + far.gap))
+        if not across:
+            continue
+        down = ceil((seats - 1) / across)
+        across = ceil((seats - 1) / down)
+        lower = area.below(max(_SMALL.grid_height, down * far.grid_height))
+        if lower.height < _pile_rows(pile) + _SPARE_ROWS:
+            continue
+        share = min(beside.width // across, far.grid_width + 8)
+        left = beside.x + share - far.grid_width
+        others = [
+            SeatArea(left + share * column, area.y + far.grid_height * row, far)
+            for row, column in product(range(down), range(across))
+        ]
+        ours = SeatArea(area.x, area.y, _SMALL)
+        yield _with_piles_below(lower, [ours, *others[: seats - 1]], pile)
+
+
+def _pile_rows(pile: CardSize) -> int:
+    """A pile's name is above it, unless the card is bare and has its name beside it."""
+    return 1 if pile == _BARE else pile.height + 1
+
+
+def _with_piles_below(area: Rect, seats: list[SeatArea], pile: CardSize) -> Layout:
+    """Lays out the piles, the log and, if there is room, the scorecard in `area`."""
+    rows = _pile_rows(pile)
+    columns = (6, 21, 32) if pile == _BARE else (0, 7, 14)
+    stock, discard, drawn = (pile.at(area.x + x, area.y + rows - pile.height) for x in columns)
+    standings_rows = ceil(len(seats) / ((area.width + 2) // _PLACE_WIDTH))
+    centre = area._replace(height=max(rows, standings_rows))
+    scorecard, log = None, area.below(rows)
+    if area.height - centre.height >= len(seats) + 1 + 2 * _SPARE_ROWS:
+        scorecard = area.below(centre.height)._replace(height=len(seats) + 1)
+        log = area.below(scorecard.bottom - area.y)
+    elif area.right - drawn.right - 2 >= _LOG_WIDTH:
+        log = Rect(drawn.right + 2, area.y, area.right - drawn.right - 2, area.height)
+    return Layout(seats, stock, discard, drawn, centre, scorecard, log)

@@ -8,14 +8,17 @@ from typing import Generic, TypeVar
 from prompt_toolkit.buffer import Buffer
 
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, wrap
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.editing import draw_line, edit, insert_text
-from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, draw_title_bar, frame_margin
 
 Result = TypeVar("Result")
 
 STEPS = {"up": -1, "s-tab": -1, "wheel-up": -1, "down": 1, "tab": 1, "wheel-down": 1}
 _WIDTH = 80
+_LABEL_WIDTH, _FIELD_WIDTH = 24, 32
+_ITEMS_IN_VIEW = 3  # however long the text above them is
+_ABOUT_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -66,19 +69,29 @@ class Menu(Page[Result]):
         super().__init__()
         self.heading, self.items, self.text, self.alone = heading, items, text, alone
         self.index = 0
+        self._text_top = self._next_text_top = 0
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         if self.alone:
             draw_title_bar(canvas, area)
-        text = [row for paragraph in self.text for row in wrap(paragraph, _WIDTH - 6)]
-        text = [*text[: area.height - 10], ""] if text else []
-        frame = area.below(1).middle(_WIDTH, len(text) + len(self.items) + 6)
-        canvas.box(frame, style.FAINT)
-        canvas.write(frame.x + 2, frame.y, f" {fit(self.heading, _WIDTH - 6)} ", style.STRONG)
-        inside = frame.inset(3, 2)
+        # The table's page keeps its last row, to say whose turn it is.
+        area = area.below(1)._replace(height=area.height - 1 - (not self.alone))
+        width = min(_WIDTH, area.width)
+        width -= 2 * frame_margin(width)
+        abouts = [_about(item, width) for item in self.items]
+        about_rows = max(map(len, abouts))
+        room = area.height - 2 - about_rows - min(len(self.items), _ITEMS_IN_VIEW) - 1
+        text = self._text_in_view(width, room)
+        needed = len(text) + len(self.items) + about_rows + 2
+        padded = needed + 3 <= area.height
+        frame = area.middle(_WIDTH, needed + 3 * padded)
+        inside = draw_frame(canvas, frame, self.heading).inset(0, padded)
         for y, row in enumerate(text, inside.y):
             canvas.write(inside.x, y, row)
-        rows = inside.height - len(text) - 2
+        if self._next_text_top != self._text_top:
+            more = Button("PgDn", "read on" if self._next_text_top else "read again", "pagedown")
+            self.draw_buttons(canvas, inside.x - 1, inside.y + len(text) - 1, [more])
+        rows = inside.height - len(text) - about_rows - padded
         first = max(0, min(self.index - rows // 2, len(self.items) - rows))
         for y, index in enumerate(
             range(len(self.items))[first : first + rows], inside.y + len(text)
@@ -88,12 +101,21 @@ class Menu(Page[Result]):
             position = f" {self.index + 1} of {len(self.items)} "
             canvas.flush_right(frame.right - 2, frame.y, position, style.FAINT)
         item = self.items[self.index]
-        canvas.write(inside.x, inside.bottom - 1, fit(item.about, inside.width + 2), style.TIP)
+        for y, row in enumerate(abouts[self.index], inside.bottom - about_rows):
+            canvas.write(inside.x, y, row, style.TIP)
         buttons = [Button("↑↓", "move")] * (len(self.items) > 1)
         buttons += [Button("←→", "change", "right")] * isinstance(item, Selector)
         go = "choose" if isinstance(item, MenuChoice) else self._first_choice().label.lower()
-        buttons += [Button("Enter", go, "enter"), Button("Esc", "back", "escape")]
-        self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, buttons)
+        buttons += [Button("Enter", go, "enter", go.split()[0]), Button("Esc", "back", "escape")]
+        self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
+
+    def _text_in_view(self, width: int, height: int) -> list[str]:
+        """As much of the text as fits, with a blank row after it. PgDn shows the rest."""
+        rows = [row for paragraph in self.text for row in wrap(paragraph, width)]
+        last_top = max(0, len(rows) - height)
+        top = self._text_top = min(self._text_top, last_top)
+        self._next_text_top = min(top + height, last_top) if top < last_top else 0
+        return [*rows[top : top + height], ""] if rows else []
 
     def _draw_item(self, canvas: Canvas, row: Rect, index: int) -> None:
         item, here = self.items[index], index == self.index
@@ -103,10 +125,13 @@ class Menu(Page[Result]):
             style.BADGE if here else style.STRONG if isinstance(item, MenuChoice) else style.PLAIN
         )
         canvas.write(row.x, row.y, f" {fit(item.label, row.width - 2)} ", look)
-        x = row.x + 24
+        labels = (width_of(it.label) for it in self.items if not isinstance(it, MenuChoice))
+        roomy = row.width >= _LABEL_WIDTH + _FIELD_WIDTH
+        x = row.x + (_LABEL_WIDTH if roomy else max(labels, default=0) + 3)
         if isinstance(item, TextField):
-            canvas.write(x, row.y, "·" * 32, style.FAINT)
-            draw_line(canvas, Rect(x, row.y, 32, 1), item.line, here, item.secret)
+            field = Rect(x, row.y, min(_FIELD_WIDTH, row.right - x), 1)
+            canvas.write(x, row.y, "·" * field.width, style.FAINT)
+            draw_line(canvas, field, item.line, here, item.secret)
         elif isinstance(item, Selector):
             value = item.values[item.index]
             if isinstance(value, bool):
@@ -121,6 +146,8 @@ class Menu(Page[Result]):
         item = self.items[self.index]
         if key == "escape":
             self.finish(None)
+        elif key in ("pagedown", "pageup"):
+            self._text_top = self._next_text_top if key == "pagedown" else 0
         elif key in STEPS:
             self.index = (self.index + STEPS[key]) % len(self.items)
         elif key == "enter":
@@ -147,3 +174,9 @@ class Menu(Page[Result]):
 
     def _first_choice(self) -> MenuChoice[Result]:
         return next(item for item in self.items if isinstance(item, MenuChoice))
+
+
+def _about(item: Item[Result], width: int) -> list[str]:
+    """What to say under the list about an item. A label that was cut short is repeated whole."""
+    cut = width_of(item.label) > width - 2
+    return wrap_within(item.label if cut else item.about, width, _ABOUT_ROWS)

@@ -2,24 +2,33 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from math import ceil
 
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
 from p2pgolf.ui.narrator import after_cheat
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of, wrap
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import TableState
 
 GIVEN_MARK = "*"  # after a score that was given for a missed hole
 _TOTAL_WIDTH = len(" Total")
 _FRAME_WIDTH = 40
+_FRAMED_VERDICT_ROWS = 8
+_HEADED_LOG_ROWS = 4  # a shorter log gives its heading's row to the news
+_WHY_SHUFFLE = "Everyone shuffles, and proves it to the rest, so nobody can peek or stack the deck."
 _INDENT = "  "  # of each row of a log entry but its first
 _SHUFFLE_TITLES = {"hole": "Shuffling", "restock": "New stock", "withdrawal": "Reshuffling"}
 
 
-def draw_scorecard(canvas: Canvas, area: Rect, table: TableState, view: View) -> None:
-    """Draws every hole, in two blocks of nine if need be, or else the latest holes that fit."""
+def draw_scorecard(
+    canvas: Canvas, area: Rect, table: TableState, view: View, up_to: int | None = None
+) -> range:
+    """Draws every hole, in two blocks of nine if need be, or else the latest holes that fit.
+
+    `up_to` is the hole to count as the latest. Returns the holes that were drawn.
+    """
     longest = max(4, *map(width_of, table.players))
     room = area.width - _TOTAL_WIDTH
     holes = list(range(1, view.holes + 1))
@@ -30,9 +39,10 @@ def draw_scorecard(canvas: Canvas, area: Rect, table: TableState, view: View) ->
     elif room - cell * len(holes) >= min(longest, 8):
         blocks = [holes]
     else:
-        cell += view.hole > 9
+        latest = view.hole if up_to is None else up_to
+        cell += max(latest, view.hole) > 9
         shown = (room - min(longest, 6)) // cell
-        blocks = [holes[: max(view.hole, shown)][-shown:]]
+        blocks = [holes[: max(latest, shown)][-shown:]]
     cell = max(cell, min(5, (room - longest - 1) // len(blocks[0])))
     names = min(room - cell * len(blocks[0]), longest + 1)
     for number, block in enumerate(blocks):
@@ -47,6 +57,7 @@ def draw_scorecard(canvas: Canvas, area: Rect, table: TableState, view: View) ->
     canvas.flush_right(right, top, "Total", style.FAINT)
     for y, total in enumerate(view.totals, top + 1):
         canvas.flush_right(right, y, "left" if total is None else str(total), style.STRONG)
+    return range(blocks[0][0], blocks[-1][-1] + 1)
 
 
 def _hole_column(
@@ -68,28 +79,47 @@ def _hole_column(
 
 def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | Cheated) -> None:
     if isinstance(ending, Cheated):
-        width = min(area.width, _FRAME_WIDTH) - 4
-        verdict = wrap(f"{table.players[ending.seat]}'s program {ending.reason}.", width)
-        effect = wrap(after_cheat(table), width)
-        lines = [*verdict[: max(1, area.height - 3 - len(effect))], "", *effect]
-        inside = _draw_frame(canvas, area, len(lines), "Cheating proved", style.ALERT)
-        for y, line in enumerate(lines, inside.y):
-            canvas.centre(inside, y, line)
+        _draw_cheat(canvas, area, table, ending)
         return
     totals = ending.totals
     order = sorted(range(len(totals)), key=lambda seat: (totals[seat] is None, totals[seat] or 0))
-    inside = _draw_frame(
-        canvas, area, len(order), "Final standings", f"{style.GOOD} {style.STRONG}"
-    )
-    for y, seat in enumerate(order, inside.y):
+    rows = _places(canvas, area, len(order))
+    for row, seat in zip(rows, order, strict=True):
         total, won = totals[seat], seat in ending.winners
         ahead = sum(other is not None and total is not None and other < total for other in totals)
         place = "★" if won else " " if total is None else str(ahead + 1)
         look = f"{style.GOOD} {style.STRONG}" if won else style.PLAIN
-        canvas.write(
-            inside.x, y, f"{place} {fit_name(table.players[seat], inside.width - 7)}", look
-        )
-        canvas.flush_right(inside.right, y, "left" if total is None else str(total), look)
+        canvas.write(row.x, row.y, f"{place} {fit_name(table.players[seat], row.width - 7)}", look)
+        canvas.flush_right(row.right, row.y, "left" if total is None else str(total), look)
+
+
+def _places(canvas: Canvas, area: Rect, count: int) -> list[Rect]:
+    """A row for each player in the standings: in a frame if that fits, or else in columns."""
+    title = "Final standings"
+    if area.height >= count + 4:
+        area = _draw_frame(canvas, area, count, title, f"{style.GOOD} {style.STRONG}")
+        return [Rect(area.x, y, area.width, 1) for y in range(area.y, area.bottom)]
+    if area.height > 3:
+        area = canvas.heading(area, title)
+    step = min((area.width + 2) // ceil(count / area.height), _FRAME_WIDTH)
+    cells = (divmod(place, area.height) for place in range(count))
+    return [Rect(area.x + column * step, area.y + row, step - 2, 1) for column, row in cells]
+
+
+def _draw_cheat(canvas: Canvas, area: Rect, table: TableState, cheat: Cheated) -> None:
+    title, name = "Cheating proved", table.players[cheat.seat]
+    if area.height < _FRAMED_VERDICT_ROWS:
+        text = f"{title}: {name}'s program {cheat.reason}."
+        for y, row in enumerate(wrap_within(text, area.width, area.height), area.y):
+            canvas.write(area.x, y, row, style.ALERT)
+        return
+    width = min(area.width, _FRAME_WIDTH) - 4
+    effect = wrap(after_cheat(table), width)
+    verdict = wrap(f"{name}'s program {cheat.reason}.", width)
+    lines = [*verdict[: max(1, area.height - 3 - len(effect))], "", *effect]
+    inside = _draw_frame(canvas, area, len(lines), title, style.ALERT)
+    for y, line in enumerate(lines[: area.height - 3], inside.y):
+        canvas.centre(inside, y, line)
 
 
 def _draw_frame(canvas: Canvas, area: Rect, rows: int, title: str, look: str) -> Rect:
@@ -101,15 +131,16 @@ def _draw_frame(canvas: Canvas, area: Rect, rows: int, title: str, look: str) ->
 
 def draw_first_shuffle(canvas: Canvas, area: Rect, table: TableState) -> None:
     """Fills the table until there are cards to put on it."""
-    rows = _shuffle_rows(table, table.shuffle, 46) if table.shuffle else []
-    frame = area.middle(52, len(rows) + 7)
+    width = min(46, area.width - 6)
+    rows = _shuffle_rows(table, table.shuffle, width) if table.shuffle else []
+    why = wrap(_WHY_SHUFFLE, width)
+    frame = area.middle(width + 6, len(rows) + len(why) + 5)
+    margin = 2 if frame.height == len(rows) + len(why) + 5 else 1
     canvas.box(frame, style.BACK)
-    for y, (text, look) in enumerate(rows, frame.y + 2):
+    for y, (text, look) in enumerate(rows, frame.y + margin):
         canvas.write(frame.x + 3, y, text, look)
-    canvas.centre(
-        frame, frame.bottom - 4, "Everyone shuffles, and proves it to the rest,", style.FAINT
-    )
-    canvas.centre(frame, frame.bottom - 3, "so nobody can peek or stack the deck.", style.FAINT)
+    for y, text in enumerate(why, frame.bottom - margin - len(why)):
+        canvas.centre(frame, y, text, style.FAINT)
 
 
 def _shuffle_rows(table: TableState, shuffle: Shuffling, width: int) -> list[Line]:
@@ -129,13 +160,16 @@ def _shuffle_rows(table: TableState, shuffle: Shuffling, width: int) -> list[Lin
 
 def draw_log(canvas: Canvas, area: Rect, screen: ScreenState, back: int = 0) -> int:
     """The latest moves and chat, or those `back` rows earlier. Returns how far back it got."""
-    height = area.height - 1
+    headed = area.height >= _HEADED_LOG_ROWS
+    if (height := area.height - headed) <= 0:
+        return back
     rows = list(islice(_log_rows(screen.table, reversed(screen.log), area.width), height + back))
     back = max(0, len(rows) - height)
     if not back:
         _keep_latest_chat(rows, screen, area.width)
     title = "Moves and chat" if screen.table.started else "News and chat"
-    area = canvas.heading(area, "Earlier (PgDn)" if back else title)
+    if headed:
+        area = canvas.heading(area, "Earlier (PgDn)" if back else title)
     for y, (text, look) in enumerate(reversed(rows[back:]), area.y):
         canvas.prose(area.x, y, text, look)
     return back

@@ -53,11 +53,12 @@ class TableRenderer:
             panes.draw_ending(self.canvas, layout.centre, table, table.ending)
         else:
             self._piles(layout)
-        if not (table.ending and layout.crowded):
-            room = layout.scorecard
+        if (room := layout.scorecard) and not (table.ending and layout.crowded):
             if room.y == layout.log.y:
                 room = self.canvas.heading(room, "Scorecard")
             panes.draw_scorecard(self.canvas, room, table, self.view)
+        if table.ending and layout.centre.overlaps(layout.log):
+            return layout.log.below(layout.centre.bottom - layout.log.y)
         return layout.log
 
     def _seat(self, seat_area: SeatArea, seat: int) -> None:
@@ -77,7 +78,8 @@ class TableRenderer:
         for (_, slot), (top, bottom) in zip(COLUMNS, columns_of(grid), strict=True):
             under, points = seat_area.slot(slot), column_points(top, bottom, self.view.rules)
             if is_pair(top, bottom):
-                text = f"pair {points}" if under.width > 5 else f"={points}" if points else "pair"
+                wordings = (f"pair {points}", f"={points}" if points else "pair", f"={points}")
+                text = next((text for text in wordings if len(text) <= under.width), str(points))
                 canvas.centre(under, under.bottom, text, f"{style.GOOD} {style.STRONG}")
             elif top or bottom:
                 look = style.PLAIN if top and bottom else style.FAINT
@@ -89,7 +91,7 @@ class TableRenderer:
         if table.legal and table.shared_keyboard:  # Several can be awaited, but one has the keys.
             due = seat == table.seat
         mark = "▶ "[: 1 + roomy] if due else " "
-        tag = self._tag(seat, roomy)
+        tag = self._tag(seat, roomy) if area.width > 12 else ""
         points = ""
         if grid:
             score = (
@@ -120,31 +122,49 @@ class TableRenderer:
         if card is None and self.face_down and (known := self.face_down[seat]):
             card, edge, edges = known[slot - 1], style.BACK, style.DASHED
         draw_card(self.canvas, at, card, edge or resting, edges)
+        if ours:
+            self.canvas.on_click(at, partial(self.click, slot))
+        if at.height == 1:
+            self.canvas.centre(at, at.y, str(slot) * (ours and card is None), style.KEY)
+            return
         if not ours:
             self.canvas.centre(at, at.y, str(slot), style.FAINT)
             return
         self.canvas.centre(at, at.y, f" {slot} ", style.KEY)
-        self.canvas.on_click(at, partial(self.click, slot))
         if slot == self._table.last_slot:
             self.canvas.centre(at, at.bottom - 1, "last!", style.ALERT)
 
     def _piles(self, layout: Layout) -> None:
         view, canvas = self.view, self.canvas
         self._pile(layout.stock, "stock", None, empty=not view.stock)
-        canvas.centre(layout.stock, layout.stock.bottom - 1, f" {view.stock} ", style.FAINT)
+        if layout.stock.height == 1:
+            canvas.write(layout.stock.right, layout.stock.y, str(view.stock), style.FAINT)
+        else:
+            canvas.centre(layout.stock, layout.stock.bottom - 1, f" {view.stock} ", style.FAINT)
         self._pile(layout.discard, "discard", view.discard, empty=not view.discard)
         if view.holding:
             at, ours = layout.drawn, self._table.is_ours(view.turn)
             draw_card(canvas, at, view.held, *self._outline(picked=ours, fresh=True))
-            label = at.y - 1 if at.y == layout.stock.y else at.bottom
-            canvas.centre(at, label, "drawn", style.PICKED if ours else style.LAST_MOVE)
+            look = style.PICKED if ours else style.LAST_MOVE
+            if at.y == layout.stock.y:
+                self._label(at, "drawn", look)
+            else:
+                canvas.centre(at, at.bottom, "drawn", look)
+
+    def _label(self, pile: Rect, name: str, look: str) -> None:
+        if pile.height == 1:
+            self.canvas.flush_right(pile.x - 1, pile.y, name, look)
+        else:
+            self.canvas.centre(pile.inset(-1), pile.y - 1, name, look)
 
     def _pile(
         self, at: Rect, name: Literal["stock", "discard"], top: Card | None, empty: bool
     ) -> None:
-        self.canvas.centre(at.inset(-1), at.y - 1, name, style.FAINT)
+        self._label(at, name, style.FAINT)
         self.canvas.on_click(at, partial(self.click, name))
-        if empty:
+        if empty and at.height == 1:
+            self.canvas.write(at.x, at.y, "┄" * at.width, style.FAINT)
+        elif empty:
             self.canvas.box(at, style.FAINT, style.DASHED)
         else:
             fresh = name == "discard" and self.screen.discarded and not self.view.holding

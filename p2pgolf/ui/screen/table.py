@@ -12,9 +12,9 @@ from p2pgolf.session.events import Asked, Ended, Knocked, Update, Warned
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
-from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap
+from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap_within
 from p2pgolf.ui.screen.editing import draw_line, replace_text
-from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.page import Button, Page, button_rows, buttons_width, draw_title_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.screen.table_input import TableInput
@@ -25,6 +25,8 @@ from p2pgolf.ui.state import Situation, TableState
 Result = TypeVar("Result")
 
 _SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
+_LONGEST_MESSAGE = 240  # columns
+_SUGGESTIONS_WIDTH = len(" or type: say…  hint  quit ")
 
 
 class RunningNode(Protocol):
@@ -51,7 +53,7 @@ class TablePage(Page[None]):
         self.quitting = False
         self._ring = ring
         self._dialog: Page[Any] | None = None
-        self._scrolled = 0
+        self._scrolled, self._log_rows = 0, _SCROLL["pageup"]
         self._rung_for: object = None
 
     @property
@@ -59,6 +61,10 @@ class TablePage(Page[None]):
         if self._table.legal:
             return f"{footer.whose_turn(self._table)} - p2pgolf"
         return f"p2pgolf - {subject(self._table)}"
+
+    @property
+    def seats(self) -> int:
+        return len(self._table.players) if self._table.view else 0
 
     def apply(self, update: Update) -> None:
         """Takes in the next update, and rings the bell when it needs the player's attention."""
@@ -94,7 +100,7 @@ class TablePage(Page[None]):
         table, typing = self._table, bool(self.input.line.text)
         self.screen.note = None
         if key in _SCROLL:
-            self._scrolled = max(0, self._scrolled + _SCROLL[key])
+            self._scrolled = max(0, self._scrolled + self._scroll_step(key))
         elif table.situation is Situation.AWAY and not typing and not self._has_own_use(key):
             self._offer_seat_back(key)
         elif key == "+" and not typing and isinstance(table.ending, Ended) and table.seats:
@@ -109,6 +115,10 @@ class TablePage(Page[None]):
             self._carry_out(Word.QUIT)
         elif key == "escape":
             self._open(dialogs.leave_menu(table), self._carry_out)
+
+    def _scroll_step(self, key: str) -> int:
+        """A short log moves by no more than it shows, so that no row is skipped."""
+        return max(-self._log_rows, min(_SCROLL[key], self._log_rows))
 
     def paste(self, text: str, entered: bool) -> None:
         self._close_passing_dialog()
@@ -197,19 +207,43 @@ class TablePage(Page[None]):
             status = footer.action_bar(self.screen).status
             canvas.prose(area.x, area.bottom - 1, f" {status} ", self._status_look())
             return
+        body = layout.body(area)
+        log = self._draw_body(canvas, body)
+        top = self._draw_key_line(canvas, area._replace(height=area.height - 1))
         said = footer.message(self.screen, self.first_game) or Line("")
-        rows = wrap(said.text, area.width - 2)[:3]
-        top = area.bottom - 2 - len(rows)
-        if log := self._draw_body(canvas, layout.body(area)):
+        room = min(top - self._highest_footer_row(body), _LONGEST_MESSAGE // area.width + 1)
+        rows = wrap_within(said.text, area.width - 2, room)
+        top -= len(rows)
+        if log:
             log = log._replace(height=min(log.bottom, top) - log.y)
             self._scrolled = panes.draw_log(canvas, log, self.screen, self._scrolled)
+            self._log_rows = max(1, log.height - 1)
         for y, row in enumerate(rows, top):
             canvas.write(area.x, y, " " * area.width)
             canvas.prose(area.x + 1, y, row, said.look)
-        status, buttons = footer.action_bar(self.screen, self.input.picked, self.input.aimed)
-        x = canvas.prose(area.x, area.bottom - 2, f" {status} ", self._status_look())
-        self.draw_buttons(canvas, x + 1, area.bottom - 2, buttons)
         self._draw_command_line(canvas, area.below(area.height - 1))
+
+    def _highest_footer_row(self, body: Rect) -> int:
+        """How far up a long message may reach. It hides no card's face, and no standings."""
+        if not self.seats:
+            return body.bottom - 2
+        plan = layout.arrange(body, self.seats)
+        standings = plan.centre.bottom if self._table.ending else 0
+        return min(max(plan.cards_bottom, standings), body.bottom - 2)
+
+    def _draw_key_line(self, canvas: Canvas, area: Rect) -> int:
+        """Draws the status and its buttons in the last rows of `area`, and returns the first."""
+        status, buttons = footer.action_bar(self.screen, self.input.picked, self.input.aimed)
+        status = f" {fit(status, area.width - 2)} "
+        rows = button_rows(buttons, area.width, width_of(status))
+        top = area.bottom - len(rows)
+        for y, row in enumerate(rows, top):
+            canvas.write(x := area.x, y, " " * area.width)
+            if y == top:
+                x = canvas.prose(x, y, status, self._status_look())
+                x += x + buttons_width(row) + len(row) <= area.right
+            self.draw_buttons(canvas, x, y, row, area.right)
+        return top
 
     def _status_look(self) -> str:
         ours = (Situation.OUR_MOVE, Situation.MAY_MOVE_ON, Situation.MAY_CONTINUE)
@@ -240,14 +274,17 @@ class TablePage(Page[None]):
             return
         canvas.cursor = (x, row.y)
         table = self._table
-        if admit := footer.admit_button(table):
-            self.draw_buttons(canvas, x + 1, row.y, [admit])
-        else:
-            self._draw_suggestions(canvas, x, row.y)
         scores = [Button("Tab", "scores", "tab")] * bool(table.view)
-        buttons = (Button("?", "help", "?"), *scores, Button("Esc", "menu", "escape"))
-        width = sum(len(f" [{label}] {meaning} ") for label, meaning, _ in buttons)
-        self.draw_buttons(canvas, row.right - width, row.y, buttons)
+        buttons = [Button("?", "help", "?"), *scores, Button("Esc", "menu", "escape")]
+        left = max(x, row.right - buttons_width(buttons) - len(buttons))
+        if (admit := footer.admit_button(table)) and x + 1 + admit.width > left:
+            self.draw_buttons(canvas, x, row.y, [admit], row.right)
+            return
+        if admit:
+            self.draw_buttons(canvas, x + 1, row.y, [admit])
+        elif x + _SUGGESTIONS_WIDTH <= left:
+            self._draw_suggestions(canvas, x, row.y)
+        self.draw_buttons(canvas, left, row.y, buttons, row.right)
 
     def _draw_suggestions(self, canvas: Canvas, x: int, y: int) -> None:
         table, x = self._table, canvas.write(x, y, " or type: ", style.FAINT)
