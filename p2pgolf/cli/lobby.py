@@ -21,10 +21,12 @@ _GAME_COMMANDS = ("host", "join", "solo", "resume", "watch")
 def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
     if given["as_json"]:
         ctx.fail("--json needs a command, like host, join or solo.")
+    on_screen = False  # Plain mode follows the screen even if the choice was not remembered.
     while True:
         options, mode = resolve_options(**given)
         given = given | dict.fromkeys(("name", "plain", "pace"))  # these are remembered by now
-        if mode is Mode.SCREEN:
+        on_screen = mode is Mode.SCREEN and not on_screen
+        if on_screen:
             from p2pgolf.ui.screen import app
 
             confirm_record(options.record, as_json=False)

@@ -109,7 +109,8 @@ def _play(plan: Plan, given: dict[str, Any]) -> int:
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app
 
-        return app.table(plan, options)
+        if (status := app.table(plan, options)) is not None:
+            return status
     if mode is Mode.JSON:
         from p2pgolf.ui import jsonlines
 

@@ -15,14 +15,17 @@ from prompt_toolkit.layout import Layout, Window
 from prompt_toolkit.layout.mouse_handlers import MouseHandlers
 from prompt_toolkit.layout.screen import Char, Screen, WritePosition
 from prompt_toolkit.mouse_events import MouseButton, MouseEvent, MouseEventType
+from prompt_toolkit.output import ColorDepth
 
 from p2pgolf.terminal import terminal_encoding
 from p2pgolf.text import join_surrogates
 from p2pgolf.ui.bridge import on_signals
+from p2pgolf.ui.handover import PlainModeWanted
 from p2pgolf.ui.screen import layout, style
-from p2pgolf.ui.screen.canvas import Canvas, wrap
+from p2pgolf.ui.screen.canvas import Canvas
 from p2pgolf.ui.screen.keyboard import Keyboard
 from p2pgolf.ui.screen.page import BusyPage, Page
+from p2pgolf.ui.screen.too_small import TooSmallPage, fits
 
 Result = TypeVar("Result")
 
@@ -41,6 +44,7 @@ class Display(Window):
         self.leaving = False
         self._canvas = Canvas(0, 0)
         self._title = ""
+        self._plain_mode_wanted = asyncio.Event()
         self._error: BaseException | None = None
         self._keyboard = Keyboard(self._press, self._paste)
         self._app: Application[None] = Application(
@@ -53,11 +57,10 @@ class Display(Window):
             terminal_size_polling_interval=0.5 if os.name == "nt" else None,
         )
         self._app.ttimeoutlen = 0.03  # seconds in which Esc may turn out to begin a key's code
-        self._spell = style.spelling(terminal_encoding())
-
-    def run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
-        """Takes the terminal until `flow` is done, and restores it whatever happens."""
-        return asyncio.run(self._run(flow))
+        term = os.environ.get("TERM", "")
+        self._spell = style.spelling(terminal_encoding(), term)
+        few = style.has_16_colours(term) or self._app.color_depth is ColorDepth.DEPTH_4_BIT
+        self._recolour: Callable[[str], str] = style.in_16_colours if few else str
 
     def show(self, page: Page[Any]) -> None:
         self.page = page
@@ -70,14 +73,28 @@ class Display(Window):
         answer: asyncio.Future[Result | None] = asyncio.get_running_loop().create_future()
         page.finish = lambda result: None if answer.done() else answer.set_result(result)
         self.show(page)
-        return await answer
+        return await self.result_of(answer)
+
+    async def result_of(self, job: asyncio.Future[Result]) -> Result:
+        """Awaits the job. If the player turns to plain mode first, this raises PlainModeWanted."""
+        turning = asyncio.create_task(self._plain_mode_wanted.wait())
+        try:
+            await asyncio.wait((job, turning), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            turning.cancel()
+        if self._plain_mode_wanted.is_set():
+            raise PlainModeWanted
+        return job.result()
 
     async def wait_for(self, doing: str, job: Awaitable[Result]) -> Result | None:
         """Says what is going on until the job is done. None means that the player gave up."""
         work, page = asyncio.ensure_future(job), BusyPage(doing)
         work.add_done_callback(lambda _: page.finish(None))
-        await self.ask(page)
-        return None if work.cancel() else work.result()
+        try:
+            await self.ask(page)
+        finally:
+            unfinished = work.cancel()
+        return None if unfinished else work.result()
 
     def redraw(self) -> None:
         self._app.invalidate()
@@ -90,14 +107,15 @@ class Display(Window):
         if self.page:
             self.page.leave()
 
-    async def _run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
+    async def run(self, flow: Callable[[], Awaitable[Result]]) -> Result:
+        """Takes the terminal until `flow` is done, and restores it whatever happens."""
         asyncio.get_running_loop().set_exception_handler(self._fail)
         with on_signals(self.leave):
             self._write_control(_SAVE_TITLE)
             screen = asyncio.create_task(
                 self._app.run_async(set_exception_handler=False, handle_sigint=False)
             )
-            screen.add_done_callback(lambda _: self.leave())
+            screen.add_done_callback(self._closed)
             try:
                 result = await flow()
             finally:
@@ -111,6 +129,10 @@ class Display(Window):
             if isinstance(error, Exception) and not isinstance(error, OSError | EOFError):
                 raise error
         return result
+
+    def _closed(self, _: object) -> None:
+        if not self._plain_mode_wanted.is_set():  # In plain mode, the node goes on.
+            self.leave()
 
     def _fail(self, _: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
         self._error = self._error or context.get("exception")
@@ -132,13 +154,11 @@ class Display(Window):
     ) -> None:
         width, height = write_position.width, write_position.height
         canvas = self._canvas = Canvas(width, height)
-        if self._too_small():
-            _draw_too_small(canvas)
-        elif self.page:
-            self.page.draw(canvas, layout.page_area(canvas.area))
+        if page := self._page_in_view():
+            page.draw(canvas, layout.page_area(canvas.area))
         for y, row in enumerate(canvas.rows):
             screen.data_buffer[y].update(
-                (x, _char(self._spell(text), look))
+                (x, _char(self._spell(text), self._recolour(look)))
                 for x, (text, look) in enumerate(row)
                 if text != " " or look
             )
@@ -149,9 +169,13 @@ class Display(Window):
             self._title = self.page.title
             self._app.output.set_title("".join(map(self._spell, self._title)))
 
-    def _too_small(self) -> bool:
-        width, height = layout.SMALLEST_WINDOW
-        return self._canvas.area.width < width or self._canvas.area.height < height
+    def _page_in_view(self) -> Page[Any] | None:
+        """A page that does not fit gets no keys either, because no move must be made unseen."""
+        if self.page is None or fits(self.page, self._canvas.area):
+            return self.page
+        if not self._canvas.rows:  # Nothing has been drawn yet, so the size is unknown.
+            return None
+        return TooSmallPage(self._canvas.area, self.page, self._plain_mode_wanted.set)
 
     def _bindings(self) -> KeyBindings:
         bindings = KeyBindings()
@@ -176,13 +200,13 @@ class Display(Window):
             self._app.renderer.clear()
         elif key == "c-z":
             self._app.suspend_to_background()
-        elif self.page and not self._too_small():  # a move must not be made unseen
-            self.page.press(key)
+        elif page := self._page_in_view():
+            page.press(key)
         self.redraw()
 
     def _paste(self, text: str, entered: bool) -> None:
-        if self.page and not self._too_small():
-            self.page.paste(text, entered)
+        if page := self._page_in_view():
+            page.paste(text, entered)
             self.redraw()
 
     def _mouse(self, event: MouseEvent) -> Any:
@@ -194,15 +218,3 @@ class Display(Window):
                 action()
             self.redraw()
         return NotImplemented  # or every movement of the mouse would redraw
-
-
-def _draw_too_small(canvas: Canvas) -> None:
-    area = canvas.area
-    needed = "{} by {}".format(*layout.SMALLEST_WINDOW)
-    text = (
-        f"This window is too small: it is {area.width} by {area.height}, and the table needs "
-        f"{needed}. Enlarge it, or press Ctrl-C and use --plain."
-    )
-    lines = wrap(text, max(min(area.width, 44), 2))
-    for y, line in enumerate(lines, area.middle(1, len(lines)).y):
-        canvas.centre(area, y, line)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
-from p2pgolf.ui.screen import layout, style
+from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, width_of
 
 Result = TypeVar("Result")
@@ -119,14 +119,6 @@ class BusyPage(Page[None]):
     def press(self, key: str) -> None:
         if key == "escape":
             self.finish(None)
-
-
-def fits(page: "Page[Any]", window: Rect) -> bool:
-    """Whether the window is large enough to show the page."""
-    width, height = layout.SMALLEST_WINDOW
-    if window.width < width or window.height < height:
-        return False
-    return not page.seats or layout.fits(layout.body(layout.page_area(window)), page.seats)
 
 
 def draw_frame(canvas: Canvas, frame: Rect, title: str = "") -> Rect:

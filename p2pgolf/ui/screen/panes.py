@@ -15,6 +15,7 @@ from p2pgolf.ui.state import TableState
 GIVEN_MARK = "*"  # after a score that was given for a missed hole
 _TOTAL_WIDTH = len(" Total")
 _FRAME_WIDTH = 40
+_DIVIDER = " │ "
 _FRAMED_VERDICT_ROWS = 8
 _HEADED_LOG_ROWS = 4  # a shorter log gives its heading's row to the news
 _WHY_SHUFFLE = "Everyone shuffles, and proves it to the rest, so nobody can peek or stack the deck."
@@ -101,9 +102,12 @@ def _places(canvas: Canvas, area: Rect, count: int) -> list[Rect]:
         return [Rect(area.x, y, area.width, 1) for y in range(area.y, area.bottom)]
     if area.height > 3:
         area = canvas.heading(area, title)
-    step = min((area.width + 2) // ceil(count / area.height), _FRAME_WIDTH)
+    step = min((area.width + len(_DIVIDER)) // ceil(count / area.height), _FRAME_WIDTH)
     cells = (divmod(place, area.height) for place in range(count))
-    return [Rect(area.x + column * step, area.y + row, step - 2, 1) for column, row in cells]
+    rows = [Rect(area.x + x * step, area.y + y, step - len(_DIVIDER), 1) for x, y in cells]
+    for row in rows[area.height :]:
+        canvas.flush_right(row.x, row.y, _DIVIDER, style.FAINT)
+    return rows
 
 
 def _draw_cheat(canvas: Canvas, area: Rect, table: TableState, cheat: Cheated) -> None:

@@ -1,7 +1,8 @@
 """Colours, and plainer signs for terminals that need them.
 
 No background is ever set, and each colour is a mid-tone of the 256-colour palette, so the
-screen reads on light and dark alike. A colour only repeats what a shape or a word says.
+screen reads on light and dark alike. A colour only repeats what a shape or a word says, so a
+terminal with 16 colours is given just the three of them that read on both.
 """
 
 from collections.abc import Callable
@@ -24,6 +25,13 @@ CHAT = "#af5fd7"
 ALERT = "#d75f00 bold"
 BADGE = "#00875f bold reverse"
 
+_IN_16_COLOURS = {
+    **dict.fromkeys((FAINT, GOOD), ""),
+    **dict.fromkeys((LAST_MOVE, CHAT), "ansimagenta"),
+    RED: "ansibrightred",
+    BACK: "ansibrightblue",
+}
+
 # Corners clockwise from the top left, then the horizontal and the vertical edge.
 THIN, HEAVY, DOUBLE, DASHED = "╭╮╯╰─│", "┏┓┛┗━┃", "╔╗╝╚═║", "╭╮╯╰┄┊"
 
@@ -33,19 +41,34 @@ _IN_ASCII = {
     ),
     **dict(zip("♣♦♥♠★░✓▶›‹…·←→↑↓", "CDHS*/v>><~-<>^v", strict=True)),
 }
+# The kernel's font and Debian's have only these in common. Debian's draws a heavy, a double and a
+# dashed line all as a thin one, and has no hearts, clubs or spades.
+_ON_LINUX_CONSOLE = _IN_ASCII | dict(zip(THIN + "░·←→↑↓", "┌┐┘└─│░·←→↑↓", strict=True))
 
 
-def spelling(encoding: str) -> Callable[[str], str]:
+def has_16_colours(term: str) -> bool:
+    """Whether a terminal of this TERM lacks the 256-colour palette."""
+    return term.startswith(("linux", "ansi", "vt1", "vt2")) or term.endswith(("-color", "-16color"))
+
+
+@cache
+def in_16_colours(look: str) -> str:
+    return " ".join(_IN_16_COLOURS.get(part, part) for part in look.split())
+
+
+def spelling(encoding: str, term: str = "") -> Callable[[str], str]:
     """Maps what a cell holds to something of the same width that the terminal can show."""
-    drawn_in_ascii = not can_write("".join(_IN_ASCII), encoding)
+    plainer = _ON_LINUX_CONSOLE if term.startswith("linux") else {}
+    if not can_write("".join(_IN_ASCII), encoding):
+        plainer = _IN_ASCII
 
     @cache
     def spell(cell: str) -> str:
         if len(cell) > 1 and LEFT_TO_RIGHT_MARK in cell:
             mark = LEFT_TO_RIGHT_MARK * can_write(LEFT_TO_RIGHT_MARK, encoding)
             return mark.join(map(spell, cell.split(LEFT_TO_RIGHT_MARK)))
-        if drawn_in_ascii and cell in _IN_ASCII:
-            return _IN_ASCII[cell]
+        if cell in plainer:
+            return plainer[cell]
         return cell if can_write(cell, encoding) else "?" * columns(cell)
 
     return spell
