@@ -104,8 +104,8 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app
 
-        if (status := app.replay(game)) is not None:
-            return status
+        if (exit_status := app.replay(game)) is not None:
+            return exit_status
     if mode is Mode.JSON:
         from p2pgolf.ui.jsonlines import JsonStream
 

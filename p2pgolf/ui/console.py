@@ -163,6 +163,15 @@ class Console:
         from p2pgolf.node.node import Node  # slow to load, and the lobby has no need of it
 
         node = Node(plan, options, show)
+        return await self.attend(node, in_trio(node.run), read_commands)
+
+    async def attend(
+        self,
+        node: "Node",
+        status: Awaitable[int],
+        read_commands: Callable[["Node"], Awaitable[None]],
+    ) -> int:
+        """Feeds a node with `read_commands` until its exit status is known."""
 
         async def read_to_the_end() -> None:
             try:
@@ -173,7 +182,7 @@ class Console:
         reading = asyncio.create_task(read_to_the_end())
         self.leave = node.leave
         try:
-            return await in_trio(node.run)
+            return await status
         finally:
             self.leave = self.interrupt
             if not reading.cancel():

@@ -9,7 +9,7 @@ from p2pgolf.session.events import Update
 from p2pgolf.ui.bridge import in_trio, on_loop
 
 if TYPE_CHECKING:
-    from p2pgolf.node.node import Node
+    pass
 
 
 class NodeRun:

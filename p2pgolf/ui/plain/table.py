@@ -9,6 +9,7 @@ from p2pgolf.node.commands import (
     BadCommand,
     Command,
     Drop,
+    Look,
     Word,
     parse_command,
     parse_plain_request,
@@ -23,6 +24,7 @@ from p2pgolf.store.home import Home
 from p2pgolf.ui.bridge import on_loop
 from p2pgolf.ui.completion import plain_table_commands
 from p2pgolf.ui.console import Console
+from p2pgolf.ui.handover import NodeRun
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.joining import join_and_play
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning
@@ -76,7 +78,23 @@ class _LinePrompts:
                 return plan
 
 
-async def _play(console: Console, plan: Plan, options: Options) -> int:
+async def take_over(console: Console, run: NodeRun) -> int:
+    """Goes on at a table that the full screen has been showing, and returns the exit status."""
+    return await _play(console, run.plan, run.options, run)
+
+
+def _catch_up(state: TableState, announcer: Announcer, updates: Sequence[Update]) -> list[str]:
+    """Takes in the updates so far, and returns only what the player needs in order to go on."""
+    lines: list[str] = []
+    for update in updates:
+        state.apply(update)
+        said = announcer.lines_for(update.event)
+        in_play = state.view and state.view.hole and not state.outcome
+        lines = [] if in_play else lines + said
+    return lines or announcer.lines_for(Queried(Look("")))
+
+
+async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | None = None) -> int:
     state, first_game = TableState(), not Home(options.home).settings().played
     announcer = Announcer(state, plan, Policy.of(options), first_game, console.at_terminal)
 
@@ -92,7 +110,12 @@ async def _play(console: Console, plan: Plan, options: Options) -> int:
             await console.forward_lines(node, parse_plain_request)
 
     console.completer = partial(plain_table_commands, state)
-    return await console.run_node(plan, options, show, read)
+    if run is None:
+        return await console.run_node(plan, options, show, read)
+    console.say(["This is plain mode. Type help for the commands."])
+    console.say(_catch_up(state, announcer, run.updates))
+    run.show = show
+    return await console.attend(run.node, run.status, read)
 
 
 async def _read_commands(

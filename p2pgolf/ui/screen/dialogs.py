@@ -140,7 +140,9 @@ class ScorecardDialog(Page[None]):
         if key in ("escape", "enter", " ", "tab", "q"):
             self.finish(None)
         elif key in ("left", "right"):
-            self._up_to = self._shown[0] - 1 if key == "left" else self._shown[-1] + len(self._shown)
+            self._up_to = (
+                self._shown[0] - 1 if key == "left" else self._shown[-1] + len(self._shown)
+            )
 
 
 _Choices = list[MenuChoice[Command | None]]

@@ -151,14 +151,17 @@ def _our_move(screen: ScreenState, picked: Collection[object], aimed: Move | Non
             status = f"{who} takes {top}" if shared else f"Take {top}"
             return ActionBar(status, (Button(SLOT_RANGE, "into which slot?"), _BACK))
         case Decision.DRAW_OR_TAKE:
-            draw = Button("Space", "draw" if shared else "draw from the stock", " ")
-            return ActionBar(turn, (draw, Button("t", f"take {top} from the discards", "t")))
+            draw = Button("Space", "draw" if shared else "draw from the stock", " ", "draw")
+            take = Button("t", f"take {top} from the discards", "t", f"take {top}")
+            return ActionBar(turn, (draw, take))
         case Decision.PLACE_OR_DISCARD if "discard" in picked:
             flip = Button(SLOT_RANGE, "and turn up a card")
             return ActionBar(f"Discard {held}", (flip, Button("Enter", "or not", "enter"), _BACK))
         case Decision.PLACE_OR_DISCARD:
-            place = Button(SLOT_RANGE, "place it")
-            return ActionBar(f"{who} drew {held}", (place, Button("x", "discard it", "x")))
+            place = Button(SLOT_RANGE, "place it", brief="place")
+            return ActionBar(
+                f"{who} drew {held}", (place, Button("x", "discard it", "x", "discard"))
+            )
 
 
 def _describe(move: Move, view: View) -> str:

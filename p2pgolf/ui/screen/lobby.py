@@ -11,12 +11,15 @@ from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import PLAYER_RANGE
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.menu import STEPS
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 
 _MENU_WIDTH = 29
 _TABLE_ROWS = 3
+_BANNER_ROWS = 7
+_TWO_PANES_WIDTH = 56
+_BANNER_WIDTH = 72
 _NONE_FOUND = (
     "None yet. A table shows up here as soon as someone on this network hosts one.",
     "",
@@ -91,23 +94,28 @@ class LobbyPage(Page[MenuAction | TableInfo]):
     def draw(self, canvas: Canvas, area: Rect) -> None:
         draw_title_bar(canvas, area)
         name = f" {self.name}"
-        canvas.flush_right(area.right - width_of(name), area.y, " playing as", style.FAINT)
+        if area.width >= _TWO_PANES_WIDTH:
+            canvas.flush_right(area.right - width_of(name), area.y, " playing as", style.FAINT)
         canvas.flush_right(area.right, area.y, name, style.STRONG)
-        room = area.inset(2, 1).middle(100, 34)
-        self._draw_banner(canvas, room.below(1))
-        room = room.below(7)
-        menu = canvas.heading(room._replace(width=_MENU_WIDTH), "Play")
-        spacing = 2 if menu.height >= 2 * len(MenuAction) + 3 else 1
-        actions = (action for action in self._entries if isinstance(action, MenuAction))
-        for number, action in enumerate(actions):
-            self._draw_action(
-                canvas, Rect(menu.x, menu.y + 1 + spacing * number, menu.width, 1), action
-            )
-        nearby = Rect(menu.right + 3, room.y, room.right - menu.right - 3, room.height - 2)
-        self._draw_tables(canvas, canvas.heading(nearby, "Tables nearby").below(1))
-        note = wrap(self.note, room.width)[:3]
-        for y, row in enumerate(note, room.bottom - len(note)):
+        room = area.inset(2 if area.width >= _BANNER_WIDTH else 1, 1).middle(100, 34)
+        actions = [action for action in self._entries if isinstance(action, MenuAction)]
+        if room.width >= _BANNER_WIDTH and room.height >= _BANNER_ROWS + len(actions) + 3:
+            self._draw_banner(canvas, room.below(1))
+            room = room.below(_BANNER_ROWS)
+        note = wrap_within(self.note, room.width, 4) if self.note else []
+        room = room._replace(height=room.height - len(note))
+        for y, row in enumerate(note, room.bottom):
             canvas.write(room.x, y, row, style.ALERT)
+        if room.width >= _TWO_PANES_WIDTH:
+            menu = room._replace(width=_MENU_WIDTH)
+            nearby = Rect(menu.right + 3, room.y, room.right - menu.right - 3, room.height)
+        else:
+            nearby = room._replace(height=max(_TABLE_ROWS + 1, room.height - len(actions) - 1))
+            menu = room.below(nearby.height)
+        self._draw_menu(canvas, canvas.heading(menu, "Play"), actions)
+        count = f" ({len(self.tables)})" * (len(self.tables) > 1)
+        nearby = canvas.heading(nearby, f"Tables nearby{count}")
+        self._draw_tables(canvas, nearby.below(nearby.height > 2 * _TABLE_ROWS + 1))
         buttons = (
             Button("↑↓", "move"),
             Button("Enter", "choose", "enter"),
@@ -129,6 +137,20 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         for y, row in enumerate(wrap(self.record, area.right - x)[:2], area.y + 3):
             canvas.write(x, y, row, style.FAINT)
 
+    def _draw_menu(self, canvas: Canvas, area: Rect, actions: list[MenuAction]) -> None:
+        """Draws the entries as far apart as there is room for, or scrolls through them."""
+        spacing = 2 if area.height >= 2 * len(MenuAction) + 3 else 1
+        if len(actions) > area.height:
+            current, shown = self._current, area.height - 1
+            first = max(0, actions.index(current) - shown + 1) if current in actions else 0
+            actions = actions[first : first + shown]
+            canvas.write(area.x + 5, area.bottom - 1, "↑↓ shows the rest", style.TIP)
+        else:
+            area = area.below(area.height > len(actions))
+        for number, action in enumerate(actions):
+            row = Rect(area.x, area.y + spacing * number, area.width, 1)
+            self._draw_action(canvas, row, action)
+
     def _draw_action(self, canvas: Canvas, row: Rect, action: MenuAction) -> None:
         key, label = action.value
         if action is MenuAction.RESUME:
@@ -149,10 +171,12 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         if not self.tables:
             paragraphs = (self.search_error,) if self.search_error else _NONE_FOUND
             rows = [row for text in paragraphs for row in wrap(text, area.width)]
-            for y, row in enumerate(rows[: area.height], area.y):
+            if len(rows) > area.height:
+                rows = wrap_within(paragraphs[0], area.width, area.height)
+            for y, row in enumerate(rows, area.y):
                 canvas.write(area.x, y, row, style.FAINT)
             return
-        shown, current = (area.height - 1) // _TABLE_ROWS, self._current
+        shown, current = max(1, (area.height - 1) // _TABLE_ROWS), self._current
         first = max(0, self.tables.index(current) - shown + 1) if current in self.tables else 0
         for offset, table in enumerate(self.tables[first : first + shown]):
             entry = Rect(area.x, area.y + offset * _TABLE_ROWS, area.width, _TABLE_ROWS)
@@ -166,9 +190,11 @@ class LobbyPage(Page[MenuAction | TableInfo]):
                 canvas.write(
                     area.x + 5, entry.y + y, fit(", ".join(facts), area.width - 5), style.FAINT
                 )
-        if len(self.tables) > shown:
+        if len(self.tables) > shown and area.height > _TABLE_ROWS:
             more = f"{len(self.tables)} tables; ↑↓ shows the rest"
-            canvas.write(area.x + 5, area.y + shown * _TABLE_ROWS, more, style.TIP)
+            canvas.write(
+                area.x + 5, area.y + shown * _TABLE_ROWS, fit(more, area.width - 5), style.TIP
+            )
 
 
 def has_room(table: TableInfo) -> bool:

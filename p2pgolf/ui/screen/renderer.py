@@ -58,7 +58,7 @@ class TableRenderer:
                 room = self.canvas.heading(room, "Scorecard")
             panes.draw_scorecard(self.canvas, room, table, self.view)
         if table.ending and layout.centre.overlaps(layout.log):
-            return layout.log.below(layout.centre.bottom - layout.log.y)
+            return layout.centre._replace(height=layout.log.height).below(layout.centre.height)
         return layout.log
 
     def _seat(self, seat_area: SeatArea, seat: int) -> None:

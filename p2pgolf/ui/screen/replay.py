@@ -40,6 +40,10 @@ class ReplayPage(Page[None]):
     def title(self) -> str:
         return "p2pgolf - Replay"
 
+    @property
+    def seats(self) -> int:
+        return len(self.screen.table.players)
+
     def press(self, key: str) -> None:
         step, last = self._step, len(self._ends) - 1
         scores_up, self._scores_up = self._scores_up, False
@@ -86,8 +90,8 @@ class ReplayPage(Page[None]):
         buttons = (
             Button("←", "back", "left"),
             Button("→", "on", "right"),
-            Button("↑", "hole back", "up"),
-            Button("↓", "hole on", "down"),
+            Button("↑", "hole back", "up", "hole"),
+            Button("↓", "hole on", "down", "hole"),
             Button("h", "hide" if self._peeking else "peek", "h"),
             Button("Tab", "scores", "tab"),
             Button("q", "quit", "q"),

@@ -11,7 +11,7 @@ from p2pgolf.node.plans import Options, Plan, Status
 from p2pgolf.reports.phrases import sentence
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
-from p2pgolf.ui.bridge import in_trio, on_loop
+from p2pgolf.ui.handover import NodeRun, PlainModeWanted
 from p2pgolf.ui.joining import Declined, join_and_play
 from p2pgolf.ui.screen import forms
 from p2pgolf.ui.screen.display import Display
@@ -75,16 +75,18 @@ async def _play(display: Display, plan: Plan, options: Options) -> TableExit:
     display.show(page)
     # The protocol is slow to load, and the screen should answer meanwhile.
     await asyncio.to_thread(importlib.import_module, "p2pgolf.node.node")
-    from p2pgolf.node.node import Node
-
     if display.leaving or page.quitting:
         return TableExit(Status.UNFINISHED)
-    node = page.node = Node(plan, options, on_loop(show))
-    status = await in_trio(node.run)
-    table = page.screen.table
-    page.node, table.stopped = None, True
-    if table.outcome and not (page.quitting or isinstance(table.outcome, LeftTable)):
-        await display.ask(page)  # the result stays up until the player leaves
+    run = NodeRun(plan, options, show)
+    page.node, table = run.node, page.screen.table
+    try:
+        status = await display.result_of(run.status)
+        page.node, table.stopped = None, True
+        if table.outcome and not (page.quitting or isinstance(table.outcome, LeftTable)):
+            await display.ask(page)  # the result stays up until the player leaves
+    except PlainModeWanted as wanted:
+        wanted.run = run
+        raise
     return TableExit(status, _closing_lines(page.screen))
 
 

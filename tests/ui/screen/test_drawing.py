@@ -46,11 +46,6 @@ WIDE_NAMES = (
 )
 
 
-def overlap(one, other):
-    across = one.x < other.right and other.x < one.right
-    return across and one.y < other.bottom and other.y < one.bottom
-
-
 @pytest.mark.parametrize("seats", range(2, 7))
 def test_every_window_has_a_layout_in_which_nothing_overlaps(seats):
     for width in (*range(80, 140, 3), 160, 250):
@@ -61,7 +56,7 @@ def test_every_window_has_a_layout_in_which_nothing_overlaps(seats):
             parts = [*grids, plan.stock, plan.discard, plan.drawn, plan.scorecard, plan.log]
             assert len(grids) == seats
             assert plan.scorecard.height > seats
-            assert not any(overlap(*pair) for pair in combinations(parts, 2)), (width, height)
+            assert not any(one.overlaps(other) for one, other in combinations(parts, 2))
             for part in parts:
                 assert area.x <= part.x < part.right <= area.right, (width, height)
                 assert area.y <= part.y < part.bottom <= area.bottom, (width, height)

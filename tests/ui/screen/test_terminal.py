@@ -12,6 +12,7 @@ if os.name == "nt":
 
 import termios
 
+from p2pgolf.store.home import Home
 from scripts.tools.terminal import Terminal
 
 SOLO = ("solo", "--seed", 1, "--holes", 1, "--name", "Ada")
@@ -155,13 +156,39 @@ def test_pastes_a_small_window_and_a_resize_cost_nothing():
             table.expect("Pasted, and not played")
             table.send("\x1b")
             table.expect("or type")
-        table.resize(60, 20)
+        table.resize(39, 20)
         table.expect("too small")
         table.resize(120, 40)
         table.expect("╭─── 5 ───╮")
         table.click(" 5 ─", down=1)
         table.click(" 6 ─", down=1)
         table.expect(r"You turned up \S+ in slot 5 and \S+ in slot 6")
+
+
+def test_a_game_goes_on_in_plain_mode_when_its_window_is_too_small():
+    with Terminal(*SOLO, size=(40, 16)) as table:
+        table.expect(r"\[1-6\] turn up")
+        table.send("flip 1 2\r")
+        table.expect(r"\[Space\] draw")
+        table.resize(40, 15)
+        table.expect(r"\[p\] go on in plain mode")
+        table.send("p")
+        table.expect("Your turn")
+        table.send("draw\r")
+        table.expect("You drew")
+        table.send("quit\r")
+        assert table.wait() == 3
+        assert_restored(table)
+        assert len(Home(None).unfinished()) == 1 and not Home(None).settings().plain
+
+
+def test_a_lobby_that_is_too_small_leads_to_the_plain_one():
+    with Terminal(size=(80, 15)) as lobby:
+        lobby.expect("too small")
+        lobby.send("p")
+        lobby.expect(r"(?m)^>")
+        lobby.send("quit\r")
+        assert lobby.wait() == 0
 
 
 @pytest.mark.parametrize("ending", ["\x03", "quit\r", signal.SIGTERM, signal.SIGHUP])

@@ -1,0 +1,212 @@
+"""What stays in view as the window shrinks, and on terminals with few colours or signs."""
+
+import re
+from itertools import combinations
+
+import pytest
+
+from p2pgolf.node.events import Notice, Seated, TableInfo
+from p2pgolf.rules.house import Rule
+from p2pgolf.rules.scoring import SLOTS
+from p2pgolf.session.events import Cheated, Knocked, Said, Update
+from p2pgolf.ui import howto
+from p2pgolf.ui.screen import footer, layout, style
+from p2pgolf.ui.screen.canvas import Rect
+from p2pgolf.ui.screen.cards import short
+from p2pgolf.ui.screen.dialogs import HelpDialog
+from p2pgolf.ui.screen.lobby import LobbyPage, MenuAction
+from p2pgolf.ui.screen.menu import Menu, MenuChoice
+from p2pgolf.ui.screen.replay import ReplayPage
+from p2pgolf.ui.screen.table import TablePage
+from p2pgolf.ui.screen.terms import RematchDialog
+from p2pgolf.ui.screen.too_small import TooSmallPage, fits
+from tests.ui.screen.staging import NAMES, Stage, holding, on_turn, picture
+
+SEATS = range(2, 7)
+SIZES = [(40, 16), (46, 30), (60, 16), (60, 20), (70, 21), (72, 18), (79, 24), (80, 23), (150, 16)]
+EVERY_RULE = frozenset(Rule)
+
+
+def sizes_for(seats):
+    return [size for size in SIZES if size[0] >= layout.window_for(seats)[0]]
+
+
+def arranged(size, seats):
+    return layout.arrange(layout.body(layout.page_area(Rect(0, 0, *size))), seats)
+
+
+def within(canvas, area):
+    rows = canvas.rows[area.y : area.bottom]
+    return "".join(text for row in rows for text, _ in row[area.x : area.right])
+
+
+def assert_shows_card(canvas, area, card):
+    shown = within(canvas, area)
+    assert all(sign in shown for sign in (short(card) if card else "░")), str(canvas)
+
+
+def assert_shows_grids_and_keys(stage, size):
+    canvas, plan = picture(stage.page, *size), arranged(size, len(stage.view.grids))
+    for name, seat, grid in zip(NAMES, plan.seats, stage.view.grids, strict=False):
+        assert name[:3] in within(canvas, seat.area)
+        for slot in SLOTS:
+            assert_shows_card(canvas, seat.slot(slot), grid[slot - 1])
+    status, buttons = footer.action_bar(stage.page.screen)
+    assert status in str(canvas)
+    for button in buttons:
+        assert f"[{button.label}] {button.meaning.split()[0]}" in str(canvas)
+    return canvas, plan
+
+
+def words(text):
+    return set(re.findall(r"\w+", text))
+
+
+def seen_while_pressing(page, key, times, size=layout.SMALLEST_WINDOW):
+    screens = []
+    for _ in range(times):
+        screens.append(str(picture(page, *size)))
+        page.press(key)
+    return "\n".join(screens)
+
+
+@pytest.mark.parametrize("seats", SEATS)
+def test_every_window_from_the_stated_size_up_has_a_layout_in_which_nothing_overlaps(seats):
+    least_width, least_height = layout.window_for(seats)
+    for width in (*range(least_width, 84), 120, 250):
+        for height in (*range(least_height, 25), 30, 60):
+            area = layout.body(layout.page_area(Rect(0, 0, width, height)))
+            plan = layout.arrange(area, seats)
+            parts = [seat.area for seat in plan.seats] + [plan.stock, plan.discard, plan.drawn]
+            parts += filter(None, (plan.scorecard, plan.log))
+            assert not any(one.overlaps(other) for one, other in combinations(parts, 2))
+            for part in parts:
+                assert area.x <= part.x < part.right <= area.right, (width, height)
+                assert area.y <= part.y < part.bottom <= area.bottom, (width, height)
+
+
+@pytest.mark.parametrize("seats", SEATS)
+def test_the_cards_the_keys_and_the_line_stay_in_view_under_a_long_message(seats):
+    stage = Stage(NAMES[:seats]).play_until(lambda view: view.held and view.turn == 0)
+    stage.type("say hello")
+    stage.page.screen.note = footer.Line("A long answer. " * 30)
+    for size in sizes_for(seats):
+        canvas, plan = assert_shows_grids_and_keys(stage, size)
+        assert_shows_card(canvas, plan.stock, None)
+        assert_shows_card(canvas, plan.discard, stage.view.discard)
+        assert_shows_card(canvas, plan.drawn, stage.view.held)
+        for shown in ("▶", "stock", "discard", "A long answer.", "› say hello", "Hole 1 of 9"):
+            assert shown in str(canvas), size
+        assert "maple otter quilt" in str(canvas)
+
+
+@pytest.mark.parametrize("seats", SEATS)
+def test_the_result_and_its_replay_stay_in_view(seats):
+    stage = Stage(NAMES[:seats], holes=1).play_out()
+    replay = ReplayPage(stage.updates, lambda _: stage.view.grids)
+    replay.press("end")
+    for size in sizes_for(seats):
+        canvas, plan = assert_shows_grids_and_keys(stage, size)
+        replayed = picture(replay, *size)
+        for name, total in zip(NAMES, stage.view.totals, strict=False):
+            for each in (canvas, replayed):
+                assert re.search(rf"{name} +{total}", within(each, plan.centre)), str(each)
+        assert all(f"[{key}]" in str(replayed) for key in (*"←→↑↓hq", "Tab"))
+
+
+@pytest.mark.parametrize(
+    ("event", "shown"),
+    [
+        (Said(1, "tea?"), "Bruno: tea?"),
+        (Cheated(1, "sent a false share", 9), "Cheating proved"),
+        (Knocked(("Bartholomew the Third",), None, True), "[+] let Bartholomew… sit down"),
+    ],
+)
+def test_news_reaches_the_smallest_window(event, shown):
+    assert shown in on_turn().tell(event).screen(40, 16)
+
+
+def test_a_turn_takes_one_row_of_keys_in_the_smallest_window():
+    assert re.search(r"Your turn +\[Space\] draw +\[t\] take 10♠", on_turn().screen(40, 16))
+    assert re.search(r"You drew 7♥ +\[1-6\] place +\[x\] discard", holding().screen(40, 16))
+
+
+def test_a_short_log_scrolls_without_skipping_a_row():
+    stage = on_turn().tell(*(Notice(f"Line{number}") for number in range(10)))
+    assert {f"Line{n}" for n in range(10)} <= words(seen_while_pressing(stage.page, "pageup", 12))
+
+
+def test_the_scorecard_scrolls_through_every_hole():
+    stage = Stage(NAMES, holes=18).deal()
+    stage.type("\t")
+    screens = seen_while_pressing(stage.page, "right", 3, (60, 16))
+    holes = " ".join(re.findall(r"Hole  .*Total", screens))
+    assert words(holes) >= set(map(str, range(1, 19))) and "Farah" in screens
+
+
+@pytest.mark.parametrize("tab", ["Keys", "Rules", "Commands"])
+def test_the_help_loses_no_word(tab):
+    whole = seen_while_pressing(HelpDialog(EVERY_RULE, tab), "pagedown", 3, (120, 48))
+    small = seen_while_pressing(HelpDialog(EVERY_RULE, tab), "pagedown", 15)
+    assert words(whole) <= words(small)
+
+
+def test_a_form_shows_every_setting_and_all_of_its_text():
+    screens = seen_while_pressing(RematchDialog(9, EVERY_RULE), "down", len(Rule) + 2)
+    assert all(re.search(rf"{rule} +\[✓\] on", screens) for rule in Rule)
+    assert screens.count("[Enter]") == screens.count("[Esc] back") == len(Rule) + 2
+    rules = howto.house_rules(EVERY_RULE)
+    menu = Menu("Friday", [MenuChoice("Sit down", True)], rules)
+    screens = seen_while_pressing(menu, "pagedown", 8)
+    assert words(" ".join(rules)) <= words(screens) and screens.count("Sit down") == 8
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_lobby_shows_whichever_entry_has_the_cursor(size):
+    lobby = LobbyPage()
+    lobby.note = "The game is over. " * 5
+    lobby.tables = [
+        TableInfo(f"Table {number}", ("127.0.0.1",), number, 9, EVERY_RULE, False, False)
+        for number in range(4)
+    ]
+    screens = seen_while_pressing(lobby, "down", len(MenuAction) + 4, size)
+    assert screens.count("▶") == screens.count("[Enter] choose") == len(MenuAction) + 4
+    assert all(shown in screens for shown in ("▶[4] Table 3", "▶[q] Quit", "The game is over."))
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_the_waiting_room_shows_the_seats_the_address_and_the_rules(size):
+    page = TablePage(lambda: None, first_game=False)
+    page.apply(Update(TableInfo("Friday", ("127.0.0.1",), 24654, 9, EVERY_RULE, False, False)))
+    page.apply(Update(Seated(NAMES, bots=(), seat=0)))
+    screen = str(picture(page, *size))
+    for shown in (*NAMES, *Rule, "join 127.0.0.1:24654", "[Space] start", "[2-6] remove"):
+        assert shown in screen
+
+
+def test_a_window_that_is_too_small_offers_plain_mode_at_any_size():
+    two, six = on_turn().page, Stage(NAMES).deal().page
+    assert fits(two, Rect(0, 0, 40, 16)) and not fits(six, Rect(0, 0, 40, 16))
+    assert not fits(two, Rect(0, 0, 39, 50)) and not fits(two, Rect(0, 0, 200, 15))
+    for size in ((40, 16), (24, 1), (10, 4)):
+        assert "[p]" in str(picture(TooSmallPage(Rect(0, 0, *size), six, print), *size))
+    assert "60 by 16" in str(picture(TooSmallPage(Rect(0, 0, 50, 16), six, print), 50, 16))
+
+
+def test_the_linux_console_gets_only_signs_that_its_fonts_have():
+    spell, stage = style.spelling("utf-8", "linux"), holding(rules=["jokers"], holes=1)
+    screens = stage.screen() + stage.screen(160, 48) + stage.play_out().screen(40, 16)
+    assert {sign for sign in map(spell, screens) if not sign.isascii()} == set("┌┐┘└─│░·")
+    assert len({spell(edges[-1]) for edges in (style.THIN, style.HEAVY, style.DOUBLE)}) == 3
+    assert spell("é") == "é"
+
+
+def test_every_colour_reads_on_white_and_on_black_and_has_a_form_in_16_colours():
+    looks = [look for name, look in vars(style).items() if name.isupper() and isinstance(look, str)]
+    colours = set(re.findall(r"#([0-9a-f]{6})", " ".join(looks)))
+    assert len(colours) > 5
+    for colour in colours:
+        linear = (((part / 255 + 0.055) / 1.055) ** 2.4 for part in bytes.fromhex(colour))
+        light = 0.05 + sum(map(float.__mul__, linear, (0.2126, 0.7152, 0.0722)))
+        assert min(1.05 / light, light / 0.05) > 3.5, colour  # the contrast ratio of WCAG 2
+        assert "#" not in style.in_16_colours(f"#{colour} bold")
