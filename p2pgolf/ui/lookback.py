@@ -4,17 +4,21 @@ The work is slow, so run it with `bridge.in_thread`. A record that fails its che
 This module loads the protocol, so a lobby imports it only when it is needed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from p2pgolf.audit.fairness import RecordedDecks, Sample, recorded_decks
 from p2pgolf.audit.replay import Replay
+from p2pgolf.audit.review import Review
+from p2pgolf.audit.review import review as grade
 from p2pgolf.audit.verdict import BadRecord, Damaged, Follower, check, read
 from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.reports import bias
+from p2pgolf.reports import review as review_words
 from p2pgolf.reports import verdict as verdict_words
 from p2pgolf.reports.report import Report, ReportWriter
 from p2pgolf.store.cache import RecordCache
@@ -42,6 +46,15 @@ def verify(home: Home, path: Path, progress: Progress) -> ReportWriter:
     return write
 
 
+def review(home: Home, path: Path, progress: Progress) -> ReportWriter:
+    """What `p2pgolf review` says, from the side of our seat if the history knows it."""
+    with _failing_to("review", path):
+        graded = _graded(read(path), progress)
+    seat = next((past.seat for past in _entries(home, path)), None)
+    subject = review_words.usual_subject(graded, seat)
+    return partial(review_words.tell, review=graded, subject=subject, alone=False)
+
+
 def fairness(home: Home, paths: Sequence[Path], progress: Progress) -> ReportWriter:
     """What `p2pgolf fairness` says. Of several records, those that fail are left out."""
     cache, sample, skipped = RecordCache(home, "decks", RecordedDecks), Sample(), 0
@@ -60,13 +73,23 @@ def fairness(home: Home, paths: Sequence[Path], progress: Progress) -> ReportWri
     return partial(bias.tell, sample=sample, tests=sample.tests(), skipped=skipped)
 
 
-def replay(path: Path, progress: Progress) -> Replay:
-    """The game's updates, once the record has passed its check."""
+class CheckedReplay(NamedTuple):
+    """A game to step through. Its moves take longer to grade, so that is left until later."""
+
+    game: Replay
+    grade: Callable[[Progress], Review]  # The review's `costly_moves` index the game's updates.
+
+
+def replay(path: Path, progress: Progress) -> CheckedReplay:
     game = Replay()
     with _failing_to("replay", path):
         record = read(path)
         check(record, game.follow, _follower(record, progress))
-    return game
+    return CheckedReplay(game, partial(_graded, record))
+
+
+def _graded(record: bytes, progress: Progress) -> Review:
+    return grade(record, _follower(record, progress))
 
 
 @contextmanager

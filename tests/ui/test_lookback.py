@@ -8,6 +8,7 @@ import pytest
 
 from p2pgolf.node.plans import Failure
 from p2pgolf.reports.report import in_sentences
+from p2pgolf.reports.review import move_title
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.session.events import Ended, Started, Update
 from p2pgolf.store.home import Home
@@ -87,3 +88,12 @@ def test_the_tally_follows_people_by_name_through_rematches():
     assert play(("Bob", "Di", "Ann"), (4, 4, 8), (0, 1)) == (True, True)
     table.apply(Update(table.ending, None))
     assert str(table.tally) == "Wins after 2 games: Bob 2, Di 1, Ann 0."
+
+
+def test_the_review_is_the_commands_and_its_costly_moves_index_the_replay():
+    lines = in_sentences(lookback.review(Home(None), RECORD, ignore))
+    assert lines[0] == "Ann beat Birdie by 3 points, 2 to 5."
+    game, grade = lookback.replay(RECORD, ignore)
+    updates, moves = game.updates, grade(ignore).costly_moves()
+    assert moves and all(updates[at].event.seat == move.seat for at, move in moves.items())
+    assert move_title(max(moves.values(), key=lambda move: move.cost)) + "." in lines

@@ -87,4 +87,4 @@ async def _check_and_replay(display: Display, record: Path) -> None:
 def _replay(record: Path) -> "Replay":
     from p2pgolf.ui import lookback  # slow to load
 
-    return lookback.replay(record, lambda _: None)
+    return lookback.replay(record, lambda _: None).game
