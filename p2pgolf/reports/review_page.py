@@ -12,6 +12,7 @@ from p2pgolf.reports import review as words
 from p2pgolf.reports import verdict as checks
 from p2pgolf.reports.phrases import listed
 from p2pgolf.rules.cards import JOKER, RANKS
+from p2pgolf.text import isolate_right_to_left
 
 _SWINGS_SHOWN = 4
 _MOST_PLAYERS_WITH_TWO_MOVES = 3
@@ -37,7 +38,11 @@ def page(review: Review, subject: PlayerReview, alone: bool) -> str:
         ((it, luck) for it in shown for luck in it.cards), key=lambda it: -abs(it[1].points)
     )
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        autoescape=True,
+        finalize=_keep_word_order,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     source = files("p2pgolf.reports").joinpath("review_page.html").read_text("utf-8")
     return environment.from_string(source).render(
@@ -64,6 +69,11 @@ def page(review: Review, subject: PlayerReview, alone: bool) -> str:
         digest=verdict.log.head.hex(),
         everyone=listed(verdict.log.game.table.names),
     )
+
+
+def _keep_word_order(value: object) -> object:
+    """Keeps a right-to-left name from reversing the figures beside it. Markup is left alone."""
+    return isolate_right_to_left(value) if type(value) is str else value
 
 
 def _chart(scorecard: Sequence[Sequence[int | None]]) -> _Chart:

@@ -44,16 +44,12 @@ def speed(games: int) -> None:
     with TemporaryDirectory() as folder:
         home, file = Home(Path(folder, "home")), Path(folder, "game.golf")
         file.write_bytes(record)
-        verify, review = _timed(home, ["verify", str(file)], ["review", str(file)])
-        click.echo(
-            f"verify {verify:.2f} s; review {review:.2f} s, {review / verify:.2f} times as long"
-        )
+        _time(home, ["verify", str(file)], ["review", str(file)])
         _fill(home, record, games)
         assert json.loads(_run(home, ["standings", "--json"]))["games"] == games
         assert json.loads(_run(home, ["fairness", "--json"]))["deals"] == 9 * games
-        standings, fairness = _timed(home, ["standings"], ["fairness"])
-        click.echo(f"{games:,} known games of {len(record) // 1000} kB: ", nl=False)
-        click.echo(f"standings {standings:.2f} s; fairness {fairness:.2f} s")
+        click.echo(f"With {games:,} known games of {len(record) // 1000} kB:")
+        _time(home, ["standings"], ["fairness"])
 
 
 def _run(home: Home, arguments: Sequence[str]) -> bytes:
@@ -61,15 +57,21 @@ def _run(home: Home, arguments: Sequence[str]) -> bytes:
     return subprocess.run(command, capture_output=True, check=True).stdout
 
 
-def _timed(home: Home, *commands: Sequence[str]) -> list[float]:
-    """Each command's median time. They take turns, so that any other load falls on all alike."""
-    times: list[list[float]] = [[] for _ in commands]
+def _time(home: Home, *commands: Sequence[str]) -> None:
+    """Prints each command's medians. They take turns, so that any other load falls on all alike."""
+    times: list[list[tuple[float, float]]] = [[] for _ in commands]
     for _ in range(REPEATS):
         for command, taken in zip(commands, times, strict=True):
-            began = monotonic()
+            began, spent = monotonic(), _childrens_cpu()
             _run(home, command)
-            taken.append(monotonic() - began)
-    return list(map(median, times))
+            taken.append((monotonic() - began, _childrens_cpu() - spent))
+    for command, taken in zip(commands, times, strict=True):
+        clock, cpu = map(median, zip(*taken, strict=True))
+        click.echo(f"{command[0]}: {clock:.2f} s on the clock, {cpu:.2f} s of CPU")
+
+
+def _childrens_cpu() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def _fill(home: Home, record: bytes, games: int) -> None:

@@ -10,6 +10,7 @@ from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.table import Holder, Seat
 from scripts.simulator.players import restocking_player
 from scripts.simulator.room import Room, make_table
+from scripts.simulator.stand_in import stand_in_deck
 
 
 @cache
@@ -67,7 +68,11 @@ def cy_never_signs():
     return room.run()
 
 
+# The next two are played with the stand-in deck, which is much quicker, and must be read with it.
+
+
 @cache
+@stand_in_deck()
 def an_evening():
     """Ben leaves after hole 1 and is back for hole 3. Zoe takes the bot Cy's seat for hole 2, and
     brings Yan, who gets a new one."""
@@ -87,6 +92,7 @@ def an_evening():
 
 
 @cache
+@stand_in_deck()
 def played_on_after_a_cheat():
     """Ben cheats some turns into the only hole, which Ann and Cy then deal again."""
     room = Room(peers=3, version=2)

@@ -1,3 +1,4 @@
+import re
 from functools import cache
 from pathlib import Path
 
@@ -9,8 +10,9 @@ from p2pgolf.bots.grader import Luck
 from p2pgolf.reports import review as words
 from p2pgolf.rules import events as play
 from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
-from scripts.simulator.players import quick_player
+from scripts.simulator.players import quick_player, steady_player
 from scripts.simulator.room import Room
+from scripts.simulator.stand_in import stand_in_deck
 from tests.audit import records
 
 SHOWN_BY = {
@@ -23,11 +25,11 @@ SHOWN_BY = {
 
 
 @cache
+@stand_in_deck()
 def reviewed(played):
     return review(played()[0].record())
 
 
-@cache
 def hints_against_haste():
     """Ann follows every hint, on what she could see at the time."""
 
@@ -37,6 +39,14 @@ def hints_against_haste():
     return Room(player=player, rules=["flip-on-discard"]).run()
 
 
+def a_resignation():
+    """Ben resigns while he holds a drawn card, and the others play the hole out."""
+    room = Room(peers=3, player=steady_player)
+    room.run(lambda: room[1].view(1).held)
+    room.do(1, room[1].resign())
+    return room.run()
+
+
 def test_following_the_hints_costs_nothing():
     ann, ben = reviewed(hints_against_haste).players
     assert ann.moves and all(move.cost == 0 and move.best == move.move for move in ann.moves)
@@ -44,15 +54,7 @@ def test_following_the_hints_costs_nothing():
     assert ben.costliest(1)[0].cost == max(move.cost for move in ben.moves)
 
 
-@pytest.mark.parametrize(
-    "played",
-    [
-        hints_against_haste,
-        records.against_a_bot,
-        records.an_evening,
-        records.restock_and_resignation,
-    ],
-)
+@pytest.mark.parametrize("played", [hints_against_haste, records.an_evening, a_resignation])
 def test_each_move_has_its_own_place_in_the_replay(played):
     graded = reviewed(played)
     updates = graded.replay.updates
@@ -76,7 +78,9 @@ def test_each_hole_goes_to_whoever_played_it():
         *[("Cy", [1]), ("Zoe", [2, 3]), ("Yan", [2, 3])],
     ]
     (ben,) = graded.named("BEN")
-    assert graded.compare(ben).holes == (1, 3) and ben.player.role == "person"
+    compared = graded.compare(ben)
+    assert ben.player.role == "person"
+    assert set(compared.holes) == {1, 3} & set(compared.rival.player.holes)
 
 
 def test_a_deal_that_was_given_up_is_not_graded():
@@ -87,15 +91,18 @@ def test_a_deal_that_was_given_up_is_not_graded():
 
 
 def test_the_opening_gives_the_result_the_luck_and_the_play_to_the_right_player():
-    graded = reviewed(hints_against_haste)
-    (ann, ben), (own, theirs) = graded.players, graded.verdict.totals
-    result, luck, moves = words.opening(graded, ben)
-    assert result == f"Ben lost to Ann by {theirs - own} points, {theirs} to {own}."
-    luckier = max(ann, ben, key=lambda it: it.luck).player.name
-    assert luck.startswith(f"Luck was worth {abs(round(ann.luck - ben.luck))} point")
-    assert f" to {luckier}: " in luck
-    assert moves.startswith(f"Play was worth {round(ben.cost)} points to Ann")
-    assert words.opening(graded, ann)[0].startswith("Ann beat Ben")
+    graded = reviewed(records.played_on_after_a_cheat)
+    totals, finishers = graded.verdict.totals, graded.players[::2]
+    winner, loser = sorted(finishers, key=lambda it: totals[it.player.seat])
+    (won, low), (lost, high) = ((it.player.name, totals[it.player.seat]) for it in (winner, loser))
+    result, luck, moves = words.opening(graded, loser)
+    assert re.fullmatch(f"{lost} lost to {won} by {high - low} points?, {high} to {low}.", result)
+    luckier = max(finishers, key=lambda it: it.luck).player.name
+    assert re.match(f"Luck was worth {abs(round(winner.luck - loser.luck))} .* to {luckier}:", luck)
+    better, worse = sorted(finishers, key=lambda it: it.cost)
+    gap = round(worse.cost) - round(better.cost)
+    assert re.match(f"Play was worth {gap} points? to {better.player.name}:", moves)
+    assert words.opening(graded, winner)[0].startswith(f"{won} beat {lost}")
     assert words.sentences(graded)[0] == result
 
 

@@ -12,6 +12,7 @@ from p2pgolf.session import steps
 from p2pgolf.session.events import SeatsChanged
 from p2pgolf.store.home import Home
 from scripts.simulator.room import Room
+from scripts.simulator.stand_in import stand_in_deck
 from tests.audit import records
 from tests.audit.records import saved
 from tests.cli.running import events_in
@@ -25,6 +26,12 @@ HOLDERS = [
     {"seat": 2, "name": "Zoe", "role": "person", "holes": [2, 3]},
     {"seat": 3, "name": "Yan", "role": "person", "holes": [2, 3]},
 ]
+
+
+@pytest.fixture(autouse=True)
+def _cheap():
+    with stand_in_deck():
+        yield
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from scripts.simulator.stand_in import stand_in_deck
 from tests.audit import records
 from tests.audit.records import saved
 from tests.cli.streams import Stream
@@ -42,6 +43,7 @@ def test_it_tells_our_own_latest_game_and_says_that_the_judge_is_a_bot(p2pgolf):
     assert plain.startswith("Ann ") and "The grid showed" in plain and "Ben chose" not in plain
 
 
+@stand_in_deck()
 def test_json_adds_up_and_keeps_other_holders_apart(p2pgolf, tmp_path):
     path = saved(records.an_evening(), tmp_path / "evening.golf")
     found = json.loads(p2pgolf("review", path, "--json")[1])
@@ -92,12 +94,13 @@ def test_bad_input_is_named(p2pgolf, record):
 
 
 def test_the_page_is_small_fetches_nothing_and_keeps_names_as_text(p2pgolf, tmp_path):
-    room, file = records.named(MARKUP, '"{{ 7*7 }}'), tmp_path / "a.html"
+    room, file = records.named(MARKUP, '"{{ 7*7 }}', "שרה"), tmp_path / "a.html"
     assert p2pgolf("review", saved(room, tmp_path / "a.golf"), "--html", file)[0] == 0
     page = Page(file)
     assert not page.tags & {"script", "link", "img", "iframe"} and {"table", "svg"} < page.tags
     assert not page.attributes & {"src", "href"} and "url(" not in page.text
     assert f"{MARKUP} chose" in page.text and '"{{ 7*7 }} chose' in page.text
+    assert "\u200eשרה\u200e chose" in page.text
     assert room[0].log.head.hex() in page.text and file.stat().st_size < 30_000
 
 

@@ -9,6 +9,7 @@ from p2pgolf.audit.season import GameResult, PlayerResult, Season, game_result
 from p2pgolf.audit.verdict import check
 from p2pgolf.reports.season import tally
 from p2pgolf.store.home import Home
+from scripts.simulator.stand_in import stand_in_deck
 from tests.audit import records
 from tests.audit.records import saved
 from tests.cli.test_verify import remember
@@ -80,6 +81,7 @@ def test_the_history_counts_each_game_once_and_lists_bots_apart(p2pgolf, standin
     assert standings("--since", "2999-01-01")[0]["games"] == 0
 
 
+@stand_in_deck()
 def test_a_folder_gives_the_furthest_copy_and_each_hole_to_its_player(standings, tmp_path):
     (tmp_path / "games" / "old").mkdir(parents=True)
     whole = saved(records.an_evening(), tmp_path / "games" / "b.GOLF")
