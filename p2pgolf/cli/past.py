@@ -8,9 +8,8 @@ from pathlib import Path
 
 import click
 
-from p2pgolf.audit import replay as audit
 from p2pgolf.audit.seating import Participant, has_several_legs, may_have_legs
-from p2pgolf.audit.verdict import BadRecord, Damaged, check, read
+from p2pgolf.audit.verdict import BadRecord, check, read
 from p2pgolf.cli.mode import Mode, choose_mode, run_on_console
 from p2pgolf.cli.options import home_option, json_option, plain_option
 from p2pgolf.cli.records import (
@@ -21,13 +20,13 @@ from p2pgolf.cli.records import (
     read_history,
 )
 from p2pgolf.crypto.errors import UnsafeLibrary
-from p2pgolf.node.plans import Failure, Status
 from p2pgolf.reports.seating import holder_facts, seat_by_seat
 from p2pgolf.reports.standings import describe_game, game_facts, history_notes, statistics, summary
 from p2pgolf.store.cache import RecordCache
 from p2pgolf.store.home import Home, PastGame
 from p2pgolf.terminal import for_stdout
 from p2pgolf.text import harmless
+from p2pgolf.ui import lookback
 
 Players = tuple[Participant, ...]
 
@@ -95,16 +94,14 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
     RECORD is a .golf file, or a game's number in `p2pgolf history`; by default the latest game.
     """
     path = named_record(record, Home(home)) if record else latest_record(home)
-    try:
-        game = audit.replay(read(path))
-    except BadRecord as error:
-        status = Status.REFUSED if isinstance(error, Damaged) else Status.UNUSABLE
-        raise Failure(f"Cannot replay {path}: {error}.", status) from None
+    with open_report(Home(home), bool(plain)).progress("Checking") as show:
+        checked = lookback.replay(path, show)
+    game = checked.game
     mode = choose_mode(Home(home), plain, as_json)
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app
 
-        if (exit_status := app.replay(game)) is not None:
+        if (exit_status := app.replay(checked)) is not None:
             return exit_status
     if mode is Mode.JSON:
         from p2pgolf.ui.jsonlines import JsonStream

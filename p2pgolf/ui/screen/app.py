@@ -13,11 +13,11 @@ from p2pgolf.terminal import for_stdout
 from p2pgolf.ui.handover import NodeRun, PlainModeWanted
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.lobby_flow import LobbyFlow
-from p2pgolf.ui.screen.replay import ReplayPage
+from p2pgolf.ui.screen.past_flow import show_replay
 from p2pgolf.ui.screen.table_flow import TableExit, play_table
 
 if TYPE_CHECKING:
-    from p2pgolf.audit.replay import Replay
+    from p2pgolf.ui.lookback import CheckedReplay
 
 
 def lobby(options: Options) -> int | None:
@@ -28,9 +28,9 @@ def table(plan: Plan, options: Options) -> int | None:
     return _run(lambda display: play_table(display, plan, options))
 
 
-def replay(game: "Replay") -> int | None:
+def replay(game: "CheckedReplay") -> int | None:
     async def flow(display: Display) -> TableExit:
-        await display.ask(ReplayPage(game.updates, game.face_down))
+        await show_replay(display, game)
         return TableExit(Status.DONE)
 
     return _run(flow)

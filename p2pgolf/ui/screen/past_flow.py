@@ -1,6 +1,5 @@
 """Leads to a past game's replay and reports, from the lobby or from the end of a game."""
 
-import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,11 +12,12 @@ from p2pgolf.store.home import Home, PastGame
 from p2pgolf.ui.bridge import Progress
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
-from p2pgolf.ui.screen.replay import ReplayPage
+from p2pgolf.ui.screen.progress import BackgroundWork, ProgressPage
+from p2pgolf.ui.screen.replay import Mark, ReplayPage
 from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
 
 if TYPE_CHECKING:
-    from p2pgolf.audit.replay import Replay
+    from p2pgolf.ui.lookback import CheckedReplay
 
 
 async def show_past_games(display: Display, home: Home, history: Sequence[PastGame]) -> None:
@@ -41,7 +41,8 @@ def _choices(
     replay = partial(_check_and_replay, display, record)
     all_games = report(ReportKind.FAIRNESS, *every_record)
     return [
-        MenuChoice("Replay", replay, "Step through it, move by move."),
+        MenuChoice("Replay", replay, "See each move, good or costly."),
+        MenuChoice("Review", report(ReportKind.REVIEW, record), "Was it luck, or play?"),
         MenuChoice("Verify", report(ReportKind.VERIFY, record), "Check every shuffle and move."),
         MenuChoice("Fairness", report(ReportKind.FAIRNESS, record), "Test its deals for bias."),
         *[MenuChoice("Fairness of all games", all_games, "More deals tell more.")]
@@ -65,6 +66,8 @@ def _report(
 
     try:
         match kind:
+            case ReportKind.REVIEW:
+                return lookback.review(home, records[0], progress)
             case ReportKind.VERIFY:
                 return lookback.verify(home, records[0], progress)
             case ReportKind.FAIRNESS:
@@ -75,16 +78,37 @@ def _report(
 
 
 async def _check_and_replay(display: Display, record: Path) -> None:
-    try:
-        game = await display.wait_for("Checking the record", asyncio.to_thread(_replay, record))
-    except Failure as failure:
-        await display.ask(Menu("Replay", [MenuChoice("Back", None)], [failure.message]))
-        return
-    if game:
-        await display.ask(ReplayPage(game.updates, game.face_down))
+    page: ProgressPage[CheckedReplay | Failure] = ProgressPage(ReportKind.VERIFY.value)
+    page.work.start(partial(_check, record), lambda found: page.finish(found), display.redraw)
+    found = await display.ask(page)
+    if isinstance(found, Failure):
+        await display.ask(Menu("Replay", [MenuChoice("Back", None)], [found.message]))
+    elif found:
+        await show_replay(display, found)
 
 
-def _replay(record: Path) -> "Replay":
+def _check(record: Path, progress: Progress) -> "CheckedReplay | Failure":
     from p2pgolf.ui import lookback  # slow to load
 
-    return lookback.replay(record, lambda _: None).game
+    try:
+        return lookback.replay(record, progress)
+    except Failure as failure:
+        return failure
+
+
+async def show_replay(display: Display, replay: "CheckedReplay") -> None:
+    """Opens the replay at once, and marks its costly moves when they have been graded."""
+    page = ReplayPage(replay.game.updates, replay.game.face_down)
+    grading = page.grading = BackgroundWork(ReportKind.REVIEW.value)
+    grading.start(partial(_marks, replay), page.mark, display.redraw)
+    try:
+        await display.ask(page)
+    finally:
+        grading.cancel()
+
+
+def _marks(replay: "CheckedReplay", progress: Progress) -> dict[int, Mark]:
+    from p2pgolf.reports.review import move_advice, move_title  # slow to load
+
+    moves = replay.grade(progress).costly_moves()
+    return {update: Mark(move_title(move), move_advice(move)) for update, move in moves.items()}

@@ -7,6 +7,7 @@ from typing import TypeVar
 from p2pgolf.ui.bridge import Progress, in_thread
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect
+from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 
 Result = TypeVar("Result")
 
@@ -52,6 +53,24 @@ class BackgroundWork:
         bar = area.middle(_BAR_WIDTH, 2)
         canvas.centre(area, bar.y, str(self))
         draw_bar(canvas, bar.below(1), self.percent / 100)
+
+
+class ProgressPage(Page[Result]):
+    """Shows its work's progress, and lets the player cancel it."""
+
+    def __init__(self, doing: str) -> None:
+        super().__init__()
+        self.work = BackgroundWork(doing)
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        draw_title_bar(canvas, area)
+        self.work.draw(canvas, area.inset(2))
+        self.draw_buttons(canvas, area.x, area.bottom - 1, [Button("Esc", "cancel", "escape")])
+
+    def press(self, key: str) -> None:
+        if key == "escape":
+            self.work.cancel()
+            self.finish(None)
 
 
 def draw_bar(canvas: Canvas, row: Rect, part: float) -> None:

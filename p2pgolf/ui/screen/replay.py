@@ -1,21 +1,33 @@
 """Steps through a finished game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
+from p2pgolf.reports.phrases import counted
 from p2pgolf.rules import events as play
 from p2pgolf.rules.scoring import Grid
 from p2pgolf.session.events import Cheated, Ended, SeatsChanged, Update
 from p2pgolf.ui.screen import dialogs, layout, panes, style
-from p2pgolf.ui.screen.canvas import Canvas, Rect
+from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.progress import BackgroundWork, draw_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
-from p2pgolf.ui.screen.state import ScreenState
+from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.screen.table import subject
 
 _STEP_EVENTS = (
     *(play.Dealt, play.Flipped, play.Drew, play.Took, play.Placed, play.Discarded),
     *(play.Scored, play.Withdrew, Ended, Cheated, SeatsChanged),
 )
+_NARROWEST_MARK = 20  # columns
+
+
+class Mark(NamedTuple):
+    """What the replay says at a costly move."""
+
+    title: str  # when it was made, and its cost
+    advice: str  # the better move, and the reason
 
 
 class ReplayPage(Page[None]):
@@ -28,11 +40,13 @@ class ReplayPage(Page[None]):
         self._updates, self._face_down = updates, face_down
         starts = [at for at, (event, _) in enumerate(updates) if isinstance(event, _STEP_EVENTS)]
         # A step applies one of those events, and every update up to the next of them.
-        self._ends = [*starts[1:], len(updates)]
+        self._starts, self._ends = starts, [*starts[1:], len(updates)]
         self._deals = [
             step for step, at in enumerate(starts) if isinstance(updates[at].event, play.Dealt)
         ]
-        self._peeking = self._scores_up = False
+        self.grading: BackgroundWork | None = None  # until its result is given to `mark`
+        self._marks: dict[int, Mark] | None = None  # by step
+        self._peeking = self._scores_up = self._mark_hidden = False
         self.screen, self._applied, self._step = ScreenState(), 0, 0
         self._go(0)
 
@@ -43,6 +57,10 @@ class ReplayPage(Page[None]):
     @property
     def seats(self) -> int:
         return len(self.screen.table.players)
+
+    def mark(self, marks: Mapping[int, Mark]) -> None:
+        """Takes the costly moves, each by the index of its update."""
+        self._marks = {step: marks[at] for step, at in enumerate(self._starts) if at in marks}
 
     def press(self, key: str) -> None:
         step, last = self._step, len(self._ends) - 1
@@ -56,10 +74,16 @@ class ReplayPage(Page[None]):
                 self._go(min((deal for deal in self._deals if deal > step), default=last))
             case "up" | "pageup":
                 self._go(max((deal for deal in self._deals if deal < step), default=0))
+            case "n":
+                self._go(min((at for at in self._marks or () if at > step), default=step))
+            case "p":
+                self._go(max((at for at in self._marks or () if at < step), default=step))
             case "home" | "end":
                 self._go(0 if key == "home" else last)
             case "h":
                 self._peeking = not self._peeking
+            case "c":
+                self._mark_hidden = not self._mark_hidden
             case "tab":
                 self._scores_up = not scores_up
             case "escape" | "q" | "c-d" if not scores_up:
@@ -67,7 +91,7 @@ class ReplayPage(Page[None]):
 
     def _go(self, step: int) -> None:
         self._step = max(0, min(step, len(self._ends) - 1))
-        end = self._ends[self._step]
+        end, self._mark_hidden = self._ends[self._step], False
         if end < self._applied:
             self.screen, self._applied = ScreenState(), 0
         for update in self._updates[self._applied : end]:
@@ -85,8 +109,14 @@ class ReplayPage(Page[None]):
         if table.view:
             hidden = tuple(self._face_down(self._applied - 1)) if self._peeking else ()
             body = TableRenderer(canvas, self.screen, table.view, face_down=hidden).draw(body)
-        panes.draw_log(canvas, body, self.screen)
-        self._draw_progress(canvas, area.inset(1).below(area.height - 2))
+        footer = area.below(area.height - layout.FOOTER_ROWS)
+        covers_cards = False
+        if self._marks and (mark := self._marks.get(self._step)):
+            covers_cards = self._draw_mark(canvas, layout.body(area), body, mark)
+        else:
+            panes.draw_log(canvas, body, self.screen)
+        self._draw_costly_moves(canvas, footer, covers_cards)
+        self._draw_progress(canvas, footer.inset(1).below(1))
         buttons = (
             Button("←", "back", "left"),
             Button("→", "on", "right"),
@@ -98,8 +128,52 @@ class ReplayPage(Page[None]):
         )
         self.draw_buttons(canvas, area.x, area.bottom - 1, buttons)
 
+    def _draw_mark(self, canvas: Canvas, body: Rect, log: Rect, mark: Mark) -> bool:
+        """Writes where the log goes, or else across the page.
+
+        Returns whether that takes rows with cards in them, in which case the player can hide it.
+        """
+        rows, covers_cards = _rows(mark, max(log.width, _NARROWEST_MARK)), False
+        if len(rows) > log.height or log.width < _NARROWEST_MARK:
+            rows, first_free = _rows(mark, body.width - 2), layout.arrange(body, self.seats).cards_bottom
+            covers_cards = first_free + len(rows) > body.bottom
+            if covers_cards and self._mark_hidden:
+                return True
+            for y in range(min(first_free, body.bottom - len(rows)), body.bottom):
+                canvas.write(body.x, y, " " * body.width)
+            log = body.inset(1).below(body.height - len(rows))
+        for y, row in enumerate(rows, log.y):
+            canvas.write(log.x, y, *row)
+        return covers_cards
+
+    def _draw_costly_moves(self, canvas: Canvas, row: Rect, covers_cards: bool) -> None:
+        if self._marks is None:
+            canvas.write(row.x + 1, row.y, str(self.grading or ""), style.FAINT)
+            return
+        steps, step = list(self._marks), self._step
+        if step in steps:
+            status = f"Costly {steps.index(step) + 1} of {len(steps)}"
+        else:
+            status = counted(len(steps), "costly move")
+        x = canvas.write(row.x + 1, row.y, status, style.ALERT if step in steps else style.PLAIN)
+        buttons = [Button("n", "next", "n")] * any(at > step for at in steps)
+        buttons += [Button("p", "previous", "p", "prev")] * any(at < step for at in steps)
+        buttons += [Button("c", "advice" if self._mark_hidden else "cards", "c")] * covers_cards
+        self.draw_buttons(canvas, x, row.y, buttons, row.right)
+        if row.width >= 80:
+            canvas.flush_right(row.right - 1, row.y, "The judge is a bot.", style.FAINT)
+
     def _draw_progress(self, canvas: Canvas, row: Rect) -> None:
         steps = len(self._ends)
         x = canvas.write(row.x, row.y, f"Step {self._step + 1:>{len(str(steps))}} of {steps} ")
-        canvas.write(x, row.y, "─" * (row.right - x), style.FAINT)
-        canvas.write(x, row.y, "━" * ((row.right - x) * (self._step + 1) // steps), style.GOOD)
+        bar = Rect(x, row.y, row.right - x, 1)
+        draw_bar(canvas, bar, (self._step + 1) / steps)
+        for step in self._marks or ():
+            cell = Rect(x + bar.width * step // steps, row.y, 1, 1)
+            canvas.write(cell.x, cell.y, "!", style.ALERT)
+            canvas.on_click(cell, partial(self._go, step))
+
+
+def _rows(mark: Mark, width: int) -> list[Line]:
+    title = [Line(row, style.ALERT) for row in wrap(mark.title, width)]
+    return [*title, *map(Line, wrap(mark.advice, width))]

@@ -5,7 +5,7 @@ from enum import Enum
 from p2pgolf.reports.report import Report, ReportWriter
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, width_of, wrap
-from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, draw_title_bar
 from p2pgolf.ui.screen.progress import BackgroundWork
 from p2pgolf.ui.screen.state import Line
 
@@ -16,6 +16,7 @@ _SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3}
 class ReportKind(Enum):
     """A report that the screen offers. Its value says what is being done meanwhile."""
 
+    REVIEW = "Grading the moves"
     VERIFY = "Checking the record"
     FAIRNESS = "Testing the deals"
 
@@ -26,7 +27,7 @@ class ReportKind(Enum):
 
 
 # The reports that the end of a game offers, by their keys. Letters go to the command line there.
-AFTER_A_GAME = {"2": ReportKind.VERIFY}
+AFTER_A_GAME = {"1": ReportKind.REVIEW, "2": ReportKind.VERIFY}
 
 
 class ReportPage(Page[None]):
@@ -59,19 +60,19 @@ class ReportPage(Page[None]):
         if self._alone:
             draw_title_bar(canvas, area)
         frame = area.inset(0, 1).middle(_WIDEST, area.height)
-        canvas.box(frame, style.FAINT)
-        canvas.write(frame.x + 2, frame.y, f" {self.kind.name.capitalize()} ", style.STRONG)
+        inside = draw_frame(canvas, frame, self.kind.word.capitalize())
         if self._write:
-            self._draw_rows(canvas, frame, self._write)
+            self._draw_rows(canvas, frame, inside, self._write)
         else:
-            self.work.draw(canvas, frame.inset(2))
+            self.work.draw(canvas, inside)
         more = [Button("↓", "more", "pagedown")] * (self._top + self._height < len(self._rows))
         back = [Button("↑", "up", "pageup")] * bool(self._top)
         close = Button("Esc", "close" if self._write else "cancel", "escape")
-        self.draw_buttons(canvas, frame.x + 1, frame.bottom - 1, [close, *more, *back])
+        self.draw_buttons(
+            canvas, frame.x + 2, frame.bottom - 1, [close, *more, *back], frame.right - 1
+        )
 
-    def _draw_rows(self, canvas: Canvas, frame: Rect, write: ReportWriter) -> None:
-        inside = frame.inset(2, 1)
+    def _draw_rows(self, canvas: Canvas, frame: Rect, inside: Rect, write: ReportWriter) -> None:
         if inside.width != self._width:
             self._rows = _laid_out(write, inside.width)
         self._width, self._height = inside.width, inside.height

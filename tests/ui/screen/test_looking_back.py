@@ -8,13 +8,15 @@ from types import SimpleNamespace
 import pytest
 
 from p2pgolf.node.events import Seated
+from p2pgolf.reports.review import move_advice, move_title
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.session.events import Ended, Started, Update
 from p2pgolf.store.home import Home
-from p2pgolf.ui.screen.past_flow import open_report
+from p2pgolf.ui import lookback
+from p2pgolf.ui.screen.past_flow import open_report, show_replay
 from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
 from tests.ui.screen.staging import NAMES, on_turn, picture
-from tests.ui.test_lookback import RECORD
+from tests.ui.test_lookback import RECORD, ignore
 
 ADA_WINS = Ended((3, 9), (0,), "00", "game.golf")
 
@@ -45,6 +47,8 @@ def worked_out(kind, *records):
 @pytest.mark.parametrize(
     ("keys", "kind"),
     [
+        ("1", ReportKind.REVIEW),
+        ("review\r", ReportKind.REVIEW),
         ("2", ReportKind.VERIFY),
         ("é", ReportKind.VERIFY),
         ("Verify\r", ReportKind.VERIFY),
@@ -53,7 +57,7 @@ def worked_out(kind, *records):
 )
 def test_the_end_of_a_game_offers_its_reports(keys, kind):
     stage, opened = game_over()
-    assert "[2] verify  [Esc] leave" in stage.screen()
+    assert "[1] review  [2] verify  [Esc] leave" in stage.screen()
     stage.type(keys)
     assert opened == [(kind, Path("game.golf"))] and not stage.sent
 
@@ -110,3 +114,50 @@ def test_a_bad_record_gives_a_message(kind, tmp_path):
     (path := tmp_path / "bad.golf").write_bytes(b"hello")
     assert "Cannot " in (text := words_on(worked_out(kind, path), 190, 24))
     assert "not a p2pgolf record" in text and "[Esc] close" in text
+
+
+@pytest.fixture(scope="module")
+def marked_replay():
+    """The page, what it showed before the grades came, and the costly moves in order."""
+    replay, pages, early = lookback.replay(RECORD, ignore), [], []
+
+    async def main():
+        changed = asyncio.Event()
+
+        async def ask(page):
+            pages.append(page)
+            early.append(words_on(page))
+            while "costly move" not in words_on(page):
+                await changed.wait()
+                changed.clear()
+
+        await show_replay(SimpleNamespace(ask=ask, redraw=changed.set), replay)
+
+    asyncio.run(main())
+    return pages[0], early[0], list(replay.grade(ignore).costly_moves().values())
+
+
+@pytest.mark.parametrize("size", [(80, 24), (40, 16), (120, 40)])
+def test_a_replay_opens_at_once_and_then_jumps_between_costly_moves(marked_replay, size):
+    page, early, moves = marked_replay
+    assert "Step 1 of" in early and "Grading the moves… 0%" in early and len(moves) > 1
+    page.press("home")
+    numbered = list(enumerate(moves, 1))
+    for key, wanted in (("n", [*numbered, numbered[-1]]), ("p", [*numbered[-2::-1], numbered[0]])):
+        for number, move in wanted:
+            page.press(key)
+            text = words_on(page, *size)
+            assert f"Costly {number} of {len(moves)}" in text and move_title(move) in text
+            remaining = iter(text.split())  # The scorecard may stand between its rows.
+            assert all(word in remaining for word in move_advice(move).split())
+
+
+def test_advice_that_covers_cards_can_be_hidden(marked_replay):
+    page, *_ = marked_replay
+    page.press("home")
+    page.press("n")
+    assert "[c]" not in words_on(page) and "[c] cards" in words_on(page, 40, 16)
+    page.press("c")
+    assert "It was better" not in words_on(page, 40, 16) and "It was better" in words_on(page)
+    page.press("n")
+    assert "It was better" in words_on(page, 40, 16)

@@ -91,8 +91,8 @@ def test_from_the_lobby_through_a_game_to_its_replay():
         assert "Your turn" in table.screen.title
         by_keys(table)
         table.expect(r"(?s)✓ checked.*Final standings")
-        table.click("[2] verify")
-        table.expect("complete. Every check passed")
+        table.click("[1] review")
+        table.expect("The judge is a bot")
         table.send("q")
         table.expect("Final standings")
         table.send("quit\r")
@@ -107,6 +107,7 @@ def test_from_the_lobby_through_a_game_to_its_replay():
         table.expect("A past game")
         table.click("Replay")
         table.expect("Replay · Hole 1")
+        table.expect(r"\d costly move")
         assert "┊" not in table.text
         table.send("h")
         table.expect("┊")
