@@ -135,7 +135,10 @@ class ReplayPage(Page[None]):
         """
         rows, covers_cards = _rows(mark, max(log.width, _NARROWEST_MARK)), False
         if len(rows) > log.height or log.width < _NARROWEST_MARK:
-            rows, first_free = _rows(mark, body.width - 2), layout.arrange(body, self.seats).cards_bottom
+            rows, first_free = (
+                _rows(mark, body.width - 2),
+                layout.arrange(body, self.seats).cards_bottom,
+            )
             covers_cards = first_free + len(rows) > body.bottom
             if covers_cards and self._mark_hidden:
                 return True
