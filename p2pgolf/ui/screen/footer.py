@@ -80,7 +80,7 @@ def action_bar(
         case Situation.GAME_OVER:
             meaning = "play in the next game" if table.watching else "play again"
             again = [Button("Space", meaning, " ")]
-            again += [Button("+", "with other terms", "+", "terms")] * (not table.watching)
+            again += [Button("+", "terms", "+")] * (not table.watching)
             return ActionBar(
                 "Game over", (*again * isinstance(table.ending, Ended), *_reports(table), _LEAVE)
             )

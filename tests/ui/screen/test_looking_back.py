@@ -149,7 +149,9 @@ def test_a_replay_opens_at_once_and_then_jumps_between_costly_moves(marked_repla
             text = words_on(page, *size)
             assert f"Costly {number} of {len(moves)}" in text
             remaining = iter(text.split())  # The scorecard may stand between its rows.
-            assert all(word in remaining for word in f"{move_title(move)} {move_advice(move)}".split())
+            assert all(
+                word in remaining for word in f"{move_title(move)} {move_advice(move)}".split()
+            )
 
 
 def test_advice_that_covers_cards_can_be_hidden(marked_replay):
