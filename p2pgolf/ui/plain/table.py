@@ -85,12 +85,14 @@ async def take_over(console: Console, run: NodeRun) -> int:
 
 def _catch_up(state: TableState, announcer: Announcer, updates: Sequence[Update]) -> list[str]:
     """Takes in the updates so far, and returns only what the player needs in order to go on."""
-    lines: list[str] = []
+    latest: dict[type, list[str]] = {}  # what was said of each kind of event, outside play
     for update in updates:
         state.apply(update)
-        said = announcer.lines_for(update.event)
-        in_play = state.view and state.view.hole and not state.outcome
-        lines = [] if in_play else lines + said
+        latest.pop(type(update.event), None)
+        latest[type(update.event)] = announcer.lines_for(update.event)
+        if state.view and state.view.hole and not state.outcome:
+            latest.clear()
+    lines = [line for said in latest.values() for line in said]
     return lines or announcer.lines_for(Queried(Look("")))
 
 

@@ -1,6 +1,7 @@
 """Where everything on the table goes, for a size of window and a number of seats."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain, product
 from math import ceil
 from typing import NamedTuple
@@ -105,10 +106,12 @@ def window_for(seats: int) -> tuple[int, int]:
     return SMALLEST_WINDOW if seats <= 3 else (60, SMALLEST_WINDOW[1])
 
 
+@lru_cache(maxsize=8)
 def fits(area: Rect, seats: int) -> bool:
     return any(_layouts(area, seats))
 
 
+@lru_cache(maxsize=8)  # every frame asks
 def arrange(area: Rect, seats: int) -> Layout:
     """The fullest layout that fits, with the largest cards. There must be one."""
     return next(_layouts(area, seats))

@@ -75,6 +75,8 @@ class Page(Generic[Result]):
             if key:
                 canvas.on_click(Rect(x, y, end - x, 1), partial(self.press, key))
             x, room = end, room - (end - x)
+        if row and not gap and room > 0:
+            canvas.write(x, y, " ")
 
 
 def buttons_width(buttons: Iterable[Button]) -> int:
@@ -85,7 +87,7 @@ def _wordings(buttons: list[Button]) -> Iterator[list[Button]]:
     """The row in full, then in brief, then with more and more keys left to speak for themselves."""
     yield buttons
     yield (buttons := [button.shortened() for button in buttons])
-    arrows_first = sorted(buttons, key=lambda button: not set(button.label) <= set("←→↑↓"))
+    arrows_first = sorted(buttons[::-1], key=lambda button: not set(button.label) <= set("←→↑↓"))
     for count in range(1, len(buttons)):
         yield [it._replace(meaning="") if it in arrows_first[:count] else it for it in buttons]
 

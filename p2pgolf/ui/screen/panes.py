@@ -8,7 +8,7 @@ from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
 from p2pgolf.ui.narrator import after_cheat
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of, wrap, wrap_within
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import TableState
 
@@ -171,12 +171,24 @@ def draw_log(canvas: Canvas, area: Rect, screen: ScreenState, back: int = 0) -> 
     back = max(0, len(rows) - height)
     if not back:
         _keep_latest_chat(rows, screen, area.width)
+    if not back and not headed:
+        rows = _without_half_entry(rows, screen, area.width)
     title = "Moves and chat" if screen.table.started else "News and chat"
     if headed:
         area = canvas.heading(area, "Earlier (PgDn)" if back else title)
     for y, (text, look) in enumerate(reversed(rows[back:]), area.y):
         canvas.prose(area.x, y, text, look)
     return back
+
+
+def _without_half_entry(rows: list[Line], screen: ScreenState, width: int) -> list[Line]:
+    """Leaves out the end of an entry whose start is out of view, unless that is all there is."""
+    starts = [at for at, row in enumerate(rows) if not row.text.startswith(_INDENT)]
+    if starts:
+        return rows[: starts[-1] + 1]
+    if len(rows) == 1 and isinstance(latest := screen.log[-1], Line):
+        return [Line(fit(latest.text, width), latest.look)]
+    return rows
 
 
 def _keep_latest_chat(rows: list[Line], screen: ScreenState, width: int) -> None:

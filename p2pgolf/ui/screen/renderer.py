@@ -138,9 +138,10 @@ class TableRenderer:
         view, canvas = self.view, self.canvas
         self._pile(layout.stock, "stock", None, empty=not view.stock)
         if layout.stock.height == 1:
-            canvas.write(layout.stock.right, layout.stock.y, str(view.stock), style.FAINT)
+            canvas.write(layout.stock.right + 1, layout.stock.y, str(view.stock), style.FAINT)
         else:
-            canvas.centre(layout.stock, layout.stock.bottom - 1, f" {view.stock} ", style.FAINT)
+            count = f" {view.stock} " if layout.stock.width > 5 else str(view.stock)
+            canvas.centre(layout.stock, layout.stock.bottom - 1, count, style.FAINT)
         self._pile(layout.discard, "discard", view.discard, empty=not view.discard)
         if view.holding:
             at, ours = layout.drawn, self._table.is_ours(view.turn)

@@ -136,6 +136,12 @@ def test_a_short_log_scrolls_without_skipping_a_row():
     assert {f"Line{n}" for n in range(10)} <= words(seen_while_pressing(stage.page, "pageup", 12))
 
 
+def test_a_log_of_one_row_shows_how_the_latest_news_begins():
+    stage = on_turn().tell(Said(1, "shall we " + "really " * 6 + "stop?"))
+    stage.page.screen.note = footer.Line("word " * 20)
+    assert "Bruno: shall we" in stage.screen(40, 16)
+
+
 def test_the_scorecard_scrolls_through_every_hole():
     stage = Stage(NAMES, holes=18).deal()
     stage.type("\t")
