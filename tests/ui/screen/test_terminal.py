@@ -183,6 +183,20 @@ def test_a_game_goes_on_in_plain_mode_when_its_window_is_too_small():
         assert len(Home(None).unfinished()) == 1 and not Home(None).settings().plain
 
 
+def test_a_waiting_room_goes_on_in_plain_mode_and_says_only_the_latest_seating():
+    with Terminal("host", "--port", 0, "--name", "Ada", size=(80, 16)) as host:
+        host.expect("add a bot")
+        host.send("+")
+        host.expect("2  Birdie")
+        host.resize(80, 15)
+        host.expect("too small")
+        host.send("p")
+        host.expect(r"(?s)p2pgolf join 127.*At the table: Ada and Birdie.*Type bot")
+        assert host.text.count("At the table") == 1
+        host.send("start\r")
+        host.expect("Turn up two cards")
+
+
 def test_a_lobby_that_is_too_small_leads_to_the_plain_one():
     with Terminal(size=(80, 15)) as lobby:
         lobby.expect("too small")
@@ -247,6 +261,13 @@ def test_alt_keys_edit_and_the_keypad_plays():
         table.act("\x1bOq")
         table.send("\x1bOu")
         table.expect(r"(?s)You turned up \S+ in slot 1 and .*in slot 5")
+
+
+def test_the_linux_console_gets_its_own_colours_and_signs():
+    with Terminal(*SOLO, size=(40, 16), TERM="linux") as table:
+        table.expect(r"(?s)┌ 1 ┐.*discard +9D.*\[1-6\] turn up")
+        cells = [cell for row in table.screen.buffer.values() for cell in row.values()]
+        assert {cell.fg for cell in cells} == {"default", "brightred", "brightblue"}
 
 
 @pytest.mark.parametrize("variable", ["LC_ALL", "LANG"])
