@@ -87,7 +87,8 @@ def _wordings(buttons: list[Button]) -> Iterator[list[Button]]:
     """The row in full, then in brief, then with more and more keys left to speak for themselves."""
     yield buttons
     yield (buttons := [button.shortened() for button in buttons])
-    arrows_first = sorted(buttons[::-1], key=lambda button: not set(button.label) <= set("←→↑↓"))
+    arrows = [button for button in buttons if set(button.label) <= set("←→↑↓")]
+    arrows_first = arrows + [button for button in reversed(buttons) if button not in arrows]
     for count in range(1, len(buttons)):
         yield [it._replace(meaning="") if it in arrows_first[:count] else it for it in buttons]
 
