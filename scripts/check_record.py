@@ -1,12 +1,12 @@
 #!/usr/bin/env python3
-"""Check p2pgolf records with a second implementation of protocol/README.md.
+"""Check p2pgolf records with a second implementation of protocol/README.md and legs.md.
 
-It is written from that specification alone, and needs only the standard library. It checks
-everything but the shuffle proofs. A deck whose seeds are revealed does not need them, as it is
-derived again, point for point. Section numbers below are the specification's.
+It is written from that specification alone, and needs only the standard library. It checks every
+signature, move, deal, score and proof, the shuffle proofs included, in table versions 1 and 2.
+Section numbers below are those of README.md, unless they name legs.md.
 
-Exit status: 0 complete, 1 cheat or damaged, 2 unreadable, 3 unfinished, 4 undecided (the record
-accuses a player of a false shuffle proof). With several records, the gravest.
+Exit status: 0 complete, 1 cheat or damaged, 2 unreadable, 3 unfinished. With several records, the
+gravest.
 """
 
 import argparse
@@ -14,18 +14,22 @@ import hashlib
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import BytesIO
 from itertools import count
-from typing import Any, NoReturn, Required, TypeAlias, TypedDict, TypeGuard, TypeVar
+from math import prod
+from typing import Any, NamedTuple, NoReturn, Required, TypeAlias, TypedDict, TypeGuard, TypeVar
 
 MARK = b"\x89p2pgolf"
 MAX_RECORD, MAX_FRAME, MAX_BODY, MAX_ITEMS = 32 << 20, 65536, 16384, 64
 TABLE, MESSAGE, PROOF, REQUEST, CHANGE = range(1, 6)
 SIGN, COMMIT, SHUFFLE, PROVE, READY, OPEN, MOVE, REVEAL, CLOSE = range(1, 10)
+READY_V2, SEAT, KNOCK = range(10, 13)
+NOBODY, PERSON, BOT = range(3)
+MAX_SEATS, MAX_NAME = 6, 256
 
 T = TypeVar("T")
 
@@ -48,6 +52,8 @@ Layout: TypeAlias = tuple[int, *tuple[Shape, ...]]
 # The types of an array's fields follow from the shape that it was checked against at run time,
 # which a type checker cannot see.
 Fields: TypeAlias = list[Any]
+HASH_OR_NIL: Shape = {32, type(None)}
+INT_OR_NIL: Shape = {int, type(None)}
 
 CONSTANTS = {0xC0: None, 0xC2: False, 0xC3: True}
 # For each type: its one-byte form (first tag, how many), then its longer forms (tag: width).
@@ -99,7 +105,7 @@ def dec(data: bytes) -> Value:
                     require(n < 2**63, bad)
                     return n
                 if kind is list:
-                    require(n <= MAX_ITEMS and depth < 3, bad)  # No frame of a record is deeper.
+                    require(n <= MAX_ITEMS and depth < 4, bad)  # Nothing is deeper than a Seat.
                     return [value(depth + 1) for _ in range(n)]
                 # Bad UTF-8 is replaced here, and so fails to re-encode.
                 return take(n).decode(errors="replace") if kind is str else take(n)
@@ -164,29 +170,48 @@ def scalars(n: int, label: str, *parts: bytes | int) -> list[int]:
 # 1. Encodings: the group and signatures. Every input is public, so timing does not matter.
 
 P = 2**255 - 19
+# Since 2^255 is 19 modulo P, (a & LOW) + 19 * (a >> 255) shortens a product faster than % does.
+# The two innermost loops spell that out, because a call would cost what it saves.
+LOW = 2**255 - 1
 L = 2**252 + 27742317777372353535851937790883648493
 D = -121665 * pow(121666, -1, P) % P
 ROOT_OF_MINUS_ONE = pow(2, (P - 1) // 4, P)
 Point = tuple[int, int, int, int]  # Extended coordinates: x = X/Z, y = Y/Z, xy = T/Z.
+Addend = tuple[int, int, int, int]  # A point made ready to be added: Y - X, Y + X, 2Z and 2dT.
 IDENTITY: Point = (0, 1, 1, 0)
 G = b"\x58" + b"\x66" * 31
 
 
-def add(p: Point, q: Point) -> Point:
+def addend(p: Point) -> Addend:
+    x, y, z, t = p
+    return y - x, y + x, 2 * z, 2 * D * t % P
+
+
+def add_all(p: Point, addends: Iterable[Addend]) -> Point:
     """The complete addition law of RFC 8032, 5.1.4."""
-    a, b = (p[1] - p[0]) * (q[1] - q[0]) % P, (p[1] + p[0]) * (q[1] + q[0]) % P
-    c, d = 2 * D * p[3] * q[3] % P, 2 * p[2] * q[2] % P
-    e, f, g, h = b - a, d - c, d + c, b + a
-    return e * f % P, g * h % P, f * g % P, e * h % P
+    x, y, z, t = p
+    for minus, plus, z2, t2 in addends:
+        a, b, c, d = (y - x) * minus, (y + x) * plus, t * t2, z * z2
+        a, b = (a & LOW) + 19 * (a >> 255), (b & LOW) + 19 * (b >> 255)
+        c, d = (c & LOW) + 19 * (c >> 255), (d & LOW) + 19 * (d >> 255)
+        e, f, g, h = b - a, d - c, d + c, b + a
+        x, y, z, t = e * f % P, g * h % P, f * g % P, e * h % P
+    return x, y, z, t
+
+
+def add(p: Point, q: Point) -> Point:
+    return add_all(p, [addend(q)])
 
 
 def double(p: Point, times: int) -> Point:
     x, y, z, t = p
     e = h = 0
     for _ in range(times):
-        a, b = x * x, y * y
-        e, g, h = -2 * x * y % P, (a - b) % P, (a + b) % P
-        f = (2 * z * z + g) % P
+        a, b, c, d = x * x, y * y, z * z, x * y
+        a, b = (a & LOW) + 19 * (a >> 255), (b & LOW) + 19 * (b >> 255)
+        c, d = (c & LOW) + 19 * (c >> 255), (d & LOW) + 19 * (d >> 255)
+        e, g, h = d + d, b - a, b + a
+        f = c + c - g
         x, y, z = e * f % P, g * h % P, f * g % P
     return x, y, z, e * h % P if times else t
 
@@ -195,9 +220,20 @@ def negate(p: Point) -> Point:
     return -p[0] % P, p[1], p[2], -p[3] % P
 
 
+def encode_all(points: Sequence[Point]) -> bytes:
+    """Join the encodings. One inversion, of the product of every Z, serves for all the points."""
+    products = [1]
+    for p in points:
+        products.append(products[-1] * p[2] % P)
+    inverse, encodings = pow(products.pop(), -1, P), []
+    for x, y, z, _ in reversed(points):
+        scale, inverse = inverse * products.pop() % P, inverse * z % P
+        encodings.append((y * scale % P | (x * scale % P & 1) << 255).to_bytes(32, "little"))
+    return b"".join(reversed(encodings))
+
+
 def encode(p: Point) -> bytes:
-    z = pow(p[2], -1, P)
-    return (p[1] * z % P | (p[0] * z % P & 1) << 255).to_bytes(32, "little")
+    return encode_all([p])
 
 
 @lru_cache(maxsize=1 << 15)
@@ -213,38 +249,54 @@ def decode(data: bytes) -> Point:
     return x, y, 1, x * y % P
 
 
-def multiples(p: Point) -> list[Point]:
-    row = [IDENTITY, p]
-    while len(row) < 16:
-        row.append(add(row[-1], p))
-    return row
+def progression(first: Point, step: Point, n: int) -> list[Addend]:
+    points, steps = [first], [addend(step)]
+    while len(points) < n:
+        points.append(add_all(points[-1], steps))
+    return list(map(addend, points))
+
+
+@lru_cache(maxsize=1 << 10)
+def odd_multiples(p: Point) -> list[Addend]:
+    """The multiples 1, 3, ..., 15 and then -15, ..., -1, so that digit d has index d >> 1."""
+    row = progression(p, double(p, 1), 8)
+    return row + [(plus, minus, z2, -t2) for minus, plus, z2, t2 in reversed(row)]
 
 
 def combine(*terms: tuple[int, Point]) -> Point:
-    """The sum of k·p over the terms, four bits at a time, sharing the doublings."""
-    rows, total = [(k, multiples(p)) for k, p in terms], IDENTITY
-    for shift in range(252, -1, -4):
-        total = double(total, 4)
-        for k, row in rows:
-            if digit := k >> shift & 15:
-                total = add(total, row[digit])
+    """The sum of k·p over the terms, for k ≥ 0, with the doublings shared (Straus's method).
+
+    Each k is written in odd digits from -15 to 15, which lie at least five bits apart.
+    """
+    columns: dict[int, list[Addend]] = {0: []}
+    for k, p in terms:
+        row, bit = odd_multiples(p), 0
+        while k:
+            zeros = (k & -k).bit_length() - 1
+            k, bit = k >> zeros, bit + zeros
+            digit = (k & 15) - (k & 16)
+            columns.setdefault(bit, []).append(row[digit >> 1])
+            k -= digit
+    total, above = IDENTITY, max(columns)
+    for bit in sorted(columns, reverse=True):
+        total, above = add_all(double(total, above - bit), columns[bit]), bit
     return total
 
 
 @lru_cache(maxsize=64)
-def comb(base: bytes) -> list[list[Point]]:
-    rows = [multiples(decode(base))]
-    while len(rows) < 64:
-        rows.append(multiples(double(rows[-1][8], 1)))
+def comb(base: bytes, width: int) -> list[list[Addend]]:
+    rows, p = [], decode(base)
+    for _ in range(0, L.bit_length(), width):
+        rows.append(progression(IDENTITY, p, 1 << width))
+        p = double(p, width)
     return rows
 
 
 def times(k: int, base: bytes) -> Point:
-    """k·base, from a table with no doublings: for G and for keys, which recur."""
-    k, total = k % L, IDENTITY
-    for i, row in enumerate(comb(base)):
-        total = add(total, row[k >> 4 * i & 15])
-    return total
+    """k·base, from a table with no doublings: for keys, which recur, and G, which recurs most."""
+    k, width = k % L, 8 if base == G else 4
+    mask = (1 << width) - 1
+    return add_all(IDENTITY, [r[k >> width * i & mask] for i, r in enumerate(comb(base, width))])
 
 
 @lru_cache(maxsize=1 << 15)
@@ -268,11 +320,11 @@ def signs(key: bytes, data: bytes, signature: bytes) -> bool:
     return s < L and encode(add(times(s, G), times(-k, key))) == r
 
 
-@lru_cache(maxsize=128)
-def card_point(j: int) -> Point:
+@lru_cache(maxsize=256)
+def hashed_point(label: str, i: int) -> Point:
     for k in count():
         with suppress(Invalid):
-            return double(decode(digest("card", j, k)), 3)
+            return double(decode(digest(label, i, k)), 3)
     raise AssertionError("unreachable")
 
 
@@ -308,7 +360,7 @@ def score(grid: list[Card], rules: list[str]) -> int:
     return total - (10 if "four-of-a-kind" in rules and len(set(pairs)) < len(pairs) else 0)
 
 
-# 5 and 6. A deck, and the share proof
+# 5 and 6. A deck, and its proofs
 
 
 def permutation(seed: bytes, n: int) -> list[int]:
@@ -336,8 +388,8 @@ def derive(seeds: tuple[bytes, ...], n: int, shuffles: int) -> tuple[list[int], 
     for seed in seeds[:shuffles]:
         moved = zip(permutation(seed, n), scalars(n, "masks", seed), strict=True)
         deck = [(deck[i][0], deck[i][1] + mask) for i, mask in moved]
-    pairs = (encode(times(t, G)) + encode(add(card_point(j), times(t * y, G))) for j, t in deck)
-    return [j for j, _ in deck], b"".join(pairs)
+    pairs = ((times(t, G), add(hashed_point("card", j), times(t * y, G))) for j, t in deck)
+    return [j for j, _ in deck], encode_all([point for pair in pairs for point in pair])
 
 
 @lru_cache(maxsize=1 << 12)
@@ -346,11 +398,56 @@ def check_shares(context: bytes, key: bytes, bases: bytes, proof: bytes) -> list
     require(len(proof) == len(bases) + 64, "the shares have the wrong length")
     shares = [valid_point(share) for share in split(proof[:-64])]
     c, s = map(valid_scalar, split(proof[-64:]))
-    pairs = zip(split(G + bases), [valid_point(key), *shares], strict=True)
-    t = b"".join(encode(combine((s, decode(a)), (c, negate(b)))) for a, b in pairs)
+    valid_point(key)
+    pairs = zip(map(decode, split(bases)), map(negate, shares), strict=True)
+    t = encode_all([add(times(s, G), times(-c, key)), *(combine((s, a), (c, b)) for a, b in pairs)])
     again = scalars(1, "share-challenge", context, key, bases, proof[:-64], t)[0]
     require(c == again, "the proof of a key or a share is false")
     return shares
+
+
+def check_shuffle(context: bytes, key: bytes, before: bytes, after: bytes, proof: bytes) -> None:
+    """Check that `after` only permutes and masks `before`. Both decks are known to be valid."""
+    require(len(after) == len(before), "a shuffle has the wrong length")
+    require(len(proof) == 2 * len(before) + 160, "a shuffle proof has the wrong length")
+    for point in split(proof[: len(before)]):
+        valid_point(point)
+    require(shuffle_holds(context, key, before, after, proof), "the proof of a shuffle is false")
+
+
+@lru_cache(maxsize=256)
+def shuffle_holds(context: bytes, key: bytes, before: bytes, after: bytes, proof: bytes) -> bool:
+    """Whether the verifier of section 6 arrives at the proof's own challenge."""
+    n = len(before) // 64
+    c_bytes, d_bytes = proof[: 32 * n], proof[32 * n : 64 * n]
+    c, s1, s2, s3, s4, *responses = map(valid_scalar, split(proof[64 * n :]))
+    ys, zs = responses[:n], responses[n:]
+    h, *hs = (hashed_point("generator", i) for i in range(n + 1))
+    cs, ds = list(map(decode, split(c_bytes))), [h, *map(decode, split(d_bytes))]
+    old, new = (list(map(decode, split(deck))) for deck in (before, after))
+    statement = digest("shuffle-statement", context, key, before, after)
+    us = scalars(n, "shuffle-weights", statement, c_bytes)
+
+    def total(of_g: int, *terms: tuple[int, Point]) -> Point:
+        # Equal points share one term, since every A of the first peer's input is G.
+        weights: dict[Point, int] = {}
+        for k, p in terms:
+            weights[p] = (weights.get(p, 0) + k) % L
+        return add(times(of_g, G), combine(*((k, p) for p, k in weights.items())))
+
+    def weighed(by_z: list[Point], by_u: list[Point]) -> list[tuple[int, Point]]:
+        return [*zip(zs, by_z, strict=True), *((-c * u, p) for u, p in zip(us, by_u, strict=True))]
+
+    t = [
+        total(s1, (-c, add_all(IDENTITY, map(addend, [*cs, *map(negate, hs)])))),
+        total(s2, (-c, ds[n]), (c * prod(us), h)),
+        total(s3, *weighed(hs, cs)),
+        total(-s4, *weighed(new[0::2], old[0::2])),
+        total(0, (-s4, decode(key)), *weighed(new[1::2], old[1::2])),
+    ]
+    u = [total(ys[i], (zs[i], ds[i]), (-c, ds[i + 1])) for i in range(n)]
+    parts = statement, c_bytes, d_bytes, encode_all(t), encode_all(u)
+    return c == scalars(1, "shuffle-challenge", *parts)[0]
 
 
 @dataclass
@@ -374,14 +471,14 @@ class Deck:
             m = add(m, negate(share))
         x, y, z, _ = m
         for j, card in enumerate(self.cards):
-            cx, cy, cz, _ = card_point(j)
+            cx, cy, cz, _ = hashed_point("card", j)
             if (x * cz - cx * z) % P == (y * cz - cy * z) % P == 0:
                 if j in self.opened.values():
                     break
                 self.opened[self.positions.index(position)] = j
                 return card
-        # The shares are proven, so only a shuffle can be at fault.
-        raise Invalid("a card opens to no new card, so an earlier shuffle proof is false")
+        # The shuffles and the shares are proven, so only a break of the proofs leads here.
+        raise Invalid("a card opens to no new card")
 
     def unseeded(self, seeds: tuple[bytes, ...]) -> int | None:
         """If the deck is not what the seeds give, the first peer whose shuffle strays."""
@@ -401,7 +498,6 @@ class Verdict(TypedDict, total=False):
     status: Required[str]
     reason: str
     seat: int
-    accused: int
     digest: str
     winners: list[int]
     step: int
@@ -410,16 +506,21 @@ class Verdict(TypedDict, total=False):
     totals: list[int | None]
     scores: list[list[int | None]]
     grids: list[list[str | None]]
+    cheats: list[int]
     unrevealed_decks: int
     record: str
     not_checked: str
 
 
 class Stop(Exception):
-    """The record ends before the game does, with this verdict."""
+    """The leg stops before the game does. The verdict stands unless another leg follows."""
 
-    def __init__(self, verdict: Verdict) -> None:
-        self.verdict = verdict
+    def __init__(self, verdict: Verdict, following: list[Value] | None) -> None:
+        self.verdict, self.following = verdict, following
+
+
+class UnknownRule(Exception):
+    """The first table is of version 2, and names a house rule that a later release may have."""
 
 
 class Withdrawal(Exception):
@@ -433,52 +534,101 @@ class TooFewSeats(Exception):
 Bodies: TypeAlias = dict[int, T]  # For each peer that owed a step, what the check made of its body.
 
 
+MESSAGE_LAYOUT: Layout = (MESSAGE, int, 32, bytes, int, 64)
+TABLE_V1: Layout = (TABLE, int, int, [str], bool, [(32, 32)], [(str, int)])
+TABLE_V2: Layout = (*TABLE_V1, [int], HASH_OR_NIL, INT_OR_NIL, [int])
+
+
+def first_table(frame: Value) -> Fields:
+    version = 2 if tagged(frame, *TABLE_V2) else 1
+    layout = TABLE_V2 if version == 2 else TABLE_V1
+    table = expect(frame, layout, "the record does not begin with a table")
+    holes, rules, _, peers, seats = table[2:7]
+    require(table[1] == version, "the table is not laid out as its version demands")
+    if version == 2 and not RULES.issuperset(rules):
+        raise UnknownRule
+    require(1 <= holes <= 18, "the table does not have 1 to 18 holes")
+    require(rules == sorted(RULES & set(rules)), "the table's rules are not valid")
+    require(2 <= len(seats) <= MAX_SEATS, "the table does not have 2 to 6 seats")
+    require(all(len(name.encode()) <= MAX_NAME for name, _ in seats), "a name is too long")
+    mismatch, named = "the table's seats do not match its peers", [peer for _, peer in seats]
+    if version == 1:
+        people = [named[0], *(peer for peer in named if peer)]
+    else:
+        holders = table[7]
+        require(table[8:] == [None, None, []], "the first table goes on from another")
+        require(len(holders) == len(seats), "the table does not have one holder for each seat")
+        held = list(zip(holders, named, strict=True))
+        require(all(who in (PERSON, BOT) for who in holders), "a first table's seat is not held")
+        require(all(who == PERSON or peer == 0 for who, peer in held), mismatch)
+        people = list(dict.fromkeys(peer for who, peer in held if who == PERSON))
+    require(people and people == list(range(len(peers))), mismatch)
+    require(len({valid_point(key) for key, _ in peers}) == len(peers), "a key is listed twice")
+    return table
+
+
+class Due(NamedTuple):
+    """What is kept of a step that the record holds, because a Proof of version 2 may name it."""
+
+    head: bytes
+    owed: Sequence[int] | None  # The peers that have a Message in it, or None for a Change.
+
+
 class Log:
+    """One leg, under a table that is known to be valid. A game of version 1 is a single leg."""
+
+    version: int
     holes: int
     rules: list[str]
     peers: list[list[bytes]]  # Each peer has a key and a nonce hash.
-    names: list[str]
-    owners: list[int]
 
-    def __init__(self, frames: Iterator[list[Value]]) -> None:
-        self.frames = frames
-        shape: Layout = (TABLE, int, int, [str], bool, [(32, 32)], [(str, int)])
-        table = expect(next(frames, None), shape, "the record does not begin with a table")
-        _, version, self.holes, self.rules, _, self.peers, seats = table
-        self.names, self.owners = [name for name, _ in seats], [peer for _, peer in seats]
+    def __init__(self, table: Fields, frames: Iterator[list[Value]], first: bool) -> None:
+        self.table, self.frames, self.first = table, frames, first
+        _, self.version, self.holes, self.rules, _, self.peers, seats = table[:7]
+        self.names: list[str] = [name for name, _ in seats]
+        self.peer_of: list[int] = [peer for _, peer in seats]
+        implied = [PERSON if peer or not seat else BOT for seat, peer in enumerate(self.peer_of)]
+        self.holders: list[int] = table[7] if self.version == 2 else implied
         self.roster = list(range(len(self.peers)))
-        require(version == 1, "the table is of another protocol version")
-        require(1 <= self.holes <= 18, "the table does not have 1 to 18 holes")
-        require(self.rules == sorted(RULES & set(self.rules)), "the table's rules are not valid")
-        require(2 <= len(seats) <= 6, "the table does not have 2 to 6 seats")
-        require(all(len(name.encode()) <= 256 for name in self.names), "a name is too long")
-        holders = [self.owners[0], *(peer for peer in self.owners if peer)]
-        require(holders == self.roster, "the table's seats do not match its peers")
-        keys = {valid_point(key) for key, _ in self.peers}
-        require(len(keys) == len(self.peers), "the table has one key twice")
-        self.game = self.head = digest("table", enc(table))
+        self.id = self.head = digest("table", enc(table))
         self.steps = 0
+        self.history: list[Due] = []
+        self.checkpoint = 0  # This many steps lead up to the last checkpoint, and include it.
+        self.leavers: set[int] = set()
+        self.left: set[int] = set()  # These peers were withdrawn by a leave now, or as leavers.
+        self.cheat: int | None = None
+
+    def seats(self, peers: Iterable[int], *holders: int) -> list[int]:
+        """The seats of those peers that have one of those kinds of holder."""
+        among = set(peers)
+        return [s for s, p in enumerate(self.peer_of) if p in among and self.holders[s] in holders]
 
     @property
     def playing(self) -> list[int]:
-        return [seat for seat, peer in enumerate(self.owners) if peer in self.roster]
+        return self.seats(self.roster, PERSON, BOT)
+
+    @property
+    def stayers(self) -> list[int]:
+        return [peer for peer in self.roster if peer not in self.leavers]
 
     def check_signature(self, label: str, frame: Fields) -> None:
         peer, signature = frame[-2:]
         require(peer < len(self.peers), f"a {label} names a peer that is not at the table")
-        data = pack(label, self.game, enc(frame[:-1]))
+        data = pack(label, self.id, enc(frame[:-1]))
         require(signs(self.peers[peer][0], data, signature), f"a {label} has a false signature")
 
-    def message(self, frame: Value) -> tuple[int, bytes]:
-        """The author and body of a Message that is signed for this very point of the log."""
-        fields = expect(frame, (MESSAGE, int, 32, bytes, int, 64), "a step lacks a message")
+    def message(self, frame: Value, at: int) -> tuple[int, bytes]:
+        """The author and body of a Message that is signed for that very step of the log."""
+        fields = expect(frame, MESSAGE_LAYOUT, "a step lacks a message")
         _, step, head, body, peer, _ = fields
         require(len(body) <= MAX_BODY, "a message is too long")
         self.check_signature("message", fields)
-        require((step, head) == (self.steps, self.head), "a message is for another step or head")
+        in_place = step == at and head == (self.history[at].head if at < self.steps else self.head)
+        require(in_place, "a message is for another step or head")
         return peer, body
 
-    def advance(self, label: str, frames: list[list[Value]]) -> None:
+    def advance(self, label: str, frames: list[list[Value]], owed: Sequence[int] | None) -> None:
+        self.history.append(Due(self.head, owed))
         self.head = digest(label, self.head, *(enc(frame[:-1]) for frame in frames))
         self.steps += 1
 
@@ -501,31 +651,34 @@ class Log:
             body = expect(dec(data), shape, "a body is not what the step calls for")
             return check(peer, *body[1:])
 
-        first = next(self.frames, None)
-        if first is None:
+        kind, first = shape[0], next(self.frames, None)
+        if first is None or first[:1] == [TABLE]:
             require(self.steps, "nobody has signed the table")
-            raise Stop({"status": "unfinished"})
-        if tagged(first, CHANGE, list) and shape[0] != CLOSE:
+            raise Stop({"status": "unfinished"}, first)
+        if tagged(first, CHANGE, list) and kind != CLOSE:
+            require(self.steps or self.version == 1, "a change comes before the table is signed")
             self.change(first[1])
         if tagged(first, PROOF, list):
-            self.accusation(first[1], shape[0], judge, blame)
+            require(self.steps or self.first, "nobody has signed the table")
+            self.accusation(first[1], kind, judge, blame)
         frames: list[list[Value]] = []
         bodies: Bodies[T] = {}
         for due in owed:
             # If the frames have run out, the empty array is refused like any other non-Message.
             frames.append(next(self.frames, []) if frames else first)
-            peer, data = self.message(frames[-1])
+            peer, data = self.message(frames[-1], self.steps)
             require(peer == due, "a message is missing, repeated or out of order")
             bodies[peer] = judge(peer, data)
         require(blame(bodies) is None, "a shuffle does not follow from its seed")
         if effect:
             effect(bodies)
-        self.advance("step", frames)
+        self.advance("step", frames, owed)
+        if kind in (SIGN, READY_V2, SEAT, REVEAL):
+            self.checkpoint = self.steps
         return bodies
 
     def change(self, frames: list[Value]) -> NoReturn:
-        head_or_nil: Shape = {32, type(None)}
-        shape: Layout = (REQUEST, int, head_or_nil, int, int, 64)
+        shape: Layout = (REQUEST, int, HASH_OR_NIL, int, int, 64)
         require(frames, "a change is malformed")
         requests = [expect(frame, shape, "a change is malformed") for frame in frames]
         for request in requests:
@@ -542,7 +695,10 @@ class Log:
             ),
             "a withdrawal lacks the requests that it needs",
         )
-        self.advance("change", requests)
+        self.advance("change", requests, None)
+        self.checkpoint = self.steps
+        if drop in self.leavers or (signers == [drop] and head == bytes(32)):
+            self.left.add(drop)
         self.roster = [peer for peer in self.roster if peer != drop]
         if len(self.playing) >= 2:
             raise Withdrawal
@@ -558,31 +714,174 @@ class Log:
     ) -> NoReturn:
         """Judge a Proof. It is unsigned, so only the Messages in it carry any weight."""
         require(1 <= len(frames) <= 6, "an accusation is malformed")
-        messages = [self.message(frame) for frame in frames]
+        at = self.steps
+        if self.version == 2 and self.checkpoint == self.steps:
+            at = min(at, expect(frames[0], MESSAGE_LAYOUT, "an accusation is malformed")[1])
+        messages = [self.message(frame, at) for frame in frames]
         peers = [peer for peer, _ in messages]
-        require(set(peers) <= set(self.roster), "an accusation names a peer that has withdrawn")
 
-        def stop(status: str, peer: int, reason: str) -> NoReturn:
-            require(next(self.frames, None) is None, "something follows the accusation")
-            seat = self.owners.index(peer)
-            if status == "cheat":
-                raise Stop({"status": status, "seat": seat, "reason": reason})
-            raise Stop({"status": status, "accused": seat, "reason": reason})
+        def convict(peer: int, reason: str) -> NoReturn:
+            require(peer in self.roster, "an accusation names a peer that has withdrawn")
+            self.cheat, seat = peer, self.seats([peer], PERSON)[0]
+            verdict: Verdict = {"status": "cheat", "seat": seat, "step": at, "reason": reason}
+            raise Stop(verdict, next(self.frames, None))
 
         if len(peers) == 2 and peers[0] == peers[1] and messages[0] < messages[1]:
-            stop("cheat", peers[0], "it signed two messages for one step")
-        if len(peers) == 1:
+            convict(peers[0], "it signed two messages for one step")
+        if at < self.steps:  # The record holds that step, so no body is judged (legs.md, 5).
+            owed = self.history[at].owed
+            if len(peers) == 1 and owed is not None and peers[0] not in owed:
+                convict(peers[0], "a message was not owed")
+        elif len(peers) == 1:
             try:
                 judge(*messages[0])
             except Invalid as fault:
-                stop("cheat", peers[0], str(fault))
-            if kind == PROVE:
-                stop("undecided", peers[0], "it rests on a shuffle proof, which is not checked")
-        if kind == REVEAL and peers == self.roster:
+                convict(peers[0], str(fault))
+        if at == self.steps and kind == REVEAL and peers == self.roster:
             culprit = blame({peer: judge(peer, data) for peer, data in messages})
             if culprit is not None:
-                stop("cheat", culprit, "its shuffle does not follow from its seed")
+                convict(culprit, "its shuffle does not follow from its seed")
         raise Invalid("an accusation shows no cheating")
+
+
+# legs.md, 2 and 3. Who may sit where in the next leg
+
+
+class Knock(NamedTuple):
+    """The part of a Knock that the stayers vote on."""
+
+    key: bytes
+    nonce_hash: bytes
+    names: tuple[str, ...]
+    take: int | None
+
+
+def check_knocks(game: bytes, head: bytes, frames: list[Value]) -> list[Knock]:
+    require(len(frames) <= 6, "there are too many knocks")
+    shape: Layout = (KNOCK, 32, 32, [str], INT_OR_NIL, 32, int, 64)
+    knocks: list[Knock] = []
+    for frame in frames:
+        fields = expect(frame, shape, "a knock is malformed")
+        _, key, nonce_hash, names, take, named_head, _, signature = fields
+        require(1 <= len(names) <= 5, "a knock does not have 1 to 5 names")
+        require(all(len(name.encode()) <= MAX_NAME for name in names), "a name is too long")
+        require(take is None or take < MAX_SEATS, "a knock asks for a seat that cannot exist")
+        require(not knocks or knocks[-1].key < key, "the knocks are not in order of key")
+        require(named_head == head, "a knock is for another step")
+        valid_point(key)
+        data = pack("knock", game, enc(fields[:-1]))
+        require(signs(key, data, signature), "a knock has a false signature")
+        knocks.append(Knock(key, nonce_hash, tuple(names), take))
+    return knocks
+
+
+class Seat(NamedTuple):
+    name: str
+    holder: int
+    person: tuple[bytes, bytes] | None = None  # A person is a key and a nonce hash.
+
+
+class Seating:
+    """What is remembered of the seats from leg to leg, and the next table that follows from it."""
+
+    def __init__(self) -> None:
+        self.owners: dict[int, bytes] = {}
+        self.kept_before: set[int] = set()  # These seats were already kept as this leg began.
+        self.cheats: dict[bytes, int] = {}  # Each cheat of an earlier leg, with its seat there.
+        self.entrants: list[Knock] = []
+
+    def begin(self, log: Log) -> None:
+        self.entrants = []
+        for seat in log.seats(log.roster, PERSON):
+            self.owners[seat] = log.peers[log.peer_of[seat]][0]
+            self.kept_before.discard(seat)
+
+    def end(self, log: Log) -> None:
+        self.kept_before = self.kept(log)
+        if log.cheat is not None:
+            self.cheats[log.peers[log.cheat][0]] = log.seats([log.cheat], PERSON)[0]
+
+    def kept(self, log: Log) -> set[int]:
+        return self.kept_before.union(log.seats(log.leavers | log.left, PERSON))
+
+    def held_open(self, log: Log) -> set[int]:
+        """The seats that are kept or waiting."""
+        return self.kept(log).union(log.seats(log.left, BOT))
+
+    def at_break(self, log: Log) -> bool:
+        return bool(log.leavers or self.entrants or self.held_open(log).difference(log.playing))
+
+    def admit(self, log: Log, listed: Bodies[list[Knock]]) -> None:
+        """Find the entrants of a complete Seat step."""
+        knocks = [knock for some in listed.values() for knock in some]
+        returning = {self.owners[seat] for seat in self.kept(log)}
+        barred = {log.peers[peer][0] for peer in log.stayers}.union(self.cheats)
+        admitted: dict[bytes, Knock] = {}
+        for knock in knocks:
+            voted = 2 * knocks.count(knock) > len(log.stayers)
+            if (voted or knock.key in returning) and knock.key not in barred:
+                admitted.setdefault(knock.key, knock)
+        order = sorted(admitted, key=lambda key: (key not in self.owners.values(), key))
+        _, self.entrants = self.arrange(log, log.stayers, [admitted[key] for key in order])
+
+    def arrange(
+        self, log: Log, going_on: list[int], knocks: list[Knock]
+    ) -> tuple[list[Seat], list[Knock]]:
+        """The seats of the next leg, and those of the knocks that got a place in it."""
+        bots = self.held_open(log).union(log.seats(log.roster, BOT))
+        seats = [Seat(name, BOT if s in bots else NOBODY) for s, name in enumerate(log.names)]
+        for s in log.seats(going_on, PERSON):
+            key, nonce_hash = log.peers[log.peer_of[s]]
+            seats[s] = Seat(log.names[s], PERSON, (key, nonce_hash))
+        seated = []
+        for knock in knocks:
+            if with_it := self.place(log, seats, knock):
+                seats = with_it
+                seated.append(knock)
+        return seats, seated
+
+    def place(self, log: Log, before: list[Seat], knock: Knock) -> list[Seat] | None:
+        """The seats once this entrant has its own, or None if it cannot be seated wholly."""
+        seats, person = dict(enumerate(before)), (knock.key, knock.nonce_hash)
+        owned = [s for s in seats if self.owners.get(s) == knock.key and not seats[s].person]
+        for s in owned:
+            seats[s] = Seat(seats[s].name, PERSON, person)
+        for i, name in enumerate(() if owned else knock.names):
+            if i == 0 and knock.take is not None:
+                free = (s for s in seats if seats[s].holder == BOT and s not in self.kept(log))
+                choices = [s for s in free if s == knock.take]
+            else:
+                empty = [s for s in seats if seats[s].holder == NOBODY]
+                clean = (s for s in empty if self.owners.get(s) not in self.cheats)
+                new = [len(seats)] if len(seats) < MAX_SEATS else []
+                choices = [s for s in clean if seats[s].name == name] + new + empty
+            if not choices:
+                return None
+            seats[choices[0]] = Seat(name, PERSON, person)
+        return list(seats.values())
+
+    def next_table(self, log: Log, frame: Value) -> Fields:
+        """Build the one table that fits the frame's `left_out` and keys, and insist on it."""
+        require(log.version == 2, "something follows where the game stopped")
+        require(len(log.playing) >= 2, "a leg follows a game that only had to be closed")
+        table = expect(frame, TABLE_V2, "what follows a leg is not a table")
+        keys, left_out = {key for key, _ in table[5]}, table[10]
+        stayers = [peer for peer in log.stayers if peer != log.cheat]
+        going_on = [peer for peer in stayers if peer not in left_out]
+        require(2 * len(going_on) > len(stayers), "too few of the stayers go on to the next leg")
+        seats, _ = self.arrange(log, going_on, [k for k in self.entrants if k.key in keys])
+        people = list(dict.fromkeys(seat.person for seat in seats if seat.person))
+        expected = [
+            *log.table[:5],
+            [list(person) for person in people],
+            [[seat.name, people.index(seat.person) if seat.person else 0] for seat in seats],
+            [seat.holder for seat in seats],
+            log.head,
+            log.cheat,
+            [peer for peer in stayers if peer in left_out],
+        ]
+        require(table == expected, "the next table does not follow from the game so far")
+        return table
 
 
 # 3, 4, 5 and 7. The replay: plays the game, and asks the log for each step that play needs
@@ -601,11 +900,15 @@ def after(seat: int, seats: list[int]) -> int:
 
 class Replay:
     def __init__(self, log: Log) -> None:
-        self.log, self.rules = log, log.rules
+        self.log, self.rules, self.game = log, log.rules, log.id
+        self.seating = Seating()
         self.scores: list[list[int | None]] = []
         self.shown: list[list[str | None]] = []
         self.unrevealed: list[Deck] = []  # Proven decks whose seeds have not come.
-        self.dealer = -1
+        self.given: dict[tuple[int, int], int] = {}  # The key is a hole's index, and a seat.
+        self.gave_up: set[tuple[int, int]] = set()  # So is each item here.
+        self.dealer = -1  # This seat dealt the last hole that was scored.
+        self.ready_owed = False
         # The hole in play. Grids, pile and stock hold positions; a card is face up when known.
         self.decks: dict[int, Deck] = {}  # For each position, the newest deck that has it.
         self.known: dict[int, Card] = {}
@@ -613,43 +916,111 @@ class Replay:
         self.pile: list[int] = []
         self.stock: list[int] = []
         self.proven: list[Deck] = []
+        self.in_hand: list[int] = []  # These seats were playing when the first discard opened.
+
+    def played(self, hole: int, seat: int) -> int | None:
+        return self.scores[hole][seat] if seat < len(self.scores[hole]) else None
 
     def totals(self) -> list[int | None]:
+        holes = range(len(self.scores))
         return [
-            sum(hole[seat] or 0 for hole in self.scores) if seat in self.log.playing else None
-            for seat in range(len(self.log.owners))
+            sum(self.given.get((hole, seat), self.played(hole, seat)) or 0 for hole in holes)
+            if seat in self.log.playing
+            else None
+            for seat in range(len(self.log.names))
         ]
 
-    def play(self) -> None:
+    def play(self) -> Verdict:
+        while True:
+            try:
+                self.leg()
+            except Stop as stop:
+                if stop.following is None:
+                    return stop.verdict
+                self.go_on(stop.following)
+                continue
+            require(next(self.log.frames, None) is None, "something follows the end of the game")
+            totals = {seat: total for seat, total in enumerate(self.totals()) if total is not None}
+            winners = [seat for seat in totals if totals[seat] == min(totals.values())]
+            return {"status": "complete", "digest": self.log.head.hex(), "winners": winners}
+
+    def leg(self) -> None:
+        """Play until the game is over. A leg that stops sooner raises Stop."""
         log = self.log
 
         def nonce(peer: int, value: bytes) -> None:
             key, promised = log.peers[peer]
             require(digest("nonce", key, value) == promised, "a nonce is not the one promised")
 
+        self.seating.begin(log)
+        self.ready_owed = False
         with suppress(TooFewSeats):
             persist(lambda: log.step(log.roster, (SIGN, 32), nonce))
-            while len(self.scores) < log.holes and persist(self.prepare):
+            while len(log.playing) >= 2 and len(self.scores) < log.holes and persist(self.prepare):
                 self.hole()
-        require(next(log.frames, None) is None, "something follows the end of the game")
+
+    def go_on(self, frame: Value) -> None:
+        """Begin the next leg, and give its seats the scores that they lack (legs.md, 4)."""
+        old = self.log
+        self.log = Log(self.seating.next_table(old, frame), old.frames, first=False)
+        self.seating.end(old)
+        self.end_hands(set(old.playing) & set(self.log.playing))
+        for hole, scores in enumerate(self.scores):
+            highest = max(score for score in scores if score is not None)
+            for seat in self.log.playing:
+                if self.played(hole, seat) is None:
+                    penalty = 10 if (hole, seat) in self.gave_up else 0
+                    self.given.setdefault((hole, seat), highest + penalty)
+
+    def end_hands(self, remaining: set[int]) -> None:
+        self.gave_up.update((len(self.scores), s) for s in self.in_hand if s not in remaining)
+        self.in_hand = []
 
     def prepare(self) -> bool:
-        """Make the next hole's deck; false if all ask to finish instead."""
+        """Make the next hole's deck, and see who stays for it; false if they finish instead."""
+        log = self.log
         self.decks, self.known, self.proven = {}, {}, []
         cards = full_list(self.rules)
         self.make_deck(cards, list(range(len(cards))))
-        if not self.scores:
+        if not self.ready_owed:
             return True
-        return not all(self.log.step(self.log.roster, (READY, bool), lambda _, f: f).values())
+        if log.version == 1:
+            return not all(log.step(log.roster, (READY, bool), lambda _, finish: finish).values())
+        finishing: list[bool] = []  # This has one answer for each peer that is not leaving.
+        while not finishing:
+            said = log.step(log.roster, (READY_V2, bool, bool), lambda _, *answers: answers)
+            finishing = [finish for finish, leaving in said.values() if not leaving]
+        if all(finishing):
+            return False
+        log.leavers = {peer for peer, (_, leaving) in said.items() if leaving}
+        persist(self.seat)
+        if self.proven[0].makers != log.roster:
+            raise Withdrawal  # A Change came during Seat, so the deck must be made again.
+        return True
 
-    def context(self, number: int, peer: int) -> bytes:
-        return pack("context", self.log.game, number, self.log.head, peer)
+    def seat(self) -> None:
+        log = self.log
+        if not log.stayers:
+            log.leavers = set()
+            return
+        listed = log.step(
+            log.stayers, (SEAT, list), lambda _, k: check_knocks(self.game, log.head, k)
+        )
+        self.ready_owed = False
+        self.seating.admit(log, listed)
+        if self.seating.at_break(log):
+            raise Stop({"status": "unfinished"}, next(log.frames, None))
+
+    def contexts(self, number: int) -> list[bytes]:
+        """Each peer's context for a proof about that deck, in the step that is due."""
+        log = self.log
+        return [pack("context", log.id, number, log.head, peer) for peer in range(len(log.peers))]
 
     def make_deck(self, cards: list[Card], positions: list[int]) -> None:
         log, n, number = self.log, len(cards), self.log.steps
 
         def commit(peer: int, data: bytes) -> list[bytes]:
-            check_shares(self.context(number, peer) + data[:32], data[32:64], b"", data[64:])
+            check_shares(self.contexts(number)[peer] + data[:32], data[32:64], b"", data[64:])
             return split(data[:64])
 
         def shuffle(peer: int, data: bytes) -> bytes:
@@ -658,14 +1029,17 @@ class Replay:
             return data
 
         def prove(peer: int, data: bytes) -> None:
-            for scalar in split(data[64 * n :]):  # The rest of this proof goes unchecked.
-                valid_scalar(scalar)
+            i = deck.makers.index(peer)
+            check_shuffle(self.contexts(number)[peer], encode(key), stages[i], stages[i + 1], data)
 
         sent = log.step(log.roster, (COMMIT, 128), commit)
         commitments, keys = ({peer: sent[peer][i] for peer in sent} for i in (0, 1))
         deck = Deck(number, log.roster, cards, positions, commitments, keys)
         for peer in deck.makers:
             deck.outputs.append(log.step([peer], (SHUFFLE, 64 * n), shuffle)[peer])
+        key = add_all(IDENTITY, (addend(decode(share)) for share in keys.values()))
+        masked = split(encode_all([add(hashed_point("card", j), key) for j in range(n)]))
+        stages = [b"".join(G + b for b in masked), *deck.outputs]
         log.step(log.roster, (PROVE, 32 * (4 * n + 5)), prove)
         self.decks.update(dict.fromkeys(positions, deck))
         self.proven.append(deck)
@@ -679,10 +1053,12 @@ class Replay:
             self.make_deck(cards, [p for p in deck.positions if p not in self.known])
         return self.decks[position]
 
-    def shares(self, peer: int, positions: list[int], proof: bytes) -> list[Point]:
+    def share_check(self, positions: list[int]) -> Callable[[int, bytes], list[Point]]:
+        """The check of a peer's shares of these positions, in the step that is due."""
         deck = self.decks[positions[0]]
         bases = b"".join(deck.pair(position)[0] for position in positions)
-        return check_shares(self.context(deck.number, peer), deck.keys[peer], bases, proof)
+        contexts = self.contexts(deck.number)
+        return lambda peer, proof: check_shares(contexts[peer], deck.keys[peer], bases, proof)
 
     def open(self, positions: list[int]) -> None:
         deck = self.usable(positions[0])  # One Open never spans two packs.
@@ -691,20 +1067,21 @@ class Replay:
             for i, position in enumerate(positions):
                 self.known[position] = deck.open(position, [s[i] for s in sent.values()])
 
-        self.log.step(deck.makers, (OPEN, bytes), lambda p, b: self.shares(p, positions, b), effect)
+        self.log.step(deck.makers, (OPEN, bytes), self.share_check(positions), effect)
 
     def hole(self) -> None:
         log, seats = self.log, self.log.playing
-        self.dealer, m = after(self.dealer, seats), len(seats)
-        first = seats.index(after(self.dealer, seats))
+        dealer, m = after(self.dealer, seats), len(seats)
+        first = seats.index(after(dealer, seats))
         self.grids = {s: list(range((i - first) % m, 6 * m, m)) for i, s in enumerate(seats)}
         self.pile, self.stock = [6 * m], list(range(6 * m + 1, len(self.decks)))
         persist(lambda: self.open([6 * m]))
+        log.checkpoint, self.in_hand = log.steps, log.playing
         chosen = persist(lambda: log.step(log.roster, (MOVE, [str], 0), self.flips))
         flips = sorted(flip for some in chosen.values() for flip in some)
         persist(lambda: self.open([self.grids[seat][slot] for seat, slot in flips]))
 
-        turns, seat = dict.fromkeys(seats, 0), self.dealer
+        turns, seat = dict.fromkeys(seats, 0), dealer
         out: int | None = None
         last_turns: set[int] = set()  # Who may still move once a seat is out.
         while any(turns[s] < 50 and (out is None or s in last_turns) for s in log.playing):
@@ -722,11 +1099,13 @@ class Replay:
         if "out-penalty" in self.rules and out in scores and min(scores.values()) < scores[out]:
             scores[out] += 10
         names = {s: " ".join(map(card_name, grid)) for s, grid in grids.items()}
-        self.scores.append([scores.get(s) for s in range(len(log.owners))])
-        self.shown.append([names.get(s) for s in range(len(log.owners))])
+        self.end_hands(set(log.playing))
+        self.scores.append([scores.get(s) for s in range(len(log.names))])
+        self.shown.append([names.get(s) for s in range(len(log.names))])
+        self.dealer, self.ready_owed = dealer, True
 
     def flips(self, peer: int, moves: list[str], share: bytes) -> list[tuple[int, int]]:
-        seats = [seat for seat, owner in enumerate(self.log.owners) if owner == peer]
+        seats = self.log.seats([peer], PERSON, BOT)
         require(len(moves) == len(seats), "there is not one flip for each seat")
         legal = {f"flip {a + 1} {b + 1}": (a, b) for b in range(6) for a in range(b)}
         require(all(move in legal for move in moves), "a move is not allowed")
@@ -734,13 +1113,15 @@ class Replay:
 
     def turn(self, seat: int) -> bool:
         """Play one turn; false if the seat withdrew before its last move, so that it is void."""
-        log, peer, grid = self.log, self.log.owners[seat], self.grids[seat]
+        log, peer, grid = self.log, self.log.peer_of[seat], self.grids[seat]
         others: list[Point] = []  # The other peers' shares of the drawn card.
 
         def move(legal: str, held: list[int]) -> str:
+            shares = self.share_check(held) if held else None
+
             def check(peer: int, moves: list[str], share: bytes) -> tuple[str, list[Point]]:
                 require(len(moves) == 1 and re.fullmatch(legal, moves[0]), "a move is not allowed")
-                return moves[0], self.shares(peer, held, share) if held else []
+                return moves[0], shares(peer, share) if shares else []
 
             def effect(sent: Bodies[tuple[str, list[Point]]]) -> None:
                 for p in held:
@@ -756,7 +1137,7 @@ class Replay:
                 self.pile, self.stock = self.pile[-1:], list(positions)
             top = self.stock[:1]
             if owed := [p for p in self.usable(top[0]).makers if p != peer]:
-                sent = log.step(owed, (OPEN, bytes), lambda p, b: self.shares(p, top, b))
+                sent = log.step(owed, (OPEN, bytes), self.share_check(top))
                 others.extend(share for (share,) in sent.values())
 
         def while_seated(action: Callable[[], T]) -> T | None:
@@ -791,7 +1172,7 @@ class Replay:
         def check(peer: int, seeds: list[bytes]) -> list[bytes]:
             require(len(seeds) == len(decks), "there is not one seed for each deck")
             for deck, seed in zip(decks, seeds, strict=True):
-                commitment = digest("commitment", log.game, deck.number, peer, seed)
+                commitment = digest("commitment", log.id, deck.number, peer, seed)
                 require(commitment == deck.commitments[peer], "a seed is not the one committed to")
                 key = encode(times(key_share(seed), G))
                 require(key == deck.keys[peer], "a key share does not follow from its seed")
@@ -880,43 +1261,51 @@ def check_record(data: bytes) -> Verdict:
     if newer_table(data):
         reason = "the table is of a later protocol version, and needs a newer checker"
         return {"status": "unreadable", "reason": reason}
-    log = None
-    verdict: Verdict
+    frames = read_frames(data)
     try:
-        log = Log(read_frames(data))
-        replay = Replay(log)
-        replay.play()
-        totals = {seat: total for seat, total in enumerate(replay.totals()) if total is not None}
-        winners = [seat for seat in totals if totals[seat] == min(totals.values())]
-        verdict = {"status": "complete", "digest": log.head.hex(), "winners": winners}
+        replay = Replay(Log(first_table(next(frames, None)), frames, first=True))
+    except UnknownRule:
+        reason = "the table has an unknown house rule, and needs a newer checker"
+        return {"status": "unreadable", "reason": reason}
     except Invalid as fault:
-        return {"status": "damaged", "step": log.steps if log else 0, "reason": str(fault)}
-    except Stop as stop:
-        verdict = stop.verdict
-    assert log is not None
-    return verdict | {
-        "step": log.steps,
-        "game": log.game.hex(),
-        "players": log.names,
+        return {"status": "damaged", "step": 0, "reason": str(fault)}
+    try:
+        verdict = replay.play()
+    except Invalid as fault:
+        return {"status": "damaged", "step": replay.log.steps, "reason": str(fault)}
+    verdict |= {
+        "step": verdict.get("step", replay.log.steps),
+        "game": replay.game.hex(),
+        "players": replay.log.names,
         "totals": replay.totals(),
         "scores": replay.scores,
         "grids": replay.shown,
         "unrevealed_decks": sum(bool(deck.opened) for deck in replay.unrevealed),
     }
+    if replay.log.version == 2:
+        verdict["cheats"] = list(replay.seating.cheats.values())
+    return verdict
 
 
 # The command
 
-EXITS = {"complete": 0, "unfinished": 3, "undecided": 4, "unreadable": 2, "damaged": 1, "cheat": 1}
+EXITS = {"complete": 0, "unfinished": 3, "unreadable": 2, "damaged": 1, "cheat": 1}
 SUMMARIES = {
     "complete": "complete, in {step} steps. Digest {digest}",
     "unfinished": "unfinished, after {step} valid steps.",
-    "undecided": "cannot judge the accusation of seat {accused} at step {step}: {reason}.",
     "unreadable": "unreadable: {reason}.",
     "damaged": "damaged at step {step}: {reason}. This blames nobody.",
     "cheat": "seat {seat} cheated at step {step}: {reason}.",
 }
-NOT_CHECKED = "the zero-knowledge proofs of the shuffles"
+CHECKED = "every signature, move, deal, score and proof, the shuffle proofs included"
+BEYOND_A_RECORD = "who held the keys, and how old the votes for a withdrawal were"
+NOT_CHECKED = {
+    "complete": BEYOND_A_RECORD,
+    "unfinished": BEYOND_A_RECORD,
+    "unreadable": "anything in the file",
+    "damaged": "anything after the damage",
+    "cheat": BEYOND_A_RECORD,
+}
 
 
 def describe(verdict: Verdict) -> str:
@@ -927,10 +1316,14 @@ def describe(verdict: Verdict) -> str:
         result = "withdrew" if total is None else f"total {total}"
         wins = ", wins" if seat in verdict.get("winners", []) else ""
         lines.append(f"  Seat {seat}, {json.dumps(name)}: {result}{wins}")
+    for seat in verdict.get("cheats", []):
+        lines.append(f"  A player in seat {seat} cheated, and the others played on.")
+    if "players" in verdict:
+        lines.append(f"  Checked: {CHECKED}.")
     if verdict["status"] != "unreadable":
-        lines.append(f"  Not checked: {NOT_CHECKED}.")
+        lines.append(f"  Not checked: {NOT_CHECKED[verdict['status']]}.")
     if decks := verdict.get("unrevealed_decks"):
-        lines.append(f"  Decks played but never revealed, whose cards rest on them: {decks}.")
+        lines.append(f"  Decks played but never revealed, which rest on their proofs: {decks}.")
     return "\n".join(lines)
 
 
@@ -948,7 +1341,7 @@ def main() -> int:
                 verdict = check_record(file.read(MAX_RECORD + 1))
         except OSError as error:
             verdict = {"status": "unreadable", "reason": (error.strerror or "no access").lower()}
-        verdict |= {"record": path, "not_checked": NOT_CHECKED}
+        verdict |= {"record": path, "not_checked": NOT_CHECKED[verdict["status"]]}
         print(json.dumps(verdict) if args.json else describe(verdict))
         statuses.append(verdict["status"])
     return EXITS[max(statuses, key=list(EXITS).index)]

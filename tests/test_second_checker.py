@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from p2pgolf.audit.verdict import check
 from p2pgolf.cli import app
 from scripts import check_record as checker
 
@@ -36,24 +37,25 @@ def primitives(function):
     return pytest.mark.parametrize("entry", entries, ids=lambda entry: entry["about"])
 
 
-def passes(check, *texts):
+def passes(function, *texts):
     try:
-        return check(*map(bytes.fromhex, texts)) is not False
+        return function(*map(bytes.fromhex, texts)) is not False
     except checker.Invalid:
         return False
 
 
 @pytest.mark.parametrize("expected", RECORDS, ids=lambda entry: Path(entry["file"]).stem)
 def test_record_vector(monkeypatch, expected):
-    if expected.get("class") not in (None, "point", "table"):
-        # The fault is not in a point. Testing each one's subgroup would take most of the time.
+    # These two checks would take most of the time, so they are kept for the vectors whose fault
+    # they could find. A fresh game, below, shows that honest points and proofs pass them.
+    if expected.get("class") not in ("point", "table"):
         monkeypatch.setattr(checker, "valid_point", checker.decode)
+    if expected.get("class") not in ("shuffle-proof", "point", "scalar", "length"):
+        monkeypatch.setattr(checker, "shuffle_holds", lambda *_: True)
     verdict = checker.check_record((VECTORS / expected["file"]).read_bytes())
-    if expected.get("class") == "shuffle-proof":
-        expected = {"status": "undecided", "step": expected["step"], "accused": expected["seat"]}
-    for key in ("status", "step", "seat", "accused", "digest", "winners"):
+    for key in ("status", "step", "seat", "digest", "winners"):
         assert verdict.get(key) == expected.get(key), verdict
-    for key in {"game", "totals", "scores", "grids"} & set(expected):
+    for key in {"game", "totals", "scores", "grids", "cheats"} & set(expected):
         assert verdict[key] == expected[key]
 
 
@@ -104,6 +106,13 @@ def test_it_agrees_with_verify_on_a_fresh_game(tmp_path, monkeypatch, capsys, bo
         assert ours[key] == theirs[key]
 
 
+def test_it_agrees_with_verify_on_an_evening_of_five_legs(monkeypatch):
+    monkeypatch.setattr(checker, "valid_point", checker.decode)
+    record = (ROOT / "tests" / "samples" / "format-2.golf").read_bytes()
+    ours, theirs = checker.check_record(record), check(record).events[-1]
+    assert (ours["digest"], ours["totals"]) == (theirs.digest, list(theirs.totals))
+
+
 def test_a_changed_or_cut_record_is_refused_and_blames_nobody():
     data = vector("wrong-kind").read_bytes()
     assert checker.check_record(data)["status"] == "cheat"
@@ -115,12 +124,12 @@ def test_a_changed_or_cut_record_is_refused_and_blames_nobody():
 @pytest.mark.parametrize(
     ("name", "status", "code", "words"),
     [
-        ("last-seat-left", "complete", 0, "Not checked: the zero-knowledge proofs"),
+        ("last-seat-left", "complete", 0, "complete"),
         ("false-nonce", "cheat", 1, "seat 2 cheated at step 0"),
         ("wrong-head", "damaged", 1, "blames nobody"),
         ("no-such-file", "unreadable", 2, "no such file"),
         ("unfinished", "unfinished", 3, "after 32 valid steps"),
-        ("copied-proof", "undecided", 4, "cannot judge"),
+        ("copied-proof", "cheat", 1, "cheated at step"),
     ],
 )
 def test_command(monkeypatch, capsys, name, status, code, words):

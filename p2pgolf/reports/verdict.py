@@ -40,7 +40,7 @@ def facts(verdict: Verdict) -> dict[str, object]:
         ],
     }
     if isinstance(last, Cheated):
-        return found | {"seat": last.seat, "reason": last.reason}
+        return found | {"step": last.step, "seat": last.seat, "reason": last.reason}
     if verdict.status == "complete":
         return found | {"digest": log.head.hex(), "winners": game.match.winners}
     return found

@@ -88,22 +88,27 @@ def sound_games() -> Iterator[RecordVector]:
     ):
         room = game()
         peer = min(peer for peer, session in room.sessions.items() if not session.withdrawn)
-        log, (started,) = room[peer].log, room.events(peer, Started)
-        match, holes = log.game.match, room.events(peer, Scored)
-        expected: dict[str, object] = {
-            "status": "unfinished" if log.due else "complete",
-            # The cards of a deck that is never revealed can be had from its shares alone.
-            "needs": "group" if log.cuts and holes else "seeds",
-            "step": log.step,
-            "game": started.game,
-            "code": started.code,
-            "grids": [[grid and " ".join(map(str, grid)) for grid in hole.grids] for hole in holes],
-            "scores": match.scorecard,
-            "totals": match.totals,
-        }
-        if not log.due:
-            expected |= {"winners": match.winners, "digest": log.head.hex()}
-        yield game.__name__.replace("_", "-"), game.__doc__ or "", room[peer].record(), expected
+        yield sound_record(game, room, peer)
+
+
+def sound_record(game: Callable[[], LiarRoom], room: LiarRoom, peer: int) -> RecordVector:
+    """The vector for the record that this peer holds, named and described by `game`."""
+    log, (started,) = room[peer].log, room.events(peer, Started)
+    match, holes = log.game.match, room.events(peer, Scored)
+    expected: dict[str, object] = {
+        "status": "complete" if log.finished else "unfinished",
+        # The cards of a deck that is never revealed can be had from its shares alone.
+        "needs": "group" if log.cuts and holes else "seeds",
+        "step": log.step,
+        "game": started.game,
+        "code": started.code,
+        "grids": [[grid and " ".join(map(str, grid)) for grid in hole.grids] for hole in holes],
+        "scores": [hole.scores for hole in holes],
+        "totals": match.totals,
+    }
+    if log.finished:
+        expected |= {"winners": match.winners, "digest": log.head.hex()}
+    return game.__name__.replace("_", "-"), game.__doc__ or "", room[peer].record(), expected
 
 
 def run_until(room: LiarRoom, wanted: Callable[[AnyStep | None, View], object]) -> LiarRoom:

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import click
 
-from scripts.vectors import forged, games, primitives
+from scripts.vectors import forged, games, legs, primitives
 
 FOLDER = Path(__file__).resolve().parents[2] / "protocol" / "vectors"
 LISTINGS = ("primitives.json", "records.json")
@@ -32,7 +32,8 @@ class Vectors:
     def make(cls) -> Self:
         records, entries = {}, []
         for name, about, record, expected in chain(
-            games.sound_games(), games.cheats(), forged.forged_records()
+            *(games.sound_games(), games.cheats(), forged.forged_records()),
+            *(legs.sound_games(), legs.forged_records()),
         ):
             path = f"records/{name}.golf"
             records[path] = record

@@ -8,6 +8,7 @@ import pytest
 from p2pgolf.audit.verdict import check
 from p2pgolf.cli.app import run
 from p2pgolf.rules.events import Scored
+from p2pgolf.session.events import Cheated
 from scripts.vectors.make import FOLDER, Vectors
 from scripts.vectors.primitives import FUNCTIONS
 
@@ -17,11 +18,13 @@ EXIT_STATUS = {"complete": 0, "cheat": 1, "damaged": 1, "unreadable": 2, "unfini
 
 # A record must fail for its own reason. This is how `verify` words each class.
 WORDING = {
-    "not-a-record": "is empty|not a p2pgolf record|in format 2",
+    "not-a-record": "is empty|not a p2pgolf record|in format 2|newer p2pgolf",
     "cut-off": "cut off",
     "framing": "altered near byte",
     "encoding": "canonical",
-    "table": "protocol 2|holes|house rules|same key|seat 0|key is not",
+    "table": "protocol 2|holes|house rules|same key|seat 0|key is not|empty seat",
+    "succession": "a leg",
+    "knock": "knock",
     "signature": "signature that does not match|not at the table",
     "chain": "does not follow",
     "order": "out of order|lacks a message|after the end|nobody has signed",
@@ -66,6 +69,8 @@ def test_record(vector, capsys):
         verdict = check(path.read_bytes())
         started, holes = verdict.events[0], [it for it in verdict.events if isinstance(it, Scored)]
         assert (started.game, started.code) == (vector["game"], vector["code"])
+        cheats = [it.seat for it in verdict.events if isinstance(it, Cheated)]
+        assert cheats == vector.get("cheats", [])
         assert verdict.log.step == vector["step"]
         assert [list(hole.scores) for hole in holes] == vector["scores"]
         grids = [[grid and " ".join(map(str, grid)) for grid in hole.grids] for hole in holes]
