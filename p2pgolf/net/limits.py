@@ -1,4 +1,4 @@
-"""The network's limits, each of which docs/network.md states. Times are in seconds."""
+"""The network's limits. Times are in seconds."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,8 @@ class LinkLimits:
     """The time-outs and capacities of one peer's links."""
 
     connect_time: float = 4.0  # This is long enough for TCP to try three times.
-    # These three apply to each of the handshake's two stages.
+    # These three apply to each of the handshake's two stages. Past a count, the oldest handshake
+    # from the busiest address is closed, so that idle connections lock nobody out.
     handshake_time: float = 10.0
     handshakes: int = 80
     handshakes_per_address: int = 64
@@ -24,7 +25,8 @@ class LinkLimits:
     watchers_per_address: int = 16
     watcher_bytes_a_second: int = 16 * 1024  # A watcher has only notes to send.
 
-    backlog: int = 1024 * 1024  # The most bytes that may wait to be sent on one link.
+    # The most bytes that may wait on one link. More are dropped, and the peer catches up later.
+    backlog: int = 1024 * 1024
     tick: float = 1.0  # Every link's keep-alive is checked this often.
     ticks_to_ping: int = 2  # We ping after sending nothing for this long.
     ticks_of_silence: int = 7  # We close a link after receiving nothing for this long.

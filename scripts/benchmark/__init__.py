@@ -1,1 +1,1 @@
-"""The measurements in docs/performance.md and docs/network.md."""
+"""The measurements in docs/performance.md, and those of links."""

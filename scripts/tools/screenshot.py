@@ -1,13 +1,16 @@
-"""Plays a real game in a pseudo-terminal, and saves a picture of the table.
+"""Plays a real game in a pseudo-terminal, and saves one hole of it as a moving picture.
 
 Run it with the development environment's Python, on Linux or macOS. It needs DejaVu Sans Mono.
 """
 
 import argparse
 import os
+import re
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
+from copy import deepcopy
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -16,12 +19,12 @@ from pyte import Screen
 if sys.platform == "win32":
     sys.exit("This needs Linux or macOS.")
 
-from scripts.tools.terminal import Terminal
+from scripts.tools.terminal import PATIENCE, Terminal
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
-FONT_SIZE, CELL, MARGIN = 25, (15, 29), 24
+FONT_SIZE, CELL, MARGIN = 15, (9, 18), 14
 DARK, LIGHT = ("#15181e", "#e2e4e8"), ("#ffffff", "#1b1b1b")
 
 
@@ -45,41 +48,68 @@ def photograph(screen: Screen, theme: tuple[str, str] = DARK) -> Image.Image:
     return image
 
 
-def play_until_worth_seeing(table: Terminal) -> None:
-    """Follows the hints into the third hole or later, and stops with a drawn card in hand."""
-    while True:
-        state = table.expect(r"\[Space\] next hole|\[1-6\]|\[t\] take|Game over")[0]
-        if state == "Game over":
-            sys.exit("That game had no moment with two pairs on the table. Run this again.")
-        late = int(table.expect(r"Hole (\d) of")[1]) >= 3 and "Shuffling" not in table.text
-        if late and "[x] discard" in table.text and table.text.count("pair 0") >= 2:
-            return
-        if "next hole" in state:
-            table.act(" ")
-            continue
+class Recording:
+    """Each different screen that a terminal has shown, and for how many milliseconds."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+        self.screens: list[Screen] = []
+        self.durations: list[int] = []
+
+    def add(self, milliseconds: int) -> None:
+        self.screens.append(deepcopy(self._terminal.screen))
+        self.durations.append(milliseconds)
+
+    def until(self, pattern: str) -> str:
+        """Records until the pattern shows. The pace is the picture's own, whatever the load."""
+        deadline, shown = time.monotonic() + PATIENCE, self._terminal.text
+        while not (found := re.search(pattern, self._terminal.text)):
+            if time.monotonic() > deadline:
+                sys.exit(f"The screen never showed {pattern!r}.")
+            if self._terminal.read(0.1) and self._terminal.text != shown:
+                shown = self._terminal.text
+                self.add(350)
+        return found[0]
+
+
+def play_a_hole(table: Terminal, guest: Terminal) -> Recording:
+    """Follows the hints, which the picture shows."""
+    recording = Recording(table)
+    recording.until(r"\[1-6\]")
+    guest.send("say good luck, all\r")
+    while "next hole" not in recording.until(r"\[Space\] next hole|\[1-6\]|\[t\] take"):
         table.send("hint\r")
-        table.act(table.expect(r"Hint: ([a-z 0-9]+);")[1] + "\r")
+        move = table.expect(r"Hint: ([a-z 0-9]+);")[1]
+        recording.add(900)
+        table.act(f"{move}\r")
+        while table.read(0.15):
+            recording.add(200)
+    table.read(1)
+    recording.add(5000)
+    return recording
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, default=ROOT / "docs" / "table.png")
+    parser.add_argument("file", nargs="?", type=Path, default=ROOT / "docs" / "game.gif")
     parser.add_argument("--light", action="store_true", help="as on a light terminal")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, ExitStack() as terminals:
         os.environ.update(P2PGOLF_HOME=home, P2PGOLF_INTERFACE="127.0.0.1")
-        hosting = ("host", "--players", 3, "--port", 0, "--name", "Ada")
-        table = terminals.enter_context(Terminal(*hosting, size=(116, 44)))
+        hosting = ("host", "--players", 3, "--port", 0, "--name", "Ada", "--pace", "fast")
+        table = terminals.enter_context(Terminal(*hosting, size=(96, 30)))
         address = table.expect(r"join (\S+:\d+)")[1]
         for name in ("Bruno", "Chidi"):
-            joining = ("join", address, "--auto", "--port", 0, "--name", name)
+            joining = ("join", address, "--auto", "--port", 0, "--name", name, "--pace", "fast")
             guest = terminals.enter_context(Terminal(*joining))
             guest.keep_reading()
-        play_until_worth_seeing(table)
-        guest.send("say lucky draw, Ada!\r")
-        table.expect("lucky draw")
-        while table.read(0.3):
-            pass
-        image = photograph(table.screen, LIGHT if arguments.light else DARK)
-    image.quantize(128, dither=Image.Dither.NONE).save(arguments.file, optimize=True)
-    print(arguments.file)
+        recording = play_a_hole(table, guest)
+    theme = LIGHT if arguments.light else DARK
+    pictures = [photograph(screen, theme) for screen in recording.screens]
+    # One palette for all the frames lets each store only what has changed.
+    palette = pictures[-1].quantize(64, dither=Image.Dither.NONE)
+    first, *rest = (it.quantize(palette=palette, dither=Image.Dither.NONE) for it in pictures)
+    first.save(
+        arguments.file, save_all=True, append_images=rest, duration=recording.durations, loop=0
+    )
+    print(f"{arguments.file}: {sum(recording.durations) / 1000:.0f} s")

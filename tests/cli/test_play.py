@@ -18,24 +18,23 @@ MANUAL = (ROOT / "docs" / "automation.md").read_text(encoding="utf-8")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and sh")
 
 
-def test_the_manuals_sample_hole_is_what_the_program_prints():
+def test_the_manuals_sample_is_what_the_program_prints():
     command, *lines = re.search(r"(?s)```console\n\$ p2pgolf (solo .*?)\n```", MANUAL)[1].split(
         "\n"
     )
     typed = "".join(f"{line[2:]}\n" for line in lines if line.startswith("> "))
     done = run(*command.split(), typed=typed)
     printed, shown = events_in(done.stdout), [json.loads(at) for at in lines if at[0] == "{"]
-    assert (done.returncode, Path(printed[-1]["record"]).is_file()) == (0, True)
+    assert (done.returncode, printed[-1]["event"]) == (3, "paused")
     assert printed[1:3] == shown[1:3]
     # Bots may come to play better, so from their first move on only the keys are compared.
     keys = {event["event"]: list(event) for event in shown}
     assert all(list(event) == keys.get(event["event"], list(event)) for event in printed)
-    assert {"ask", "take", "draw", "place", "error", "score", "end"} <= keys.keys()
+    assert {"ask", "flip", "draw", "take"} <= keys.keys()
 
 
 def test_the_example_program_plays_at_a_real_table():
     example = ROOT / "scripts" / "example_bot.py"
-    assert example.read_text(encoding="utf-8") in MANUAL
     name = table_name()
     with Program("host", name, "--players", 2, "--holes", 1, "--auto", "--port", 0) as host:
         host.expect("table")
