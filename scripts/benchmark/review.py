@@ -1,4 +1,4 @@
-"""Measures `review`, `standings` and `fairness`. docs/review.md has the figures."""
+"""Measures `review`, `standings` and `fairness`. docs/performance.md has the figures."""
 
 import json
 import os

@@ -51,8 +51,10 @@ class Terminal:
         self._open = True
         self.resize(*size)
         inherited = {name: value for name, value in os.environ.items() if name != "NO_COLOR"}
+        # Python changes LC_CTYPE as it starts in the C locale, so `env` sets the variables again.
+        variables = ["env", *(f"{name}={value}" for name, value in environment.items())]
         self.process = subprocess.Popen(
-            [sys.executable, "-S", "-c", _LAUNCH, *program, *map(str, arguments)],
+            [sys.executable, "-S", "-c", _LAUNCH, *variables, *program, *map(str, arguments)],
             stdin=self.tty,
             stdout=self.tty,
             stderr=self.tty,
@@ -126,7 +128,8 @@ class Terminal:
         self.expect(rf"(?s)\A(?!{re.escape(before)}\Z)")
 
     def click(self, text: str, down: int = 0) -> None:
-        before = self.text[: self.expect(re.escape(text)).start()].split("\n")
+        found = self.expect(re.escape(text))
+        before = found.string[: found.start()].split("\n")
         x, y = columns(before[-1]), len(before) - 1
         where = f"0;{x + 2};{y + down + 1}"
         self.send(f"\x1b[<{where}M\x1b[<{where}m")
