@@ -3,7 +3,6 @@
 import os
 import re
 import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -273,10 +272,8 @@ def test_the_linux_console_gets_its_own_colours_and_signs():
 
 @pytest.mark.parametrize("variable", ["LC_ALL", "LANG"])
 def test_ascii_and_no_colour(variable):
-    c_locale = {"LC_ALL": "", variable: "C"}
-    # The launcher is a Python too, and has overwritten LC_CTYPE by the time the program starts.
-    program = ("env", "LC_CTYPE=", sys.executable, "-m", "p2pgolf")
-    with Terminal(*SOLO, program=program, **c_locale, NO_COLOR="1") as table:
+    c_locale = {"LC_ALL": "", "LC_CTYPE": "", variable: "C"}
+    with Terminal(*SOLO, **c_locale, NO_COLOR="1") as table:
         table.expect(r"\[1-6\] turn up")
         table.expect(r"\+- 1 -\+")
         assert table.output.isascii()
