@@ -66,6 +66,7 @@ class _Rejoin:
     old_game: bytes | None = None
     host_key: bytes | None = None  # It finds the host if its address has changed.
     otherwise: "Plan | _Rejoin | None" = None  # What to do if the host has gone.
+    place: int = 0  # How many others this host may wait for, before it opens a table itself.
 
 
 _Next = Plan | _Rejoin | Status
@@ -148,7 +149,9 @@ class Node:
                 search = partial(locate, plan, interface, *how)
                 return await self._join(await WaitingRoom(context).during(search), plan)
         known = plan.name, plan.endpoints, plan.old_game, interface, plan.host_key
-        search = partial(await_reopening, *known, self._options.name, *how)
+        waits = context.timing.search
+        waits = replace(waits, reopening=waits.reopening * 2**plan.place)
+        search = partial(await_reopening, *known, self._options.name, context.discovery, waits)
         try:
             found = await WaitingRoom(context).during(search)
         except Failure:
@@ -312,7 +315,8 @@ class Node:
             notice(f"Waiting for {host} to open the rematch.{terms}")
         there = Join() if setup.journal or stage is NextStage.REMATCH else Watch()
         for key in reversed(hosts):  # If one has gone, the next seat opens the rematch.
-            plan = _Rejoin(setup.name, net.endpoints_of(key), there, setup.table.game, key, plan)
+            known = setup.name, net.endpoints_of(key), there, setup.table.game, key
+            plan = _Rejoin(*known, otherwise=plan, place=table.peer_with(key) or 0)
         return plan or Join()
 
 

@@ -83,6 +83,7 @@ class TableState:
     withdrawal: game.Withdrew | Abandoned | LeftTable | None = None  # how we left, if we have
     ending: protocol.Ended | protocol.Cheated | None = None
     tally: Tally = field(default_factory=Tally)  # of this game, once it ends, and those before it
+    _awaited_choice: str = ""
 
     def apply(self, update: Update) -> None:
         """Takes in the next update."""
@@ -303,10 +304,12 @@ class TableState:
     def _apply_delay(self, event: game.Event) -> None:
         match event:
             case protocol.Awaiting(seats, choice):
-                self.awaited, self.paused = seats, None
                 if not any(map(self.is_ours, seats)):
                     self.warning, self.voted_against = None, False
                     self.moved_on |= choice == "next"
+                elif choice == self._awaited_choice == "next" and set(seats) - set(self.awaited):
+                    self.moved_on = False  # Everyone said that they were leaving, so all are asked.
+                self.awaited, self._awaited_choice, self.paused = seats, choice, None
             case protocol.Unreachable(seats):
                 self.unreachable = seats
                 if not (seats or self.can_continue):

@@ -2,7 +2,6 @@
 
 from p2pgolf.audit.verdict import check
 from p2pgolf.node.events import AwayChanged, LeftTable, Notice, Rejected, Seated
-from p2pgolf.node.finding import SearchWaits
 from p2pgolf.node.plans import AlreadyStarted, Host, Join, Resume, Solo, Watch
 from p2pgolf.rules.events import Dealt, Drew, Flipped, Scored, Withdrew
 from p2pgolf.rules.house import Rule
@@ -150,7 +149,6 @@ async def test_the_waiting_room_and_watchers_can_chat(peers):
 
 
 async def test_a_rematch_has_new_terms_and_a_new_host_if_the_old_one_has_gone(peers):
-    peers.timing.search = SearchWaits(between_queries=0.05, reopening=1)
     options = {"auto": True, "paced": True, **V2}
     ann, table = await peers.host(plan=Host(players=3, holes=1), **options)
     bo, cy = [await peers.join(name, table, **options) for name in ("Bo", "Cy")]

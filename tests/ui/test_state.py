@@ -90,3 +90,11 @@ def test_a_copy_stays_as_it_was():
     before = copy(table)
     table.apply(Update(HoleChecked(1, 1, 0)))
     assert (before.checked, table.checked) == (set(), {1})
+
+
+def test_the_next_hole_is_offered_again_after_everyone_has_said_that_they_are_leaving():
+    everyone = Awaiting((0, 1, 2), "next")
+    table = table_after(everyone, Awaiting((0, 2), "next"))
+    assert table.moved_on
+    table.apply(Update(everyone, None))
+    assert not table.moved_on

@@ -59,4 +59,4 @@ def test_the_keypad_in_application_mode_types_in_plain_mode():
     with Terminal("solo", "--plain", "--seed", 1, size=(160, 30)) as terminal:
         terminal.expect("Turn up two cards")
         terminal.send("flip \x1bOq \x1bOu\x1bOM")
-        terminal.expect("You turned up .* in slot 1 and .* in slot 5")
+        terminal.expect("> flip 1 5\nYou turned up")

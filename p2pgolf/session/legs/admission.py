@@ -92,7 +92,8 @@ class Admission:
             assert voter is not None
             knocker.votes.add(voter)
             tally = len(knocker.votes), majority(game.roster)
-            self._outbox.show([AdmitVoted(game.table.seat_of(voter), knocker.shown, *tally)])
+            if vote.key == ours or ours in game.keys:  # Any other watcher hears only some votes.
+                self._outbox.show([AdmitVoted(game.table.seat_of(voter), knocker.shown, *tally)])
 
     def admit(self, key: bytes) -> None:
         if key not in self.admitted:
