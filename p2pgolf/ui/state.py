@@ -44,6 +44,16 @@ class SeatHolder(NamedTuple):
     kind: HolderKind | None  # None for an empty seat
 
 
+class SeatChange(NamedTuple):
+    """One seat that changed hands before a hole."""
+
+    hole: int
+    seat: int
+    before: SeatHolder | None  # None for a seat that is new
+    now: SeatHolder
+    for_cheating: bool  # whether the earlier holder is a proven cheat
+
+
 @dataclass
 class TableState:
     """One table as our player knows it. Every field is immutable, so a copy is a snapshot."""
@@ -55,6 +65,9 @@ class TableState:
     players: tuple[str, ...] = ()
     kinds: tuple[HolderKind | None, ...] = ()  # of each seat's holder
     earlier_holders: tuple[SeatHolder, ...] = ()  # just before the seats last changed hands
+    changes_by_leg: tuple[tuple[SeatChange, ...], ...] = ()  # for each leg after the first
+    stand_ins: frozenset[int] = frozenset()  # the seats that a bot keeps for someone who left
+    cheats: frozenset[int] = frozenset()  # the seats whose last holder is a proven cheat
     seats: tuple[int, ...] = ()  # of everyone at this keyboard; empty for a watcher
     last_asked: int | None = None
     code: str = ""  # the table code, which exists once the game has started
@@ -330,6 +343,8 @@ class TableState:
         match event:
             case protocol.SeatsChanged():
                 self._begin_leg(event)
+            case protocol.Cheated(seat):
+                self.cheats |= {seat}
             case game.Withdrew(seat, reason) if seat not in self.bots:
                 self.kinds = tuple(None if at == seat else it for at, it in enumerate(self.kinds))
                 if self.is_ours(seat):
@@ -354,9 +369,23 @@ class TableState:
         self.voted_in -= {names}
         self.admitted -= {names}
 
+    def _note_changes(self, changed: protocol.SeatsChanged) -> None:
+        before = dict(enumerate(self.holders))
+        changes = tuple(
+            SeatChange(changed.hole, seat, before.get(seat), now, seat in self.cheats)
+            for seat, now in enumerate(map(SeatHolder, changed.players, changed.holders))
+            if now != before.get(seat)
+        )
+        self.changes_by_leg += (changes,)
+        # Bots join only before the game starts, so any later one is keeping a person's seat.
+        bots = frozenset(seat for seat, kind in enumerate(changed.holders) if kind == "bot")
+        self.stand_ins = bots - (set(self.bots) - self.stand_ins)
+        self.cheats = frozenset(seat for seat in self.cheats if not changed.holders[seat])
+
     def _begin_leg(self, changed: protocol.SeatsChanged) -> None:
         """Takes in the new holders, and ends whatever held the last leg up."""
         self.earlier_holders = self.holders
+        self._note_changes(changed)
         self.players, self.kinds, self.seats = changed.players, changed.holders, changed.seats
         self.ending = self.withdrawal = self.paused = self.continuing = self.warning = None
         self.last_score = self.shuffle = None
