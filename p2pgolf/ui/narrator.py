@@ -24,7 +24,7 @@ from p2pgolf.rules.scoring import COLUMNS, Grid, columns_of, grid_points, is_pai
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.state import SeatHolder, Situation, TableState
+from p2pgolf.ui.state import SeatChange, Situation, TableState
 
 NO_WAY_BACK = "You cannot come back to this game."
 NOT_ABANDONABLE = "Only a paused game can be abandoned; resign gives up a seat."
@@ -100,8 +100,8 @@ class Narrator:
             case protocol.Cheated(seat, reason, _, record):
                 caught = f"{self.player(seat)} cheated: their program {reason}."
                 return [f"{caught} {after_cheat(self._table)}", *_record_lines(record)]
-            case protocol.SeatsChanged():
-                return self._seats_changed(event)
+            case protocol.SeatsChanged(hole):
+                return [*self.seat_news(), f"Play goes on with hole {hole}."]
         line = self._of_cards(event) or self._of_people(event) or self._of_seats(event)
         line = line or self._of_this_copy(event)
         return [line] if line else []
@@ -189,7 +189,7 @@ class Narrator:
         assert view is not None
         cards = view.grids[seat]
         if cards is None:
-            does = "will play from the next hole" if seat in view.playing else "left the game"
+            does = "will play from the next hole" if seat in view.playing else self._why_gone(seat)
             return [f"{self.name(seat)} {does}."]
         owner = self.owner(seat)
         points = counted(grid_points(cards, view.rules), "point")
@@ -216,7 +216,7 @@ class Narrator:
         """The scorecard, with the leader first."""
         view = self._table.view
         if view is None or not view.scorecard:
-            return ["No hole has been scored yet."]
+            return ["No hole has been scored yet.", *self.seat_changes()]
         lines = [f"Scores after {len(view.scorecard)} of {counted(view.holes, 'hole')}:"]
         for total, seat in _ranked(view.totals):
             holes = ", ".join(
@@ -225,7 +225,20 @@ class Narrator:
             )
             lines.append(f"{self.name(seat)}: {total} in all, from {holes}.")
         gone = (seat for seat, total in enumerate(view.totals) if total is None)
-        return [*lines, *(f"{self.name(seat)} left the game." for seat in gone)]
+        lines += (f"{self.name(seat)} {self._why_gone(seat)}." for seat in gone)
+        return lines + self.seat_changes()
+
+    def seat_changes(self) -> list[str]:
+        """The scorecard's line for each change of seats so far."""
+        changes = (it for leg in self._table.changes_by_leg for it in leg if _is_news(it))
+        return [f"Hole {it.hole}: {_change_in_words(it, it.now.name)}." for it in changes]
+
+    def seat_news(self) -> list[str]:
+        """A sentence for each seat that changed hands when this leg began."""
+        return [self._new_holder(it) for it in self._table.changes_by_leg[-1] if _is_news(it)]
+
+    def _why_gone(self, seat: int) -> str:
+        return "cheated" if seat in self._table.cheats else "left the game"
 
     def _of_cards(self, event: game.Event) -> str | None:
         card, view = self._card, self._table.view
@@ -321,28 +334,16 @@ class Narrator:
             return f"{self.player(knock.take)}'s seat"
         return "a seat" if len(knock.names) == 1 else "seats"
 
-    def _seats_changed(self, changed: protocol.SeatsChanged) -> list[str]:
-        before = dict(enumerate(self._table.earlier_holders))
-        lines = []
-        for seat, now in enumerate(self._table.holders):
-            if now != before.get(seat):
-                lines += self._new_holder(seat, before.get(seat), now)
-        return [*lines, f"Play goes on with hole {changed.hole}."]
-
-    def _new_holder(self, seat: int, before: SeatHolder | None, now: SeatHolder) -> list[str]:
-        if now.kind is None:
-            return [f"{before.name} is out of the game."] if before and before.kind else []
-        if now.kind == "bot":
-            return [f"A bot keeps {(before or now).name}'s seat."]
-        if before and before.name == now.name:
-            did = "came back"
-        else:
-            did = f"took {before.name}'s seat" if before and before.kind else "sat down"
+    def _new_holder(self, change: SeatChange) -> str:
+        """The news of one change, as it happens."""
+        seat = change.seat
+        if change.now.kind != "person":
+            return f"{_change_in_words(change, change.now.name)}."
         view = self._table.view
         assert view is not None
         missed = [view.scorecard[hole - 1][seat] or 0 for hole, at in view.given if at == seat]
         given = f", with {sum(missed)} given for {counted(len(missed), 'missed hole')}"
-        return [f"{self.name(seat)} {did}{given * bool(missed)}."]
+        return f"{_change_in_words(change, self.name(seat))}{given * bool(missed)}."
 
     def _overdue_advice(self, seat: int, droppable: bool) -> str:
         if self._table.watching:
@@ -427,6 +428,23 @@ class Narrator:
         if name:
             return [seat_named(name, self._table.players)]
         return view.playing if self._table.seat is None else [self._table.seat]
+
+
+def _is_news(change: SeatChange) -> bool:
+    """False for a bot's seat or an empty one whose name has only gained or lost a number."""
+    return change.now.kind == "person" or change.now.kind != (change.before and change.before.kind)
+
+
+def _change_in_words(change: SeatChange, newcomer: str) -> str:
+    before, now = change.before, change.now
+    earlier = (before or now).name
+    if now.kind is None:
+        return f"{earlier} is out of the game{' for cheating' * change.for_cheating}"
+    if now.kind == "bot":
+        return f"A bot keeps {earlier}'s seat"
+    if before and before.name == now.name:
+        return f"{newcomer} came back"
+    return f"{newcomer} took {earlier}'s seat" if before and before.kind else f"{newcomer} sat down"
 
 
 def _ranked(totals: Iterable[int | None]) -> list[tuple[int, int]]:

@@ -63,6 +63,10 @@ def test_a_change_of_seats_names_only_those_that_changed():
     )
     back = replace(changed, hole=3, holders=("person",) * 3)
     assert last_said(changed, back) == "Bob came back. Play goes on with hole 3."
+    gone = replace(changed, holders=("person", None, "bot"), players=("Ann", "Bob", "Birdie 2"))
+    assert last_said(Cheated(1, "lied", 3, can_continue=True), gone) == (
+        "Bob is out of the game for cheating. Play goes on with hole 2."
+    )
 
 
 def test_people_who_share_a_keyboard_are_named():
