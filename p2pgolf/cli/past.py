@@ -20,6 +20,7 @@ from p2pgolf.cli.records import (
     read_history,
 )
 from p2pgolf.crypto.errors import UnsafeLibrary
+from p2pgolf.reports.past_cheats import past_cheats
 from p2pgolf.reports.seating import holder_facts, seat_by_seat
 from p2pgolf.reports.standings import describe_game, game_facts, history_notes, statistics, summary
 from p2pgolf.store.cache import RecordCache
@@ -50,8 +51,10 @@ def history(name: str | None, home: Path | None, as_json: bool) -> None:
         past = [game_facts(game) | holders.get(game.record, {}) for game in games]
         print(json.dumps({**statistics(games, own_holes)._asdict(), "past": past}))
         return
+    with open_report(Home(home), plain=False).progress("Reading records") as show:
+        cheats = past_cheats(Home(home), games, show)
     for number, game in enumerate(games, 1):
-        print(for_stdout(f"{number}. {describe_game(game)}"))
+        print(for_stdout(f"{number}. {describe_game(game, cheats.get(game.record, ()))}"))
         for line in seat_by_seat(shared[game.record]):
             print(for_stdout(f"   {line}"))
     print(summary(games, bool(found.possible_names), own_holes))

@@ -4,6 +4,15 @@ from collections.abc import Iterable
 
 from p2pgolf.rules.cards import Card
 
+CHEATED = "cheated"  # in place of a proven cheat's total
+
+
+def total_in_words(total: int | None, cheated: bool) -> str:
+    """A seat's total, or else a word for why it has none."""
+    if total is None:
+        return CHEATED if cheated else "left"
+    return str(total)
+
 
 def listed(items: Iterable[object], word: str = "and") -> str:
     """Like "a, b and c"."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.phrases import counted, listed, total_in_words
 from p2pgolf.store.home import History, PastGame
 
 # By record, the holes that we played ourselves, for each game in which seats changed hands.
@@ -97,10 +97,11 @@ def game_facts(game: PastGame) -> dict[str, object]:
     }
 
 
-def describe_game(game: PastGame) -> str:
+def describe_game(game: PastGame, cheats: Collection[int] = ()) -> str:
+    """The game in one line. `cheats` are the seats that have no total because they cheated."""
     totals = ", ".join(
-        f"{name} {'left' if total is None else total}"
-        for name, total in zip(game.players, game.totals, strict=False)
+        f"{name} {total_in_words(total, seat in cheats)}"
+        for seat, (name, total) in enumerate(zip(game.players, game.totals, strict=False))
     )
     holes = counted(len(game.scorecard), "hole")
     return f"{game.when:%Y-%m-%d %H:%M}, {holes}, {outcome(game)}: {totals}"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from p2pgolf.audit.verdict import Damaged, Verdict
-from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.phrases import CHEATED, counted, listed
 from p2pgolf.reports.report import Report
 from p2pgolf.reports.seating import holder_facts, holes_in_words, seat_by_seat
 from p2pgolf.rules.events import Discarded, Placed, Took, Withdrew
@@ -70,7 +70,7 @@ def totals_in_words(verdict: Verdict) -> list[str]:
             case Withdrew(seat, reason):
                 why[seat] = _LEAVINGS[reason]
             case Cheated(seat):
-                why[seat] = "cheated"
+                why[seat] = CHEATED
             case SeatsChanged(holders=holders):
                 why = {seat: words for seat, words in why.items() if not holders[seat]}
     words = [

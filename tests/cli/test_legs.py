@@ -131,6 +131,13 @@ def test_history_shows_the_holders_and_counts_only_our_own_holes(p2pgolf):
     assert "Seat 2: Cy (a bot) played hole 1; Zoe played holes 2 and 3." in p2pgolf("history")[1]
 
 
+def test_history_names_a_cheat_only_while_the_record_proves_it(p2pgolf, cheated):
+    game = rebuilt(cheated.read_bytes(), "Ann")
+    assert ", Ben cheated, Cy " in p2pgolf("history")[1]
+    game.record.write_bytes(cheated.read_bytes()[:-1])
+    assert ", Ben left, Cy " in p2pgolf("history")[1]
+
+
 def test_a_record_that_stops_between_legs_is_rebuilt_as_unfinished():
     game = rebuilt(check(records.an_evening()[0].record()).logs[0].record(), "Ben")
     assert (game.result, game.winners) == ("abandoned", ())

@@ -19,16 +19,37 @@ from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
 if TYPE_CHECKING:
     from p2pgolf.ui.lookback import CheckedReplay
 
+_Cheats = dict[Path, tuple[int, ...]]  # their seats, by record
+
 
 async def show_past_games(display: Display, home: Home, history: Sequence[PastGame]) -> None:
     about = "Enter offers its replay and reports."
-    games = [MenuChoice(describe_game(game), game, about) for game in history[::-1]]
+    cheats = await _find_cheats(display, home, history)
+    if cheats is None:
+        return
+    lines = {game: describe_game(game, cheats.get(game.record, ())) for game in history}
+    games = [MenuChoice(lines[game], game, about) for game in history[::-1]]
     menu = Menu("Past games", games, [summary(history)])
     while game := await display.ask(menu):
         choices = _choices(display, home, game, history)
-        game_menu = Menu("A past game", choices, [describe_game(game)])
+        game_menu = Menu("A past game", choices, [lines[game]])
         while show := await display.ask(game_menu):
             await show()
+
+
+async def _find_cheats(display: Display, home: Home, history: Sequence[PastGame]) -> _Cheats | None:
+    """Returns None if the player cancels the search."""
+    if not any(None in game.totals for game in history):
+        return {}
+
+    def search(progress: Progress) -> _Cheats:
+        from p2pgolf.reports.past_cheats import past_cheats  # slow to load
+
+        return past_cheats(home, history, progress)
+
+    page: ProgressPage[_Cheats] = ProgressPage("Reading records")
+    page.work.start(search, lambda found: page.finish(found), display.redraw)
+    return await display.ask(page)
 
 
 def _choices(
