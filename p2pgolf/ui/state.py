@@ -64,7 +64,6 @@ class TableState:
     version: int = 1  # from version 2 on, people can come and go
     players: tuple[str, ...] = ()
     kinds: tuple[HolderKind | None, ...] = ()  # of each seat's holder
-    earlier_holders: tuple[SeatHolder, ...] = ()  # just before the seats last changed hands
     changes_by_leg: tuple[tuple[SeatChange, ...], ...] = ()  # for each leg after the first
     stand_ins: frozenset[int] = frozenset()  # the seats that a bot keeps for someone who left
     cheats: frozenset[int] = frozenset()  # the seats whose last holder is a proven cheat
@@ -384,7 +383,6 @@ class TableState:
 
     def _begin_leg(self, changed: protocol.SeatsChanged) -> None:
         """Takes in the new holders, and ends whatever held the last leg up."""
-        self.earlier_holders = self.holders
         self._note_changes(changed)
         self.players, self.kinds, self.seats = changed.players, changed.holders, changed.seats
         self.ending = self.withdrawal = self.paused = self.continuing = self.warning = None

@@ -6,7 +6,7 @@ from p2pgolf.node.commands import Away, Back, Command, Word
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.view import View
 from p2pgolf.ui import howto
-from p2pgolf.ui.narrator import KEEP_COMPUTER_ON
+from p2pgolf.ui.narrator import KEEP_COMPUTER_ON, Narrator
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
@@ -109,13 +109,14 @@ def _definition(term: str, meaning: str, width: int) -> list[tuple[str, Line]]:
 
 
 class ScorecardDialog(Page[None]):
-    """Every hole's scores. It follows the table while it is open."""
+    """Every hole's scores, and each change of seats. It follows the table while it is open."""
 
     def __init__(self, table: TableState, view: View) -> None:
         super().__init__()
         self.table, self.view = table, view
         self._up_to: int | None = None
         self._shown = range(1, view.holes + 1)
+        self._notes_back = 0  # how many rows the notes are scrolled up from their end
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         view = self.table.view or self.view
@@ -123,22 +124,32 @@ class ScorecardDialog(Page[None]):
         width -= 2 * frame_margin(width)
         notes = [Line(_GIVEN, style.FAINT)] * bool(view.given)
         notes += [Line(_CHECKED, style.GOOD)] * bool(self.table.checked)
+        notes += map(Line, Narrator(self.table).seat_changes())
         notes = [Line(row, look) for text, look in notes for row in wrap(text, width, "  ")]
         needed = (2 if view.holes > 9 else 1) * (len(view.totals) + 2) + len(notes) + 2
         frame = area.inset(0, 1).middle(80, needed + 2)
         inside = draw_frame(canvas, frame, "Scorecard").inset(0, frame.height == needed + 2)
+        spare = max(0, len(notes) - (inside.height - len(view.totals) - 1))
+        back = self._notes_back = max(0, min(self._notes_back, spare))
+        notes = notes[spare - back : len(notes) - back]
         card = inside._replace(height=inside.height - len(notes))
         self._shown = draw_scorecard(canvas, card, self.table, view, self._up_to)
         for y, line in enumerate(notes, card.bottom):
             canvas.write(inside.x, y, *line)
         buttons = [Button("←", "earlier", "left")] * (self._shown[0] > 1)
         buttons += [Button("→", "later", "right")] * (self._shown[-1] < view.holes)
+        if spare:
+            buttons.append(
+                Button("↑", "more", "up") if back < spare else Button("↓", "more", "down")
+            )
         buttons.append(Button("Esc", "close", "escape"))
         self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
 
     def press(self, key: str) -> None:
         if key in ("escape", "enter", " ", "tab", "q"):
             self.finish(None)
+        elif key in _SCROLL:
+            self._notes_back -= _SCROLL[key]
         elif key in ("left", "right"):
             self._up_to = (
                 self._shown[0] - 1 if key == "left" else self._shown[-1] + len(self._shown)

@@ -1,6 +1,6 @@
 """Words the two lines under the table: a message, and what can be done now."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from p2pgolf.reports.phrases import counted, listed, sentence
@@ -24,6 +24,7 @@ from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import fit_name
 from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.screen.page import Button
+from p2pgolf.ui.screen.panes import seat_label
 from p2pgolf.ui.screen.report_page import AFTER_A_GAME
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
@@ -181,26 +182,30 @@ def _waiting(table: TableState) -> str:
     turn = table.view.turn if table.view else None
     others = [seat for seat in table.awaited if not table.is_ours(seat)]
     if turn is not None and others == [turn] and turn not in table.unreachable:
-        return f"{table.players[turn]} is playing…"
+        return f"{seat_label(table, turn, _NAMES_WIDTH)} is playing…"
     if table.shuffle and not table.shuffle.done:
         return "Shuffling…"
     return f"Waiting for {_names(table, others).removesuffix('…')}…" if others else "One moment…"
 
 
-def message(screen: ScreenState, first_game: bool) -> Line | None:
-    """The most urgent thing to say, if there is any."""
+def message(
+    screen: ScreenState, first_game: bool, fits: Callable[[str], bool] = lambda text: True
+) -> Line | None:
+    """The most urgent thing to say, if there is any. `fits` says whether a text has room."""
     table, view = screen.table, screen.table.view
     if screen.note:
         return screen.note
     if view is None:
-        return _tally(table)
+        return _tally(table, fits)
     if isinstance(table.ending, Cheated):
         return Line("The proof is in the record; p2pgolf verify shows it to anyone.", style.ALERT)
     if table.situation is Situation.KNOCKING:
         return None
     if table.ending:
-        tally = f" {table.tally}" * table.is_rematch
-        return Line(screen.result + tally, f"{style.GOOD} {style.STRONG}")
+        text = screen.result + f" {table.tally}" * table.is_rematch
+        if not fits(text) and (tally := _tally(table, fits)):
+            text = tally.text  # The standings show who won.
+        return Line(text, f"{style.GOOD} {style.STRONG}")
     if table.outcome:
         return Line(screen.result, style.ALERT)
     if table.warning:
@@ -214,18 +219,27 @@ def message(screen: ScreenState, first_game: bool) -> Line | None:
         return Line(f"Slot {slot} is your last face-down card: playing it {effect}.", style.ALERT)
     if view.out is not None and table.legal:
         return Line(f"{table.players[view.out]} has gone out: this is your last turn.", style.ALERT)
+    if screen.seat_news and not table.to_admit:
+        return Line(screen.seat_news, style.STRONG)
     if table.hole_is_scored:
         return Line(_our_score(table, view))
     if knock := table.to_admit:
         return Line(f"{screen.narrator.describe(knock)[0]} Press + to agree.", style.ALERT)
     if view.hole <= 1 and view.turn is None and table.is_rematch:
-        return _tally(table)
+        return _tally(table, fits)
     teaching = first_game and table.playing and not table.all_away
     return Line(_tip(table, view), style.TIP) if teaching else None
 
 
-def _tally(table: TableState) -> Line | None:
-    return Line(str(table.tally), style.GOOD) if table.is_rematch else None
+def _tally(table: TableState, fits: Callable[[str], bool]) -> Line | None:
+    """The fullest wording that fits. Names are shortened before anyone is left out."""
+    if not table.is_rematch:
+        return None
+    wordings = [str(table.tally)] + [
+        "Wins: " + ", ".join(f"{fit_name(name, width)} {wins}" for name, wins in table.tally.wins)
+        for width in range(_SHORT_NAME, 2, -1)
+    ]
+    return Line(next(filter(fits, wordings), wordings[-1]), style.GOOD)
 
 
 def _delay(table: TableState) -> str:

@@ -53,6 +53,7 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         self.tables: list[TableInfo] = []
         self.note = ""
         self.search_error = ""
+        self.search_advice = ""  # what may be hiding tables on this computer
         self._chosen: MenuAction | tuple[str, int] | None = None
 
     @property
@@ -169,10 +170,16 @@ class LobbyPage(Page[MenuAction | TableInfo]):
 
     def _draw_tables(self, canvas: Canvas, area: Rect) -> None:
         if not self.tables:
-            paragraphs = (self.search_error,) if self.search_error else _NONE_FOUND
+            paragraphs: tuple[str, ...] = _NONE_FOUND
+            brief = paragraphs[0]
+            if self.search_error:
+                paragraphs, brief = (self.search_error,), self.search_error
+            elif self.search_advice:
+                paragraphs += ("", self.search_advice)
+                brief = f"None yet. {self.search_advice}"
             rows = [row for text in paragraphs for row in wrap(text, area.width)]
             if len(rows) > area.height:
-                rows = wrap_within(paragraphs[0], area.width, area.height)
+                rows = wrap_within(brief, area.width, area.height)
             for y, row in enumerate(rows, area.y):
                 canvas.write(area.x, y, row, style.FAINT)
             return

@@ -1,6 +1,7 @@
 """Leads from the lobby to a game, and back."""
 
 import asyncio
+import sys
 from dataclasses import replace
 
 from p2pgolf.node.events import TableInfo
@@ -70,6 +71,9 @@ class LobbyFlow:
             self.display.redraw()
 
         await asyncio.sleep(_FIRST_PAINT)
+        if advice := await asyncio.to_thread(search_advice):
+            self.lobby.search_advice = advice
+            self.display.redraw()
         try:
             await browse(self.options.interface, changed)
         except Failure as failure:
@@ -125,6 +129,15 @@ class LobbyFlow:
         if sure := await self.display.ask(Menu("Plain text mode", choices, [why])):
             self.home.remember(plain=True)
         return bool(sure)
+
+
+def search_advice(platform: str = sys.platform) -> str:
+    """What to say if no table is found. macOS gives no error when it withholds its permission."""
+    if platform != "darwin":
+        return ""
+    from p2pgolf.net.advice import LOCAL_NETWORK  # slow to load
+
+    return f"macOS can hide tables. {LOCAL_NETWORK}"
 
 
 def _abandon(id: str, options: Options) -> None:

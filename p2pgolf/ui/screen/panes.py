@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import ceil
 
+from p2pgolf.reports.phrases import total_in_words
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
 from p2pgolf.ui.narrator import after_cheat
@@ -13,7 +14,7 @@ from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import TableState
 
 GIVEN_MARK = "*"  # after a score that was given for a missed hole
-_TOTAL_WIDTH = len(" Total")
+_BOT_TAG, _SHORT_BOT_TAG = " (bot)", "·bot"
 _FRAME_WIDTH = 40
 _DIVIDER = " │ "
 _FRAMED_VERDICT_ROWS = 8
@@ -23,6 +24,20 @@ _INDENT = "  "  # of each row of a log entry but its first
 _SHUFFLE_TITLES = {"hole": "Shuffling", "restock": "New stock", "withdrawal": "Reshuffling"}
 
 
+def seat_label(table: TableState, seat: int, width: int) -> str:
+    """The seat's name, cut to fit. It is marked if a bot keeps the seat for someone who left."""
+    name = table.players[seat]
+    if seat not in table.stand_ins or width < len(_SHORT_BOT_TAG) + 2:
+        return fit_name(name, width)
+    tag = _BOT_TAG if width >= min(width_of(name), 8) + len(_BOT_TAG) else _SHORT_BOT_TAG
+    return fit_name(name, width - len(tag)) + tag
+
+
+def label_width(table: TableState, seat: int) -> int:
+    """The width of `seat_label` when nothing is cut."""
+    return width_of(table.players[seat]) + len(_BOT_TAG) * (seat in table.stand_ins)
+
+
 def draw_scorecard(
     canvas: Canvas, area: Rect, table: TableState, view: View, up_to: int | None = None
 ) -> range:
@@ -30,8 +45,11 @@ def draw_scorecard(
 
     `up_to` is the hole to count as the latest. Returns the holes that were drawn.
     """
-    longest = max(4, *map(width_of, table.players))
-    room = area.width - _TOTAL_WIDTH
+    seats = range(len(table.players))
+    longest = max(4, *(label_width(table, seat) for seat in seats))
+    totals = [total_in_words(it, seat in table.cheats) for seat, it in enumerate(view.totals)]
+    total_width = 1 + max(map(len, ["Total", *totals]))
+    room = area.width - total_width
     holes = list(range(1, view.holes + 1))
     cell, block_height = 3, len(table.players) + 1
     nines = len(holes) > 9 and room >= 9 * cell + 5 and area.height >= 2 * block_height
@@ -49,15 +67,15 @@ def draw_scorecard(
     for number, block in enumerate(blocks):
         top = area.y + number * (block_height + (area.height > 2 * block_height))
         canvas.write(area.x, top, "Hole", style.FAINT)
-        for y, name in enumerate(table.players, top + 1):
-            look = style.STRONG if table.is_ours(y - top - 1) else style.PLAIN
-            canvas.write(area.x, y, fit_name(name, names), look)
+        for seat in seats:
+            look = style.STRONG if table.is_ours(seat) else style.PLAIN
+            canvas.write(area.x, top + 1 + seat, seat_label(table, seat, names), look)
         for column, hole in enumerate(block, 1):
             _hole_column(canvas, area.x + names + cell * column, top, hole, table, view)
-    right = area.x + names + cell * len(blocks[0]) + _TOTAL_WIDTH
+    right = area.x + names + cell * len(blocks[0]) + total_width
     canvas.flush_right(right, top, "Total", style.FAINT)
-    for y, total in enumerate(view.totals, top + 1):
-        canvas.flush_right(right, y, "left" if total is None else str(total), style.STRONG)
+    for y, total in enumerate(totals, top + 1):
+        canvas.flush_right(right, y, total, style.STRONG)
     return range(blocks[0][0], blocks[-1][-1] + 1)
 
 
@@ -90,8 +108,10 @@ def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | C
         ahead = sum(other is not None and total is not None and other < total for other in totals)
         place = "★" if won else " " if total is None else str(ahead + 1)
         look = f"{style.GOOD} {style.STRONG}" if won else style.PLAIN
-        canvas.write(row.x, row.y, f"{place} {fit_name(table.players[seat], row.width - 7)}", look)
-        canvas.flush_right(row.right, row.y, "left" if total is None else str(total), look)
+        words = total_in_words(total, seat in table.cheats)
+        name = seat_label(table, seat, row.width - 3 - max(4, len(words)))
+        canvas.write(row.x, row.y, f"{place} {name}", look)
+        canvas.flush_right(row.right, row.y, words, look)
 
 
 def _places(canvas: Canvas, area: Rect, count: int) -> list[Rect]:

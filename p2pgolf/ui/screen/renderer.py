@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from p2pgolf.reports.phrases import counted
+from p2pgolf.reports.phrases import CHEATED, counted
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.scoring import (
     COLUMNS,
@@ -18,7 +18,7 @@ from p2pgolf.rules.scoring import (
 )
 from p2pgolf.rules.view import View
 from p2pgolf.ui.screen import panes, style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, width_of
+from p2pgolf.ui.screen.canvas import Canvas, Rect
 from p2pgolf.ui.screen.cards import draw_card
 from p2pgolf.ui.screen.layout import Layout, SeatArea, arrange
 from p2pgolf.ui.screen.state import ScreenState
@@ -67,7 +67,8 @@ class TableRenderer:
         if grid is None:
             gone = Rect(area.x, area.y + 1, area.width, area.height - 2)
             canvas.box(gone, style.FAINT, style.DASHED)
-            why = "joining" if seat in self.view.playing else "has left"
+            why = CHEATED if seat in self._table.cheats else "has left"
+            why = "joining" if seat in self.view.playing else why
             canvas.centre(gone, gone.middle(1, 1).y, why * bool(self.view.hole), style.FAINT)
             return
         for slot in SLOTS:
@@ -97,9 +98,9 @@ class TableRenderer:
             score = (
                 view.scorecard[-1][seat] if table.hole_is_scored else grid_points(grid, view.rules)
             )
-            short_of_room = width_of(table.players[seat] + tag) > area.width - 9
+            short_of_room = panes.label_width(table, seat) + len(tag) > area.width - 9
             points = str(score) if short_of_room else counted(score or 0, "pt")
-        name = fit_name(table.players[seat], area.width - len(mark + tag + points) - 1)
+        name = panes.seat_label(table, seat, area.width - len(mark + tag + points) - 1)
         look = style.BADGE if due and not table.hole_is_scored else style.STRONG
         x = self.canvas.write(area.x, area.y, f"{mark}{name}{tag} ", look)
         # Where grids are close together, points at the right edge would seem to be the next seat's.

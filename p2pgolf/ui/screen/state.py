@@ -41,6 +41,8 @@ class ScreenState:
         self.narrator = Narrator(self.table, card=short)
         self.log: deque[Line | protocol.Shuffling] = deque(maxlen=_LOG_LENGTH)
         self.note: Line | None = None  # the answer to the last thing that we asked or tried
+        self.seat_news = ""  # the latest change of seats, until everyone has had a turn since
+        self._turns_since_news = 0
         self.flipping: tuple[int, ...] = ()  # our slots that are chosen, but not yet turned up
         self.last_played: tuple[int, int] | None = None  # the seat and slot of the last move
         self.discarded = False  # whether the last move put a card on the discard pile
@@ -55,6 +57,7 @@ class ScreenState:
         shuffle_before = self.table.shuffle
         self.table.apply(update)
         self._highlight(update.event)
+        self._keep_seat_news(update.event)
         if isinstance(update.event, _CHANGES_OF_SITUATION):
             self.note = None
         if isinstance(update.event, protocol.Shuffling):
@@ -64,6 +67,17 @@ class ScreenState:
             self.log.append(update.event)
         else:
             self._write(update.event)
+
+    def _keep_seat_news(self, event: game.Event) -> None:
+        match event:
+            case protocol.SeatsChanged():
+                self.seat_news, self._turns_since_news = " ".join(self.narrator.seat_news()), 0
+            case game.Took() | game.Placed() | game.Discarded() if self.table.view:
+                self._turns_since_news += 1
+                if self._turns_since_news >= len(self.table.view.playing):
+                    self.seat_news = ""
+            case Seated() | protocol.Started() | game.Scored() | game.Withdrew():
+                self.seat_news = ""
 
     def _highlight(self, event: game.Event) -> None:
         match event:

@@ -12,7 +12,7 @@ from p2pgolf.session.events import Asked, Ended, Knocked, Update, Warned
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
-from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap_within
+from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.editing import draw_line, replace_text
 from p2pgolf.ui.screen.page import Button, Page, button_rows, buttons_width, draw_title_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
@@ -210,8 +210,10 @@ class TablePage(Page[None]):
         body = layout.body(area)
         log = self._draw_body(canvas, body)
         top = self._draw_key_line(canvas, area._replace(height=area.height - 1))
-        said = footer.message(self.screen, self.first_game) or Line("")
         room = min(top - self._highest_footer_row(body), _LONGEST_MESSAGE // area.width + 1)
+        said = footer.message(
+            self.screen, self.first_game, lambda text: len(wrap(text, area.width - 2)) <= room
+        ) or Line("")
         rows = wrap_within(said.text, area.width - 2, room)
         top -= len(rows)
         if log:

@@ -1,5 +1,6 @@
 """The full screen while people join, step away, leave, and share a keyboard."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from p2pgolf.session.events import (
     AdmitVoted,
     Cheated,
     ContinueAsked,
+    Ended,
     Knocked,
     KnockEnded,
     Paused,
@@ -19,6 +21,7 @@ from p2pgolf.session.events import (
     Unreachable,
     Voted,
 )
+from p2pgolf.ui.screen import footer
 from p2pgolf.ui.screen.replay import ReplayPage
 from tests.ui.screen.staging import NAMES, Stage, before_flips, on_turn, out_of_turn, picture
 
@@ -42,6 +45,10 @@ def seat_zed(stage, seats=(0,)):
     )
     changed = SeatsChanged(2, (*NAMES[:2], "Zed"), ("person",) * 3, seats, view.totals)
     return stage.tell(changed, view=view)
+
+
+def change_seats(stage, *holders, players=NAMES[:3]):
+    return stage.tell(SeatsChanged(2, players, holders, (0,), stage.view.totals))
 
 
 def menu(stage):
@@ -236,3 +243,55 @@ def test_a_replay_shows_who_sat_down_when():
     assert "33*" in str(picture(page))
     page.press("left")
     assert "Zed" not in str(picture(page))
+
+
+@pytest.mark.parametrize("size", [(100, 30), (80, 24), (40, 16)])
+def test_a_seat_that_a_bot_keeps_is_marked_until_its_player_is_back(size):
+    stage = change_seats(scored(names=NAMES[:3], bots=(2,)), "person", "bot", "bot").deal()
+    replay = ReplayPage(change_seats(stage, "person", "bot", "bot").updates, lambda _: ())
+    replay.press("end")
+    for page in (stage.page, replay):
+        marked = set(re.findall(r"(\w)[\w…]*(?: \(bot\)|·bot)", str(picture(page, *size))))
+        assert marked == {"B"}
+    screen = change_seats(stage, "person", "person", "bot").screen(*size)
+    assert not re.search(r"\(bot\)|·bot", screen)
+
+
+def test_news_of_a_seat_stays_in_view_until_everyone_has_had_a_turn():
+    stage = scored(names=NAMES[:3], bots=(2,))
+    change_seats(stage, *["person"] * 3, players=(*NAMES[:2], "Dee")).deal()
+    stage.play_until(lambda view: view.turn is not None)
+    for _ in range(3):
+        assert all("Dee took Chidi's seat." in stage.screen(*it) for it in ((100, 30), (40, 16)))
+        stage.play(stage.view.turn, "draw", "discard")
+    assert footer.message(stage.page.screen, first_game=False) is None
+
+
+def test_the_scorecard_has_a_line_for_each_change_and_scrolls_through_many():
+    stage = scored(names=NAMES[:3], bots=(2,))
+    for kind in ("bot", "person") * 6:
+        change_seats(stage, "person", kind, "person", players=(*NAMES[:2], "Dee"))
+    lines = ["Hole 2: A bot keeps Bruno's seat.", "Hole 2: Dee took Chidi's seat."]
+    lines.append("Hole 2: Bruno came back.")
+    assert stage.page.screen.narrator.scores()[4:7] == lines
+    stage.type("\t")
+    assert all(line in stage.screen(100, 30) for line in lines)
+    small = stage.screen(40, 16)
+    assert "[↑] more" in small and re.search(r"Dee +\d", small) and lines[1] not in small
+    for _ in range(10):
+        stage.page.press("up")
+    assert lines[1] in stage.screen(40, 16)
+
+
+def test_a_cheat_is_not_said_to_have_left():
+    stage = scored(names=NAMES[:3]).tell(Cheated(1, "lied", 9, can_continue=True))
+    totals = (5, None, 7)
+    view = replace(
+        stage.view, totals=totals, grids=(stage.view.grids[0], None, None), playing=(0, 2)
+    )
+    stage.tell(SeatsChanged(2, NAMES[:3], ("person", None, "person"), (0,), totals), view=view)
+    assert "Bruno cheated." in stage.page.screen.narrator.scores()
+    assert re.search(r"Bruno .* cheated", stage.screen(100, 30))
+    assert "left" not in stage.screen(100, 30)
+    stage.tell(Ended(totals, (0,), "00"), view=view)
+    assert all(re.search(r"Bruno +cheated", stage.screen(*it)) for it in ((100, 30), (40, 16)))

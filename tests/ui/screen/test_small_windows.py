@@ -8,18 +8,20 @@ import pytest
 from p2pgolf.node.events import Notice, Seated, TableInfo
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.scoring import SLOTS
-from p2pgolf.session.events import Cheated, Knocked, Said, Update
+from p2pgolf.session.events import Cheated, Ended, Knocked, Said, Update
 from p2pgolf.ui import howto
 from p2pgolf.ui.screen import footer, layout, style
 from p2pgolf.ui.screen.canvas import Rect
 from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.screen.dialogs import HelpDialog
 from p2pgolf.ui.screen.lobby import LobbyPage, MenuAction
+from p2pgolf.ui.screen.lobby_flow import search_advice
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
 from p2pgolf.ui.screen.terms import RematchDialog
 from p2pgolf.ui.screen.too_small import TooSmallPage, fits
+from p2pgolf.ui.tally import Tally
 from tests.ui.screen.staging import NAMES, Stage, holding, on_turn, picture
 
 SEATS = range(2, 7)
@@ -124,6 +126,24 @@ def test_the_result_and_its_replay_stay_in_view(seats):
 )
 def test_news_reaches_the_smallest_window(event, shown):
     assert shown in on_turn().tell(event).screen(40, 16)
+
+
+@pytest.mark.parametrize("names", [NAMES[:3], ("Alexandra the Great", "Bartholomew", "Christabel")])
+def test_the_tally_has_everyone_in_the_smallest_window(names):
+    stage = Stage(names).deal()
+    stage.page.screen.table.tally = Tally(1, ((names[0], 1),))
+    screen = stage.tell(Ended((3, 9, 12), (0,), "00", "game.golf")).screen(40, 16)
+    assert re.search(r"Wins.*: A[^,]+ 2,\s+B[^,]+\s0,\s+C[^,]+\s0", screen), screen
+
+
+@pytest.mark.parametrize("size", [(100, 30), (80, 24), (60, 16)])
+def test_an_empty_lobby_names_the_permission_on_macos_alone(size):
+    lobby = LobbyPage()
+    for platform in ("darwin", "linux"):
+        lobby.search_advice = search_advice(platform)
+        shown = words(str(picture(lobby, *size)))
+        assert "None" in shown
+        assert ({"macOS", "Local", "Network"} <= shown) == (platform == "darwin")
 
 
 def test_a_turn_takes_one_row_of_keys_in_the_smallest_window():
