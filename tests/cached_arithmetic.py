@@ -24,6 +24,7 @@ _CACHED = SimpleNamespace(**{it.__name__: lru_cache(100_000)(it) for it in _OPER
 
 
 @pytest.fixture(autouse=True)
-def cached_arithmetic(monkeypatch):
-    """A folder of tests gets this by importing it in its conftest.py."""
-    monkeypatch.setattr(group, "sodium", _CACHED)
+def cached_arithmetic(request, monkeypatch):
+    """The tests of the cryptography itself do without it, and so does any other process."""
+    if request.path.parent.name != "crypto":
+        monkeypatch.setattr(group, "sodium", _CACHED)

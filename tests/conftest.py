@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.cached_arithmetic import cached_arithmetic  # noqa: F401
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -1,1 +1,0 @@
-from tests.cached_arithmetic import cached_arithmetic  # noqa: F401
