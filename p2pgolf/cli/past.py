@@ -114,4 +114,4 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
         return None
     from p2pgolf.ui.plain.replay import step_through
 
-    return run_on_console(step_through, game)
+    return run_on_console(step_through, checked)

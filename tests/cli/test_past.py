@@ -7,7 +7,7 @@ import pytest
 from p2pgolf.reports.standings import outcome
 from p2pgolf.rules.cards import Card
 from p2pgolf.store.home import Home
-from tests.cli.running import events_in, run
+from tests.cli.running import SOLO, TAKE_ALL, events_in, run
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +64,16 @@ def test_replay_goes_forwards_and_back_by_move_and_by_hole(played):
     assert first == back == first_again and first.startswith("Hole 1:") and "turned up" in flip
     assert second == second_again and second.startswith("Hole 2:")
     assert "2 holes" in refusal
+
+
+def test_replay_jumps_between_costly_moves_and_a_pipe_hears_of_them_only_if_it_asks(tmp_path):
+    run(*SOLO, "--seed", 5, "--home", tmp_path, typed=TAKE_ALL)
+    assert not any("costing" in line for line in replay([tmp_path]))
+    lines = replay([tmp_path], "back costly", "next costly", "c", "back costly", "end", "c")
+    first, second, first_again = (line for line in lines if "costing" in line)
+    assert first == first_again != second
+    assert sum("It was better to" in line for line in lines) == 3
+    assert "No earlier move cost as much as 1 point." in lines and "No later" in lines[-1]
 
 
 def test_replay_shows_hidden_cards_only_on_request(played):

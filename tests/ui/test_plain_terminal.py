@@ -201,3 +201,28 @@ def test_ctrl_c_leaves_the_lobby_quietly(kind):
         ann.send("\x03")
         assert (ann.wait(), ann.restored) == (0, True)
         assert not re.search("Traceback|Error|Exception|Warning", ann.text)
+
+
+def test_a_game_can_be_reviewed_and_verified_as_it_ends_and_a_rematch_is_tallied():
+    run("solo", "--holes", 1, "--seed", 1, "--name", "Ann", typed="flip 1 2\nt3\nt4\nt5\n")
+    with Person("resume", "--pace", "fast") as ann:
+        ann.answer("Slot 6 would end the hole", "review")
+        ann.answer("You can review the game when it is over", "take 6")
+        ann.answer(r"(?s)Type review.*Type again", "review")
+        ann.answer(r"(?s)Ann (lost to|beat) Birdie.*The judge is a bot.*or quit", "repeat")
+        ann.answer(r"(?s)The judge is a bot.*or quit", "Verify")
+        ann.answer(r"(?s)\.golf.*signature.*or quit", "again")
+        assert b"Wins after" not in ann.output
+        ann.answer("Turn up two cards", "resign")
+        ann.answer("Really resign", "yes")
+        ann.hear(r"Wins after 2 games: (Ann|Birdie) 1")
+
+
+def test_the_lobby_leads_to_a_review_and_to_a_replay_that_marks_costly_moves():
+    run("solo", "--holes", 1, "--name", "Ann", typed="f12\n" + "t1\n" * 3 + "t3\nt4\nt5\nt6\n")
+    with Person() as ann:
+        ann.answer("Type solo", "history")
+        ann.answer(r"(?s)type review, verify, fairness or replay.*Type solo", "review 1")
+        ann.answer(r"(?s)The judge is a bot.*Type solo", "replay 1")
+        ann.answer("next costly", "all")
+        ann.hear(r"(?s)costing \d.*It was better to.*The game is over")

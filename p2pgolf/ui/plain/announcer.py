@@ -43,6 +43,7 @@ _PLAY = Dealt | Flipped | Took | Placed | Discarded | Restocked | WentOut | Hole
 _PLAIN_HELP = [
     "look me, look discard: read out only your grid, or only the piles.",
     *(f"{usage.word}: {usage.help}." for usage in PLAIN_COMMANDS),
+    "review, verify: after the game, hear how much was luck, or check every shuffle and move.",
 ]
 
 
@@ -81,6 +82,13 @@ class Announcer:
         lines = self._describe(event) + (self._seat_guidance(event) or self._guidance(event))
         self._keep_for_repeat(event, lines)
         return lines
+
+    def with_report(self, report: list[str]) -> list[str]:
+        """What to print for a report that was asked for. `repeat` will say it again."""
+        over = self._table.situation is Situation.GAME_OVER
+        self._passage = [*report, *["Type review, verify, again or quit."] * over]
+        self._passage_ended = True
+        return self._passage
 
     def _describe(self, event: Event) -> list[str]:
         if not self._brief:
@@ -161,9 +169,15 @@ class Announcer:
                 lost = "If the others will not be back, abandon gives the game up."
                 kept = "Your seat is kept: p2pgolf resume takes it up again."
                 return [kept, lost] if table.other_people else [kept]
-            case Ended() if self._policy.offers_rematch:
-                return ["Type again for another game, again 3 jokers for other terms, or quit."]
+            case Ended():
+                tally = [str(table.tally)] * (self._at_terminal and table.is_rematch)
+                return tally + self._after_the_game() * self._policy.offers_rematch
         return []
+
+    def _after_the_game(self) -> list[str]:
+        looks_back = "Type review to hear how much was luck, or verify to check the game."
+        again = "Type again for another game, again 3 jokers for other terms, or quit."
+        return [looks_back, again] if self._at_terminal and self._table.record else [again]
 
     def _seat_guidance(self, event: Event) -> list[str]:
         """What to type when people come and go."""

@@ -24,6 +24,8 @@ _COMMANDS = {
     "rules": "learn how to play, and what the house rules are",
     "history": "list your past games",
     "replay": "step through your last game; add a number from the history for another",
+    "review": "hear how much of your last game was luck; add a number from the history for another",
+    "standings": "hear everyone's wins and scores so far",
     "verify": "check your last game",
     "fairness": "test your deals for bias",
     "doctor": "find out why tables are not found",
@@ -48,10 +50,13 @@ class PlainLobby:
         self._tables: dict[int, TableInfo] = {}
         self._live: list[int] = []
         self._greeted = False
+        self._listed_history = False  # whether that was the last command
 
     async def next_command(self, console: Console) -> list[str]:
         """The words of a command for the program to carry out; none when it is time to leave."""
         console.say([] if self._greeted else self._greeting())
+        if self._listed_history and console.at_terminal and self._home.settings().played:
+            console.say(["For a game, type review, verify, fairness or replay, and its number."])
         console.say(["Type solo, host, join, rules, help or quit."])
         self._greeted = True
         console.completer = lambda _: self._commands
@@ -61,6 +66,7 @@ class PlainLobby:
                 if len(lines) > 1:
                     console.say(["Several lines came at once. Type one at a time."])
                 elif words := self._handle(console, harmless(lines[0]).strip(" ,")):
+                    self._listed_history = words[0] == "history"
                     return [] if words[0] in ("quit", "exit") else words
             return []
         finally:

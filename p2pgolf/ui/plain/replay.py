@@ -4,13 +4,17 @@ from copy import copy
 from typing import NamedTuple
 
 from p2pgolf.audit.replay import Replay
+from p2pgolf.audit.review import MARKS, ReviewedMove
 from p2pgolf.node.commands import BadCommand, seat_named
 from p2pgolf.node.plans import Status
 from p2pgolf.reports.phrases import counted, listed, sentence, spoken
+from p2pgolf.reports.review import move_advice, move_title
 from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import HoleChecked, Shuffling
 from p2pgolf.text import harmless
+from p2pgolf.ui.bridge import in_thread
 from p2pgolf.ui.console import Console
+from p2pgolf.ui.lookback import CheckedReplay
 from p2pgolf.ui.narrator import Narrator
 from p2pgolf.ui.state import TableState
 
@@ -20,6 +24,8 @@ _COMMANDS = {
     "next hole": "go to the next deal",
     "back hole": "go to the deal before",
     "hole N": "go to the deal of hole N",
+    "next costly": "go to the next move that the judge, a bot, finds costly; so does c",
+    "back costly": "go to the costly move before",
     "start": "go to the start",
     "end": "go to the end",
     "all": "read out everything from here on",
@@ -41,6 +47,7 @@ class _ReplayReader:
 
     def __init__(self, game: Replay) -> None:
         self._game, self._at = game, 0
+        self.costly: dict[int, ReviewedMove] = {}  # by update, once the game has been graded
         self._steps: list[_ReplayStep] = []
         self._deals: list[int] = []  # the step of each deal
         self._holes: dict[str, int] = {}  # by number, the step of each hole's last deal
@@ -62,7 +69,7 @@ class _ReplayReader:
     def answer(self, line: str) -> list[str]:
         """Carries out a command, and returns what to print."""
         at, last, deals = self._at, len(self._steps) - 1, self._deals
-        match harmless(line).replace(",", " ").lower().split():
+        match _words(line):
             case [] | ["n" | "next"]:
                 return self.go(at + 1)
             case ["b" | "back"]:
@@ -71,6 +78,10 @@ class _ReplayReader:
                 return self.go(min((deal for deal in deals if deal > at), default=last))
             case ["b" | "back", "hole"]:
                 return self.go(max((deal for deal in deals if deal < at), default=0))
+            case ["c" | "costly"] | ["n" | "next", "costly"]:
+                return self._go_to_costly(range(at + 1, last + 1), "later")
+            case ["b" | "back", "costly"]:
+                return self._go_to_costly(range(at - 1, -1, -1), "earlier")
             case ["hole", number] if number in self._holes:
                 return self.go(self._holes[number])
             case ["hole", *_]:
@@ -96,7 +107,16 @@ class _ReplayReader:
         if not 0 <= step < len(self._steps):
             return [f"That is the {'start' if step < 0 else 'end'} of the record."]
         self._at = step
-        return self._steps[step].lines
+        update, lines, _ = self._steps[step]
+        if move := self.costly.get(update):
+            return [*lines, sentence(move_title(move)), move_advice(move)]
+        return lines
+
+    def _go_to_costly(self, steps: range, direction: str) -> list[str]:
+        for step in steps:
+            if self._steps[step].update in self.costly:
+                return self.go(step)
+        return [f"No {direction} move cost as much as {counted(MARKS[0], 'point')}."]
 
     def _hidden(self, name: str) -> list[str]:
         narrator, view = Narrator(self._table), self._table.view
@@ -119,18 +139,31 @@ class _ReplayReader:
         return lines
 
 
-async def step_through(console: Console, game: Replay) -> int:
-    """Replays the game by command. A pipe that gives no command gets the whole game."""
-    reader = _ReplayReader(game)
+def _words(line: str) -> list[str]:
+    return harmless(line).replace(",", " ").lower().split()
+
+
+async def step_through(console: Console, checked: CheckedReplay) -> int:
+    """Replays the game by command. A pipe that gives no command gets the whole game.
+
+    Grading is slow, so it waits for the first command. A pipe gets none unless it asks for a
+    costly move.
+    """
+    reader, graded = _ReplayReader(checked.game), False
     console.completer = lambda _: [usage.split(" [")[0].removesuffix("N") for usage in _COMMANDS]
     console.say(reader.go(0))
     if console.person:
-        console.say(["Press Enter for the next move. Type back, hole 2, hidden, help or quit."])
+        offered = f"back, {'next costly, ' * console.at_terminal}hole 2, hidden, help or quit"
+        console.say([f"Press Enter for the next move. Type {offered}."])
     lines = await console.read() or ["all"] * (not console.person)
     while lines:
         for line in lines:
             if line.strip().lower() in ("q", "quit", "exit"):
                 return Status.DONE
+            if not graded and (console.at_terminal or _words(line)[-1:] in (["c"], ["costly"])):
+                console.say(["It takes a few seconds to grade the moves."])
+                review = await in_thread(checked.grade, lambda _: None)
+                reader.costly, graded = review.costly_moves(), True
             if line.strip() or console.person:
                 console.say(reader.answer(line))
         lines = await console.read()

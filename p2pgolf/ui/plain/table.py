@@ -29,6 +29,7 @@ from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.joining import join_and_play
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning
 from p2pgolf.ui.plain.announcer import Announcer
+from p2pgolf.ui.plain.reports import REPORTS, report_lines
 from p2pgolf.ui.state import TableState
 
 # The commands that give a game up for good, and how the question about each is worded.
@@ -97,7 +98,8 @@ def _catch_up(state: TableState, announcer: Announcer, updates: Sequence[Update]
 
 
 async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | None = None) -> int:
-    state, first_game = TableState(), not Home(options.home).settings().played
+    state, home = TableState(), Home(options.home)
+    first_game = not home.settings().played
     announcer = Announcer(state, plan, Policy.of(options), first_game, console.at_terminal)
 
     @on_loop
@@ -107,11 +109,14 @@ async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | N
 
     async def read(node: Node) -> None:
         if console.person:
-            await _read_commands(console, state, announcer, node)
+            await _read_commands(console, home, state, announcer, node)
         else:
             await console.forward_lines(node, parse_plain_request)
 
-    console.completer = partial(plain_table_commands, state)
+    def completions(typed: str) -> list[str]:
+        return [*plain_table_commands(state, typed), *(REPORTS if state.record else ())]
+
+    console.completer = completions
     if run is None:
         return await console.run_node(plan, options, show, read)
     console.say(["This is plain mode. Type help for the commands."])
@@ -121,7 +126,7 @@ async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | N
 
 
 async def _read_commands(
-    console: Console, state: TableState, announcer: Announcer, node: Node
+    console: Console, home: Home, state: TableState, announcer: Announcer, node: Node
 ) -> None:
     """Submits what a person types, except for pasted moves and an unconfirmed giving up."""
     while typed := await console.read():
@@ -141,6 +146,8 @@ async def _read_commands(
                 node.submit(command)
         elif request := parse_plain_request(lines[0]):
             console.say(announcer.lines_for(Queried(request)))  # at once, even while bots move
+        elif (word := lines[0].strip(" ,\t").lower()) in REPORTS:
+            console.say(announcer.with_report(await report_lines(console, home, state, word)))
         elif _command(lines[0]) is Word.ABANDON and state.playing and not state.may_abandon:
             console.say([NOT_ABANDONABLE])
         elif await _is_meant(console, state, _command(lines[0])):
