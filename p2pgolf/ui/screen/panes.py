@@ -60,7 +60,7 @@ def draw_scorecard(
     else:
         latest = view.hole if up_to is None else up_to
         cell += max(latest, view.hole) > 9
-        shown = (room - min(longest, 6)) // cell
+        shown = max(1, (room - min(longest, 8 if table.stand_ins else 6)) // cell)
         blocks = [holes[: max(latest, shown)][-shown:]]
     cell = max(cell, min(5, (room - longest - 1) // len(blocks[0])))
     names = min(room - cell * len(blocks[0]), longest + 1)

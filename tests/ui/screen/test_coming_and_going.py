@@ -251,8 +251,8 @@ def test_a_seat_that_a_bot_keeps_is_marked_until_its_player_is_back(size):
     replay = ReplayPage(change_seats(stage, "person", "bot", "bot").updates, lambda _: ())
     replay.press("end")
     for page in (stage.page, replay):
-        marked = set(re.findall(r"(\w)[\w…]*(?: \(bot\)|·bot)", str(picture(page, *size))))
-        assert marked == {"B"}
+        marked = set(re.findall(r"(\w\w?)[\w…]*(?: \(bot\)|·bot)", str(picture(page, *size))))
+        assert marked == {"Br"}
     screen = change_seats(stage, "person", "person", "bot").screen(*size)
     assert not re.search(r"\(bot\)|·bot", screen)
 
