@@ -144,7 +144,7 @@ class Session:
 
     def drop(self, seat: int) -> Outcome:
         """Votes to play on without this seat's peer."""
-        me, withdrawal = self._player().peer, self.replica.withdrawal
+        me, withdrawal = self._voter(), self.replica.withdrawal
         peer, name = self.table.seats[seat].peer, self.table.names[seat]
         if seat in self.people:
             raise IllegalMove("that seat is your own; resign gives it up")
@@ -162,8 +162,15 @@ class Session:
             raise IllegalMove(f"{who} has not kept the table waiting for {seconds:g} seconds")
         if not self.log.version.allows_withdrawal(self.log.game):
             raise IllegalMove("nobody can be dropped until the table is signed")
-        self.replica.send_withdrawal_frame(withdrawal.votes.request(me, peer), self._now)
+        self._vote_against(peer)
         return self._advance()
+
+    def _voter(self) -> int:
+        return self._player().peer
+
+    def _vote_against(self, peer: int) -> None:
+        request = self.replica.withdrawal.votes.request(self._voter(), peer)
+        self.replica.send_withdrawal_frame(request, self._now)
 
     # How things stand.
 

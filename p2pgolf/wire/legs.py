@@ -61,6 +61,10 @@ class Offer(Frame, frozen=True, tag=14):
     table: LegTable
     signed: Annotated[tuple[Message, ...], Meta(min_length=1, max_length=MAX_SEATS)]
 
+    @property
+    def complete(self) -> bool:
+        return len({message.peer for message in self.signed}) == len(self.table.peers)
+
 
 class Fetch(Frame, frozen=True, tag=15):
     """Asks for the record of the game before this leg, from this byte on."""
@@ -101,3 +105,9 @@ class Continuing(Frame, frozen=True, tag=19):
     """In a journal only: our player has agreed to go on without these peers of this leg."""
 
     without: tuple[Count, ...]
+
+
+class Retired(Frame, frozen=True, tag=20):
+    """In a journal only: we have gone from this leg to another, and sign nothing more in it."""
+
+    leg: Hash

@@ -45,8 +45,9 @@ class Patience:
         if place != self._stalled_at:
             self._stalled_at, self._awaited_since = place, {}
         # A peer that has said that it is leaving is not missed, unless a withdrawal needs it.
-        if (leaving := self._log.leaving) and not self._withdrawal.frozen:
-            roster = tuple(peer for peer in roster if peer not in leaving) or roster
+        if (leaving := self._log.leaving) and not self._withdrawal.under_way:
+            shut = presence.unreachable(list(leaving), now)
+            roster = tuple(peer for peer in roster if peer not in shut) or roster
         self.unreachable = presence.unreachable(roster, now)
         waited = {
             peer: now - self._awaited_since.setdefault(peer, now)

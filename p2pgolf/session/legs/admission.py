@@ -23,7 +23,7 @@ from p2pgolf.wire.signing import UNSIGNED
 _REPEAT_SECONDS = 0.9
 ENTRANT_SECONDS = 3.0  # How long the players wait for someone whom they have admitted.
 _MOST_KNOCKERS = 16
-_KNOCKS_A_SECOND = 40  # On one link.
+_KNOCKS_A_SECOND = 6  # By one key.
 
 
 @dataclass
@@ -34,6 +34,10 @@ class _Knocker:
     votes: set[int] = field(default_factory=set)
 
 
+def _request(knock: Knock) -> object:
+    return knock.names, knock.take
+
+
 class Admission:
     """Everyone who is knocking, our own votes for them, and our own knock if we have no seat."""
 
@@ -42,7 +46,7 @@ class Admission:
     def __init__(self, identity: Identity, links: ChainLinks, outbox: Outbox) -> None:
         self._identity, self._links, self._outbox = identity, links, outbox
         self._knockers: dict[bytes, _Knocker] = {}
-        self.admitted: set[bytes] = set()
+        self.admitted: dict[bytes, Knock] = {}  # The knock that our player voted for, by its key.
         self.wanted: tuple[tuple[str, ...], str | None] | None = None  # Our names, and a bot's.
         self.no_room = False  # We want a seat, and none that we could have is free.
         self._beat, self._knocked_at_head = 0, b""
@@ -53,7 +57,7 @@ class Admission:
     def begin_leg(self, log: Log) -> None:
         self.log = log
         for key in log.game.keys_of(log.game.roster):
-            self.admitted.discard(key)
+            self.admitted.pop(key, None)
             self._forget(key)
         for knocker in self._knockers.values():
             knocker.votes.clear()  # Peers have other numbers now, and will repeat their votes.
@@ -67,18 +71,28 @@ class Admission:
             if knocker.shown and not returns_unasked(self.log.game, key)
         }
 
+    def knock_of(self, key: bytes) -> Knock | None:
+        return self._knockers[key].knock if key in self._knockers else None
+
     def take_knock(self, knock: Knock, source: bytes, now: float) -> None:
         """Raises Malformed unless its key signed it. Only players pass on others' knocks."""
         known, game = self._knockers.get(knock.key), self.log.game
-        if knock.key == self._identity.key or (known and knock.beat <= known.knock.beat):
+        if knock.key == self._identity.key or (known and not self._is_later(knock, known.knock)):
             return
-        self._taken[source] += 1
-        crowded = known is None and len(self._knockers) >= _MOST_KNOCKERS
-        vouched = source == knock.key or source in game.keys
-        if vouched and not crowded and self._taken[source] <= _KNOCKS_A_SECOND:
+        if source != knock.key and source not in game.keys:
+            return
+        # A liar can pass on knocks by any number of keys, so those with a link have more room.
+        room = len(self._knockers) < _MOST_KNOCKERS * (2 if source == knock.key else 1)
+        if (known or room or knock.key in game.keys) and self._taken[knock.key] < _KNOCKS_A_SECOND:
             knock.check(game.id)
+            self._taken[knock.key] += 1
             self._note(knock, now)
             self._links.broadcast(knock, but=(source, knock.key))
+
+    def _is_later(self, knock: Knock, known: Knock) -> bool:
+        """Beats begin again at a restart, so a replayed old knock may have a higher one."""
+        head = self.log.head
+        return (knock.head == head, knock.beat) > (known.head == head, known.beat)
 
     def take_vote(self, vote: Admitting, source: bytes) -> None:
         """Believes one player's word for another's vote only if the vote is for us."""
@@ -96,11 +110,17 @@ class Admission:
                 self._outbox.show([AdmitVoted(game.table.seat_of(voter), knocker.shown, *tally)])
 
     def admit(self, key: bytes) -> None:
-        if key not in self.admitted:
-            self.admitted.add(key)
-            self._outbox.save(Admitting(key), durable=True)
-        self.take_vote(Admitting(key), self._identity.key)
-        self._links.broadcast(Admitting(key))
+        if knock := self.knock_of(key):
+            if not self._is_admitted(knock):
+                self.admitted[key] = knock
+                self._outbox.save(knock, durable=True)
+            self.take_vote(Admitting(key), self._identity.key)
+            self._links.broadcast(Admitting(key))
+
+    def _is_admitted(self, knock: Knock) -> bool:
+        """A vote is for what the player was shown, so another request needs another vote."""
+        voted_for = self.admitted.get(knock.key)
+        return voted_for is not None and _request(voted_for) == _request(knock)
 
     def entrants(self, step: SeatStep, now: float) -> Entrants | None:
         """Our answer in a Seat step; None while someone whom we expect may yet knock for it."""
@@ -109,11 +129,12 @@ class Admission:
         expected = [
             knocker.knock
             for key, knocker in sorted(self._knockers.items())
-            if knocker.shown and (key in self.admitted or returns_unasked(step.game, key))
+            if knocker.shown
+            and (self._is_admitted(knocker.knock) or returns_unasked(step.game, key))
         ]
         present = [knock for knock in expected if knock.head == step.head]
         # Just after a restart, we have not yet heard from those whom we admitted before it.
-        unheard = now < SILENCE and not self.admitted <= self._knockers.keys()
+        unheard = now < SILENCE and not self.admitted.keys() <= self._knockers.keys()
         if (present != expected or unheard) and now - self._waiting_since[1] < ENTRANT_SECONDS:
             return None
         return Entrants(tuple(present[:MAX_ENTRANTS]))
@@ -130,7 +151,7 @@ class Admission:
             for key, knocker in list(self._knockers.items()):
                 if now - knocker.heard_at >= SILENCE:
                     self._forget(key)
-                elif key in self.admitted:
+                elif self._is_admitted(knocker.knock):
                     self.admit(key)
 
     def _knock(self, names: tuple[str, ...], bot: str | None, now: float) -> None:
@@ -155,9 +176,7 @@ class Admission:
     def _note(self, knock: Knock, now: float) -> None:
         game = self.log.game
         knocker = self._knockers.setdefault(knock.key, _Knocker(knock, now))
-        if knocker.shown and (knock.names, knock.take) != (knocker.knock.names, knocker.knock.take):
-            # A vote is for what the player was shown, so another request needs another vote.
-            self.admitted.discard(knock.key)
+        if knocker.shown and _request(knock) != _request(knocker.knock):
             self._forget(knock.key)
             knocker = self._knockers.setdefault(knock.key, _Knocker(knock, now))
         knocker.knock, knocker.heard_at = knock, now

@@ -27,16 +27,21 @@ def check_consents(table: LegTable, messages: Iterable[Message]) -> None:
 class Candidate:
     """A table that is known to follow from `past`. It counts once all its peers have signed."""
 
-    def __init__(self, table: LegTable, past: Past) -> None:
+    def __init__(self, table: LegTable, past: Past, from_break: bool = False) -> None:
         self.table, self.past, self.id = table, past, table.game
+        self.after_break = from_break and not table.left_out  # Peers sign such a table unasked.
         self.signed: dict[int, Message] = {}
-        # Of two candidates, peers prefer the one with more holes, and then with fewer peers. A
-        # table is only ever replaced by one that leaves out somebody who did not sign it.
-        self.rank = len(past.scored), -len(table.peers), self.id
+        # Of two candidates, peers prefer the one with more holes, then with more proofs, and then
+        # with fewer peers, since a table is replaced by one without somebody who did not sign it.
+        self.rank = len(past.scored), len(past.cheats), -len(table.peers), self.id
 
     @property
     def complete(self) -> bool:
         return len(self.signed) == len(self.table.peers)
+
+    @property
+    def signed_keys(self) -> list[bytes]:
+        return [self.table.peers[peer].key for peer in self.signed]
 
     @property
     def unsigned_keys(self) -> set[bytes]:

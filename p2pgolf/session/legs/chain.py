@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
@@ -37,14 +38,15 @@ from p2pgolf.wire.legs import (
     Knock,
     Offer,
     Remark,
+    Retired,
 )
 from p2pgolf.wire.record import NotARecord
 from p2pgolf.wire.table import LegTable, Table
 
 _BETWEEN_FRESH_STARTS = 5.0  # Seconds. A liar's stand can make a follower stray again and again.
 _EARLY_FRAMES = 32
-_JOURNAL_ONLY = Admitting | Chunk | Entered | Continuing
-_JOURNAL_TAGS = {kind.__struct_config__.tag for kind in (Admitting, Chunk, Entered, Continuing)}
+_JOURNAL_ONLY = Knock | Chunk | Entered | Continuing | Retired
+_JOURNAL_TAGS = {kind.__struct_config__.tag for kind in get_args(_JOURNAL_ONLY)}
 
 
 def open_session(table: Table, identity: Identity, now: float, patience: float = 60.0) -> Session:
@@ -72,6 +74,7 @@ class ChainSession(Session):
         self._remark_limit = ChatLimit[bytes | None]()
         self._early: deque[tuple[bytes, InLeg]] = deque(maxlen=_EARLY_FRAMES)
         self._fresh_start_at = 0.0
+        self._retired: set[bytes] = set()  # The legs in which we sign nothing more.
         self._leaving = False  # Our player has asked to leave during this run.
         self._repeats = RepeatFilter()
         self._outbox.is_new = self._repeats.is_new
@@ -102,8 +105,10 @@ class ChainSession(Session):
                 case Entered() as entered:
                     frames, past, record, without = [], bytes(record), bytearray(), None
                     self.admission.admitted.clear()
-                case Admitting(key):
-                    self.admission.admitted.add(key)
+                case Retired(leg):
+                    self._retired.add(leg)
+                case Knock() as knock:
+                    self.admission.admitted[knock.key] = knock
                 case Continuing(peers):
                     without = frozenset(peers)
                 case _:
@@ -194,10 +199,16 @@ class ChainSession(Session):
             raise IllegalMove("too few would be left: it takes more than half") from None
         return self._advance()
 
-    def drop(self, seat: int) -> Outcome:
-        outcome = super().drop(seat)
-        self._deadlock.note_vote(self.table.seats[seat].peer, self._now)
-        return outcome
+    def _voter(self) -> int:
+        """A leaver counts towards a majority until its leg ends, so its vote may be needed."""
+        local, replica = self.replica.local, self.replica
+        if local and local.peer in self.log.leaving and local.peer in replica.withdrawal.roster:
+            return local.peer
+        return super()._voter()
+
+    def _vote_against(self, peer: int) -> None:
+        self._deadlock.note_vote(peer, self._now)
+        super()._vote_against(peer)
 
     def remark(self, name: str, text: str) -> Outcome:
         """A line of chat from us while we have no seat."""
@@ -250,6 +261,11 @@ class ChainSession(Session):
     @property
     def can_continue(self) -> bool:
         return self._deadlock.can_continue
+
+    @property
+    def would_leave_out(self) -> frozenset[int]:
+        """The peers that `play_on` would now go on without."""
+        return self._deadlock.without
 
     @property
     def continuing(self) -> bool:
@@ -312,10 +328,12 @@ class ChainSession(Session):
         admission.review(now, may_knock and not handover.playing)
         handover.review(now, wants_seat=admission.wanted is not None)
         if candidate := handover.leg_to_enter():
-            self._enter(candidate)
+            self._retire_unless_fresh()
+            silent = candidate.id in self._retired or not handover.lacks_no_hole(candidate)
+            self._enter(candidate, silent)
             return True
         withdrawal = self.replica.withdrawal
-        follows = self.peer not in withdrawal.roster and self.withdrawn != "resigned"
+        follows = self.peer not in handover.roster and self.withdrawn != "resigned"
         dead_end = withdrawal.state is State.STRAYED and not self.log.finished
         if follows and dead_end and now >= self._fresh_start_at and not self._leaving:
             self._fresh_start_at = now + _BETWEEN_FRESH_STARTS
@@ -323,10 +341,22 @@ class ChainSession(Session):
             return True
         return False
 
+    def _retire_unless_fresh(self) -> None:
+        """If we came back to this leg, we could contradict choices that we had forgotten.
+
+        Until a card is shown or a withdrawal begins, all that we sign follows from our secret.
+        """
+        withdrawal, game = self.replica.withdrawal, self.log.game
+        chose = game.has_dealt or withdrawal.choices or withdrawal.votes.pending
+        if chose or withdrawal.paxos.ballots:
+            self._retired.add(game.legs[-1])
+            self._outbox.save(Retired(game.legs[-1]))
+
     def _enter(self, candidate: Candidate | None, silent: bool = False) -> None:
         """Begins this leg, or the first again. The journal is given all that a restart needs."""
         outbox, was_playing, old_seats = self._outbox, self.handover.playing, self.people
         finishing = self.replica.local is not None and self.replica.local.finishing
+        old_withdrawal = self.replica.withdrawal
         scored = tuple(sorted(self.handover.scored))
         entered = Entered(candidate.offer if candidate else None, silent, scored)
         for chunk in chunks(candidate.id, candidate.past.record) if candidate else ():
@@ -336,13 +366,17 @@ class ChainSession(Session):
         if candidate and (len(candidate.past.scored) > repeats.holes or not repeats.started):
             self._tell_past(candidate.past.record, checked=set(candidate.past.frames))
         self._begin(candidate, entered)
-        for key in self.admission.admitted:
-            outbox.save(Admitting(key))
+        for knock in self.admission.admitted.values():
+            outbox.save(knock)
         self._gossip.begin_run()
         if self.replica.local and finishing:
             self._gossip.ask_to_finish()
         if self.replica.local and self._leaving:
             self.replica.local.leave()
+        if was_playing and self.replica.local and old_withdrawal.resigning:
+            # The last leg ended before our resignation could be logged in it.
+            self.replica.withdrawal.resigning = True
+            self.replica.withdrawal.keeps_seat = old_withdrawal.keeps_seat
         if was_playing and not self.replica.local:
             outbox.show([Withdrew(seat, "no answer") for seat in old_seats])
         self._relink()

@@ -1,5 +1,8 @@
 """When a leg cannot go on, and whom `continue` would then leave out."""
 
+import math
+from collections.abc import Container, Set
+
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Paused
 from p2pgolf.session.gossip.patience import Patience
@@ -7,6 +10,7 @@ from p2pgolf.session.gossip.presence import Presence
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.replica import Replica
+from p2pgolf.session.withdrawal.agreement import State
 from p2pgolf.session.withdrawal.changes import majority
 
 _VOTE_SECONDS = 5.0  # A vote that a majority shares has dropped its peer well within this time.
@@ -28,97 +32,135 @@ class Deadlock:
         self._handover, self._presence, self._patience = handover, presence, patience
         self._links = links
         self._voted: dict[tuple[int, bytes], float] = {}  # Against whom, at which head, and when.
+        self._began = self._stalled_since = math.inf
         self.stuck = False
         self.without: frozenset[int] = frozenset()
-        self._told: object = None
+        self._told: tuple[frozenset[int], bool] | None = None
         self._reviewed: object = None
-        self._entered_at: float | None = None
 
     @property
     def can_continue(self) -> bool:
         """Whether the leg is stuck, and more than half of its players could go on."""
-        replica, cheat = self._replica, self._replica.cheat
-        counted = {peer for peer in self._game.stayers if peer in replica.withdrawal.roster}
-        counted -= {cheat.peer} if cheat else set()
-        return self.stuck and 2 * len(counted - self.without) > len(counted)
+        return self.stuck and self._leaves_a_majority(self.without)
 
     def note_vote(self, peer: int, now: float) -> None:
         self._voted.setdefault((peer, self._log.head), now)
+        self._reviewed = None
 
     def review(self, now: float) -> list[Event]:
         """Brings `stuck` and `without` up to date, and returns a pause if they have changed."""
         handover, cheat = self._handover, self._replica.cheat
         if self._reviewed == (reviewed := (now, cheat, handover.without, len(handover.asked))):
             return []
-        self._reviewed = reviewed
-        if self._entered_at is None:
-            self._entered_at = now
-        if not handover.playing or self._log.finished:
+        self._reviewed, self._began = reviewed, min(self._began, now)
+        if not handover.playing or self._game.match.over:
             self.stuck = False
             return []
-        blocked, unsigned, apart = self._blocked_drops(now), self._unsigned(now), self._apart(now)
-        others_ask = bool(handover.asked) and self._patience.stalled
-        agreed = handover.without is not None
-        self.stuck = bool(cheat or agreed or blocked or unsigned or apart or others_ask)
-        linked = self._peers(self._links.in_other_legs(self._game.legs[-1]))
-        lost = set(self._presence.unreachable(self._roster, now)) - linked
-        without = {*blocked, *unsigned, *lost, *(handover.without or ())}
-        without |= {cheat.peer} if cheat else set()
-        # Whom the others would leave out is offered only once our own reasons are used up.
-        if agreed or not without:
-            asks = [it for peer, it in handover.asked.items() if peer not in without]
-            without = without.union(*asks)
-        self.without = frozenset(without - {self._replica.me})
+        self._voted = {vote: at for vote, at in self._voted.items() if vote[1] == self._log.head}
+        self.stuck = bool(
+            self._stands_still(now)
+            or self._is_apart(now)
+            or handover.without is not None
+            or handover.proven_cheats
+            or self._drop_is_blocked(now)
+            or self._waited_for_signatures(now)
+        )
+        self.without = self._whom_to_leave_out(now) if self.stuck else frozenset()
         return self._news(now)
+
+    # Whether the table is stuck.
+
+    def _stands_still(self, now: float) -> bool:
+        """Whether others have stopped playing to continue, or a liar's stands have parted us."""
+        asked = self._handover.asked.keys() & self._roster
+        strayed = self._replica.withdrawal.state is State.STRAYED
+        # One asker may be a liar with a bad hand, so our player first has time to drop it.
+        if not ((asked or strayed) and self._patience.stalled):
+            self._stalled_since = math.inf
+        elif now < self._stalled_since:
+            self._stalled_since = now
+        most_ask = len(asked) >= majority(self._roster) and not self._game.at_break
+        return most_ask or now - self._stalled_since >= _VOTE_SECONDS
+
+    def _is_apart(self, now: float) -> bool:
+        """Whether players have long been in another leg, which we have not followed them to."""
+        elsewhere = self._links.in_other_legs(self._game.legs[-1]).items()
+        # At first they are still in the leg that we have just left, and will follow.
+        apart = {key for key, at in elsewhere if now - max(at, self._began) >= _SIGNING_SECONDS}
+        return bool(apart and self._peers(apart))
+
+    def _drop_is_blocked(self, now: float) -> bool:
+        """Whether we voted to drop a peer some time ago, in vain although others agree."""
+        withdrawal = self._replica.withdrawal
+        hopeless = withdrawal.frozen or bool(withdrawal.stands.second)
+        return any(
+            hopeless
+            or len(withdrawal.votes.against(peer)) >= majority(self._roster)
+            or any(ballot.change.drop == peer for ballot in withdrawal.votes.backing())
+            for (peer, _), at in self._voted.items()
+            if peer in withdrawal.roster and now - at >= _VOTE_SECONDS
+        )
+
+    def _waited_for_signatures(self, now: float, times: int = 1) -> bool:
+        handover, limit = self._handover, _SIGNING_SECONDS
+        if handover.without is not None:
+            # The others' players must answer. Unless there is a cheat to tell them of, they are
+            # asked only when they have run out of patience.
+            limit = self._patience.seconds + (0 if self._replica.cheat else _SIGNING_SECONDS)
+        return handover.ours is not None and now - handover.signed_at >= times * limit
+
+    # Whom to go on without.
+
+    def _whom_to_leave_out(self, now: float) -> frozenset[int]:
+        """We need a reason of our own for each, or a liar could choose who loses a seat."""
+        handover, me = self._handover, self._replica.me
+        linked = self._peers(self._links.in_other_legs(self._game.legs[-1]))
+        without = set(self._presence.unreachable(self._roster, now)) - linked
+        without |= {peer for peer, _ in self._voted}
+        without |= handover.without or set()
+        holdouts = self._peers(handover.holdouts) if self._waited_for_signatures(now) else set()
+        if handover.ours and not holdouts and self._waited_for_signatures(now, times=2):
+            holdouts = self._peers(handover.ours.unsigned_keys)
+        for peer, left_out in handover.asked.items():
+            if peer not in without:
+                without |= left_out & set(self._patience.overdue)
+        if not self._leaves_a_majority(without | holdouts):
+            # Those who have asked to go on are the ones with whom we still could.
+            without -= set(handover.asked)
+            if not self._leaves_a_majority(without | holdouts):
+                holdouts -= set(handover.asked)
+        return frozenset((without | holdouts | handover.proven_cheats) - {me})
+
+    def _leaves_a_majority(self, without: Set[int]) -> bool:
+        cheat, staying = self._replica.cheat, set(self._roster)
+        # A chosen change cannot be logged after a proof, so its peer then still counts.
+        counted = set(self._game.stayers) - {cheat.peer} if cheat else staying
+        return 2 * len(staying - without - self._handover.proven_cheats) > len(counted)
 
     @property
     def _roster(self) -> list[int]:
-        roster = self._replica.withdrawal.roster
-        return [peer for peer in roster if peer not in self._log.leaving]
+        """Those who would sit at the next table."""
+        return [peer for peer in self._handover.roster if peer in self._game.stayers]
 
-    def _peers(self, keys: dict[bytes, float] | set[bytes]) -> set[int]:
+    def _peers(self, keys: Container[bytes]) -> set[int]:
         return {peer for peer in self._roster if self._game.table.peers[peer].key in keys}
 
-    def _blocked_drops(self, now: float) -> set[int]:
-        """The peers that we voted to drop some time ago, in vain although others agree."""
-        withdrawal, head = self._replica.withdrawal, self._log.head
-        hopeless = withdrawal.frozen or bool(withdrawal.stands.second)
-        self._voted = {vote: at for vote, at in self._voted.items() if vote[1] == head}
-        return {
-            peer
-            for (peer, _), at in self._voted.items()
-            if peer in withdrawal.roster and now - at >= _VOTE_SECONDS
-            if hopeless or len(withdrawal.votes.against(peer)) >= majority(withdrawal.roster)
-        }
-
-    def _unsigned(self, now: float) -> set[int]:
-        """The players who have long had the next table to sign, and have asked for no other."""
-        handover = self._handover
-        # After a cheat, the others' players need time to read the news and answer.
-        limit = _SIGNING_SECONDS if handover.without is None else self._patience.seconds
-        if handover.ours is None or now - handover.signed_at < limit:
-            return set()
-        return self._peers(handover.ours.unsigned_keys) - set(handover.asked)
-
-    def _apart(self, now: float) -> set[int]:
-        """The players who have long been in another leg, which we have not followed them to."""
-        if self._entered_at is None or now - self._entered_at < _SIGNING_SECONDS:
-            return set()  # They are still in the leg that we have just left, and will follow.
-        elsewhere = self._links.in_other_legs(self._game.legs[-1])
-        return self._peers({key for key, at in elsewhere.items() if now - at >= _SIGNING_SECONDS})
-
     def _news(self, now: float) -> list[Event]:
-        handover, cheat = self._handover, self._replica.cheat
-        already_offered = self.without == handover.without or (
-            cheat and handover.without is None and self.can_continue
-        )
+        handover, before = self._handover, self._told
         # A peer that is restarting is given the table's whole patience before we give up on it.
         waited = handover.ours is not None and now - handover.signed_at >= self._patience.seconds
-        if not self.stuck or already_offered or not (self.can_continue or waited):
+        if self._replica.cheat and handover.without is None:
+            # The news of the cheat has said whether we can continue, unless that changes.
+            self._told = frozenset(), self.can_continue
+            if before is None or not self.can_continue:
+                return []
+        elif self.stuck and self.without != handover.without and (self.can_continue or waited):
+            self._told = self.without, self.can_continue
+        else:
+            self._told = None
+        if self._told in (None, before):
             return []
-        if self._told == (told := (self.without, self.can_continue)):
-            return []
-        self._told, table = told, self._game.table
+        table = self._game.table
         names = ", ".join(table.names[seat] for seat in self._game.seats(sorted(self.without)))
         if not self.can_continue:
             return [Paused(f"too few are left to play on without {names}")]

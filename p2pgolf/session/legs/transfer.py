@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.wire.legs import Chunk, Fetch, Offer
 from p2pgolf.wire.limits import MAX_CHUNK
+from p2pgolf.wire.table import LegTable
 
 # A peer that is only a message behind has finished its leg by itself within this many seconds.
 _BEFORE_FETCHING = 0.5
 _RETRY_SECONDS = 1.0
 _BEFORE_ANOTHER_SOURCE = 3.0
+_BEFORE_GIVING_UP = 10.0  # The source may have gone on to another leg.
 _BETWEEN_FETCHES = 2.0  # From one link. Checking a record is work that a liar must not command.
 _CHUNKS_A_SECOND = 64  # To one link.
 
@@ -21,10 +23,10 @@ def chunks(leg: bytes, record: bytes) -> Iterator[Chunk]:
         yield Chunk(leg, offset, len(record), record[offset : offset + MAX_CHUNK])
 
 
-@dataclass
+@dataclass(eq=False)
 class _Download:
     offer: Offer
-    began: float
+    heard_at: float  # When the last chunk came, or we first asked.
     ask_at: float
     data: bytearray = field(default_factory=bytearray)
 
@@ -45,11 +47,17 @@ class Transfer:
         for download in same:
             download.offer = max(download.offer, offer, key=lambda it: len(it.signed))
         current = self.downloads.get(source)
-        if current and (current in same or now - current.began < _BEFORE_ANOTHER_SOURCE):
-            return
-        slow = all(now - it.began >= _BEFORE_ANOTHER_SOURCE for it in same)
-        if slow and now >= self._rest_until.get(source, 0.0):
-            self.downloads[source] = _Download(offer, now, now + _BEFORE_FETCHING)
+        if current:
+            lively = now - current.heard_at < _BEFORE_ANOTHER_SOURCE
+            if current in same or (lively and offer.complete <= current.offer.complete):
+                return
+        if now >= self._rest_until.get(source, 0.0):
+            # Each source takes its turn whatever the others do, so a liar can only delay it.
+            ask_at = now + _BEFORE_FETCHING + (_BEFORE_ANOTHER_SOURCE if same else 0)
+            self.downloads[source] = _Download(offer, ask_at, ask_at)
+
+    def cancel(self, table: LegTable) -> None:
+        self.downloads = {key: it for key, it in self.downloads.items() if it.offer.table != table}
 
     def take(self, chunk: Chunk, source: bytes, now: float) -> tuple[Offer, bytes] | None:
         """The offer and its unchecked past, once the last chunk is in."""
@@ -60,6 +68,7 @@ class Transfer:
         ):
             return None
         download.data += chunk.data
+        download.heard_at = now
         if len(download.data) < chunk.total:
             self._ask(source, download, now)
             return None
@@ -80,8 +89,10 @@ class Transfer:
         self._rest_until.pop(key, None)
 
     def review(self, now: float) -> None:
-        for source, download in self.downloads.items():
-            if now >= download.ask_at:
+        for source, download in list(self.downloads.items()):
+            if now - download.heard_at >= _BEFORE_GIVING_UP:
+                del self.downloads[source]
+            elif now >= download.ask_at:
                 self._ask(source, download, now)
 
     def _ask(self, source: bytes, download: _Download, now: float) -> None:

@@ -46,6 +46,11 @@ class Withdrawal:
         return len(self.choices) > len(self._log.cuts)
 
     @property
+    def under_way(self) -> bool:
+        """Whether anyone is known to be signing no message until a change is logged."""
+        return self.frozen or any(self.votes.backing())
+
+    @property
     def state(self) -> State:
         if not self.frozen:
             return State.CHOOSING if self.paxos.backing else State.PLAYING
@@ -74,7 +79,8 @@ class Withdrawal:
             case Request() if self.votes.is_news(frame):
                 self._log.signatures.check(frame)
                 self.votes.add(frame)
-                self.resigning |= frame.peer == frame.drop == self._me
+                if frame.peer == frame.drop == self._me:
+                    self.resigning, self.keeps_seat = True, Change((frame,)).keeps_seat
             case Ballot():
                 return self._take_ballot(frame, now)
             case Choice():
