@@ -10,9 +10,10 @@ from p2pgolf.cli.app import run
 from p2pgolf.node.game import loop
 from p2pgolf.node.plans import NEWEST_PROTOCOL
 from p2pgolf.store.home import Home
-from scripts.cheats.catalogue import CHEATS
+from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
 from scripts.cheats.liar import open_liar
 
+EVERY_CHEAT = CHEATS | LEG_CHEATS
 USAGE = """\
 Usage: scripts/cheat NAME [TABLE or ADDRESS[:PORT]] [OPTIONS]
 
@@ -21,7 +22,7 @@ Without an address it finds the table nearby. The options are those of `p2pgolf 
 
 
 def listing() -> str:
-    width = max(map(len, CHEATS))
+    width = max(map(len, EVERY_CHEAT))
     lines = [USAGE]
     for heading, named in (
         ("The game stops, and Mallory is named:", True),
@@ -30,7 +31,7 @@ def listing() -> str:
         lines += ["", heading]
         lines += [
             f"  {cheat.name:{width}}  I {cheat.does}"
-            for cheat in CHEATS.values()
+            for cheat in EVERY_CHEAT.values()
             if bool(cheat.caught_at) == named
         ]
     return "\n".join(lines)
@@ -40,13 +41,13 @@ def main(name: str = "--help", *arguments: str) -> int:
     if name in ("-h", "--help"):
         print(listing())
         return 0
-    if name not in CHEATS:
+    if name not in EVERY_CHEAT:
         print(f"There is no cheat {name[:40]!r}. Run scripts/cheat to list them.", file=sys.stderr)
         return 2
     # A home of its own, so that Mallory's name and games do not become the user's.
     chosen = os.environ.get("P2PGOLF_HOME")
     home = str(Home(Path(chosen) if chosen else None).path / "mallory")
-    with patch.object(loop, "open_session", partial(open_liar, CHEATS[name])):
+    with patch.object(loop, "open_session", partial(open_liar, EVERY_CHEAT[name])):
         options = ["--name", "Mallory", "--home", home, "--protocol", str(NEWEST_PROTOCOL)]
         return run(["join", "--auto", "--plain", *options, *arguments])
 

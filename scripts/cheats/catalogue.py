@@ -10,7 +10,9 @@ from p2pgolf.crypto.deck import Deck
 from p2pgolf.crypto.elgamal import Masked
 from p2pgolf.crypto.group import SIZE, G, Point
 from p2pgolf.crypto.hashing import digest
+from p2pgolf.crypto.keys import Identity
 from p2pgolf.crypto.shuffler import Shuffler
+from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
 from p2pgolf.session.steps import (
     AnyStep,
     CommitStep,
@@ -22,17 +24,31 @@ from p2pgolf.session.steps import (
     SignStep,
     Step,
 )
-from p2pgolf.wire.bodies import Body, Commit, Consent, Play, Prove, Seeds, Shares, Shuffle
+from p2pgolf.wire.bodies import (
+    Body,
+    Commit,
+    Consent,
+    Entrants,
+    Play,
+    Prove,
+    ReadyOrLeaving,
+    Seeds,
+    Shares,
+    Shuffle,
+)
 from p2pgolf.wire.codec import Frame, decode
 from p2pgolf.wire.frames import Ballot, Change, Choice, Message, Phase, Proof, Request
+from p2pgolf.wire.legs import Knock
 from p2pgolf.wire.signing import UNSIGNED, Signatures
-from scripts.cheats.liar import Act, Cheat, Liar
+from scripts.cheats.liar import Act, Cheat, Liar, signed_knock
 
 CHEATS: dict[str, Cheat] = {}
+LEG_CHEATS: dict[str, Cheat] = {}  # These need a version 2 game of two holes or more.
 ORDER_TWO = (2**255 - 20).to_bytes(SIZE, "little")  # on the curve, but outside the group
 UNPROVED_SHUFFLE = "could not prove its shuffle"
 UNPROVED_KEY = "sent a key that it cannot prove"
 FALSE_SHARE = "sent a false share of a card"
+SIGNED_TWO = "signed two different messages"
 UNSIGNED_MESSAGE = "a message has a signature that does not match"
 
 _Step = TypeVar("_Step", bound=AnyStep)
@@ -46,13 +62,18 @@ def _name(function: Callable[..., object]) -> str:
     return function.__name__.replace("_", "-")
 
 
+def _add(cheat: Cheat) -> None:
+    between_holes = cheat.caught_at in (ReadyOrLeavingStep, SeatStep)
+    (LEG_CHEATS if between_holes else CHEATS)[cheat.name] = cheat
+
+
 def cheat(
     does: str, caught_at: type[AnyStep], reason: str, unasked: bool = False
 ) -> Callable[[Act], None]:
     """Adds a cheat, named after its function, which is called at every step."""
 
     def register(act: Act) -> None:
-        CHEATS[_name(act)] = Cheat(_name(act), does, act, caught_at, reason, unasked)
+        _add(Cheat(_name(act), does, act, caught_at, reason, unasked))
 
     return register
 
@@ -70,7 +91,7 @@ def lie(
                 liar.claim(body)
             return None
 
-        CHEATS[_name(function)] = Cheat(_name(function), does, act, at, reason)
+        _add(Cheat(_name(function), does, act, at, reason))
 
     return register
 
@@ -86,7 +107,7 @@ def tampering(does: str) -> Callable[[Tampering], None]:
             cards = elgamal.read_cards(_truth(liar, step).cards, step.deck.size)
             return Shuffle(elgamal.write_cards(function(cards, step.deck)))
 
-        CHEATS[_name(function)] = Cheat(_name(function), does, act, ProveStep, UNPROVED_SHUFFLE)
+        _add(Cheat(_name(function), does, act, ProveStep, UNPROVED_SHUFFLE))
 
     return register
 
@@ -100,7 +121,7 @@ def forgery(does: str, reason: str) -> Callable[[Forging], None]:
                 liar.forge(*function(liar, liar.others[0]))
             return liar.truth(step)
 
-        CHEATS[_name(function)] = Cheat(_name(function), does, act, None, reason)
+        _add(Cheat(_name(function), does, act, None, reason))
 
     return register
 
@@ -304,12 +325,12 @@ def gibberish(liar: Liar, step: MoveStep) -> bytes:
     return b"\xc1 fore!"
 
 
-@cheat("sign two moves for one turn", MoveStep, "signed two different messages")
+@cheat("sign two moves for one turn", MoveStep, SIGNED_TWO)
 def two_messages(liar: Liar, step: AnyStep) -> Body | None:
     return _both_moves(liar, step, liar.others, liar.others)
 
 
-@cheat("tell one player one move, and the rest another", MoveStep, "signed two different messages")
+@cheat("tell one player one move, and the rest another", MoveStep, SIGNED_TWO)
 def two_faced(liar: Liar, step: AnyStep) -> Body | None:
     return _both_moves(liar, step, liar.others[:1], liar.others[1:])
 
@@ -322,6 +343,37 @@ def _both_moves(
     liar.claim(Play(("draw",), b""), told_one)
     liar.claim(Play(("take 1",), b""), told_other)
     return None
+
+
+# Between holes.
+
+
+@cheat("tell one player that I leave, and the rest that I stay", ReadyOrLeavingStep, SIGNED_TWO)
+def two_answers(liar: Liar, step: AnyStep) -> Body | None:
+    if not isinstance(step, ReadyOrLeavingStep):
+        return liar.truth(step)
+    liar.claim(ReadyOrLeaving(finish=False, leaving=True), liar.others[:1])
+    liar.claim(ReadyOrLeaving(finish=False, leaving=False), liar.others[1:] or None)
+    return None
+
+
+@lie("let in someone who never knocked", SeatStep, "listed a knock that is not valid")
+def forged_knock(liar: Liar, step: SeatStep) -> Body:
+    return Entrants((replace(_puppets_knock(liar, step.head), names=("Trudy",)),))
+
+
+@lie("let in someone on a knock for another hole", SeatStep, "listed knocks that are out of order")
+def stale_knock(liar: Liar, step: SeatStep) -> Body:
+    return Entrants((_puppets_knock(liar, liar.log.heads[1]),))
+
+
+@lie("vote twice to let my friend in", SeatStep, "listed knocks that are out of order")
+def double_knock(liar: Liar, step: SeatStep) -> Body:
+    return Entrants((_puppets_knock(liar, step.head),) * 2)
+
+
+def _puppets_knock(liar: Liar, head: bytes) -> Knock:
+    return signed_knock(Identity(digest("cheat", liar.identity.secret)), liar.log.game.id, head)
 
 
 # Forgeries. Anyone could have made these, so they name nobody.

@@ -3,17 +3,22 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.session.legs.chain import ChainSession
+from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
+from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import AnyStep
-from p2pgolf.wire.bodies import Body
+from p2pgolf.wire.bodies import Body, Consent
 from p2pgolf.wire.codec import Frame, decode, encode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
-from p2pgolf.wire.legs import ChainFrame, InLeg
-from p2pgolf.wire.signing import UNSIGNED, AnySigned
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.legs import ChainFrame, InLeg, Knock, Offer
+from p2pgolf.wire.record import join_frames
+from p2pgolf.wire.signing import UNSIGNED, AnySigned, Signatures
+from p2pgolf.wire.table import LegTable, Table
 
 # Gives the body for the liar's own log, or None to keep that waiting.
 Act = Callable[["Liar", AnyStep], Body | None]
@@ -141,3 +146,29 @@ def open_liar(
     cheat: Cheat, table: Table, identity: Identity, now: float, patience: float = 60.0
 ) -> Liar:
     return (ChainLiar if table.version > 1 else Liar)(cheat, table, identity, now, patience)
+
+
+def signed_knock(
+    identity: Identity,
+    game: bytes,
+    head: bytes,
+    beat: int = 1,
+    names: tuple[str, ...] = ("Sybil",),
+    take: int | None = None,
+) -> Knock:
+    knock = Knock(identity.key, identity.nonce_hash, names, take, head, beat, UNSIGNED)
+    return replace(knock, signature=identity.sign(knock.signed_bytes(game)))
+
+
+def signed_offer(identity: Identity, table: LegTable) -> Offer:
+    """Any table at all, with this one signature."""
+    peer = table.peer_with(identity.key) or 0
+    message = Message(0, table.game, encode(Consent(identity.nonce)), peer, UNSIGNED)
+    return Offer(table, (Signatures(table).sign(message, identity),))
+
+
+def log_after(log: Log, steps: int) -> Log:
+    """A copy of the log as it stood after so many steps."""
+    reader = RecordReader(join_frames(log.frames(steps)))
+    list(reader)
+    return reader.log

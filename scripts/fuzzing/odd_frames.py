@@ -7,6 +7,9 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from p2pgolf.session.legs.chain import ChainSession
+from p2pgolf.session.legs.succession import next_table
+from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.session import Session
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.bodies import Play
@@ -23,10 +26,14 @@ from p2pgolf.wire.frames import (
     Request,
     Stand,
 )
+from p2pgolf.wire.legs import Admitting, Fetch, InLeg, Offer, Remark
 from p2pgolf.wire.signing import UNSIGNED, Signatures, Signed
+from scripts.cheats.liar import log_after, signed_knock, signed_offer
 from scripts.fuzzing.choices import Choices
 from scripts.simulator.checkers import check_records
-from scripts.simulator.cluster import Cluster, Member
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.member import Member
+from scripts.simulator.room import identity
 from scripts.simulator.simulation import under_checkers
 from scripts.simulator.stand_in import stand_ins
 
@@ -38,20 +45,58 @@ class OddFrameSender:
 
     def __init__(self, cluster: Cluster, choices: Choices, liars: Sequence[Member]) -> None:
         self._cluster, self._choices, self.liars = cluster, choices, liars
-        self._signatures = Signatures(cluster.table)
+        self._table = cluster.table  # That of the leg in which the latest victim is.
         for liar in liars:
             liar.honest = False
 
+    @property
+    def _peers(self) -> dict[int, Member]:
+        """The liars that are at that table, by their numbers there."""
+        numbers = ((self._table.peer_with(liar.key), liar) for liar in self.liars)
+        return {peer: liar for peer, liar in numbers if peer is not None}
+
     def send_to(self, victim: Member) -> None:
-        choices, liar = self._choices, self._choices.pick(self.liars)
-        frame = self._plausible(victim.session, liar.number)
+        choices, liar, session = self._choices, self._choices.pick(self.liars), victim.session
+        self._table, peer = session.table, session.table.peer_with(liar.key) or 0
+        between_legs = self._cluster.version > 1 and choices.below(2)
+        frames = self._of_legs(victim, liar) if between_legs else [self._plausible(session, peer)]
         for _ in range(choices.below(3)):
-            frame = choices.spoil(frame, victim.session.log.heads[-20:])
-        data = encode(self._signed(frame, liar))
-        with suppress(Malformed):
-            outcome = victim.session.receive(liar.identity.key, data)
-            assert len(outcome.save) < _MOST_SAVED
-            self._cluster.carry_out(victim, outcome)
+            at = choices.below(len(frames))
+            frames[at] = choices.spoil(frames[at], session.log.heads[-20:])
+        for frame in frames:
+            signed = self._signed(frame, liar)
+            if self._cluster.version > 1 and not between_legs:
+                signed = InLeg(victim.leg, encode(signed))
+            with suppress(Malformed):
+                outcome = session.receive(liar.key, encode(signed))
+                assert len(outcome.save) < _MOST_SAVED
+                self._cluster.carry_out(victim, outcome)
+
+    def _of_legs(self, victim: Member, liar: Member) -> list[Frame]:
+        """Frames that only version 2 has: a table with its past, or one of the others."""
+        choices, log = self._choices, victim.session.log
+        if log.step and choices.below(2):
+            past = log_after(log, log.step - choices.below(min(log.step, 40)))
+            stayers = [it for it in past.game.stayers if choices.below(8)] or [0]
+            with suppress(Malformed):
+                table = next_table(past.game, past.head, stayers, past.game.entrants, None)
+                table.check()
+                offers = [
+                    signed_offer(it.identity, table)
+                    for it in self.liars
+                    if table.peer_with(it.key) is not None
+                ]
+                offer = Offer(table, tuple(it.signed[0] for it in offers))
+                return [offer, *chunks(table.game, past.record())]
+        key, beat = choices.pick([liar.identity, identity(choices.below(4))]), choices.below(256)
+        others: list[Frame] = [
+            signed_knock(key, log.game.id, log.head, beat, take=choices.pick((None, 1, 2, 5))),
+            Admitting(key.key),
+            Fetch(victim.leg, 0),
+            Remark(log.head, "Sybil", "fore"),
+            InLeg(log.head, b""),
+        ]
+        return [choices.pick(others)]
 
     def _plausible(self, session: Session, liar: int) -> Frame:
         """A frame of any kind that fits where the victim stands."""
@@ -61,8 +106,7 @@ class OddFrameSender:
         said = [it for step in range(log.step + 1) for it in log.messages_at(step).values()][-9:]
         message = Message(log.step, log.head, encode(Play(("draw",), b"")), liar, UNSIGNED)
         accepts = (
-            Ballot(roster, Phase.ACCEPT, number, 0, change, it.number, UNSIGNED)
-            for it in self.liars
+            Ballot(roster, Phase.ACCEPT, number, 0, change, it, UNSIGNED) for it in self._peers
         )
         phase, cuts = choices.pick(list(Phase)), tuple(log.cuts)
         request, accepted = choices.pick(change.requests), choices.pick((0, number))
@@ -89,16 +133,16 @@ class OddFrameSender:
     def _change(self, session: Session, liar: int) -> Change:
         withdrawal = session.replica.withdrawal
         roster, drop = len(withdrawal.choices), self._choices.below(len(self._cluster.peers))
-        if drop == liar or len(self.liars) < majority(withdrawal.roster):
+        if drop == liar or len(self._peers) < majority(withdrawal.roster):
             return Change((Request(roster, None, liar, liar, UNSIGNED),))
         head = session.log.head
-        return Change(tuple(Request(roster, head, drop, it.number, UNSIGNED) for it in self.liars))
+        return Change(tuple(Request(roster, head, drop, it, UNSIGNED) for it in self._peers))
 
     def _signed(self, value: object, sender: Member) -> Any:
         """Signs, at every depth, whatever a liar is the author of."""
         if isinstance(value, tuple):
             return tuple(self._signed(item, sender) for item in value)
-        if not isinstance(value, Struct):
+        if not isinstance(value, Struct) or isinstance(value, Offer):
             return value
         parts = {
             name: self._signed(getattr(value, name), sender) for name in value.__struct_fields__
@@ -106,9 +150,9 @@ class OddFrameSender:
         value = replace(value, **parts)
         if not isinstance(value, Signed):
             return value
-        author = next((it for it in self.liars if it.number == value.peer), None)
+        author = None if value.peer is None else self._peers.get(value.peer)
         if author or value.signature == UNSIGNED:
-            return self._signatures.sign(value, (author or sender).identity)
+            return Signatures(self._table).sign(value, (author or sender).identity)
         return value
 
 
@@ -118,8 +162,11 @@ def session(data: bytes) -> None:
     """
     choices = Choices(data)
     with stand_ins():
-        cluster = Cluster(choices.below(256), fewest=2)
+        version = choices.pick((1, 2))
+        cluster = Cluster(choices.below(256), fewest=2, version=version, fewest_holes=version)
         cluster.exits_when_settled = False
+        for peer in cluster.peers:
+            peer.stubborn = True  # A leaver keeps its program running.
         honest = choices.pick((1, len(cluster.peers) - 1))
         first = choices.below(len(cluster.peers))
         victims = (cluster.peers * 2)[first : first + honest]
@@ -132,6 +179,10 @@ def session(data: bytes) -> None:
                         cluster.ask(choices.pick(cluster.peers), Session.resign)
                     case 1:
                         _restart(cluster, victim)
+                    case 2 | 3 if version > 1:
+                        cluster.ask(choices.pick(cluster.peers), ChainSession.leave)
+                        for _ in range(choices.pick((0, 500, 1500))):
+                            cluster.advance()
                     case _:
                         sender.send_to(victim)
                 for _ in range(choices.pick((0, 0, 1, 4, 16, 64))):
@@ -142,7 +193,9 @@ def session(data: bytes) -> None:
 
 
 def _restart(cluster: Cluster, peer: Member) -> None:
-    head, over = peer.session.log.head, peer.session.over
+    head, over, leg = peer.session.log.head, peer.session.over, peer.leg
     cluster.stop(peer)
     cluster.start(peer)
-    assert head in peer.session.log.heads and peer.session.over >= over, "the journal lost a step"
+    log = peer.session.log
+    kept = head in log.heads and peer.session.over >= over
+    assert kept or leg in log.game.legs[:-1], "the journal lost a step"

@@ -9,50 +9,75 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.steps import MoveStep, ReadyStep
-from p2pgolf.wire import bodies, hello, lobby
-from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
+from p2pgolf.wire import bodies, hello, legs, lobby
+from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, GameFrame, Message, Proof
 from p2pgolf.wire.record import NotARecord, read_record, write_record
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.signing import Signatures
+from p2pgolf.wire.table import LegTable, Table
 from scripts.fuzzing.choices import Choices
 from scripts.simulator.room import Room
 from scripts.simulator.stand_in import stand_in_deck
 
 _RECORDED = Table | Message | Change | Proof
+_CHOICES = bodies.Shuffle | bodies.Ready | bodies.Play | bodies.ReadyOrLeaving | bodies.Entrants
+_RECORDED_IN_LEGS = LegTable | Message | Change | Proof
 
 
 def _tagged_in(module: ModuleType) -> Any:
     kinds = (it for it in vars(module).values() if isinstance(it, type) and issubclass(it, Frame))
-    return reduce(or_, (it for it in kinds if it.__struct_config__.tag is not None))
+    own = (it for it in kinds if it.__module__ == module.__name__)
+    return reduce(or_, (it for it in own if it.__struct_config__.tag is not None))
 
 
-_KINDS = (GameFrame, bodies.Body, _RECORDED, _tagged_in(hello), _tagged_in(lobby))
+_KINDS = (
+    *(GameFrame, bodies.Body, _RECORDED, _RECORDED_IN_LEGS),
+    *map(_tagged_in, (hello, lobby, legs)),
+)
 
 
 @cache
-def _games() -> tuple[Room, Room]:
-    """A game with a resignation and one with a cheat, really signed, on the stand-in deck."""
+def _games() -> tuple[Room, ...]:
+    """Games with a resignation, a cheat and three legs, really signed, on the stand-in deck."""
     with stand_in_deck():
         resigned = Room(3, rules=["jokers"]).run_to(MoveStep)
         resigned.do(1, resigned[1].say("fore"))
         resigned.do(2, resigned[2].resign())
         cheated = Room(2, bots=1).run_to(MoveStep)
         cheated.hand(1, 0, cheated.message(1, b"fore", seen_by=0))
-        return resigned.run(), cheated.run()
+        return resigned.run(), cheated.run(), _game_in_legs()
+
+
+def _game_in_legs() -> Room:
+    """Peer 1 cheats, peer 0 plays on with its bot, and a latecomer then joins them."""
+    room = Room(2, bots=1, holes=2, version=2).run_to(MoveStep)
+    room.hand(1, 0, legs.InLeg(room.table.game, encode(room.message(1, b"fore", seen_by=0))))
+    room.kill(1)
+    late = room.watch(through=0)
+    host, guest = room[0], room[late]
+    assert isinstance(host, ChainSession) and isinstance(guest, ChainSession)
+    room.do(0, host.play_on())
+    guest.ask_for_seat(("Zoe",))
+    room.wait(3)
+    room.do(late, guest.remark("Zoe", "fore"))
+    room.do(0, host.admit(room.identities[late].key))
+    return room.run(lambda: len(host.log.game.legs) == 3 and host.log.game.has_dealt)
 
 
 @cache
 def sample_frames() -> list[bytes]:
-    """Up to three of each kind."""
+    """Up to three of each kind, from the links, the journals and the records."""
     sent = [frame for room in _games() for _, _, frame in room.sent]
-    sent += read_record(_games()[0][0].record())
-    by_tag: dict[int | None, list[bytes]] = {}
+    sent += [entry.frame for entry in _games()[-1].journals[0]]
+    sent += [frame for room in _games() for frame in read_record(room[0].record())]
+    by_kind: dict[bytes, list[bytes]] = {}
     for data in dict.fromkeys(sent):
-        by_tag.setdefault(tag_of(data), []).append(data)
-    return [data for frames in by_tag.values() for data in frames[:3]]
+        by_kind.setdefault(data[:2], []).append(data)  # Its length as an array, and its tag.
+    return [data for frames in by_kind.values() for data in frames[:3]]
 
 
 def frame(data: bytes) -> None:
@@ -63,9 +88,12 @@ def frame(data: bytes) -> None:
             with suppress(Malformed):
                 decoded = decode(candidate, kind)
                 assert encode(decoded) == candidate
-                if isinstance(decoded, Table):
-                    decoded.check()
-                    assert all(decoded.names)
+                if isinstance(decoded, legs.Knock):
+                    decoded.check(bytes(32))
+                table = decoded.table if isinstance(decoded, legs.Offer) else decoded
+                if isinstance(table, Table):
+                    table.check()
+                    assert all(table.names)
 
 
 @cache
@@ -73,9 +101,17 @@ def _steps() -> list[tuple[Log, list[Message]]]:
     """One step of each shape from a game on the real deck: the log before it, and its messages."""
     room = Room(2, holes=2, rules=["flip-on-discard"]).run_to(ReadyStep)
     room.run(lambda: room[0].log.game.match.hole)
-    log = Log(room.table)
+    with stand_in_deck():
+        reader = RecordReader(_games()[-1][0].record())
+        list(reader)
+        ready_and_seat = _steps_of(reader.logs[1])[-2:]
+    return [*_steps_of(room[0].log), *ready_and_seat]
+
+
+def _steps_of(played: Log) -> list[tuple[Log, list[Message]]]:
+    log = Log(played.game.table, past=played.game.past)
     steps: dict[object, tuple[Log, list[Message]]] = {}
-    for messages in map(room[0].log.messages_at, range(room[0].log.step)):
+    for messages in map(played.messages_at, range(played.step)):
         shape = type(log.due), len(messages), len(next(iter(messages.values())).body) // 32
         if shape not in steps:
             steps[shape] = deepcopy(log), list(messages.values())
@@ -99,7 +135,7 @@ def body(data: bytes) -> None:
         assert cheat.reason.isascii() and cheat.reason.isprintable()
         return
     # A false shuffle is caught at the next step, by its proof.
-    assert false == true.body or isinstance(said, bodies.Shuffle | bodies.Ready | bodies.Play)
+    assert false == true.body or isinstance(said, _CHOICES)
     for message in messages:
         if message is not true:
             log.add(message, checked=True)
@@ -115,7 +151,8 @@ def record(data: bytes) -> None:
     room = choices.pick(_games())
     true = room[0].record()
     if choices.below(3):
-        frames = tuple(decode(it, _RECORDED) for it in read_record(true))
+        kind = _RECORDED if room.table.version == 1 else _RECORDED_IN_LEGS
+        frames = tuple(decode(it, kind) for it in read_record(true))
         frames = choices.spoil(frames[: choices.below(2 * len(frames)) + 1], room[0].log.heads)
         spoilt = write_record(_signed_by_peer_1(room, it) for it in frames)
     else:
@@ -125,13 +162,27 @@ def record(data: bytes) -> None:
             reader = RecordReader(candidate)
             list(reader)
             assert reader.log.record(reader.cheat) == candidate
-            assert reader.cheat is None or reader.cheat.peer == 1
-            for step in range(reader.log.step):
-                theirs = (it for it in reader.log.messages_at(step).values() if it.peer != 1)
+            liar, game, cheat = room.identities[1].key, reader.log.game, reader.cheat
+            assert game.cheats | game.keys_of([cheat.peer] if cheat else ()) <= {liar}
+            for log in reader.logs:
+                said = (it for step in range(log.step) for it in log.messages_at(step).values())
+                theirs = (it for it in said if log.game.table.peers[it.peer].key != liar)
                 assert all(encode(message) in true for message in theirs)
 
 
 def _signed_by_peer_1(room: Room, frame: Frame) -> Frame:
+    """Signs for the first leg, the only one in which that key has a seat."""
+
+    def signed(message: Message) -> Message:
+        ours = message.peer == 1 and (room.table.version == 1 or message not in _later_legs())
+        return Signatures(room.table).sign(message, room.identities[1]) if ours else message
+
     if isinstance(frame, Proof):
-        return Proof(tuple(room.sign(it) if it.peer == 1 else it for it in frame.messages))
-    return room.sign(frame) if isinstance(frame, Message) and frame.peer == 1 else frame
+        return Proof(tuple(map(signed, frame.messages)))
+    return signed(frame) if isinstance(frame, Message) else frame
+
+
+@cache
+def _later_legs() -> set[Message]:
+    log = _games()[-1][0].log
+    return {it for step in range(log.step) for it in log.messages_at(step).values()}

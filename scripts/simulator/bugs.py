@@ -7,10 +7,16 @@ from unittest.mock import patch
 
 from msgspec.structs import replace
 
+from p2pgolf.rules.match import Match
 from p2pgolf.session import versions
+from p2pgolf.session.game import Game
 from p2pgolf.session.gossip.catch_up import CatchUp
 from p2pgolf.session.gossip.patience import Patience
-from p2pgolf.session.log import Cheat, Log
+from p2pgolf.session.legs import admission, steps
+from p2pgolf.session.legs.candidate import Candidate
+from p2pgolf.session.legs.deadlock import Deadlock
+from p2pgolf.session.legs.handover import Handover
+from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import OpenStep
@@ -20,9 +26,9 @@ from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.session.withdrawal.paxos import Paxos
 from p2pgolf.session.withdrawal.stands import Stands
 from p2pgolf.session.withdrawal.votes import Votes
-from p2pgolf.wire.codec import Frame
+from p2pgolf.wire.codec import tag_of
 from p2pgolf.wire.frames import Ballot, Change, Message, Phase, Stand
-from scripts.simulator import faults, liars
+from scripts.simulator import faults, leg_faults, leg_liars, liars
 from scripts.simulator.faults import Fault
 
 Patch = AbstractContextManager[object]
@@ -36,6 +42,7 @@ class Bug(NamedTuple):
     checker: str
     faults: list[Fault]
     seed: int  # Where the search begins. Move it on when a change makes the search long.
+    version: int
 
     @contextmanager
     def planted(self) -> Iterator[None]:
@@ -48,9 +55,11 @@ class Bug(NamedTuple):
 BUGS: dict[str, Bug] = {}
 
 
-def bug(checker: str, *faults: Fault, seed: int) -> Callable[[Patches], Patches]:
+def bug(checker: str, *faults: Fault, seed: int, version: int = 1) -> Callable[[Patches], Patches]:
     def register(patches: Patches) -> Patches:
-        BUGS[patches.__name__.replace("_", "-")] = Bug(patches, checker, list(faults), seed)
+        BUGS[patches.__name__.replace("_", "-")] = Bug(
+            patches, checker, list(faults), seed, version
+        )
         return patches
 
     return register
@@ -153,12 +162,10 @@ def lost_stands_are_not_sent_again() -> Iterator[Patch]:
 
 @bug("records", faults.second_death, seed=0)
 def the_record_leaves_out_changes() -> Iterator[Patch]:
-    def messages_only(
-        real: Callable[..., Iterator[Frame]], self: Log, cheat: Cheat | None
-    ) -> Iterator[Frame]:
-        return (frame for frame in real(self, cheat) if not isinstance(frame, Change))
+    def messages_only(real: Callable[..., list[bytes]], self: Log, steps: int) -> list[bytes]:
+        return [it for it in real(self, steps) if tag_of(it) != Change.__struct_config__.tag]
 
-    yield _around(Log, "_frames", messages_only)
+    yield _around(Log, "frames", messages_only)
 
 
 @bug("named", liars.outbidding, seed=0)
@@ -200,3 +207,66 @@ def a_false_stand_names_nobody() -> Iterator[Patch]:
 @bug("signed once", faults.copied_home, seed=2)
 def signing_after_a_sleep() -> Iterator[Patch]:
     yield patch.object(CatchUp, "restart", lambda self: None)
+
+
+# Promise 7: the scorecard is carried faithfully.
+
+
+@bug("carried", leg_liars.old_proof, seed=0, version=2)
+def a_proof_undoes_scored_holes() -> Iterator[Patch]:
+    yield patch.object(versions.Version2, "steps_before_proof", lambda self, step, _: step)
+    yield patch.object(Handover, "lacks_no_hole", lambda *_: True)
+
+
+@bug("carried", leg_faults.leaver, seed=0, version=2)
+def scores_change_seats_between_legs() -> Iterator[Patch]:
+    def reversed_rows(real: Callable[..., Match], self: Match, *args: object) -> Match:
+        match = real(self, *args)
+        match.scorecard = [row[::-1] for row in match.scorecard]
+        return match
+
+    yield _around(Match, "carried_on", reversed_rows)
+
+
+# Promise 8: a majority can always play on.
+
+
+@bug("play on", leg_liars.false_offers, seed=0, version=2)
+def blocked_ballots_cannot_be_escaped() -> Iterator[Patch]:
+    yield patch.object(Deadlock, "_drop_is_blocked", lambda *_: False)
+    yield patch.object(Deadlock, "_stands_still", lambda *_: False)
+
+
+@bug("play on", leg_liars.withheld_signature, seed=0, version=2)
+def a_signature_is_awaited_for_ever() -> Iterator[Patch]:
+    yield patch.object(Deadlock, "_waited_for_signatures", lambda *_, **__: False)
+
+
+# Promise 9: a seat or a dealt hand is lost only to its player's word, a majority's, or a proof.
+
+
+@bug("seats", leg_liars.two_tables, seed=0, version=2)
+def a_late_table_ends_a_dealt_hole() -> Iterator[Patch]:
+    def before_any_deal(real: Callable[..., bool], self: Handover, candidate: object) -> bool:
+        with patch.object(Game, "has_dealt", False):
+            return real(self, candidate)
+
+    yield _around(Handover, "_prefers", before_any_deal)
+
+
+@bug("seats", leg_liars.withheld_signature, seed=0, version=2)
+def a_yes_covers_any_table() -> Iterator[Patch]:
+    def seats_us(self: Handover, candidate: Candidate) -> bool:
+        return candidate.table.peer_with(self._replica.identity.key) is not None
+
+    yield patch.object(Handover, "_may_sign", seats_us)
+
+
+@bug("seats", leg_faults.latecomer, seed=28, version=2)
+def one_vote_admits() -> Iterator[Patch]:
+    yield patch.object(steps, "majority", lambda _: 1)
+
+
+@bug("seats", leg_liars.changed_knock, seed=0, version=2)
+def a_vote_covers_any_knock() -> Iterator[Patch]:
+    yield patch.object(admission, "_request", lambda _: None)

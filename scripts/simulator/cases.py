@@ -6,21 +6,24 @@ from itertools import permutations
 from typing import get_args
 
 from p2pgolf.rules.events import Restocked
-from p2pgolf.session.events import Cheated, Ended, Paused, Shuffling
+from p2pgolf.session.events import Cheated, Paused, Shuffling
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.steps import RevealStep
 from p2pgolf.session.withdrawal.agreement import WithdrawalFrame
 from p2pgolf.wire.codec import decode, tag_of
 from p2pgolf.wire.frames import Ballot, Change, Choice, Phase, Request, Stand
-from scripts.simulator.checkers import shown
-from scripts.simulator.cluster import Cluster, Member, Sends
+from scripts.simulator.cluster import Cluster, Sends
+from scripts.simulator.member import Member
 
 _TAGS = {kind.__struct_config__.tag for kind in get_args(WithdrawalFrame)}
 
 
 class CaseRecorder:
-    """Adds to `Cluster.happened` the cases that show only in the frames and the final logs."""
+    """Adds to `Cluster.happened` the cases that show only in the frames and the final logs.
+
+    It counts the withdrawals of the first leg alone.
+    """
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster, self._record_case = cluster, cluster.happened.add
@@ -34,7 +37,7 @@ class CaseRecorder:
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         for entry in outcome.save:
-            if tag_of(entry.frame) in _TAGS and member.honest:
+            if tag_of(entry.frame) in _TAGS and member.honest and len(member.logs) == 1:
                 self._count(member, decode(entry.frame, WithdrawalFrame))
 
     def _count(self, member: Member, frame: WithdrawalFrame) -> None:
@@ -49,7 +52,7 @@ class CaseRecorder:
                 self._put[frame.roster].add(frame.change.drop)
                 if frame.phase is Phase.PROMISE and frame.accepted:
                     self._record_case("a promise carries an accepted change")
-            case Stand() if frame.peer == member.number:
+            case Stand() if frame.peer == member.session.peer:
                 self._stood[frame.roster].add(frame.step)
                 if len(frame.cuts) < frame.roster - 1:
                     self._record_case("a second withdrawal before the first is cut")
@@ -67,17 +70,23 @@ class CaseRecorder:
     def conclude(self, heads: Sequence[bytes], changes: Sequence[Change]) -> None:
         cluster, table = self._cluster, self._cluster.table
         members = [member for member in cluster.members if member.honest]
-        logs = [member.session.log for member in members]
+        logs = [member.logs[table.game] for member in members if table.game in member.logs]
         log = max((it for it in logs if it.head in heads), key=lambda it: it.step, default=logs[0])
         events = [event for member in members for event in member.events]
         kinds = set(map(type, events))
-        finished = log.due is None
+        last = max((it.session.log for it in members), key=lambda it: len(it.game.legs))
+        last = last if last.game.past else log
+        finished = (
+            any(it.session.log.finished for it in members) if last.game.past else log.finished
+        )
         cases = {
-            f"table of {len(cluster.peers)}": True,
+            f"table of {len(table.peers)}": True,
+            f"version {table.version}": True,
+            "several legs": last.game.past,
             "bots": len(table.seats) > len(table.peers),
             "house rules": table.rules,
-            "several holes": len(log.game.match.scorecard) > 1,
-            "finish": finished and log.game.match.holes < table.holes,
+            "several holes": len(last.game.match.scorecard) > 1,
+            "finish": finished and last.game.match.holes < table.holes,
             "restock": Restocked in kinds,
             "unopened cards reshuffled": any(
                 isinstance(it, Shuffling) and it.purpose == "withdrawal" for it in events
@@ -87,14 +96,15 @@ class CaseRecorder:
             "racing resignations": any(len(it) > 1 for it in self._resigned.values()),
             "rival changes in one Paxos": any(len(it) > 1 for it in self._put.values()),
             "stands at different steps": any(len(it) > 1 for it in self._stood.values()),
-            "a change chosen too late to be logged": finished and len(changes) > len(log.cuts),
+            "a change chosen too late to be logged": not log.due and len(changes) > len(log.cuts),
             "a cut in the last step": any(_cut_short(it, log) for it in logs),
             "a dropped peer holds a finished record": any(
-                shown(it, Ended) and it.session.log.head not in heads for it in members
+                it.finished and it.head not in heads for it in logs
             ),
             "a dropped peer goes down a dead end": any(it.head not in heads for it in logs),
             "a pause": Paused in kinds,
-            "ending: a cheat is named": Cheated in kinds,
+            "a game is finished after a cheat": finished and last.game.cheats,
+            "ending: a cheat is named": Cheated in kinds and not (finished and last.game.past),
             "ending: the game is finished": finished,
             "ending: too few are left": not finished and Cheated not in kinds,
         }

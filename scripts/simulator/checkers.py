@@ -1,21 +1,18 @@
 """The checkers of safety. Each watches one promise, and speaks only of honest members."""
 
-from dataclasses import replace
-
-from p2pgolf.rules import events as rules
-from p2pgolf.rules.events import Event
-from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed, decode, tag_of
-from p2pgolf.wire.frames import Ballot, Change, GameFrame, Message, Note, Phase, Request, Stand
-from scripts.simulator.cluster import Cluster, Member, Sends
+from p2pgolf.wire.frames import Ballot, GameFrame, Message, Phase, Request, Stand
+from p2pgolf.wire.legs import Continuing, Entered
+from scripts.simulator.cluster import Cluster, Sends
+from scripts.simulator.member import Member, unwrapped
 from scripts.simulator.room import AnyEvent
 from scripts.simulator.secrecy import SecrecyChecker
 from scripts.simulator.violation import Violation, require
 
-_NOTE, _BALLOT = Note.__struct_config__.tag, Ballot.__struct_config__.tag
+_BALLOT, _ENTERED, _CONTINUING = (it.__struct_config__.tag for it in (Ballot, Entered, Continuing))
+_SIGNED_ONCE = {it.__struct_config__.tag for it in (Message, Request, Ballot, Stand)}
 
 
 class SendChecker:
@@ -27,22 +24,27 @@ class SendChecker:
         self._signed: dict[object, bytes] = {}
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
-        for _, data in sends:
-            if data in self._seen or tag_of(data) == _NOTE or not member.honest:
+        for _, sent in sends if member.honest else ():
+            leg, data = unwrapped(sent)
+            if tag_of(data) not in _SIGNED_ONCE or sent in self._seen:
                 continue
-            self._seen.add(data)
-            frame = decode(data, GameFrame)
-            if (occasion := _occasion(frame)) and frame.peer == member.number:
+            self._seen.add(sent)
+            frame, log = decode(data, GameFrame), member.logs.get(leg or member.leg)
+            # The Sign step of a later leg is saved whole, in the entry that enters that leg.
+            if not log or (isinstance(frame, Message) and frame.step == 0 and log.game.past):
+                continue
+            if frame.peer == log.game.table.peer_with(member.key):
+                occasion = _occasion(frame)
                 what = f"{member.name}'s {type(frame).__name__.lower()} {occasion[0]}"
                 saved = data in member.journal[: member.on_disk]
                 require(saved, "saved first", f"{what} was sent before it was on disk")
-                first = self._signed.setdefault((member.number, type(frame), occasion), data)
+                first = self._signed.setdefault((member, leg, type(frame), occasion), data)
                 require(first == data, "signed once", f"{what} was signed two ways")
                 if isinstance(frame, Message):
-                    self._secrecy.check_message(member, frame)
+                    self._secrecy.check_message(member, log, frame)
 
 
-def _occasion(frame: GameFrame) -> tuple[object, ...] | None:
+def _occasion(frame: Message | Request | Ballot | Stand) -> tuple[object, ...]:
     """That for which a peer may sign one frame only."""
     match frame:
         case Message():
@@ -53,37 +55,47 @@ def _occasion(frame: GameFrame) -> tuple[object, ...] | None:
             return frame.roster, frame.phase, frame.number
         case Stand():
             return (frame.roster,)
-    return None
 
 
 class BlameChecker:
-    """No honest seat is called a cheat."""
+    """No honest seat is called a cheat, in the leg in hand or in an earlier one."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
-        for event, _ in outcome.updates:
-            if isinstance(event, Cheated) and member.honest:
-                named = self._cluster.peers[self._cluster.table.seats[event.seat].peer]
-                require(not named.honest, "blame", f"{member.name}: {named.name} {event.reason}")
+        game, cheat = member.session.log.game, member.session.replica.cheat
+        if member.honest and (cheat or game.cheats):
+            for key in game.cheats | game.keys_of([cheat.peer] if cheat else ()):
+                named = self._cluster.by_key[key]
+                require(not named.honest, "blame", f"{member.name} blames {named.name}: {cheat}")
 
 
 class HeldBackChecker:
-    """A peer that has signed a prepare or an accept signs no message until it knows the choice."""
+    """A peer signs no message while it backs a change, or after its player's `continue`."""
 
     def __init__(self) -> None:
-        self._backed: dict[Member, int] = {}  # The roster in which each last signed one.
+        self._backed: dict[Member, int] = {}  # The roster in which each last backed a change.
+        self._agreed: set[Member] = set()
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
-        for entry in outcome.save if member.honest else ():
-            if entry.signed:
+        tags = [tag_of(entry.frame) for entry in outcome.save] if member.honest else []
+        for at, (tag, entry) in enumerate(zip(tags, outcome.save, strict=False)):
+            if tag == _ENTERED:
+                self._backed.pop(member, None)
+                self._agreed.discard(member)
+            elif _ENTERED in tags[at:]:
+                continue  # The session that could be asked about this leg has left it.
+            elif tag == _CONTINUING:
+                self._agreed.add(member)
+            elif entry.signed:
                 chosen = len(member.session.replica.withdrawal.choices)
-                free = self._backed.get(member) != chosen
-                require(free, "held back", f"{member.name} played on while it backed a change")
-            elif tag_of(entry.frame) == _BALLOT:
+                free = self._backed.get(member) != chosen and member not in self._agreed
+                require(free, "held back", f"{member.name} played on when it had agreed not to")
+            elif tag == _BALLOT:
                 ballot = decode(entry.frame, Ballot)
-                if ballot.peer == member.number and ballot.phase in (Phase.PREPARE, Phase.ACCEPT):
+                ours = ballot.peer == member.session.peer
+                if ours and ballot.phase in (Phase.PREPARE, Phase.ACCEPT):
                     self._backed[member] = ballot.roster
 
 
@@ -95,109 +107,28 @@ class NamedChecker:
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         cluster, session = self._cluster, member.session
-        if not (member.honest and member.seated) or member.done or not cluster.only_lies:
+        if not (cluster.only_lies and member.honest and member.seated) or member.done:
             return
-        named = [cluster.peers[cluster.table.seats[seat].peer] for seat in session.overdue]
-        for peer in named:
-            at_fault = not peer.honest or peer in cluster.were_idle or peer.gone
-            require(at_fault, "named", f"{member.name} says that {peer.name} is overdue")
+        peers = [session.table.seats[seat].peer for seat in session.overdue]
+        if session.can_continue:
+            peers += member.chain.would_leave_out
+        for peer in (cluster.at(session.table, it) for it in peers):
+            at_fault = not peer.honest or peer in cluster.were_idle or not peer.up
+            at_fault |= (peer, member.leg) in cluster.people.agreed and not session.can_continue
+            require(at_fault, "named", f"{member.name} would play on without {peer.name}")
         stuck = cluster.now - cluster.moved_at > cluster.patience + 3 and not cluster.healed
-        ourselves = member in cluster.were_idle
-        require(
-            named or ourselves or not stuck, "named", f"{member.name} is stuck, and names nobody"
-        )
-
-
-class HistoryChecker:
-    """All choose the same changes, and no peer that stays ever holds a step off the one log."""
-
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
-        self.changes: list[Change] = []
-        # The bodies that liars have signed, by step and head.
-        self._lies: dict[tuple[int, bytes], set[bytes]] = {}
-        self._signed_at: dict[Log, int] = {}  # The last step for which its peer signed a message.
-        # Every log that a member has had, with the member and the last step that it saved.
-        self._reached: dict[Log, tuple[Member, int]] = {}
-
-    @property
-    def roster(self) -> list[Member]:
-        dropped = [change.drop for change in self.changes]
-        return [peer for peer in self._cluster.peers if peer.number not in dropped]
-
-    def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
-        if not member.honest:
-            for frame in (decode(data, GameFrame) for _, data in sends if tag_of(data) != _NOTE):
-                if isinstance(frame, Message) and frame.peer == member.number:
-                    self._lies.setdefault((frame.step, frame.head), set()).add(frame.body)
-            return
-        self._reached[member.session.log] = member, member.session.log.step
-        for entry in outcome.save:
-            if entry.signed:
-                self._signed_at[member.session.log] = entry.signed[0]
-        for number, choice in enumerate(member.session.replica.withdrawal.choices):
-            if number == len(self.changes):
-                self._check_votes(choice.change)
-                self.changes.append(choice.change)
-            same = choice.change == self.changes[number]
-            require(same, "history", f"{member.name} chose another change {number}")
-
-    def _check_votes(self, change: Change) -> None:
-        voters = {request.peer for request in change.requests}
-        if voters != {change.drop}:
-            enough = 2 * len(voters - {change.drop}) > len(self.roster)
-            at_once = len({request.head for request in change.requests}) == 1
-            require(enough and at_once, "votes", f"peer {change.drop} went on stale or few votes")
-
-    def conclude(self) -> list[bytes]:
-        """Returns the heads of the one history."""
-        roster = self.roster or [self._cluster.peers[self.changes[-1].drop]]
-        lines = []
-        for log, (member, step) in self._reached.items():
-            # A power cut may take back steps that a peer has seen, but none that it has built on.
-            kept = self._signed_at.get(log, 0) if log in self._cluster.cut_short else step
-            lines.append((member, log.heads[: kept + 1]))
-        staying = [line for line in lines if line[0] in roster]
-        history = max((heads for _, heads in staying or lines), key=len)
-        # Logs may part where a liar signed two messages, until they are compared.
-        forks = [step + 1 for (step, _), bodies in self._lies.items() if len(bodies) > 1]
-        for member, heads in staying:
-            on_it = heads[: min(forks, default=None)][-1] in history
-            require(on_it, "history", f"{member.name}'s log forks from the others'")
-        finishers = [it for it in self._cluster.members if it.honest and shown(it, Ended)]
-        together = [it for it in finishers if it.session.log.head == history[-1]]
-        for member in finishers:
-            # Not promised: whoever heard a dropped peer's last message has another ending.
-            all_but_last = member.session.log.heads[-2] in history
-            require(all_but_last, "history", f"{member.name} finished another game")
-        records = {member.session.record() for member in together}
-        require(len(records) <= 1, "history", "one game left different records")
-        stories = [_story(member) for member in together]
-        require(all(it == stories[0] for it in stories), "history", "the screens differed")
-        return history
+        excused = member in cluster.were_idle or session.replica.over or session.may_play_again
+        require(peers or excused or not stuck, "named", f"{member.name} is stuck, and names nobody")
 
 
 def shown(member: Member, kind: type[AnyEvent]) -> list[AnyEvent]:
     return [event for event in member.events if isinstance(event, kind)]
 
 
-def _story(member: Member) -> list[Event]:
-    """The game as a member showed it, but for what it alone may see or hears of early."""
-    story: list[Event] = []
-    for event in member.events:
-        if isinstance(event, rules.Drew):
-            ours = event.seat == member.session.seat
-            require(ours == bool(event.card), "secrecy", f"{member.name} was shown {event}")
-            story.append(replace(event, card=None))
-        elif type(event).__module__ == rules.__name__ and not isinstance(event, rules.Withdrew):
-            story.append(event)
-    return story
-
-
 def check_records(cluster: Cluster) -> None:
     """Each ending's record gives that ending again offline; so does the longest unfinished one."""
     sessions = [it.session for it in cluster.members if it.honest and it.session.log.step]
-    longest = sorted(sessions, key=lambda session: session.log.step)[-1:]
+    longest = sorted(sessions, key=lambda it: (len(it.log.game.legs), it.log.step))[-1:]
     chosen = {it.record(): it for it in sessions if it.over or it in longest}
     for record, session in chosen.items():
         reader = RecordReader(record)

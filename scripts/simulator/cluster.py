@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from enum import Enum
 from itertools import combinations, count
 from random import Random
-from typing import Protocol, TypeVarTuple
+from typing import Any, Protocol, TypeVarTuple
 
-from p2pgolf.crypto.keys import Identity
+from msgspec.structs import replace
+
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import IllegalMove
@@ -18,19 +18,14 @@ from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
-from scripts.simulator.players import Player, quick_player, restocking_player
-from scripts.simulator.room import SessionFactory, identity, make_table
+from p2pgolf.wire.table import Holder, LegTable, Seat, Table
+from scripts.simulator.member import Crash, Member
+from scripts.simulator.people import People
+from scripts.simulator.players import Player, hasty_player, quick_player, restocking_player
+from scripts.simulator.room import identity, make_table
 
 Sends = list[tuple[bytes, bytes]]  # Each is the key of a receiver, and a frame.
 Arguments = TypeVarTuple("Arguments")
-
-
-class Crash(Enum):
-    """The moment at which a member crashes, in carrying out an outcome that must be saved."""
-
-    UNSAVED = "crash before saving"
-    UNSENT = "crash between save and send"
-    HALF_SENT = "crash part-way through sending"
 
 
 @dataclass
@@ -42,38 +37,6 @@ class LinkQuality:
     delay: float = 0.02  # Each frame draws its own delay, so frames overtake each other.
 
 
-class Member:
-    """A peer or a watcher: its disk and its player, which outlast a crash, and its session."""
-
-    session: Session  # The latest. It is kept while the member is down, for the checkers.
-
-    def __init__(self, number: int, identity: Identity, seated: bool) -> None:
-        self.number, self.identity, self.seated = number, identity, seated
-        self.name = f"peer {number}" if seated else f"watcher {number}"
-        self.make_session: SessionFactory = Session
-        self.honest = True
-        self.up = False
-        self.gone = False  # It has died for good, or left with its result.
-        self.journal: list[bytes] = []
-        self.on_disk = 0  # So many entries of the journal are sure to outlast a crash.
-        self.events: list[Event] = []  # Those shown since it last started.
-        self.links: set[Member] = set()
-        self.idle = False  # Its player makes no moves.
-        self.asleep = False  # Its clock does not tick, either.
-        self.thinking = False  # Its player's next move is on the agenda.
-        # A liar keeps a frame back from a receiver if this says so.
-        self.withholds: Callable[[Member, bytes], bool] | None = None
-        # How it will crash at its next durable save, and for how many seconds it will be down.
-        self.planned_crash: tuple[Crash, float] | None = None
-
-    @property
-    def done(self) -> bool:
-        return self.session.over or self.session.withdrawn is not None
-
-    def runs(self, session: Session) -> bool:
-        return self.up and self.session is session
-
-
 class Observer(Protocol):
     """Is told of each outcome that a member carries out, and of the frames that really left."""
 
@@ -83,30 +46,42 @@ class Observer(Protocol):
 class Cluster:
     """The members of one game, with their clock, links and disks.
 
-    The seed picks a table of at least `fewest` peers. Faults act by changing the attributes.
+    The seed picks a table of at least `fewest` peers and `fewest_holes` holes. Faults act by
+    changing the attributes.
     """
 
-    def __init__(self, seed: int, fewest: int = 1, tracing: bool = False) -> None:
+    def __init__(
+        self,
+        seed: int,
+        fewest: int = 1,
+        tracing: bool = False,
+        version: int = 1,
+        fewest_holes: int = 1,
+    ) -> None:
         self.rng = rng = Random(seed)
-        self.seed, self.now, self.healed = seed, 0.0, False
+        self.seed, self.version, self.now, self.healed = seed, version, 0.0, False
         peers = rng.choice([n for n in (1, 2, 2, 3, 3, 3, 3, 3, 4, 4, 5, 6) if n >= fewest])
         bots = min(rng.choice((0, 0, 0, 0, 1, 2)), 6 - peers) or int(peers == 1)
         rules = [rule.value for rule in Rule if rng.random() < 0.08]
-        self.player: Player = quick_player
-        if peers < 5 and rng.random() < 0.05:
+        self.player: Player = quick_player if fewest_holes == 1 else hasty_player
+        if peers < 5 and rng.random() < 0.05 and fewest_holes == 1:
             # Six seats and one deck leave a stock that soon runs out.
             self.player, bots = restocking_player, 6 - peers
             rules = [name for name in rules if name != Rule.TWO_DECKS]
         holes = rng.choice((1, 1, 1, 1, 1, 2, 3)) if peers + bots < 5 else 1
-        self.peers = [Member(n, identity((seed, n)), seated=True) for n in range(peers)]
-        self.members = list(self.peers)
-        identities = [it.identity for it in self.peers]
-        self.table = make_table(identities, bots=bots, holes=holes, rules=rules)
+        self.members = [Member(n, identity((seed, n)), seated=True) for n in range(peers)]
+        self.by_key = {it.key: it for it in self.members}
+        identities, holes = [it.identity for it in self.members], max(holes, fewest_holes)
+        self.table = make_table(identities, bots=bots, holes=holes, rules=rules, version=version)
+        if isinstance(self.table, LegTable) and bots and rng.random() < 0.3:
+            self.table = _with_a_companion(self.table, rng.randrange(peers))
         self.patience, self.tick_every = rng.choice((3, 5)), rng.choice((0.5, 1, 1))
         # Players always vote to drop the unreachable. Until all is healed, they may drop the slow.
         self.drops_slow_peers = rng.random() < 0.7
         self.exits_when_settled = rng.random() < 0.3  # The real program does.
         self.only_lies = False  # The network and the disks will be sound all game.
+        self.lingering = 0  # While any script wants it, the players stay at the scorecard.
+        self.people = People(self)
 
         # The state of the network. Each counter says how many faults affect a pair of members.
         self.link_quality = LinkQuality()
@@ -115,9 +90,9 @@ class Cluster:
         self.tree: list[int] = []  # If set, these numbers pick a tree, whose links alone are up.
 
         # What has happened so far, for the faults and the checkers.
-        self.step = 0  # The furthest that any log has come.
+        self.step = 0  # The furthest that any log has come, counting on from leg to leg.
         self.moved_at = 0.0  # When any log last grew, or any member started.
-        self.withdrawn: set[int] = set()  # The peers whose withdrawal anyone has learnt of.
+        self.withdrawn: set[Member] = set()  # The peers whose withdrawal anyone has learnt of.
         self.cut_short: set[Log] = set()  # The logs whose last entries a crash has lost.
         self.were_idle: set[Member] = set()
         self.happened: set[str] = set()  # The names of the hard cases.
@@ -126,13 +101,21 @@ class Cluster:
         self.trace: list[tuple[float, str, tuple[bytes | Event, ...]]] = []
 
         self._shown_by: dict[Session, list[Event]] = {}
-        self._by_key = {it.identity.key: it for it in self.peers}
+        self._first_steps: dict[bytes, int] = {}  # What `step` was as each leg began.
+        self._parts: dict[Member, tuple[bytes, bool]] = {}  # Each one's leg, and if it plays there.
         self._agenda: list[tuple[float, int, Callable[..., None], tuple[object, ...]]] = []
         self._order = count()
 
     @property
+    def peers(self) -> list[Member]:
+        return [member for member in self.members if member.seated]
+
+    @property
     def running(self) -> list[Member]:
-        return [peer for peer in self.peers if peer.up]
+        return [member for member in self.members if member.seated and member.up]
+
+    def at(self, table: Table, peer: int) -> Member:
+        return self.by_key[table.peers[peer].key]
 
     def add_to_trace(self, text: str, *frames: bytes | Event) -> None:
         if self.tracing:
@@ -148,6 +131,11 @@ class Cluster:
         self, seconds: float, action: Callable[[*Arguments], None], *args: *Arguments
     ) -> None:
         heapq.heappush(self._agenda, (self.now + seconds, next(self._order), action, args))
+
+    def every(self, seconds: float, action: Callable[[], None]) -> None:
+        """Repeats an action for good, even when the faults have ended."""
+        action()
+        self.after(seconds, self.every, seconds, action)
 
     def advance(self) -> None:
         """Moves the clock on to the next thing on the agenda, and does it."""
@@ -170,14 +158,8 @@ class Cluster:
                 self.record_case("a watcher follows a dead end", member)
                 self.stop(member)
                 self.start(member)
-        elif self.exits_when_settled and member.honest and session.settled:
-            self.kill(member, "leaves with its result")
-        elif not member.idle:
-            for seat in session.overdue:
-                lying = not self.peers[self.table.seats[seat].peer].honest
-                impatient = self.drops_slow_peers and not self.healed
-                if lying or impatient or seat in session.unreachable:
-                    self.ask(member, Session.drop, seat)
+        else:
+            self.people.look_up(member)
 
     # Processes and disks.
 
@@ -188,7 +170,10 @@ class Cluster:
         session = member.make_session(self.table, member.identity, self.now, self.patience)
         member.session, member.up = session, True
         member.events, member.thinking, self.moved_at = [], False, self.now
-        self._shown_by[session] = member.events
+        self._shown_by[session], member.offered_continue = member.events, False
+        resumes_or_is_late = member.journal or session.peer is None
+        if self.version > 1 and member.seated and resumes_or_is_late:
+            member.chain.ask_for_seat(*member.wants)
         self.after(self.rng.random() * self.tick_every, self._tick, member, session)
         self.carry_out(member, session.start(list(member.journal) if member.seated else ()))
         self.relink()
@@ -205,12 +190,15 @@ class Cluster:
         self._tick(member, session)
         self.relink()
 
-    def add_watcher(self) -> None:
+    def add_member(self, seated: bool) -> Member:
+        """Someone who arrives after the first table was made, and is not yet started."""
         number = len(self.members)
-        watcher = Member(number, identity((self.seed, number)), seated=False)
-        self.members.append(watcher)
-        self._by_key[watcher.identity.key] = watcher
-        self.start(watcher)
+        member = Member(number, identity((self.seed, number)), seated)
+        self.members.append(member)
+        self.by_key[member.key] = member
+        if self.tree:
+            self.tree.append(self.rng.randrange(1000))
+        return member
 
     def stop(self, member: Member) -> None:
         member.up, member.planned_crash = False, None
@@ -238,6 +226,9 @@ class Cluster:
     def carry_out(self, member: Member, outcome: Outcome) -> None:
         """Saves, sends and shows, as a node does; or crashes part-way."""
         session, sends, crash = member.session, outcome.send, None
+        if member.leg not in member.logs:
+            self.moved_at = self.now
+        member.logs[member.leg] = session.log
         if outcome.ended:
             outcome.updates.append(session.ending())
         if member.planned_crash and any(entry.durable for entry in outcome.save):
@@ -245,6 +236,7 @@ class Cluster:
             self.record_case(crash.value, member)
             half = crash is Crash.HALF_SENT
             sends = sends[: self.rng.randint(0, len(sends))] if half else []
+        self._first_steps.setdefault(member.leg, self.step)
         if crash is Crash.UNSAVED:
             self.crash(member, down_for)
             return
@@ -253,11 +245,13 @@ class Cluster:
             if entry.durable:
                 member.on_disk = len(member.journal)
         if member.withholds:
-            sends = [it for it in sends if not member.withholds(self._by_key[it[0]], it[1])]
+            sends = [it for it in sends if not member.withholds(self.by_key[it[0]], it[1])]
         for key, frame in sends:
-            self.post(member, self._by_key[key], frame)
+            self.post(member, self.by_key[key], frame)
         if outcome.updates:
             member.events += [update.event for update in outcome.updates]
+            for update in outcome.updates if self.version > 1 and member.seated else ():
+                self.people.see(member, update.event)
             if self.tracing:
                 self.add_to_trace(
                     f"{member.name} shows", *(update.event for update in outcome.updates)
@@ -265,42 +259,38 @@ class Cluster:
         if outcome.save or sends or outcome.updates:
             for observer in self.observers:
                 observer.observe(member, outcome, sends)
-        for choice in session.replica.withdrawal.choices[len(self.withdrawn) :]:
-            self.withdrawn.add(choice.change.drop)
-            self.after(self.rng.random(), self.relink)
-        if session.log.step > self.step:
-            self.step, self.moved_at = session.log.step, self.now
+        self._note_progress(member)
         if crash:
             self.crash(member, down_for)
-        elif not member.thinking and (session.due or session.between_holes):
-            member.thinking = True
-            self.after(self.rng.random() * 0.05, self._play, member, session)
+        else:
+            self.people.think(member)
+
+    def _note_progress(self, member: Member) -> None:
+        session = member.session
+        for choice in session.replica.withdrawal.choices:
+            if (withdrawn := self.at(session.table, choice.change.drop)) not in self.withdrawn:
+                self.withdrawn.add(withdrawn)
+                self.after(self.rng.random(), self.relink)
+        step = self._first_steps[member.leg] + session.log.step
+        if step > self.step:
+            self.step, self.moved_at = step, self.now
+        if self.version > 1 and (self.tree or len(self.members) > len(self.table.peers)):
+            part = member.leg, member.chain.handover.playing
+            if self._parts.get(member) != part:
+                self._parts[member] = part
+                self.after(self.rng.random(), self.relink)
 
     # Players.
 
     def ask(
-        self, member: Member, request: Callable[[Session, *Arguments], Outcome], *args: *Arguments
+        self, member: Member, request: Callable[[Any, *Arguments], Outcome], *args: *Arguments
     ) -> None:
         """Makes a player's request, such as `Session.resign`, which the session may refuse."""
         if member.up:
             with suppress(IllegalMove):
                 outcome = request(member.session, *args)
-                self.add_to_trace(f"{member.name}: {request.__name__} {args or ''}")
+                self.add_to_trace(f"{member.name}: {request.__name__} {args or ''}"[:60])
                 self.carry_out(member, outcome)
-
-    def _play(self, member: Member, session: Session) -> None:
-        if not member.runs(session):
-            return
-        member.thinking = False
-        if member.idle or member.asleep:
-            return
-        if session.due:
-            seat = session.due[0]
-            move = self.player(session.view(seat), self.rng)
-            self.add_to_trace(f"{member.name}: seat {seat} plays {move}")
-            self.carry_out(member, session.play(seat, move))
-        elif session.between_holes:
-            self.carry_out(member, session.go_on())
 
     # The network.
 
@@ -323,8 +313,7 @@ class Cluster:
     def _wanted_links(self) -> set[tuple[int, int]]:
         up = [peer.number for peer in self.running]
         links = set(combinations(up, 2))
-        # Nobody can count on a withdrawn peer or a liar to pass frames on.
-        relays = [it for it in up if it not in self.withdrawn and self.peers[it].honest] or up
+        relays = [it.number for it in self._relays()] or up
         if self.tree:
             line = sorted(up, key=lambda number: (number not in relays, self.tree[number]))
             parents = {
@@ -332,9 +321,18 @@ class Cluster:
                 for at, child in enumerate(line[1:], 1)
             }
             links = {(min(pair), max(pair)) for pair in parents.items()}
-        watchers = self.members[len(self.peers) :] if up else []
+        watchers = [it for it in self.members if not it.seated] if up else []
         links |= {(relays[(self.seed + it.number) % len(relays)], it.number) for it in watchers}
-        return {pair for pair in links if self.severed[pair] <= 0}
+        return {(min(pair), max(pair)) for pair in links if self.severed[pair] <= 0}
+
+    def _relays(self) -> list[Member]:
+        """Nobody can count on a liar to pass frames on, or on a peer that is not playing."""
+        honest = [peer for peer in self.running if peer.honest]
+        if self.version == 1:
+            return [peer for peer in honest if peer not in self.withdrawn]
+        newest = max((it.leg for it in honest), key=list(self._first_steps).index, default=None)
+        in_it = [peer for peer in honest if peer.leg == newest]
+        return [peer for peer in in_it if peer.chain.handover.playing] or in_it
 
     def post(self, sender: Member, receiver: Member, frame: bytes) -> None:
         link_quality, chance = self.link_quality, self.rng.random
@@ -365,11 +363,19 @@ class Cluster:
         """Ends every fault, and starts every member that is not gone for good."""
         self.add_to_trace("all faults end")
         self.healed, self.link_quality, self.moved_at = True, LinkQuality(), self.now
+        self.lingering = 0
         self.severed.clear()
         self.muted.clear()
         for member in self.members:
             member.idle, member.asleep, member.planned_crash = False, False, None
-            member.withholds = None
+            member.withholds = member.withholds if member.stubborn else None
         for member in self.members:
             self.start(member)
         self.relink()
+
+
+def _with_a_companion(table: LegTable, peer: int) -> LegTable:
+    """The first bot's seat goes to a second person at this peer's keyboard."""
+    seat, seats, holders = table.bots[0], list(table.seats), list(table.holders)
+    seats[seat], holders[seat] = Seat(seats[seat].name, peer), Holder.PERSON
+    return replace(table, seats=tuple(seats), holders=tuple(holders))

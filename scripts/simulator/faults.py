@@ -7,7 +7,8 @@ from itertools import combinations, product
 from p2pgolf.session.gossip.presence import SILENCE
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
-from scripts.simulator.cluster import Cluster, Crash, LinkQuality, Member
+from scripts.simulator.cluster import Cluster, LinkQuality
+from scripts.simulator.member import Crash, Member
 
 Condition = Callable[[], object]
 Script = Iterator[float | Condition]
@@ -25,16 +26,16 @@ def _at_step(cluster: Cluster, step: int) -> Condition:
     return lambda: cluster.step >= step
 
 
-def _a_while(cluster: Cluster) -> float:
+def a_while(cluster: Cluster) -> float:
     """As likely as not, long enough to be dropped."""
     return cluster.rng.choice((0.5, cluster.patience + 2)) + 3 * cluster.rng.random()
 
 
-def _any_peer(cluster: Cluster, condition: Callable[[Session], object]) -> Condition:
+def any_peer(cluster: Cluster, condition: Callable[[Session], object]) -> Condition:
     return lambda: any(condition(peer.session) for peer in cluster.peers if peer.up)
 
 
-def _one(cluster: Cluster) -> Member:
+def one_peer(cluster: Cluster) -> Member:
     return cluster.rng.choice(cluster.running or cluster.peers)
 
 
@@ -60,19 +61,19 @@ def _broken(
     cluster.relink()
 
 
-def _apart(cluster: Cluster, side: Sequence[Member]) -> AbstractContextManager[None]:
+def apart(cluster: Cluster, side: Sequence[Member]) -> AbstractContextManager[None]:
     pairs = product(side, [peer for peer in cluster.peers if peer not in side])
     return _broken(cluster, pairs, noticed=cluster.rng.random() < 0.5)
 
 
-def _flap(cluster: Cluster, times: int) -> Script:
+def flap(cluster: Cluster, times: int) -> Script:
     for _ in range(times):
         pairs = [pair for pair in combinations(cluster.peers, 2) if cluster.rng.random() < 0.5]
         with _broken(cluster, pairs, noticed=cluster.rng.random() < 0.3):
             yield cluster.rng.choice((0.01, 0.02, 0.04, 1.5))
 
 
-def _degrade(cluster: Cluster, seconds: float) -> Script:
+def degrade(cluster: Cluster, seconds: float) -> Script:
     rng = cluster.rng
     cluster.link_quality = LinkQuality(
         rng.choice((0, 0.2, 0.5)), rng.choice((0, 0.3)), rng.choice((0.1, 2))
@@ -93,7 +94,7 @@ def _go(cluster: Cluster, peer: Member) -> None:
 
 def bad_network(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    yield from _degrade(cluster, _a_while(cluster))
+    yield from degrade(cluster, a_while(cluster))
 
 
 def partition(cluster: Cluster) -> Script:
@@ -101,18 +102,18 @@ def partition(cluster: Cluster) -> Script:
     side = _several(cluster, 1)
     if len(side) < len(cluster.peers):
         cluster.record_case("partition")
-    with _apart(cluster, side):
-        yield _a_while(cluster)
+    with apart(cluster, side):
+        yield a_while(cluster)
 
 
 def flapping_links(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    yield from _flap(cluster, 8)
+    yield from flap(cluster, 8)
 
 
 def few_links(cluster: Cluster) -> Script:
     """This one is never healed: any connected set of links must do."""
-    cluster.tree = [cluster.rng.randrange(1000) for _ in cluster.peers]
+    cluster.tree = [cluster.rng.randrange(1000) for _ in cluster.members]
     if len(cluster.peers) > 2:
         cluster.record_case("only a tree of links")
     cluster.relink()
@@ -122,9 +123,9 @@ def few_links(cluster: Cluster) -> Script:
 def crashes(cluster: Cluster) -> Script:
     for _ in range(cluster.rng.randint(1, 3)):
         yield some_step(cluster)
-        _one(cluster).planned_crash = (
+        one_peer(cluster).planned_crash = (
             cluster.rng.choice(list(Crash)),
-            cluster.rng.choice((0.1, _a_while(cluster))),
+            cluster.rng.choice((0.1, a_while(cluster))),
         )
 
 
@@ -138,51 +139,51 @@ def blackout(cluster: Cluster) -> Script:
 
 def death(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    cluster.kill(_one(cluster))
+    cluster.kill(one_peer(cluster))
 
 
 def resignation(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    cluster.ask(_one(cluster), Session.resign)
+    cluster.ask(one_peer(cluster), Session.resign)
 
 
 def slow_player(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    peer = _one(cluster)
+    peer = one_peer(cluster)
     peer.idle = True
-    yield _a_while(cluster)
+    yield a_while(cluster)
     peer.idle = False
 
 
 def scattered_votes(cluster: Cluster) -> Script:
     """Each player in turn loses patience with the same peer, at a different step."""
-    cluster.drops_slow_peers, slow = False, _one(cluster)
+    cluster.drops_slow_peers, slow = False, one_peer(cluster)
     for voter in cluster.peers[:3]:
         step = cluster.step + cluster.rng.randrange(4, 12)
         yield _at_step(cluster, step)
         slow.idle = True
         yield cluster.patience + 2
-        cluster.ask(voter, Session.drop, slow.number)
+        cluster.people.drop(voter, slow)
         slow.idle = False
 
 
 def closed_lid(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    peer = _one(cluster)
+    peer = one_peer(cluster)
     peer.asleep = True
-    with _apart(cluster, [peer]):
-        yield _a_while(cluster)
+    with apart(cluster, [peer]):
+        yield a_while(cluster)
         peer.asleep = False
 
 
 def copied_home(cluster: Cluster) -> Script:
     """A lid is closed on a turn, and a copy of the home plays it. Then the lid is opened."""
     yield some_step(cluster)
-    peer = _one(cluster)
+    peer = one_peer(cluster)
     peer.idle = True
-    yield lambda: peer.up and peer.session.due and peer.session.log.missing == [peer.number]
+    yield lambda: peer.up and peer.session.due and peer.session.log.missing == [peer.session.peer]
     first, journal = peer.session, list(peer.journal)
-    moves = first.log.step + 1
+    moves, leg = first.log.step + 1, peer.leg
     cluster.stop(peer)
     cluster.start(peer)
     peer.idle, cluster.drops_slow_peers, copy = False, False, peer.session
@@ -190,11 +191,12 @@ def copied_home(cluster: Cluster) -> Script:
     peer.idle = True
     yield SILENCE + 1
     peer.idle = False
-    heard = [it.session.log.step >= moves for it in cluster.running if it is not peer]
+    others = [it for it in cluster.running if it is not peer]
+    heard = [it.leg == leg and it.session.log.step >= moves for it in others]
     if not peer.runs(copy) or peer.done or not heard or not all(heard) or cluster.withdrawn:
         return
     cluster.record_case("a lid is opened after a copy of the home played on")
-    with _apart(cluster, [peer]):
+    with apart(cluster, [peer]):
         cluster.wake(peer, first, journal)
         yield 1
 
@@ -208,31 +210,31 @@ def ring(cluster: Cluster) -> Script:
     with _broken(cluster, combinations(peers, 2), noticed=cluster.rng.random() < 0.5):
         yield cluster.patience + 2.5
         for peer, ahead in product(peers, range(1, reach + 1)):
-            cluster.ask(peer, Session.drop, (peer.number + ahead) % len(peers))
+            cluster.people.drop(peer, peers[(peers.index(peer) + ahead) % len(peers)])
     for peer in peers:
         peer.idle = False
-    yield from _flap(cluster, cluster.rng.choice((0, 6)))
+    yield from flap(cluster, cluster.rng.choice((0, 6)))
 
 
 def second_death(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    _go(cluster, _one(cluster))
+    _go(cluster, one_peer(cluster))
     early = cluster.rng.random() < 0.3
-    yield _any_peer(
+    yield any_peer(
         cluster, lambda it: it.replica.withdrawal.evidence(0, True) if early else _frozen(it)
     )
     yield cluster.rng.random() * 0.03
     if cluster.rng.random() < 0.7:
-        _go(cluster, _one(cluster))
+        _go(cluster, one_peer(cluster))
     else:
-        _one(cluster).planned_crash = cluster.rng.choice(list(Crash)), _a_while(cluster)
+        one_peer(cluster).planned_crash = cluster.rng.choice(list(Crash)), a_while(cluster)
 
 
 def racing_resignations(cluster: Cluster) -> Script:
     yield some_step(cluster)
     for peer in _several(cluster, 2):
         cluster.ask(peer, Session.resign)
-    yield from _flap(cluster, 10) if cluster.rng.random() < 0.6 else _degrade(cluster, 5)
+    yield from flap(cluster, 10) if cluster.rng.random() < 0.6 else degrade(cluster, 5)
 
 
 def hidden_choice(cluster: Cluster) -> Script:
@@ -240,10 +242,10 @@ def hidden_choice(cluster: Cluster) -> Script:
     yield some_step(cluster)
     peers = cluster.rng.sample(cluster.peers, len(cluster.peers))
     known = len(cluster.withdrawn)
-    with _apart(cluster, peers[: len(peers) // 2 + 1]):
+    with apart(cluster, peers[: len(peers) // 2 + 1]):
         cluster.ask(peers[0], Session.resign)
         yield lambda: len(cluster.withdrawn) > known
-    with _apart(cluster, [peer for peer in cluster.running if _knows_more(peer.session, known)]):
+    with apart(cluster, [peer for peer in cluster.running if _knows_more(peer.session, known)]):
         cluster.ask(peers[-1], Session.resign)
         yield 4
 
@@ -252,16 +254,16 @@ def resignation_on_a_bad_network(cluster: Cluster) -> Script:
     """The others play on while the change is chosen, so they stand at different steps."""
     yield some_step(cluster)
     cluster.link_quality = LinkQuality(delay=0.2)
-    cluster.ask(_one(cluster), Session.resign)
+    cluster.ask(one_peer(cluster), Session.resign)
     yield cluster.rng.random() * 0.5
-    yield from _flap(cluster, 3)
-    yield from _degrade(cluster, 2)
+    yield from flap(cluster, 3)
+    yield from degrade(cluster, 2)
 
 
 def last_step(cluster: Cluster) -> Script:
     """One peer hears the last step to its end, while its own part reaches few or none."""
-    yield _any_peer(cluster, _in_last_step)
-    peer = _one(cluster)
+    yield any_peer(cluster, _in_last_step)
+    peer = one_peer(cluster)
     if cluster.rng.random() < 0.3:
         cluster.ask(peer, Session.resign)
     unheard = [(peer.number, it.number) for it in cluster.peers if cluster.rng.random() < 0.9]
@@ -273,9 +275,9 @@ def last_step(cluster: Cluster) -> Script:
 
 def late_watcher(cluster: Cluster) -> Script:
     yield some_step(cluster)
-    yield cluster.rng.choice((0, _a_while(cluster)))
+    yield cluster.rng.choice((0, a_while(cluster)))
     cluster.record_case("a watcher arrives")
-    cluster.add_watcher()
+    cluster.start(cluster.add_member(seated=False))
 
 
 def early_finish(cluster: Cluster) -> Script:

@@ -8,31 +8,40 @@ from typing import TypeVar
 
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
-from p2pgolf.wire.codec import Frame, decode, encode
+from p2pgolf.wire.codec import Frame, decode, encode, tag_of
 from p2pgolf.wire.frames import Ballot, Change, Choice, GameFrame, Phase, Request, Stand
+from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
-from scripts.simulator.cluster import Cluster, Member
+from scripts.simulator.cluster import Cluster
 from scripts.simulator.faults import Fault, Script, some_step
+from scripts.simulator.member import Member, sent_frame
 
 _STRIDE = 8  # A ballot's number is its round times this, plus its peer.
 _Kind = TypeVar("_Kind", Request, Ballot)
 
 
-class _Liar:
-    """One peer turned dishonest. What its own session signs of `kinds` never leaves it."""
+class LyingPeer:
+    """One peer turned dishonest. What its own session sends of `kinds` never leaves it."""
 
     def __init__(self, cluster: Cluster, *kinds: type[Frame]) -> None:
-        self.cluster, self.member = cluster, cluster.rng.choice(cluster.peers)
-        self.number = self.member.number
+        playing = [peer for peer in cluster.running if not peer.done]
+        self.cluster, self.member = cluster, cluster.rng.choice(playing or cluster.peers)
         self.honest = [peer for peer in cluster.peers if peer is not self.member]
         self.member.honest, cluster.drops_slow_peers = False, False
-        self.member.withholds = lambda _, data: isinstance(decode(data, GameFrame), kinds)
-        cluster.add_to_trace(f"{self.member.name} will lie in a withdrawal")
+        self.member.withholds = lambda _, data: isinstance(sent_frame(data), kinds)
+        cluster.add_to_trace(f"{self.member.name} will lie")
+
+    @property
+    def number(self) -> int:
+        """In the leg that it is in."""
+        return self.member.session.peer or 0
 
     def sign(self, frame: AnySigned) -> AnySigned:
         return self.member.session.log.signatures.sign(frame, self.member.identity)
 
     def send(self, frame: Frame, *receivers: Member) -> None:
+        if self.cluster.version > 1 and isinstance(frame, GameFrame):
+            frame = InLeg(self.member.leg, encode(frame))
         for receiver in receivers:
             self.cluster.post(self.member, receiver, encode(frame))
 
@@ -47,7 +56,7 @@ class _Liar:
 def outbidding(cluster: Cluster) -> Script:
     """The liar gets one peer to put its resignation, and spoils every round with a higher one."""
     yield some_step(cluster)
-    liar = _Liar(cluster, Request, Ballot, Choice)
+    liar = LyingPeer(cluster, Request, Ballot, Choice)
     change, victim = liar.resignation(), cluster.rng.choice(liar.honest)
     others = [peer for peer in liar.honest if peer is not victim]
     cluster.record_case("a liar outbids every ballot")
@@ -61,7 +70,7 @@ def outbidding(cluster: Cluster) -> Script:
 def kept_choice(cluster: Cluster) -> Script:
     """The liar gets accepts for a vote, and shows the Choice only when the hole is played out."""
     yield some_step(cluster)
-    liar = _Liar(cluster, Request, Ballot, Choice)
+    liar = LyingPeer(cluster, Request, Ballot, Choice)
     slow, *voters = cluster.rng.sample(liar.honest, len(liar.honest))
     voters = voters[: len(cluster.peers) // 2]
     slow.idle = True
@@ -69,7 +78,7 @@ def kept_choice(cluster: Cluster) -> Script:
     slow.idle, head = False, voters[0].session.log.head
     votes = [liar.sign(Request(0, head, slow.number, liar.number, UNSIGNED))]
     for voter in voters:
-        cluster.ask(voter, Session.drop, slow.number)
+        cluster.people.drop(voter, slow)
         votes += _signed_by(voter, Request)[-1:]
     change = Change(tuple(sorted(votes, key=lambda vote: vote.peer)))
     liar.send(liar.ballot(Phase.PROPOSE, 1, change), *voters)
@@ -84,7 +93,7 @@ def kept_choice(cluster: Cluster) -> Script:
 def parting_ballot(cluster: Cluster) -> Script:
     """The liar sends one ballot with a huge number, and goes for good."""
     yield some_step(cluster)
-    liar, rng = _Liar(cluster, Ballot), cluster.rng
+    liar, rng = LyingPeer(cluster, Ballot), cluster.rng
     number = rng.choice((2**32 - 1, 2**33 - 1, 2**62, 2**63 - 1))
     ballot = liar.ballot(rng.choice(list(Phase)), number // _STRIDE, liar.resignation())
     cluster.record_case("a liar sends a huge ballot number")
@@ -96,7 +105,7 @@ def parting_ballot(cluster: Cluster) -> Script:
 def false_stand(cluster: Cluster) -> Script:
     """Another peer resigns, and the liar's stand names a head that is on no log."""
     yield some_step(cluster)
-    liar, rng = _Liar(cluster, Stand), cluster.rng
+    liar, rng = LyingPeer(cluster, Stand), cluster.rng
     cluster.ask(rng.choice(liar.honest), Session.resign)
     yield lambda: liar.member.session.replica.withdrawal.choices
     step = max(liar.member.session.log.step + rng.choice((-9, -1, 0, 0, 50)), 0)
@@ -108,8 +117,8 @@ def false_stand(cluster: Cluster) -> Script:
 
 
 def _signed_by(member: Member, kind: type[_Kind]) -> list[_Kind]:
-    frames = (decode(data, GameFrame) for data in member.journal)
-    return [it for it in frames if isinstance(it, kind) and it.peer == member.number]
+    frames = [decode(it, kind) for it in member.journal if tag_of(it) == kind.__struct_config__.tag]
+    return [it for it in frames if it.peer == member.session.peer]
 
 
 # Each with the fewest peers at which it makes sense.

@@ -19,6 +19,14 @@ def quick_player(view: View, rng: Random) -> Move:
     return Place(slot) if view.holding else rng.choice(openings)
 
 
+def hasty_player(view: View, rng: Random) -> Move:
+    """Seldom draws, as taking the discard needs fewer steps. It is for games of several holes."""
+    move = quick_player(view, rng)
+    if isinstance(move, Draw) and rng.random() < 0.8:
+        return Take(next((slot for slot, card in enumerate(view.grid, 1) if card is None), 1))
+    return move
+
+
 def restocking_player(view: View, rng: Random) -> Move:
     """Draws and discards until the stock has been made anew, and then plays quickly."""
     if isinstance(view.legal[0], Flip) or view.restocked:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.events import Cheated, Ended, Paused
 from scripts.simulator.checkers import shown
-from scripts.simulator.cluster import Cluster, Member
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.member import Member
 
 
 def still_owed(cluster: Cluster) -> str | None:
@@ -55,3 +56,54 @@ def _could_settle(cluster: Cluster, peer: Member, staying: Sequence[Member]) -> 
     if peer not in staying and any(it.session.log.head != session.log.head for it in staying):
         return False
     return all(it.up and it.honest for it in others)
+
+
+def still_owed_in_legs(cluster: Cluster) -> str | None:
+    """The same for version 2, where an honest majority must finish whatever a liar does."""
+    here = [member for member in cluster.members if member.up and member.honest]
+    players = [it for it in here if it.seated and it.session.peer is not None]
+    finished = [it for it in players if it.session.log.finished and not it.session.withdrawn]
+    for member in here:
+        session = member.session
+        if session.log.finished:
+            if not shown(member, Ended):
+                return f"{member.name} has not told its player"
+        elif finished:
+            if all(_could_follow(member, it) for it in finished):
+                return f"{member.name} has not followed the others to the end"
+        elif not member.done:
+            if _has_a_majority(member, here):
+                return f"{member.name} has a majority, and has not finished"
+            if not (
+                session.stalled or any(isinstance(it, Paused | Cheated) for it in member.events)
+            ):
+                return f"{member.name} has no majority, and has not been told"
+    return None
+
+
+def _could_follow(member: Member, finisher: Member) -> bool:
+    """A player gives up no hole that it has seen scored, even one on a dead end."""
+    keeps = set() if member.done else member.chain.handover.scored
+    honest = {finisher.key, *(it.key for it in finisher.links if it.honest)}
+    game = member.session.log.game
+    if member.leg not in finisher.session.log.game.legs and honest.isdisjoint(
+        game.keys_of(game.roster)
+    ):
+        return False  # Not promised: someone with no seat may follow a liar's own game instead.
+    lied_to_at_the_end = member.session.replica.cheat and member.leg == finisher.leg
+    return keeps <= set(finisher.session.log.game.scored) and not lied_to_at_the_end
+
+
+def _has_a_majority(member: Member, here: Sequence[Member]) -> bool:
+    """Whether more than half of those who count in this member's leg are honest, and here."""
+    replica, game = member.session.replica, member.session.log.game
+    keys = {it.key for it in here if it.seated}
+    if not game.signed and not replica.cheat:
+        return game.keys <= keys  # Nobody can be left out of a game that has not begun.
+    counted = set(game.stayers) - ({replica.cheat.peer} if replica.cheat else set())
+    # A withdrawal that a cheat has cut short is never logged, so its peer still counts.
+    going_on = counted & set(member.chain.handover.roster)
+    counted = counted if replica.cheat else going_on
+    return 2 * len(game.keys_of(going_on) & keys) > len(counted) and not (
+        replica.cheat and game.match.over
+    )

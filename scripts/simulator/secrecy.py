@@ -7,6 +7,7 @@ From the session it takes only which positions each deck fills.
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from itertools import groupby
 from typing import Self
 from unittest.mock import patch
 
@@ -14,12 +15,14 @@ from p2pgolf.crypto.deck import Deck
 from p2pgolf.crypto.shuffler import Shuffler
 from p2pgolf.session import local_peer
 from p2pgolf.session.log import Log
-from p2pgolf.wire.bodies import Body, Play, Prove, Ready, Seeds, Shares
+from p2pgolf.wire.bodies import Body, Entrants, Play, Prove, Ready, Seeds, Shares
 from p2pgolf.wire.codec import decode
-from p2pgolf.wire.frames import Change, Message
-from p2pgolf.wire.table import Table
-from scripts.simulator.cluster import Cluster, Member
+from p2pgolf.wire.frames import Change, Message, Proof
+from p2pgolf.wire.table import LegTable, Table
+from scripts.simulator.member import Member
 from scripts.simulator.violation import require
+
+_RECORDED = LegTable | Message | Change | Proof
 
 
 class Layout:
@@ -36,10 +39,16 @@ class Layout:
     drawing: bool
     last_turns: set[int] | None  # Once a seat has gone out, those that still get a turn.
 
-    def __init__(self, table: Table) -> None:
-        self.table, self.playing = table, tuple(range(len(table.seats)))
-        self.hole, self.in_play = 0, False
-        self.dealer = -1  # So seat 0 deals the first hole.
+    def __init__(self, table: Table, before: Self | None = None) -> None:
+        """A later leg goes on from the last hole that was scored `before` it."""
+        self.table = table
+        self.playing = table.held if isinstance(table, LegTable) else tuple(range(len(table.seats)))
+        # The last scored hole and its dealer. So the lowest seat deals the first hole.
+        self.scored: tuple[int, int] = before.scored if before else (0, -1)
+        self.hole, self.dealer = self.scored
+        self.in_play = False
+        self.may_deal = True  # Whether the steps between two holes are done.
+        self.has_deck = False  # Whether the next hole's deck is made, and nobody has gone since.
         self.proven_at = -1  # The last step at which every peer proved a shuffle.
 
     def after(self, step: int, entry: Mapping[int, Message] | Change) -> Self:
@@ -50,20 +59,20 @@ class Layout:
         bodies = {peer: decode(message.body, Body) for peer, message in entry.items()}
         match next(iter(bodies.values())):
             case Prove():
-                new.proven_at = step
-                if new.hole == 0:
-                    new._deal()
-                elif new.in_play and new.drawing and not new.stock:
+                new.proven_at, new.has_deck = step, not new.in_play
+                if new.in_play and new.drawing and not new.stock:
                     new.stock = range(new.size, new.size + len(new.discards) - 1)
                     new.size, new.discards = new.stock.stop, new.discards[-1:]
-            case Ready():
-                new._deal()
+            case Ready() | Entrants():
+                new.may_deal = True
             case Seeds():
-                new.in_play = False
+                new.in_play, new.may_deal, new.scored = False, False, (new.hole, new.dealer)
             case Play() if new.turn is None:
                 new._flip(bodies)
             case Play((move,)):
                 new._move(*move.split())
+        if new.may_deal and new.has_deck:
+            new._deal()
         return new
 
     @property
@@ -85,7 +94,7 @@ class Layout:
     def _deal(self) -> None:
         rules, count = self.table.rules, len(self.playing)
         self.size = (54 if "jokers" in rules else 52) * (2 if "two-decks" in rules else 1)
-        self.dealer = self._left_of(self.dealer)
+        self.dealer, self.has_deck = self._left_of(self.dealer), False
         self.hole, self.in_play, self.grids, seat = self.hole + 1, True, {}, self.dealer
         for first in range(count):
             seat = self._left_of(seat)
@@ -126,6 +135,7 @@ class Layout:
         self.turn = self._left_of(seat)
 
     def _withdraw(self, peer: int) -> None:
+        self.has_deck = False
         self.playing = tuple(it for it in self.playing if self.table.seats[it].peer != peer)
         if (
             self.in_play
@@ -139,8 +149,8 @@ class Layout:
 class SecrecyChecker:
     """No honest peer sends a share or a seed before the `Layout` allows it."""
 
-    def __init__(self, cluster: Cluster) -> None:
-        self._layouts = {cluster.table.game: Layout(cluster.table)}
+    def __init__(self) -> None:
+        self._layouts: dict[bytes, Layout] = {}  # By head.
         # For the bytes of some shares, their deck and their places in it.
         self._shares: dict[bytes, tuple[int, Sequence[int]]] = {}
         self._seeds: dict[bytes, int] = {}  # The deck of each seed.
@@ -166,9 +176,9 @@ class SecrecyChecker:
         with patch.object(local_peer, "Shuffler", recording_shuffler):
             yield
 
-    def check_message(self, member: Member, message: Message) -> None:
+    def check_message(self, member: Member, log: Log, message: Message) -> None:
         """For an honest peer's message, as it first reaches the wire."""
-        body, log = decode(message.body, Body), member.session.log
+        body = decode(message.body, Body)
         if not isinstance(body, Shares | Play | Seeds):
             return
         layout = self._layout(log, message.step)
@@ -193,8 +203,25 @@ class SecrecyChecker:
                 )
 
     def _layout(self, log: Log, step: int) -> Layout:
+        if log.heads[0] not in self._layouts:
+            self._layouts[log.heads[0]] = _first_layout(log)
         known = next(at for at in range(step, -1, -1) if log.heads[at] in self._layouts)
         for at in range(known, step):
             layout = self._layouts[log.heads[at]]
             self._layouts[log.heads[at + 1]] = layout.after(at, log.entries[at])
         return self._layouts[log.heads[step]]
+
+
+def _first_layout(log: Log) -> Layout:
+    """Follows the record of the earlier legs, and then begins this one."""
+    frames = [decode(data, _RECORDED) for data in log.game.past.frames] if log.game.past else []
+    layout = None
+    for _, group in groupby(frames, lambda it: it.head if isinstance(it, Message) else it):
+        first, *rest = group
+        if isinstance(first, Table):
+            layout = Layout(first, layout)
+        elif layout and isinstance(first, Change):
+            layout = layout.after(0, first)
+        elif layout and isinstance(first, Message):
+            layout = layout.after(first.step, {it.peer: it for it in (first, *rest)})
+    return Layout(log.game.table, layout)

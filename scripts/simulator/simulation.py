@@ -5,13 +5,12 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from random import Random
 
-from scripts.cheats.catalogue import CHEATS
-from scripts.cheats.liar import Liar
+from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
+from scripts.cheats.liar import Cheat, open_liar
 from scripts.simulator.cases import CaseRecorder
 from scripts.simulator.checkers import (
     BlameChecker,
     HeldBackChecker,
-    HistoryChecker,
     NamedChecker,
     SendChecker,
     check_records,
@@ -28,12 +27,17 @@ from scripts.simulator.faults import (
     late_watcher,
     partition,
 )
+from scripts.simulator.history import HistoryChecker
+from scripts.simulator.leg_checkers import HandoverChecker
+from scripts.simulator.leg_faults import COMINGS_AND_GOINGS, HOLES_NEEDED
+from scripts.simulator.leg_liars import LEG_LIES
 from scripts.simulator.liars import LIES
-from scripts.simulator.progress import still_owed
+from scripts.simulator.progress import still_owed, still_owed_in_legs
 from scripts.simulator.secrecy import SecrecyChecker
 from scripts.simulator.stand_in import stand_ins
 from scripts.simulator.violation import Violation
 
+_EVERY_LIE = LIES | LEG_LIES
 _STUCK = 60  # simulated seconds without a new step, once all is healed
 # The faults that go with a lie. They start no second withdrawal, so the lie is about the first.
 _FAULTS_WITH_A_LIE = [bad_network, partition, flapping_links, crashes, late_watcher]
@@ -45,7 +49,7 @@ _CHEATS_WITHOUT_CARDS = [
 
 
 class Simulation:
-    """The game that a seed picks. `faults` replaces those that the seed would choose."""
+    """The game that a seed picks. `faults` and `version` replace those that it would choose."""
 
     def __init__(
         self,
@@ -53,19 +57,19 @@ class Simulation:
         real: bool = False,
         faults: Sequence[Fault] | None = None,
         tracing: bool = False,
+        version: int | None = None,
     ) -> None:
-        rng = Random(f"faults {seed}")
-        self.faults = faults or rng.choices(list(FAULTS), k=rng.randint(1, 4))
-        if not faults and rng.random() < 0.15:
-            self.faults = [
-                rng.choice(list(LIES)),
-                *rng.choices(_FAULTS_WITH_A_LIE, k=rng.randint(0, 2)),
-            ]
-        self.cluster = Cluster(seed, (FAULTS | LIES)[self.faults[0]], tracing)
-        self.cluster.only_lies = set(self.faults) <= set(LIES)
-        may_cheat = len(self.cluster.peers) > 1 and not faults and self.faults[0] not in LIES
+        rng, version = Random(f"faults {seed}"), version or (2 if seed % 3 else 1)
+        self.faults = faults or _choose_faults(rng, version)
+        fewest = (FAULTS | COMINGS_AND_GOINGS | _EVERY_LIE)[self.faults[0]]
+        holes = max(HOLES_NEEDED.get(fault, 1) for fault in self.faults)
+        self.cluster = Cluster(seed, fewest, tracing, version, holes)
+        self.cluster.only_lies = set(self.faults) <= set(_EVERY_LIE)
+        may_cheat = len(self.cluster.peers) > 1 and not faults and self.faults[0] not in _EVERY_LIE
         if may_cheat and rng.random() < (0.3 if real else 0.1):
-            self._seat_a_liar(rng, list(CHEATS) if real else _CHEATS_WITHOUT_CARDS)
+            cheats = list(CHEATS.values()) if real else [CHEATS[it] for it in _CHEATS_WITHOUT_CARDS]
+            between_holes = list(LEG_CHEATS.values()) if version > 1 and holes > 1 else []
+            self._seat_a_liar(rng, cheats + between_holes * 2)
         self._waiting: dict[Script, Condition] = {}
         self._sleeping, self._over = 0, False
 
@@ -79,16 +83,16 @@ class Simulation:
             owed = self._recover()
         heads = history.conclude()
         if owed:
-            raise Violation("progress", owed)
+            raise Violation("progress" if cluster.version == 1 else "play on", owed)
         check_records(cluster)
-        cases.conclude(heads, history.changes)
+        cases.conclude(heads, history.first_leg.changes)
         return cluster.happened
 
-    def _seat_a_liar(self, rng: Random, names: Sequence[str]) -> None:
-        liar, name = rng.choice(self.cluster.peers), rng.choice(names)
-        liar.make_session, liar.honest = partial(Liar, CHEATS[name]), False
-        self.cluster.add_to_trace(f"{liar.name} will try {name}")
-        self.cluster.record_case("a liar")
+    def _seat_a_liar(self, rng: Random, cheats: Sequence[Cheat]) -> None:
+        liar, cheat = rng.choice(self.cluster.peers), rng.choice(cheats)
+        liar.make_session, liar.honest = partial(open_liar, cheat), False
+        self.cluster.add_to_trace(f"{liar.name} will try {cheat.name}")
+        self.cluster.record_case("a cheat from the catalogue")
 
     def _run_faults(self) -> None:
         cluster = self.cluster
@@ -121,20 +125,32 @@ class Simulation:
             self.cluster.after(wait, self._resume, script, True)
 
     def _recover(self) -> str | None:
-        cluster = self.cluster
-        while (owed := still_owed(cluster)) and cluster.now - cluster.moved_at < _STUCK:
+        cluster, give_up_at = self.cluster, self.cluster.now + 10 * _STUCK
+        judge = still_owed if cluster.version == 1 else still_owed_in_legs
+        while (owed := judge(cluster)) and cluster.now < min(cluster.moved_at + _STUCK, give_up_at):
             until = cluster.now + 0.25
             while cluster.now < until:
                 cluster.advance()
         return owed
 
 
+def _choose_faults(rng: Random, version: int) -> list[Fault]:
+    faults = rng.choices(list(FAULTS), k=rng.randint(1, 4))
+    if rng.random() < (0.15 if version == 1 else 0.3):
+        lie = rng.choice(list(LIES if version == 1 else _EVERY_LIE))
+        return [lie, *rng.choices(_FAULTS_WITH_A_LIE, k=rng.randint(0, 2))]
+    if version > 1 and rng.random() < 0.6:
+        return [*rng.choices(list(COMINGS_AND_GOINGS), k=rng.choice((1, 1, 2, 3))), *faults[1:]]
+    return faults
+
+
 @contextmanager
 def under_checkers(cluster: Cluster, *observers: Observer) -> Iterator[None]:
     """Starts the peers under the checkers of those promises that hold whatever liars do."""
-    secrecy = SecrecyChecker(cluster)
+    secrecy, handovers = SecrecyChecker(), HandoverChecker(cluster)
     cluster.observers = [SendChecker(secrecy), BlameChecker(cluster), HeldBackChecker(), *observers]
-    with secrecy.listening():
+    cluster.observers += [handovers] if cluster.version > 1 else []
+    with secrecy.listening(), handovers.listening():
         for peer in cluster.peers:
             cluster.start(peer)
         yield

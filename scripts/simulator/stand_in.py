@@ -140,6 +140,8 @@ def _swapped(swaps: Mapping[Any, object]) -> Iterator[None]:
         "p2pgolf.session.",
         "p2pgolf.wire.signing",
         "p2pgolf.wire.record",
+        "p2pgolf.wire.legs",
+        "p2pgolf.wire.table",
         "scripts.simulator.",
     )
     names = [name for name in sys.modules if name.startswith(prefixes) and name != __name__]

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Asked, Awaiting, Shuffling
 from p2pgolf.wire.bodies import Body, Play
-from p2pgolf.wire.codec import Malformed, decode
-from p2pgolf.wire.frames import Ballot, Choice, GameFrame, Message, Note, Request, Stand
+from p2pgolf.wire.codec import Frame, Malformed, decode
+from p2pgolf.wire.frames import Ballot, Choice, Message, Note, Request, Stand
+from p2pgolf.wire.legs import Knock, Offer
+from scripts.simulator.member import sent_frame
 from scripts.simulator.simulation import Simulation
 
 
@@ -14,9 +16,9 @@ def lines(simulation: Simulation, notes: bool = False) -> Iterator[str]:
     """Notes are most of the traffic, so they are left out unless asked for."""
     cluster, table = simulation.cluster, simulation.cluster.table
     yield (
-        f"seed {cluster.seed}: {len(table.peers)} peers, {len(table.seats)} seats, "
-        f"{table.holes} holes, rules {list(table.rules)}, patience {cluster.patience} s, "
-        f"faults {[fault.__name__ for fault in simulation.faults]}"
+        f"seed {cluster.seed}: version {table.version}, {len(table.peers)} peers, "
+        f"{len(table.seats)} seats, {table.holes} holes, rules {list(table.rules)}, "
+        f"patience {cluster.patience} s, faults {[fault.__name__ for fault in simulation.faults]}"
     )
     for now, text, items in cluster.trace:
         words = [it for item in items if (it := _words(item, notes))]
@@ -28,12 +30,12 @@ def _words(item: bytes | Event, notes: bool) -> str:
     if not isinstance(item, bytes):
         return "" if isinstance(item, Asked | Awaiting | Shuffling) else repr(item)[:120]
     try:
-        return _frame(decode(item, GameFrame), notes)
+        return _frame(sent_frame(item), notes)
     except Malformed:
         return "junk"
 
 
-def _frame(it: GameFrame, notes: bool) -> str:
+def _frame(it: Frame, notes: bool) -> str:
     match it:
         case Message():
             return f"{it.peer}'s {_body(it.body)} for step {_place(it)}"
@@ -46,6 +48,12 @@ def _frame(it: GameFrame, notes: bool) -> str:
             return f"roster {it.accepts[0].roster} chose to drop {it.change.drop}"
         case Stand():
             return f"{it.peer} stands in roster {it.roster} at {_place(it)}, cuts {list(it.cuts)}"
+        case Knock():
+            return f"{it.names} knock at {it.head.hex()[:4]}" * notes
+        case Offer(table):
+            people = [table.names[table.seat_of(peer)] for peer in range(len(table.peers))]
+            signers = [message.peer for message in it.signed]
+            return f"table {table.game.hex()[:4]} of {people}, signed by {signers}"
         case Note():
             changes = f"{it.logged} of {it.chosen} changes logged{', over' * it.over}"
             return f"{it.peer}'s note at {_place(it)}, holds {list(it.held)}, {changes}" * notes

@@ -10,6 +10,7 @@ from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED
+from scripts.cheats.room import frames_before
 from scripts.simulator.room import Room
 
 ROOM = Room().run_to(steps.ShuffleStep)
@@ -98,7 +99,7 @@ def test_a_record_that_stops_before_the_table_is_signed_still_starts():
 def test_the_last_peer_to_resign_is_past_blame():
     room = Room(peers=1, bots=1)
     room.do(0, room[0].resign())
-    *frames, close = room[0].log._frames(None)
+    *frames, close = frames_before(room[0].log, room[0].log.step)
     lie = room.sign(replace(close, body=b""))
     for proof in [lie], [lie, close]:
         with pytest.raises(Malformed, match="proves nothing"):

@@ -11,7 +11,7 @@ def first_catch(bug):
     """Goes on past the known seed, since any change to the traffic changes every game."""
     for seed in range(bug.seed, bug.seed + 500):
         try:
-            Simulation(seed, faults=bug.faults).run()
+            Simulation(seed, faults=bug.faults, version=bug.version).run()
         except Violation as violation:
             if violation.checker == bug.checker:
                 return seed
@@ -25,4 +25,4 @@ def test_a_planted_bug_is_found_in_a_game_that_passes_without_it(name):
         with bug.planted():
             seed = first_catch(bug)
         assert seed is not None
-        Simulation(seed, faults=bug.faults).run()
+        Simulation(seed, faults=bug.faults, version=bug.version).run()

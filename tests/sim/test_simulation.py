@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from scripts.simulator import trace
+from scripts.simulator import faults, leg_faults, leg_liars, liars, trace
 from scripts.simulator.simulation import Simulation, decks
 
 HARD_CASES = {
@@ -13,17 +13,28 @@ HARD_CASES = {
     "crash part-way through sending",
     "a crash loses entries that were not durable",
     "a live peer is dropped by mistake",
-    "peers suspect each other in a ring",
     "a second withdrawal before the first is cut",
     "racing resignations",
     "stands at different steps",
-    "a cut in the last step",
-    "a liar outbids every ballot",
-    "a liar keeps a choice",
-    "a liar sends a huge ballot number",
-    "a liar signs a false stand",
-    "a lid is opened after a copy of the home played on",
-    *("bots", "restock", "a watcher arrives", "ending: a cheat is named"),
+    *("version 1", "version 2", "bots", "a watcher arrives"),
+}
+# Those that are rare in a batch, each with the script that brings it about.
+RARE_CASES = {
+    "peers suspect each other in a ring": faults.ring,
+    "a cut in the last step": faults.last_step,
+    "a lid is opened after a copy of the home played on": faults.copied_home,
+    "a liar outbids every ballot": liars.outbidding,
+    "a liar keeps a choice": liars.kept_choice,
+    "a liar sends a huge ballot number": liars.parting_ballot,
+    "a liar signs a false stand": liars.false_stand,
+    "several latecomers share a keyboard": leg_faults.latecomer,
+    "a latecomer takes a bot's seat": leg_faults.latecomer,
+    "a leaver returns": leg_faults.returning_leaver,
+    "leave now": leg_faults.hasty_leaver,
+    "a dropped player is let back in": leg_faults.dropped_player_returns,
+    "a game is finished after a cheat": leg_liars.old_proof,
+    "a stuck table goes on without someone": leg_liars.false_offers,
+    "a peer gives up its leg for a rival": leg_liars.two_tables,
 }
 
 
@@ -40,13 +51,26 @@ def play(seeds, real):
 
 
 def test_the_promises_hold_through_every_hard_case():
-    """Goes on past 60 games only for a missing case. `.ci/run` always plays 250."""
-    happened = play(range(60), real=False)
-    for seed in range(60, 250):
+    """Goes on past 30 games only for a missing case. `.ci/run` always plays 250."""
+    happened = play(range(30), real=False)
+    for seed in range(30, 250):
         if set(happened) >= HARD_CASES:
             break
         happened += play([seed], real=False)
     assert set(happened) >= HARD_CASES
+
+
+@pytest.mark.parametrize("case", RARE_CASES)
+def test_the_promises_hold_in_a_rare_case(case):
+    with decks(real=False):
+        games = (Simulation(seed, faults=[RARE_CASES[case]], version=2) for seed in range(100))
+        assert any(case in game.run() for game in games)
+
+
+@pytest.mark.parametrize("lie", leg_liars.LEG_LIES)
+def test_the_promises_hold_against_a_liar_between_legs(lie):
+    with decks(real=False):
+        assert "ending: the game is finished" in Simulation(1, faults=[lie], version=2).run()
 
 
 @pytest.mark.parametrize("seed", range(3))

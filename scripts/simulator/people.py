@@ -1,0 +1,116 @@
+"""What the simulated people do unprompted: move, drop, admit, continue, and shut the laptop."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from p2pgolf.rules.events import Event, Withdrew
+from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.events import Cheated, Knocked, Paused, SeatsChanged
+from p2pgolf.session.legs.chain import ChainSession
+from p2pgolf.session.session import Session
+from scripts.simulator.member import Member
+
+if TYPE_CHECKING:
+    from scripts.simulator.cluster import Cluster
+
+
+class People:
+    """Acts for every member's player, and keeps what each has said, for the checkers."""
+
+    def __init__(self, cluster: "Cluster") -> None:
+        self._cluster = cluster
+        self.admits = True  # Whether they let in those who knock.
+        # For each member and leg, the keys that it has voted or agreed to play on without.
+        self.would_lose: dict[tuple[Member, bytes], set[bytes]] = {}
+        self.agreed: set[tuple[Member, bytes]] = set()  # Who has said `continue`, in which leg.
+        # Who has let in which key, under which names, to which bot's seat.
+        self.admitted: set[tuple[Member, bytes, tuple[str, ...], int | None]] = set()
+
+    def see(self, member: Member, event: Event) -> None:
+        cluster = self._cluster
+        if isinstance(event, Cheated | Paused):
+            member.offered_continue = event.can_continue
+        elif isinstance(event, SeatsChanged):
+            member.offered_continue = False
+        elif isinstance(event, Knocked) and event.needs_vote:
+            cluster.after(cluster.rng.random() * 0.1, self._admit, member)
+        elif event == Withdrew(member.session.seat or 0, "no answer") and member.done:
+            member.chain.ask_for_seat(*member.wants)
+
+    def think(self, member: Member) -> None:
+        """Puts the player's next move on the agenda, if one is wanted."""
+        session = member.session
+        if not member.thinking and (session.due or session.between_holes):
+            member.thinking = True
+            self._cluster.after(self._cluster.rng.random() * 0.05, self._play, member, session)
+
+    def look_up(self, member: Member) -> None:
+        """Does what a player who glances at the screen now would do."""
+        cluster, session = self._cluster, member.session
+        chain = session if isinstance(session, ChainSession) else None
+        final = not chain or session.log.finished or session.withdrawn == "resigned"
+        if cluster.exits_when_settled and member.honest and final and session.settled:
+            cluster.kill(member, "leaves with its result")
+        elif chain and chain.has_left and not member.stubborn:
+            cluster.record_case("a leaver shuts its laptop", member)
+            cluster.stop(member)
+            cluster.after(member.away_for, cluster.start, member)
+        elif not member.idle:
+            table = session.table
+            for seat in session.overdue:
+                late = cluster.at(table, table.seats[seat].peer)
+                impatient = cluster.drops_slow_peers and not cluster.healed
+                going = chain and late.up and _has_stopped_playing(late)
+                if not late.honest or impatient or going or seat in session.unreachable:
+                    self.drop(member, late)
+            if member.offered_continue and member.runs(session):
+                self.play_on(member)
+
+    def drop(self, voter: Member, late: Member) -> None:
+        table = voter.session.table
+        if voter.up and (peer := table.peer_with(late.key)) is not None:
+            with suppress(IllegalMove):
+                leg, outcome = voter.leg, voter.session.drop(table.seat_of(peer))
+                self.would_lose.setdefault((voter, leg), set()).add(late.key)
+                self._cluster.add_to_trace(f"{voter.name} votes to drop {late.name}")
+                self._cluster.carry_out(voter, outcome)
+
+    def play_on(self, member: Member) -> None:
+        chain, member.offered_continue = member.chain, False
+        keys = chain.log.game.keys_of(chain.would_leave_out)
+        self.would_lose.setdefault((member, member.leg), set()).update(keys)
+        self.agreed.add((member, member.leg))
+        self._cluster.record_case("a player says continue", member)
+        self._cluster.ask(member, ChainSession.play_on)
+
+    def _admit(self, voter: Member) -> None:
+        """A player lets in anyone who is really there, but for a few whom it does not like."""
+        cluster = self._cluster
+        for key in list(voter.chain.admission.needing_votes):
+            knock, guest = voter.chain.admission.knock_of(key), cluster.by_key.get(key)
+            liked = guest and (cluster.seed + 3 * voter.number + guest.number) % 11
+            if knock and liked and self.admits:
+                self.admitted.add((voter, key, knock.names, knock.take))
+                cluster.ask(voter, ChainSession.admit, key)
+
+    def _play(self, member: Member, session: Session) -> None:
+        cluster = self._cluster
+        if not member.runs(session):
+            return
+        member.thinking = False
+        if member.idle or member.asleep:
+            return
+        if session.due:
+            seat = session.due[0]
+            move = cluster.player(session.view(seat), cluster.rng)
+            cluster.add_to_trace(f"{member.name}: seat {seat} plays {move}")
+            cluster.carry_out(member, session.play(seat, move))
+        elif session.between_holes and cluster.lingering:
+            self.think(member)
+        elif session.between_holes:
+            cluster.carry_out(member, session.go_on())
+
+
+def _has_stopped_playing(member: Member) -> bool:
+    """Its player would tell the room so, and the others would then not wait for it."""
+    return member.session.replica.withdrawal.resigning or member.session.replica.local is None

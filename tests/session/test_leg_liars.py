@@ -1,0 +1,540 @@
+"""A liar between legs loses nobody a score, a seat or a hand, and cannot keep a table stuck."""
+
+import pytest
+from msgspec.structs import replace
+
+from p2pgolf.audit.verdict import check
+from p2pgolf.session.events import Cheated, ContinueAsked, Paused
+from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
+from p2pgolf.session.legs.succession import next_table
+from p2pgolf.session.legs.transfer import chunks
+from p2pgolf.session.steps import MoveStep
+from p2pgolf.wire.bodies import Entrants, ReadyOrLeaving
+from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.frames import Choice, Phase, Proof, Stand
+from p2pgolf.wire.legs import Fetch, InLeg, Offer
+from p2pgolf.wire.signing import UNSIGNED
+from scripts.cheats.catalogue import LEG_CHEATS
+from scripts.cheats.liar import log_after, signed_knock, signed_offer
+from scripts.cheats.room import LiarRoom
+from scripts.simulator.member import sent_frame
+from scripts.simulator.room import Room, identity
+from scripts.simulator.stand_in import stand_ins
+from tests.session.test_legs import admit, arrive, evening, holes
+from tests.session.test_withdrawal import ballot, resignation
+
+LIAR = 2
+
+
+@pytest.fixture(autouse=True)
+def cheap():
+    with stand_ins():
+        yield
+
+
+def tell(room, frame, *peers):
+    for peer in peers:
+        room.hand(LIAR, peer, InLeg(room[peer].table.game, encode(frame)))
+
+
+def silence(room, peer):
+    """The peer's program stops, but its links stay up, so that a test can speak for it."""
+    room.kill(peer)
+    for other in room.sessions:
+        room.do(other, room[other].linked(room.identities[peer].key))
+
+
+def wait(room, seconds, each_second=lambda: None):
+    """Time passes, in which the liar seems to be there."""
+    for _ in range(seconds):
+        each_second()
+        for session in room.sessions.values():
+            if (peer := session.table.peer_with(room.identities[LIAR].key)) is not None:
+                session.presence.heard(peer, session._now)
+        room.wait(1)
+
+
+def offer(room, past, going_on, *peers, table=None, record=None):
+    """The liar offers a table that goes on from this log, and gives its record."""
+    table = table or next_table(past.game, past.head, going_on, (), None)
+    for peer in peers:
+        room[peer]._links.heard(room.identities[LIAR].key, room[peer].table.game, 0)
+        room.hand(LIAR, peer, signed_offer(room.identities[LIAR], table))
+        for chunk in chunks(table.game, record or past.record()):
+            room.hand(LIAR, peer, chunk)
+    return table
+
+
+def play_on(room, *peers):
+    """These players take each offer to continue, and must come to one finished game."""
+
+    def finished():
+        for peer in peers:
+            session = room[peer]
+            if session.can_continue and session.would_leave_out != session.handover.without:
+                room.do(peer, session.play_on())
+        return all(room[peer].log.finished for peer in peers)
+
+    room.run(finished)
+    assert len({room[peer].log.head for peer in peers}) == 1
+    verdict = check(room[peers[0]].record())
+    assert verdict.status == "complete"
+    return verdict.log.game
+
+
+def before_the_liars_answer(room):
+    """Plays on to a Seat step that waits for the liar alone."""
+    room[LIAR].replica.local.entrants = lambda step: None
+    room.run_to(SeatStep).deliver()
+    silence(room, LIAR)
+
+
+def break_without_the_liars_signature():
+    """Peer 3 has left, and peers 0 and 1 have signed the next table."""
+    room = evening(4, holes=2)
+    room.do(3, room[3].leave())
+    before_the_liars_answer(room)
+    room.kill(3)
+    tell(room, room.message(LIAR, Entrants(()), seen_by=0), 0, 1)
+    room.deliver()
+    return room
+
+
+# Promise 7.
+
+
+def test_a_proof_about_an_old_step_undoes_no_scored_hole():
+    room = evening(3, holes=2)
+    room.run(lambda: room[0].view(0).hole == 2).deliver()
+    first = room[0].log.game.match.scorecard[0]
+    silence(room, LIAR)
+    tell(room, Proof((room.sign(replace(room[0].log.entries[1][LIAR], body=b"fore")),)), 0)
+    game = play_on(room, 0, 1)
+    assert room.events(1, Cheated)[0].step == 1 and game.match.scorecard[0] == first
+
+
+def test_no_table_that_lacks_a_scored_hole_is_signed_or_entered():
+    room = evening(3, holes=2)
+    room.run(lambda: room[0].view(0).hole == 2).deliver()
+    silence(room, LIAR)
+    room.kill(1)
+    room[0].handover.agree(frozenset(), room[0]._now)
+    early = log_after(room[0].log, 9)
+    table = offer(room, early, [0, 1, 2], 0)
+    wait(room, 5)
+    assert list(room[0].handover.candidates[table.game].signed) == [LIAR]
+    signed = [signed_offer(it, table).signed[0] for it in room.identities]
+    room.hand(LIAR, 0, Offer(table, tuple(signed)))
+    assert room[0].table == room.table
+
+
+@pytest.mark.parametrize(
+    ("lie", "fault"),
+    [
+        ("forged", "signature that does not match"),
+        ("false nonce", "does not sign its table"),
+        ("no such table", "a game has 1 to"),
+        ("other terms", "does not follow from the game"),
+        ("alone", "more than half"),
+        ("other game", "another game"),
+        ("no record", "not a p2pgolf record"),
+    ],
+)
+def test_a_false_offer_or_a_false_past_is_refused(lie, fault):
+    room = evening(3)
+    past = log_after(room[0].log, 5)
+    table = next_table(past.game, past.head, [0, 1, 2], (), None)
+    (ours,) = signed_offer(room.identities[LIAR], table).signed
+    with pytest.raises(Malformed, match=fault):
+        match lie:
+            case "forged":
+                room.hand(LIAR, 0, Offer(table, (replace(ours, peer=1),)))
+            case "false nonce":
+                room.identities[LIAR].nonce = bytes(32)
+                offer(room, past, [0, 1, 2], 0)
+            case "no such table" | "other terms":
+                offer(room, past, (), 0, table=replace(table, holes=9 * (lie == "other terms")))
+            case "alone":
+                offer(room, past, [LIAR], 0)
+            case "other game":
+                offer(room, log_after(evening(3, holes=2)[0].log, 5), [0, 1, 2], 0)
+            case "no record":
+                offer(room, past, [0, 1, 2], 0, record=b"fore")
+    assert not room[0].handover.candidates
+
+
+def test_a_signature_for_a_known_table_is_checked_too():
+    room = break_without_the_liars_signature()
+    ours = room[0].handover.ours.offer
+    with pytest.raises(Malformed, match="signature"):
+        room.hand(LIAR, 0, Offer(ours.table, (replace(ours.signed[0], peer=LIAR),)))
+
+
+# Promise 8.
+
+
+@pytest.mark.parametrize("name", LEG_CHEATS)
+def test_the_others_finish_the_game_after_a_cheat_between_holes(name):
+    room = LiarRoom(3, {1: LEG_CHEATS[name]}, version=2, holes=2).play_out()
+    (named,) = room.events(0, Cheated)
+    assert named.seat == 1 and named.reason.startswith(LEG_CHEATS[name].reason)
+    assert play_on(room, 0, 2).cheats == {room.identities[1].key}
+
+
+def test_a_table_of_its_own_does_not_excuse_a_liar_from_signing():
+    room = break_without_the_liars_signature()
+    offer(room, room[0].log, [0, LIAR], 0, 1)
+    wait(room, 11)
+    assert room[0].would_leave_out == room[1].would_leave_out == {LIAR}
+    assert play_on(room, 0, 1).match.totals[LIAR] is None
+
+
+def test_a_leaver_who_spoils_the_ballots_is_named_and_escaped():
+    room = evening(3, holes=2, patience=5)
+    room.do(LIAR, room[LIAR].leave())
+    room.run(lambda: holes(room) == 1)
+    room.idle, change = {0, 1}, resignation(room, LIAR)
+    room.deliver()
+    silence(room, LIAR)
+    room.unlink(0, 1)
+    tell(room, change.requests[0], 0)
+
+    def outbid():
+        tell(room, ballot(room, LIAR, change, Phase.PREPARE, 800 + 8 * room.now + LIAR), 0, 1)
+
+    outbid()
+    room.link(0, 1)
+    wait(room, 6, outbid)
+    assert LIAR in room[0].overdue and LIAR in room[1].overdue
+    room.do(0, room[0].drop(LIAR))
+    room.do(1, room[1].drop(LIAR))
+    wait(room, 6, outbid)
+    room.idle = set()
+    assert room[0].can_continue and play_on(room, 0, 1).match.playing == [0, 1]
+
+
+def test_a_resignation_that_a_liar_spoils_is_logged_by_continuing():
+    room = evening(3, patience=5)
+    room.deliver()
+    silence(room, LIAR)
+    change = resignation(room, 1)
+
+    def outbid():
+        tell(room, ballot(room, LIAR, change, Phase.PREPARE, 800 + 8 * room.now + LIAR), 0, 1)
+
+    wait(room, 6, outbid)
+    room.do(0, room[0].drop(1))
+    wait(room, 6, outbid)
+    room.do(0, room[0].play_on())
+    assert room[0].handover.ours.past.frames[-1] == encode(change)
+
+
+def test_two_whose_logs_a_liars_stands_have_parted_deal_again():
+    room = Room(4, version=2, patience=5)
+    room.run(lambda: room[LIAR].due and room[LIAR].log.missing == [LIAR]).deliver()
+    liar, step, head = room[LIAR], room[0].log.step, room[0].log.head
+    room.kill(LIAR)
+    room.do(3, room[3].resign())
+    room.wait(1)
+    room.kill(3)
+    liar.play(LIAR, liar.view(LIAR).legal[0])
+    tell(room, room.sign(Stand(1, step, head, (), LIAR, UNSIGNED)), 0)
+    tell(room, liar.log.entries[step][LIAR], 1)
+    tell(room, room.sign(Stand(1, step + 1, liar.log.head, (), LIAR, UNSIGNED)), 1)
+    room.queue.clear()
+    # Now the liar resigns, so that nobody is left to vote against.
+    tell(room, room.sign(replace(resignation(room, LIAR).requests[0], roster=1)), 0)
+    assert play_on(room, 0, 1).match.playing == [0, 1]
+
+
+def test_a_peer_whose_withdrawal_a_cheat_cuts_short_is_not_waited_for():
+    room = evening(4)
+    room.deliver()
+    silence(room, LIAR)
+    room.do(3, room[3].resign())
+    room.wait(1)
+    room.kill(3)
+    assert room[0].replica.withdrawal.frozen
+    tell(room, Proof(tuple(room.message(LIAR, it, seen_by=0) for it in (b"a", b"b"))), 0, 1)
+    assert play_on(room, 0, 1).match.playing == [0, 1]
+
+
+def test_a_peer_at_a_break_learns_of_a_cheat_from_anothers_table():
+    room = evening(4, holes=2)
+    room.do(3, room[3].leave())
+    before_the_liars_answer(room)
+    room.kill(3)
+    true, false = (room.message(LIAR, it, seen_by=0) for it in (Entrants(()), b"fore"))
+    tell(room, true, 0)
+    tell(room, false, 1)
+    room.hand(LIAR, 0, signed_offer(room.identities[LIAR], room[0].handover.ours.table))
+    room.do(1, room[1].play_on())
+    wait(room, 3)
+    assert room.events(0, Paused) == [Paused("the table is stuck, but can go on without Cy", True)]
+    assert play_on(room, 0, 1).cheats == {room.identities[LIAR].key}
+
+
+def test_those_who_stay_need_no_votes_from_those_who_have_left():
+    room = evening(5, holes=2, patience=5)
+    for peer in 3, 4:
+        room.do(peer, room[peer].leave())
+    before_the_liars_answer(room)
+    for peer in 3, 4:
+        room.kill(peer)
+    room.wait(6)
+    for peer in 0, 1:
+        room.do(peer, room[peer].drop(LIAR))
+    assert play_on(room, 0, 1).table.bots == (3, 4)
+
+
+@pytest.mark.parametrize("chosen", [False, True])
+def test_a_resignation_that_a_break_overtakes_is_made_in_the_next_leg(chosen):
+    room = evening(3, holes=2, bots=1)
+    room.do(LIAR, room[LIAR].leave())
+    room[0].replica.local.entrants = lambda step: None
+    room.run_to(SeatStep).deliver()
+    room.isolate(1)
+    room[0].replica.local.entrants = lambda step: Entrants(())
+    room.wait(1)
+    room.do(1, room[1].resign())
+    if chosen:
+        accepts = (ballot(room, it, resignation(room, 1), Phase.ACCEPT, 9) for it in (1, LIAR))
+        tell(room, Choice(tuple(accepts)), 0, 1)
+    room.rejoin(1)
+    room.run(lambda: room[0].log.finished)
+    assert room[1].withdrawn == "resigned" and room[0].log.game.match.playing == [0, 2, 3]
+    assert len(room[0].log.game.legs) == 2 and not room.events(0, Paused)
+
+
+def test_a_leaver_can_vote_while_the_others_need_it_to():
+    room = evening(4, holes=2, patience=5)
+    room.do(3, room[3].leave())
+    room.run(lambda: holes(room, LIAR) == 1)
+    room.idle = {LIAR}
+    room.run(lambda: LIAR in room[0].overdue and LIAR in room[3].overdue)
+    for peer in 0, 1, 3:
+        room.do(peer, room[peer].drop(LIAR))
+    room.deliver()
+    assert room[0].table.bots == (3,)
+
+
+def test_two_who_would_each_go_on_with_the_liar_go_on_with_each_other():
+    room = evening(3, patience=5)
+    room.deliver()
+    silence(room, LIAR)
+    for peer in 0, 1:
+        room[peer].handover.agree(frozenset([1 - peer]), room[peer]._now)
+    wait(room, 16)
+    assert play_on(room, 0, 1).match.playing == [0, 1]
+
+
+def test_a_liars_many_tables_leave_room_for_an_honest_one():
+    room = evening(3)
+    room.run(lambda: room[0].log.step > 36).deliver()
+    silence(room, LIAR)
+    for step in range(1, 36):
+        offer(room, log_after(room[0].log, step), [0, 1, 2], 0)
+        room.do(0, room[0].unlinked(room.identities[LIAR].key))
+        room.do(0, room[0].linked(room.identities[LIAR].key))
+    assert len(room[0].handover.candidates) == 8
+    room[1].handover.agree(frozenset([LIAR]), room[1]._now)
+    room.wait(3)
+    assert room.events(0, ContinueAsked)[-1].by == 1
+
+
+def test_a_liar_that_offers_a_leg_and_never_sends_its_past_only_delays_a_watcher():
+    room = evening(3)
+    room.do(0, room[0].leave())
+    room.run(lambda: room[1].table.bots).deliver()
+    signed, watcher = room[1].handover.current.offer, room.watch(through=1)
+    room.queue.clear()
+    for _ in range(6):
+        room.do(watcher, room[watcher].unlinked(room.identities[LIAR].key))
+        room.hand(LIAR, watcher, signed)
+        room.wait(1)
+    assert room[watcher].table == signed.table
+    room.hand(LIAR, watcher, signed_offer(room.identities[LIAR], _alone(room)))
+    assert room[watcher].handover.transfer.downloads
+    room.wait(12)
+    assert not room[watcher].handover.transfer.downloads
+
+
+def _alone(room):
+    past = log_after(room[1].log, 1)
+    return next_table(past.game, past.head, [room[LIAR].peer], (), None)
+
+
+def test_a_player_left_behind_follows_people_who_are_all_new_to_it():
+    room = evening(3, patience=5)
+    room.kill(LIAR)
+    room.wait(6)
+    for peer in 0, 1:
+        room.do(peer, room[peer].drop(LIAR))
+    zoe = arrive(room)
+    admit(room, zoe, 0, 1)
+    room.run(lambda: room[zoe].peer is not None).deliver()
+    room.start(LIAR)
+    room.link(LIAR, zoe)
+    room.wait(3)
+    assert room[LIAR].table == room[zoe].table
+
+
+def test_a_watcher_cannot_make_a_player_fetch_a_record():
+    room = evening(3)
+    room.hand(room.watch(through=0), 0, signed_offer(room.identities[LIAR], _alone(room)))
+    room.wait(2)
+    assert not any(isinstance(sent_frame(data), Fetch) for _, _, data in room.sent)
+
+
+# Promise 9.
+
+
+def test_a_liar_that_stalls_cannot_have_an_honest_player_left_out():
+    room = evening(3, patience=5)
+    room.run(lambda: room[0].log.missing == room[1].log.missing == [LIAR] and room[LIAR].due)
+    silence(room, LIAR)
+    offer(room, log_after(room[0].log, room[0].log.checkpoint), [0, LIAR], 0)
+    wait(room, 7)
+    assert room[0].overdue == (LIAR,) and not room[0].can_continue
+    wait(room, 5)
+    assert room[0].can_continue and 1 not in room[0].would_leave_out
+
+
+def test_a_table_from_an_earlier_leg_shows_nobody_as_asking_to_continue():
+    room = evening(4)
+    old = log_after(room[0].log, 5)
+    stale = signed_offer(room.identities[1], next_table(old.game, old.head, [0, 1, 3], (), None))
+    room.do(3, room[3].leave())
+    room.run(lambda: room[0].table.bots).deliver()
+    room.hand(LIAR, 0, stale)
+    for chunk in chunks(stale.table.game, old.record()):
+        room.hand(LIAR, 0, chunk)
+    assert not room.events(0, ContinueAsked)
+
+
+def test_a_liar_cannot_keep_a_game_that_the_others_left_until_it_has_a_bad_hand():
+    room = evening(3, holes=2)
+    for peer in range(3):
+        room.do(peer, room[peer].leave())
+    room.run(lambda: room[0].log.game.adjournments)
+    fork = log_after(room[0].log, room[0].log.step - 1)
+    for peer, message in room[0].log.messages_at(fork.step).items():
+        stays = room.sign(replace(message, body=encode(ReadyOrLeaving(False, False))))
+        fork.add(stays if peer == LIAR else message)
+    fork.complete()
+    room.run(lambda: room[0].view(0).hole == 2).run_to(MoveStep)
+    table = offer(room, fork, [LIAR], 0)
+    assert table.game in room[0].handover.candidates and room[0].table == room.table
+
+
+def two_complete_tables():
+    """Peers 0 and 1 are in the leg with a newcomer. The liar holds the one without it."""
+    room = evening(3, holes=2, patience=5)
+    zoe = arrive(room)
+    admit(room, zoe, 0, 1)
+    room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.game.at_break)
+    log = room[0].log
+    rival = next_table(log.game, log.head, [0, 1, 2], (), None)
+    signed = tuple(signed_offer(it, rival).signed[0] for it in room.identities[:3])
+    room.run(lambda: room[0].log.game.past and room[1].log.game.past)
+
+    def show(peer):
+        room.hand(LIAR, peer, Offer(rival, signed))
+        for chunk in chunks(rival.game, log.record()):
+            room.hand(LIAR, peer, chunk)
+
+    return room, zoe, rival, show
+
+
+def test_a_table_completed_late_takes_no_dealt_hand():
+    room, _, rival, show = two_complete_tables()
+    room.run_to(MoveStep)
+    show(0)
+    assert rival.game in room[0].handover.candidates and room[0].table != rival
+
+
+def test_two_whom_a_liar_has_put_in_rival_legs_come_together_again():
+    room, _, rival, show = two_complete_tables()
+    room.run(lambda: room[0].log.game.has_dealt or room[1].log.game.has_dealt)
+    show(int(room[0].log.game.has_dealt))
+    room.kill(LIAR)
+    assert [room[peer].table for peer in (0, 1)].count(rival) == 1
+    assert play_on(room, 0, 1).match.playing == [0, 1]
+
+
+@pytest.mark.parametrize("dealt", [False, True])
+def test_a_peer_that_comes_back_to_a_leg_plays_only_if_it_had_made_no_choice_there(dealt):
+    room, zoe, rival, show = two_complete_tables()
+    first = room[0].table
+    if dealt:
+        room.run_to(MoveStep)
+        room[0].handover.agree(frozenset(), room[0]._now)
+    room.isolate(0)
+    show(0)
+    assert room[0].table == rival
+    room.start(0)
+    for peer in 1, LIAR, zoe:
+        room[peer].handover.transfer.want = lambda *_: None  # So they stay where they are.
+    room.rejoin(0)
+    room.wait(3)
+    assert room[0].table == first and room[0].handover.playing != dealt
+
+
+def test_a_newcomer_follows_half_of_the_players_to_a_table_without_it():
+    room, zoe, rival, show = two_complete_tables()
+    room.link(zoe, 1)
+    room.run_to(MoveStep, zoe).deliver()
+    for peer in 0, 1:
+        room[peer].handover.agree(frozenset(), room[peer]._now)
+        show(peer)
+    room.isolate(LIAR)
+    room.wait(5)
+    assert room[zoe].table == rival
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_vote_does_not_cover_what_a_newcomer_asks_for_later(restart):
+    room = evening(1, holes=2, bots=1)
+    zoe = arrive(room)
+    admit(room, zoe, 0)
+    room.isolate(zoe)
+    room.wait(5)
+    if restart:
+        room.start(0)
+    room[zoe].ask_for_seat(("Zoe", "Yan"), "Ben")
+    room.rejoin(zoe)
+    room.wait(3)
+    assert play_on(room, 0).table == room.table
+
+
+@pytest.mark.parametrize("lie", ["flood", "replay"])
+def test_a_liars_knocks_do_not_keep_a_leaver_out(lie):
+    room = evening(3)
+    room.do(0, room[0].leave())
+    room.run(lambda: room[1].table.bots).deliver()
+    room.kill(0)
+    game = room.table.game
+    keys = [room.identities[0]] if lie == "replay" else map(identity, range(40))
+    for key in keys:
+        room.hand(LIAR, 1, signed_knock(key, game, game, beat=1000, names=("Ann",)))
+    room.start(0)
+    room[0].ask_for_seat(("Ann",))
+    room.link(0, 1)
+    room.wait(3)
+    assert room[1].admission.knock_of(room.identities[0].key).head == room[1].log.head
+    assert len(room[1].admission.needing_votes) <= 16
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"take": 1}, "signature"),
+        ({"key": bytes(32)}, "signature"),
+        ({"names": ("é" * 200,)}, "longer"),
+    ],
+)
+def test_a_false_knock_is_refused(change, fault):
+    room = evening(3)
+    knock = signed_knock(identity("Zoe"), room.table.game, room[0].log.head)
+    with pytest.raises(Malformed, match=fault):
+        room.hand(LIAR, 0, replace(knock, **change))
