@@ -37,6 +37,16 @@ def reason(view: View, move: Move) -> str:
     return explainer.why_keep(move)
 
 
+def going_out_behind(view: View, move: Move) -> str | None:
+    """A clause like "went out with 31 against about 9 for the other player", if `move` did that."""
+    if not view.goes_out(move):
+        return None
+    explainer = _Explainer(view)
+    grid = explainer.after(move.slot - 1) if isinstance(move, Take | Place) else explainer.grid
+    behind = round(explainer.odds.expected(grid)) > explainer.best_rival
+    return f"went out with {explainer.standing(grid)}" if behind else None
+
+
 class _Explainer:
     """Explains a move from the mover's grid, and the card that it holds or could take."""
 
@@ -72,13 +82,13 @@ class _Explainer:
         old, saving = self.grid[place], self.odds.saving(self.grid, place, self.rank)
         does = f"{self._what_it_does(place)}, which {self._effect(place)}"
         if self.view.goes_out(move):
-            return f"{does}, and {self._going_out(self._after(place))}"
+            return f"{does}, and {self._going_out(self.after(place))}"
         if saving > 0 and self.most - saving < NOTABLE:
             return does
         if saving > 0 and (drawback := self._drawback()):
             return f"{does}; slot {self.greediest + 1} would save more, but {drawback}"
         if old == DOWN and self.view.out is None:
-            ahead = round(self.odds.expected(self._after(place))) < self.best_rival
+            ahead = round(self.odds.expected(self.after(place))) < self.best_rival
             does += f", and brings you nearer to going out{' while you lead' * ahead}"
             return f"{does}; you may still pair or replace it" if saving < -NOTABLE else does
         if self._next_pairs(self.rank) and not self._next_pairs(old) and old != DOWN:
@@ -103,7 +113,7 @@ class _Explainer:
 
     def _going_out(self, grid: Ranks) -> str:
         score, final_turn = self.odds.expected(grid), gives_last_turns(self.view.rules)
-        words = f"{'goes out' if final_turn else 'ends the hole'} with {self._standing(grid)}"
+        words = f"{'goes out' if final_turn else 'ends the hole'} with {self.standing(grid)}"
         if final_turn:
             words += ", before the last turns"
         if round(score) < self.best_rival:
@@ -112,7 +122,7 @@ class _Explainer:
             words += f", risking the penalty of {penalty}"
         return f"{words}; playing on is likely to be worse"
 
-    def _standing(self, grid: Ranks) -> str:
+    def standing(self, grid: Ranks) -> str:
         own = f"{'about ' * (DOWN in grid)}{round(self.odds.expected(grid))}"
         rival = "the other player" if len(self.rivals) == 1 else "the best of the others"
         return f"{own} against about {self.best_rival} for {rival}"
@@ -139,7 +149,7 @@ class _Explainer:
         """What is wrong with putting the card where it saves most, if that is easily said."""
         old = self.grid[self.greediest]
         if self.view.goes_out(Place(self.greediest + 1)):
-            return f"you would go out too soon, with {self._standing(self._after(self.greediest))}"
+            return f"you would go out too soon, with {self.standing(self.after(self.greediest))}"
         if self._next_pairs(old):
             return f"the next player could pair your {RANK_WORDS[old]}"
         return None
@@ -150,7 +160,7 @@ class _Explainer:
         beside = [place for place in PLACES if partner(grid, place) == rank != DOWN]
         return self.next_plays and any(self.odds.saving(grid, at, rank) > 0 for at in beside)
 
-    def _after(self, place: int) -> Ranks:
+    def after(self, place: int) -> Ranks:
         return with_rank(self.grid, place, self.rank)
 
 

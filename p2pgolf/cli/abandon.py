@@ -11,6 +11,7 @@ from p2pgolf.cli.options import WholeNumber, home_option, json_option
 from p2pgolf.node.abandon import FiledGame, SetAside
 from p2pgolf.node.abandon import abandon as abandon_game
 from p2pgolf.node.plans import Ambiguous, Options, Resume
+from p2pgolf.reports.past_cheats import past_cheats
 from p2pgolf.reports.standings import describe_game, game_facts
 from p2pgolf.store.home import Home
 from p2pgolf.terminal import for_stdout
@@ -37,7 +38,7 @@ def abandon(game: str | None, name: str | None, home: Path | None, as_json: bool
     print(
         json.dumps(_facts(done))
         if as_json
-        else "\n".join(for_stdout(harmless(line)) for line in _sentences(done))
+        else "\n".join(for_stdout(harmless(line)) for line in _sentences(done, Home(home)))
     )
 
 
@@ -61,7 +62,7 @@ def _facts(done: FiledGame | SetAside) -> dict[str, object]:
     return facts | {"result": "never started", "record": None}
 
 
-def _sentences(done: FiledGame | SetAside) -> Iterator[str]:
+def _sentences(done: FiledGame | SetAside, home: Home) -> Iterator[str]:
     if isinstance(done, SetAside):
         yield f"That game's journal is damaged ({done.damage}). It is now in {done.journal}."
         if done.record:
@@ -72,7 +73,8 @@ def _sentences(done: FiledGame | SetAside) -> Iterator[str]:
         yield "That game never started, so there is nothing to file. Its saved seat is deleted."
         return
     place = "Seeded, so left out of the history" if filed.seeded else "Filed in the history"
-    yield f"{place}: {describe_game(filed)}."
+    cheats = past_cheats(home, [filed], lambda _: None).get(filed.record, ())
+    yield f"{place}: {describe_game(filed, cheats)}."
     yield f"The record is in {filed.record}."
     if filed.result in ("complete", "cheat") and not done.saved.solo:
         yield "The game had already ended. The others may lack its ending, which that record has."

@@ -20,11 +20,11 @@ from p2pgolf.cli.options import (
 )
 from p2pgolf.cli.overwriting import confirm_plot, refuse_record
 from p2pgolf.cli.records import (
-    named_records,
     numbered_games,
     open_report,
     read_history,
     read_through_cache,
+    records_and_folders,
     worst_status,
 )
 from p2pgolf.node.plans import Failure, Status
@@ -66,7 +66,7 @@ def fairness(
 ) -> int:
     """Test deals for bias: card by position, neighbouring cards, and each seat's good cards.
 
-    RECORD is a .golf file, or a game's number in `p2pgolf history`; by default all your games.
+    RECORD is a .golf file, a folder, or a number from `p2pgolf history`; by default all your games.
     """
     if simulate and records:
         raise Failure("Name records or give --simulate, not both.")
@@ -82,7 +82,7 @@ def fairness(
         _simulate(sample, report, simulate, rules, seed)
         skipped = []
     else:
-        named = named_records(records, kept)
+        named = records_and_folders(records, kept)
         paths = named or [past.record for past in numbered_games(read_history(kept))]
         skipped = _gather(sample, report, kept, paths)
     tests = sample.tests()

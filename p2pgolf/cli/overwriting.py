@@ -27,6 +27,8 @@ def confirm_plot(path: Path, as_json: bool) -> None:
 def confirm_page(path: Path, as_json: bool) -> None:
     if can_ask(as_json):
         _confirm(path, "--html", "a review", lambda start: b'content="p2pgolf"' in start)
+    elif path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
+        raise Failure(f"{path} exists, and is left as it is. Give --html a name such as game.html.")
 
 
 def refuse_record(path: Path, option: str, example: str) -> None:

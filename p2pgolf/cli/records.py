@@ -4,11 +4,11 @@ import glob
 import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import click
 
@@ -73,6 +73,30 @@ def named_record(record: Path, home: Home) -> Path:
     if others:
         raise Failure(f"{record} fits {len(others) + 1} files. Name one of them.")
     return first
+
+
+def records_and_folders(records: Iterable[Path], home: Home) -> list[Path]:
+    """As `named_records`, with each folder standing for the records in it."""
+    return [file for path in named_records(records, home) for file in _records_in(path)]
+
+
+def _records_in(path: Path) -> list[Path]:
+    """The file itself, or the .golf files in a folder and in those below it."""
+    if not os.path.isdir(path):
+        return [path]
+    if not (files := sorted(_walk(path))):
+        raise Failure(f"There are no .golf files in {path}.")
+    return files
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def refuse(error: OSError) -> NoReturn:
+        raise error
+
+    for parent, _, names in os.walk(folder, onerror=refuse):
+        # macOS puts a "._" file of its own beside each one that it copies to a memory stick.
+        records = (it for it in names if it.lower().endswith(".golf") and not it.startswith("._"))
+        yield from filter(Path.is_file, (Path(parent, name) for name in records))
 
 
 def _expanded(pattern: Path) -> list[Path]:

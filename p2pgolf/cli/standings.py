@@ -1,15 +1,13 @@
 """The `standings` command."""
 
 import json
-import os
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from io import TextIOWrapper
 from pathlib import Path
-from typing import NoReturn
 
 import click
 
@@ -17,11 +15,11 @@ from p2pgolf.audit.review import judge_version
 from p2pgolf.audit.season import GameResult, Season, graded_result
 from p2pgolf.cli.options import home_option, json_option, plain_report_option
 from p2pgolf.cli.records import (
-    named_records,
     numbered_games,
     open_report,
     read_history,
     read_through_cache,
+    records_and_folders,
     worst_status,
 )
 from p2pgolf.node.plans import Failure
@@ -65,7 +63,7 @@ def standings(
     report = open_report(kept, plain)
     history: list[PastGame] = []
     if records:
-        paths = [file for path in named_records(records, kept) for file in _records_in(path)]
+        paths = records_and_folders(records, kept)
         with suppress(StoreError):  # The history only dates the games here.
             history = kept.filed_games()
     else:
@@ -87,25 +85,6 @@ def standings(
     elif not skipped:
         print(f"There are no games {'yet' if since == date.min else f'since {since}'}.")
     return worst_status(Counter(file["status"] for file in skipped))
-
-
-def _records_in(path: Path) -> list[Path]:
-    """The file itself, or the .golf files in a folder and in those below it."""
-    if not os.path.isdir(path):
-        return [path]
-    if not (files := sorted(_walk(path))):
-        raise Failure(f"There are no .golf files in {path}.")
-    return files
-
-
-def _walk(folder: Path) -> Iterator[Path]:
-    def refuse(error: OSError) -> NoReturn:
-        raise error
-
-    for parent, _, names in os.walk(folder, onerror=refuse):
-        # macOS puts a "._" file of its own beside each one that it copies to a memory stick.
-        records = (it for it in names if it.lower().endswith(".golf") and not it.startswith("._"))
-        yield from filter(Path.is_file, (Path(parent, name) for name in records))
 
 
 def _dates(

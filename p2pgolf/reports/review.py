@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from p2pgolf.audit.review import MARKS, Comparison, PlayerReview, Review, ReviewedMove
 from p2pgolf.bots.grader import Chance, Luck
+from p2pgolf.bots.reasons import going_out_behind
 from p2pgolf.reports.phrases import counted, listed, sentence, spoken
 from p2pgolf.reports.report import Report
 from p2pgolf.reports.seating import holes_in_words, label
@@ -88,7 +89,8 @@ def _luck(name: str, rival: str, compared: Comparison) -> str:
     how_often = f"{'about' if once_in < _RAREST else 'fewer than'} 1 game in {once_in:,}"
     return (
         f"Luck was worth {counted(abs(points), 'point')} to {name if points > 0 else rival}: "
-        f"{name} can expect to be that {'lucky' if points > 0 else 'unlucky'} in {how_often}."
+        f"{name}'s cards are that much {'better' if points > 0 else 'worse'} than {rival}'s in "
+        f"{how_often}."
     )
 
 
@@ -126,10 +128,10 @@ def move_advice(move: ReviewedMove) -> str:
     card = view.held or view.discard
     assert card is not None
     offered = f"Holding {spoken(card)}" if view.held else f"With {spoken(card)} on the pile"
-    return (
-        f"{offered}, {name} chose to {_in_words(move.move)}. "
-        f"It was better to {_in_words(move.best)}: {move.reason}."
-    )
+    chose = f"{offered}, {name} chose to {_in_words(move.move)}"
+    if not view.goes_out(move.best) and (too_soon := going_out_behind(view, move.move)):
+        chose += f", and so {too_soon}"
+    return f"{chose}. It was better to {_in_words(move.best)}: {move.reason}."
 
 
 def _in_words(move: Move) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from p2pgolf.bots import hint
 from p2pgolf.bots.judge import Judge
-from p2pgolf.bots.reasons import reason
+from p2pgolf.bots.reasons import going_out_behind, reason
 from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.moves import Discard, Flip, Place, Take, parse_move
 from p2pgolf.rules.scoring import COLUMNS, grid_points, is_pair
@@ -91,3 +91,9 @@ def test_the_hint_and_the_tip_agree_on_keeping_an_early_queen():
     assert move == Place(3) and "costs about 5" in words and "over discard" in words
     for text in (words, tip(Decision.PLACE_OR_DISCARD, view.rules)):
         assert "nearer to going out" in text
+
+
+def test_going_out_is_blamed_only_when_behind():
+    behind, ahead = (position(grid, RIVAL, pile="K") for grid in ("Q J 9 J Q ?", "K A 2 K A ?"))
+    assert going_out_behind(behind, Take(6)).startswith("went out with 49 against about")
+    assert going_out_behind(behind, Take(1)) is going_out_behind(ahead, Take(6)) is None

@@ -86,6 +86,8 @@ def test_bad_input_is_named(p2pgolf, record):
     status, _, err = p2pgolf("review", record, "--player", "Zed\x1b")
     assert status == 2 and "Name Ann or Ben." in err and "\x1b" not in err
     assert p2pgolf("review", record, "--html", record)[0] == 2
+    (bot := record.with_name("mine.py")).write_text("pass")
+    assert (p2pgolf("review", record, "--html", bot)[0], bot.read_text()) == (2, "pass")
     assert record.read_bytes() == records.against_a_bot()[0].record()
     assert p2pgolf("review", record, "--html", record.parent / "no" / "a.html")[:2] == (2, "")
     record.write_bytes(record.read_bytes()[:500])
