@@ -1,6 +1,8 @@
 """Bare `p2pgolf`. In plain mode, each line typed in the lobby is one of the ordinary commands."""
 
-from contextlib import suppress
+import io
+import sys
+from contextlib import redirect_stderr, suppress
 from typing import Any
 
 import click
@@ -50,7 +52,11 @@ def _run_plain_lobby(ctx: click.Context, options: Options, given: dict[str, Any]
         try:
             status = _run_command(ctx, words, given)
         except (Failure, StoreError, click.ClickException) as error:
-            status = report(error)
+            with redirect_stderr(io.StringIO()) as advice:
+                status = report(error)
+            with suppress(OSError):
+                print(advice.getvalue(), end="", file=sys.stderr, flush=True)
+            plain_lobby.keep_for_repeat(advice.getvalue().splitlines())
         else:
             if words[0] in _GAME_COMMANDS and not {"-h", "--help"} & set(words):
                 break

@@ -46,7 +46,7 @@ MIGRATIONS = (
 # How long a journal outlives a game that has ended unconfirmed, or that never dealt a card.
 KEPT_FOR = timedelta(days=30)
 _ORPHAN_SECONDS = 3600  # how long a side file may be without its journal before it is deleted
-_SETTING_TYPES = {"name": str, "plain": bool, "played": bool, "pace": str}
+_SETTING_TYPES = {"name": str, "plain": bool, "played": bool, "pace": str, "verbose": bool}
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Settings:
     # The terms that the lobby's form last had.
     holes: int = USUAL_HOLES
     rules: Rules = PRINTED
+    verbose: bool = False  # whether plain mode says everything in full at a terminal
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,11 @@ def how_to_play(rules: Rules = PRINTED) -> list[tuple[str, list[str]]]:
     return [(heading, paragraphs) for heading, paragraphs in sections.items() if paragraphs]
 
 
+def rules_in_sentences(rules: Rules) -> list[str]:
+    """`how_to_play` as lines to read out, in which each heading is a sentence."""
+    return [line for heading, text in how_to_play(rules) for line in (f"{heading}.", *text)]
+
+
 def rank_points(rules: Rules) -> tuple[int, ...]:
     """What a king, an ace, a two and a queen score. A jack scores the same as a queen."""
     return tuple(card_points(Card(rank, 0), rules) for rank in (KING, ACE, TWO, QUEEN))

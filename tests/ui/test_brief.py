@@ -160,3 +160,20 @@ def test_look_reads_one_part_unless_a_player_has_that_name(other, line, first, c
 @pytest.mark.parametrize("line", ["", "say repeat", "briefly", "rules " + "x" * MAX_LINE])
 def test_other_lines_are_left_to_the_table(line):
     assert parse_plain_request(line) is None
+
+
+def test_repeat_after_a_look_names_the_discard_once():
+    _, ann = at_anns_turn()
+    assert ann.news()[-1].startswith("The discard is")
+    looked = ann.type("look discard")
+    assert ann.type("repeat") == looked and len(looked) == 1
+
+
+@pytest.mark.parametrize(("at_terminal", "expected"), [(True, [True, False]), (False, [])])
+def test_only_a_terminal_remembers_how_much_to_say(at_terminal, expected):
+    (_, ann), remembered = at_anns_turn(), []
+    terms = (Solo(), Policy.of(Options()), False, at_terminal)
+    ann.announcer = Announcer(ann.table, *terms, remember_verbose=remembered.append)
+    ann.type("verbose")
+    ann.type("brief")
+    assert remembered == expected

@@ -9,6 +9,7 @@ import pytest
 
 termios = pytest.importorskip("termios")
 
+from p2pgolf.ui.howto import how_to_play  # noqa: E402
 from scripts.tools.terminal import PATIENCE, Terminal  # noqa: E402
 from tests.cli.running import SOLO, Program, run, table_name  # noqa: E402
 
@@ -226,3 +227,33 @@ def test_the_lobby_leads_to_a_review_and_to_a_replay_that_marks_costly_moves():
         ann.answer(r"(?s)The judge is a bot.*Type solo", "replay 1")
         ann.answer("next costly", "all")
         ann.hear(r"(?s)costing \d.*It was better to.*The game is over")
+
+
+def test_verbose_lasts_into_the_next_run():
+    run("solo", "--holes", 1, "--seed", 1, typed="flip 1 2\n")
+    for prompt, choice in (("over hidden", "verbose"), ("Your grid", "brief")):
+        with Person("resume") as ann:
+            ann.answer(prompt, choice)
+            ann.answer("You will hear", "quit")
+            ann.wait()
+
+
+def test_the_lobby_scores_a_grid_and_it_and_the_replay_repeat_and_give_the_rules():
+    run("solo", "--holes", 1, "--name", "Ann", typed="f12\nt3\nt4\nt5\nt6\n")
+    rules = re.escape(how_to_play()[0][0])
+    with Person() as ann:
+        ann.answer("Type solo", "repeat")
+        ann.hear(r"(?s)Welcome.*Type solo")
+        for line, answer in (
+            ("score A 2 K 10 2 Q", r"\n21\r[^>]*Type solo"),
+            ("score A", r"cards, not 1"),
+            ("rules", rf"(?s){rules}.*Type solo"),
+            ("name", "Your name is Ann"),
+        ):
+            ann.send(f"{line}\r")
+            ann.answer(answer + r"(?s:.*Type solo)" * (line == "score A"), "repeat")
+            ann.hear(answer)
+        ann.send("replay\r")
+        ann.answer("Press Enter", "rules")
+        ann.answer(rules, "repeat")
+        ann.hear(rules)

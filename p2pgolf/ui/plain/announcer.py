@@ -1,5 +1,7 @@
 """Chooses what plain mode prints for each update: the event, and what the player needs next."""
 
+from collections.abc import Callable
+
 from p2pgolf.node.commands import PLAIN_COMMANDS, Look, PlainRequest, Word
 from p2pgolf.node.events import AwayChanged, CaughtUp, Hinted, Queried, Rejected, Seated, TableInfo
 from p2pgolf.node.plans import Host, Join, Plan, Solo
@@ -33,7 +35,7 @@ from p2pgolf.session.events import (
     SeatsChanged,
     Started,
 )
-from p2pgolf.ui.howto import SHORTHAND, command_help, how_to_play, tip
+from p2pgolf.ui.howto import SHORTHAND, command_help, rules_in_sentences, tip
 from p2pgolf.ui.narrator import Narrator, address_of
 from p2pgolf.ui.plain.brief import HOW_GRIDS_ARE_READ, BriefNarrator
 from p2pgolf.ui.state import Situation, TableState
@@ -50,7 +52,8 @@ _PLAIN_HELP = [
 class Announcer:
     """Adds prompts and tips to the narrator's sentences, and avoids saying anything twice.
 
-    It begins brief at a terminal, and verbose for a pipe, whose reader may depend on the words.
+    At a terminal it begins brief unless `verbose`, and gives each new choice to `remember_verbose`.
+    For a pipe it always begins verbose, since the reader may depend on the words.
     """
 
     def __init__(
@@ -60,10 +63,13 @@ class Announcer:
         policy: Policy,
         first_game: bool,
         at_terminal: bool = False,
+        verbose: bool = False,
+        remember_verbose: Callable[[bool], object] = lambda verbose: None,
     ) -> None:
         self._table, self._narrator = table, Narrator(table)
         self._brief_narrator = BriefNarrator(table, self._narrator)
-        self._at_terminal = self._brief = at_terminal
+        self._at_terminal, self._brief = at_terminal, at_terminal and not verbose
+        self._remember_verbose = remember_verbose
         self._plan, self._policy, self._first_game = plan, policy, first_game
         self._tips_given: set[str] = set()
         # While the node repeats a game so far, the lines about whom we wait for are held back.
@@ -73,6 +79,7 @@ class Announcer:
         # What `repeat` says: the lines up to a prompt, or the last answer.
         self._passage: list[str] = []
         self._passage_ended = False
+        self._last_look: list[str] | None = None
         self._question = ""  # the last line of the latest prompt
 
     def lines_for(self, event: Event) -> list[str]:
@@ -102,6 +109,8 @@ class Announcer:
         # Someone who is never prompted hears the last turn again, and not the whole hole.
         unprompted_turn = isinstance(event, Drew | Took) and not self._typing_seats
         self._passage_ended |= unprompted_turn or isinstance(event, Dealt)
+        if isinstance(event, Queried) and isinstance(event.question, Look):
+            self._last_look, self._passage_ended = lines, True
         if lines:
             self._passage = lines if self._passage_ended else self._passage + lines
             self._passage_ended = isinstance(event, Asked | Queried | Hinted | Rejected)
@@ -109,14 +118,16 @@ class Announcer:
     def _carry_out(self, request: PlainRequest) -> list[str]:
         table = self._table
         if request.name == "repeat":
+            if self._passage is self._last_look:  # the question would name its cards again
+                return self._passage
             due = bool(table.decision) and self._question not in self._passage
             return [*self._passage, *[self._question] * due] or [self._narrator.now()]
         if request.name == "rules":
-            sections = how_to_play(table.rules)
-            lines = [line for heading, text in sections for line in (f"{heading}.", *text)]
-            lines.append(self._narrator.now())
+            lines = [*rules_in_sentences(table.rules), self._narrator.now()]
         else:
             self._brief, self._last_prompted = request.name == "brief", None
+            if self._at_terminal:
+                self._remember_verbose(not self._brief)
             amount, other = ("less", "verbose") if self._brief else ("more", "brief")
             lines = [f"You will hear {amount}, until you type {other}."]
             if table.view and table.decision:

@@ -2,6 +2,7 @@
 
 import asyncio
 import shlex
+from collections.abc import Iterable
 from functools import partial
 
 from p2pgolf.node.events import TableInfo
@@ -22,6 +23,7 @@ _COMMANDS = {
     "abandon": "give up an unfinished game, keeping its scored holes",
     "tables": "list the tables nearby",
     "rules": "learn how to play, and what the house rules are",
+    "score": "add up a grid; add its six cards, top row first, like score A 2 K 10 2 Q",
     "history": "list your past games",
     "replay": "step through your last game; add a number from the history for another",
     "review": "hear how much of your last game was luck; add a number from the history for another",
@@ -31,9 +33,23 @@ _COMMANDS = {
     "doctor": "find out why tables are not found",
     "name": "change your name, like name Ann",
     "screen": "switch to the full screen",
+    "repeat": "say the last answer again",
     "help": "list these commands",
     "quit": "leave",
 }
+# These commands only print, so `repeat` runs them again.
+_REPORTS = (
+    "tables",
+    "rules",
+    "score",
+    "history",
+    "review",
+    "standings",
+    "verify",
+    "fairness",
+    "doctor",
+)
+_WHAT_TO_TYPE = "Type solo, host, join, rules, help or quit."
 
 
 class PlainLobby:
@@ -51,27 +67,43 @@ class PlainLobby:
         self._live: list[int] = []
         self._greeted = False
         self._listed_history = False  # whether that was the last command
+        # `repeat` runs the last report again or, if anything was said since, says that again.
+        self._last_report: list[str] = []
+        self._last_said = [_WHAT_TO_TYPE]
 
     async def next_command(self, console: Console) -> list[str]:
         """The words of a command for the program to carry out; none when it is time to leave."""
-        console.say([] if self._greeted else self._greeting())
+        if not self._greeted:
+            greeting = self._greeting()
+            console.say(greeting)
+            self.keep_for_repeat([*greeting, _WHAT_TO_TYPE])
         if self._listed_history and console.at_terminal and self._home.settings().played:
             console.say(["For a game, type review, verify, fairness or replay, and its number."])
-        console.say(["Type solo, host, join, rules, help or quit."])
+        console.say([_WHAT_TO_TYPE])
         self._greeted = True
         console.completer = lambda _: self._commands
         browsing = asyncio.create_task(self._browse(console))
         try:
             while lines := await console.read():
                 if len(lines) > 1:
-                    console.say(["Several lines came at once. Type one at a time."])
+                    self._say(console, ["Several lines came at once. Type one at a time."])
                 elif words := self._handle(console, harmless(lines[0]).strip(" ,")):
                     self._listed_history = words[0] == "history"
+                    self._last_report = words if words[0] in _REPORTS else []
+                    self._last_said = [_WHAT_TO_TYPE]
                     return [] if words[0] in ("quit", "exit") else words
             return []
         finally:
             browsing.cancel()
             await asyncio.wait([browsing])
+
+    def keep_for_repeat(self, lines: list[str]) -> None:
+        """Takes what has just been printed, so that `repeat` says it again."""
+        self._last_report, self._last_said = [], lines
+
+    def _say(self, console: Console, lines: Iterable[str]) -> None:
+        self.keep_for_repeat(list(lines))
+        console.say(self._last_said)
 
     def _greeting(self) -> list[str]:
         lines = [f"Welcome to Six-Card Golf, {self._options.name}."]
@@ -88,19 +120,24 @@ class PlainLobby:
         word, _, rest = line.partition(" ")
         word, rest = word.lower().rstrip(","), rest.strip()
         if word in ("help", "?"):
-            console.say(f"{word}: {meaning}." for word, meaning in self._commands.items())
+            self._say(console, (f"{word}: {meaning}." for word, meaning in self._commands.items()))
+        elif word == "repeat":
+            if self._last_report:
+                return self._last_report
+            console.say(self._last_said)
         elif word == "name":
             if rest:
                 self._home.remember(name=tidy_name(rest))
-            console.say([f"Your name is {self._home.settings().name or self._options.name}."])
+            name = self._home.settings().name or self._options.name
+            self._say(console, [f"Your name is {name}."])
         elif word == "tables" and self._live and not rest:
-            console.say(map(self._numbered, self._live))
+            self._say(console, map(self._numbered, self._live))
         elif word in self._commands or word == "exit":
             return self._with_table(word, _split(rest))
         elif word.isdecimal():
             return self._with_table("join", [word])
         elif word:
-            console.say([f'"{word[:24]}" is not a command here. Type help to list them.'])
+            self._say(console, [f'"{word[:24]}" is not a command here. Type help to list them.'])
         return []
 
     def _with_table(self, word: str, rest: list[str]) -> list[str]:
@@ -118,10 +155,10 @@ class PlainLobby:
         try:
             await browse(self._options.interface, partial(self._tell_changes, console))
         except Failure as failure:
-            console.say(failure.message.splitlines())
+            self._say(console, failure.message.splitlines())
 
     def _tell_changes(self, console: Console, found: list[TableInfo]) -> None:
-        self._live = []
+        self._live, news = [], []
         for table in found:
             # Any of its players may answer for a game that has started, each on their own port.
             known_by = (table.name, table.players if table.started else table.port)
@@ -129,7 +166,9 @@ class PlainLobby:
             before, self._tables[number] = self._tables.get(number), table
             self._live.append(number)
             if before is None or describe_table(before) != describe_table(table):
-                console.say([f"{self._numbered(number)} Type {self._offer(table, number)}."])
+                news.append(f"{self._numbered(number)} Type {self._offer(table, number)}.")
+        if news:
+            self._say(console, news)
 
     def _offer(self, table: TableInfo, number: int) -> str:
         if not table.started:

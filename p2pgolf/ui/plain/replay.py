@@ -14,6 +14,7 @@ from p2pgolf.session.events import HoleChecked, Shuffling
 from p2pgolf.text import harmless
 from p2pgolf.ui.bridge import in_thread
 from p2pgolf.ui.console import Console
+from p2pgolf.ui.howto import rules_in_sentences
 from p2pgolf.ui.lookback import CheckedReplay
 from p2pgolf.ui.narrator import Narrator
 from p2pgolf.ui.state import TableState
@@ -32,6 +33,8 @@ _COMMANDS = {
     "look [NAME]": "read out the grids",
     "hidden [NAME]": "read out the face-down cards",
     "scores": "read out the scorecard",
+    "rules": "read out the rules of this game",
+    "repeat": "say the last answer again",
     "quit": "leave",
 }
 
@@ -48,6 +51,7 @@ class _ReplayReader:
     def __init__(self, game: Replay) -> None:
         self._game, self._at = game, 0
         self.costly: dict[int, ReviewedMove] = {}  # by update, once the game has been graded
+        self._last_answer: list[str] = []
         self._steps: list[_ReplayStep] = []
         self._deals: list[int] = []  # the step of each deal
         self._holes: dict[str, int] = {}  # by number, the step of each hole's last deal
@@ -68,42 +72,49 @@ class _ReplayReader:
 
     def answer(self, line: str) -> list[str]:
         """Carries out a command, and returns what to print."""
+        if _words(line)[:1] != ["repeat"]:
+            self._last_answer = self._carry_out(line)
+        return self._last_answer
+
+    def _carry_out(self, line: str) -> list[str]:
         at, last, deals = self._at, len(self._steps) - 1, self._deals
         match _words(line):
             case [] | ["n" | "next"]:
-                return self.go(at + 1)
+                return self._go(at + 1)
             case ["b" | "back"]:
-                return self.go(at - 1)
+                return self._go(at - 1)
             case ["n" | "next", "hole"]:
-                return self.go(min((deal for deal in deals if deal > at), default=last))
+                return self._go(min((deal for deal in deals if deal > at), default=last))
             case ["b" | "back", "hole"]:
-                return self.go(max((deal for deal in deals if deal < at), default=0))
+                return self._go(max((deal for deal in deals if deal < at), default=0))
             case ["c" | "costly"] | ["n" | "next", "costly"]:
                 return self._go_to_costly(range(at + 1, last + 1), "later")
             case ["b" | "back", "costly"]:
                 return self._go_to_costly(range(at - 1, -1, -1), "earlier")
             case ["hole", number] if number in self._holes:
-                return self.go(self._holes[number])
+                return self._go(self._holes[number])
             case ["hole", *_]:
                 holes = counted(len(self._holes), "hole")
                 return [f"The record has {holes}. Type one, like hole 1."]
             case ["start"]:
-                return self.go(0)
+                return self._go(0)
             case ["end"]:
-                return self.go(last)
+                return self._go(last)
             case ["all"]:
-                return [line for step in range(at, last) for line in self.go(step + 1)]
+                return [line for step in range(at, last) for line in self._go(step + 1)]
             case ["look", *name]:
                 return Narrator(self._table).look(" ".join(name))
             case ["hidden", *name]:
                 return self._hidden(" ".join(name))
             case ["scores"]:
                 return Narrator(self._table).scores()
+            case ["rules"]:
+                return rules_in_sentences(self._table.rules)
             case ["help" | "?"]:
                 return [f"{usage}: {meaning}." for usage, meaning in _COMMANDS.items()]
         return ["That is not a command here. Type help to list them."]
 
-    def go(self, step: int) -> list[str]:
+    def _go(self, step: int) -> list[str]:
         if not 0 <= step < len(self._steps):
             return [f"That is the {'start' if step < 0 else 'end'} of the record."]
         self._at = step
@@ -115,7 +126,7 @@ class _ReplayReader:
     def _go_to_costly(self, steps: range, direction: str) -> list[str]:
         for step in steps:
             if self._steps[step].update in self.costly:
-                return self.go(step)
+                return self._go(step)
         return [f"No {direction} move cost as much as {counted(MARKS[0], 'point')}."]
 
     def _hidden(self, name: str) -> list[str]:
@@ -151,7 +162,7 @@ async def step_through(console: Console, checked: CheckedReplay) -> int:
     """
     reader, graded = _ReplayReader(checked.game), False
     console.completer = lambda _: [usage.split(" [")[0].removesuffix("N") for usage in _COMMANDS]
-    console.say(reader.go(0))
+    console.say(reader.answer("start"))
     if console.person:
         offered = f"back, {'next costly, ' * console.at_terminal}hole 2, hidden, help or quit"
         console.say([f"Press Enter for the next move. Type {offered}."])

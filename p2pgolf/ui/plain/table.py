@@ -20,7 +20,7 @@ from p2pgolf.node.plans import Join, Options, Plan, Watch
 from p2pgolf.node.policy import Policy
 from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Update
-from p2pgolf.store.home import Home
+from p2pgolf.store.home import Home, StoreError
 from p2pgolf.ui.bridge import on_loop
 from p2pgolf.ui.completion import plain_table_commands
 from p2pgolf.ui.console import Console
@@ -99,8 +99,16 @@ def _catch_up(state: TableState, announcer: Announcer, updates: Sequence[Update]
 
 async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | None = None) -> int:
     state, home = TableState(), Home(options.home)
-    first_game = not home.settings().played
-    announcer = Announcer(state, plan, Policy.of(options), first_game, console.at_terminal)
+    settings = home.settings()
+    announcer = Announcer(
+        state,
+        plan,
+        Policy.of(options),
+        first_game=not settings.played,
+        at_terminal=console.at_terminal,
+        verbose=settings.verbose,
+        remember_verbose=partial(_remember_verbose, console, home),
+    )
 
     @on_loop
     def show(update: Update) -> None:
@@ -123,6 +131,13 @@ async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | N
     console.say(_catch_up(state, announcer, run.updates))
     run.show = show
     return await console.attend(run.node, run.status, read)
+
+
+def _remember_verbose(console: Console, home: Home, verbose: bool) -> None:
+    try:
+        home.remember(verbose=verbose)
+    except StoreError as error:
+        console.say(["That choice will last only for this run.", *str(error).splitlines()])
 
 
 async def _read_commands(
