@@ -11,11 +11,14 @@ from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import PLAYER_RANGE
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap, wrap_within
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
 from p2pgolf.ui.screen.menu import STEPS
+from p2pgolf.ui.screen.message import READ_MORE, MessageDialog, draw_message
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
+from p2pgolf.ui.screen.state import Line
 
 _MENU_WIDTH = 29
+_NOTE_ROWS = 4
 _TABLE_ROWS = 3
 _BANNER_ROWS = 7
 _TWO_PANES_WIDTH = 56
@@ -55,6 +58,8 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         self.search_error = ""
         self.search_advice = ""  # what may be hiding tables on this computer
         self._chosen: MenuAction | tuple[str, int] | None = None
+        self._cut_messages: list[Line] = []  # those that were last drawn cut short
+        self._dialog: MessageDialog | None = None
 
     @property
     def _entries(self) -> list[MenuAction | TableInfo]:
@@ -79,7 +84,12 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         entries, current = self._entries, self._current
         by_key = {action.value[0]: action for action in entries if isinstance(action, MenuAction)}
         numbered = {str(number): table for number, table in enumerate(self.tables, 1)}
-        if key in STEPS:
+        if self._dialog:
+            self._dialog.press(key)
+        elif key == READ_MORE.key and self._cut_messages:
+            self._dialog = MessageDialog(self._cut_messages)
+            self._dialog.finish = self._close_dialog
+        elif key in STEPS:
             self._chosen = _identity(entries[(entries.index(current) + STEPS[key]) % len(entries)])
         elif key in ("left", "right"):
             self._chosen = _identity(
@@ -92,8 +102,15 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         elif entry := by_key.get(key.lower()) or numbered.get(as_digit(key)):
             self.finish(entry)
 
+    def _close_dialog(self, _: None) -> None:
+        self._dialog = None
+
     def draw(self, canvas: Canvas, area: Rect) -> None:
         draw_title_bar(canvas, area)
+        if self._dialog:
+            self._dialog.draw(canvas, area)
+            return
+        self._cut_messages = []
         name = f" {self.name}"
         if area.width >= _TWO_PANES_WIDTH:
             canvas.flush_right(area.right - width_of(name), area.y, " playing as", style.FAINT)
@@ -103,10 +120,10 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         if room.width >= _BANNER_WIDTH and room.height >= _BANNER_ROWS + len(actions) + 3:
             self._draw_banner(canvas, room.below(1))
             room = room.below(_BANNER_ROWS)
-        note = wrap_within(self.note, room.width, 4) if self.note else []
-        room = room._replace(height=room.height - len(note))
-        for y, row in enumerate(note, room.bottom):
-            canvas.write(room.x, y, row, style.ALERT)
+        if self.note:
+            note = room.below(room.height - min(len(wrap(self.note, room.width)), _NOTE_ROWS))
+            self._draw_message(canvas, note, Line(self.note, style.ALERT))
+            room = room._replace(height=room.height - note.height)
         if room.width >= _TWO_PANES_WIDTH:
             menu = room._replace(width=_MENU_WIDTH)
             nearby = Rect(menu.right + 3, room.y, room.right - menu.right - 3, room.height)
@@ -123,6 +140,10 @@ class LobbyPage(Page[MenuAction | TableInfo]):
             Button("q", "quit", "q"),
         )
         self.draw_buttons(canvas, area.x, area.bottom - 1, buttons)
+
+    def _draw_message(self, canvas: Canvas, area: Rect, message: Line) -> None:
+        if draw_message(self, canvas, area, message):
+            self._cut_messages.append(message)
 
     def _draw_banner(self, canvas: Canvas, area: Rect) -> None:
         for number, (letter, suit) in enumerate(zip("GOLF", "♠♥♣♦", strict=True)):
@@ -179,7 +200,8 @@ class LobbyPage(Page[MenuAction | TableInfo]):
                 brief = f"None yet. {self.search_advice}"
             rows = [row for text in paragraphs for row in wrap(text, area.width)]
             if len(rows) > area.height:
-                rows = wrap_within(brief, area.width, area.height)
+                self._draw_message(canvas, area, Line(brief, style.FAINT))
+                return
             for y, row in enumerate(rows, area.y):
                 canvas.write(area.x, y, row, style.FAINT)
             return

@@ -9,7 +9,8 @@ from p2pgolf.rules import events as play
 from p2pgolf.rules.scoring import Grid
 from p2pgolf.session.events import Cheated, Ended, SeatsChanged, Update
 from p2pgolf.ui.screen import dialogs, layout, panes, style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
+from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, wrap
+from p2pgolf.ui.screen.message import MessageDialog
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
 from p2pgolf.ui.screen.progress import BackgroundWork, draw_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
@@ -21,6 +22,7 @@ _STEP_EVENTS = (
     *(play.Scored, play.Withdrew, Ended, Cheated, SeatsChanged),
 )
 _NARROWEST_MARK = 20  # columns
+_ADVICE = Button("c", "advice", "c")
 
 
 class Mark(NamedTuple):
@@ -28,6 +30,11 @@ class Mark(NamedTuple):
 
     title: str  # when it was made, and its cost
     advice: str  # the better move, and the reason
+
+    @property
+    def cost(self) -> str:
+        """The title without when the move was made."""
+        return self.title.rpartition(": ")[2].capitalize()
 
 
 class ReplayPage(Page[None]):
@@ -46,7 +53,8 @@ class ReplayPage(Page[None]):
         ]
         self.grading: BackgroundWork | None = None  # until its result is given to `mark`
         self._marks: dict[int, Mark] | None = None  # by step
-        self._peeking = self._scores_up = self._mark_hidden = False
+        self._peeking = self._scores_up = False
+        self._advice: MessageDialog | None = None
         self.screen, self._applied, self._step = ScreenState(), 0, 0
         self._go(0)
 
@@ -63,6 +71,9 @@ class ReplayPage(Page[None]):
         self._marks = {step: marks[at] for step, at in enumerate(self._starts) if at in marks}
 
     def press(self, key: str) -> None:
+        if self._advice:
+            self._advice.press("escape" if key == _ADVICE.key else key)
+            return
         step, last = self._step, len(self._ends) - 1
         scores_up, self._scores_up = self._scores_up, False
         match key:
@@ -82,16 +93,20 @@ class ReplayPage(Page[None]):
                 self._go(0 if key == "home" else last)
             case "h":
                 self._peeking = not self._peeking
-            case "c":
-                self._mark_hidden = not self._mark_hidden
+            case "c" if self._marks and (mark := self._marks.get(step)):
+                self._advice = MessageDialog([Line(mark.title, style.ALERT), Line(mark.advice)])
+                self._advice.finish = self._close_advice
             case "tab":
                 self._scores_up = not scores_up
             case "escape" | "q" | "c-d" if not scores_up:
                 self.finish(None)
 
+    def _close_advice(self, _: None) -> None:
+        self._advice = None
+
     def _go(self, step: int) -> None:
         self._step = max(0, min(step, len(self._ends) - 1))
-        end, self._mark_hidden = self._ends[self._step], False
+        end = self._ends[self._step]
         if end < self._applied:
             self.screen, self._applied = ScreenState(), 0
         for update in self._updates[self._applied : end]:
@@ -101,6 +116,9 @@ class ReplayPage(Page[None]):
     def draw(self, canvas: Canvas, area: Rect) -> None:
         table, body = self.screen.table, layout.body(area)
         draw_title_bar(canvas, area, f"Replay · {subject(table, live=False)}", table.code)
+        if self._advice:
+            self._advice.draw(canvas, area)
+            return
         if self._scores_up and table.view:
             dialog = dialogs.ScorecardDialog(table, table.view)
             dialog.finish = lambda _: self.press("tab")
@@ -110,12 +128,11 @@ class ReplayPage(Page[None]):
             hidden = tuple(self._face_down(self._applied - 1)) if self._peeking else ()
             body = TableRenderer(canvas, self.screen, table.view, face_down=hidden).draw(body)
         footer = area.below(area.height - layout.FOOTER_ROWS)
-        covers_cards = False
         if self._marks and (mark := self._marks.get(self._step)):
-            covers_cards = self._draw_mark(canvas, layout.body(area), body, mark)
+            self._draw_mark(canvas, layout.body(area), body, mark)
         else:
             panes.draw_log(canvas, body, self.screen)
-        self._draw_costly_moves(canvas, footer, covers_cards)
+        self._draw_costly_moves(canvas, footer)
         self._draw_progress(canvas, footer.inset(1).below(1))
         buttons = (
             Button("←", "back", "left"),
@@ -128,28 +145,28 @@ class ReplayPage(Page[None]):
         )
         self.draw_buttons(canvas, area.x, area.bottom - 1, buttons)
 
-    def _draw_mark(self, canvas: Canvas, body: Rect, log: Rect, mark: Mark) -> bool:
-        """Writes where the log goes, or else across the page.
+    def _draw_mark(self, canvas: Canvas, body: Rect, log: Rect, mark: Mark) -> None:
+        """Writes where the log goes, or else under the cards.
 
-        Returns whether that takes rows with cards in them, in which case the player can hide it.
+        If the advice fits in neither place, one line gives the cost and a key opens the rest.
         """
-        rows, covers_cards = _rows(mark, max(log.width, _NARROWEST_MARK)), False
-        if len(rows) > log.height or log.width < _NARROWEST_MARK:
-            rows, first_free = (
-                _rows(mark, body.width - 2),
-                layout.arrange(body, self.seats).cards_bottom,
-            )
-            covers_cards = first_free + len(rows) > body.bottom
-            if covers_cards and self._mark_hidden:
-                return True
-            for y in range(min(first_free, body.bottom - len(rows)), body.bottom):
-                canvas.write(body.x, y, " " * body.width)
-            log = body.inset(1).below(body.height - len(rows))
-        for y, row in enumerate(rows, log.y):
-            canvas.write(log.x, y, *row)
-        return covers_cards
+        under_cards = body.inset(1).below(layout.arrange(body, self.seats).cards_bottom - body.y)
+        for area in (log, under_cards):
+            rows = _rows(mark, max(area.width, _NARROWEST_MARK))
+            if len(rows) <= area.height and area.width >= _NARROWEST_MARK:
+                if area is under_cards:
+                    for y in range(area.y, area.bottom):
+                        canvas.write(body.x, y, " " * body.width)
+                    area = area.below(area.height - len(rows))
+                for y, row in enumerate(rows, area.y):
+                    canvas.write(area.x, y, *row)
+                return
+        x = canvas.write(log.x, log.y, fit(mark.cost, log.width - _ADVICE.width), style.ALERT)
+        self.draw_buttons(canvas, x, log.y, [_ADVICE], log.right)
+        if log.height > 1:
+            panes.draw_log(canvas, log.below(1), self.screen)
 
-    def _draw_costly_moves(self, canvas: Canvas, row: Rect, covers_cards: bool) -> None:
+    def _draw_costly_moves(self, canvas: Canvas, row: Rect) -> None:
         if self._marks is None:
             canvas.write(row.x + 1, row.y, str(self.grading or ""), style.FAINT)
             return
@@ -161,7 +178,6 @@ class ReplayPage(Page[None]):
         x = canvas.write(row.x + 1, row.y, status, style.ALERT if step in steps else style.PLAIN)
         buttons = [Button("n", "next", "n")] * any(at > step for at in steps)
         buttons += [Button("p", "previous", "p", "prev")] * any(at < step for at in steps)
-        buttons += [Button("c", "advice" if self._mark_hidden else "cards", "c")] * covers_cards
         self.draw_buttons(canvas, x, row.y, buttons, row.right)
         if row.width >= 80:
             canvas.flush_right(row.right - 1, row.y, "The judge is a bot.", style.FAINT)

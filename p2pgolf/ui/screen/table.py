@@ -12,8 +12,9 @@ from p2pgolf.session.events import Asked, Ended, Knocked, Update, Warned
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
-from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap, wrap_within
+from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap
 from p2pgolf.ui.screen.editing import draw_line, replace_text
+from p2pgolf.ui.screen.message import READ_MORE, MessageDialog, draw_message
 from p2pgolf.ui.screen.page import Button, Page, button_rows, buttons_width, draw_title_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
 from p2pgolf.ui.screen.state import Line, ScreenState
@@ -55,6 +56,7 @@ class TablePage(Page[None]):
         self._dialog: Page[Any] | None = None
         self._scrolled, self._log_rows = 0, _SCROLL["pageup"]
         self._rung_for: object = None
+        self._cut_message: Line | None = None  # the message, if it was last drawn cut short
 
     @property
     def title(self) -> str:
@@ -97,6 +99,10 @@ class TablePage(Page[None]):
         if self._dialog:
             self._dialog.press(key)
             return
+        if key == READ_MORE.key and self._cut_message:
+            self._scrolled = 0  # the key cannot also page the log, so that goes back to its end
+            self._open(MessageDialog([self._cut_message]))
+            return
         table, typing = self._table, bool(self.input.line.text)
         self.screen.note = None
         if key in _SCROLL:
@@ -131,7 +137,7 @@ class TablePage(Page[None]):
     def _close_passing_dialog(self) -> None:
         """Lets a command typed over one of these reach the line whole, so no part plays a card."""
         passing = dialogs.HelpDialog | dialogs.ScorecardDialog | dialogs.ComeBackDialog
-        if isinstance(self._dialog, passing):
+        if isinstance(self._dialog, passing | MessageDialog):
             self._dialog = None
 
     def _has_own_use(self, key: str) -> bool:
@@ -214,15 +220,16 @@ class TablePage(Page[None]):
         said = footer.message(
             self.screen, self.first_game, lambda text: len(wrap(text, area.width - 2)) <= room
         ) or Line("")
-        rows = wrap_within(said.text, area.width - 2, room)
-        top -= len(rows)
+        rows = min(len(wrap(said.text, area.width - 2)), room)
+        top -= rows
         if log:
             log = log._replace(height=min(log.bottom, top) - log.y)
             self._scrolled = panes.draw_log(canvas, log, self.screen, self._scrolled)
             self._log_rows = max(1, log.height - 1)
-        for y, row in enumerate(rows, top):
+        for y in range(top, top + rows):
             canvas.write(area.x, y, " " * area.width)
-            canvas.prose(area.x + 1, y, row, said.look)
+        cut = draw_message(self, canvas, Rect(area.x + 1, top, area.width - 2, rows), said)
+        self._cut_message = said if cut else None
         self._draw_command_line(canvas, area.below(area.height - 1))
 
     def _highest_footer_row(self, body: Rect) -> int:

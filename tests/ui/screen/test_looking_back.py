@@ -16,6 +16,7 @@ from p2pgolf.ui import lookback
 from p2pgolf.ui.screen.past_flow import open_report, show_replay
 from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
 from tests.ui.screen.staging import NAMES, on_turn, picture
+from tests.ui.screen.test_small_windows import arranged, assert_shows_card, sizes_for
 from tests.ui.test_lookback import RECORD, ignore
 
 ADA_WINS = Ended((3, 9), (0,), "00", "game.golf")
@@ -148,18 +149,31 @@ def test_a_replay_opens_at_once_and_then_jumps_between_costly_moves(marked_repla
             page.press(key)
             text = words_on(page, *size)
             assert f"Costly {number} of {len(moves)}" in text
+            if "[c] advice" in text:
+                page.press("c")
+                text = words_on(page, *size)
+                page.press("c")
             remaining = iter(text.split())  # The scorecard may stand between its rows.
             assert all(
                 word in remaining for word in f"{move_title(move)} {move_advice(move)}".split()
             )
 
 
-def test_advice_that_covers_cards_can_be_hidden(marked_replay):
-    page, *_ = marked_replay
+def test_a_costly_move_covers_no_card_and_a_labelled_key_opens_its_advice(marked_replay):
+    page, _, moves = marked_replay
     page.press("home")
     page.press("n")
-    assert "[c]" not in words_on(page) and "[c] cards" in words_on(page, 40, 16)
+    assert "[c]" not in words_on(page) and "It was better" in words_on(page)
+    assert f"costing {moves[0].cost:.1f} [c] advice" in words_on(page, 40, 16)
+    view = page.screen.table.view
+    for size in sizes_for(page.seats):
+        canvas, plan = picture(page, *size), arranged(size, page.seats)
+        assert_shows_card(canvas, plan.stock, None)
+        assert_shows_card(canvas, plan.discard, view.discard)
+        for seat, grid in zip(plan.seats, view.grids, strict=True):
+            for slot, card in enumerate(grid, 1):
+                assert_shows_card(canvas, seat.slot(slot), card)
     page.press("c")
-    assert "It was better" not in words_on(page, 40, 16) and "It was better" in words_on(page)
-    page.press("n")
-    assert "It was better" in words_on(page, 40, 16)
+    assert move_advice(moves[0]) in words_on(page, 40, 16)
+    page.press("escape")
+    assert "[c] advice" in words_on(page, 40, 16)

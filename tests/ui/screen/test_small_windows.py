@@ -236,3 +236,25 @@ def test_every_colour_reads_on_white_and_on_black_and_has_a_form_in_16_colours()
         light = 0.05 + sum(map(float.__mul__, linear, (0.2126, 0.7152, 0.0722)))
         assert min(1.05 / light, light / 0.05) > 3.5, colour  # the contrast ratio of WCAG 2
         assert "#" not in style.in_16_colours(f"#{colour} bold")
+
+
+@pytest.mark.parametrize("count", [40, 200])
+@pytest.mark.parametrize("where", ["table", "note", "search_error"])
+def test_a_message_that_is_cut_short_opens_in_full(where, count):
+    text = " ".join(f"word{number}" for number in range(count))
+    if where == "table":
+        page = holding().page
+        page.screen.note = footer.Line(text)
+    else:
+        setattr(page := LobbyPage(), where, text)
+    before = str(picture(page, 40, 16))
+    assert "… [PgDn] more" in before
+    assert words(text) <= words(seen_while_pressing(page, "pagedown", 6))
+    page.press("escape")
+    assert str(picture(page, 40, 16)) == before
+
+
+def test_a_message_that_fits_offers_no_more():
+    stage = holding()
+    stage.page.screen.note = footer.Line("Short enough.")
+    assert "[PgDn]" not in stage.screen(40, 16)
