@@ -245,15 +245,16 @@ def test_the_lobby_scores_a_grid_and_it_and_the_replay_repeat_and_give_the_rules
         ann.answer("Type solo", "repeat")
         ann.hear(r"(?s)Welcome.*Type solo")
         for line, answer in (
-            ("score A 2 K 10 2 Q", r"\n21\r[^>]*Type solo"),
-            ("score A", r"cards, not 1"),
+            ("score A 2 K 10 2 Q", r"(?s)\n21\r.*Type solo"),
             ("rules", rf"(?s){rules}.*Type solo"),
-            ("name", "Your name is Ann"),
+            ("name Ann", "Your name is Ann"),
         ):
             ann.send(f"{line}\r")
-            ann.answer(answer + r"(?s:.*Type solo)" * (line == "score A"), "repeat")
+            ann.answer(answer, "repeat")
             ann.hear(answer)
-        ann.send("replay\r")
+        ann.send("score A\r")
+        ann.answer(r"(?s)cards, not 1.*Type solo", "repeat")
+        ann.answer("cards, not 1", "replay")
         ann.answer("Press Enter", "rules")
         ann.answer(rules, "repeat")
         ann.hear(rules)
