@@ -83,6 +83,8 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
 
 def _could_follow(member: Member, finisher: Member) -> bool:
     """A player gives up no hole that it has seen scored, even one on a dead end."""
+    if member.session.withdrawn == "resigned":
+        return False  # It has no more interest in the game.
     keeps = set() if member.done else member.chain.handover.scored
     honest = {finisher.key, *(it.key for it in finisher.links if it.honest)}
     game = member.session.log.game

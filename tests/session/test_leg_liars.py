@@ -306,16 +306,30 @@ def test_a_resignation_that_a_break_overtakes_is_made_in_the_next_leg(chosen):
     assert len(room[0].log.game.legs) == 2 and not room.events(0, Paused)
 
 
-def test_a_leaver_can_vote_while_the_others_need_it_to():
-    room = evening(4, holes=2, patience=5)
-    room.do(3, room[3].leave())
+def ready_step_with_a_leaver():
+    """Peer 1 has said that it leaves, and the step waits for the liar."""
+    room = evening(3, holes=2, patience=5)
+    room.do(1, room[1].leave())
     room.run(lambda: holes(room, LIAR) == 1)
     room.idle = {LIAR}
-    room.run(lambda: LIAR in room[0].overdue and LIAR in room[3].overdue)
-    for peer in 0, 1, 3:
+    room.run(lambda: room[0].log.leaving and room[0].log.missing == [LIAR]).deliver()
+    room.kill(LIAR)
+    return room
+
+
+def test_a_leaver_can_vote_while_the_others_need_it_to():
+    room = ready_step_with_a_leaver()
+    room.wait(6)
+    for peer in 0, 1:
         room.do(peer, room[peer].drop(LIAR))
-    room.deliver()
-    assert room[0].table.bots == (3,)
+    room.wait(2)
+    assert room[0].table.bots == (1,)
+
+
+def test_a_leaver_can_continue_while_the_others_need_it_to():
+    room = ready_step_with_a_leaver()
+    tell(room, room.message(LIAR, b"fore", seen_by=0), 0, 1)
+    assert play_on(room, 0, 1).match.playing == [0, 1]
 
 
 def test_two_who_would_each_go_on_with_the_liar_go_on_with_each_other():

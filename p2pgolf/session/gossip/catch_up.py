@@ -43,8 +43,9 @@ class CatchUp:
         """Whether we may sign now."""
         replica, presence = self._replica, self._presence
         roster, step = replica.withdrawal.roster, replica.log.step
-        leaving = () if replica.withdrawal.frozen else replica.log.leaving
-        others = [peer for peer in roster if peer != replica.me and peer not in leaving]
+        leaving = {} if replica.withdrawal.frozen else replica.log.leaving
+        left = presence.unreachable(list(leaving), now) if leaving else ()
+        others = [peer for peer in roster if peer != replica.me and peer not in left]
         if not self._done:
             notes = [it for it in presence.link_notes.values() if it.peer in roster]
             if not notes or step != self._progress[0]:

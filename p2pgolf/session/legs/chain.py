@@ -322,7 +322,7 @@ class ChainSession(Session):
     def _review_leg(self) -> bool:
         """Plays our part between legs. True if we have begun another, which has work to do."""
         handover, admission, now = self.handover, self.admission, self._now
-        if handover.playing and self.caught_up:
+        if handover.playing and self.caught_up and self.peer not in self.log.leaving:
             admission.wanted = None
         may_knock = self.caught_up and not self.replica.over and self.withdrawn != "resigned"
         admission.review(now, may_knock and not handover.playing)

@@ -70,7 +70,9 @@ class Handover:
         replica, me = self._replica, self._replica.me
         cheat = replica.cheat.peer if replica.cheat else None
         in_roster = replica.local is not None and me in self.roster
-        return in_roster and me != cheat and me not in self._log.leaving
+        # Until its Ready step is whole a leaver still counts, so the others may need it to go on.
+        needed = (cheat is not None or bool(self.asked)) and me in self._game.stayers
+        return in_roster and me != cheat and (needed or me not in self._log.leaving)
 
     @property
     def proven_cheats(self) -> set[int]:
@@ -125,7 +127,8 @@ class Handover:
         game = self._game
         in_our_leg = self._links.in_leg(game.legs[-1]) & game.keys
         if not offer.complete:
-            return self.playing and source in in_our_leg and self._sponsor(offer) is not None
+            stays = self._replica.me in game.stayers
+            return stays and source in in_our_leg and self._sponsor(offer) is not None
         # A mere watcher must not give a player work to do. But if we have been left behind,
         # everyone who now plays may be new to us.
         return not (self.playing and in_our_leg) or source in game.keys
