@@ -4,6 +4,7 @@ By default it plays 10,000 games with the stand-in deck and 200 with the real on
 how often each hard case occurred. Ctrl-C ends a batch early. See docs/reliability.md.
 """
 
+import gc
 import sys
 import traceback
 from collections import Counter
@@ -38,6 +39,7 @@ def batch(seeds: range, real: bool) -> int:
         return 0
     happened: Counter[str] = Counter()
     played, failures, began = 0, 0, process_time()
+    gc.set_threshold(200_000)  # A game's objects are garbage all together, when it ends.
     with decks(real), suppress(KeyboardInterrupt):
         for seed in seeds:
             try:

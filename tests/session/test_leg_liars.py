@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgolf.audit.verdict import check
+from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated, ContinueAsked, Paused
 from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
 from p2pgolf.session.legs.succession import next_table
@@ -12,7 +13,7 @@ from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import Entrants, ReadyOrLeaving
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Choice, Phase, Proof, Stand
-from p2pgolf.wire.legs import Fetch, InLeg, Offer
+from p2pgolf.wire.legs import Chunk, Fetch, InLeg, Offer
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.cheats.catalogue import LEG_CHEATS
 from scripts.cheats.liar import log_after, signed_knock, signed_offer
@@ -552,3 +553,47 @@ def test_a_false_knock_is_refused(change, fault):
     knock = signed_knock(identity("Zoe"), room.table.game, room[0].log.head)
     with pytest.raises(Malformed, match=fault):
         room.hand(LIAR, 0, replace(knock, **change))
+
+
+def test_a_table_that_cannot_follow_our_break_is_refused():
+    room = break_without_the_liars_signature()
+    table = replace(room[0].handover.ours.table, holes=9)
+    with pytest.raises(Malformed, match="does not follow"):
+        room.hand(LIAR, 0, signed_offer(room.identities[LIAR], table))
+
+
+def test_a_player_cannot_agree_twice_or_to_go_on_with_too_few():
+    room = break_without_the_liars_signature()
+    wait(room, 11)
+    room.do(0, room[0].play_on())
+    with pytest.raises(IllegalMove, match="agreed to that already"):
+        room[0].play_on()
+    room.kill(0)
+    room.wait(5)
+    with pytest.raises(IllegalMove, match="too few"):
+        room[1].play_on()
+
+
+def test_a_peer_whose_resignation_is_spoilt_signs_no_table_without_itself():
+    room = evening(3)
+    room.isolate(0)
+    room.do(0, room[0].resign())
+    with pytest.raises(Malformed, match="not among those"):
+        room[0].handover.agree(frozenset(), room.now)
+
+
+def test_a_journal_whose_past_is_not_a_record_is_damaged():
+    room = evening(2)
+    room.do(1, room[1].leave())
+    room.run(lambda: room[0].table.bots)
+    room.journals[0] = [it for it in room.journals[0] if it.frame[1] != Chunk.__struct_config__.tag]
+    with pytest.raises(Malformed, match="empty"):
+        room.start(0)
+
+
+def test_a_watcher_cannot_flood_the_chat():
+    room = evening(2)
+    watcher = room[room.watch(through=0)]
+    with pytest.raises(IllegalMove, match="too much chat"):
+        for _ in range(21):
+            watcher.remark("Wes", "fore")

@@ -21,12 +21,12 @@ from p2pgolf.wire.legs import Admitting
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.room import LiarRoom
 from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.simulator.stand_in import stand_ins
 
 
 @pytest.fixture
 def cheap():
-    with stand_in_deck():
+    with stand_ins():
         yield
 
 

@@ -354,7 +354,8 @@ class ChainSession(Session):
 
     def _enter(self, candidate: Candidate | None, silent: bool = False) -> None:
         """Begins this leg, or the first again. The journal is given all that a restart needs."""
-        outbox, was_playing, old_seats = self._outbox, self.handover.playing, self.people
+        outbox, old_seats = self._outbox, self.people
+        was_playing = self.handover.playing and self.peer not in self.log.leaving
         finishing = self.replica.local is not None and self.replica.local.finishing
         old_withdrawal = self.replica.withdrawal
         scored = tuple(sorted(self.handover.scored))

@@ -70,9 +70,11 @@ class Handover:
         replica, me = self._replica, self._replica.me
         cheat = replica.cheat.peer if replica.cheat else None
         in_roster = replica.local is not None and me in self.roster
+        if not in_roster or me == cheat or me not in self._game.stayers:
+            return False
         # Until its Ready step is whole a leaver still counts, so the others may need it to go on.
-        needed = (cheat is not None or bool(self.asked)) and me in self._game.stayers
-        return in_roster and me != cheat and (needed or me not in self._log.leaving)
+        needed = cheat is not None or not all(it.after_break for it in self.candidates.values())
+        return needed or me not in self._log.leaving
 
     @property
     def proven_cheats(self) -> set[int]:
@@ -330,7 +332,8 @@ class Handover:
         # Where we said that we were leaving and so did everyone, a liar can keep a record in
         # which it stayed. It must not be able to end our game with that when it likes.
         has_us_leave = not candidate.past.kept_seats.isdisjoint(game.people)
-        if continues_ours and has_us_leave and not self._replica.withdrawal.resigning:
+        we_leave = self._replica.withdrawal.resigning or self._replica.me in self._log.leaving
+        if continues_ours and has_us_leave and not we_leave:
             continues_ours = outranks = False
         gone_there = self._links.in_leg(candidate.id) & game.keys_of(game.roster)
         outvoted = len(gone_there) >= majority(game.roster)

@@ -85,7 +85,9 @@ class Votes:
     def backing(self) -> Iterator[Ballot]:
         """One ballot from each backer of each change that has not lapsed."""
         for ballots in self._backing.values():
-            yield from (it for it in ballots.values() if not self.has_lapsed(it.change))
+            # They have one subject, so they lapse together.
+            if not self.has_lapsed(next(iter(ballots.values())).change):
+                yield from ballots.values()
 
     def has_lapsed(self, change: Change) -> bool:
         """Votes lapse, or a liar could keep an honest vote and add its own some holes later.
