@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.cheats.catalogue import CHEATS
+from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
 from tests.program.copies import TIMEOUT, Copies
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -62,7 +62,7 @@ def test_a_real_game_goes_on_after_a_forged_withdrawal(copies):
 def test_without_a_name_the_cheats_are_listed():
     done = cheat()
     listed = [line.split()[0] for line in done.stdout.splitlines() if line.startswith("  ")]
-    assert (done.returncode, listed) == (0, list(CHEATS))
+    assert (done.returncode, sorted(listed)) == (0, sorted(CHEATS | LEG_CHEATS))
 
 
 def test_an_unknown_cheat_is_bad_usage():

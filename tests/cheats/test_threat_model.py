@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from scripts.cheats.catalogue import CHEATS
+from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
 
 ROOT = Path(__file__).resolve().parents[2]
 TEXT = (ROOT / "protocol" / "threat-model.md").read_text("utf-8")
@@ -11,7 +11,7 @@ TEXT = (ROOT / "protocol" / "threat-model.md").read_text("utf-8")
 
 def test_each_promise_names_tests_and_all_of_them_exist():
     promises = [part for part in TEXT.split("\n## ") if re.match(r"\d\. ", part)]
-    assert len(promises) == 6
+    assert len(promises) == 9
     for promise in promises:
         lists = promise.split("\n- `tests/")[1:]
         assert lists
@@ -28,5 +28,5 @@ def test_the_tables_list_every_cheat_on_its_own_side():
         return set(re.findall("`(.*?)`", " ".join(first_cells)))
 
     named, refused = map(names, TEXT.split("## The cheats")[1].split("| Forgeries |"))
-    assert named == {name for name, cheat in CHEATS.items() if cheat.caught_at}
+    assert named == {name for name, cheat in CHEATS.items() if cheat.caught_at} | set(LEG_CHEATS)
     assert refused == set(CHEATS) - named
