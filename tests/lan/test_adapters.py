@@ -67,4 +67,4 @@ def test_a_guest_follows_a_host_that_moves_while_in_the_lobby(lab):
     lab.until(lambda: len(guest.events("lobby")) > 1)
     assert guest.events("table")[-1]["addresses"] == [ann.address]
     assert not host.events("start")
-    assert host.events("lobby")[-1]["players"] == ["Ann", "Bob"]
+    lab.until(lambda: host.events("lobby")[-1]["players"] == ["Ann", "Bob"])

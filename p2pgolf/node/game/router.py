@@ -38,6 +38,8 @@ class LinkRouter:
         self._addresses = AddressExchange(self._net, setup.table, setup.identity, setup.journal)
         self._notices_given: set[tuple[bytes, str]] = set()
         self._want_rematch: set[bytes] = set()
+        # This follows the events, not the network, so that a peer's last frames are read first.
+        self._unlinked: set[bytes] = set()
         self.reseating = False  # The host has said that everyone is to sit down again.
 
     @property
@@ -46,11 +48,11 @@ class LinkRouter:
         session, table = self._session, self._session.table
         if table.version == 1:
             return [table.peers[0].key]
-        there = {*self._net.links, *self._want_rematch, self._setup.identity.key}
+        gone = self._unlinked - self._want_rematch
         keys = [table.peers[peer].key for peer in session.log.game.roster]
         if session.peer is None:
             return keys
-        return [key for key in keys if key in there] or [self._setup.identity.key]
+        return [key for key in keys if key not in gone] or [self._setup.identity.key]
 
     async def open(self) -> None:
         """Starts to keep links to the table's peers, and to say that the game has started."""
@@ -106,8 +108,10 @@ class LinkRouter:
         async with monitor.hold():
             match event:
                 case Linked(link):
+                    self._unlinked.discard(link.key)
                     await self._greet(link)
                 case Unlinked(link):
+                    self._unlinked.add(link.key)
                     self._runner.links.discard(link)
                     await self._runner.call(partial(self._session.unlinked, link.key))
                     over = self._session.over and self._context.policy.offers_rematch
