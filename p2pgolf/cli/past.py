@@ -20,7 +20,7 @@ from p2pgolf.cli.records import (
     read_history,
 )
 from p2pgolf.crypto.errors import UnsafeLibrary
-from p2pgolf.reports.past_cheats import past_cheats
+from p2pgolf.reports.past_cheats import CheatsSeats, past_cheats
 from p2pgolf.reports.seating import holder_facts, seat_by_seat
 from p2pgolf.reports.standings import describe_game, game_facts, history_notes, statistics, summary
 from p2pgolf.store.cache import RecordCache
@@ -46,18 +46,22 @@ def history(name: str | None, home: Path | None, as_json: bool) -> None:
     own_holes = {
         game.record: _own_holes(game, players) for game in games if (players := shared[game.record])
     }
-    if as_json:
-        holders = {path: {"holders": holder_facts(it)} for path, it in shared.items() if it}
-        past = [game_facts(game) | holders.get(game.record, {}) for game in games]
-        print(json.dumps({**statistics(games, own_holes)._asdict(), "past": past}))
-        return
     with open_report(Home(home), plain=False).progress("Reading records") as show:
         cheats = past_cheats(Home(home), games, show)
+    if as_json:
+        past = [_entry(game, shared[game.record], cheats.get(game.record, ())) for game in games]
+        print(json.dumps({**statistics(games, own_holes)._asdict(), "past": past}))
+        return
     for number, game in enumerate(games, 1):
         print(for_stdout(f"{number}. {describe_game(game, cheats.get(game.record, ()))}"))
         for line in seat_by_seat(shared[game.record]):
             print(for_stdout(f"   {line}"))
     print(summary(games, bool(found.possible_names), own_holes))
+
+
+def _entry(game: PastGame, players: Players, cheats: CheatsSeats) -> dict[str, object]:
+    of_legs = {"holders": holder_facts(players), "cheats": cheats}
+    return game_facts(game) | {name: facts for name, facts in of_legs.items() if facts}
 
 
 def _shared_games(home: Home, games: list[PastGame]) -> dict[Path, Players]:

@@ -134,8 +134,10 @@ def test_history_shows_the_holders_and_counts_only_our_own_holes(p2pgolf):
 def test_history_names_a_cheat_only_while_the_record_proves_it(p2pgolf, cheated):
     game = rebuilt(cheated.read_bytes(), "Ann")
     assert ", Ben cheated, Cy " in p2pgolf("history")[1]
+    assert json.loads(p2pgolf("history", "--json")[1])["past"][0]["cheats"] == [1]
     game.record.write_bytes(cheated.read_bytes()[:-1])
     assert ", Ben left, Cy " in p2pgolf("history")[1]
+    assert "cheats" not in json.loads(p2pgolf("history", "--json")[1])["past"][0]
 
 
 def test_a_record_that_stops_between_legs_is_rebuilt_as_unfinished():
