@@ -247,9 +247,9 @@ def a_signature_is_awaited_for_ever() -> Iterator[Patch]:
 
 @bug("seats", leg_liars.two_tables, seed=0, version=2)
 def a_late_table_ends_a_dealt_hole() -> Iterator[Patch]:
-    def before_any_deal(real: Callable[..., bool], self: Handover, candidate: object) -> bool:
+    def before_any_deal(real: Callable[..., bool], self: Handover, *args: object) -> bool:
         with patch.object(Game, "has_dealt", False):
-            return real(self, candidate)
+            return real(self, *args)
 
     yield _around(Handover, "_prefers", before_any_deal)
 

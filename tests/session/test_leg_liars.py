@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgolf.audit.verdict import check
+from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated, ContinueAsked, Paused
 from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
@@ -442,16 +443,37 @@ def test_a_liar_cannot_keep_a_game_that_the_others_left_until_it_has_a_bad_hand(
     assert table.game in room[0].handover.candidates and room[0].table == room.table
 
 
-def two_complete_tables():
-    """Peers 0 and 1 are in the leg with a newcomer. The liar holds the one without it."""
-    room = evening(3, holes=2, patience=5)
+def test_a_leaver_whom_a_liar_told_that_the_game_was_over_is_not_called_dropped():
+    room = evening(3, holes=2)
+    room.do(0, room[0].leave())
+    room.do(1, room[1].finish())
+    room.run(lambda: holes(room, LIAR) == 1)
+    room.idle = {LIAR}
+    room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.missing == [LIAR]).deliver()
+    silence(room, LIAR)
+    room.unlink(0, 1)
+    ends, goes_on = (room.message(LIAR, ReadyOrLeaving(it, False), 0) for it in (True, False))
+    tell(room, ends, 0)
+    tell(room, goes_on, 1)
+    tell(room, ends, 1)
+    room.link(0, 1)
+    assert room[0].log.finished
+    room.do(1, room[1].play_on())
+    room.hand(LIAR, 0, InLeg(room[1].table.game, encode(ends)))  # So most are in the new leg.
+    room.wait(3)
+    assert room[0].withdrawn == "left" and room.events(0, Withdrew) == [Withdrew(0, "left")]
+
+
+def two_complete_tables(peers=3):
+    """The players are in the leg with a newcomer. The liar holds the one without it."""
+    room = evening(peers, holes=2, patience=5)
     zoe = arrive(room)
-    admit(room, zoe, 0, 1)
+    admit(room, zoe, *range(peers))
     room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.game.at_break)
     log = room[0].log
-    rival = next_table(log.game, log.head, [0, 1, 2], (), None)
-    signed = tuple(signed_offer(it, rival).signed[0] for it in room.identities[:3])
-    room.run(lambda: room[0].log.game.past and room[1].log.game.past)
+    rival = next_table(log.game, log.head, range(peers), (), None)
+    signed = tuple(signed_offer(it, rival).signed[0] for it in room.identities[:peers])
+    room.run(lambda: all(room[peer].log.game.past for peer in range(peers) if peer != LIAR))
 
     def show(peer):
         room.hand(LIAR, peer, Offer(rival, signed))
@@ -475,6 +497,19 @@ def test_two_whom_a_liar_has_put_in_rival_legs_come_together_again():
     room.kill(LIAR)
     assert [room[peer].table for peer in (0, 1)].count(rival) == 1
     assert play_on(room, 0, 1).match.playing == [0, 1]
+
+
+def test_half_of_a_table_goes_back_to_the_others_if_they_do_not_follow():
+    room, _, rival, show = two_complete_tables(peers=4)
+    first = room[0].table
+    room.run(lambda: room[0].log.game.has_dealt)
+    for peer in 1, 3:
+        show(peer)
+    room.wait(9)
+    assert [room[peer].table for peer in range(4)] == [first, rival, first, rival]
+    room.wait(5)
+    assert [room[peer].table for peer in range(4)] == [first] * 4
+    assert play_on(room, 0, 1, 3).match.playing == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("dealt", [False, True])

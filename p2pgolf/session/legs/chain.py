@@ -327,7 +327,7 @@ class ChainSession(Session):
         may_knock = self.caught_up and not self.replica.over and self.withdrawn != "resigned"
         admission.review(now, may_knock and not handover.playing)
         handover.review(now, wants_seat=admission.wanted is not None)
-        if candidate := handover.leg_to_enter():
+        if candidate := handover.leg_to_enter(now):
             self._retire_unless_fresh()
             silent = candidate.id in self._retired or not handover.lacks_no_hole(candidate)
             self._enter(candidate, silent)
@@ -379,7 +379,7 @@ class ChainSession(Session):
             self.replica.withdrawal.resigning = True
             self.replica.withdrawal.keeps_seat = old_withdrawal.keeps_seat
         if was_playing and not self.replica.local:
-            outbox.show([Withdrew(seat, "no answer") for seat in old_seats])
+            outbox.show([Withdrew(seat, self.withdrawn or "no answer") for seat in old_seats])
         self._relink()
 
     def _relink(self) -> None:

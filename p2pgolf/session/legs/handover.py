@@ -22,6 +22,7 @@ from p2pgolf.wire.table import LegTable
 
 _REPEAT_SECONDS = 0.9
 _BEFORE_A_LOWER_RANK = 3.0  # Seconds.
+_BEFORE_FOLLOWING_HALF = 10.0  # Seconds in which they may come to our leg instead, if it outranks.
 _CANDIDATES_A_SIGNER = 8
 _STRANGERS = b""  # Stands for every key that has had no seat in the game as we know it.
 
@@ -51,6 +52,7 @@ class Handover:
         self.asked: dict[int, frozenset[int]] = {}  # The same, for each peer that has said so.
         self._signed: dict[bytes, Candidate] = {}  # Since our player last agreed, if it has.
         self._sponsored: Counter[bytes] = Counter()
+        self._half_gone_at: dict[bytes, float] = {}  # Since when half of us are in each other leg.
         self._offered_from: object = None
         self._break_seen = False
         self._next_repeat_at = 0.0
@@ -315,11 +317,21 @@ class Handover:
 
     # Which leg we enter.
 
-    def leg_to_enter(self) -> Candidate | None:
-        complete = (it for it in self.candidates.values() if it.complete and self._prefers(it))
-        return max(complete, key=lambda it: it.rank, default=None)
+    def leg_to_enter(self, now: float) -> Candidate | None:
+        complete = [it for it in self.candidates.values() if it.complete]
+        self._half_gone_at = {
+            it.id: self._half_gone_at.get(it.id, now)
+            for it in complete
+            if self._count_gone_to(it) >= max(2, len(self._game.roster) / 2)
+        }
+        preferred = (it for it in complete if self._prefers(it, now))
+        return max(preferred, key=lambda it: it.rank, default=None)
 
-    def _prefers(self, candidate: Candidate) -> bool:
+    def _count_gone_to(self, candidate: Candidate) -> int:
+        """How many of our leg's roster are in this one."""
+        return len(self._links.in_leg(candidate.id) & self._game.keys_of(self._game.roster))
+
+    def _prefers(self, candidate: Candidate, now: float) -> bool:
         """Whether to give up the leg in hand for this one, which all its peers have signed."""
         game, leg = self._game, self._game.legs[-1]
         continues_ours = leg in candidate.past.legs
@@ -335,9 +347,9 @@ class Handover:
         we_leave = self._replica.withdrawal.resigning or self._replica.me in self._log.leaving
         if continues_ours and has_us_leave and not we_leave:
             continues_ours = outranks = False
-        gone_there = self._links.in_leg(candidate.id) & game.keys_of(game.roster)
-        outvoted = len(gone_there) >= majority(game.roster)
+        if continues_ours or self._count_gone_to(candidate) >= majority(game.roster):
+            return True
         # A leg that half of its players have given up cannot be finished.
-        deserted = len(gone_there) >= max(2, len(game.roster) / 2)
-        may_deal_again = self.without is not None or not game.has_dealt or deserted
-        return continues_ours or outvoted or (outranks and may_deal_again)
+        if (since := self._half_gone_at.get(candidate.id)) is not None:
+            return outranks or now - since >= _BEFORE_FOLLOWING_HALF
+        return outranks and (self.without is not None or not game.has_dealt)
