@@ -109,12 +109,13 @@ class NamedChecker:
         cluster, session = self._cluster, member.session
         if not (cluster.only_lies and member.honest and member.seated) or member.done:
             return
-        peers = [session.table.seats[seat].peer for seat in session.overdue]
-        if session.can_continue:
-            peers += member.chain.would_leave_out
-        for peer in (cluster.at(session.table, it) for it in peers):
+        left_out = member.chain.would_leave_out if session.can_continue else frozenset()
+        peers = {session.table.seats[seat].peer for seat in session.overdue} | left_out
+        for number in peers:
+            peer = cluster.at(session.table, number)
             at_fault = not peer.honest or peer in cluster.were_idle or not peer.up
-            at_fault |= (peer, member.leg) in cluster.people.agreed and not session.can_continue
+            # After `continue` it makes no moves. It may be overdue, but must stay at the table.
+            at_fault |= (peer, member.leg) in cluster.people.agreed and number not in left_out
             require(at_fault, "named", f"{member.name} would play on without {peer.name}")
         stuck = cluster.now - cluster.moved_at > cluster.patience + 3 and not cluster.healed
         excused = member in cluster.were_idle or session.replica.over or session.may_play_again

@@ -191,7 +191,8 @@ def copied_home(cluster: Cluster) -> Script:
     peer.idle = True
     yield SILENCE + 1
     peer.idle = False
-    others = [it for it in cluster.running if it is not peer]
+    players = first.log.game.keys_of(first.log.game.roster)
+    others = [it for it in cluster.running if it is not peer and it.key in players]
     heard = [it.leg == leg and it.session.log.step >= moves for it in others]
     if not peer.runs(copy) or peer.done or not heard or not all(heard) or cluster.withdrawn:
         return

@@ -11,12 +11,14 @@ from unittest.mock import patch
 
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.session.legs.candidate import Candidate
+from p2pgolf.session.legs.succession import returns_unasked
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.session import Session
-from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.bodies import ReadyOrLeaving
+from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.table import Holder, LegTable
 from scripts.simulator.cluster import Cluster, Sends
 from scripts.simulator.member import Member
@@ -143,6 +145,8 @@ class HandoverChecker:
             cluster.happened.add("a peer gives up its leg for a rival")
         playing = left.local and left.me in left.withdrawal.roster and left.me in game.stayers
         lost_seat = member.session.peer is None and (game.has_dealt or leg in now.legs)
+        if returns_unasked(now, member.key) and _said_leaving(left):
+            lost_seat = False  # A liar's two answers hid from it that the others would play on.
         lost_hand = game.match.hole and game.match.hole.faces
         if not (playing and (lost_seat or lost_hand)) or left.withdrawal.resigning:
             return
@@ -167,6 +171,14 @@ class HandoverChecker:
         votes = [it for it in others if (it in against or not it.honest) and it not in gone]
         enough = 2 * len(votes) > len(others) + 1 - len(gone)
         require(enough or (gone and against), "seats", f"{member.name} lost its seat or its hand")
+
+
+def _said_leaving(replica: Replica) -> bool:
+    """Whether the last message in this log of its own peer says that the peer is leaving."""
+    log = replica.log
+    steps = (log.messages_at(step) for step in range(log.step, -1, -1))
+    last = next((step[replica.me].body for step in steps if replica.me in step), None)
+    return last in {encode(ReadyOrLeaving(finish, True)) for finish in (False, True)}
 
 
 def _kept(hole: _SeenHole, scorecard: list[tuple[int | None, ...]]) -> bool:

@@ -68,8 +68,8 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
         if session.log.finished:
             if not shown(member, Ended):
                 return f"{member.name} has not told its player"
-        elif finished:
-            if all(_could_follow(member, it) for it in finished):
+        elif ahead := [it for it in finished if not _was_overruled(it, member)]:
+            if all(_could_follow(member, it) for it in ahead):
                 return f"{member.name} has not followed the others to the end"
         elif not member.done:
             if _has_a_majority(member, here):
@@ -79,6 +79,12 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
             ):
                 return f"{member.name} has no majority, and has not been told"
     return None
+
+
+def _was_overruled(finisher: Member, member: Member) -> bool:
+    """Whether the finisher was cut off in the last step, and the member has logged its drop."""
+    game = member.session.log.game
+    return member.leg == finisher.leg and finisher.key not in game.keys_of(game.roster)
 
 
 def _could_follow(member: Member, finisher: Member) -> bool:

@@ -51,7 +51,7 @@ def play(seeds, real):
 
 
 def test_the_promises_hold_through_every_hard_case():
-    """Goes on past 30 games only for a missing case. `.ci/run` always plays 250."""
+    """Goes on past 30 games only for a missing case. `.ci/run` always plays 150."""
     happened = play(range(30), real=False)
     for seed in range(30, 250):
         if set(happened) >= HARD_CASES:
