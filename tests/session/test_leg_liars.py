@@ -13,7 +13,7 @@ from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import Entrants, ReadyOrLeaving
 from p2pgolf.wire.codec import Malformed, encode
-from p2pgolf.wire.frames import Choice, Phase, Proof, Stand
+from p2pgolf.wire.frames import Choice, Phase, Proof, Request, Stand
 from p2pgolf.wire.legs import Chunk, Fetch, InLeg, Offer
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.cheats.catalogue import LEG_CHEATS
@@ -428,9 +428,10 @@ def test_a_table_from_an_earlier_leg_shows_nobody_as_asking_to_continue():
     assert not room.events(0, ContinueAsked)
 
 
-def test_a_liar_cannot_keep_a_game_that_the_others_left_until_it_has_a_bad_hand():
-    room = evening(3, holes=2)
-    for peer in range(3):
+def game_that_the_others_left(peers):
+    """All left, and then played on. The liar keeps a log in which it alone stayed."""
+    room = evening(peers, holes=2)
+    for peer in range(peers):
         room.do(peer, room[peer].leave())
     room.run(lambda: room[0].log.game.adjournments)
     fork = log_after(room[0].log, room[0].log.step - 1)
@@ -439,8 +440,40 @@ def test_a_liar_cannot_keep_a_game_that_the_others_left_until_it_has_a_bad_hand(
         fork.add(stays if peer == LIAR else message)
     fork.complete()
     room.run(lambda: room[0].view(0).hole == 2).run_to(MoveStep)
+    return room, fork
+
+
+def claim_to_be_in(room, table, *peers):
+    for peer in peers:
+        if room[peer].table != table:
+            room.hand(LIAR, peer, InLeg(table.game, b""))
+
+
+def test_a_liar_cannot_keep_a_game_that_the_others_left_until_it_has_a_bad_hand():
+    room, fork = game_that_the_others_left(3)
     table = offer(room, fork, [LIAR], 0)
     assert table.game in room[0].handover.candidates and room[0].table == room.table
+
+
+def test_a_liar_and_a_peer_that_resigns_take_nobody_to_a_game_that_it_left():
+    room, fork = game_that_the_others_left(4)
+    silence(room, LIAR)
+    room.do(3, room[3].resign())
+    table = offer(room, fork, [LIAR], 0, 1, 3)
+    claim_to_be_in(room, table, 0, 1)
+    room.wait(12)
+    assert [room[peer].table for peer in (0, 1, 3)] == [room.table, room.table, table]
+
+
+@pytest.mark.xfail(strict=True, reason="peers that resign count towards the majority")
+def test_a_liar_and_two_that_resign_take_nobody_to_a_game_that_it_left():
+    room, fork = game_that_the_others_left(5)
+    silence(room, LIAR)
+    for peer in 3, 4:
+        room.do(peer, room[peer].resign())
+    claim_to_be_in(room, offer(room, fork, [LIAR], 0, 1, 3, 4), 0, 1)
+    room.wait(3)
+    assert room[0].table == room[1].table == room.table
 
 
 def test_a_leaver_whom_a_liar_told_that_the_game_was_over_is_not_called_dropped():
@@ -510,6 +543,50 @@ def test_half_of_a_table_goes_back_to_the_others_if_they_do_not_follow():
     room.wait(5)
     assert [room[peer].table for peer in range(4)] == [first] * 4
     assert play_on(room, 0, 1, 3).match.playing == [0, 1, 2, 3, 4]
+
+
+def vote(room, *peers):
+    """The liar's lone vote, after which these peers cannot leave their leg and play there again."""
+    session = room[peers[0]]
+    liar = session.table.peer_with(room.identities[LIAR].key)
+    request = Request(0, session.log.head, 0, liar, UNSIGNED)
+    tell(room, session.log.signatures.sign(request, room.identities[LIAR]), *peers)
+
+
+def half_in_the_rival_leg(retired):
+    """Peer 0 has seen cards. Peers 1 and 3 have gone to the leg that outranks its own.
+
+    The liar shows them a vote in the first leg if they are to be `retired`, or else in the other.
+    """
+    room, zoe, rival, show = two_complete_tables(peers=4)
+    room.run(lambda: room[0].log.game.has_dealt)
+    if retired:
+        vote(room, 1, 3)
+    for peer in 1, 3:
+        show(peer)
+    room.deliver()
+    silence(room, LIAR)
+    assert room[1].table == room[3].table == rival != room[0].table
+    for peer in 1, 3:
+        room.link(zoe, peer)
+    if not retired:
+        vote(room, 1, 3)
+    claim_to_be_in(room, room[0].table, 1, 3)
+    return room, zoe, rival
+
+
+def test_half_of_a_table_does_not_go_back_to_a_leg_where_it_could_not_play():
+    room, _, _ = half_in_the_rival_leg(retired=True)
+    room.wait(15)  # The players are slow to answer.
+    assert play_on(room, 0, 1, 3).match.playing == [0, 1, 3]
+
+
+def test_a_liar_cannot_have_two_halves_of_a_table_change_places():
+    room, zoe, rival = half_in_the_rival_leg(retired=False)
+    room.wait(10)
+    room.tick()  # If peers 1 and 3 go back now, the others have yet to hear of it.
+    claim_to_be_in(room, rival, 0, zoe)
+    play_on(room, 0, 1, 3)
 
 
 @pytest.mark.parametrize("dealt", [False, True])

@@ -91,3 +91,21 @@ def test_a_withdrawn_peer_on_a_dead_end_is_not_sent_steps_to_compare(room, peer,
     replica = room.run(lambda: room[0].log.cuts)[0].replica
     note = Note(1, 3, bytes(32), (), 1, 1, (), (), False, False, peer, UNSIGNED)
     assert bool(lacking(note, replica.log, replica.withdrawal)) == compared
+
+
+def test_a_lying_stand_cannot_have_us_log_a_change_before_we_have_stood_for_it():
+    with stand_in_deck():
+        room = Room(4).run_to(MoveStep)
+        room.do(3, room[3].resign())
+        room.run(lambda: room[0].log.cuts).run_to(MoveStep).deliver()
+        room.isolate(0)
+        room.do(2, room[2].resign())
+        room.deliver()
+        room.do(0, room[0].woke())  # It signs no stand until it has heard a note.
+        room.hand(1, 0, room[1].replica.withdrawal.choices[1])
+        log = room[0].log
+        room.hand(1, 0, room.sign(Stand(2, log.step + 5, bytes(32), (log.step,), 1, UNSIGNED)))
+        assert len(log.cuts) == 1
+        room.rejoin(0)
+        room.wait(2)
+    assert [stand.roster for stand in signed(room, 0, Stand)] == [1, 2]

@@ -142,7 +142,8 @@ class Withdrawal:
         if not self.frozen or self._too_late or not log.version.allows_withdrawal(log.game):
             return None
         if furthest and log.step < furthest.step:
-            here = log.step in furthest.cuts
+            # A lying stand may put an earlier change here, which we have logged elsewhere.
+            here = furthest.cuts[len(log.cuts) :][:1] == (log.step,)
         else:
             here = self.state is State.CUTTING
         return self.choices[len(log.cuts)].change if here else None
