@@ -58,20 +58,24 @@ class Session:
 
     def start(self, saved: Iterable[bytes] = ()) -> Outcome:
         """Replays the journal's frames, if there are any. Raises Malformed if they are damaged."""
-        resumed = False
-        for data in saved:
-            resumed, frame = True, decode(data, GameFrame)
+        frames = list(saved)
+        self._replay(frames)
+        self._gossip.begin_run()
+        if not frames and self.peer is not None:
+            self._gossip.catch_up.skip()
+        return self._advance()
+
+    def _replay(self, frames: Iterable[bytes]) -> None:
+        unsaved = len(self._outbox.outcome.save)
+        for data in frames:
+            frame = decode(data, GameFrame)
             if isinstance(frame, Note):
                 self._gossip.restore(frame)
             else:
                 self.replica.take(frame, None, self._now)
             while self.replica.advance():
                 pass
-        self._outbox.outcome.save.clear()  # These frames are in the journal already.
-        self._gossip.begin_run()
-        if not resumed and self.peer is not None:
-            self._gossip.catch_up.skip()
-        return self._advance()
+        del self._outbox.outcome.save[unsaved:]  # These frames are in the journal already.
 
     def linked(self, key: bytes) -> Outcome:
         self._gossip.linked(key)

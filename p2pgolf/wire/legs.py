@@ -105,9 +105,3 @@ class Continuing(Frame, frozen=True, tag=19):
     """In a journal only: our player has agreed to go on without these peers of this leg."""
 
     without: tuple[Count, ...]
-
-
-class Retired(Frame, frozen=True, tag=20):
-    """In a journal only: we have gone from this leg to another, and sign nothing more in it."""
-
-    leg: Hash

@@ -14,6 +14,7 @@ from p2pgolf.session.gossip.catch_up import CatchUp
 from p2pgolf.session.gossip.patience import Patience
 from p2pgolf.session.legs import admission, steps
 from p2pgolf.session.legs.candidate import Candidate
+from p2pgolf.session.legs.choice import LegChoice
 from p2pgolf.session.legs.deadlock import Deadlock
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.log import Log
@@ -247,11 +248,11 @@ def a_signature_is_awaited_for_ever() -> Iterator[Patch]:
 
 @bug("seats", leg_liars.two_tables, seed=0, version=2)
 def a_late_table_ends_a_dealt_hole() -> Iterator[Patch]:
-    def before_any_deal(real: Callable[..., bool], self: Handover, *args: object) -> bool:
+    def before_any_deal(real: Callable[..., bool], self: LegChoice, *args: object) -> bool:
         with patch.object(Game, "has_dealt", False):
             return real(self, *args)
 
-    yield _around(Handover, "_prefers", before_any_deal)
+    yield _around(LegChoice, "_player_prefers", before_any_deal)
 
 
 @bug("seats", leg_liars.withheld_signature, seed=0, version=2)

@@ -75,28 +75,30 @@ class HeldBackChecker:
     """A peer signs no message while it backs a change, or after its player's `continue`."""
 
     def __init__(self) -> None:
-        self._backed: dict[Member, int] = {}  # The roster in which each last backed a change.
-        self._agreed: set[Member] = set()
+        # Each is by member and leg, since a member may come back to a leg that it has left.
+        self._backed: dict[tuple[Member, bytes], int] = {}  # The roster of the change last backed.
+        self._agreed: set[tuple[Member, bytes]] = set()
+        self._legs: dict[Member, bytes] = {}
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         tags = [tag_of(entry.frame) for entry in outcome.save] if member.honest else []
+        left, self._legs[member] = self._legs.get(member, member.leg), member.leg
         for at, (tag, entry) in enumerate(zip(tags, outcome.save, strict=False)):
-            if tag == _ENTERED:
-                self._backed.pop(member, None)
-                self._agreed.discard(member)
-            elif _ENTERED in tags[at:]:
+            has_left = _ENTERED in tags[at:]
+            place = member, left if has_left else member.leg
+            if tag == _CONTINUING:
+                self._agreed.add(place)
+            elif has_left:
                 continue  # The session that could be asked about this leg has left it.
-            elif tag == _CONTINUING:
-                self._agreed.add(member)
             elif entry.signed:
                 chosen = len(member.session.replica.withdrawal.choices)
-                free = self._backed.get(member) != chosen and member not in self._agreed
+                free = self._backed.get(place) != chosen and place not in self._agreed
                 require(free, "held back", f"{member.name} played on when it had agreed not to")
             elif tag == _BALLOT:
                 ballot = decode(entry.frame, Ballot)
                 ours = ballot.peer == member.session.peer
                 if ours and ballot.phase in (Phase.PREPARE, Phase.ACCEPT):
-                    self._backed[member] = ballot.roster
+                    self._backed[place] = ballot.roster
 
 
 class NamedChecker:
@@ -104,6 +106,7 @@ class NamedChecker:
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._chosen_at: dict[tuple[Member, bytes, int], float] = {}  # By each count of choices.
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         cluster, session = self._cluster, member.session
@@ -117,7 +120,10 @@ class NamedChecker:
             # After `continue` it makes no moves. It may be overdue, but must stay at the table.
             at_fault |= (peer, member.leg) in cluster.people.agreed and number not in left_out
             require(at_fault, "named", f"{member.name} would play on without {peer.name}")
-        stuck = cluster.now - cluster.moved_at > cluster.patience + 3 and not cluster.healed
+        # A choice is progress too, although no log grows until the stands are in.
+        choices = member, member.leg, len(session.replica.withdrawal.choices)
+        moved_at = max(cluster.moved_at, self._chosen_at.setdefault(choices, cluster.now))
+        stuck = cluster.now - moved_at > cluster.patience + 3 and not cluster.healed
         excused = member in cluster.were_idle or session.replica.over or session.may_play_again
         require(peers or excused or not stuck, "named", f"{member.name} is stuck, and names nobody")
 

@@ -152,6 +152,9 @@ class HandoverChecker:
             return
         if left.me in left.log.leaving or (not lost_seat and (member, leg) in people.agreed):
             return
+        logs = (it.logs[leg] for it in cluster.peers if it.honest and leg in it.logs)
+        if any(left.me not in log.game.roster for log in logs):
+            return  # It has missed its own drop, or lost it in a crash. Those votes are checked.
         moved_first = (
             it.logs[leg].game
             for it in cluster.peers

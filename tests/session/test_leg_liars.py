@@ -465,7 +465,6 @@ def test_a_liar_and_a_peer_that_resigns_take_nobody_to_a_game_that_it_left():
     assert [room[peer].table for peer in (0, 1, 3)] == [room.table, room.table, table]
 
 
-@pytest.mark.xfail(strict=True, reason="peers that resign count towards the majority")
 def test_a_liar_and_two_that_resign_take_nobody_to_a_game_that_it_left():
     room, fork = game_that_the_others_left(5)
     silence(room, LIAR)
@@ -477,22 +476,24 @@ def test_a_liar_and_two_that_resign_take_nobody_to_a_game_that_it_left():
 
 
 def test_a_leaver_whom_a_liar_told_that_the_game_was_over_is_not_called_dropped():
-    room = evening(3, holes=2)
+    room = evening(4, holes=2)
     room.do(0, room[0].leave())
-    room.do(1, room[1].finish())
+    for peer in 1, 3:
+        room.do(peer, room[peer].finish())
     room.run(lambda: holes(room, LIAR) == 1)
     room.idle = {LIAR}
     room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.missing == [LIAR]).deliver()
     silence(room, LIAR)
-    room.unlink(0, 1)
+    room.isolate(0)
     ends, goes_on = (room.message(LIAR, ReadyOrLeaving(it, False), 0) for it in (True, False))
     tell(room, ends, 0)
-    tell(room, goes_on, 1)
-    tell(room, ends, 1)
-    room.link(0, 1)
+    tell(room, goes_on, 1, 3)
+    tell(room, ends, 1, 3)
     assert room[0].log.finished
-    room.do(1, room[1].play_on())
-    room.hand(LIAR, 0, InLeg(room[1].table.game, encode(ends)))  # So most are in the new leg.
+    for peer in 1, 3:
+        room.do(peer, room[peer].play_on())
+    room.deliver()
+    room.rejoin(0)
     room.wait(3)
     assert room[0].withdrawn == "left" and room.events(0, Withdrew) == [Withdrew(0, "left")]
 
@@ -523,6 +524,18 @@ def test_a_table_completed_late_takes_no_dealt_hand():
     assert rival.game in room[0].handover.candidates and room[0].table != rival
 
 
+def test_a_liar_that_is_half_of_those_who_stay_takes_no_dealt_hand():
+    room, zoe, rival, show = two_complete_tables()
+    room.run_to(MoveStep).deliver()
+    silence(room, LIAR)
+    for peer in 1, zoe:
+        room.do(peer, room[peer].resign())
+    room.deliver()
+    show(0)
+    claim_to_be_in(room, rival, 0)
+    assert rival.game in room[0].handover.candidates and room[0].table != rival
+
+
 def test_two_whom_a_liar_has_put_in_rival_legs_come_together_again():
     room, _, rival, show = two_complete_tables()
     room.run(lambda: room[0].log.game.has_dealt or room[1].log.game.has_dealt)
@@ -545,66 +558,82 @@ def test_half_of_a_table_goes_back_to_the_others_if_they_do_not_follow():
     assert play_on(room, 0, 1, 3).match.playing == [0, 1, 2, 3, 4]
 
 
-def vote(room, *peers):
-    """The liar's lone vote, after which these peers cannot leave their leg and play there again."""
-    session = room[peers[0]]
-    liar = session.table.peer_with(room.identities[LIAR].key)
-    request = Request(0, session.log.head, 0, liar, UNSIGNED)
-    tell(room, session.log.signatures.sign(request, room.identities[LIAR]), *peers)
-
-
-def half_in_the_rival_leg(retired):
-    """Peer 0 has seen cards. Peers 1 and 3 have gone to the leg that outranks its own.
-
-    The liar shows them a vote in the first leg if they are to be `retired`, or else in the other.
-    """
+def test_two_halves_of_a_table_that_a_liar_has_change_places_come_together_again():
     room, zoe, rival, show = two_complete_tables(peers=4)
+    first = room[0].table
     room.run(lambda: room[0].log.game.has_dealt)
-    if retired:
-        vote(room, 1, 3)
     for peer in 1, 3:
         show(peer)
+        room.link(zoe, peer)
     room.deliver()
     silence(room, LIAR)
-    assert room[1].table == room[3].table == rival != room[0].table
-    for peer in 1, 3:
-        room.link(zoe, peer)
-    if not retired:
-        vote(room, 1, 3)
-    claim_to_be_in(room, room[0].table, 1, 3)
-    return room, zoe, rival
-
-
-def test_half_of_a_table_does_not_go_back_to_a_leg_where_it_could_not_play():
-    room, _, _ = half_in_the_rival_leg(retired=True)
-    room.wait(15)  # The players are slow to answer.
-    assert play_on(room, 0, 1, 3).match.playing == [0, 1, 3]
-
-
-def test_a_liar_cannot_have_two_halves_of_a_table_change_places():
-    room, zoe, rival = half_in_the_rival_leg(retired=False)
-    room.wait(10)
-    room.tick()  # If peers 1 and 3 go back now, the others have yet to hear of it.
+    vote = Request(0, room[1].log.head, 0, LIAR, UNSIGNED)
+    tell(room, room[1].log.signatures.sign(vote, room.identities[LIAR]), 1, 3)
+    claim_to_be_in(room, first, 1, 3)
+    while room[1].table == rival:
+        room.deliver()
+        room.tick()
     claim_to_be_in(room, rival, 0, zoe)
+    assert [room[peer].table for peer in (0, 1, 3)] == [rival, first, first]
     play_on(room, 0, 1, 3)
 
 
-@pytest.mark.parametrize("dealt", [False, True])
-def test_a_peer_that_comes_back_to_a_leg_plays_only_if_it_had_made_no_choice_there(dealt):
-    room, zoe, rival, show = two_complete_tables()
+def go_to_the_rival_and_back(room, zoe, rival, show, restart):
+    """Peer 0 hears that everyone is in the rival leg, and then that they are in the first."""
     first = room[0].table
-    if dealt:
-        room.run_to(MoveStep)
-        room[0].handover.agree(frozenset(), room[0]._now)
     room.isolate(0)
+    for peer in 1, LIAR, zoe:
+        room.do(0, room[0].linked(room.identities[peer].key))
+        room.hand(peer, 0, InLeg(rival.game, b""))
+        room[peer].handover.transfer.want = lambda *_: None  # So they stay where they are.
     show(0)
     assert room[0].table == rival
-    room.start(0)
-    for peer in 1, LIAR, zoe:
-        room[peer].handover.transfer.want = lambda *_: None  # So they stay where they are.
+    if restart:
+        room.start(0)
     room.rejoin(0)
     room.wait(3)
-    assert room[0].table == first and room[0].handover.playing != dealt
+    assert room[0].table == first
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_peer_that_comes_back_to_a_leg_keeps_the_move_that_it_made_there(restart):
+    room, *tables = two_complete_tables()
+    room.run_to(MoveStep).deliver()
+    room.isolate(0)
+    room.do(0, room[0].play(0, room[0].view(0).legal[0]))
+    move, step = room[0].log.held[0], room[0].log.step
+    go_to_the_rival_and_back(room, *tables, restart)
+    assert not room[0].due
+    assert play_on(room, 0, 1).legs == room[0].log.game.legs
+    assert room[1].log.entries[step][0] == move
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_peer_that_comes_back_to_a_leg_is_still_bound_by_its_continue(restart):
+    room, *tables = two_complete_tables()
+    room.run_to(MoveStep).deliver()
+    room[0].handover.agree(frozenset(), room[0]._now)
+    go_to_the_rival_and_back(room, *tables, restart)
+    assert room[0].continuing and not room[0].due
+
+
+def test_two_watchers_do_not_keep_each_other_in_a_leg_that_nobody_plays():
+    room, _, rival, show = two_complete_tables()
+    room.run_to(MoveStep).deliver()
+    watchers = [room.watch(0), room.watch(0)]
+    room.wait(3)
+    room.link(*watchers)
+    for watcher in watchers:
+        room.unlink(0, watcher)
+        room.do(watcher, room[watcher].linked(room.identities[LIAR].key))
+        show(watcher)
+    room.wait(2)
+    assert {room[it].table for it in watchers} == {rival}
+    for watcher in watchers:
+        room.link(0, watcher)
+        room[0].handover.transfer.want = lambda *_: None
+    room.wait(5)
+    assert {room[it].table for it in watchers} == {room[0].table} != {rival}
 
 
 def test_a_newcomer_follows_half_of_the_players_to_a_table_without_it():

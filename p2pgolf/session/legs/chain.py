@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from typing import get_args
 
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
@@ -14,10 +13,12 @@ from p2pgolf.session.events import Remarked
 from p2pgolf.session.gossip.chat import ChatLimit, chat_line
 from p2pgolf.session.legs.admission import Admission
 from p2pgolf.session.legs.candidate import Candidate
+from p2pgolf.session.legs.choice import LegChoice
 from p2pgolf.session.legs.deadlock import Deadlock
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.legs.repeats import RepeatFilter
+from p2pgolf.session.legs.saved import SavedLegs
 from p2pgolf.session.legs.succession import returns_unasked
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.local_peer import LocalPeer
@@ -26,27 +27,23 @@ from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.session import Session
 from p2pgolf.session.withdrawal.agreement import State
 from p2pgolf.text import harmless, tidy_name
-from p2pgolf.wire.codec import Malformed, decode, tag_of
+from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.legs import (
     Admitting,
     ChainFrame,
     Chunk,
-    Continuing,
     Entered,
     Fetch,
     InLeg,
     Knock,
     Offer,
     Remark,
-    Retired,
 )
 from p2pgolf.wire.record import NotARecord
 from p2pgolf.wire.table import LegTable, Table
 
 _BETWEEN_FRESH_STARTS = 5.0  # Seconds. A liar's stand can make a follower stray again and again.
 _EARLY_FRAMES = 32
-_JOURNAL_ONLY = Knock | Chunk | Entered | Continuing | Retired
-_JOURNAL_TAGS = {kind.__struct_config__.tag for kind in get_args(_JOURNAL_ONLY)}
 
 
 def open_session(table: Table, identity: Identity, now: float, patience: float = 60.0) -> Session:
@@ -74,7 +71,7 @@ class ChainSession(Session):
         self._remark_limit = ChatLimit[bytes | None]()
         self._early: deque[tuple[bytes, InLeg]] = deque(maxlen=_EARLY_FRAMES)
         self._fresh_start_at = 0.0
-        self._retired: set[bytes] = set()  # The legs in which we sign nothing more.
+        self._saved = SavedLegs()
         self._leaving = False  # Our player has asked to leave during this run.
         self._repeats = RepeatFilter()
         self._outbox.is_new = self._repeats.is_new
@@ -85,6 +82,7 @@ class ChainSession(Session):
         self._outbox.leg = self.table.game
         self.handover = Handover(replica, entered, scored, self._links, self._outbox)
         self._deadlock = Deadlock(replica, self.handover, self.presence, patience, self._links)
+        self._choice = LegChoice(replica, self.handover, self._links)
         self.admission.begin_leg(self.log)
         patience.outlasts_withdrawal = True
         if replica.local:
@@ -94,29 +92,13 @@ class ChainSession(Session):
 
     def start(self, saved: Iterable[bytes] = ()) -> Outcome:
         """Replays the journal from the last leg that it entered."""
-        frames: list[bytes] = []
-        record, past = bytearray(), b""
-        entered: Entered | None = None
-        without = None
         for data in saved:
-            match decode(data, _JOURNAL_ONLY) if tag_of(data) in _JOURNAL_TAGS else None:
-                case Chunk(data=part):
-                    record += part
-                case Entered() as entered:
-                    frames, past, record, without = [], bytes(record), bytearray(), None
-                    self.admission.admitted.clear()
-                case Retired(leg):
-                    self._retired.add(leg)
-                case Knock() as knock:
-                    self.admission.admitted[knock.key] = knock
-                case Continuing(peers):
-                    without = frozenset(peers)
-                case _:
-                    frames.append(data)
-        if entered:
-            self._restore(entered, past)
-        self.handover.without = without
-        return super().start(frames)
+            self._saved.add(data)
+        self.admission.admitted.update(self._saved.admitted)
+        if self._saved.entered:
+            self._restore(self._saved.entered, self._saved.past)
+        self.handover.without = self._saved.current.without
+        return super().start(self._saved.current.frames)
 
     def linked(self, key: bytes, trusted: bool = True) -> Outcome:
         """A link that is not `trusted` is told nothing until its key turns out to have a seat."""
@@ -307,6 +289,12 @@ class ChainSession(Session):
 
     # Going from leg to leg.
 
+    def _advance(self) -> Outcome:
+        outcome = super()._advance()
+        for entry in outcome.save:
+            self._saved.add(entry.frame)
+        return outcome
+
     def _sign_next(self) -> bool:
         if self.handover.without is None:
             return super()._sign_next()
@@ -327,10 +315,8 @@ class ChainSession(Session):
         may_knock = self.caught_up and not self.replica.over and self.withdrawn != "resigned"
         admission.review(now, may_knock and not handover.playing)
         handover.review(now, wants_seat=admission.wanted is not None)
-        if candidate := handover.leg_to_enter(now):
-            self._retire_unless_fresh()
-            silent = candidate.id in self._retired or not handover.lacks_no_hole(candidate)
-            self._enter(candidate, silent)
+        if candidate := self._choice.leg_to_enter(now):
+            self._enter(candidate, silent=not handover.lacks_no_hole(candidate))
             return True
         withdrawal = self.replica.withdrawal
         follows = self.peer not in handover.roster and self.withdrawn != "resigned"
@@ -341,18 +327,7 @@ class ChainSession(Session):
             return True
         return False
 
-    def _retire_unless_fresh(self) -> None:
-        """If we came back to this leg, we could contradict choices that we had forgotten.
-
-        Until a card is shown or a withdrawal begins, all that we sign follows from our secret.
-        """
-        withdrawal, game = self.replica.withdrawal, self.log.game
-        chose = game.has_dealt or withdrawal.choices or withdrawal.votes.pending
-        if chose or withdrawal.paxos.ballots:
-            self._retired.add(game.legs[-1])
-            self._outbox.save(Retired(game.legs[-1]))
-
-    def _enter(self, candidate: Candidate | None, silent: bool = False) -> None:
+    def _enter(self, candidate: Candidate | None, silent: bool) -> None:
         """Begins this leg, or the first again. The journal is given all that a restart needs."""
         outbox, old_seats = self._outbox, self.people
         was_playing = self.handover.playing and self.peer not in self.log.leaving
@@ -367,6 +342,9 @@ class ChainSession(Session):
         if candidate and (len(candidate.past.scored) > repeats.holes or not repeats.started):
             self._tell_past(candidate.past.record, checked=set(candidate.past.frames))
         self._begin(candidate, entered)
+        earlier_stays = self._saved.leg_of(entered)
+        self.handover.without = earlier_stays.without
+        self._replay(earlier_stays.frames)
         for knock in self.admission.admitted.values():
             outbox.save(knock)
         self._gossip.begin_run()

@@ -1,4 +1,4 @@
-"""Getting out of one leg: which next tables we sign, and which leg we then enter."""
+"""Getting out of one leg: which next tables we take in, and which we sign."""
 
 from collections import Counter
 from contextlib import suppress
@@ -13,7 +13,6 @@ from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.replica import Replica
-from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change
 from p2pgolf.wire.legs import Chunk, Continuing, Fetch, Knock, Offer
@@ -22,7 +21,6 @@ from p2pgolf.wire.table import LegTable
 
 _REPEAT_SECONDS = 0.9
 _BEFORE_A_LOWER_RANK = 3.0  # Seconds.
-_BEFORE_FOLLOWING_HALF = 10.0  # Seconds in which they may come to our leg instead, if it outranks.
 _CANDIDATES_A_SIGNER = 8
 _STRANGERS = b""  # Stands for every key that has had no seat in the game as we know it.
 
@@ -52,7 +50,6 @@ class Handover:
         self.asked: dict[int, frozenset[int]] = {}  # The same, for each peer that has said so.
         self._signed: dict[bytes, Candidate] = {}  # Since our player last agreed, if it has.
         self._sponsored: Counter[bytes] = Counter()
-        self._half_gone_at: dict[bytes, float] = {}  # Since when half of us are in each other leg.
         self._offered_from: object = None
         self._break_seen = False
         self._next_repeat_at = 0.0
@@ -314,42 +311,3 @@ class Handover:
         except NotARecord as fault:
             raise Malformed(str(fault)) from None
         return reader
-
-    # Which leg we enter.
-
-    def leg_to_enter(self, now: float) -> Candidate | None:
-        complete = [it for it in self.candidates.values() if it.complete]
-        self._half_gone_at = {
-            it.id: self._half_gone_at.get(it.id, now)
-            for it in complete
-            if self._count_gone_to(it) >= max(2, len(self._game.roster) / 2)
-        }
-        preferred = (it for it in complete if self._prefers(it, now))
-        return max(preferred, key=lambda it: it.rank, default=None)
-
-    def _count_gone_to(self, candidate: Candidate) -> int:
-        """How many of our leg's roster are in this one."""
-        return len(self._links.in_leg(candidate.id) & self._game.keys_of(self._game.roster))
-
-    def _prefers(self, candidate: Candidate, now: float) -> bool:
-        """Whether to give up the leg in hand for this one, which all its peers have signed."""
-        game, leg = self._game, self._game.legs[-1]
-        continues_ours = leg in candidate.past.legs
-        outranks = self.current is None or candidate.rank > self.current.rank
-        if not self.playing:
-            level = len(candidate.past.scored) >= len(game.scored)
-            return (level and (continues_ours or outranks)) or not self._links.in_leg(leg)
-        if not self.lacks_no_hole(candidate):
-            return False
-        # Where we said that we were leaving and so did everyone, a liar can keep a record in
-        # which it stayed. It must not be able to end our game with that when it likes.
-        has_us_leave = not candidate.past.kept_seats.isdisjoint(game.people)
-        we_leave = self._replica.withdrawal.resigning or self._replica.me in self._log.leaving
-        if continues_ours and has_us_leave and not we_leave:
-            continues_ours = outranks = False
-        if continues_ours or self._count_gone_to(candidate) >= majority(game.roster):
-            return True
-        # A leg that half of its players have given up cannot be finished.
-        if (since := self._half_gone_at.get(candidate.id)) is not None:
-            return outranks or now - since >= _BEFORE_FOLLOWING_HALF
-        return outranks and (self.without is not None or not game.has_dealt)

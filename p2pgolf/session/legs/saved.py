@@ -1,0 +1,55 @@
+"""Sorts the journal of a version 2 game by leg, so that a peer can take up any leg again."""
+
+from dataclasses import dataclass, field
+from typing import get_args
+
+from p2pgolf.wire.codec import decode, tag_of
+from p2pgolf.wire.legs import Chunk, Continuing, Entered, Knock
+
+_JOURNAL_ONLY = Knock | Chunk | Entered | Continuing
+_JOURNAL_TAGS = {kind.__struct_config__.tag for kind in get_args(_JOURNAL_ONLY)}
+
+
+@dataclass
+class SavedLeg:
+    """All that we have saved in one leg, however often we have entered it."""
+
+    frames: list[bytes] = field(default_factory=list)
+    without: frozenset[int] | None = None  # Whom our player has agreed to leave out.
+
+
+class SavedLegs:
+    """Is given every entry of the journal in order: the old ones at the start, then each new one.
+
+    A peer that goes back to a leg replays what it saved there, just as if it had been switched
+    off meanwhile. So it never contradicts a move, a ballot or a `continue` of its own.
+    """
+
+    def __init__(self) -> None:
+        self.entered: Entered | None = None  # None until we have left the first leg.
+        self.past = b""  # The record of the game before the leg in hand.
+        self.admitted: dict[bytes, Knock] = {}  # Whom our player has voted for in the leg in hand.
+        self.current = SavedLeg()
+        self._legs: dict[bytes, SavedLeg] = {}
+        self._chunks = bytearray()
+
+    def add(self, data: bytes) -> None:
+        """Raises Malformed if the entry is damaged."""
+        match decode(data, _JOURNAL_ONLY) if tag_of(data) in _JOURNAL_TAGS else None:
+            case Chunk(data=part):
+                self._chunks += part
+            case Entered() as entered:
+                self.entered, self.current, self.admitted = entered, self.leg_of(entered), {}
+                self.past, self._chunks = bytes(self._chunks), bytearray()
+            case Knock() as knock:
+                self.admitted[knock.key] = knock
+            case Continuing(peers):
+                self.current.without = frozenset(peers)
+            case _:
+                self.current.frames.append(data)
+
+    def leg_of(self, entered: Entered) -> SavedLeg:
+        """A peer that will sign nothing starts from nothing, so that it can leave a dead end."""
+        if entered.silent or entered.offer is None:
+            return SavedLeg()
+        return self._legs.setdefault(entered.offer.table.game, SavedLeg())
