@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
 _KEPT_BYTES = 4 * (MAX_LINE + 1)  # enough that a line which was cut is still too long
+_ENABLE_ECHO_INPUT = 0x4  # in a Windows console's mode
 _READ_AHEAD = 100  # commands; beyond this, an endless pipe has to wait for the table
 
 
@@ -205,7 +206,16 @@ class Console:
     @contextmanager
     def _hidden(self) -> Iterator[None]:
         with ExitStack() as undo:
-            if sys.platform != "win32":
+            if sys.platform == "win32":
+                import msvcrt
+                from ctypes import byref, windll, wintypes
+
+                console = wintypes.HANDLE(msvcrt.get_osfhandle(sys.stdin.fileno()))
+                mode, kernel = wintypes.DWORD(), windll.kernel32
+                if kernel.GetConsoleMode(console, byref(mode)):
+                    undo.callback(kernel.SetConsoleMode, console, mode.value)
+                    kernel.SetConsoleMode(console, mode.value & ~_ENABLE_ECHO_INPUT)
+            else:
                 import termios
 
                 modes = termios.tcgetattr(sys.stdin)

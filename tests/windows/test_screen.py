@@ -29,3 +29,15 @@ def test_a_typed_emoji_reaches_the_others_whole(copies, view, term):
         guest.send("say hi 🎉é\r")
         guest.keep_reading()
         assert host.expect("say")["text"] == "hi 🎉é"
+
+
+def test_a_password_is_not_echoed_by_a_console_that_cannot_draw(copies):
+    host = copies.start("Lin", "host", "--players", 2, "--password", "eagle7")
+    joining = ("join", host.address(), "--port", 0, "--plain")
+    with Terminal(*joining, size=(120, 30), program=ON_WINDOWS, TERM="dumb") as guest:
+        guest.expect("Type its password")
+        guest.send("eagle7\r")
+        guest.expect("(?i)turn up")
+        guest.send("say hi\r")
+        guest.expect("say hi")  # The echo is back.
+        assert "eagle7" not in guest.text
