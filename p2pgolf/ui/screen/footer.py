@@ -198,7 +198,9 @@ def message(
     if view is None:
         return _tally(table, fits)
     if isinstance(table.ending, Cheated):
-        return Line("The proof is in the record; p2pgolf verify shows it to anyone.", style.ALERT)
+        # A small table cuts the verdict short, but a message can always be opened in full.
+        verdict = f"{table.players[table.ending.seat]}'s program {table.ending.reason}."
+        return Line(f"{verdict} p2pgolf verify shows anyone the proof.", style.ALERT)
     if table.situation is Situation.KNOCKING:
         return None
     if table.ending:

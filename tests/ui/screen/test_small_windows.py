@@ -128,6 +128,14 @@ def test_news_reaches_the_smallest_window(event, shown):
     assert shown in on_turn().tell(event).screen(40, 16)
 
 
+def test_what_a_cheat_did_can_be_read_in_the_smallest_window():
+    reason = "could not prove that its shuffle kept the same cards, and so on to the very end"
+    stage = on_turn().tell(Cheated(1, reason, 9, can_continue=True))
+    assert "[PgDn] more" in stage.screen(40, 16)
+    stage.page.press("pagedown")
+    assert "very end" in " ".join(stage.screen(40, 16).replace("│", " ").split())
+
+
 @pytest.mark.parametrize("names", [NAMES[:3], ("Alexandra the Great", "Bartholomew", "Christabel")])
 def test_the_tally_has_everyone_in_the_smallest_window(names):
     stage = Stage(names).deal()
