@@ -428,8 +428,8 @@ def test_a_table_from_an_earlier_leg_shows_nobody_as_asking_to_continue():
     assert not room.events(0, ContinueAsked)
 
 
-def game_that_the_others_left(peers):
-    """All left, and then played on. The liar keeps a log in which it alone stayed."""
+def table_that_all_have_left(peers):
+    """All said that they were leaving. The liar keeps a log in which it alone stayed."""
     room = evening(peers, holes=2)
     for peer in range(peers):
         room.do(peer, room[peer].leave())
@@ -439,6 +439,12 @@ def game_that_the_others_left(peers):
         stays = room.sign(replace(message, body=encode(ReadyOrLeaving(False, False))))
         fork.add(stays if peer == LIAR else message)
     fork.complete()
+    return room, fork
+
+
+def game_that_the_others_left(peers):
+    """The same, once they have played on to the next hole."""
+    room, fork = table_that_all_have_left(peers)
     room.run(lambda: room[0].view(0).hole == 2).run_to(MoveStep)
     return room, fork
 
@@ -475,6 +481,58 @@ def test_a_liar_and_two_that_resign_take_nobody_to_a_game_that_it_left():
     assert room[0].table == room[1].table == room.table
 
 
+@pytest.mark.parametrize("heard", [False, True])
+def test_two_that_resign_stay_until_the_others_can_finish_without_them(heard):
+    room, fork = game_that_the_others_left(5)
+    silence(room, LIAR)
+    for peer in 3, 4:
+        room.do(peer, room[peer].resign())
+    table = offer(room, fork, [LIAR], 0, 1, 3, 4)
+    if not heard:
+        room.queue.clear()
+    claim_to_be_in(room, table, 0, 1)
+    room.wait(12)
+    assert room[0].table == room[1].table == room.table
+    assert set(room[0].replica.withdrawal.roster) == {0, 1, LIAR}
+
+
+@pytest.mark.parametrize("whole", [False, True])
+def test_a_liar_and_two_that_leave_take_nobody_to_a_game_that_it_left(whole):
+    room, fork = table_that_all_have_left(5)
+    room.deliver()
+    silence(room, LIAR)
+    for peer in 3, 4:
+        room.do(peer, room[peer].leave())
+    for peer in 0, 1:
+        room.do(peer, room[peer].go_on())
+    if whole:
+        tell(room, room.message(LIAR, ReadyOrLeaving(False, False), 0), 0, 1, 3, 4)
+    room.deliver()
+    claim_to_be_in(room, offer(room, fork, [LIAR], 0, 1, 3, 4), 0, 1)
+    room.wait(3)
+    assert room[0].table == room[1].table == room.table
+    assert whole or room[3].table == room[4].table == room.table
+
+
+def test_two_whose_leaving_the_others_have_missed_take_nobody_to_a_game_that_it_left():
+    room, fork = table_that_all_have_left(5)
+    room.deliver()
+    silence(room, LIAR)
+    for peer in 0, 1:
+        room.do(peer, room[peer].go_on())
+    room.deliver()
+    for peer in 3, 4:
+        room.do(peer, room[peer].leave())
+    tell(room, room[3].log.held[3], 4)
+    tell(room, room[4].log.held[4], 3)
+    tell(room, room.message(LIAR, ReadyOrLeaving(False, False), 0), 3, 4)
+    table = offer(room, fork, [LIAR], 0, 1, 3, 4)
+    room.queue.clear()
+    claim_to_be_in(room, table, 0, 1)
+    room.wait(3)
+    assert room[0].table == room[1].table == room.table
+
+
 def test_a_leaver_whom_a_liar_told_that_the_game_was_over_is_not_called_dropped():
     room = evening(4, holes=2)
     room.do(0, room[0].leave())
@@ -498,9 +556,9 @@ def test_a_leaver_whom_a_liar_told_that_the_game_was_over_is_not_called_dropped(
     assert room[0].withdrawn == "left" and room.events(0, Withdrew) == [Withdrew(0, "left")]
 
 
-def two_complete_tables(peers=3):
+def two_complete_tables(peers=3, holes=2):
     """The players are in the leg with a newcomer. The liar holds the one without it."""
-    room = evening(peers, holes=2, patience=5)
+    room = evening(peers, holes=holes, patience=5)
     zoe = arrive(room)
     admit(room, zoe, *range(peers))
     room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.game.at_break)
@@ -615,6 +673,18 @@ def test_a_peer_that_comes_back_to_a_leg_is_still_bound_by_its_continue(restart)
     room[0].handover.agree(frozenset(), room[0]._now)
     go_to_the_rival_and_back(room, *tables, restart)
     assert room[0].continuing and not room[0].due
+
+
+def test_a_leaver_who_still_counts_is_not_led_away_and_silenced():
+    room, _, _, show = two_complete_tables(holes=3)
+    room.do(0, room[0].leave())
+    room.run(lambda: 0 in room[0].log.leaving)
+    room.isolate(0)
+    room.do(0, room[0].linked(room.identities[LIAR].key))
+    show(0)
+    room.rejoin(0)
+    room.wait(3)
+    assert room[0].table == room[1].table and room[0].replica.local
 
 
 def test_two_watchers_do_not_keep_each_other_in_a_leg_that_nobody_plays():

@@ -4,6 +4,8 @@ from p2pgolf.session.legs.candidate import Candidate
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.replica import Replica
+from p2pgolf.wire.codec import encode
+from p2pgolf.wire.frames import Change
 
 _BEFORE_FOLLOWING_HALF = 10.0  # Seconds in which they may come to our leg instead, if it outranks.
 
@@ -23,14 +25,14 @@ class LegChoice:
             for it in complete
             if self._fraction_gone_to(it) >= 1 / 2
         }
-        if self._handover.playing:
+        if self._handover.counted:
             preferred = [it for it in complete if self._player_prefers(it, now)]
         else:
             preferred = [it for it in complete if self._watcher_prefers(it)]
         return max(preferred, key=lambda it: it.rank, default=None)
 
     def _player_prefers(self, candidate: Candidate, now: float) -> bool:
-        replica, handover = self._replica, self._handover
+        handover = self._handover
         if not handover.lacks_no_hole(candidate):
             return False
         if self._fraction_gone_to(candidate) > 1 / 2:
@@ -38,9 +40,7 @@ class LegChoice:
         if self._continues_ours(candidate):
             # Where we said that we were leaving and so did everyone, a liar can keep a record in
             # which it stayed. It must not be able to end our game with that when it likes.
-            has_us_leave = not candidate.past.kept_seats.isdisjoint(self._game.people)
-            we_leave = replica.withdrawal.resigning or replica.me in replica.log.leaving
-            return we_leave or not has_us_leave
+            return not self._has_us_leave(candidate) or self._follows_our_leaving(candidate)
         # A leg that half of its players have given up cannot be finished.
         if (since := self._half_gone_at.get(candidate.id)) is not None:
             return self._outranks_ours(candidate) or now - since >= _BEFORE_FOLLOWING_HALF
@@ -48,8 +48,12 @@ class LegChoice:
         return may_deal_again and self._outranks_ours(candidate)
 
     def _watcher_prefers(self, candidate: Candidate) -> bool:
-        """For anyone with no hand to lose, which includes a leaver and a dropped player."""
+        """For anyone who no longer counts, such as a dropped player."""
         game, links = self._game, self._links
+        is_leaver = self._replica.me in (game.leavers or ())
+        ends_ours = is_leaver and self._continues_ours(candidate) and self._has_us_leave(candidate)
+        if ends_ours and not self._follows_our_leaving(candidate):
+            return False
         level = len(candidate.past.scored) >= len(game.scored)
         if level and (self._continues_ours(candidate) or self._outranks_ours(candidate)):
             return True
@@ -58,6 +62,25 @@ class LegChoice:
             return False
         # Other watchers keep us here only if no peer of that table is to be heard there.
         return not here or not links.in_leg(candidate.id).isdisjoint(candidate.signed_keys)
+
+    def _has_us_leave(self, candidate: Candidate) -> bool:
+        return not candidate.past.kept_seats.isdisjoint(self._game.people)
+
+    def _follows_our_leaving(self, candidate: Candidate) -> bool:
+        """Whether we are leaving now, and that leg does not rest on an earlier `leave` of ours.
+
+        If we went to such a leg, those who stay could lose their majority, or take us for one.
+        """
+        log, me, past = self._replica.log, self._replica.me, candidate.past.frames
+        if me is not None and me in log.leaving:
+            steps = map(log.messages_at, range(log.step, -1, -1))
+            if encode(next(it[me] for it in steps if me in it)) in past:
+                return True
+        if not self._replica.withdrawal.resigning:
+            return False
+        last = log.entries[log.checkpoint - 1] if log.checkpoint else {}
+        frames = [last] if isinstance(last, Change) else list(last.values())
+        return all(encode(frame) in past for frame in frames)
 
     def _continues_ours(self, candidate: Candidate) -> bool:
         return self._game.legs[-1] in candidate.past.legs
@@ -69,10 +92,10 @@ class LegChoice:
     def _fraction_gone_to(self, candidate: Candidate) -> float:
         """How much of our roster is in that leg. One peer's word alone counts for nothing.
 
-        A peer that resigns follows any leg, so it must not make up the numbers for a liar's.
+        A peer that has resigned or left follows any leg, so it must not make up a liar's numbers.
         """
         handover, requests = self._handover, self._replica.withdrawal.votes.requests
         staying = {it for it in handover.roster if (it, it) not in requests}
-        staying -= handover.proven_cheats
+        staying -= {*handover.proven_cheats, *self._replica.log.leaving}
         gone = self._links.in_leg(candidate.id) & self._game.keys_of(staying)
         return len(gone) / len(staying) if len(gone) >= 2 else 0.0

@@ -64,16 +64,21 @@ class Handover:
         return self._game.roster if self._game.at_break else self._replica.withdrawal.roster
 
     @property
-    def playing(self) -> bool:
-        """Whether we are among those who would go on to the next leg."""
+    def counted(self) -> bool:
+        """Whether we count towards a majority, as a leaver does until its Ready step is whole."""
         replica, me = self._replica, self._replica.me
         cheat = replica.cheat.peer if replica.cheat else None
         in_roster = replica.local is not None and me in self.roster
-        if not in_roster or me == cheat or me not in self._game.stayers:
+        return in_roster and me != cheat and me in self._game.stayers
+
+    @property
+    def playing(self) -> bool:
+        """Whether we are among those who would go on to the next leg."""
+        if not self.counted:
             return False
-        # Until its Ready step is whole a leaver still counts, so the others may need it to go on.
-        needed = cheat is not None or not all(it.after_break for it in self.candidates.values())
-        return needed or me not in self._log.leaving
+        # The others may need a leaver to go on.
+        needed = self._replica.cheat or not all(it.after_break for it in self.candidates.values())
+        return bool(needed) or self._replica.me not in self._log.leaving
 
     @property
     def proven_cheats(self) -> set[int]:
