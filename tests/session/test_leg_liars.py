@@ -687,6 +687,20 @@ def test_a_leaver_who_still_counts_is_not_led_away_and_silenced():
     assert room[0].table == room[1].table and room[0].replica.local
 
 
+def test_a_liar_cannot_keep_a_player_from_its_deal_by_sending_it_to_and_fro():
+    room, zoe, rival, show = two_complete_tables()
+    room.link(zoe, 1)
+    room.run(lambda: room[0].log.game.has_dealt)
+    room.queue.clear()
+    for _ in range(8):
+        while room.queue:
+            if room[1].table != rival:
+                show(1)
+            room.step()
+        room.tick()
+    assert room[1].table == room[0].table and room[1].log.game.has_dealt
+
+
 def test_two_watchers_do_not_keep_each_other_in_a_leg_that_nobody_plays():
     room, _, rival, show = two_complete_tables()
     room.run_to(MoveStep).deliver()

@@ -43,6 +43,9 @@ from p2pgolf.wire.record import NotARecord
 from p2pgolf.wire.table import LegTable, Table
 
 _BETWEEN_FRESH_STARTS = 5.0  # Seconds. A liar's stand can make a follower stray again and again.
+# Seconds for which we stay in a leg that we have come back to, or a liar could send us off again
+# before we had caught up. It is less than the other half of a table waits before following us.
+_BETWEEN_RETURNS = 5.0
 _EARLY_FRAMES = 32
 
 
@@ -71,6 +74,8 @@ class ChainSession(Session):
         self._remark_limit = ChatLimit[bytes | None]()
         self._early: deque[tuple[bytes, InLeg]] = deque(maxlen=_EARLY_FRAMES)
         self._fresh_start_at = 0.0
+        self._given_up: set[bytes] = set()  # The legs that we have gone from during this run.
+        self._next_return_at = 0.0
         self._saved = SavedLegs()
         self._leaving = False  # Our player has asked to leave during this run.
         self._repeats = RepeatFilter()
@@ -315,7 +320,11 @@ class ChainSession(Session):
         may_knock = self.caught_up and not self.replica.over and self.withdrawn != "resigned"
         admission.review(now, may_knock and not handover.playing)
         handover.review(now, wants_seat=admission.wanted is not None)
-        if candidate := self._choice.leg_to_enter(now):
+        barred = self._given_up if now < self._next_return_at else ()
+        if candidate := self._choice.leg_to_enter(now, barred):
+            if candidate.id in self._given_up:
+                self._next_return_at = now + _BETWEEN_RETURNS
+            self._given_up.add(self.table.game)
             self._enter(candidate, silent=not handover.lacks_no_hole(candidate))
             return True
         withdrawal = self.replica.withdrawal

@@ -1,5 +1,7 @@
 """Whether to give up the leg in hand for another, which all of that leg's peers have signed."""
 
+from collections.abc import Container
+
 from p2pgolf.session.legs.candidate import Candidate
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.legs.links import ChainLinks
@@ -18,7 +20,7 @@ class LegChoice:
         self._handover, self._links = handover, links
         self._half_gone_at: dict[bytes, float] = {}  # Since when half of us are in each other leg.
 
-    def leg_to_enter(self, now: float) -> Candidate | None:
+    def leg_to_enter(self, now: float, barred: Container[bytes]) -> Candidate | None:
         complete = [it for it in self._handover.candidates.values() if it.complete]
         self._half_gone_at = {
             it.id: self._half_gone_at.get(it.id, now)
@@ -29,7 +31,8 @@ class LegChoice:
             preferred = [it for it in complete if self._player_prefers(it, now)]
         else:
             preferred = [it for it in complete if self._watcher_prefers(it)]
-        return max(preferred, key=lambda it: it.rank, default=None)
+        allowed = (it for it in preferred if it.id not in barred)
+        return max(allowed, key=lambda it: it.rank, default=None)
 
     def _player_prefers(self, candidate: Candidate, now: float) -> bool:
         handover = self._handover
