@@ -701,6 +701,16 @@ def test_a_liar_cannot_keep_a_player_from_its_deal_by_sending_it_to_and_fro():
     assert room[1].table == room[0].table and room[1].log.game.has_dealt
 
 
+def test_a_player_who_has_resigned_does_not_play_in_a_rival_leg():
+    room, _, rival, show = two_complete_tables()
+    room.run_to(MoveStep).deliver()
+    room.do(0, room[0].resign())
+    room.wait(2)
+    assert room[0].withdrawn == "resigned"
+    show(0)
+    assert room[0].table == rival and room[0].replica.withdrawal.resigning
+
+
 def test_two_watchers_do_not_keep_each_other_in_a_leg_that_nobody_plays():
     room, _, rival, show = two_complete_tables()
     room.run_to(MoveStep).deliver()

@@ -342,6 +342,8 @@ class ChainSession(Session):
         was_playing = self.handover.playing and self.peer not in self.log.leaving
         finishing = self.replica.local is not None and self.replica.local.finishing
         old_withdrawal = self.replica.withdrawal
+        to_a_rival = candidate is not None and self.table.game not in candidate.past.legs
+        still_resigns = was_playing or (to_a_rival and self.admission.wanted is None)
         scored = tuple(sorted(self.handover.scored))
         entered = Entered(candidate.offer if candidate else None, silent, scored)
         for chunk in chunks(candidate.id, candidate.past.record) if candidate else ():
@@ -361,8 +363,8 @@ class ChainSession(Session):
             self._gossip.ask_to_finish()
         if self.replica.local and self._leaving:
             self.replica.local.leave()
-        if was_playing and self.replica.local and old_withdrawal.resigning:
-            # The last leg ended before our resignation could be logged in it.
+        if still_resigns and self.replica.local and old_withdrawal.resigning:
+            # Our resignation was not logged in time, or only in a leg that this one replaces.
             self.replica.withdrawal.resigning = True
             self.replica.withdrawal.keeps_seat = old_withdrawal.keeps_seat
         if was_playing and not self.replica.local:
