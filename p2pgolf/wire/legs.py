@@ -94,7 +94,7 @@ ChainFrame = InLeg | Knock | Admitting | Offer | Fetch | Chunk | Remark
 
 
 class Entered(Frame, frozen=True, tag=18):
-    """In a journal only: this leg begins here, and the chunks just before hold its past."""
+    """In a journal only: we enter this leg here. Earlier chunks hold its past."""
 
     offer: Offer | None  # None for the first leg.
     silent: bool  # We follow this leg afresh after being withdrawn from it, and sign nothing.

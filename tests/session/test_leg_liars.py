@@ -653,6 +653,17 @@ def go_to_the_rival_and_back(room, zoe, rival, show, restart):
     assert room[0].table == first
 
 
+def test_a_peer_that_comes_back_to_a_leg_saves_its_past_only_once_and_can_resume_there():
+    room, *tables = two_complete_tables()
+    first = room[0].table
+    go_to_the_rival_and_back(room, *tables, restart=False)
+    frames = [entry.frame for entry in room.journals[0]]
+    past = room[0].log.game.past.record
+    assert {frames.count(encode(chunk)) for chunk in chunks(first.game, past)} == {1}
+    room.start(0)
+    assert room[0].table == first
+
+
 @pytest.mark.parametrize("restart", [False, True])
 def test_a_peer_that_comes_back_to_a_leg_keeps_the_move_that_it_made_there(restart):
     room, *tables = two_complete_tables()

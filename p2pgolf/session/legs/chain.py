@@ -101,7 +101,7 @@ class ChainSession(Session):
             self._saved.add(data)
         self.admission.admitted.update(self._saved.admitted)
         if self._saved.entered:
-            self._restore(self._saved.entered, self._saved.past)
+            self._restore(self._saved.entered)
         self.handover.without = self._saved.current.without
         return super().start(self._saved.current.frames)
 
@@ -346,8 +346,9 @@ class ChainSession(Session):
         still_resigns = was_playing or (to_a_rival and self.admission.wanted is None)
         scored = tuple(sorted(self.handover.scored))
         entered = Entered(candidate.offer if candidate else None, silent, scored)
-        for chunk in chunks(candidate.id, candidate.past.record) if candidate else ():
-            outbox.save(chunk)
+        if candidate and self._saved.pasts.get(candidate.id) != candidate.past.record:
+            for chunk in chunks(candidate.id, candidate.past.record):
+                outbox.save(chunk)
         outbox.save(entered, durable=True)
         repeats = self._repeats
         if candidate and (len(candidate.past.scored) > repeats.holes or not repeats.started):
@@ -383,10 +384,11 @@ class ChainSession(Session):
                 with suppress(Malformed):
                     super()._take(key, wrapped.frame)
 
-    def _restore(self, entered: Entered, record: bytes) -> None:
+    def _restore(self, entered: Entered) -> None:
         candidate = None
         if entered.offer:
-            reader, table = self._tell_past(record), entered.offer.table
+            table = entered.offer.table
+            reader = self._tell_past(self._saved.pasts.get(table.game, b""))
             candidate = Candidate(table, reader.log.past_for(table, reader.cheat))
             candidate.add(entered.offer.signed)
         self._begin(candidate, entered)

@@ -27,20 +27,18 @@ class SavedLegs:
 
     def __init__(self) -> None:
         self.entered: Entered | None = None  # None until we have left the first leg.
-        self.past = b""  # The record of the game before the leg in hand.
+        self.pasts: dict[bytes, bytes] = {}  # By leg, the record of the game before it.
         self.admitted: dict[bytes, Knock] = {}  # Whom our player has voted for in the leg in hand.
         self.current = SavedLeg()
         self._legs: dict[bytes, SavedLeg] = {}
-        self._chunks = bytearray()
 
     def add(self, data: bytes) -> None:
         """Raises Malformed if the entry is damaged."""
         match decode(data, _JOURNAL_ONLY) if tag_of(data) in _JOURNAL_TAGS else None:
-            case Chunk(data=part):
-                self._chunks += part
+            case Chunk(leg, offset, _, part):
+                self.pasts[leg] = self.pasts.get(leg, b"")[:offset] + part
             case Entered() as entered:
                 self.entered, self.current, self.admitted = entered, self.leg_of(entered), {}
-                self.past, self._chunks = bytes(self._chunks), bytearray()
             case Knock() as knock:
                 self.admitted[knock.key] = knock
             case Continuing(peers):
