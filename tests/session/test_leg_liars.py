@@ -718,27 +718,56 @@ def test_a_player_who_has_resigned_does_not_play_in_a_rival_leg():
     room.do(0, room[0].resign())
     room.wait(2)
     assert room[0].withdrawn == "resigned"
+    room.isolate(0)
+    room.do(0, room[0].linked(room.identities[LIAR].key))
     show(0)
     assert room[0].table == rival and room[0].replica.withdrawal.resigning
 
 
-def test_two_watchers_do_not_keep_each_other_in_a_leg_that_nobody_plays():
+def test_a_watcher_stays_with_the_players_once_a_card_is_shown():
+    room, _, rival, show = two_complete_tables()
+    watcher = room.run_to(MoveStep).watch(0)
+    room.wait(3)
+    room.link(watcher, LIAR)
+    claim_to_be_in(room, rival, watcher)
+    show(watcher)
+    assert rival.game in room[watcher].handover.candidates
+    assert room[watcher].table == room[0].table
+
+
+def watchers_in_the_rival_leg(count):
+    """They have heard from the liar alone, and the players are in the other leg."""
     room, _, rival, show = two_complete_tables()
     room.run_to(MoveStep).deliver()
-    watchers = [room.watch(0), room.watch(0)]
+    watchers = [room.watch(0) for _ in range(count)]
     room.wait(3)
-    room.link(*watchers)
     for watcher in watchers:
         room.unlink(0, watcher)
         room.do(watcher, room[watcher].linked(room.identities[LIAR].key))
         show(watcher)
-    room.wait(2)
     assert {room[it].table for it in watchers} == {rival}
+    for peer in 0, 1:
+        room[peer].handover.transfer.want = lambda *_: None
+    return room, watchers
+
+
+def test_two_watchers_do_not_keep_each_other_in_a_leg_that_nobody_plays():
+    room, watchers = watchers_in_the_rival_leg(2)
+    room.link(*watchers)
+    room.wait(2)
     for watcher in watchers:
         room.link(0, watcher)
-        room[0].handover.transfer.want = lambda *_: None
     room.wait(5)
-    assert {room[it].table for it in watchers} == {room[0].table} != {rival}
+    assert {room[it].table for it in watchers} == {room[0].table}
+
+
+def test_a_liar_does_not_keep_a_watcher_in_a_leg_that_nobody_else_plays():
+    room, (watcher,) = watchers_in_the_rival_leg(1)
+    room[watcher]._links.heard(room.identities[LIAR].key, room[watcher].table.game, 0)
+    for peer in 0, 1:
+        room.link(peer, watcher)
+    room.wait(15)
+    assert room[watcher].table == room[0].table
 
 
 def test_a_newcomer_follows_half_of_the_players_to_a_table_without_it():

@@ -30,13 +30,12 @@ class LegChoice:
         if self._handover.counted:
             preferred = [it for it in complete if self._player_prefers(it, now)]
         else:
-            preferred = [it for it in complete if self._watcher_prefers(it)]
+            preferred = [it for it in complete if self._watcher_prefers(it, now)]
         allowed = (it for it in preferred if it.id not in barred)
         return max(allowed, key=lambda it: it.rank, default=None)
 
     def _player_prefers(self, candidate: Candidate, now: float) -> bool:
-        handover = self._handover
-        if not handover.lacks_no_hole(candidate):
+        if not self._handover.lacks_no_hole(candidate):
             return False
         if self._fraction_gone_to(candidate) > 1 / 2:
             return True
@@ -44,13 +43,17 @@ class LegChoice:
             # Where we said that we were leaving and so did everyone, a liar can keep a record in
             # which it stayed. It must not be able to end our game with that when it likes.
             return not self._has_us_leave(candidate) or self._follows_our_leaving(candidate)
+        return self._replaces_ours(candidate, now)
+
+    def _replaces_ours(self, candidate: Candidate, now: float) -> bool:
+        """For a rival leg: one that does not go on from ours."""
         # A leg that half of its players have given up cannot be finished.
         if (since := self._half_gone_at.get(candidate.id)) is not None:
             return self._outranks_ours(candidate) or now - since >= _BEFORE_FOLLOWING_HALF
-        may_deal_again = handover.without is not None or not self._game.has_dealt
+        may_deal_again = self._handover.without is not None or not self._game.has_dealt
         return may_deal_again and self._outranks_ours(candidate)
 
-    def _watcher_prefers(self, candidate: Candidate) -> bool:
+    def _watcher_prefers(self, candidate: Candidate, now: float) -> bool:
         """For anyone who no longer counts, such as a dropped player."""
         game, links = self._game, self._links
         is_leaver = self._replica.me in (game.leavers or ())
@@ -58,7 +61,7 @@ class LegChoice:
         if ends_ours and not self._follows_our_leaving(candidate):
             return False
         level = len(candidate.past.scored) >= len(game.scored)
-        if level and (self._continues_ours(candidate) or self._outranks_ours(candidate)):
+        if level and (self._continues_ours(candidate) or self._replaces_ours(candidate, now)):
             return True
         here = links.in_leg(game.legs[-1])
         if here & game.keys_of(self._handover.roster):
@@ -93,7 +96,7 @@ class LegChoice:
         return current is None or candidate.rank > current.rank
 
     def _fraction_gone_to(self, candidate: Candidate) -> float:
-        """How much of our roster is in that leg. One peer's word alone counts for nothing.
+        """How much of our roster is in that leg. A player takes no single peer's word for it.
 
         A peer that has resigned or left follows any leg, so it must not make up a liar's numbers.
         """
@@ -101,4 +104,4 @@ class LegChoice:
         staying = {it for it in handover.roster if (it, it) not in requests}
         staying -= {*handover.proven_cheats, *self._replica.log.leaving}
         gone = self._links.in_leg(candidate.id) & self._game.keys_of(staying)
-        return len(gone) / len(staying) if len(gone) >= 2 else 0.0
+        return len(gone) / len(staying) if len(gone) >= (2 if handover.counted else 1) else 0.0
