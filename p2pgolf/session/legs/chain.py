@@ -25,7 +25,7 @@ from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.session import Session
-from p2pgolf.session.withdrawal.agreement import State
+from p2pgolf.session.withdrawal.agreement import State, Withdrawal
 from p2pgolf.text import harmless, tidy_name
 from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.legs import (
@@ -78,6 +78,7 @@ class ChainSession(Session):
         self._next_return_at = 0.0
         self._saved = SavedLegs()
         self._leaving = False  # Our player has asked to leave during this run.
+        self._resigned_in: Withdrawal | None = None  # Until our player asks for a seat again.
         self._repeats = RepeatFilter()
         self._outbox.is_new = self._repeats.is_new
 
@@ -342,8 +343,10 @@ class ChainSession(Session):
         was_playing = self.handover.playing and self.peer not in self.log.leaving
         finishing = self.replica.local is not None and self.replica.local.finishing
         old_withdrawal = self.replica.withdrawal
-        to_a_rival = candidate is not None and self.table.game not in candidate.past.legs
-        still_resigns = was_playing or (to_a_rival and self.admission.wanted is None)
+        if self.admission.wanted is not None and not was_playing:
+            self._resigned_in = None
+        elif old_withdrawal.resigning:
+            self._resigned_in = old_withdrawal
         scored = tuple(sorted(self.handover.scored))
         entered = Entered(candidate.offer if candidate else None, silent, scored)
         if candidate and self._saved.pasts.get(candidate.id) != candidate.past.record:
@@ -364,10 +367,10 @@ class ChainSession(Session):
             self._gossip.ask_to_finish()
         if self.replica.local and self._leaving:
             self.replica.local.leave()
-        if still_resigns and self.replica.local and old_withdrawal.resigning:
+        if self.replica.local and self._resigned_in:
             # Our resignation was not logged in time, or only in a leg that this one replaces.
             self.replica.withdrawal.resigning = True
-            self.replica.withdrawal.keeps_seat = old_withdrawal.keeps_seat
+            self.replica.withdrawal.keeps_seat = self._resigned_in.keeps_seat
         if was_playing and not self.replica.local:
             outbox.show([Withdrew(seat, self.withdrawn or "no answer") for seat in old_seats])
         self._relink()

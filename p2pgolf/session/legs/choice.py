@@ -47,6 +47,8 @@ class LegChoice:
 
     def _replaces_ours(self, candidate: Candidate, now: float) -> bool:
         """For a rival leg: one that does not go on from ours."""
+        if self._rests_on_an_old_leaving(candidate):
+            return False
         # A leg that half of its players have given up cannot be finished.
         if (since := self._half_gone_at.get(candidate.id)) is not None:
             return self._outranks_ours(candidate) or now - since >= _BEFORE_FOLLOWING_HALF
@@ -59,6 +61,9 @@ class LegChoice:
         is_leaver = self._replica.me in (game.leavers or ())
         ends_ours = is_leaver and self._continues_ours(candidate) and self._has_us_leave(candidate)
         if ends_ours and not self._follows_our_leaving(candidate):
+            return False
+        # Those with whom we have signed a table may need us for their majority.
+        if self._handover.ours and self._rests_on_an_old_leaving(candidate):
             return False
         level = len(candidate.past.scored) >= len(game.scored)
         if level and (self._continues_ours(candidate) or self._replaces_ours(candidate, now)):
@@ -84,9 +89,32 @@ class LegChoice:
                 return True
         if not self._replica.withdrawal.resigning:
             return False
+        return all(frame in past for frame in self._last_checkpoint())
+
+    def _rests_on_an_old_leaving(self, candidate: Candidate) -> bool:
+        """Whether that leg has someone leave who, further on in our own log, is still playing.
+
+        A liar can keep a record in which all but itself left. Its table has the fewest peers, and
+        so would outrank whichever leg the others have gone on to since they came back.
+        """
+        game, past = self._game, candidate.past
+        if candidate.table.peer_with(self._replica.identity.key) is not None:
+            return False
+        playing = {seat for peer in self._staying() for seat in game.table.people_of(peer)}
+        playing -= game.past.kept_seats if game.past else frozenset()
+        if playing.isdisjoint(past.kept_seats):
+            return False
+        return not any(frame in past.frames for frame in self._last_checkpoint())
+
+    def _last_checkpoint(self) -> list[bytes]:
+        log = self._replica.log
         last = log.entries[log.checkpoint - 1] if log.checkpoint else {}
-        frames = [last] if isinstance(last, Change) else list(last.values())
-        return all(encode(frame) in past for frame in frames)
+        return [encode(it) for it in ([last] if isinstance(last, Change) else last.values())]
+
+    def _staying(self) -> set[int]:
+        handover, requests = self._handover, self._replica.withdrawal.votes.requests
+        staying = {it for it in handover.roster if (it, it) not in requests}
+        return staying - {*handover.proven_cheats, *self._replica.log.leaving}
 
     def _continues_ours(self, candidate: Candidate) -> bool:
         return self._game.legs[-1] in candidate.past.legs
@@ -100,8 +128,6 @@ class LegChoice:
 
         A peer that has resigned or left follows any leg, so it must not make up a liar's numbers.
         """
-        handover, requests = self._handover, self._replica.withdrawal.votes.requests
-        staying = {it for it in handover.roster if (it, it) not in requests}
-        staying -= {*handover.proven_cheats, *self._replica.log.leaving}
+        handover, staying = self._handover, self._staying()
         gone = self._links.in_leg(candidate.id) & self._game.keys_of(staying)
         return len(gone) / len(staying) if len(gone) >= (2 if handover.counted else 1) else 0.0
