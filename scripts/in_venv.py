@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -97,7 +98,23 @@ def main(module: str, *arguments: str) -> int:
         # Many tests mostly wait for other processes, so four workers suit even two cores.
         arguments = ("-n", "4", "--dist", "worksteal", *arguments)
     # -P keeps files in the current folder from being taken for modules.
-    command = [str(PYTHON), "-P", "-m", module, *arguments]
+    return run_python("-P", "-m", module, *arguments)
+
+
+def launch(module: str) -> None:
+    """Calls a script's `main`. If this Python lacks a library, the script starts again in .venv."""
+    try:
+        script = import_module(module)
+    except ModuleNotFoundError:
+        if Path(sys.prefix).resolve() == VENV.resolve() and is_ready("[dev]"):
+            raise
+        make_ready("[dev]")
+        sys.exit(run_python(*sys.argv))
+    script.main()
+
+
+def run_python(*arguments: str) -> int:
+    command = [str(PYTHON), *arguments]
     if sys.platform != "win32":
         os.execv(PYTHON, command)
     import signal

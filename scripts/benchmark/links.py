@@ -5,6 +5,7 @@ import sys
 if sys.platform == "win32":
     sys.exit("This needs Linux.")
 
+import argparse
 import json
 import os
 import re
@@ -136,5 +137,6 @@ def measure_flood() -> None:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     trio.run(measure_links)
     measure_flood()

@@ -70,3 +70,16 @@ def test_arguments_stdin_and_the_exit_status_pass_through(checkout, tmp_path):
     assert (done.returncode, done.stdout) == (3, f"{tmp_path}|-P|-m|p2pgolf|a b||typed")
     done = subprocess.run([checkout.ROOT / "scripts/test", "-x"], input="", **options)
     assert done.stdout == f"{checkout.ROOT}|-P|-m|pytest|-n|4|--dist|worksteal|-x|"
+
+
+@pytest.mark.parametrize(("module", "printed"), [("present", "ran"), ("absent", "tool|-x|")])
+def test_a_tool_starts_again_in_the_environment_only_if_a_library_is_missing(
+    checkout, module, printed
+):
+    checkout.make_ready("[dev]")
+    scripts = checkout.ROOT / "scripts"
+    (scripts / "present.py").write_text("def main(): print(end='ran')")
+    (scripts / "tool").write_text(f"from in_venv import launch; launch({module!r})")
+    command = [sys.executable, "tool", "-x"]
+    done = subprocess.run(command, cwd=scripts, input="", text=True, capture_output=True)
+    assert done.stdout.removeprefix(f"{scripts}|") == printed
