@@ -36,14 +36,19 @@ _PROGRAM = "p2pgolf" if getattr(sys, "frozen", False) else "Python"
 def for_no_table(platform: str = sys.platform, from_doctor: bool = False) -> str:
     """Advice for a search that heard of no table. A permission that is withheld gives no error."""
     advice = _IF_HIDDEN if from_doctor else _NO_MULTICAST
+    return f"{advice} {for_permission(platform)}".rstrip()
+
+
+def for_permission(platform: str = sys.platform) -> str:
+    """How this system hides tables until it is given a permission, or nothing if it does not."""
     if platform == "darwin":
-        return f"{advice} macOS hides tables until you give a permission. {LOCAL_NETWORK}"
+        return f"macOS can hide tables. {LOCAL_NETWORK}"
     if platform == "win32":
         return (
-            f"{advice} If the firewall's question about {_PROGRAM} was cancelled, Windows hides "
-            "tables, but joining by address still works."
+            "If the firewall's question was cancelled, or needs an administrator, Windows hides "
+            "tables. Let someone else host, and join by address."
         )
-    return advice
+    return ""
 
 
 def for_error(error: BaseException | None, platform: str = sys.platform) -> str:

@@ -144,7 +144,7 @@ def test_each_system_has_its_own_firewall_advice(platform, words):
 @pytest.mark.parametrize("from_doctor", [False, True])
 def test_finding_no_table_names_the_permission_that_may_be_missing(from_doctor):
     assert "Local Network" in advice.for_no_table("darwin", from_doctor)
-    assert "was cancelled" in advice.for_no_table("win32", from_doctor)
+    assert "was cancelled, or needs an administrator" in advice.for_no_table("win32", from_doctor)
     assert advice.for_no_table("linux", from_doctor) in advice.for_no_table("win32", from_doctor)
 
 

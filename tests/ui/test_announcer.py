@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from p2pgolf.node.events import AwayChanged, LeftTable
+from p2pgolf.node.events import AwayChanged, LeftTable, Seated, TableInfo
 from p2pgolf.node.plans import Host, Options
 from p2pgolf.node.policy import Policy
 from p2pgolf.rules.events import Withdrew
@@ -53,6 +53,13 @@ def last_said(*events, start=START, seat=0):
 )
 def test_an_event_says_what_to_type(event, said):
     assert said in last_said(event)
+
+
+@pytest.mark.parametrize("players", ["ABCDE", "ABCDEF"])
+def test_a_host_is_offered_a_bot_only_while_a_seat_is_free(players):
+    opened = TableInfo("Friday", ("127.0.0.1",), 24654, 9, PRINTED, False, False)
+    said = last_said(Seated(tuple(players), (), 0), start=opened)
+    assert "start" in said and ("seat a bot" in said) == (len(players) < 6)
 
 
 def test_a_change_of_seats_names_only_those_that_changed():

@@ -22,6 +22,7 @@ from p2pgolf.rules.events import (
     WentOut,
     Withdrew,
 )
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.scoring import grid_points
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import (
@@ -213,6 +214,8 @@ class Announcer:
             return [f"Waiting for {counted(free, 'more player')}."] if free > 0 else []
         if not table.hosting:
             return ["Waiting for the host to start."]
+        if len(table.players) == MAX_SEATS:
+            return ["Every seat is taken. Type start to begin."]
         return ["Type bot to seat a bot, and start when everyone is here."]
 
     def _answer(self, question: Look | Word) -> list[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from p2pgolf.reports.phrases import counted, listed, sentence
 from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.hole import gives_last_turns
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
 from p2pgolf.rules.scoring import (
     COLUMNS,
@@ -130,7 +131,8 @@ def _before_the_game(table: TableState) -> ActionBar:
     if len(table.players) == 1:
         return ActionBar("Waiting for players…", (bot,))
     guests = "2" if len(table.players) == 2 else f"2-{len(table.players)}"
-    return ActionBar("Ready?", (Button("Space", "start", " "), bot, Button(guests, "remove")))
+    if_room = [bot] * (len(table.players) < MAX_SEATS)
+    return ActionBar("Ready?", (Button("Space", "start", " "), *if_room, Button(guests, "remove")))
 
 
 def _our_move(screen: ScreenState, picked: Collection[object], aimed: Move | None) -> ActionBar:

@@ -192,7 +192,7 @@ class LobbyPage(Page[MenuAction | TableInfo]):
     def _draw_tables(self, canvas: Canvas, area: Rect) -> None:
         if not self.tables:
             paragraphs: tuple[str, ...] = _NONE_FOUND
-            brief = paragraphs[0]
+            brief = f"None yet. {paragraphs[-1]}"
             if self.search_error:
                 paragraphs, brief = (self.search_error,), self.search_error
             elif self.search_advice:

@@ -132,12 +132,10 @@ class LobbyFlow:
 
 
 def search_advice(platform: str = sys.platform) -> str:
-    """What to say if no table is found. macOS gives no error when it withholds its permission."""
-    if platform != "darwin":
-        return ""
-    from p2pgolf.net.advice import LOCAL_NETWORK  # slow to load
+    """What to say if no table is found. A permission that is withheld gives no error."""
+    from p2pgolf.net.advice import for_permission  # slow to load
 
-    return f"macOS can hide tables. {LOCAL_NETWORK}"
+    return for_permission(platform)
 
 
 def _abandon(id: str, options: Options) -> None:

@@ -145,13 +145,18 @@ def test_the_tally_has_everyone_in_the_smallest_window(names):
 
 
 @pytest.mark.parametrize("size", [(100, 30), (80, 24), (60, 16)])
-def test_an_empty_lobby_names_the_permission_on_macos_alone(size):
+def test_an_empty_lobby_names_the_permission_of_its_own_system(size):
     lobby = LobbyPage()
-    for platform in ("darwin", "linux"):
+    for platform in ("darwin", "win32", "linux"):
         lobby.search_advice = search_advice(platform)
         shown = words(str(picture(lobby, *size)))
         assert "None" in shown
         assert ({"macOS", "Local", "Network"} <= shown) == (platform == "darwin")
+        assert ({"Windows", "cancelled", "administrator"} <= shown) == (platform == "win32")
+
+
+def test_an_empty_lobby_says_what_to_try_in_the_smallest_window():
+    assert "doctor" in words(str(picture(LobbyPage(), 40, 16)))
 
 
 def test_a_turn_takes_one_row_of_keys_in_the_smallest_window():
@@ -216,6 +221,14 @@ def test_the_waiting_room_shows_the_seats_the_address_and_the_rules(size):
     screen = str(picture(page, *size))
     for shown in (*NAMES, *Rule, "join 127.0.0.1:24654", "[Space] start", "[2-6] remove"):
         assert shown in screen
+
+
+@pytest.mark.parametrize("players", [5, 6])
+def test_the_waiting_room_offers_a_bot_only_while_a_seat_is_free(players):
+    page = TablePage(lambda: None, first_game=False)
+    page.apply(Update(TableInfo("Friday", ("127.0.0.1",), 24654, 9, frozenset(), False, False)))
+    page.apply(Update(Seated(NAMES[:players], bots=(), seat=0)))
+    assert ("add a bot" in str(picture(page, 80, 24))) == (players < 6)
 
 
 def test_a_window_that_is_too_small_offers_plain_mode_at_any_size():
