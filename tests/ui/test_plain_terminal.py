@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 import time
 
 import pytest
@@ -14,13 +15,19 @@ from scripts.tools.terminal import PATIENCE, Terminal  # noqa: E402
 from tests.cli.running import SOLO, Program, run, table_name  # noqa: E402
 
 either_terminal = pytest.mark.parametrize("kind", ["xterm", "dumb"])
+# A lobby announces the tables of tests that run beside it, and `repeat` would then say those.
+FINDING_NO_TABLES = """
+import asyncio, runpy, p2pgolf.ui.joining
+p2pgolf.ui.joining.browse = lambda *_: asyncio.Event().wait()
+runpy.run_module("p2pgolf", run_name="__main__")
+"""
 
 
 class Person(Terminal):
     """Hears each thing once, in order, and types only in answer."""
 
-    def __init__(self, *arguments, kind="xterm"):
-        super().__init__(*arguments, "--plain", size=(160, 30), TERM=kind)
+    def __init__(self, *arguments, kind="xterm", **options):
+        super().__init__(*arguments, "--plain", size=(160, 30), TERM=kind, **options)
         self._heard = 0
 
     def hear(self, pattern):
@@ -241,7 +248,7 @@ def test_verbose_lasts_into_the_next_run():
 def test_the_lobby_scores_a_grid_and_it_and_the_replay_repeat_and_give_the_rules():
     run("solo", "--holes", 1, "--name", "Ann", typed="f12\nt3\nt4\nt5\nt6\n")
     rules = re.escape(how_to_play()[0][0])
-    with Person() as ann:
+    with Person(program=(sys.executable, "-c", FINDING_NO_TABLES)) as ann:
         ann.answer("Type solo", "repeat")
         ann.hear(r"(?s)Welcome.*Type solo")
         for line, answer in (
