@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.node.plans import Failure, Status
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
@@ -145,6 +146,8 @@ class ChainLiar(Liar, ChainSession):
 def open_liar(
     cheat: Cheat, table: Table, identity: Identity, now: float, patience: float = 60.0
 ) -> Liar:
+    if table.peer_with(identity.key) is None:
+        raise Failure("A cheat needs a seat from the start of the game.", Status.REFUSED)
     return (ChainLiar if table.version > 1 else Liar)(cheat, table, identity, now, patience)
 
 

@@ -69,3 +69,11 @@ def test_an_unknown_cheat_is_bad_usage():
     done = cheat("mulligan")
     assert (done.returncode, done.stdout) == (2, "")
     assert "no cheat 'mulligan'" in done.stderr
+
+
+def test_a_cheat_that_comes_late_is_told_why_it_cannot_play(copies):
+    ann = copies.start("Ann", "host", copies.table, "--players", 2, "--bots", 1, "--protocol", 2)
+    address = ann.address()
+    ann.expect("deal")
+    mallory = cheat("false-share", address, "--port", "0")
+    assert mallory.returncode == 1 and "needs a seat from the start" in mallory.stderr
