@@ -40,6 +40,7 @@ class Timing:
     answer: float = 20.0  # For a guest to ask for a seat, and for the host to reply.
     signing: float = 10.0  # For every guest to sign the table.
     watchers: float = 30.0  # For watchers to see the end of a game, before the players exit.
+    returning: float = 8.0  # For a leaver who resumes to reach anyone, before being given advice.
     search: SearchWaits = SEARCH_WAITS
 
 

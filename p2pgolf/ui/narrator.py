@@ -296,6 +296,8 @@ class Narrator:
             case protocol.Overdue(seats, droppable) if seats:
                 advice = self._overdue_advice(seats[0], droppable)
                 return f"The table has waited too long for {self.names(seats)}: {advice}."
+            case protocol.Warned(by) if len(self._table.other_people) < 2:
+                return f"{self.name(by)} is waiting for you."  # One of two cannot drop the other.
             case protocol.Warned(by):
                 return (
                     f"Everyone is waiting for you, and {self.name(by)} can soon vote to drop you."
@@ -308,6 +310,9 @@ class Narrator:
     def _of_seats(self, event: game.Event) -> str | None:
         table = self._table
         match event:
+            case protocol.Knocked(names, ours=ours) if table.in_last_hole:
+                who = "you" if ours else listed(names)
+                return f"This is the last hole, so {who} can sit down in the next game."
             case protocol.Knocked(ours=True, needs_vote=False):
                 return "You have asked for your seat back, and will play from the next hole."
             case protocol.Knocked(ours=True):

@@ -237,10 +237,21 @@ class TableState:
         return self.view is not None and 0 < self.view.hole == len(self.view.scorecard)
 
     @property
+    def in_last_hole(self) -> bool:
+        """Whether no hole follows the one on view, so that no seat can change hands."""
+        return self.view is not None and self.view.hole == self.view.holes
+
+    @property
     def may_move_on(self) -> bool:
         """Whether the next hole is waiting for our `next`."""
-        last = self.view is not None and self.view.hole == self.view.holes
-        return self.playing and self.hole_is_scored and not (self.moved_on or last or self.all_away)
+        needless = self.moved_on or self.in_last_hole or self.all_away
+        return self.playing and self.hole_is_scored and not needless
+
+    @property
+    def returning(self) -> bool:
+        """Whether we left in an earlier run, and have yet to ask for our seat again."""
+        left = isinstance(self.withdrawal, game.Withdrew) and self.withdrawal.reason == "left"
+        return left and not (self.leaving or self.stopped)
 
     @property
     def held_up(self) -> bool:
@@ -274,7 +285,7 @@ class TableState:
         """The oldest knock that could use our vote."""
         needing = (knock for knock in self.knocks if knock.needs_vote and not knock.ours)
         wanted = (knock for knock in needing if knock.names not in self.voted_in)
-        return next(wanted, None) if self.playing else None
+        return next(wanted, None) if self.playing and not self.in_last_hole else None
 
     @property
     def to_drop(self) -> int | None:

@@ -76,6 +76,33 @@ async def test_a_host_leaves_and_resume_brings_it_back(peers):
     assert len(ann.all(Scored)) == 3 and len(ann.all(Started)) == 1
 
 
+async def test_a_leaver_who_resumes_after_the_others_have_gone_is_told_what_to_do(peers):
+    ann, bo, _ = await ann_and_bo(peers)
+    ann.type("leave")
+    assert (await ann.exit(), await bo.exit()) == (3, 0)
+    peers.timing.returning = 0
+    ann = peers.start("Ann", Resume())
+    assert "may have ended since you left" in (await ann.expect(Notice)).message
+
+
+async def test_the_last_hole_can_be_left_only_to_a_bot(peers):
+    ann, table = await peers.host(plan=Host(players=3, bots=1, holes=1), **V2)
+    bo = await peers.join("Bo", table, auto=True, **V2)
+    await ann.expect(Dealt)
+    ann.type("leave now", "leave")
+    assert "would lose your total" in (await ann.expect(Rejected)).message
+    assert None not in (await one_ending(ann, bo)).totals
+    assert [it.message for it in ann.all(Notice)] == ["You may shut this computer."]
+
+
+async def test_away_at_a_shared_keyboard_needs_a_name(peers):
+    ann = peers.start("Ann", Solo(holes=1), companions=("Bo",), **V2)
+    await ann.expect(Asked)
+    ann.type("away", "away bo")
+    assert "stepping away: Ann, Bo" in (await ann.expect(Rejected)).message
+    assert (await ann.expect(AwayChanged)).seats == (1,)
+
+
 async def test_a_dropped_player_resumes_and_is_let_back_in(peers):
     ann, table = await peers.host(plan=Host(players=3, holes=3), patience=4, **V2)
     bo = await peers.join("Bo", table, auto=True, patience=4, **V2)

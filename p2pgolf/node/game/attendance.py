@@ -2,12 +2,19 @@
 
 from functools import partial
 
+import trio
+
 from p2pgolf.node.commands import Admit, Away, Back, BadCommand, Word, seat_named
 from p2pgolf.node.context import NodeContext
 from p2pgolf.node.game.controllers import Controllers
 from p2pgolf.node.game.runner import SessionRunner
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.legs.chain import ChainSession
+
+_NOBODY_ANSWERS = (
+    "Nobody answers, so the game may have ended since you left. If it has, abandon files your "
+    "holes, and p2pgolf replay opens another player's record."
+)
 
 
 class Attendance:
@@ -43,7 +50,10 @@ class Attendance:
     def away(self, command: Away) -> None:
         if self._context.policy.bot_plays_our_seat:
             raise IllegalMove("a bot is playing this seat already")
-        controllers = self._controllers
+        session, controllers = self._session, self._controllers
+        if len(session.people) > 1 and not command.name:
+            names = ", ".join(session.table.names[seat] for seat in session.people)
+            raise BadCommand(f"say which of these is stepping away: {names}")
         controllers.set_away(controllers.away | self._people(command.name), controllers.leaving)
 
     def back(self, command: Back) -> None:
@@ -60,9 +70,23 @@ class Attendance:
 
     async def leave(self, command: Word) -> None:
         chain = self._chain
-        people = frozenset(chain.people)
+        people, match = frozenset(chain.people), chain.log.game.match
+        if command is Word.LEAVE_NOW and len(match.scorecard) + 1 == match.holes:
+            raise IllegalMove(
+                "leaving now would lose your total, as no hole follows this one; "
+                "leave lets a bot finish it, and resign gives up"
+            )
         await self._runner.call(chain.leave_now if command is Word.LEAVE_NOW else chain.leave)
         self._controllers.set_away(people, leaving=True)
+
+    async def advise_if_nobody_answers(self) -> None:
+        """Tells a leaver who has resumed that the others may have finished the game meanwhile."""
+        session = self._session
+        await trio.sleep(self._context.timing.returning)
+        async with self._context.monitor.hold():
+            has_left = session.withdrawn == "left" and not self._controllers.leaving
+            if has_left and not session.presence.links:
+                self._context.notice(_NOBODY_ANSWERS, self._runner.view)
 
     async def play_on(self) -> None:
         await self._runner.call(self._chain.play_on)

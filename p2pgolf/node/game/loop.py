@@ -78,7 +78,7 @@ class GameLoop:
         jobs += [self._controllers.run_bots, self._controllers.drop_lost_peers]
         if self._router:
             await self._router.open()
-            jobs.append(self._router.run)
+            jobs += [self._router.run, self._attendance.advise_if_nobody_answers]
         await self._start()
         async with background(*jobs) as tasks:
             interruption = await self._play()
@@ -202,6 +202,8 @@ class GameLoop:
         async with self._context.monitor.hold():
             if not self._settled:
                 self._say_unconfirmed()
+            elif self._controllers.leaving and session.log.finished:
+                self._context.notice("You may shut this computer.", self._runner.view)
             handler.take_scripted_again()
             stays = self._context.policy.offers_rematch and session.over
         if stays:

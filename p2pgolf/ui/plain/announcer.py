@@ -195,7 +195,7 @@ class Announcer:
         """What to type when people come and go."""
         table = self._table
         match event:
-            case Knocked(names, needs_vote=True, ours=False) if table.playing:
+            case Knocked(names, needs_vote=True, ours=False) if table.to_admit:
                 return [f"Type admit {names[0]} to vote to let them in from the next hole."]
             case Cheated() | Paused() if table.can_continue:
                 return ["Type continue to play on from the last scored hole, or quit."]

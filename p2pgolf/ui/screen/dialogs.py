@@ -185,12 +185,12 @@ def _ways_to_step_away(table: TableState) -> _Choices:
     elif table.other_people:
         choices.append(MenuChoice("Step away", Away(), away))
     if table.other_people and table.version > 1:
-        if table.leaving:
-            missed = "You may shut this computer sooner, but the hole scores as missed."
-            choices.append(MenuChoice("Leave now", Word.LEAVE_NOW, missed))
-        else:
+        if not table.leaving:
             kept = "Nobody waits. A bot keeps your seat, and resume brings you back."
             choices.append(MenuChoice("Leave after this hole", Word.LEAVE, kept))
+        elif not table.in_last_hole:
+            missed = "You may shut this computer sooner, but the hole scores as missed."
+            choices.append(MenuChoice("Leave now", Word.LEAVE_NOW, missed))
     return choices
 
 

@@ -77,6 +77,8 @@ def action_bar(
             return ActionBar("You have no seat", (Button("+", "ask to sit down", "+"),))
         case Situation.WAITING:
             return ActionBar(_waiting(table))
+        case Situation.WITHDRAWN if table.returning:
+            return ActionBar("Asking for your seat back…")
         case Situation.WITHDRAWN:
             return ActionBar("You are out of this game", (_LEAVE,))
         case Situation.GAME_OVER:
@@ -117,6 +119,8 @@ def _play_on(table: TableState) -> str:
 
 def _knocking(table: TableState) -> str:
     knock = table.our_knock
+    if table.in_last_hole:
+        return "Last hole: you can play the next game…"
     if knock and knock.needs_vote and knock.names not in table.admitted:
         return "Watching until the players let you in…"
     return "You play from the next hole…"
@@ -210,7 +214,7 @@ def message(
         if not fits(text) and (tally := _tally(table, fits)):
             text = tally.text  # The standings show who won.
         return Line(text, f"{style.GOOD} {style.STRONG}")
-    if table.outcome:
+    if table.outcome and not table.returning:
         return Line(screen.result, style.ALERT)
     if table.warning:
         return Line(screen.narrator.describe(table.warning)[0], style.ALERT)

@@ -266,7 +266,7 @@ class TablePage(Page[None]):
             return renderer.draw(area)
         if table.started:
             panes.draw_first_shuffle(canvas, area, table)
-        elif table.info:
+        elif table.info and not table.info.started:
             log = draw_waiting_room(canvas, area, table, table.info, self.press)
             return log if self.screen.log else None
         else:

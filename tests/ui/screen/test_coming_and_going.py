@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from p2pgolf.node.commands import Admit, Away, Back, Rematch, Say, Word
-from p2pgolf.node.events import AwayChanged, LeftTable, Rejected
+from p2pgolf.node.events import AwayChanged, LeftTable, Rejected, TableInfo
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.house import Rule
 from p2pgolf.session.events import (
@@ -19,10 +19,13 @@ from p2pgolf.session.events import (
     Paused,
     SeatsChanged,
     Unreachable,
+    Update,
     Voted,
+    Warned,
 )
 from p2pgolf.ui.screen import footer
 from p2pgolf.ui.screen.replay import ReplayPage
+from p2pgolf.ui.screen.table import TablePage
 from tests.ui.screen.staging import NAMES, Stage, before_flips, on_turn, out_of_turn, picture
 
 ZED = Knocked(("Zed",), None, needs_vote=True)
@@ -96,6 +99,32 @@ def test_a_latecomer_watches_and_then_has_the_seat():
     assert "You play from the next hole" in stage.tell(AdmitVoted(0, ("Zed",), 2, 2)).screen()
     screen = seat_zed(stage, seats=(2,)).screen()
     assert "Zed (you)" in screen and "watching" not in screen
+
+
+@pytest.mark.parametrize("knock", [ZED, replace(ZED, needs_vote=False), replace(ZED, ours=True)])
+def test_nobody_is_promised_a_hole_after_the_last(knock):
+    stage = Stage(holes=1, seats=() if knock.ours else (0,), protocol=2).deal().tell(knock)
+    screen = stage.screen(120, 40)
+    assert "the last hole" in screen and "from the next" not in screen and "[+]" not in screen
+
+
+def test_a_latecomer_is_shown_no_empty_waiting_room():
+    page = TablePage(lambda: None, first_game=False)
+    page.apply(Update(TableInfo("Friday", ("127.0.0.1",), 24654, 9, frozenset(), False, True)))
+    assert "free" not in str(picture(page, 80, 24))
+
+
+@pytest.mark.parametrize("just_left", [False, True])
+def test_a_leaver_who_resumes_is_not_told_that_they_are_out(just_left):
+    stage = on_turn(protocol=2).tell(*[AwayChanged((0,), leaving=True)] * just_left)
+    screen = stage.tell(Withdrew(0, "left")).screen()
+    assert ("out of this game" in screen, "your seat back" in screen) == (just_left, not just_left)
+
+
+@pytest.mark.parametrize("seats", [2, 3])
+def test_only_a_table_that_could_drop_us_says_so(seats):
+    screen = Stage(NAMES[:seats]).deal().tell(Warned(1)).screen()
+    assert "waiting for you" in screen and ("vote to drop you" in screen) == (seats > 2)
 
 
 @pytest.mark.parametrize(("version", "sent"), [(1, []), (2, [Back()])])

@@ -233,7 +233,7 @@ def test_the_bell_and_the_title_mark_the_start_of_a_turn():
         (Unreachable((1,)), "Cannot reach Bruno"),
         (Overdue((1,), droppable=True), "[!] vote to drop Bruno"),
         (Overdue((1,), droppable=False), "quit and resume later"),
-        (Warned(1), "Everyone is waiting for you"),
+        (Warned(1), "Bruno is waiting for you"),
         (Voted(0, 1, 1, 2), "You voted to drop Bruno"),
         (Paused("too few are left"), "Paused: too few can be reached"),
         (Cheated(1, "sent a false share", 9), "Cheating proved"),
