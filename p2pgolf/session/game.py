@@ -53,11 +53,20 @@ class Batch:
 
 
 @dataclass(frozen=True)
+class Parting:
+    """Who had left, and how many were staying, where a record goes on from a leg."""
+
+    left: frozenset[bytes]  # The keys whose seats were kept.
+    stayers: int
+
+
+@dataclass(frozen=True)
 class Past:
     """What a leg of a version 2 game takes over from the legs before it."""
 
     frames: tuple[bytes, ...]  # The record so far.
     legs: tuple[bytes, ...]  # Their ids, of which the first is the game's.
+    partings: tuple[Parting, ...]  # One for each of them.
     match: Match  # As it stood when the last of them stopped.
     scored: tuple[bytes, ...]  # The head after each scored hole.
     owners: Mapping[int, bytes]  # For each seat, the key of the last person who held it.
@@ -132,6 +141,12 @@ class Game:
     @property
     def kept_seats(self) -> frozenset[int]:
         return self._kept_seats.union(*map(self.table.people_of, self.leavers or ()))
+
+    @property
+    def partings(self) -> tuple[Parting, ...]:
+        """One for each of `legs`. The last is as this leg now stands."""
+        left = frozenset(self.owners[seat] for seat in self.kept_seats)
+        return *(self.past.partings if self.past else ()), Parting(left, len(self.stayers))
 
     def seats(self, peers: Sequence[int]) -> tuple[int, ...]:
         return tuple(map(self.table.seat_of, peers))

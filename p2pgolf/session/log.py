@@ -193,6 +193,7 @@ class Log:
         return Past(
             frames=(*self.frames(self.step), *([encode(cheat.proof)] if cheat else ())),
             legs=game.legs,
+            partings=game.partings,
             match=game.match,
             scored=tuple(game.scored),
             owners=game.owners,

@@ -58,3 +58,9 @@ def play_on(room, *peers):
     verdict = check(room[peers[0]].record())
     assert verdict.status == "complete"
     return verdict.log.game
+
+
+def claim_to_be_in(room, table, *peers):
+    for peer in peers:
+        if room[peer].table != table:
+            room.hand(LIAR, peer, InLeg(table.game, b""))

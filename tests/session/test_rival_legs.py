@@ -1,156 +1,25 @@
 """A liar that holds a second leg cannot lead the players into it, or keep them apart."""
 
 import pytest
-from msgspec.structs import replace
 
-from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.legs.steps import ReadyOrLeavingStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.steps import MoveStep
-from p2pgolf.wire.bodies import ReadyOrLeaving
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Request
 from p2pgolf.wire.legs import InLeg, Offer
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.cheats.liar import log_after, signed_offer
+from scripts.cheats.liar import signed_offer
 from scripts.simulator.stand_in import stand_ins
-from tests.session.leg_liar import LIAR, offer, play_on, silence, tell
-from tests.session.test_legs import admit, arrive, evening, holes
+from tests.session.leg_liar import LIAR, claim_to_be_in, play_on, silence, tell
+from tests.session.test_legs import admit, arrive, evening
 
 
 @pytest.fixture(autouse=True)
 def cheap():
     with stand_ins():
         yield
-
-
-def table_that_all_have_left(peers):
-    """All said that they were leaving. The liar keeps a log in which it alone stayed."""
-    room = evening(peers, holes=2)
-    for peer in range(peers):
-        room.do(peer, room[peer].leave())
-    room.run(lambda: room[0].log.game.adjournments)
-    fork = log_after(room[0].log, room[0].log.step - 1)
-    for peer, message in room[0].log.messages_at(fork.step).items():
-        stays = room.sign(replace(message, body=encode(ReadyOrLeaving(False, False))))
-        fork.add(stays if peer == LIAR else message)
-    fork.complete()
-    return room, fork
-
-
-def game_that_the_others_left(peers):
-    """The same, once they have played on to the next hole."""
-    room, fork = table_that_all_have_left(peers)
-    room.run(lambda: room[0].view(0).hole == 2).run_to(MoveStep)
-    return room, fork
-
-
-def claim_to_be_in(room, table, *peers):
-    for peer in peers:
-        if room[peer].table != table:
-            room.hand(LIAR, peer, InLeg(table.game, b""))
-
-
-def test_a_liar_cannot_keep_a_game_that_the_others_left_until_it_has_a_bad_hand():
-    room, fork = game_that_the_others_left(3)
-    table = offer(room, fork, [LIAR], 0)
-    assert table.game in room[0].handover.candidates and room[0].table == room.table
-
-
-def test_a_liar_and_a_peer_that_resigns_take_nobody_to_a_game_that_it_left():
-    room, fork = game_that_the_others_left(4)
-    silence(room, LIAR)
-    room.do(3, room[3].resign())
-    table = offer(room, fork, [LIAR], 0, 1, 3)
-    claim_to_be_in(room, table, 0, 1)
-    room.wait(12)
-    assert [room[peer].table for peer in (0, 1, 3)] == [room.table, room.table, table]
-
-
-def test_a_liar_and_two_that_resign_take_nobody_to_a_game_that_it_left():
-    room, fork = game_that_the_others_left(5)
-    silence(room, LIAR)
-    for peer in 3, 4:
-        room.do(peer, room[peer].resign())
-    claim_to_be_in(room, offer(room, fork, [LIAR], 0, 1, 3, 4), 0, 1)
-    room.wait(3)
-    assert room[0].table == room[1].table == room.table
-
-
-@pytest.mark.parametrize("heard", [False, True])
-def test_two_that_resign_stay_until_the_others_can_finish_without_them(heard):
-    room, fork = game_that_the_others_left(5)
-    silence(room, LIAR)
-    for peer in 3, 4:
-        room.do(peer, room[peer].resign())
-    table = offer(room, fork, [LIAR], 0, 1, 3, 4)
-    if not heard:
-        room.queue.clear()
-    claim_to_be_in(room, table, 0, 1)
-    room.wait(12)
-    assert room[0].table == room[1].table == room.table
-    assert set(room[0].replica.withdrawal.roster) == {0, 1, LIAR}
-
-
-@pytest.mark.parametrize("whole", [False, True])
-def test_a_liar_and_two_that_leave_take_nobody_to_a_game_that_it_left(whole):
-    room, fork = table_that_all_have_left(5)
-    room.deliver()
-    silence(room, LIAR)
-    for peer in 3, 4:
-        room.do(peer, room[peer].leave())
-    for peer in 0, 1:
-        room.do(peer, room[peer].go_on())
-    if whole:
-        tell(room, room.message(LIAR, ReadyOrLeaving(False, False), 0), 0, 1, 3, 4)
-    room.deliver()
-    claim_to_be_in(room, offer(room, fork, [LIAR], 0, 1, 3, 4), 0, 1)
-    room.wait(3)
-    assert room[0].table == room[1].table == room.table
-    assert whole or room[3].table == room[4].table == room.table
-
-
-def test_two_whose_leaving_the_others_have_missed_take_nobody_to_a_game_that_it_left():
-    room, fork = table_that_all_have_left(5)
-    room.deliver()
-    silence(room, LIAR)
-    for peer in 0, 1:
-        room.do(peer, room[peer].go_on())
-    room.deliver()
-    for peer in 3, 4:
-        room.do(peer, room[peer].leave())
-    tell(room, room[3].log.held[3], 4)
-    tell(room, room[4].log.held[4], 3)
-    tell(room, room.message(LIAR, ReadyOrLeaving(False, False), 0), 3, 4)
-    table = offer(room, fork, [LIAR], 0, 1, 3, 4)
-    room.queue.clear()
-    claim_to_be_in(room, table, 0, 1)
-    room.wait(3)
-    assert room[0].table == room[1].table == room.table
-
-
-def test_a_leaver_whom_a_liar_told_that_the_game_was_over_is_not_called_dropped():
-    room = evening(4, holes=2)
-    room.do(0, room[0].leave())
-    for peer in 1, 3:
-        room.do(peer, room[peer].finish())
-    room.run(lambda: holes(room, LIAR) == 1)
-    room.idle = {LIAR}
-    room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.missing == [LIAR]).deliver()
-    silence(room, LIAR)
-    room.isolate(0)
-    ends, goes_on = (room.message(LIAR, ReadyOrLeaving(it, False), 0) for it in (True, False))
-    tell(room, ends, 0)
-    tell(room, goes_on, 1, 3)
-    tell(room, ends, 1, 3)
-    assert room[0].log.finished
-    for peer in 1, 3:
-        room.do(peer, room[peer].play_on())
-    room.deliver()
-    room.rejoin(0)
-    room.wait(3)
-    assert room[0].withdrawn == "left" and room.events(0, Withdrew) == [Withdrew(0, "left")]
 
 
 def two_complete_tables(peers=3, holes=2):
@@ -379,81 +248,6 @@ def test_a_newcomer_follows_half_of_the_players_to_a_table_without_it():
     assert room[zoe].table == rival
 
 
-def all_have_left_and_come_back(peers):
-    room, fork = table_that_all_have_left(peers)
-    room.deliver()
-    for peer in range(peers):
-        room[peer].ask_for_seat((room.table.names[peer],))  # As `resume` does.
-    return room, fork
-
-
-def test_a_game_that_the_others_left_does_not_replace_the_leg_after_a_cheat():
-    room, fork = all_have_left_and_come_back(3)
-    room.run_to(MoveStep).deliver()
-    silence(room, LIAR)
-    tell(room, room.message(LIAR, b"fore", seen_by=0), 0, 1)
-    for peer in 0, 1:
-        room.do(peer, room[peer].play_on())
-    room.run(lambda: room[0].log.game.past and room[1].log.game.past)
-    # A leg that holds a Proof outranks the liar's, so nothing should happen.
-    offer(room, fork, [LIAR], 0, 1)
-    assert play_on(room, 0, 1).match.playing == [0, 1]
-
-
-def test_a_game_that_the_others_left_does_not_replace_a_later_leg():
-    room, fork = all_have_left_and_come_back(4)
-    room.do(3, room[3].leave())
-    room.run(lambda: room[0].log.game.past and room[1].log.game.past)
-    room.kill(3)
-    silence(room, LIAR)
-    table = offer(room, fork, [LIAR], 0, 1)
-    claim_to_be_in(room, table, 0, 1)
-    room.wait(30)
-    assert (room[0].withdrawn, room[1].withdrawn) == (None, None)
-    for peer in 0, 1:
-        room.do(peer, room[peer].drop(LIAR))
-    play_on(room, 0, 1)
-
-
-@pytest.mark.parametrize("seated", [False, True])
-def test_a_newcomer_takes_nobody_to_a_game_that_the_others_left(seated):
-    room, fork = all_have_left_and_come_back(3)
-    zoe = arrive(room)
-    room.link(zoe, 1)
-    admit(room, zoe, 0, 1, LIAR)
-    if seated:
-        room.run(lambda: all(room[it].log.game.past for it in (0, 1, zoe)))
-    else:
-        room.run(lambda: room[zoe].handover.ours)
-    room.do(zoe, room[zoe].linked(room.identities[LIAR].key))
-    table = offer(room, fork, [LIAR], zoe)
-    room.run(lambda: room[0].log.game.past and room[1].log.game.past)
-    silence(room, LIAR)
-    for peer in 0, 1:
-        offer(room, fork, [LIAR], peer)
-    claim_to_be_in(room, table, 0, 1, zoe)
-    room[zoe]._links.heard(room.identities[LIAR].key, table.game, 0)
-    room.wait(30)
-    assert [room[it].withdrawn for it in (0, 1)] == [None, None]
-    assert room[zoe].table == room[0].table
-    for peer in 0, 1, zoe:
-        room.do(peer, room[peer].drop(LIAR))
-    play_on(room, 0, 1, zoe)
-
-
-def test_a_liar_that_is_left_out_cannot_end_the_game_with_one_that_the_others_left():
-    room, fork = all_have_left_and_come_back(3)
-    room.run_to(MoveStep).deliver()
-    silence(room, LIAR)
-    for peer in 0, 1:
-        room[peer].handover.agree(frozenset([LIAR]), room[peer]._now)
-    room.run(lambda: room[0].log.game.past and room[1].log.game.past)
-    offer(room, fork, [LIAR], 0, 1)
-    room.wait(30)
-    assert (room[0].withdrawn, room[1].withdrawn) == (None, None)
-    assert play_on(room, 0, 1).match.playing == [0, 1]
-
-
 def alone_with_the_liar(room, peer):
     room.isolate(peer)
     room.do(peer, room[peer].linked(room.identities[LIAR].key))
@@ -491,3 +285,22 @@ def test_a_seat_that_was_asked_for_again_is_not_resigned_in_a_rival_leg():
     room.wait(15)
     assert room[0].table == first
     assert room[0].admission.wanted is not None
+
+
+def test_a_liar_does_not_keep_a_watcher_from_a_game_in_which_someone_has_since_left():
+    room, zoe, rival, show = two_complete_tables(peers=4, holes=4)
+    room.rejoin(zoe)
+    room.run_to(MoveStep).deliver()
+    watcher = room.watch(0)
+    room.wait(3)
+    alone_with_the_liar(room, watcher)
+    show(watcher)
+    assert room[watcher].table == rival
+    room[watcher]._links.heard(room.identities[LIAR].key, rival.game, 0)
+    room.do(3, room[3].leave())
+    room.run(lambda: all(len(room[it].log.game.legs) == 3 for it in (0, 1, zoe)))
+    room.run_to(MoveStep).deliver()
+    for peer in 0, 1, zoe:
+        room.link(watcher, peer)
+    room.wait(30)
+    assert room[watcher].table == room[0].table

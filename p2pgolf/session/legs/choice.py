@@ -20,7 +20,9 @@ class LegChoice:
         self._handover, self._links = handover, links
         self._half_gone_at: dict[bytes, float] = {}  # Since when half of us are in each other leg.
 
-    def leg_to_enter(self, now: float, barred: Container[bytes]) -> Candidate | None:
+    def leg_to_enter(
+        self, now: float, barred: Container[bytes], wants_seat: bool
+    ) -> Candidate | None:
         complete = [it for it in self._handover.candidates.values() if it.complete]
         self._half_gone_at = {
             it.id: self._half_gone_at.get(it.id, now)
@@ -30,7 +32,7 @@ class LegChoice:
         if self._handover.counted:
             preferred = [it for it in complete if self._player_prefers(it, now)]
         else:
-            preferred = [it for it in complete if self._watcher_prefers(it, now)]
+            preferred = [it for it in complete if self._watcher_prefers(it, now, wants_seat)]
         allowed = (it for it in preferred if it.id not in barred)
         return max(allowed, key=lambda it: it.rank, default=None)
 
@@ -55,16 +57,16 @@ class LegChoice:
         may_deal_again = self._handover.without is not None or not self._game.has_dealt
         return may_deal_again and self._outranks_ours(candidate)
 
-    def _watcher_prefers(self, candidate: Candidate, now: float) -> bool:
+    def _watcher_prefers(self, candidate: Candidate, now: float, wants_seat: bool) -> bool:
         """For anyone who no longer counts, such as a dropped player."""
         game, links = self._game, self._links
         is_leaver = self._replica.me in (game.leavers or ())
         ends_ours = is_leaver and self._continues_ours(candidate) and self._has_us_leave(candidate)
         if ends_ours and not self._follows_our_leaving(candidate):
             return False
-        # Those with whom we have signed a table may need us for their majority.
-        if self._handover.ours and self._rests_on_an_old_leaving(candidate):
-            return False
+        # We may have signed a table, here or in an earlier leg, whose players need us.
+        if (wants_seat or self._handover.ours) and self._rests_on_an_old_leaving(candidate):
+            return self._fraction_gone_to(candidate) > 1 / 2
         level = len(candidate.past.scored) >= len(game.scored)
         if level and (self._continues_ours(candidate) or self._replaces_ours(candidate, now)):
             return True
@@ -92,19 +94,22 @@ class LegChoice:
         return all(frame in past for frame in self._last_checkpoint())
 
     def _rests_on_an_old_leaving(self, candidate: Candidate) -> bool:
-        """Whether that leg has someone leave who, further on in our own log, is still playing.
+        """Whether that record parts from ours by having people leave who, in ours, stayed.
 
         A liar can keep a record in which all but itself left. Its table has the fewest peers, and
-        so would outrank whichever leg the others have gone on to since they came back.
+        so would outrank whichever leg the others have gone on to since they came back. Only the
+        leg in which the two records part counts: who has come or gone since shows nothing.
         """
-        game, past = self._game, candidate.past
-        if candidate.table.peer_with(self._replica.identity.key) is not None:
+        game, past, table = self._game, candidate.past, candidate.table
+        if table.peer_with(self._replica.identity.key) is not None:
             return False
-        playing = {seat for peer in self._staying() for seat in game.table.people_of(peer)}
-        playing -= game.past.kept_seats if game.past else frozenset()
-        if playing.isdisjoint(past.kept_seats):
+        last_shared = sum(leg in past.legs for leg in game.legs) - 1
+        ours, theirs = game.partings[last_shared], past.partings[last_shared]
+        away = [key for key in theirs.left - ours.left if table.peer_with(key) is None]
+        if len(away) < theirs.stayers:
             return False
-        return not any(frame in past.frames for frame in self._last_checkpoint())
+        checkpoint = self._last_checkpoint()
+        return bool(checkpoint) and not any(frame in past.frames for frame in checkpoint)
 
     def _last_checkpoint(self) -> list[bytes]:
         log = self._replica.log
