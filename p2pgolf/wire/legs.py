@@ -105,3 +105,10 @@ class Continuing(Frame, frozen=True, tag=19):
     """In a journal only: our player has agreed to go on without these peers of this leg."""
 
     without: tuple[Count, ...]
+
+
+class Signed(Frame, frozen=True, tag=20):
+    """In a journal only: we have signed this leg's table, which follows so many scored holes."""
+
+    leg: Hash
+    holes: Count

@@ -7,11 +7,12 @@ from p2pgolf.rules.events import Withdrew
 from p2pgolf.session.legs.chain import open_session
 from p2pgolf.session.legs.steps import ReadyOrLeavingStep
 from p2pgolf.session.legs.succession import next_table
+from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.log import Log
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import ReadyOrLeaving
 from p2pgolf.wire.codec import encode
-from p2pgolf.wire.legs import Offer
+from p2pgolf.wire.legs import InLeg, Offer
 from scripts.cheats.liar import log_after, signed_offer
 from scripts.simulator.stand_in import stand_ins
 from tests.session.leg_liar import LIAR, claim_to_be_in, offer, play_on, silence, tell
@@ -334,3 +335,177 @@ def test_a_game_that_the_others_left_is_refused_after_the_liar_has_added_a_leg_t
     claim_to_be_in(room, table, 0, 1, 3)
     room.wait(15)
     assert table not in [room[peer].table for peer in (0, 1, 3)]
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_newcomer_who_has_sat_down_is_not_led_away_through_the_table_without_it(restart):
+    room, fork, zoe = entrant_has_signed()
+    late = room[zoe].handover.ours.offer
+    room.isolate(zoe)
+    room.run(lambda: all(room[it].log.game.at_break for it in (0, 1, LIAR))).deliver()
+    log = room[0].log
+    silence(room, LIAR)
+    room.wait(4)  # Zoe's signature is late, so the others sign the table without her.
+    rival = room[0].handover.ours
+    signed = *rival.offer.signed, *signed_offer(room.identities[LIAR], rival.table).signed
+    for peer in 0, 1:
+        room.hand(LIAR, peer, late)
+        room.link(zoe, peer)
+    room.wait(2)
+    assert room[zoe].table == room[0].table and room[zoe].peer is not None
+    room.isolate(zoe)
+    room.hand(LIAR, zoe, Offer(rival.table, signed))
+    for chunk in chunks(rival.table.game, log.record()):
+        room.hand(LIAR, zoe, chunk)
+    assert room[zoe].table == rival.table
+    if restart:
+        room.start(zoe)
+        room.do(zoe, room[zoe].linked(room.identities[LIAR].key))
+    table = offer(room, fork, [LIAR], zoe)
+    room.hand(LIAR, zoe, InLeg(table.game, b""))
+    room[zoe]._links.heard(room.identities[LIAR].key, table.game, 0)
+    room.rejoin(zoe)
+    room.wait(30)
+    for peer in 0, 1, zoe:
+        if room[peer].peer is not None:
+            room.do(peer, room[peer].drop(LIAR))
+    play_on(room, 0, 1)
+
+
+def test_a_resignation_that_is_copied_into_an_old_leaving_leads_no_other_resigner_away():
+    room, fork = game_that_the_others_left(5)
+    room.do(3, room[3].resign())
+    room.idle = set(range(5))
+    room.wait(2)
+    log = room[0].log
+    fork.cut(log.entries[log.cuts[0]])
+    room.kill(3)
+    silence(room, LIAR)
+    room.isolate(4)
+    room.do(4, room[4].resign())
+    offer(room, fork, [LIAR], 4)
+    room.rejoin(4)
+    room.idle = set()
+    room.wait(30)
+    for peer in 0, 1:
+        room.do(peer, room[peer].drop(LIAR))
+    play_on(room, 0, 1)
+
+
+def two_liars_have_left():
+    """Ann alone has stayed, and let Zoe in. Two liars hold a record in which only they stayed."""
+    room, _ = table_that_all_have_left(5)
+    liars, log = (LIAR, 3), room[0].log
+    fork = log_after(log, log.step - 1)
+    for peer, message in log.messages_at(fork.step).items():
+        stays = room.sign(replace(message, body=encode(ReadyOrLeaving(False, False))))
+        fork.add(stays if peer in liars else message)
+    fork.complete()
+    room.deliver()
+    room[0].ask_for_seat(("Ann",))
+    zoe = arrive(room)
+    admit(room, zoe, 0)
+    for peer in range(1, 5):
+        room.do(peer, room[peer].leave())
+    room.run(lambda: room[0].log.game.past)
+    assert room[0].table.peer_with(room.identities[zoe].key) is not None
+    table = next_table(fork.game, fork.head, liars, (), None)
+    signed = tuple(signed_offer(room.identities[it], table).signed[0] for it in liars)
+
+    def show(peer):
+        room.hand(LIAR, peer, Offer(table, signed))
+        for chunk in chunks(table.game, fork.record()):
+            room.hand(LIAR, peer, chunk)
+        assert table.game in room[peer].handover.candidates or room[peer].table == table
+
+    return room, zoe, show
+
+
+def test_two_liars_who_once_stayed_and_have_since_left_take_no_seat():
+    room, _, show = two_liars_have_left()
+    show(0)
+    assert room[0].withdrawn is None
+
+
+@pytest.mark.parametrize("wants_seat", [False, True])
+def test_a_checkpoint_that_only_a_newcomer_saw_does_not_keep_it_from_the_players(wants_seat):
+    room = evening(5, holes=4)
+    zoe = room.watch(0)
+    if wants_seat:
+        room[zoe].ask_for_seat(("Zoe",))
+    room.wait(3)
+    room.run(lambda: len(room[LIAR].log.game.scored) == 1)
+    room.idle = {LIAR}
+    room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.missing == [LIAR])
+    room.deliver()
+    silence(room, LIAR)
+    room.isolate(zoe)
+    tell(room, room.message(LIAR, ReadyOrLeaving(False, False), 0), zoe)
+    players = 0, 1, 3, 4
+    room.wait(15)
+    for peer in players:
+        room.do(peer, room[peer].drop(LIAR))
+    room.wait(3)
+    for peer in 3, 4:
+        room.do(peer, room[peer].leave())
+    room.run(lambda: room[0].log.game.past and room[1].log.game.past).deliver()
+    room.kill(3)
+    room.kill(4)
+    room.do(zoe, room[zoe].unlinked(room.identities[LIAR].key))
+    room.rejoin(zoe)
+    room.wait(60)
+    assert room[zoe].table == room[0].table
+
+
+def test_a_newcomer_keeps_its_seat_when_two_liars_who_once_stayed_have_left():
+    room, zoe, show = two_liars_have_left()
+    room.run(lambda: room[zoe].log.game.past)
+    room.link(zoe, LIAR)
+    show(zoe)
+    assert room[zoe].peer is not None
+
+
+def test_a_drop_that_voided_the_old_leaving_leads_no_resigner_away():
+    room = evening(5, holes=2)
+    for peer in 0, 1, 4:
+        room.do(peer, room[peer].leave())
+    room.run(lambda: room[LIAR].log.game.scored)
+    room.idle = {LIAR, 3}
+    room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.missing == [LIAR, 3]).deliver()
+    log = room[0].log
+    fork = log_after(log, log.step)
+    # Peer 3 left as well, but only the liar heard it before its computer died.
+    unheard = [room.message(it, ReadyOrLeaving(False, it == 3), 0) for it in (LIAR, 3)]
+    for message in *log.held.values(), *unheard:
+        fork.add(message)
+    fork.complete()
+    room.idle = set(range(5))
+    for peer in 0, 1, 4:
+        room[peer].ask_for_seat((room.table.names[peer],))
+    room.kill(3)
+    room.wait(15)
+    for peer in 0, 1, 4:
+        room.do(peer, room[peer].drop(3))
+    room.wait(2)
+    fork.cut(log.entries[log.cuts[0]])
+    silence(room, LIAR)
+    room.isolate(4)
+    room.do(4, room[4].resign())
+    table = offer(room, fork, [LIAR], 4)
+    assert table.game in room[4].handover.candidates and room[4].table == room.table
+
+
+def test_a_newcomer_who_has_signed_is_not_led_away_after_a_power_cut():
+    room, fork, zoe = entrant_has_signed()
+    signature = room[zoe].handover.ours.offer
+    room.kill(zoe)
+    journal = room.journals[zoe]
+    while journal and not journal[-1].durable:
+        journal.pop()
+    for peer in 0, 1, LIAR:
+        room.hand(zoe, peer, signature)
+    room.run(lambda: room[0].log.game.past and room[1].log.game.past)
+    silence(room, LIAR)
+    room.start(zoe)
+    room[zoe].ask_for_seat(("Zoe",))
+    three_finish_without_the_liar(room, fork, zoe)

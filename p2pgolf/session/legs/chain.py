@@ -322,7 +322,7 @@ class ChainSession(Session):
         admission.review(now, may_knock and not handover.playing)
         handover.review(now, wants_seat=admission.wanted is not None)
         barred = self._given_up if now < self._next_return_at else ()
-        if candidate := self._choice.leg_to_enter(now, barred, admission.wanted is not None):
+        if candidate := self._choice.leg_to_enter(now, barred, self._saved.signed):
             if candidate.id in self._given_up:
                 self._next_return_at = now + _BETWEEN_RETURNS
             self._given_up.add(self.table.game)

@@ -1,13 +1,15 @@
 """Whether to give up the leg in hand for another, which all of that leg's peers have signed."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 
 from p2pgolf.session.legs.candidate import Candidate
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.replica import Replica
+from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Change
+from p2pgolf.wire.legs import Signed
 
 _BEFORE_FOLLOWING_HALF = 10.0  # Seconds in which they may come to our leg instead, if it outranks.
 
@@ -21,7 +23,7 @@ class LegChoice:
         self._half_gone_at: dict[bytes, float] = {}  # Since when half of us are in each other leg.
 
     def leg_to_enter(
-        self, now: float, barred: Container[bytes], wants_seat: bool
+        self, now: float, barred: Container[bytes], signed: Collection[Signed]
     ) -> Candidate | None:
         complete = [it for it in self._handover.candidates.values() if it.complete]
         self._half_gone_at = {
@@ -32,7 +34,7 @@ class LegChoice:
         if self._handover.counted:
             preferred = [it for it in complete if self._player_prefers(it, now)]
         else:
-            preferred = [it for it in complete if self._watcher_prefers(it, now, wants_seat)]
+            preferred = [it for it in complete if self._watcher_prefers(it, now, signed)]
         allowed = (it for it in preferred if it.id not in barred)
         return max(allowed, key=lambda it: it.rank, default=None)
 
@@ -57,15 +59,16 @@ class LegChoice:
         may_deal_again = self._handover.without is not None or not self._game.has_dealt
         return may_deal_again and self._outranks_ours(candidate)
 
-    def _watcher_prefers(self, candidate: Candidate, now: float, wants_seat: bool) -> bool:
+    def _watcher_prefers(
+        self, candidate: Candidate, now: float, signed: Collection[Signed]
+    ) -> bool:
         """For anyone who no longer counts, such as a dropped player."""
         game, links = self._game, self._links
         is_leaver = self._replica.me in (game.leavers or ())
         ends_ours = is_leaver and self._continues_ours(candidate) and self._has_us_leave(candidate)
         if ends_ours and not self._follows_our_leaving(candidate):
             return False
-        # We may have signed a table, here or in an earlier leg, whose players need us.
-        if (wants_seat or self._handover.ours) and self._rests_on_an_old_leaving(candidate):
+        if self._may_be_needed(candidate, signed) and self._rests_on_an_old_leaving(candidate):
             return self._fraction_gone_to(candidate) > 1 / 2
         level = len(candidate.past.scored) >= len(game.scored)
         if level and (self._continues_ours(candidate) or self._replaces_ours(candidate, now)):
@@ -75,6 +78,13 @@ class LegChoice:
             return False
         # Other watchers keep us here only if no peer of that table is to be heard there.
         return not here or not links.in_leg(candidate.id).isdisjoint(candidate.signed_keys)
+
+    def _may_be_needed(self, candidate: Candidate, signed: Collection[Signed]) -> bool:
+        """Whether we have signed a rival to that leg, whose players may count on us."""
+        live = {it.leg for it in signed if it.holes >= len(self._game.scored)}
+        if self._handover.ours:
+            live.add(self._handover.ours.id)  # It may not have reached the journal yet.
+        return not live <= {*candidate.past.legs, candidate.id}
 
     def _has_us_leave(self, candidate: Candidate) -> bool:
         return not candidate.past.kept_seats.isdisjoint(self._game.people)
@@ -91,7 +101,10 @@ class LegChoice:
                 return True
         if not self._replica.withdrawal.resigning:
             return False
-        return all(frame in past for frame in self._last_checkpoint())
+        # Any Changes must follow that step there as they do here, with no Ready in between.
+        ours = log.frames(log.checkpoint)
+        start = ours.index(checkpoint[0]) if (checkpoint := self._last_checkpoint()) else len(ours)
+        return list(past[start : len(ours)]) == ours[start:]
 
     def _rests_on_an_old_leaving(self, candidate: Candidate) -> bool:
         """Whether that record parts from ours by having people leave who, in ours, stayed.
@@ -106,15 +119,18 @@ class LegChoice:
         last_shared = sum(leg in past.legs for leg in game.legs) - 1
         ours, theirs = game.partings[last_shared], past.partings[last_shared]
         away = [key for key in theirs.left - ours.left if table.peer_with(key) is None]
-        if len(away) < theirs.stayers:
+        if len(away) < min(theirs.stayers, majority(range(ours.stayers))):
             return False
         checkpoint = self._last_checkpoint()
         return bool(checkpoint) and not any(frame in past.frames for frame in checkpoint)
 
     def _last_checkpoint(self) -> list[bytes]:
+        """A Change need name no head, and so fits any record. The step before it does not."""
         log = self._replica.log
-        last = log.entries[log.checkpoint - 1] if log.checkpoint else {}
-        return [encode(it) for it in ([last] if isinstance(last, Change) else last.values())]
+        for entry in reversed(log.entries[: log.checkpoint]):
+            if not isinstance(entry, Change):
+                return [encode(it) for it in entry.values()]
+        return []
 
     def _staying(self) -> set[int]:
         handover, requests = self._handover, self._replica.withdrawal.votes.requests

@@ -15,7 +15,7 @@ from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.replica import Replica
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change
-from p2pgolf.wire.legs import Chunk, Continuing, Fetch, Knock, Offer
+from p2pgolf.wire.legs import Chunk, Continuing, Fetch, Knock, Offer, Signed
 from p2pgolf.wire.record import NotARecord, join_frames
 from p2pgolf.wire.table import LegTable
 
@@ -293,6 +293,7 @@ class Handover:
 
     def _sign(self, candidate: Candidate, now: float, as_ours: bool = True) -> None:
         if self.lacks_no_hole(candidate):
+            self._outbox.save(Signed(candidate.id, len(candidate.past.scored)), durable=True)
             candidate.sign(self._replica.identity)
             if as_ours:
                 self.ours, self.signed_at = candidate, now

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from p2pgolf.wire.codec import decode, tag_of
-from p2pgolf.wire.legs import Chunk, Continuing, Entered, Knock
+from p2pgolf.wire.legs import Chunk, Continuing, Entered, Knock, Signed
 
-_JOURNAL_ONLY = Knock | Chunk | Entered | Continuing
+_JOURNAL_ONLY = Knock | Chunk | Entered | Continuing | Signed
 _JOURNAL_TAGS = {kind.__struct_config__.tag for kind in get_args(_JOURNAL_ONLY)}
 
 
@@ -29,6 +29,7 @@ class SavedLegs:
         self.entered: Entered | None = None  # None until we have left the first leg.
         self.pasts: dict[bytes, bytes] = {}  # By leg, the record of the game before it.
         self.admitted: dict[bytes, Knock] = {}  # Whom our player has voted for in the leg in hand.
+        self.signed: set[Signed] = set()
         self.current = SavedLeg()
         self._legs: dict[bytes, SavedLeg] = {}
 
@@ -43,6 +44,8 @@ class SavedLegs:
                 self.admitted[knock.key] = knock
             case Continuing(peers):
                 self.current.without = frozenset(peers)
+            case Signed() as signed:
+                self.signed.add(signed)
             case _:
                 self.current.frames.append(data)
 
