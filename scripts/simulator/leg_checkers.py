@@ -145,14 +145,14 @@ class HandoverChecker:
             cluster.happened.add("a peer gives up its leg for a rival")
         playing = left.local and left.me in left.withdrawal.roster and left.me in game.stayers
         lost_seat = member.session.peer is None and (game.has_dealt or leg in now.legs)
-        if returns_unasked(now, member.key) and _said_leaving(left):
+        logs = [it.logs[leg] for it in cluster.peers if it.honest and leg in it.logs]
+        if returns_unasked(now, member.key) and _left_on_its_own_word(left, logs):
             lost_seat = False  # A liar's two answers hid from it that the others would play on.
         lost_hand = game.match.hole and game.match.hole.faces
         if not (playing and (lost_seat or lost_hand)) or left.withdrawal.resigning:
             return
         if left.me in left.log.leaving or (not lost_seat and (member, leg) in people.agreed):
             return
-        logs = (it.logs[leg] for it in cluster.peers if it.honest and leg in it.logs)
         if any(left.me not in log.game.roster for log in logs):
             return  # It has missed its own drop, or lost it in a crash. Those votes are checked.
         moved_first = (
@@ -176,10 +176,20 @@ class HandoverChecker:
         require(enough or (gone and against), "seats", f"{member.name} lost its seat or its hand")
 
 
-def _said_leaving(replica: Replica) -> bool:
-    """Whether the last message in this log of its own peer says that the peer is leaving."""
-    log = replica.log
-    steps = (log.messages_at(step) for step in range(log.step, -1, -1))
+def _left_on_its_own_word(replica: Replica, honest_logs: list[Log]) -> bool:
+    """Whether this peer has said that it is leaving, and has not taken that back in time.
+
+    Told that everyone left, it may answer the next Ready step. That comes too late if an honest
+    peer has already counted it as a leaver, because that peer will never answer the step.
+    """
+    counted = any(replica.me in (log.game.leavers or ()) for log in honest_logs)
+    step = replica.log.step
+    return _said_leaving(replica, step) or (counted and _said_leaving(replica, step - 1))
+
+
+def _said_leaving(replica: Replica, last_step: int) -> bool:
+    """Whether its own peer's last message, up to that step, says that the peer is leaving."""
+    steps = (replica.log.messages_at(step) for step in range(last_step, -1, -1))
     last = next((step[replica.me].body for step in steps if replica.me in step), None)
     return last in {encode(ReadyOrLeaving(finish, True)) for finish in (False, True)}
 
