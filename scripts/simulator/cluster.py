@@ -19,7 +19,7 @@ from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.table import Holder, LegTable, Seat, Table
-from scripts.simulator.member import Crash, Member
+from scripts.simulator.member import Crash, Member, Word
 from scripts.simulator.people import People
 from scripts.simulator.players import Player, hasty_player, quick_player, restocking_player
 from scripts.simulator.room import identity, make_table
@@ -288,7 +288,10 @@ class Cluster:
         """Makes a player's request, such as `Session.resign`, which the session may refuse."""
         if member.up:
             with suppress(IllegalMove):
-                outcome = request(member.session, *args)
+                session = member.session
+                word = Word(request.__name__, session, member.leg, len(session.log.game.scored))
+                outcome = request(session, *args)
+                member.said.append(word)
                 self.add_to_trace(f"{member.name}: {request.__name__} {args or ''}"[:60])
                 self.carry_out(member, outcome)
 

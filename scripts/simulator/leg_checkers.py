@@ -10,19 +10,21 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.session.game import Game
 from p2pgolf.session.legs.candidate import Candidate
-from p2pgolf.session.legs.succession import returns_unasked
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.session import Session
-from p2pgolf.wire.bodies import ReadyOrLeaving
-from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.table import Holder, LegTable
 from scripts.simulator.cluster import Cluster, Sends
 from scripts.simulator.member import Member
+from scripts.simulator.people import Objection, words_to_go
 from scripts.simulator.violation import Violation, require
+
+_STEPS_A_BACKER = 8  # A vote lasts for so many steps, and as many more for each peer that backs it.
 
 
 class _SeenHole(NamedTuple):
@@ -103,7 +105,11 @@ class HandoverChecker:
         if member in stayers:
             said = (member, member.leg) in self._people.agreed
             require(unasked or said, "seats", f"{member.name} signs a table unasked")
-            would_lose = self._people.would_lose.get((member, member.leg), set())
+            would_lose = {
+                word.against.key
+                for word in self._people.objections
+                if word.voter is member and word.leg == member.leg
+            }
             roster = member.session.log.game.keys_of(member.session.replica.withdrawal.roster)
             left_out = game.keys_of(table.left_out) & roster
             left_out -= member.session.log.game.keys_of(member.session.log.leaving)
@@ -139,59 +145,78 @@ class HandoverChecker:
 
     def _check_loss(self, member: Member, left: Replica) -> None:
         """For a member that has just left a leg, in which it may have had a seat and a hand."""
-        cluster, people, game, leg = self._cluster, self._people, left.log.game, left.log.heads[0]
-        now = member.session.log.game
-        if leg not in now.legs:
-            cluster.happened.add("a peer gives up its leg for a rival")
-        playing = left.local and left.me in left.withdrawal.roster and left.me in game.stayers
-        lost_seat = member.session.peer is None and (game.has_dealt or leg in now.legs)
-        logs = [it.logs[leg] for it in cluster.peers if it.honest and leg in it.logs]
-        if returns_unasked(now, member.key) and _left_on_its_own_word(left, logs):
-            lost_seat = False  # A liar's two answers hid from it that the others would play on.
-        lost_hand = game.match.hole and game.match.hole.faces
-        if not (playing and (lost_seat or lost_hand)) or left.withdrawal.resigning:
+        game, leg = left.log.game, left.log.heads[0]
+        if leg not in member.session.log.game.legs:
+            self._cluster.happened.add("a peer gives up its leg for a rival")
+        had_seat = left.local and left.me in left.withdrawal.roster and left.me in game.stayers
+        if not had_seat or words_to_go(member, game.legs):
             return
-        if left.me in left.log.leaving or (not lost_seat and (member, leg) in people.agreed):
-            return
-        if any(left.me not in log.game.roster for log in logs):
+        if any(left.me not in log.game.roster for log in self._honest_logs(leg)):
             return  # It has missed its own drop, or lost it in a crash. Those votes are checked.
-        moved_first = (
-            it.logs[leg].game
-            for it in cluster.peers
-            if it.honest and leg in it.logs and it.leg != leg
-        )
-        if leg not in now.legs and not all(it.has_dealt for it in moved_first):
-            return  # The stayers signed both tables, and some went to the other before the deal.
-        # Whatever was said in the legs before this one has no bearing on it.
+        if member.session.peer is None:
+            allowed = self._was_outvoted(member, left.log) or self._sat_down_too_late(member, game)
+            require(allowed, "seats", f"{member.name} lost its seat")
+        elif game.match.hole and game.match.hole.faces:
+            allowed = (member, leg) in self._people.agreed or self._others_went_first(member, leg)
+            require(allowed, "seats", f"{member.name} lost its hand")
+
+    def _honest_logs(self, leg: bytes) -> list[Log]:
+        return [peer.logs[leg] for peer in self._cluster.peers if peer.honest and leg in peer.logs]
+
+    def _was_outvoted(self, member: Member, left: Log) -> bool:
+        """Whether more than half of those who stayed are liars, or really said that it must go."""
+        cluster, game, now = self._cluster, left.game, member.session.log.game
+        shared = [leg for leg in game.legs if leg in now.legs]
+        # Whatever was said before the leg in which the two records part has no bearing on it.
+        objections = [word for word in self._people.objections if word.leg not in shared[:-1]]
         against = {
-            voter
-            for (voter, said_in), keys in people.would_lose.items()
-            if said_in not in game.legs[:-1] and member.key in keys
+            word.voter
+            for word in objections
+            if word.against is member and not self._has_lapsed(word, member)
         }
-        others = [cluster.at(game.table, peer) for peer in game.stayers if peer != left.me]
-        # A resignation or a withdrawal that we missed has made the majority smaller.
-        gone = [it for it in others if now.table.peer_with(it.key) is None and it not in against]
-        votes = [it for it in others if (it in against or not it.honest) and it not in gone]
-        enough = 2 * len(votes) > len(others) + 1 - len(gone)
-        require(enough or (gone and against), "seats", f"{member.name} lost its seat or its hand")
+        unwanted = {word.against for word in objections if word.voter.honest}
+        stayers = [cluster.at(game.table, peer) for peer in game.stayers]
+        # A withdrawal that the member has missed has made the majority smaller.
+        gone = [
+            peer
+            for peer in stayers
+            if peer is not member
+            and peer not in against
+            and now.table.peer_with(peer.key) is None
+            and (peer in unwanted or not peer.honest or words_to_go(peer, game.legs))
+        ]
+        counted = [peer for peer in stayers if peer not in gone]
+        votes = [peer for peer in counted if peer in against or not peer.honest]
+        return 2 * len(votes) > len(counted)
 
+    def _has_lapsed(self, word: Objection, member: Member) -> bool:
+        """Whether the table has played on with the member for longer than any vote can last."""
+        if word.step is None or word.leg not in member.logs:
+            return False
+        liars = sum(not peer.honest for peer in self._cluster.peers)
+        return member.logs[word.leg].step - word.step >= _STEPS_A_BACKER * (2 + liars)
 
-def _left_on_its_own_word(replica: Replica, honest_logs: list[Log]) -> bool:
-    """Whether this peer has said that it is leaving, and has not taken that back in time.
+    def _sat_down_too_late(self, member: Member, left: Game) -> bool:
+        """Not promised: that only one leg follows a hole, which may cost a newcomer its first hand.
 
-    Told that everyone left, it may answer the next Ready step. That comes too late if an honest
-    peer has already counted it as a leaver, because that peer will never answer the step.
-    """
-    counted = any(replica.me in (log.game.leavers or ()) for log in honest_logs)
-    step = replica.log.step
-    return _said_leaving(replica, step) or (counted and _said_leaving(replica, step - 1))
+        The member must be new in its leg, and an honest player must have signed the rival to it.
+        """
+        reader = RecordReader(member.session.record())
+        list(reader)
+        shared = [log for log in reader.logs if log.heads[0] in left.legs]
+        parting, rivals = shared[-1].game, reader.logs[len(shared) :]
+        if not rivals or member.key in parting.keys_of(parting.stayers):
+            return False
+        return any(self._cluster.by_key[peer.key].honest for peer in rivals[0].game.table.peers)
 
+    def _others_went_first(self, member: Member, leg: bytes) -> bool:
+        """Not promised: two tables may have a hole dealt again.
 
-def _said_leaving(replica: Replica, last_step: int) -> bool:
-    """Whether its own peer's last message, up to that step, says that the peer is leaving."""
-    steps = (replica.log.messages_at(step) for step in range(last_step, -1, -1))
-    last = next((step[replica.me].body for step in steps if replica.me in step), None)
-    return last in {encode(ReadyOrLeaving(finish, True)) for finish in (False, True)}
+        Another honest player must have gone to the other table before it was shown a card here.
+        """
+        others = (peer for peer in self._cluster.peers if peer.honest and peer is not member)
+        there = [peer for peer in others if member.leg in peer.logs]
+        return any(leg not in peer.logs or not peer.logs[leg].game.has_dealt for peer in there)
 
 
 def _kept(hole: _SeenHole, scorecard: list[tuple[int | None, ...]]) -> bool:

@@ -1,6 +1,7 @@
 """One computer in a simulated game: its disk and its player, which outlast a crash."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 
@@ -26,6 +27,17 @@ class Crash(Enum):
     HALF_SENT = "crash part-way through sending"
 
 
+@dataclass
+class Word:
+    """A request that a person made and the program accepted, such as `resign` or `leave`."""
+
+    what: str
+    session: Session
+    leg: bytes
+    holes: int  # How many had been scored.
+    spent_in: bytes | None = None  # For a word to go, the leg in which the person played again.
+
+
 class Member:
     """A peer, or a watcher. A peer that is not at the first table asks for a seat."""
 
@@ -41,6 +53,7 @@ class Member:
         self.journal: list[bytes] = []
         self.on_disk = 0  # So many entries of the journal are sure to outlast a crash.
         self.events: list[Event] = []  # Those shown since it last started.
+        self.said: list[Word] = []
         self.logs: dict[bytes, Log] = {}  # Its latest log of each leg, by the leg's id.
         self.links: set[Member] = set()
         self.idle = False  # Its player makes no moves.

@@ -1,17 +1,30 @@
 """What the simulated people do unprompted: move, drop, admit, continue, and shut the laptop."""
 
+from collections.abc import Container
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from p2pgolf.rules.events import Event, Withdrew
+from p2pgolf.rules.events import Dealt, Event, Withdrew
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated, Knocked, Paused, SeatsChanged
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.session import Session
-from scripts.simulator.member import Member
+from scripts.simulator.member import Member, Word
 
 if TYPE_CHECKING:
     from scripts.simulator.cluster import Cluster
+
+
+_WORDS_TO_GO = {"resign", "leave", "leave_now"}
+
+
+class Objection(NamedTuple):
+    """One person's word to play on without another."""
+
+    voter: Member
+    against: Member
+    leg: bytes
+    step: int | None  # Where a `drop` was typed. It is None for `continue`, which never lapses.
 
 
 class People:
@@ -20,14 +33,15 @@ class People:
     def __init__(self, cluster: "Cluster") -> None:
         self._cluster = cluster
         self.admits = True  # Whether they let in those who knock.
-        # For each member and leg, the keys that it has voted or agreed to play on without.
-        self.would_lose: dict[tuple[Member, bytes], set[bytes]] = {}
+        self.objections: list[Objection] = []
         self.agreed: set[tuple[Member, bytes]] = set()  # Who has said `continue`, in which leg.
         # Who has let in which key, under which names, to which bot's seat.
         self.admitted: set[tuple[Member, bytes, tuple[str, ...], int | None]] = set()
 
     def see(self, member: Member, event: Event) -> None:
         cluster = self._cluster
+        if isinstance(event, SeatsChanged | Dealt):
+            _spend_words_to_go(member)
         if isinstance(event, Cheated | Paused):
             member.offered_continue = event.can_continue
         elif isinstance(event, SeatsChanged):
@@ -70,15 +84,17 @@ class People:
         table = voter.session.table
         if voter.up and (peer := table.peer_with(late.key)) is not None:
             with suppress(IllegalMove):
-                leg, outcome = voter.leg, voter.session.drop(table.seat_of(peer))
-                self.would_lose.setdefault((voter, leg), set()).add(late.key)
+                vote = Objection(voter, late, voter.leg, voter.session.log.step)
+                outcome = voter.session.drop(table.seat_of(peer))
+                self.objections.append(vote)
                 self._cluster.add_to_trace(f"{voter.name} votes to drop {late.name}")
                 self._cluster.carry_out(voter, outcome)
 
     def play_on(self, member: Member) -> None:
         chain, member.offered_continue = member.chain, False
-        keys = chain.log.game.keys_of(chain.would_leave_out)
-        self.would_lose.setdefault((member, member.leg), set()).update(keys)
+        for peer in sorted(chain.would_leave_out):
+            left_out = self._cluster.at(chain.table, peer)
+            self.objections.append(Objection(member, left_out, member.leg, None))
         self.agreed.add((member, member.leg))
         self._cluster.record_case("a player says continue", member)
         self._cluster.ask(member, ChainSession.play_on)
@@ -109,6 +125,24 @@ class People:
             self.think(member)
         elif session.between_holes:
             cluster.carry_out(member, session.go_on())
+
+
+def words_to_go(member: Member, legs: Container[bytes]) -> list[Word]:
+    """This person's words to go, but for those after which they played again in these legs."""
+    going = (word for word in member.said if word.what in _WORDS_TO_GO)
+    return [word for word in going if word.spent_in is None or word.spent_in not in legs]
+
+
+def _spend_words_to_go(member: Member) -> None:
+    """Whoever has opened the program again, and has sat down to a later deal, means to stay."""
+    session, game = member.session, member.session.log.game
+    if member.done or session.replica.withdrawal.resigning:
+        return
+    for word in member.said:
+        later_hole = game.match.hole and len(game.scored) > word.holes
+        came_back = word.session is not session and (word.leg != member.leg or later_hole)
+        if word.what in _WORDS_TO_GO and came_back and word.spent_in is None:
+            word.spent_in = member.leg
 
 
 def _has_stopped_playing(member: Member) -> bool:

@@ -68,6 +68,8 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
         if session.log.finished:
             if not shown(member, Ended):
                 return f"{member.name} has not told its player"
+            if finished and _finished_a_liars_game(member, cluster):
+                return f"{member.name} has taken a liar's game for the one that the others played"
         elif ahead := [it for it in finished if not _was_overruled(it, member)]:
             if all(_could_follow(member, it) for it in ahead):
                 return f"{member.name} has not followed the others to the end"
@@ -81,6 +83,13 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
     return None
 
 
+def _finished_a_liars_game(member: Member, cluster: Cluster) -> bool:
+    """Whether someone who has had a seat holds an ending that no honest peer has played to."""
+    game = member.session.log.game
+    played_by_liars = not any(cluster.by_key[peer.key].honest for peer in game.table.peers)
+    return played_by_liars and member.key in game.keys
+
+
 def _was_overruled(finisher: Member, member: Member) -> bool:
     """Whether the finisher was cut off in the last step, and the member has logged its drop."""
     game = member.session.log.game
@@ -92,12 +101,10 @@ def _could_follow(member: Member, finisher: Member) -> bool:
     if member.session.withdrawn == "resigned":
         return False  # It has no more interest in the game.
     keeps = set() if member.done else member.chain.handover.scored
-    honest = {finisher.key, *(it.key for it in finisher.links if it.honest)}
     game = member.session.log.game
-    if member.leg not in finisher.session.log.game.legs and honest.isdisjoint(
-        game.keys_of(game.roster)
-    ):
-        return False  # Not promised: someone with no seat may follow a liar's own game instead.
+    in_another_game = member.leg not in finisher.session.log.game.legs
+    if in_another_game and member.key not in game.keys:
+        return False  # Not promised: someone who has never sat may follow a liar's own game.
     lied_to_at_the_end = member.session.replica.cheat and member.leg == finisher.leg
     return keeps <= set(finisher.session.log.game.scored) and not lied_to_at_the_end
 
