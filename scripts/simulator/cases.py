@@ -13,7 +13,8 @@ from p2pgolf.session.steps import RevealStep
 from p2pgolf.session.withdrawal.agreement import WithdrawalFrame
 from p2pgolf.wire.codec import decode, tag_of
 from p2pgolf.wire.frames import Ballot, Change, Choice, Phase, Request, Stand
-from scripts.simulator.cluster import Cluster, Sends
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member
 
 _TAGS = {kind.__struct_config__.tag for kind in get_args(WithdrawalFrame)}

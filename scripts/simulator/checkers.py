@@ -5,7 +5,8 @@ from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed, decode, tag_of
 from p2pgolf.wire.frames import Ballot, GameFrame, Message, Phase, Request, Stand
 from p2pgolf.wire.legs import Continuing, Entered
-from scripts.simulator.cluster import Cluster, Sends
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member, unwrapped
 from scripts.simulator.room import AnyEvent
 from scripts.simulator.secrecy import SecrecyChecker

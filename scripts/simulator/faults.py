@@ -7,7 +7,8 @@ from itertools import combinations, product
 from p2pgolf.session.gossip.presence import SILENCE
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
-from scripts.simulator.cluster import Cluster, LinkQuality
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.computers import LinkQuality
 from scripts.simulator.member import Crash, Member
 
 Condition = Callable[[], object]

@@ -11,7 +11,8 @@ from p2pgolf.wire.frames import Change, Proof
 from p2pgolf.wire.record import read_record
 from p2pgolf.wire.table import Table
 from scripts.simulator.checkers import shown
-from scripts.simulator.cluster import Cluster, Sends
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member
 from scripts.simulator.violation import require
 

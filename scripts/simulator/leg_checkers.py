@@ -19,7 +19,8 @@ from p2pgolf.session.replica import Replica
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.table import Holder, LegTable
-from scripts.simulator.cluster import Cluster, Sends
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member
 from scripts.simulator.people import Objection, words_to_go
 from scripts.simulator.violation import Violation, require

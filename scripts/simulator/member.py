@@ -61,6 +61,7 @@ class Member:
         self.thinking = False  # Its player's next move is on the agenda.
         # A liar keeps a frame back from a receiver if this says so.
         self.withholds: Callable[[Member, bytes], bool] | None = None
+        self.hears: Callable[[Member, bytes], None] | None = None  # A liar's ear for each frame.
         self.stubborn = False  # It goes on lying when the faults have ended.
         # How it will crash at its next durable save, and for how many seconds it will be down.
         self.planned_crash: tuple[Crash, float] | None = None

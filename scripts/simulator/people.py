@@ -2,18 +2,16 @@
 
 from collections.abc import Container
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from p2pgolf.rules.events import Dealt, Event, Withdrew
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated, Knocked, Paused, SeatsChanged
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.session import Session
+from scripts.simulator.computers import Computers
 from scripts.simulator.member import Member, Word
-
-if TYPE_CHECKING:
-    from scripts.simulator.cluster import Cluster
-
+from scripts.simulator.players import Player
 
 _WORDS_TO_GO = {"resign", "leave", "leave_now"}
 
@@ -30,8 +28,8 @@ class Objection(NamedTuple):
 class People:
     """Acts for every member's player, and keeps what each has said, for the checkers."""
 
-    def __init__(self, cluster: "Cluster") -> None:
-        self._cluster = cluster
+    def __init__(self, cluster: Computers, player: Player) -> None:
+        self._cluster, self._player = cluster, player
         self.admits = True  # Whether they let in those who knock.
         self.objections: list[Objection] = []
         self.agreed: set[tuple[Member, bytes]] = set()  # Who has said `continue`, in which leg.
@@ -118,7 +116,7 @@ class People:
             return
         if session.due:
             seat = session.due[0]
-            move = cluster.player(session.view(seat), cluster.rng)
+            move = self._player(session.view(seat), cluster.rng)
             cluster.add_to_trace(f"{member.name}: seat {seat} plays {move}")
             cluster.carry_out(member, session.play(seat, move))
         elif session.between_holes and cluster.lingering:

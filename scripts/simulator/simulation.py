@@ -15,7 +15,8 @@ from scripts.simulator.checkers import (
     SendChecker,
     check_records,
 )
-from scripts.simulator.cluster import Cluster, Observer
+from scripts.simulator.cluster import Cluster
+from scripts.simulator.computers import Observer
 from scripts.simulator.faults import (
     FAULTS,
     Condition,
