@@ -5,13 +5,12 @@ Unlike those of `liars.py`, most of these liars keep it up to the end of the gam
 
 from msgspec.structs import replace
 
-from p2pgolf.session.legs.candidate import Candidate
 from p2pgolf.session.legs.chain import ChainSession
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
+from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.log import Log
-from p2pgolf.wire.bodies import Entrants, ReadyOrLeaving
+from p2pgolf.wire.bodies import Entrants
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Ballot, Change, Choice, Message, Phase, Proof, Request, Stand
 from p2pgolf.wire.legs import Offer
@@ -263,36 +262,6 @@ def two_lists(cluster: Cluster) -> Script:
     for peer in liar.honest:
         body = encode(Entrants((knock,) * rng.choice((0, 0, 1, 2))))
         liar.send(liar.sign(Message(step, log.heads[step], body, liar.number, UNSIGNED)), peer)
-
-
-@needs(peers=3, holes=2, among=LEG_LIES)
-def kept_departure(cluster: Cluster) -> Script:
-    """All leave, the liar says. It keeps a game in which it alone stayed, for a bad hand."""
-    yield in_the_first_hole(cluster)
-    liar = _stubborn(cluster, "a liar keeps a game that the others left")
-    log = liar.member.session.log
-    for peer in cluster.peers:
-        peer.away_for = 0.1
-        cluster.ask(peer, ChainSession.leave)
-    yield lambda: log.game.adjournments == 1
-    fork, stays = log_after(log, log.checkpoint - 1), ReadyOrLeaving(finish=False, leaving=False)
-    if not isinstance(fork.due, ReadyOrLeavingStep) or liar.number not in fork.game.roster:
-        return
-    for message in log.messages_at(fork.step).values():
-        ours = message.peer == liar.number
-        fork.add(liar.sign(replace(message, body=encode(stays))) if ours else message)
-    fork.complete()
-    table = next_table(fork.game, fork.head, [liar.number], (), None)
-    candidate = Candidate(table, fork.past_for(table, None))
-    yield lambda: all(it.up and it.session.log.game.match.hole for it in liar.honest)
-    liar.honest[0].idle = True
-    yield 0.2
-    liar.send(signed_offer(liar.member.identity, table), *liar.honest)
-    yield 0.6
-    for chunk in chunks(candidate.id, candidate.past.record):
-        liar.send(chunk, *liar.honest)
-    yield 0.2
-    liar.honest[0].idle = False
 
 
 @needs(peers=3, holes=3, among=LEG_LIES)

@@ -27,7 +27,9 @@ from scripts.simulator.faults import (
     flapping_links,
     late_watcher,
     partition,
+    scattered_votes,
 )
+from scripts.simulator.forking_liar import forking_host, forking_liar
 from scripts.simulator.history import HistoryChecker
 from scripts.simulator.leg_checkers import HandoverChecker
 from scripts.simulator.leg_faults import COMINGS_AND_GOINGS, HOLES_NEEDED
@@ -137,6 +139,10 @@ class Simulation:
 
 def _choose_faults(rng: Random, version: int) -> list[Fault]:
     faults = rng.choices(list(FAULTS), k=rng.randint(1, 4))
+    if version > 1 and rng.random() < 0.12:
+        others = [*COMINGS_AND_GOINGS, scattered_votes, *_FAULTS_WITH_A_LIE]
+        lie = rng.choice((forking_liar, forking_liar, forking_host))
+        return [lie, *rng.choices(others, k=rng.randint(0, 2))]
     if rng.random() < (0.15 if version == 1 else 0.3):
         lie = rng.choice(list(LIES if version == 1 else _EVERY_LIE))
         return [lie, *rng.choices(_FAULTS_WITH_A_LIE, k=rng.randint(0, 2))]
