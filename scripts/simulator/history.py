@@ -113,7 +113,7 @@ class LegHistory:
             # A power cut may take back steps that a peer has seen, but none that it has built on.
             kept = self._signed_at.get(log, 0) if log in self._cluster.cut_short else step
             lines.append((member, log, log.heads[: kept + 1]))
-        staying = [line for line in lines if line[0] in roster]
+        staying = [line for line in lines if line[0] in roster and line[0].honest]
         _, longest, history = max(
             staying or lines, key=lambda it: len(it[2]), default=(0, None, [])
         )

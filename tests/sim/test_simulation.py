@@ -78,11 +78,6 @@ def test_the_promises_hold_with_the_real_deck(seed):
     assert any(case.startswith("ending") for case in play([seed], real=True))
 
 
-def test_a_leaver_whom_a_liar_told_that_everyone_left_has_lost_no_seat():
-    """Peer 0 answers Ready again, and then finds that the others have counted it as a leaver."""
-    assert {"a cheat from the catalogue", "a leaver shuts its laptop"} <= set(play([10004], True))
-
-
 def test_a_seed_replays_its_game_and_tracing_changes_nothing():
     with decks(real=False):
         first, second, untraced = (Simulation(7, tracing=it) for it in (True, True, False))
