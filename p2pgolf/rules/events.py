@@ -6,7 +6,7 @@ from typing import Literal
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.scoring import Breakdown
 
-# A seat that has "left" misses the hole, and a bot then keeps it for its player.
+# Why a person no longer plays. The seat of one who has "left" is kept for them.
 Leaving = Literal["resigned", "no answer", "left"]
 
 
@@ -95,10 +95,24 @@ class Scored(Event):
     # The grids and the rules decide the breakdowns, so two events are equal without them.
     breakdowns: tuple[Breakdown | None, ...] = field(default=(), compare=False)
 
+    @property
+    def penalties(self) -> tuple[int | None, ...]:
+        """What each score includes for leaving the hand to a stand-in."""
+        return tuple(parts.absence if parts else None for parts in self.breakdowns)
+
 
 @dataclass(frozen=True)
 class Withdrew(Event):
-    """A seat has left the game for good."""
+    """A seat is empty, and has no total. In a new game, only resigning does that."""
 
     seat: int
     reason: Leaving
+
+
+@dataclass(frozen=True)
+class StoodIn(Event):
+    """A person's computer has gone, and a bot plays their seat from now on."""
+
+    seat: int
+    reason: Leaving
+    penalty: int  # what the seat adds to this hole, which is nothing between holes

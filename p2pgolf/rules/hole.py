@@ -205,11 +205,16 @@ class Hole:
     def withdraw(self, seats: Sequence[int]) -> None:
         """Sets these grids aside. A move that is already made is still carried out."""
         self.playing = [seat for seat in self.playing if seat not in seats]
-        if self._stage in (_Stage.TURN, _Stage.DRAWING, _Stage.HOLDING) and self.turn in seats:
+        self.restart_turn(seats)
+        if self._stage is _Stage.TURN and self.turn in seats:
+            self._pass_turn(self._mover)
+
+    def restart_turn(self, seats: Sequence[int]) -> None:
+        """If one of these seats has drawn and not yet moved, its card goes back on the stock."""
+        if self._stage in (_Stage.DRAWING, _Stage.HOLDING) and self.turn in seats:
             if self.held is not None:
                 self.stock.appendleft(self.held)
-                self.held = None
-            self._pass_turn(self._mover)
+            self._stage, self.held = _Stage.TURN, None
 
     @property
     def _mover(self) -> int:

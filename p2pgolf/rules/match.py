@@ -23,13 +23,16 @@ class Match:
         self.playing = list(self.seats)
         self.scorecard: list[tuple[int | None, ...]] = []
         self.given: frozenset[tuple[int, int]] = frozenset()  # As in `View.given`.
+        # Each hole and seat that is charged for leaving the hand to a stand-in.
+        self.absences: frozenset[tuple[int, int]] = frozenset()
+        self._stopped = False
         self._last_dealt: Hole | None = None
         self._last_scored: Hole | None = None
         self._hands_given_up: frozenset[tuple[int, int]] = frozenset()  # Each hole and seat.
 
     @property
     def over(self) -> bool:
-        return len(self.scorecard) == self.holes or len(self.playing) < MIN_SEATS
+        return self._stopped or len(self.scorecard) == self.holes or len(self.playing) < MIN_SEATS
 
     @property
     def hole(self) -> Hole | None:
@@ -46,6 +49,8 @@ class Match:
 
     @property
     def winners(self) -> tuple[int, ...]:
+        if not self.scorecard and len(self.playing) > 1:
+            return ()
         totals = {seat: total for seat, total in enumerate(self.totals) if total is not None}
         return tuple(seat for seat, total in totals.items() if total == min(totals.values()))
 
@@ -61,7 +66,11 @@ class Match:
         assert hole is not None
         hole.open(cards)
         grids = {seat: tuple(hole.faces[at] for at in hole.grids[seat]) for seat in self.playing}
-        breakdowns = tuple(map(hole_breakdowns(grids, hole.out, self.rules).get, self.seats))
+        by_seat = hole_breakdowns(grids, hole.out, self.rules)
+        for seat in self.playing:
+            if (hole.number, seat) in self.absences:
+                by_seat[seat] = by_seat[seat]._replace(absence=GIVEN_UP_PENALTY)
+        breakdowns = tuple(map(by_seat.get, self.seats))
         scores = tuple(parts.total if parts else None for parts in breakdowns)
         self.scorecard.append(scores)
         self._last_scored = hole
@@ -72,12 +81,21 @@ class Match:
         """Ends the game between holes, as everyone has agreed; the holes played count."""
         self.holes = len(self.scorecard)
 
+    def stop(self) -> None:
+        """Ends the game at once. A hole that is not yet scored counts for nothing."""
+        self._stopped = True
+
     def withdraw(self, seats: Sequence[int], reason: Leaving) -> list[Event]:
-        self._hands_given_up |= self._hands_of(seats)
+        self._hands_given_up |= self.hands_of(seats)
         self.playing = [seat for seat in self.playing if seat not in seats]
         if self.hole:
             self.hole.withdraw(seats)
         return [Withdrew(seat, reason) for seat in seats]
+
+    def hands_of(self, seats: Sequence[int]) -> set[tuple[int, int]]:
+        """The hands that these seats hold, once the first discard has shown them to be dealt."""
+        hole = self.hole
+        return {(hole.number, seat) for seat in seats} if hole and hole.faces else set()
 
     def carried_on(self, seats: int, playing: Sequence[int]) -> "Match":
         """This game from its last scored hole, with so many seats, of which these are held.
@@ -86,26 +104,44 @@ class Match:
         a penalty if it had been dealt a hand.
         """
         match = Match(seats, self.holes, self.rules)
-        match.playing, match.given = list(playing), self.given
+        match.playing, match.given, match.absences = list(playing), self.given, self.absences
         match._last_dealt = match._last_scored = self._last_scored
-        left_out = [seat for seat in self.playing if seat not in playing]
-        match._hands_given_up = self._hands_given_up | self._hands_of(left_out)
-        for hole, scores in enumerate(self.scorecard, 1):
-            row = [*scores, *[None] * (seats - len(scores))]
-            made = (it for seat, it in enumerate(scores) if (hole, seat) not in self.given)
-            worst = max(score for score in made if score is not None)
-            for seat in playing:
-                if row[seat] is None:
-                    gave_up = (hole, seat) in match._hands_given_up
-                    row[seat] = worst + (GIVEN_UP_PENALTY if gave_up else 0)
-                    match.given |= {(hole, seat)}
-            match.scorecard.append(tuple(row))
+        emptied = [seat for seat in self.playing if seat not in playing]
+        match._hands_given_up = self._hands_given_up | self.hands_of(emptied)
+        match.scorecard = [(*row, *[None] * (seats - len(row))) for row in self.scorecard]
+        for seat in playing:
+            match._give(seat, match._filled_scores(seat))
         return match
 
-    def _hands_of(self, seats: Sequence[int]) -> set[tuple[int, int]]:
-        """The hands that these seats hold, once the first discard has shown them to be dealt."""
-        hole = self.hole
-        return {(hole.number, seat) for seat in seats} if hole and hole.faces else set()
+    def start_level_with_last(self, new_seats: Sequence[int]) -> None:
+        """Gives these seats the scores of whichever other seat has the highest total.
+
+        An empty seat counts too, or its player would gain by coming back under a new name.
+        """
+        others = [seat for seat in self.seats if seat not in new_seats]
+        scores = max(map(self._filled_scores, others), key=sum)
+        for seat in new_seats:
+            self._give(seat, scores)
+
+    def _filled_scores(self, seat: int) -> list[int]:
+        """The seat's score for each hole, with what it would be given for any that it missed."""
+        scores = []
+        for hole, row in enumerate(self.scorecard, 1):
+            score = row[seat]
+            if score is None:
+                made = (row[other] for other in self.seats if (hole, other) not in self.given)
+                score = max(points for points in made if points is not None)
+                if (hole, seat) in self._hands_given_up:
+                    score += GIVEN_UP_PENALTY
+            scores.append(score)
+        return scores
+
+    def _give(self, seat: int, scores: Sequence[int]) -> None:
+        """Enters these scores for the holes that the seat did not play."""
+        for hole, (row, score) in enumerate(zip(self.scorecard, scores, strict=True), 1):
+            if row[seat] is None or (hole, seat) in self.given:
+                self.scorecard[hole - 1] = (*row[:seat], score, *row[seat + 1 :])
+                self.given |= {(hole, seat)}
 
     def view(self, seat: int | None, held: Card | None = None) -> View:
         """What `seat` sees. The rules do not know a drawn card, so its holder supplies it."""

@@ -12,7 +12,7 @@ SLOTS = tuple(range(1, GRID_SLOTS + 1))
 COLUMNS = tuple((top, top + GRID_COLUMNS) for top in SLOTS[:GRID_COLUMNS])  # each as two slots
 FOUR_OF_A_KIND_BONUS = -10
 OUT_PENALTY = 10
-GIVEN_UP_PENALTY = 10  # on a hole that a seat was dealt a hand in, and did not finish
+GIVEN_UP_PENALTY = 10  # on a hole that a person was dealt a hand in, and did not finish
 
 
 class Breakdown(NamedTuple):
@@ -21,10 +21,11 @@ class Breakdown(NamedTuple):
     columns: tuple[int, ...]  # the points of each column, from the left
     bonus: int = 0  # negative, since it takes points off
     penalty: int = 0  # for going out
+    absence: int = 0  # for leaving the hand to a stand-in
 
     @property
     def total(self) -> int:
-        return sum(self.columns) + self.bonus + self.penalty
+        return sum(self.columns) + self.bonus + self.penalty + self.absence
 
 
 def card_points(card: Card, rules: Rules) -> int:

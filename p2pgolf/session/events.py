@@ -91,6 +91,18 @@ class FinishAsked(Event):
 
 
 @dataclass(frozen=True)
+class ScorecardReopened(Event):
+    """Someone asked to finish after our player had moved on, so the next hole waits again."""
+
+
+@dataclass(frozen=True)
+class OthersAway(Event):
+    """The other peers' people that a bot is playing for, under `away` or `--auto`."""
+
+    seats: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Unreachable(Event):
     """Nothing has been heard from these seats for some seconds."""
 
@@ -128,6 +140,7 @@ class Paused(Event):
 
     reason: str
     can_continue: bool = False
+    follows: str = ""  # if `continue` would give up our game for another's, that player's name
 
 
 @dataclass(frozen=True)
@@ -153,10 +166,11 @@ class Ended(Event):
 
 @dataclass(frozen=True)
 class SeatsChanged(Event):
-    """A new leg begins, with these holders from `hole` on. It also ends any pause or cheat.
+    """The seats have these holders from `hole` on.
 
-    A hole that was dealt but not scored is dealt again. The view's scorecard has an entry for
-    each of these `players`, with what they are given for holes that they missed.
+    Unless play goes on `in_place`, a new leg begins: that ends any pause or cheat, and a hole that
+    was dealt but not scored is dealt again. The view's scorecard has an entry for each of these
+    `players`, with what they are given for holes that they missed.
     """
 
     hole: int
@@ -164,6 +178,8 @@ class SeatsChanged(Event):
     holders: tuple[HolderKind | None, ...]  # None for an empty seat
     seats: tuple[int, ...]  # of everyone at this keyboard; empty if we only watch
     totals: tuple[int | None, ...]
+    stand_ins: tuple[int, ...] = ()  # those of the bots that play for a person who has gone
+    in_place: bool = False  # stand-ins have taken over, and the cards stay as they lie
 
 
 @dataclass(frozen=True)
@@ -171,7 +187,7 @@ class Knocked(Event):
     """Someone asks for a seat from the next hole. `names` is everyone at their keyboard."""
 
     names: tuple[str, ...]
-    take: int | None  # the bot's seat that they ask for
+    take: int | None  # the bot's or stand-in's seat that they ask for
     needs_vote: bool  # False for a player who left, and is coming back to their own seat
     ours: bool = False  # it is we who ask
 

@@ -1,6 +1,6 @@
 """All that is public about a game: the match, who still plays, and the decks of this hole."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -8,19 +8,26 @@ from typing import Literal
 from p2pgolf.crypto.deck import Deck
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.events import Event, Leaving
+from p2pgolf.rules.events import Event, Leaving, StoodIn, Withdrew
 from p2pgolf.rules.hole import Hole
 from p2pgolf.rules.match import Match
+from p2pgolf.rules.scoring import GIVEN_UP_PENALTY
 from p2pgolf.session.events import HolderKind, SeatsChanged, Started
-from p2pgolf.wire.frames import Change
+from p2pgolf.wire.frames import Change, Proof, Request
 from p2pgolf.wire.legs import Knock
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import Signatures
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.table import Holder, LegTable, Table
 
 Purpose = Literal["hole", "restock", "withdrawal"]
 # Gives the card at a position that one of our own seats has drawn.
 Peek = Callable[[int], Card | None]
+
+_HOLDER_KINDS: dict[Holder, HolderKind] = {
+    Holder.PERSON: "person",
+    Holder.BOT: "bot",
+    Holder.STAND_IN: "bot",
+}
 
 WORDS = """
     ant bat bear bell bird boat book cake cave clay coin corn crab crow deer door
@@ -53,26 +60,33 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Parting:
-    """Who had left, and how many were staying, where a record goes on from a leg."""
-
-    left: frozenset[bytes]  # The keys whose seats were kept.
-    stayers: int
-
-
-@dataclass(frozen=True)
 class Past:
-    """What a leg of a version 2 game takes over from the legs before it."""
+    """What a leg takes over from the legs before it."""
 
     frames: tuple[bytes, ...]  # The record so far.
-    legs: tuple[bytes, ...]  # Their ids, of which the first is the game's.
-    partings: tuple[Parting, ...]  # One for each of them.
-    match: Match  # As it stood when the last of them stopped.
+    heads: frozenset[bytes]  # Every head that it passes through.
+    changes: Mapping[bytes, tuple[Change, ...]]  # By each leg's id, in the order of the legs.
+    proofs: tuple[Proof, ...]  # Those that stopped the last leg.
+    match: Match  # As it stood when that leg stopped.
     scored: tuple[bytes, ...]  # The head after each scored hole.
     owners: Mapping[int, bytes]  # For each seat, the key of the last person who held it.
-    kept_seats: frozenset[int]  # Those that a bot keeps for a person who has left.
+    kept_seats: frozenset[int]  # Those that their owners may take again without a vote.
     keys: frozenset[bytes]  # Of every peer that has had a seat.
     cheats: frozenset[bytes]
+    departed: Mapping[bytes, Leaving]  # Why each of those keys last went, if it has.
+    departures: tuple[Withdrew | StoodIn, ...]  # Of the people who go with that leg's end.
+    entrants: tuple[Knock, ...]  # Those who were admitted there, and have yet to be seated.
+
+    @property
+    def legs(self) -> tuple[bytes, ...]:
+        """Their ids, of which the first is the game's."""
+        return tuple(self.changes)
+
+    @property
+    def absences(self) -> frozenset[tuple[int, int]]:
+        """As in `Match`, with the hands that those who go with the last leg's end have left."""
+        stood_in = [event.seat for event in self.departures if isinstance(event, StoodIn)]
+        return self.match.absences | self.match.hands_of(stood_in)
 
     @cached_property
     def record(self) -> bytes:
@@ -80,10 +94,14 @@ class Past:
 
 
 class Game:
-    """The state that one leg's steps have built up. A version 1 game is a single leg.
+    """The state that one leg's steps have built up. `earlier.py` has how versions 1 and 2 differ.
 
     The events are told to the people at `peer`, whose drawn cards `peek` supplies.
     """
+
+    seats_play_on = True  # Whether a stand-in takes over at once from a person who goes.
+    leavers: tuple[int, ...] = ()  # Only version 2 has peers that go by saying so in Ready.
+    adjournments = 0  # How often all of them have said so at once.
 
     def __init__(
         self,
@@ -98,8 +116,7 @@ class Game:
         self.id = self.legs[0]
         self.roster = tuple(range(len(table.peers)))
         if past:
-            held = sorted(seat for it in self.roster for seat in table.seats_of(it))
-            self.match = past.match.carried_on(len(table.seats), held)
+            self.match = self._carry_on(past)
         else:
             self.match = Match(len(table.seats), table.holes, table.house_rules)
         self.scored = list(past.scored) if past else []
@@ -108,20 +125,162 @@ class Game:
         self.started = False  # whether the event that begins the leg has been made
         self.signed = False  # whether its Sign step is complete
         self.closer: int | None = None  # who has yet to sign, after a withdrawal ends the game
+        self.moved_by_bot: frozenset[int] = frozenset()  # as the last Move step claims
         self._held_back: list[Event] = []
 
-        # The rest matters only in version 2.
-        people = {seat: table.peers[it].key for it in self.roster for seat in table.people_of(it)}
+        people = {
+            seat: table.peers[number].key
+            for number in self.roster
+            for seat in table.people_of(number)
+        }
         self.owners = {**(past.owners if past else {}), **people}
         self.keys = self.keys_of(self.roster).union(past.keys if past else ())
         self.cheats = past.cheats if past else frozenset()
+        self.departed = dict(past.departed) if past else {}
         self._kept_seats = past.kept_seats - set(people) if past else frozenset()
-        self.waiting_bots: frozenset[int] = frozenset()  # Their host has left in mid-hole.
-        self.leavers: tuple[int, ...] | None = None  # None except from a Ready to its Seat step.
-        self.adjournments = 0  # How often every peer has said that it is leaving.
+        self.seat_step_due = False
         self.seated_after = len(self.match.scorecard)  # The last hole whose Seat step is done.
-        self.entrants: tuple[Knock, ...] = ()
         self.at_break = False  # The leg has ended, because seats are to change hands.
+        self.entrants: tuple[Knock, ...] = ()  # Those whom the next table may seat.
+        self.later_entrants: tuple[Knock, ...] = ()  # Those who wait for the tables after it.
+
+    def _carry_on(self, past: Past) -> Match:
+        assert isinstance(self.table, LegTable)
+        match = past.match.carried_on(len(self.table.seats), self.table.held)
+        match.absences = past.absences
+        if self.seats_play_on:
+            match.start_level_with_last(match.seats[len(past.match.seats) :])
+        return match
+
+    # Who plays.
+
+    @property
+    def stayers(self) -> tuple[int, ...]:
+        return tuple(peer for peer in self.roster if peer not in self.leavers)
+
+    @property
+    def kept_seats(self) -> frozenset[int]:
+        return self._kept_seats.union(*map(self.table.people_of, self.leavers))
+
+    def holder(self, seat: int) -> Holder:
+        """Who holds the seat now."""
+        table = self.table
+        if seat not in self.match.playing:
+            return Holder.NOBODY
+        if seat in table.bots:
+            return Holder.STAND_IN if seat in self.owners else Holder.BOT
+        return Holder.PERSON if table.seats[seat].peer in self.roster else Holder.STAND_IN
+
+    def peer_of(self, seat: int) -> int:
+        """The peer that plays a held seat. Bots and stand-ins are the lowest peer's."""
+        listed = self.table.seats[seat].peer
+        return listed if listed in self.roster or not self.roster else self.roster[0]
+
+    def seats_of(self, peer: int) -> tuple[int, ...]:
+        """Every seat that this peer plays now."""
+        return tuple(seat for seat in self.match.playing if self.peer_of(seat) == peer)
+
+    def seats(self, peers: Sequence[int]) -> tuple[int, ...]:
+        """The seats by which these peers are named."""
+        return tuple(map(self.table.seat_of, peers))
+
+    def keys_of(self, peers: Iterable[int]) -> frozenset[bytes]:
+        return frozenset(self.table.peers[peer].key for peer in peers)
+
+    def start(self, nonces: Sequence[bytes] = ()) -> list[Event]:
+        """A game that ends before everyone has signed starts too, with no nonces."""
+        if self.started:
+            return []
+        self.started, self.signed = True, bool(nonces)
+        table, match = self.table, self.match
+        if self.past:
+            return [*self.past.departures, self._seats_changed(in_place=False)]
+        seat, code = next(iter(self.people), None), table_code(self.id, nonces)
+        terms = table.holes, match.rules, table.bots, table.version
+        return [
+            Started(self.id.hex(), code, seat, table.names, *terms, self.people),
+            *self._held_back,
+        ]
+
+    def _seats_changed(self, in_place: bool) -> SeatsChanged:
+        match = self.match
+        holders = list(map(self.holder, match.seats))
+        return SeatsChanged(
+            hole=len(match.scorecard) + 1,
+            players=self.table.names,
+            holders=tuple(map(_HOLDER_KINDS.get, holders)),
+            seats=tuple(seat for seat in self.people if holders[seat] is Holder.PERSON),
+            totals=match.totals,
+            stand_ins=tuple(seat for seat in match.seats if holders[seat] is Holder.STAND_IN),
+            in_place=in_place,
+        )
+
+    # Going and coming.
+
+    def reason_for(self, request: Request) -> Leaving:
+        """Why the peer goes that this request, alone or with others like it, withdraws."""
+        if request.peer != request.drop:
+            return "no answer"
+        return "resigned" if request.head is None else "left"
+
+    def departure_of(self, peer: int, reason: Leaving) -> list[Withdrew | StoodIn]:
+        """What would become of this peer's seats if it went now."""
+        people = self.table.people_of(peer)
+        if reason == "resigned":
+            return [Withdrew(seat, reason) for seat in people]
+        penalty = GIVEN_UP_PENALTY if self.match.hands_of(people) else 0
+        return [StoodIn(seat, reason, penalty) for seat in people]
+
+    def withdraw(self, change: Change) -> list[Event]:
+        reason = self.reason_for(change.requests[0])
+        events: list[Event] = [*self.departure_of(change.drop, reason)]
+        self._take_out(change.drop, reason)
+        self.departed[self.table.peers[change.drop].key] = reason
+        self.making = None
+        if not self.roster:
+            self.match.stop()
+        if self.match.over:
+            self.closer = self.roster[0] if self.roster else change.drop
+        if any(isinstance(event, StoodIn) for event in events):
+            events.append(self._seats_changed(in_place=True))
+        if self.started:
+            return events
+        self._held_back += events
+        return self.start() if self.match.over else []
+
+    def _take_out(self, peer: int, reason: Leaving) -> None:
+        match, people = self.match, self.table.people_of(peer)
+        if match.hole:
+            # Only that peer could have opened a card which one of its seats has drawn.
+            match.hole.restart_turn(self.seats_of(peer))
+        if reason == "resigned":
+            match.withdraw(people, reason)
+        else:
+            match.absences |= match.hands_of(people)
+        if reason == "left":
+            self._kept_seats |= set(people)
+        self.roster = tuple(other for other in self.roster if other != peer)
+
+    def next_holder(self, seat: int, going_on: Collection[int], emptied: Collection[int]) -> Holder:
+        """Who has the seat at the next table, unless an entrant takes it.
+
+        Both are peers of this leg: `emptied` those who have cheated or resigned.
+        """
+        holder, peer = self.holder(seat), self.table.seats[seat].peer
+        if holder is not Holder.PERSON or peer in going_on:
+            return holder
+        return Holder.NOBODY if peer in emptied else Holder.STAND_IN
+
+    def admit(self, knocks: Sequence[Knock]) -> None:
+        """Ends the leg if anyone is to be seated.
+
+        A leg seats one new peer, as Raft adds one server at a time. So a majority of a table with
+        the newcomer always shares a peer with a majority of the table without.
+        """
+        self.entrants, self.later_entrants = tuple(knocks[:1]), tuple(knocks[1:])
+        self.at_break = bool(knocks)
+
+    # The cards.
 
     @property
     def hole(self) -> Hole:
@@ -135,55 +294,16 @@ class Game:
         return len(self.scored) > holes_before or bool(hole and hole.faces)
 
     @property
-    def stayers(self) -> tuple[int, ...]:
-        return tuple(peer for peer in self.roster if peer not in (self.leavers or ()))
-
-    @property
-    def kept_seats(self) -> frozenset[int]:
-        return self._kept_seats.union(*map(self.table.people_of, self.leavers or ()))
-
-    @property
-    def partings(self) -> tuple[Parting, ...]:
-        """One for each of `legs`. The last is as this leg now stands."""
-        left = frozenset(self.owners[seat] for seat in self.kept_seats)
-        return *(self.past.partings if self.past else ()), Parting(left, len(self.stayers))
-
-    def seats(self, peers: Sequence[int]) -> tuple[int, ...]:
-        return tuple(map(self.table.seat_of, peers))
-
-    def keys_of(self, peers: Iterable[int]) -> frozenset[bytes]:
-        return frozenset(self.table.peers[peer].key for peer in peers)
-
-    def reason_for(self, change: Change) -> Leaving:
-        if change.keeps_seat and self.table.version > 1:
-            return "left"
-        return "resigned" if change.resigned else "no answer"
-
-    def start(self, nonces: Sequence[bytes] = ()) -> list[Event]:
-        """A game that ends before everyone has signed starts too, with no nonces."""
-        if self.started:
-            return []
-        self.started, self.signed = True, bool(nonces)
-        table, match = self.table, self.match
-        if self.past:
-            holders = tuple(map(self._holder, match.seats))
-            hole = len(match.scorecard) + 1
-            return [SeatsChanged(hole, table.names, holders, self.people, match.totals)]
-        seat, code = next(iter(self.people), None), table_code(self.id, nonces)
-        terms = table.holes, match.rules, table.bots, table.version
-        return [
-            Started(self.id.hex(), code, seat, table.names, *terms, self.people),
-            *self._held_back,
-        ]
-
-    def _holder(self, seat: int) -> HolderKind | None:
-        if seat not in self.match.playing:
-            return None
-        return "bot" if seat in self.table.bots else "person"
+    def awaits_ready(self) -> bool:
+        """Whether a hole is scored, and the peers have yet to agree to deal another."""
+        match = self.match
+        settled = match.hole or match.over or self.seat_step_due or self.at_break
+        return len(match.scorecard) > self.seated_after and not settled
 
     def draw(self, position: int) -> list[Event]:
         """Gives the card at this position to the seat on turn, which alone is told what it is."""
-        ours = self.hole.turn in self.people
+        turn = self.hole.turn
+        ours = turn is not None and turn in self.people and self.holder(turn) is Holder.PERSON
         return self.hole.peeked(self._peek(position) if ours and self._peek else None)
 
     def begin(
@@ -207,20 +327,3 @@ class Game:
     def can_open(self, batch: Batch) -> bool:
         """False once a peer who holds a share of its key has withdrawn."""
         return batch.deck.peers == self.roster
-
-    def withdraw(self, change: Change) -> list[Event]:
-        seats, reason = self.table.seats_of(change.drop), self.reason_for(change)
-        if reason == "left" or change.drop in (self.leavers or ()):
-            self._kept_seats |= set(self.table.people_of(change.drop))
-            self.waiting_bots |= set(seats) & set(self.table.bots)
-        self.roster = tuple(peer for peer in self.roster if peer != change.drop)
-        if not self.stayers:
-            self.leavers = None  # Those who meant to leave are asked again.
-        self.making = None
-        events = self.match.withdraw(seats, reason)
-        if self.match.over:
-            self.closer = self.roster[0] if self.roster else change.drop
-        if self.started:
-            return events
-        self._held_back += events
-        return self.start() if self.match.over else []

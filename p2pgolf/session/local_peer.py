@@ -8,14 +8,16 @@ from p2pgolf.crypto.shuffler import Shuffler
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.moves import Move
 from p2pgolf.session import steps
+from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.game import Batch, Game
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
+from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.wire.bodies import (
     Body,
     Close,
     Commit,
     Consent,
     Entrants,
+    MarkedPlay,
     Play,
     Prove,
     Ready,
@@ -34,13 +36,14 @@ class LocalPeer:
 
     def __init__(self, game: Game, peer: int, identity: Identity) -> None:
         self.game, self.peer, self._identity = game, peer, identity
-        self.seats = game.table.seats_of(peer)
         self.finishing = False  # Whether our player has asked to end the game early.
-        # In version 2, gives our answer in a Seat step, or None while it waits for an entrant.
+        # Gives our answer in a Seat step, or None while it waits for an entrant.
         self.entrants: Callable[[SeatStep], Entrants | None] = lambda step: Entrants(())
-        self._moved_on_from = self._scorecard  # The last one that our player has finished with.
+        # The last scorecard that our player has finished with.
+        self._moved_on_from: tuple[int, int] | None = self._scorecard
         self._leaving_since: int | None = None  # The game's adjournments when we asked to leave.
         self._chosen: dict[int, tuple[DecisionId, Move]] = {}
+        self._chosen_by_bot: dict[int, bool] = {}
         self._shufflers: dict[int, Shuffler] = {}
         self._peeked: dict[tuple[int, int], Card] = {}
 
@@ -49,8 +52,8 @@ class LocalPeer:
         hole = self.game.hole
         return hole.number, hole.turns[seat], hole.turn is None, hole.held is None
 
-    def choose(self, seat: int, move: Move) -> None:
-        self._chosen[seat] = self.decision(seat), move
+    def choose(self, seat: int, move: Move, by_bot: bool = False) -> None:
+        self._chosen[seat], self._chosen_by_bot[seat] = (self.decision(seat), move), by_bot
 
     def chosen(self, seat: int) -> Move | None:
         decision, move = self._chosen.get(seat, (None, None))
@@ -59,11 +62,19 @@ class LocalPeer:
     @property
     def at_scorecard(self) -> bool:
         """Whether a hole is scored, and our player has not yet moved on from it."""
-        return self._moved_on_from != self._scorecard and not (self.game.match.hole or self.leaving)
+        return (
+            self._moved_on_from != self._scorecard and self.game.awaits_ready and not self.leaving
+        )
+
+    @property
+    def holes_finished_with(self) -> int:
+        """How many scorecards our player has moved on from."""
+        scored = len(self.game.match.scorecard)
+        return scored - 1 if self.at_scorecard else scored
 
     @property
     def leaving(self) -> bool:
-        """Whether we are to say so after this hole. It ends if everyone else says so too."""
+        """Whether we go after this hole. In version 2 that ends if everyone else says so too."""
         return self._leaving_since == self.game.adjournments
 
     @property
@@ -72,6 +83,9 @@ class LocalPeer:
 
     def leave_scorecard(self) -> None:
         self._moved_on_from = self._scorecard
+
+    def return_to_scorecard(self) -> None:
+        self._moved_on_from = None
 
     def leave(self) -> None:
         self._leaving_since = self.game.adjournments
@@ -82,7 +96,7 @@ class LocalPeer:
     def held_card(self) -> Card | None:
         """The card that one of our seats has drawn."""
         hole = self.game.match.hole
-        if not hole or hole.held is None or hole.turn not in self.seats:
+        if not hole or hole.held is None or hole.turn not in self.game.seats_of(self.peer):
             return None
         return self.peek(hole.held)
 
@@ -140,4 +154,7 @@ class LocalPeer:
             return None
         held = step.held
         share = self.shuffler(held[0]).shares(step.head, held[1]) if held else b""
-        return Play(tuple(map(str, moves)), share)
+        if step.body is Play:
+            return Play(tuple(map(str, moves)), share)
+        by_bot = tuple(seat for seat in step.seats[self.peer] if self._chosen_by_bot[seat])
+        return MarkedPlay(tuple(map(str, moves)), share, by_bot)

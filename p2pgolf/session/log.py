@@ -1,15 +1,18 @@
 """The chain of steps, and the one judge of what may join it. Live peers and `verify` share it."""
 
+from collections.abc import Sequence
+
 from p2pgolf.crypto.group import Forgery, check_library
 from p2pgolf.crypto.hashing import digest
-from p2pgolf.rules.events import Dealt, Event
+from p2pgolf.rules.events import Dealt, Event, Leaving
 from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.session.game import Game, Past, Peek
-from p2pgolf.session.legs.succession import check_successor
+from p2pgolf.session.game import Past, Peek
+from p2pgolf.session.legs.succession import check_successor, departures_in, left_out_by
 from p2pgolf.session.versions import checked_version
-from p2pgolf.wire.bodies import Body, Close, ReadyOrLeaving
+from p2pgolf.session.withdrawal.changes import check_change
+from p2pgolf.wire.bodies import Body, Close, Ready, ReadyOrLeaving
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
-from p2pgolf.wire.frames import Change, Message, Proof
+from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import unsigned
 from p2pgolf.wire.table import LegTable, Table
@@ -49,7 +52,7 @@ class Log:
     ) -> None:
         check_library()
         self.version = checked_version(table, past)
-        self.game = Game(table, peer, peek, past)
+        self.game = self.version.game(table, peer, peek, past)
         self.signatures = self.game.signatures
         self.heads = [table.game]  # heads[n] is the head that step n's messages name
         self.checkpoint = 0  # the steps up to the last deal, score, change or change of seats
@@ -88,6 +91,21 @@ class Log:
             return dict.fromkeys(self.game.leavers, self.checkpoint - 1)
         said = self._bodies.items()
         return {peer: self.step for peer, it in said if type(it) is ReadyOrLeaving and it.leaving}
+
+    @property
+    def next_hole_is_agreed(self) -> bool:
+        """Whether the step in hand is a Ready step in which some peer has said to go on."""
+        return not {Ready(False), ReadyOrLeaving(False, False)}.isdisjoint(self._bodies.values())
+
+    def can_hold(self, request: Request) -> bool:
+        """False for a request to leave that names a head which this log has not passed through."""
+        leaves = self.game.seats_play_on and self.game.reason_for(request) == "left"
+        return not leaves or request.head in self.heads
+
+    def leaves_nobody(self, request: Request, roster: Sequence[int]) -> bool:
+        """Whether it is the last peer's request to leave, which would end the game unasked."""
+        leaves = self.game.seats_play_on and self.game.reason_for(request) == "left"
+        return leaves and len(roster) == 1
 
     def passes_through(self, step: int, head: bytes) -> bool:
         return step <= self.step and self.heads[step] == head
@@ -144,6 +162,19 @@ class Log:
             if same and ours and one.body != other.body:
                 raise TwoMessages(one, other)
 
+    def judge(self, proof: Proof) -> Cheat | None:
+        """The cheat that these messages show, if any. It changes nothing."""
+        held, bodies = self.held, self._bodies
+        try:
+            self.judge_pair(proof)
+            for message in filter(self.is_news, proof.messages):
+                self.add(message)
+        except Cheat as cheat:
+            return cheat
+        finally:
+            self.held, self._bodies = held, bodies
+        return None
+
     def complete(self) -> list[Event]:
         """Closes the step in hand, which must be `ready`."""
         assert self.due is not None
@@ -158,11 +189,20 @@ class Log:
 
     def cut(self, change: Change) -> list[Event]:
         """Logs a change in place of the step in hand, whose messages it voids."""
-        self.version.check_change(self.game, change, len(self.cuts))
+        game = self.game
+        if game.match.over:
+            raise Malformed("a withdrawal comes after the end of the game")
+        if not self.version.allows_withdrawal(game):
+            raise Malformed("a withdrawal comes before the table is signed")
+        check_change(change, len(self.cuts), game.roster, self.signatures)
+        if not self.can_hold(change.requests[0]):
+            raise Malformed("a player leaves before the hole that their request names")
+        if self.leaves_nobody(change.requests[0], game.roster):
+            raise Malformed("the last player leaves")
         self.cuts.append(self.step)
         self.checkpoint = self.step + 1
         head = digest("change", self.head, *map(unsigned, change.requests))
-        return self.game.withdraw(change) + self._extend(change, head)
+        return game.withdraw(change) + self._extend(change, head)
 
     def ending(
         self, cheat: Cheat | None, record: str = "", can_continue: bool = False
@@ -173,11 +213,13 @@ class Log:
             return Cheated(seat, cheat.reason, cheat.step, record, can_continue)
         return Ended(self.game.match.totals, self.game.match.winners, self.head.hex(), record)
 
-    def record(self, cheat: Cheat | None = None) -> bytes:
-        if cheat is None:
-            return join_frames(self.frames(self.step))
-        steps = self.version.steps_before_proof(cheat.step, self.checkpoint)
-        return join_frames([*self.frames(steps), encode(cheat.proof)])
+    def record(self, *cheats: Cheat) -> bytes:
+        steps = self.steps_before(cheats) if cheats else self.step
+        return join_frames([*self.frames(steps), *(encode(cheat.proof) for cheat in cheats)])
+
+    def steps_before(self, cheats: Sequence[Cheat]) -> int:
+        """How many steps a record keeps before the proofs of these cheats."""
+        return self.version.steps_before_proof(max(cheat.step for cheat in cheats), self.checkpoint)
 
     def frames(self, steps: int) -> list[bytes]:
         """The record's frames, from the game's first table to so many steps of this leg."""
@@ -186,20 +228,37 @@ class Log:
             frames += [entry] if isinstance(entry, Change) else entry.values()
         return [*(self.game.past.frames if self.game.past else ()), *map(encode, frames)]
 
-    def past_for(self, table: LegTable, cheat: Cheat | None) -> Past:
+    def past_for(self, table: LegTable, cheats: Sequence[Cheat] = ()) -> Past:
         """What this table takes over by going on from our head. Raises Malformed if it may not."""
-        game, culprit = self.game, cheat.peer if cheat else None
-        check_successor(game, self.head, culprit, table)
+        game, culprits = self.game, [cheat.peer for cheat in cheats]
+        check_successor(game, self.head, culprits, table)
+        if not all(map(self.can_hold, departures_in(table))):
+            raise Malformed("a player leaves before the hole that their request names")
+        going: dict[int, Leaving] = dict.fromkeys(left_out_by(table), "no answer")
+        going |= {request.peer: game.reason_for(request) for request in departures_in(table)}
+        departures = [
+            event
+            for peer, reason in sorted(going.items())
+            for event in game.departure_of(peer, reason)
+            if game.seats_play_on
+        ]
+        changes = tuple(entry for entry in self.entries if isinstance(entry, Change))
+        proofs = tuple(cheat.proof for cheat in cheats)
         return Past(
-            frames=(*self.frames(self.step), *([encode(cheat.proof)] if cheat else ())),
-            legs=game.legs,
-            partings=game.partings,
+            frames=(*self.frames(self.step), *map(encode, proofs)),
+            heads=frozenset(self.heads).union(game.past.heads if game.past else ()),
+            changes={**(game.past.changes if game.past else {}), game.legs[-1]: changes},
+            proofs=proofs,
             match=game.match,
             scored=tuple(game.scored),
             owners=game.owners,
-            kept_seats=game.kept_seats,
+            kept_seats=game.kept_seats
+            | {gone.seat for gone in departures if gone.reason == "left"},
             keys=game.keys,
-            cheats=game.cheats | game.keys_of([cheat.peer] if cheat else ()),
+            cheats=game.cheats | game.keys_of(culprits),
+            departed=game.departed | {game.table.peers[peer].key: going[peer] for peer in going},
+            departures=tuple(departures),
+            entrants=game.later_entrants,
         )
 
     def _extend(self, entry: dict[int, Message] | Change, head: bytes) -> list[Event]:

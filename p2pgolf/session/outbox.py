@@ -39,7 +39,7 @@ class Outbox:
     def __init__(self, view: Callable[[], View]) -> None:
         self._view = view
         self.outcome = Outcome()
-        # In version 2, the id that goes with each frame of a leg, and a filter of repeated events.
+        # In a game of legs, the id that goes with each frame, and a filter of repeated events.
         self.leg: bytes | None = None
         self.is_new: Callable[[Event, View], bool] = lambda event, view: True
 

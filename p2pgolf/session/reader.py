@@ -39,9 +39,13 @@ class RecordReader:
             raise NotARecord(f'the game has the house rule "{name}", which needs a newer p2pgolf')
         self.log = Log(table, table.peer_with(key))
         self.logs = [self.log]
-        self.cheat: Cheat | None = None  # The one that has stopped the leg that is being read.
+        self.proven: list[Cheat] = []  # Those that have stopped the leg that is being read.
         self.cheats: list[Cheated] = []  # Those that the others played on without.
         self.bytes_read = len(first)
+
+    @property
+    def cheat(self) -> Cheat | None:
+        return self.proven[-1] if self.proven else None
 
     def __iter__(self) -> Iterator[list[Event]]:
         """Yields each frame's events, with the log standing just after them."""
@@ -49,11 +53,11 @@ class RecordReader:
             log = self.log
             self.bytes_read += len(data)
             if tag_of(data) == Table.__struct_config__.tag and isinstance(log.game.table, LegTable):
-                if self.cheat:
-                    yield [log.ending(self.cheat, can_continue=True)]
-                self._begin_leg(decode(data, LegTable))
+                yield from self._end_leg(can_continue=True)
+                self._begin_leg(decode(data, type(log.game.table)))
                 continue
-            if log.due is None or self.cheat:
+            another_proof = tag_of(data) == Proof.__struct_config__.tag and log.game.seats_play_on
+            if log.due is None or (self.proven and not another_proof):
                 raise Malformed("there is more after the end of the game")
             frame = decode(data, Message | Change | Proof)
             if isinstance(frame, Message):
@@ -63,19 +67,15 @@ class RecordReader:
             else:
                 events = log.cut(frame) if isinstance(frame, Change) else self._proof(frame)
             yield [*events, log.ending(None)] if log.finished else events
-        log = self.log
-        if log.held and not self.cheat:
-            raise Malformed("a step lacks a message")
-        if log.step == 0 and not self.cheat:
+        yield from self._end_leg(can_continue=self._goes_on)
+        if self.log.step == 0 and not self.proven:
             raise Malformed("nobody has signed the table")
-        if self.cheat:
-            yield [log.ending(self.cheat, can_continue=self._goes_on)]
-        yield from filter(None, [log.game.start()])  # if all that it holds is a withdrawal
+        yield from filter(None, [self.log.game.start()])  # if all that it holds is a withdrawal
 
     @property
     def unsigned_seats(self) -> tuple[int, ...]:
         """The seats of peers whose keys have signed nothing in the frames read so far."""
-        signers = {message.peer for message in self.cheat.proof.messages} if self.cheat else set()
+        signers = {message.peer for cheat in self.proven for message in cheat.proof.messages}
         for entry in self.log.entries:
             signed = entry.requests if isinstance(entry, Change) else entry.values()
             signers.update(frame.peer for frame in signed)
@@ -83,16 +83,19 @@ class RecordReader:
         unsigned = (peer for peer in range(len(table.peers)) if peer not in signers)
         return tuple(sorted(seat for peer in unsigned for seat in table.seats_of(peer)))
 
-    def _begin_leg(self, table: LegTable) -> None:
-        log, cheat = self.log, self.cheat
-        if log.held and not cheat:
+    def _end_leg(self, can_continue: bool) -> Iterator[list[Event]]:
+        log = self.log
+        if log.held:
             raise Malformed("a step lacks a message")
-        past = log.past_for(table, cheat)
-        if cheat:
-            self.cheats.append(
-                Cheated(log.game.table.seat_of(cheat.peer), cheat.reason, cheat.step)
-            )
-        self.log, self.cheat = Log(table, table.peer_with(self._key), past=past), None
+        if self.proven and log.steps_before(self.proven) != log.step:
+            raise Malformed("a message does not follow from the steps before it")
+        for cheat in self.proven:
+            yield [log.ending(cheat, can_continue=can_continue)]
+
+    def _begin_leg(self, table: LegTable) -> None:
+        past, seat_of = self.log.past_for(table, self.proven), self.log.game.table.seat_of
+        self.cheats += [Cheated(seat_of(each.peer), each.reason, each.step) for each in self.proven]
+        self.log, self.proven = Log(table, table.peer_with(self._key), past=past), []
         self.logs.append(self.log)
 
     def _message(self, message: Message, checked: bool) -> list[Event]:
@@ -114,17 +117,14 @@ class RecordReader:
         log = self.log
         for message in proof.messages:
             log.signatures.check(message)
-            in_place = log.version.steps_before_proof(message.step, log.checkpoint) == log.step
-            if not (in_place and log.passes_through(message.step, message.head)):
+            if not log.passes_through(message.step, message.head):
                 raise Malformed("a message does not follow from the steps before it")
-        try:
-            log.judge_pair(proof)
-            for message in filter(log.is_news, proof.messages):
-                log.add(message)
-        except Cheat as cheat:
-            if cheat.proof == proof:
-                if log.step == 0 and log.game.past:
-                    raise Malformed("a later leg is not signed") from None
-                self.cheat = cheat
-                return log.game.start()
-        raise Malformed("its accusation proves nothing")
+        cheat = log.judge(proof)
+        if cheat is None or cheat.proof != proof:
+            raise Malformed("its accusation proves nothing")
+        if any(known.peer == cheat.peer for known in self.proven):
+            raise Malformed("it accuses one player twice")
+        if log.step == 0 and log.game.past:
+            raise Malformed("a later leg is not signed")
+        self.proven.append(cheat)
+        return log.game.start()

@@ -2,7 +2,7 @@
 
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.events import Event, Withdrew
+from p2pgolf.rules.events import Event, StoodIn, Withdrew
 from p2pgolf.session.events import Voted
 from p2pgolf.session.game import Past
 from p2pgolf.session.local_peer import LocalPeer
@@ -65,8 +65,12 @@ class Replica:
         self.log = Log(table, self.me, self._peek, past)
         self.withdrawal = Withdrawal(self.log, signer, identity.secret)
         self.local = None if signer is None else LocalPeer(self.log.game, signer, identity)
-        self.cheat: Cheat | None = None
+        self.cheats: list[Cheat] = []  # The first stops the leg.
         self._pending = PendingMessages()
+
+    @property
+    def cheat(self) -> Cheat | None:
+        return self.cheats[-1] if self.cheats else None
 
     @property
     def over(self) -> bool:
@@ -77,7 +81,7 @@ class Replica:
         self, frame: Message | Proof | WithdrawalFrame, source: bytes | None, now: float
     ) -> None:
         """Raises Malformed for a frame that nobody signed, or an invalid part of a withdrawal."""
-        if self.cheat:
+        if self.cheats and not self._matters_after_a_cheat(frame):
             return
         if isinstance(frame, Proof):
             self._take_proof(frame, source)
@@ -86,6 +90,17 @@ class Replica:
         elif self.log.is_news(frame) and frame not in self._pending:
             self.log.signatures.check(frame)
             self._take_message(frame, source)
+
+    def _matters_after_a_cheat(self, frame: Message | Proof | WithdrawalFrame) -> bool:
+        """The next table gives no stand-in to another cheat, or to anyone who has resigned."""
+        asks_to_go = isinstance(frame, Request) and frame.peer == frame.drop
+        return self.log.game.seats_play_on and (asks_to_go or isinstance(frame, Message | Proof))
+
+    def _may_blame(self, peer: int) -> bool:
+        """Nobody is judged twice, and only version 3 has room for a second cheat."""
+        if not self.log.game.seats_play_on:
+            return not self.cheats
+        return all(cheat.peer != peer for cheat in self.cheats)
 
     def advance(self) -> bool:
         """Does one thing to the log that needs no signature of ours. False if there is none."""
@@ -135,14 +150,18 @@ class Replica:
         """Leaves out our own withdrawal, which was shown when it was chosen."""
         ours = () if self.me is None else self.log.game.table.seats_of(self.me)
         self._outbox.show(
-            [it for it in events if not (isinstance(it, Withdrew) and it.seat in ours)]
+            [
+                event
+                for event in events
+                if not (isinstance(event, Withdrew | StoodIn) and event.seat in ours and self.local)
+            ]
         )
         self._outbox.outcome.ended |= self.log.finished or self.cheat is not None
 
     def _take_message(
         self, message: Message, source: bytes | None, checked: bool = False, accused: bool = False
     ) -> None:
-        if not self.log.is_news(message):
+        if not (self.log.is_news(message) and self._may_blame(message.peer)):
             return
         if message.step > self.log.step:
             self._pending.add(message, source)
@@ -157,11 +176,12 @@ class Replica:
         else:
             self._outbox.save(message)
         self._outbox.forward(message, message.peer, source)
-        self._outbox.show(events)
+        if not self.cheats:
+            self._outbox.show(events)
 
     def _take_proof(self, proof: Proof, source: bytes | None) -> None:
         """Nobody's word is taken: the messages are judged as if we had come upon them."""
-        if self.over:
+        if self.log.due is None:
             return
         for message in proof.messages:
             self.log.signatures.check(message)
@@ -170,17 +190,18 @@ class Replica:
         except Cheat as cheat:
             self._stop_for(cheat, source, accused=True)
         for message in proof.messages:
-            if not self.cheat:
-                self._take_message(message, source, accused=True)
+            self._take_message(message, source, accused=True)
 
     def _stop_for(self, cheat: Cheat, source: bytes | None, accused: bool) -> None:
-        if self.withdrawal.frozen and source is not None:
+        if not self._may_blame(cheat.peer):
+            return
+        if self.withdrawal.frozen and source is not None and not self.cheats:
             # Others may have cut already, and would then never judge this message. So we stop
             # only with a continuing peer that has stopped, or whose log has parted from ours.
             continuing = self.log.game.table.peer_with(source) in self.withdrawal.roster
             if not (continuing and (accused or isinstance(cheat, TwoMessages))):
                 return
-        self.cheat = cheat
+        self.cheats.append(cheat)
         self._outbox.save(cheat.proof, durable=True)
         self._outbox.forward(cheat.proof, None, None)
         self._show_logged(self.log.game.start())
@@ -194,7 +215,8 @@ class Replica:
         news = withdrawal.take(frame, now)
         author = None if isinstance(frame, Choice) else frame.peer
         ours = author is not None and author == self.me
-        if backs or (news and (ours or isinstance(frame, Choice | Stand))):
+        asks_to_go = isinstance(frame, Request) and frame.peer == frame.drop
+        if backs or (news and (ours or asks_to_go or isinstance(frame, Choice | Stand))):
             outbox.save(frame, durable=ours)
         if not news:
             return
@@ -209,5 +231,5 @@ class Replica:
             and self.log.due
             and self.local
         ):
-            seats = game.table.seats_of(frame.change.drop)
-            outbox.show([Withdrew(seat, game.reason_for(frame.change)) for seat in seats])
+            reason = game.reason_for(frame.change.requests[0])
+            outbox.show([*game.departure_of(frame.change.drop, reason)])

@@ -1,6 +1,6 @@
 """Which step comes next. It follows from the game's state alone, whatever came before."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from p2pgolf.rules.hole import Choose, Open, Peek, Restock, Reveal
 from p2pgolf.rules.house import full_deck
@@ -9,13 +9,8 @@ from p2pgolf.session.game import Batch, Game
 from p2pgolf.session.steps import AnyStep
 
 
-def next_step(
-    game: Game, number: int, head: bytes, before_deal: Callable[[Game, bytes], AnyStep | None]
-) -> AnyStep | None:
-    """None when the game is over. A deck takes the number of the step that begins it.
-
-    `before_deal` gives the step, if any, that a version owes once a hole's deck is ready.
-    """
+def next_step(game: Game, number: int, head: bytes, ready_step: type[AnyStep]) -> AnyStep | None:
+    """None when the game is over. A deck takes the number of the step that begins it."""
     match = game.match
     if match.over:
         return None if game.closer is None else steps.CloseStep(game, head, game.closer)
@@ -27,8 +22,8 @@ def next_step(
         if not any(map(game.can_open, game.batches_of_hole())):
             cards = full_deck(match.rules)
             return _making(game, head, game.begin(number, head, "hole", cards, range(len(cards))))
-        if step := before_deal(game, head):
-            return step
+        if game.awaits_ready:
+            return ready_step(game, head)
         match.deal()
 
     match game.hole.need:
@@ -39,7 +34,7 @@ def next_step(
             positions = range(first, first + len(cards))
             return _making(game, head, game.begin(number, head, "restock", cards, positions))
         case Peek(seat, position):
-            drawer = game.table.seats[seat].peer
+            drawer = game.peer_of(seat)
             return _reshuffle(game, number, head, [position]) or steps.OpenStep(
                 game, head, [position], drawer
             )

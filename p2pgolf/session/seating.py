@@ -12,7 +12,7 @@ from p2pgolf.session.versions import checked_version
 from p2pgolf.text import distinct_names
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.lobby import Seats, Sit, SitTogether
-from p2pgolf.wire.table import Holder, LegTable, Peer, Seat, Table
+from p2pgolf.wire.table import Holder, Peer, Seat, Table, Version2Table
 
 BOT_NAMES = ("Birdie", "Eagle", "Mulligan", "Caddie", "Divot")
 
@@ -131,7 +131,7 @@ class Seating:
         )
         if self.version == 1:
             return Table(*fields)
-        return LegTable(*fields, holders=(Holder.PERSON,) * len(owners) + (Holder.BOT,) * bots)
+        return Version2Table(*fields, holders=(Holder.PERSON,) * len(owners) + (Holder.BOT,) * bots)
 
     def _has_room(self, seats: int) -> bool:
         return len(self.keys) + len(self._bots) + seats <= (self.size or MAX_SEATS)

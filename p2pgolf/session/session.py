@@ -7,7 +7,7 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.events import Leaving
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
-from p2pgolf.session.events import Asked, Update
+from p2pgolf.session.events import Asked, OthersAway, Update
 from p2pgolf.session.game import Past
 from p2pgolf.session.gossip import departure
 from p2pgolf.session.gossip.chat import ChatRelay
@@ -21,7 +21,8 @@ from p2pgolf.session.withdrawal.agreement import State
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import Chat, GameFrame, Note
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.journal import read_game_entry
+from p2pgolf.wire.table import Holder, Table
 
 _LONGEST_TICK = 1.0  # A longer gap is our own sleep, which must not count against the others.
 
@@ -40,6 +41,8 @@ class Session:
         self._outbox = Outbox(lambda: self.view(self.seat))
         self._last_tick = now
         self._now = 0.0  # The seconds for which we have been awake.
+        self._away: tuple[int, ...] = ()
+        self._told_away = OthersAway(())
         self._begin_leg(table)
 
     def _begin_leg(self, table: Table, past: Past | None = None, silent: bool = False) -> None:
@@ -50,6 +53,9 @@ class Session:
         self.log = self.replica.log
         self.people = self.log.game.people  # The seats of everyone at this keyboard.
         self._gossip = Gossip(self.replica, self.presence, self._outbox, self._patience)
+        self._gossip.away = self._away
+        # The peers that our player has voted to drop, each with our step and roster at the time.
+        self._voted_against: dict[int, tuple[int, int]] = {}
         self._chat = ChatRelay(self.replica, self._outbox)
         self._asked: tuple[int, DecisionId] | None = None
         self._seat = next(iter(self.people), None)
@@ -68,10 +74,10 @@ class Session:
     def _replay(self, frames: Iterable[bytes]) -> None:
         unsaved = len(self._outbox.outcome.save)
         for data in frames:
-            frame = decode(data, GameFrame)
+            frame = read_game_entry(data)
             if isinstance(frame, Note):
                 self._gossip.restore(frame)
-            else:
+            elif not isinstance(frame, Chat):
                 self.replica.take(frame, None, self._now)
             while self.replica.advance():
                 pass
@@ -112,7 +118,7 @@ class Session:
 
     # What our players do.
 
-    def play(self, seat: int, move: Move) -> Outcome:
+    def play(self, seat: int, move: Move, by_bot: bool = False) -> Outcome:
         local, hole = self._player(), self.log.game.match.hole
         if hole is None:
             raise IllegalMove("the cards are not dealt yet")
@@ -121,7 +127,12 @@ class Session:
         if seat not in self.due and hole.legal_moves(seat):
             raise IllegalMove("your move is already made, and waits for the others")
         hole.check(seat, move)
-        local.choose(seat, move)
+        local.choose(seat, move, by_bot)
+        return self._advance()
+
+    def set_away(self, seats: Iterable[int]) -> Outcome:
+        """Tells the others which of our people a bot is playing for."""
+        self._away = self._gossip.away = tuple(sorted(seats))
         return self._advance()
 
     def go_on(self) -> Outcome:
@@ -142,27 +153,34 @@ class Session:
         return self._advance()
 
     def resign(self) -> Outcome:
+        return self._ask_to_go(keeps_seat=False)
+
+    def _ask_to_go(self, keeps_seat: bool) -> Outcome:
         self._player()
-        self.replica.withdrawal.resigning = True
+        withdrawal = self.replica.withdrawal
+        if withdrawal.resigning and withdrawal.keeps_seat != keeps_seat:
+            done = "asked to leave" if withdrawal.keeps_seat else "resigned"
+            raise IllegalMove(f"you have {done} already, and that cannot be taken back")
+        withdrawal.resigning, withdrawal.keeps_seat = True, keeps_seat
         return self._advance()
 
     def drop(self, seat: int) -> Outcome:
         """Votes to play on without this seat's peer."""
         me, withdrawal = self._voter(), self.replica.withdrawal
-        peer, name = self.table.seats[seat].peer, self.table.names[seat]
+        game, name = self.log.game, self.table.names[seat]
+        peer, holder = game.peer_of(seat), game.holder(seat)
         if seat in self.people:
             raise IllegalMove("that seat is your own; resign gives it up")
-        if peer not in withdrawal.roster or seat not in self.log.game.match.playing:
+        if peer not in withdrawal.roster or holder is Holder.NOBODY:
             raise IllegalMove(f"{name} has already left")
         if peer == me:
-            raise IllegalMove(f"{name} is a bot on your computer, and leaves only if you resign")
+            raise IllegalMove(f"a bot plays {name}'s seat from your own computer")
         if len(withdrawal.roster) - 1 < majority(withdrawal.roster):
             raise IllegalMove("one of two cannot drop the other; quit keeps the game for later")
         if peer not in self._gossip.patience.overdue:
             seconds = self._gossip.patience.seconds
             host = self.table.names[self.table.seat_of(peer)]
-            is_bot = seat in self.table.bots
-            who = f"{name} is a bot that leaves only with {host}, who" if is_bot else name
+            who = name if holder is Holder.PERSON else f"a bot plays {name}'s seat, and {host}"
             raise IllegalMove(f"{who} has not kept the table waiting for {seconds:g} seconds")
         if not self.log.version.allows_withdrawal(self.log.game):
             raise IllegalMove("nobody can be dropped until the table is signed")
@@ -173,8 +191,28 @@ class Session:
         return self._player().peer
 
     def _vote_against(self, peer: int) -> None:
-        request = self.replica.withdrawal.votes.request(self._voter(), peer)
-        self.replica.send_withdrawal_frame(request, self._now)
+        withdrawal = self.replica.withdrawal
+        self._voted_against[peer] = self.log.step, len(withdrawal.choices)
+        assert self.peer is not None
+        self.replica.send_withdrawal_frame(withdrawal.votes.request(self.peer, peer), self._now)
+
+    def _vote_again(self) -> bool:
+        """A choice voids the votes against everyone else, but our player has said it once."""
+        withdrawal, log = self.replica.withdrawal, self.log
+        if self.replica.over or self.peer not in withdrawal.roster:
+            return False
+        for peer, (step, roster_number) in list(self._voted_against.items()):
+            play_went_on = not set(range(step, log.step)) <= set(log.cuts)
+            is_back = play_went_on and peer not in self._gossip.patience.unreachable
+            stands = any(vote.peer == self.peer for vote in withdrawal.votes.against(peer))
+            if is_back or peer not in withdrawal.roster:
+                del self._voted_against[peer]
+            elif roster_number < len(withdrawal.choices) and not stands:
+                self._vote_against(peer)
+                if withdrawal.frozen:  # Such a vote lapses at the cut, and is then due once more.
+                    self._voted_against[peer] = step, roster_number
+                return True
+        return False
 
     # How things stand.
 
@@ -196,7 +234,9 @@ class Session:
         """Why we are out of a game that goes on, or went on, without us."""
         change = self.replica.withdrawal.change_for(self.peer)
         finished_first = self.log.due is None and self.peer in self.log.game.roster
-        return self.log.game.reason_for(change) if change and not finished_first else None
+        if change is None or finished_first:
+            return None
+        return self.log.game.reason_for(change.requests[0])
 
     @property
     def settled(self) -> bool:
@@ -269,7 +309,7 @@ class Session:
         return replace(view, legal=()) if view.legal and seat not in self.due else view
 
     def record(self) -> bytes:
-        return self.log.record(self.replica.cheat)
+        return self.log.record(*self.replica.cheats)
 
     def ending(self, record: str = "") -> Update:
         """How the game ended. `record` names the file to which the caller has written it."""
@@ -290,6 +330,10 @@ class Session:
         """Does all that can be done without waiting, and hands over what that has brought about."""
         self._work()
         self._outbox.show(self._gossip.patience.review(self._now))
+        self._outbox.show(self._gossip.wishes.review())
+        if (away := self._gossip.wishes.others_away) and away != self._told_away:
+            self._told_away = away
+            self._outbox.show([away])
         self._gossip.send_notes(self._now)
         if (seat := self.seat) is not None and seat in self.due:
             asked = seat, self._player().decision(seat)
@@ -304,8 +348,13 @@ class Session:
 
     def _sign_next(self) -> bool:
         replica, in_touch = self.replica, self._gossip.catch_up.review(self._now)
-        if replica.local and replica.local.at_scorecard and self._gossip.all_finishing:
+        wishes = self._gossip.wishes
+        if replica.local and replica.local.at_scorecard and wishes.all_finishing:
             replica.local.leave_scorecard()  # The game will end here, so nobody need type `next`.
-        return replica.advance_withdrawal(self._now, in_touch) or (
-            in_touch and replica.send_owed_message()
-        )
+        if replica.advance_withdrawal(self._now, in_touch) or self._vote_again():
+            return True
+        return in_touch and not self._holds_back_message and replica.send_owed_message()
+
+    @property
+    def _holds_back_message(self) -> bool:
+        return self._gossip.wishes.holds_back_ready

@@ -18,6 +18,7 @@ from p2pgolf.wire.bodies import (
     Close,
     Commit,
     Consent,
+    MarkedPlay,
     Play,
     Prove,
     Ready,
@@ -25,6 +26,7 @@ from p2pgolf.wire.bodies import (
     Shares,
     Shuffle,
 )
+from p2pgolf.wire.table import LegTable
 
 BodyType = TypeVar("BodyType", bound=Body)
 
@@ -138,24 +140,28 @@ class ProveStep(_DeckStep[Prove]):
         return self._shown(self.deck.peers, self.deck.peers, answered) if answered else []
 
 
-class ReadyStep(Step[Ready]):
+class ScorecardStep(Step[BodyType]):
     """Between holes, every peer says whether to go on or to finish."""
 
-    body = Ready
+    is_checkpoint = True
 
-    def check(self, peer: int, body: Ready) -> None:
-        """Either answer is allowed."""
+    def check(self, peer: int, body: BodyType) -> None:
+        """Every answer is allowed."""
+
+
+class ReadyStep(ScorecardStep[Ready]):
+    """Unless all want to finish, the Seat step follows; or in version 1, the deal."""
+
+    body = Ready
 
     def complete(self, bodies: Mapping[int, Ready]) -> list[Event]:
         if all(body.finish for body in bodies.values()):
             self.game.match.finish()
+        elif isinstance(self.game.table, LegTable):
+            self.game.seat_step_due = True
         else:
             self.game.match.deal()
         return []
-
-    def progress(self, answered: Collection[int]) -> list[Event]:
-        missing = [peer for peer in self.owed if peer not in answered]
-        return [Awaiting(self.game.seats(missing), "next")] if missing else []
 
 
 class OpenStep(Step[Shares]):
@@ -187,13 +193,12 @@ class OpenStep(Step[Shares]):
 class MoveStep(Step[Play]):
     """One seat's move, or everyone's opening flips."""
 
-    body = Play
-
     def __init__(self, game: Game, head: bytes, seats: Sequence[int]) -> None:
         super().__init__(game, head)
+        self.body = MarkedPlay if game.seats_play_on else Play
         self.seats: dict[int, list[int]] = {}
         for seat in seats:
-            self.seats.setdefault(game.table.seats[seat].peer, []).append(seat)
+            self.seats.setdefault(game.peer_of(seat), []).append(seat)
         self.owed = tuple(sorted(self.seats))
 
     @property
@@ -222,6 +227,12 @@ class MoveStep(Step[Play]):
 
     def complete(self, bodies: Mapping[int, Play]) -> list[Event]:
         hole, held, events = self.game.hole, self.held, []
+        self.game.moved_by_bot = frozenset(
+            seat
+            for peer, body in bodies.items()
+            for seat in self.seats[peer]
+            if isinstance(body, MarkedPlay) and seat in body.by_bot
+        )
         for peer, body in bodies.items():
             for seat, text in zip(self.seats[peer], body.moves, strict=True):
                 events += hole.play(seat, _read_move(text))

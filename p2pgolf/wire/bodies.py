@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from p2pgolf.wire.codec import Frame, Hash
+from p2pgolf.wire.codec import Count, Frame, Hash
 from p2pgolf.wire.legs import Knock
 from p2pgolf.wire.limits import MAX_ENTRANTS
 
@@ -75,6 +75,12 @@ class Entrants(Frame, frozen=True, tag=11):
     knocks: Annotated[tuple[Knock, ...], Meta(max_length=MAX_ENTRANTS)]
 
 
+class MarkedPlay(Play, frozen=True, tag=12):
+    """Version 3's `Play`. Which moves a bot chose is a claim, so no list is invalid."""
+
+    by_bot: tuple[Count, ...] = ()  # seats
+
+
 Body = (
     Consent
     | Commit
@@ -87,4 +93,5 @@ Body = (
     | Close
     | ReadyOrLeaving
     | Entrants
+    | MarkedPlay
 )

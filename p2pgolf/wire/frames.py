@@ -9,8 +9,6 @@ from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
 from p2pgolf.wire.limits import MAX_BODY, MAX_CHAT
 
-KEEP_MY_SEAT = bytes(32)  # It takes the place of the head in a leaver's request.
-
 
 class Message(Frame, frozen=True, tag=2):
     """A peer's part in one step. The body stays bytes, so that a malformed one is provable."""
@@ -32,7 +30,7 @@ class Request(Frame, frozen=True, tag=4):
     """Asks to play on without peer `drop`."""
 
     roster: Count
-    head: Hash | None  # None from a frozen peer, and in a resignation
+    head: Hash | None  # None from a frozen peer, and in a resignation that is no `leave`
     drop: Count
     peer: Count
     signature: Signature
@@ -49,12 +47,8 @@ class Change(Frame, frozen=True, tag=5):
 
     @property
     def resigned(self) -> bool:
+        """Whether the peer itself asked to go, by `resign` or by `leave`."""
         return self.requests[0].peer == self.drop
-
-    @property
-    def keeps_seat(self) -> bool:
-        """Whether it is a `leave now`, which only version 2 tells from a resignation."""
-        return self.resigned and self.requests[0].head == KEEP_MY_SEAT
 
 
 class Phase(IntEnum):
@@ -99,7 +93,7 @@ class Stand(Frame, frozen=True, tag=8):
     signature: Signature
 
 
-class Note(Frame, frozen=True, tag=9):
+class Note(Frame, frozen=True, tag=21):
     """What a peer has, so that others can send what it lacks. Also its sign of life."""
 
     beat: Count  # rises with each note and line of chat, across restarts too
@@ -112,6 +106,8 @@ class Note(Frame, frozen=True, tag=9):
     warns: tuple[Count, ...]  # the peers that it is running out of patience with
     finishing: bool
     over: bool
+    moved_on: Count  # how many holes' scorecards its player has finished with
+    away: Annotated[tuple[Count, ...], Meta(max_length=MAX_SEATS)]  # its people that a bot plays
     peer: Count | None  # None from a watcher, who signs with the key of its link
     signature: Signature
 

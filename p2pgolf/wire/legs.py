@@ -1,17 +1,19 @@
-"""The frames that only a version 2 game has (protocol/legs.md)."""
+"""The frames by which a game goes from one leg to the next (protocol/legs.md)."""
 
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Annotated
 
 from msgspec import Meta
 
-from p2pgolf.crypto.hashing import pack
+from p2pgolf.crypto.hashing import digest, pack
 from p2pgolf.crypto.keys import is_key, signed_by
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.text import NAME_BYTES
 from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, Signature, encode, fields
 from p2pgolf.wire.frames import Message
 from p2pgolf.wire.limits import MAX_CHAT, MAX_CHUNK, MAX_RECORD
-from p2pgolf.wire.table import LegTable
+from p2pgolf.wire.table import LegTable, decode_table
 
 Name = Annotated[str, Meta(max_length=NAME_BYTES)]
 Offset = Annotated[int, Meta(ge=0, le=MAX_RECORD)]
@@ -38,6 +40,10 @@ class Knock(Frame, frozen=True, tag=12):
     def signed_bytes(self, game: bytes) -> bytes:
         return pack("knock", game, encode(fields(self)[:-1]))
 
+    def request(self, stand_ins: Sequence[int]) -> bytes:
+        """A digest of all that a vote covers: the names, and the seats that would be taken over."""
+        return digest("admit", encode([self.names, self.take, stand_ins]))
+
     def check(self, game: bytes) -> None:
         if any(len(name.encode()) > NAME_BYTES for name in self.names):
             raise Malformed(f"a knock has a name longer than {NAME_BYTES} bytes")
@@ -46,20 +52,33 @@ class Knock(Frame, frozen=True, tag=12):
 
 
 class Admitting(Frame, frozen=True, tag=13):
-    """Tells a linked peer that our player has voted to admit this key. It is only for show.
+    """Tells a linked peer that we will list this key's knock in the Seat step.
 
     A player passes on the others' votes to the knocker, who may have no other link.
     """
 
     key: Hash
+    request: Hash  # A digest of what the knock asks for, since a vote covers nothing else.
     voter: Hash | None = None  # None for the sender.
 
 
-class Offer(Frame, frozen=True, tag=14):
+class Offer(Frame, frozen=True, tag=14, dict=True):
     """The table of a next leg, with the messages of its Sign step that are known so far."""
 
-    table: LegTable
+    encoded_table: bytes  # Each version lays its table out in its own way.
     signed: Annotated[tuple[Message, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+
+    @staticmethod
+    def of(table: LegTable, signed: Iterable[Message]) -> "Offer":
+        return Offer(encode(table), tuple(signed))
+
+    @cached_property
+    def table(self) -> LegTable:
+        """Raises Malformed unless it is laid out as a leg's table."""
+        table = decode_table(self.encoded_table)
+        if not isinstance(table, LegTable):
+            raise Malformed("an offer holds a table that has no legs")
+        return table
 
     @property
     def complete(self) -> bool:
@@ -74,7 +93,7 @@ class Fetch(Frame, frozen=True, tag=15):
 
 
 class Chunk(Frame, frozen=True, tag=16):
-    """Part of the record of the game before a leg: in answer to a Fetch, or in a journal."""
+    """Part of the record of the game before a leg, in answer to a Fetch."""
 
     leg: Hash
     offset: Offset
@@ -91,24 +110,3 @@ class Remark(Frame, frozen=True, tag=17):
 
 
 ChainFrame = InLeg | Knock | Admitting | Offer | Fetch | Chunk | Remark
-
-
-class Entered(Frame, frozen=True, tag=18):
-    """In a journal only: we enter this leg here. Earlier chunks hold its past."""
-
-    offer: Offer | None  # None for the first leg.
-    silent: bool  # We follow this leg afresh after being withdrawn from it, and sign nothing.
-    scored: tuple[Hash, ...]  # The head after each hole that we have ever seen scored.
-
-
-class Continuing(Frame, frozen=True, tag=19):
-    """In a journal only: our player has agreed to go on without these peers of this leg."""
-
-    without: tuple[Count, ...]
-
-
-class Signed(Frame, frozen=True, tag=20):
-    """In a journal only: we have signed this leg's table, which follows so many scored holes."""
-
-    leg: Hash
-    holes: Count

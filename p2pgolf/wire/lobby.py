@@ -12,7 +12,7 @@ from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.text import NAME_BYTES
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
 from p2pgolf.wire.limits import MAX_CHAT
-from p2pgolf.wire.table import LegTable, Table
+from p2pgolf.wire.table import Table, Version2Table
 
 TAGS = range(48, 64)
 MAX_PLACES = 16
@@ -86,7 +86,7 @@ class SitTogether(Frame, frozen=True, tag=55):
 class LegProposal(Frame, frozen=True, tag=56):
     """A `Proposal` of a version 2 game's first table."""
 
-    table: LegTable
+    table: Version2Table
 
 
 class LobbyChat(Frame, frozen=True, tag=57):
@@ -97,7 +97,7 @@ class LobbyChat(Frame, frozen=True, tag=57):
 
 
 def proposal_of(table: Table) -> Proposal | LegProposal:
-    return LegProposal(table) if isinstance(table, LegTable) else Proposal(table)
+    return LegProposal(table) if isinstance(table, Version2Table) else Proposal(table)
 
 
 # The last three go only on links whose ends both play version 2.

@@ -6,14 +6,12 @@ import msgpack
 
 from p2pgolf.wire.codec import Frame, Malformed, encode
 from p2pgolf.wire.limits import MAX_FRAME, MAX_RECORD
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.table import NEWEST_VERSION, Table
 
 MARK = b"\x89p2pgolf"
 FORMAT = 1
 _HEADER = MARK + bytes([FORMAT])
 _TRAILER = bytes(4) + MARK  # a frame of no length ends the list
-# A table above this version may be valid to a later release. One up to it is judged here.
-_HIGHEST_JUDGED_VERSION = 2
 
 
 class NotARecord(Exception):
@@ -54,7 +52,7 @@ def check_table_version(frame: bytes) -> None:
     except (ValueError, msgpack.UnpackException):
         return  # decoding the table will report the damage
     is_table = items >= 2 and type(tag) is int and tag == Table.__struct_config__.tag
-    if is_table and type(version) is int and version > _HIGHEST_JUDGED_VERSION:
+    if is_table and type(version) is int and version > NEWEST_VERSION:
         raise NotARecord(f"the game is in protocol {version}, which needs a newer p2pgolf")
 
 

@@ -1,13 +1,20 @@
 """The table that every peer signs: who plays, and by which rules."""
 
 from enum import IntEnum
+from typing import Annotated
+
+from msgspec import Meta
 
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import is_key
+from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.rules.house import Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS
 from p2pgolf.text import NAME_BYTES, distinct_names
 from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, decode, encode
+from p2pgolf.wire.frames import Request
+
+NEWEST_VERSION = 3  # Every new game has it.
 
 
 class Peer(Frame, frozen=True):
@@ -25,7 +32,7 @@ class Seat(Frame, frozen=True):
 
 
 class Table(Frame, frozen=True, tag=1):
-    """The terms and players of one game. Its hash is the game's id."""
+    """The terms and players of one game, and all of a version 1 table. Its hash is its id."""
 
     version: Count
     holes: Count
@@ -49,7 +56,7 @@ class Table(Frame, frozen=True, tag=1):
 
     @property
     def bots(self) -> tuple[int, ...]:
-        """The seats that bots hold, all of them at peer 0."""
+        """The seats that bots play as the game or leg begins, all of them at peer 0."""
         return self.seats_of(0)[1:]
 
     def seats_of(self, peer: int) -> tuple[int, ...]:
@@ -96,26 +103,30 @@ class Holder(IntEnum):
     NOBODY = 0
     PERSON = 1
     BOT = 2
+    STAND_IN = 3  # A bot that plays for a person who has gone. Version 2 writes BOT for it.
 
 
 class LegTable(Table, frozen=True, tag=1):
-    """A version 2 table: the terms and players of one leg. Its hash is that leg's id.
+    """The terms and players of one leg, in version 2 or 3. Its hash is that leg's id.
 
     The first leg's id is also the game's. A seat that no person holds names peer 0.
     """
 
     holders: tuple[Holder, ...]
     previous: Hash | None = None  # The head of the leg before, from which this one goes on.
-    cheat: Count | None = None  # That leg's peer who was proved a cheat.
-    left_out: tuple[Count, ...] = ()  # Its other peers who did not leave, and do not go on.
+
+    @property
+    def goes_on_without_some(self) -> bool:
+        """Whether any peer that was staying in the leg before has no place here."""
+        raise NotImplementedError
 
     @property
     def bots(self) -> tuple[int, ...]:
-        return tuple(seat for seat, holder in enumerate(self.holders) if holder is Holder.BOT)
+        return tuple(seat for seat in self.held if self.holders[seat] is not Holder.PERSON)
 
     @property
     def held(self) -> tuple[int, ...]:
-        return tuple(seat for seat, it in enumerate(self.holders) if it is not Holder.NOBODY)
+        return tuple(seat for seat, holder in enumerate(self.holders) if holder != Holder.NOBODY)
 
     def seats_of(self, peer: int) -> tuple[int, ...]:
         return tuple(seat for seat in self.held if self.seats[seat].peer == peer)
@@ -133,7 +144,36 @@ class LegTable(Table, frozen=True, tag=1):
             raise Malformed("each peer must have a person's seat, in order, and peer 0 the rest")
 
 
+class Version2Table(LegTable, frozen=True, tag=1):
+    """The table of a leg in version 2."""
+
+    cheat: Count | None = None  # The peer of the leg before who was proved a cheat.
+    left_out: tuple[Count, ...] = ()  # Its other peers who did not leave, and do not go on.
+
+    @property
+    def goes_on_without_some(self) -> bool:
+        return self.cheat is not None or bool(self.left_out)
+
+
+class Version3Table(LegTable, frozen=True, tag=1):
+    """The table of a leg in version 3."""
+
+    cheats: tuple[Count, ...] = ()  # The peers of the leg before who were proved cheats.
+    left_out: tuple[Count, ...] = ()  # Its other peers who do not go on, and did not ask to go.
+    # The requests of those who did ask, by `resign` or `leave`, too late to be in that leg's log.
+    departures: Annotated[tuple[Request, ...], Meta(max_length=MAX_SEATS)] = ()
+    level: Annotated[str, Meta(max_length=16)] = DEFAULT_LEVEL  # The bots', but not a stand-in's.
+    opened: Count | None = None  # By the host's clock, in seconds since 1970. None if seeded.
+
+    @property
+    def goes_on_without_some(self) -> bool:
+        return bool(self.cheats or self.left_out or self.departures)
+
+
 def decode_table(data: bytes) -> Table:
     """A table in the layout that its length shows. Its version is checked against that later."""
-    is_version_1 = data[:1] == bytes([0x90 + 1 + len(Table.__struct_fields__)])
-    return decode(data, Table) if is_version_1 else decode(data, LegTable)
+    for layout in Table, Version2Table:
+        array_header = bytes([0x90 + 1 + len(layout.__struct_fields__)])
+        if data.startswith(array_header):
+            return decode(data, layout)
+    return decode(data, Version3Table)

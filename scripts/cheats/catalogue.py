@@ -12,7 +12,8 @@ from p2pgolf.crypto.group import SIZE, G, Point
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.crypto.shuffler import Shuffler
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
+from p2pgolf.session.earlier import ReadyOrLeavingStep
+from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.steps import (
     AnyStep,
     CommitStep,

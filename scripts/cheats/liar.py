@@ -167,7 +167,7 @@ def signed_offer(identity: Identity, table: LegTable) -> Offer:
     """Any table at all, with this one signature."""
     peer = table.peer_with(identity.key) or 0
     message = Message(0, table.game, encode(Consent(identity.nonce)), peer, UNSIGNED)
-    return Offer(table, (Signatures(table).sign(message, identity),))
+    return Offer.of(table, (Signatures(table).sign(message, identity),))
 
 
 def log_after(log: Log, steps: int) -> Log:

@@ -86,7 +86,7 @@ class OddFrameSender:
                     for it in self.liars
                     if table.peer_with(it.key) is not None
                 ]
-                offer = Offer(table, tuple(it.signed[0] for it in offers))
+                offer = Offer.of(table, tuple(it.signed[0] for it in offers))
                 return [offer, *chunks(table.game, past.record())]
         key, beat = choices.pick([liar.identity, identity(choices.below(4))]), choices.below(256)
         others: list[Frame] = [

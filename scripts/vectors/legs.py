@@ -183,10 +183,10 @@ def forged_records() -> Iterator[RecordVector]:
     assert isinstance(first, LegTable)
     log = _at_first_turn(room)[0].log
     played, steps, head = log.frames(log.step), log.step, log.head
-    sound = next_table(log.game, head, [0, 1], (), None)
+    sound = next_table(log.game, head, [0, 1])
     stranger = _knock(log, room.identities[room.watch(through=0)], ["Zoe"])
     tables = [
-        ("minority-leg", "One of three goes on.", next_table(log.game, head, [0], (), None)),
+        ("minority-leg", "One of three goes on.", next_table(log.game, head, [0])),
         ("other-previous", "It names an earlier head.", replace(sound, previous=log.heads[1])),
         ("unproved-cheat", "It names a cheat with no proof.", replace(sound, cheat=2, left_out=())),
         ("more-holes", "It has more holes than the game.", replace(sound, holes=3)),

@@ -34,7 +34,7 @@ def wait(room, seconds, each_second=lambda: None):
 
 def offer(room, past, going_on, *peers, table=None, record=None):
     """The liar offers a table that goes on from this log, and gives its record."""
-    table = table or next_table(past.game, past.head, going_on, (), None)
+    table = table or next_table(past.game, past.head, going_on)
     for peer in peers:
         room[peer]._links.heard(room.identities[LIAR].key, room[peer].table.game, 0)
         room.hand(LIAR, peer, signed_offer(room.identities[LIAR], table))

@@ -72,7 +72,7 @@ def test_no_table_that_lacks_a_scored_hole_is_signed_or_entered():
     wait(room, 5)
     assert list(room[0].handover.candidates[table.game].signed) == [LIAR]
     signed = [signed_offer(it, table).signed[0] for it in room.identities]
-    room.hand(LIAR, 0, Offer(table, tuple(signed)))
+    room.hand(LIAR, 0, Offer.of(table, tuple(signed)))
     assert room[0].table == room.table
 
 
@@ -91,12 +91,12 @@ def test_no_table_that_lacks_a_scored_hole_is_signed_or_entered():
 def test_a_false_offer_or_a_false_past_is_refused(lie, fault):
     room = evening(3)
     past = log_after(room[0].log, 5)
-    table = next_table(past.game, past.head, [0, 1, 2], (), None)
+    table = next_table(past.game, past.head, [0, 1, 2])
     (ours,) = signed_offer(room.identities[LIAR], table).signed
     with pytest.raises(Malformed, match=fault):
         match lie:
             case "forged":
-                room.hand(LIAR, 0, Offer(table, (replace(ours, peer=1),)))
+                room.hand(LIAR, 0, Offer.of(table, (replace(ours, peer=1),)))
             case "false nonce":
                 room.identities[LIAR].nonce = bytes(32)
                 offer(room, past, [0, 1, 2], 0)
@@ -115,7 +115,7 @@ def test_a_signature_for_a_known_table_is_checked_too():
     room = break_without_the_liars_signature()
     ours = room[0].handover.ours.offer
     with pytest.raises(Malformed, match="signature"):
-        room.hand(LIAR, 0, Offer(ours.table, (replace(ours.signed[0], peer=LIAR),)))
+        room.hand(LIAR, 0, Offer.of(ours.table, (replace(ours.signed[0], peer=LIAR),)))
 
 
 # Promise 8.
@@ -323,7 +323,7 @@ def test_a_liar_that_offers_a_leg_and_never_sends_its_past_only_delays_a_watcher
 
 def _alone(room):
     past = log_after(room[1].log, 1)
-    return next_table(past.game, past.head, [room[LIAR].peer], (), None)
+    return next_table(past.game, past.head, [room[LIAR].peer])
 
 
 def test_a_player_left_behind_follows_people_who_are_all_new_to_it():
@@ -365,7 +365,7 @@ def test_a_liar_that_stalls_cannot_have_an_honest_player_left_out():
 def test_a_table_from_an_earlier_leg_shows_nobody_as_asking_to_continue():
     room = evening(4)
     old = log_after(room[0].log, 5)
-    stale = signed_offer(room.identities[1], next_table(old.game, old.head, [0, 1, 3], (), None))
+    stale = signed_offer(room.identities[1], next_table(old.game, old.head, [0, 1, 3]))
     room.do(3, room[3].leave())
     room.run(lambda: room[0].table.bots).deliver()
     room.hand(LIAR, 0, stale)

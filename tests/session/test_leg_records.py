@@ -33,7 +33,7 @@ def read(*frames):
 
 
 def after(log, going_on=(0, 1)):
-    return next_table(log.game, log.head, going_on, (), None)
+    return next_table(log.game, log.head, going_on)
 
 
 def signed(room, table):

@@ -5,6 +5,7 @@ import pytest
 from p2pgolf.audit.verdict import check
 from p2pgolf.rules.events import Dealt, Scored, Withdrew
 from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.events import (
     AdmitVoted,
     Cheated,
@@ -15,7 +16,7 @@ from p2pgolf.session.events import (
     SeatsChanged,
     Started,
 )
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
+from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.legs import Admitting
 from scripts.cheats.catalogue import CHEATS

@@ -4,8 +4,8 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgolf.rules.events import Withdrew
+from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.legs.chain import open_session
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.log import Log
@@ -310,13 +310,13 @@ def test_an_entrant_is_not_led_away_through_the_table_without_it():
     silence(room, LIAR)
     room.wait(4)  # Zoe's signature is late, so the others sign the table without her.
     rival = room[0].handover.ours
-    assert rival.table == next_table(log.game, log.head, range(3), (), None)
+    assert rival.table == next_table(log.game, log.head, range(3))
     signed = *rival.offer.signed, *signed_offer(room.identities[LIAR], rival.table).signed
     for peer in 0, 1:
         room.hand(LIAR, peer, late)
     room.deliver()
     assert len(room[0].table.peers) == 4
-    room.hand(LIAR, zoe, Offer(rival.table, signed))
+    room.hand(LIAR, zoe, Offer.of(rival.table, signed))
     assert room[zoe].table == rival.table
     three_finish_without_the_liar(room, fork, zoe)
 
@@ -326,8 +326,8 @@ def test_a_game_that_the_others_left_is_refused_after_the_liar_has_added_a_leg_t
     room.do(3, room[3].leave())
     room.run(lambda: room[0].log.game.past and room[1].log.game.past)
     silence(room, LIAR)
-    first = next_table(fork.game, fork.head, [LIAR], (), None)
-    longer = Log(first, past=fork.past_for(first, None))
+    first = next_table(fork.game, fork.head, [LIAR])
+    longer = Log(first, past=fork.past_for(first))
     longer.add(signed_offer(room.identities[LIAR], first).signed[0])
     longer.complete()
     table = offer(room, longer, [0], 0, 1, 3)
@@ -354,7 +354,7 @@ def test_a_newcomer_who_has_sat_down_is_not_led_away_through_the_table_without_i
     room.wait(2)
     assert room[zoe].table == room[0].table and room[zoe].peer is not None
     room.isolate(zoe)
-    room.hand(LIAR, zoe, Offer(rival.table, signed))
+    room.hand(LIAR, zoe, Offer.of(rival.table, signed))
     for chunk in chunks(rival.table.game, log.record()):
         room.hand(LIAR, zoe, chunk)
     assert room[zoe].table == rival.table
@@ -409,11 +409,11 @@ def two_liars_have_left():
         room.do(peer, room[peer].leave())
     room.run(lambda: room[0].log.game.past)
     assert room[0].table.peer_with(room.identities[zoe].key) is not None
-    table = next_table(fork.game, fork.head, liars, (), None)
+    table = next_table(fork.game, fork.head, liars)
     signed = tuple(signed_offer(room.identities[it], table).signed[0] for it in liars)
 
     def show(peer):
-        room.hand(LIAR, peer, Offer(table, signed))
+        room.hand(LIAR, peer, Offer.of(table, signed))
         for chunk in chunks(table.game, fork.record()):
             room.hand(LIAR, peer, chunk)
         assert table.game in room[peer].handover.candidates or room[peer].table == table

@@ -2,7 +2,7 @@
 
 import pytest
 
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep
+from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.steps import MoveStep
@@ -29,12 +29,12 @@ def two_complete_tables(peers=3, holes=2):
     admit(room, zoe, *range(peers))
     room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.game.at_break)
     log = room[0].log
-    rival = next_table(log.game, log.head, range(peers), (), None)
+    rival = next_table(log.game, log.head, range(peers))
     signed = tuple(signed_offer(it, rival).signed[0] for it in room.identities[:peers])
     room.run(lambda: all(room[peer].log.game.past for peer in range(peers) if peer != LIAR))
 
     def show(peer):
-        room.hand(LIAR, peer, Offer(rival, signed))
+        room.hand(LIAR, peer, Offer.of(rival, signed))
         for chunk in chunks(rival.game, log.record()):
             room.hand(LIAR, peer, chunk)
 

@@ -1,9 +1,10 @@
 """Gossip: each peer reports how far its log has got, and the others send it what it lacks."""
 
-from p2pgolf.session.events import FinishAsked, Warned
+from p2pgolf.session.events import Warned
 from p2pgolf.session.gossip.catch_up import CatchUp, lacking
 from p2pgolf.session.gossip.patience import Patience
 from p2pgolf.session.gossip.presence import Presence
+from p2pgolf.session.gossip.wishes import Wishes
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.replica import Replica
 from p2pgolf.wire.frames import Note
@@ -21,9 +22,10 @@ class Gossip:
     def __init__(self, replica: Replica, presence: Presence, outbox: Outbox, patience: float):
         self._replica, self._presence, self._outbox = replica, presence, outbox
         self._log, self._withdrawal, self._me = replica.log, replica.withdrawal, replica.me
-        self.patience = Patience(patience, replica, presence)
+        self.wishes = Wishes(replica, presence)
+        self.patience = Patience(patience, replica, presence, self.wishes)
         self.catch_up = CatchUp(replica, presence)
-        self._finishers: set[int] = set()  # The peers that have asked to finish early.
+        self.away: tuple[int, ...] = ()  # Our people's seats that a bot is playing for them.
         self._beat = 0
         self._last_told: object = None
         self._next_note_at = 0.0
@@ -33,7 +35,6 @@ class Gossip:
 
     def restore(self, note: Note) -> None:
         """Takes a note from the journal."""
-        self._log.signatures.check(note, self._replica.identity.key)
         if note.peer == self._me:
             self._beat = note.beat
         self._learn_from(note)
@@ -85,15 +86,13 @@ class Gossip:
             self._outbox.save(note, durable=True)
             self._learn_from(note)
 
-    @property
-    def all_finishing(self) -> bool:
-        return self._finishers.issuperset(self._withdrawal.roster)
-
     def send_notes(self, now: float) -> None:
         """Sends a note each second, and at once when there is something new to tell."""
+        local = self._replica.local
         news = (
             (len(self._withdrawal.choices), len(self._log.cuts), self._ended),
-            (self._presence.hears, self.patience.warns, self._me in self._finishers),
+            (self._presence.hears, self.patience.warns, self.away),
+            (local.finishing, local.holes_finished_with) if local else None,
         )
         if now >= self._next_note_at:
             self._next_note_at, self._answers, self._last_told = now + _NOTE_SECONDS, {}, None
@@ -107,7 +106,7 @@ class Gossip:
         return self._log.finished or self._replica.cheat is not None
 
     def _learn_from(self, note: Note) -> None:
-        peer, log, local = note.peer, self._log, self._replica.local
+        peer, log = note.peer, self._log
         if peer is None:
             return
         if note.over and peer not in self._presence.final_heads:
@@ -115,16 +114,10 @@ class Gossip:
             self._outbox.save(note)
         if self._replica.over or peer not in self._withdrawal.roster:
             return
-        seat = log.game.table.seat_of(peer)
-        if note.finishing and peer not in self._finishers:
-            self._finishers.add(peer)
-            if local and peer == self._me:
-                local.finishing = True
-            missing = [it for it in self._withdrawal.roster if it not in self._finishers]
-            self._outbox.show([FinishAsked(seat, log.game.seats(missing))])
+        self._outbox.show(self.wishes.learn_from(note))
         if self._me in note.warns and note.head == log.head != self._warned_at_head:
             self._warned_at_head = log.head
-            self._outbox.show([Warned(seat)])
+            self._outbox.show([Warned(log.game.table.seat_of(peer))])
 
     def _answer(self, note: Note, link: bytes) -> None:
         self._presence.link_notes[link] = note
@@ -133,7 +126,7 @@ class Gossip:
             return
         frames = lacking(note, self._log, self._withdrawal)
         if self._replica.cheat and not note.over:
-            frames.append(self._replica.cheat.proof)
+            frames += [cheat.proof for cheat in self._replica.cheats]
         latest = None if note.peer is None else self._presence.notes.get(note.peer)
         if latest and latest.beat // _BEATS_IN_A_RUN > note.beat // _BEATS_IN_A_RUN:
             frames.append(latest)  # It shows an old copy of a seat how far the beats have got.
@@ -162,6 +155,8 @@ class Gossip:
             warns=self.patience.warns if local else (),
             finishing=bool(local and local.finishing),
             over=self._ended,
+            moved_on=local.holes_finished_with if local else 0,
+            away=self.away,
             peer=self._me,
             signature=UNSIGNED,
         )

@@ -1,11 +1,12 @@
 """How long peers have kept the table waiting, and what to tell the player about it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Overdue, Paused, Unreachable
 from p2pgolf.session.gossip.catch_up import has_parted
 from p2pgolf.session.gossip.presence import Presence
+from p2pgolf.session.gossip.wishes import Wishes
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.withdrawal.changes import majority
 
@@ -15,16 +16,21 @@ _WARN_AFTER = 2 / 3  # of our patience
 class Patience:
     """Times each peer that the table waits for, and lists those that are unreachable or overdue."""
 
-    def __init__(self, seconds: float, replica: Replica, presence: Presence) -> None:
+    def __init__(
+        self, seconds: float, replica: Replica, presence: Presence, wishes: Wishes
+    ) -> None:
         self.seconds, self._replica, self._presence = seconds, replica, presence
         self._me, self._log, self._withdrawal = replica.me, replica.log, replica.withdrawal
-        self.outlasts_withdrawal = False  # In version 2, a withdrawn peer goes on as a watcher.
+        self._wishes = wishes
+        self.outlasts_withdrawal = False  # In a game of legs, a withdrawn peer goes on watching.
+        # Whether another leg could still save the game, when these peers are not heard in this one.
+        self.could_go_on_without: Callable[[Sequence[int]], bool] = lambda peers: False
         self._reviewed_at = -1.0
         self.unreachable: list[int] = []
         self.overdue: list[int] = []
         self.stalled = False  # whether the game cannot go on as things are
         self.warns: tuple[int, ...] = ()
-        self._stalled_at = self._log.head, 0
+        self._stalled_at = self._log.head, 0, 0
         self._awaited_since: dict[int, float] = {}
         self._told_unreachable = Unreachable(())
         self._told_overdue = Overdue((), False)
@@ -33,7 +39,8 @@ class Patience:
     def review(self, now: float) -> list[Event]:
         """Brings the lists up to date, and returns what has changed."""
         roster, presence = self._withdrawal.roster, self._presence
-        place = self._log.head, len(self._withdrawal.choices)
+        # A request to finish sends people back to the scorecard, and so gives them more time.
+        place = self._log.head, len(self._withdrawal.choices), len(self._wishes.finishers)
         # Until the clock moves, nobody can come onto a list; they can only come off it.
         listed = self.unreachable or self.warns or self.stalled
         if now == self._reviewed_at and not listed:
@@ -77,7 +84,7 @@ class Patience:
         # A peer that backs a change rightly signs no message. If no choice comes, we cannot tell
         # who is spoiling the ballots, so we name the peer that the change would withdraw.
         backing = list(withdrawal.votes.backing())
-        awaited = set(self._log.missing) - {ballot.peer for ballot in backing}
+        awaited = set(self._wishes.awaited) - {ballot.peer for ballot in backing}
         if len(withdrawal.roster) - len(self.unreachable) >= majority(withdrawal.roster):
             awaited |= {ballot.change.drop for ballot in backing}
         if signed_two_stands:
@@ -103,7 +110,8 @@ class Patience:
             self._told_overdue = overdue
             events.append(overdue)
         # Counting only those who are long gone, lest a moment's silence pause the game.
-        paused = bool(gone) and len(roster) - len(gone) < needed
+        too_few = bool(gone) and len(roster) - len(gone) < needed
+        paused = too_few and not self.could_go_on_without(gone)
         if paused and not self._paused:
             names = self._log.game.table.names
             missing = ", ".join(names[seat] for seat in unreachable.seats)

@@ -10,15 +10,17 @@ from p2pgolf.session.events import AdmitVoted, Knocked, KnockEnded
 from p2pgolf.session.gossip.presence import SILENCE
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.legs.steps import SeatStep
-from p2pgolf.session.legs.succession import returns_unasked, seatable
+from p2pgolf.session.legs.succession import returns_unasked, seatable, stand_ins_asked_for
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.text import tidy_name
 from p2pgolf.wire.bodies import Entrants
+from p2pgolf.wire.journal import Admitted
 from p2pgolf.wire.legs import Admitting, Knock
 from p2pgolf.wire.limits import MAX_ENTRANTS
 from p2pgolf.wire.signing import UNSIGNED
+from p2pgolf.wire.table import Holder
 
 _REPEAT_SECONDS = 0.9
 ENTRANT_SECONDS = 3.0  # How long the players wait for someone whom they have admitted.
@@ -29,13 +31,10 @@ _KNOCKS_A_SECOND = 6  # By one key.
 @dataclass
 class _Knocker:
     knock: Knock
+    request: bytes  # What it asked for when our player was told of it.
     heard_at: float
     shown: tuple[str, ...] = ()  # The names under which the player has been told of it.
     votes: set[int] = field(default_factory=set)
-
-
-def _request(knock: Knock) -> object:
-    return knock.names, knock.take
 
 
 class Admission:
@@ -46,7 +45,8 @@ class Admission:
     def __init__(self, identity: Identity, links: ChainLinks, outbox: Outbox) -> None:
         self._identity, self._links, self._outbox = identity, links, outbox
         self._knockers: dict[bytes, _Knocker] = {}
-        self.admitted: dict[bytes, Knock] = {}  # The knock that our player voted for, by its key.
+        # By key, the request that our player has voted for, or that a majority has.
+        self.admitted: dict[bytes, bytes] = {}
         self.wanted: tuple[tuple[str, ...], str | None] | None = None  # Our names, and a bot's.
         self.no_room = False  # We want a seat, and none that we could have is free.
         self._beat, self._knocked_at_head = 0, b""
@@ -97,30 +97,47 @@ class Admission:
     def take_vote(self, vote: Admitting, source: bytes) -> None:
         """Believes one player's word for another's vote only if the vote is for us."""
         game, knocker, ours = self.log.game, self._knockers.get(vote.key), self._identity.key
+        playing = ours in game.keys_of(game.roster)
         if source not in game.keys or (vote.voter and vote.key != ours):
             return
-        if ours in game.keys_of(game.roster) and source != ours and vote.key in self._links.trusted:
-            self._outbox.send(Admitting(vote.key, source), [vote.key])
+        if playing and source != ours and vote.key in self._links.trusted:
+            self._outbox.send(Admitting(vote.key, vote.request, source), [vote.key])
         voter = game.table.peer_with(vote.voter or source)
-        if voter in game.roster and knocker and knocker.shown and voter not in knocker.votes:
-            assert voter is not None
-            knocker.votes.add(voter)
-            tally = len(knocker.votes), majority(game.roster)
-            if vote.key == ours or ours in game.keys:  # Any other watcher hears only some votes.
-                self._outbox.show([AdmitVoted(game.table.seat_of(voter), knocker.shown, *tally)])
+        if voter is None or voter not in game.roster:
+            return
+        if not (knocker and knocker.shown and vote.request == knocker.request):
+            return
+        needed, is_news = majority(game.roster), voter not in knocker.votes
+        knocker.votes.add(voter)
+        votes = len(knocker.votes.intersection(game.roster))
+        # Any other watcher hears only some votes. Those beyond a majority may be no person's.
+        if is_news and (vote.key == ours or ours in game.keys) and votes <= needed:
+            seat = game.table.seat_of(voter)
+            self._outbox.show([AdmitVoted(seat, knocker.shown, votes, needed)])
+        if playing and votes >= needed:
+            # We go along with the majority, so that its word stands even if a voter then goes.
+            self._list(vote.key, knocker.request)
 
     def admit(self, key: bytes) -> None:
-        if knock := self.knock_of(key):
-            if not self._is_admitted(knock):
-                self.admitted[key] = knock
-                self._outbox.save(knock, durable=True)
-            self.take_vote(Admitting(key), self._identity.key)
-            self._links.broadcast(Admitting(key))
+        if knocker := self._knockers.get(key):
+            self._list(key, knocker.request)
+            self.take_vote(Admitting(key, knocker.request), self._identity.key)
+            self._links.broadcast(Admitting(key, knocker.request))
+
+    def _list(self, key: bytes, request: bytes) -> None:
+        if self.admitted.get(key) != request:
+            self.admitted[key] = request
+            self._outbox.save(Admitted(key, request), durable=True)
+
+    def _request(self, knock: Knock) -> bytes:
+        game = self.log.game
+        # A key that has a seat of its own gets that one, whoever is playing it.
+        has_seat = knock.key in game.owners.values()
+        return knock.request(() if has_seat else stand_ins_asked_for(game, knock))
 
     def _is_admitted(self, knock: Knock) -> bool:
         """A vote is for what the player was shown, so another request needs another vote."""
-        voted_for = self.admitted.get(knock.key)
-        return voted_for is not None and _request(voted_for) == _request(knock)
+        return self.admitted.get(knock.key) == self._request(knock)
 
     def entrants(self, step: SeatStep, now: float) -> Entrants | None:
         """Our answer in a Seat step; None while someone whom we expect may yet knock for it."""
@@ -156,8 +173,13 @@ class Admission:
 
     def _knock(self, names: tuple[str, ...], bot: str | None, now: float) -> None:
         identity, table = self._identity, self.log.game.table
-        called = (it for it in table.bots if table.names[it].casefold() == (bot or "").casefold())
-        take = next(called, None)
+        take = self._seat_called(bot or "", Holder.BOT)
+        # Whoever comes back on another computer may type their name in another way.
+        own = [self._seat_called(name, Holder.STAND_IN, Holder.NOBODY) for name in names]
+        names = tuple(
+            name if seat is None else table.seats[seat].name
+            for name, seat in zip(names, own, strict=True)
+        )
         self._beat, self._knocked_at_head = self._beat + 1, self.log.head
         knock = Knock(
             identity.key, identity.nonce_hash, names, take, self.log.head, self._beat, UNSIGNED
@@ -168,17 +190,22 @@ class Admission:
             self._note(knock, now)
             self._links.broadcast(knock)
 
+    def _seat_called(self, name: str, *holders: Holder) -> int | None:
+        game = self.log.game
+        seats = [seat for seat in game.match.seats if game.holder(seat) in holders]
+        names = [game.table.names[seat].casefold() for seat in seats]
+        return seats[names.index(name.casefold())] if name.casefold() in names else None
+
     def _has_room(self, knock: Knock) -> bool:
         """A peer that has said that it is leaving may knock before the others have answered."""
         peer = self.log.game.table.peer_with(knock.key)
         return peer in self.log.leaving or bool(seatable(self.log.game, [knock]))
 
     def _note(self, knock: Knock, now: float) -> None:
-        game = self.log.game
-        knocker = self._knockers.setdefault(knock.key, _Knocker(knock, now))
-        if knocker.shown and _request(knock) != _request(knocker.knock):
+        game, request = self.log.game, self._request(knock)
+        if knock.key in self._knockers and request != self._knockers[knock.key].request:
             self._forget(knock.key)
-            knocker = self._knockers.setdefault(knock.key, _Knocker(knock, now))
+        knocker = self._knockers.setdefault(knock.key, _Knocker(knock, request, now))
         knocker.knock, knocker.heard_at = knock, now
         if not knocker.shown and self._has_room(knock):
             own = [game.table.names[seat] for seat, key in game.owners.items() if key == knock.key]
@@ -186,7 +213,9 @@ class Admission:
             leaver = game.table.peer_with(knock.key) in self.log.leaving
             needs_vote = not (leaver or returns_unasked(game, knock.key))
             ours = knock.key == self._identity.key
-            self._outbox.show([Knocked(knocker.shown, knock.take, needs_vote, ours)])
+            stand_ins = () if own else stand_ins_asked_for(game, knock)
+            take = next(iter(stand_ins), None) if knock.take is None else knock.take
+            self._outbox.show([Knocked(knocker.shown, take, needs_vote, ours)])
 
     def _forget(self, key: bytes) -> None:
         if (knocker := self._knockers.pop(key, None)) and knocker.shown:

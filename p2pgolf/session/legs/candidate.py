@@ -29,11 +29,13 @@ class Candidate:
 
     def __init__(self, table: LegTable, past: Past, from_break: bool = False) -> None:
         self.table, self.past, self.id = table, past, table.game
-        self.after_break = from_break and not table.left_out  # Peers sign such a table unasked.
+        self.after_break = from_break and not table.goes_on_without_some  # It is signed unasked.
         self.signed: dict[int, Message] = {}
-        # Of two candidates, peers prefer the one with more holes, then with more proofs, and then
-        # with fewer peers, since a table is replaced by one without somebody who did not sign it.
-        self.rank = len(past.scored), len(past.cheats), -len(table.peers), self.id
+        # What a table from an earlier step could lose, the weightiest first.
+        self.gains = len(past.scored), len(past.cheats), len(past.kept_seats)
+        # Between equals, peers prefer the one with fewer peers, since a table is replaced by one
+        # without somebody who did not sign it.
+        self.rank = self.gains, -len(table.peers), self.id
 
     @property
     def complete(self) -> bool:
@@ -49,7 +51,7 @@ class Candidate:
 
     @property
     def offer(self) -> Offer:
-        return Offer(self.table, tuple(message for _, message in sorted(self.signed.items())))
+        return Offer.of(self.table, (self.signed[peer] for peer in sorted(self.signed)))
 
     def add(self, messages: Iterable[Message]) -> bool:
         """True if any is new. Raises Malformed for one that does not sign this table."""

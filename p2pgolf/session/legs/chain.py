@@ -1,15 +1,17 @@
-"""One peer's side of a version 2 game: a `Session` that goes on from each leg to the next."""
+"""One peer's side of a game of legs: a `Session` that goes on from each leg to the next."""
 
 from collections import deque
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.rules.events import Leaving, Withdrew
+from p2pgolf.rules.events import Leaving, StoodIn, Withdrew
 from p2pgolf.rules.moves import IllegalMove
-from p2pgolf.session.events import Remarked
+from p2pgolf.rules.scoring import GIVEN_UP_PENALTY
+from p2pgolf.session.events import Paused, Remarked
 from p2pgolf.session.gossip.chat import ChatLimit, chat_line
 from p2pgolf.session.legs.admission import Admission
 from p2pgolf.session.legs.candidate import Candidate
@@ -20,7 +22,6 @@ from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.legs.repeats import RepeatFilter
 from p2pgolf.session.legs.saved import SavedLegs
 from p2pgolf.session.legs.succession import returns_unasked
-from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
@@ -28,11 +29,11 @@ from p2pgolf.session.session import Session
 from p2pgolf.session.withdrawal.agreement import State, Withdrawal
 from p2pgolf.text import harmless, tidy_name
 from p2pgolf.wire.codec import Malformed, decode
+from p2pgolf.wire.journal import Admitted, Entered
 from p2pgolf.wire.legs import (
     Admitting,
     ChainFrame,
     Chunk,
-    Entered,
     Fetch,
     InLeg,
     Knock,
@@ -40,13 +41,22 @@ from p2pgolf.wire.legs import (
     Remark,
 )
 from p2pgolf.wire.record import NotARecord
-from p2pgolf.wire.table import LegTable, Table
+from p2pgolf.wire.table import Holder, LegTable, Table
 
 _BETWEEN_FRESH_STARTS = 5.0  # Seconds. A liar's stand can make a follower stray again and again.
 # Seconds for which we stay in a leg that we have come back to, or a liar could send us off again
 # before we had caught up. It is less than the other half of a table waits before following us.
 _BETWEEN_RETURNS = 5.0
 _EARLY_FRAMES = 32
+
+
+class _Question(NamedTuple):
+    """A game that we follow only if our player says so."""
+
+    leg: Candidate | None  # None for the first leg.
+    afresh: bool  # It is the leg in hand, which the players have taken another way than we saw.
+    player: str  # Someone who is playing there.
+    lost_holes: frozenset[bytes]  # The heads after those that we saw scored, and it lacks.
 
 
 def open_session(table: Table, identity: Identity, now: float, patience: float = 60.0) -> Session:
@@ -77,7 +87,9 @@ class ChainSession(Session):
         self._given_up: set[bytes] = set()  # The legs that we have gone from during this run.
         self._next_return_at = 0.0
         self._saved = SavedLegs()
+        self._sorted_entries = 0  # Of those that the call in hand will have saved.
         self._leaving = False  # Our player has asked to leave during this run.
+        self._leaving_now = False
         self._resigned_in: Withdrawal | None = None  # Until our player asks for a seat again.
         self._repeats = RepeatFilter()
         self._outbox.is_new = self._repeats.is_new
@@ -88,9 +100,13 @@ class ChainSession(Session):
         self._outbox.leg = self.table.game
         self.handover = Handover(replica, entered, scored, self._links, self._outbox)
         self._deadlock = Deadlock(replica, self.handover, self.presence, patience, self._links)
-        self._choice = LegChoice(replica, self.handover, self._links)
+        self._choice = LegChoice(replica, self.handover, self.presence, self._links)
+        self._question: _Question | None = None
         self.admission.begin_leg(self.log)
         patience.outlasts_withdrawal = True
+        patience.could_go_on_without = lambda peers: (
+            self._question is not None or self._deadlock.could_go_on_without(peers)
+        )
         if replica.local:
             replica.local.entrants = lambda step: self.admission.entrants(step, self._now)
 
@@ -149,7 +165,8 @@ class ChainSession(Session):
 
         It also takes back a `leave` that the others have not yet been told of.
         """
-        self.admission.wanted, self._leaving = (names, bot), False
+        self.admission.wanted = names, bot
+        self._leaving = self._leaving_now = False
         if self.replica.local:
             self.replica.local.stay()
 
@@ -160,23 +177,44 @@ class ChainSession(Session):
         return self._advance()
 
     def leave(self) -> Outcome:
-        """Gives our seats to the table's bot, from the next hole that we have not yet agreed to."""
+        """Gives our seats to stand-ins when this hole is scored, which costs nothing."""
         self._player().leave()
         self._leaving, self.admission.wanted = True, None
         return self._advance()
 
     def leave_now(self) -> Outcome:
-        me = self._player().peer
-        others = set(self.log.game.match.playing) - set(self.table.seats_of(me))
-        if len(others) < 2:
-            raise IllegalMove("leaving now would end the game; leave lets a bot finish the hole")
-        self.replica.withdrawal.keeps_seat = True
-        self._leaving, self.admission.wanted = True, None
-        return self.resign()
+        """Gives our seats to stand-ins at once."""
+        game, me = self.log.game, self._player().peer
+        if not game.seats_play_on:
+            if len(set(game.match.playing) - set(game.seats_of(me))) < 2:
+                raise IllegalMove(
+                    "leaving now would end the game; leave lets a bot finish the hole"
+                )
+            if len(game.match.scorecard) + 1 == game.match.holes:
+                raise IllegalMove(
+                    "leaving now would lose your total, as no hole follows this one; "
+                    "leave lets a bot finish it, and resign gives up"
+                )
+        outcome = self._ask_to_go(keeps_seat=True)
+        self._leaving = self._leaving_now = True
+        return outcome
+
+    def resign(self) -> Outcome:
+        outcome = super().resign()
+        self._leaving = False
+        return outcome
+
+    def _ask_to_go(self, keeps_seat: bool) -> Outcome:
+        self._player()
+        self.admission.wanted = None
+        return super()._ask_to_go(keeps_seat)
 
     def play_on(self) -> Outcome:
         """Our player's `continue`."""
         deadlock = self._deadlock
+        if self._question:
+            self._enter(self._question.leg, self._question.afresh, self._question.lost_holes)
+            return self._advance()
         if not deadlock.stuck:
             raise IllegalMove("the table is not stuck, and nobody has cheated")
         if deadlock.without == self.handover.without:
@@ -223,8 +261,9 @@ class ChainSession(Session):
     def withdrawn(self) -> Leaving | None:
         game, key = self.log.game, self._identity.key
         if self.peer is None:
-            sat = key in game.keys
-            return "left" if returns_unasked(game, key) else "no answer" if sat else None
+            if returns_unasked(game, key):
+                return "left"
+            return game.departed.get(key, "no answer") if key in game.keys else None
         if self.peer in self.log.leaving and not self.log.finished:
             return "left"
         return super().withdrawn
@@ -242,23 +281,39 @@ class ChainSession(Session):
         """Whether our player's `leave` is complete, so that this computer may be shut."""
         if not self._leaving or self.over:
             return False
-        local = self.replica.local
-        everyone_left = local is not None and not local.leaving and self.withdrawn is None
-        return (everyone_left and not self.replica.withdrawal.resigning) or self.settled
+        return self.game_waits_here or self.settled
+
+    @property
+    def game_waits_here(self) -> bool:
+        """Whether our player has left last of all, so that the game goes on only when we resume."""
+        game, local, withdrawal = self.log.game, self.replica.local, self.replica.withdrawal
+        if not self._leaving or local is None or self.withdrawn or withdrawal.resigning:
+            return False
+        if not game.seats_play_on:
+            return not local.leaving
+        is_alone = game.roster == (local.peer,)
+        return is_alone and (self._leaving_now or self._is_time_to_leave)
+
+    @property
+    def has_resigned(self) -> bool:
+        """Whether our player's last word was `resign`, even if nobody has heard it yet."""
+        withdrawal = self.replica.withdrawal
+        is_pending = withdrawal.resigning and not withdrawal.keeps_seat
+        return is_pending or self.withdrawn == "resigned"
 
     @property
     def can_continue(self) -> bool:
-        return self._deadlock.can_continue
+        return self._deadlock.can_continue or self._question is not None
 
     @property
     def would_leave_out(self) -> frozenset[int]:
         """The peers that `play_on` would now go on without."""
-        return self._deadlock.without
+        return frozenset() if self._question else self._deadlock.without
 
     @property
     def continuing(self) -> bool:
         """Whether our player has agreed to go on, and the next table is yet to be signed by all."""
-        return self.handover.without is not None and self.handover.playing
+        return self.handover.without is not None and self.handover.playing and not self._question
 
     @property
     def may_play_again(self) -> bool:
@@ -297,49 +352,120 @@ class ChainSession(Session):
 
     def _advance(self) -> Outcome:
         outcome = super()._advance()
-        for entry in outcome.save:
+        for entry in outcome.save[self._sorted_entries :]:
             self._saved.add(entry.frame)
+        self._sorted_entries = 0
         return outcome
 
+    def _sort_new_entries(self) -> None:
+        """Brings `_saved` up to date in the middle of a call."""
+        entries = self._outbox.outcome.save
+        for entry in entries[self._sorted_entries :]:
+            self._saved.add(entry.frame)
+        self._sorted_entries = len(entries)
+
     def _sign_next(self) -> bool:
-        if self.handover.without is None:
-            return super()._sign_next()
-        return self.replica.advance_withdrawal(self._now, self._gossip.catch_up.review(self._now))
+        withdrawal = self.replica.withdrawal
+        if self.handover.without is not None:
+            return self.replica.advance_withdrawal(
+                self._now, self._gossip.catch_up.review(self._now)
+            )
+        if self._is_time_to_leave and len(withdrawal.roster) > 1 and not withdrawal.resigning:
+            withdrawal.resigning = withdrawal.keeps_seat = True
+        return super()._sign_next()
+
+    @property
+    def _is_time_to_leave(self) -> bool:
+        """Whether our player is leaving between two holes. If all want to finish, we stay."""
+        game, local = self.log.game, self.replica.local
+        if local is None or not (local.leaving and game.seats_play_on):
+            return False
+        is_between_holes = bool(game.match.scorecard) and game.match.hole is None
+        ends_here = game.match.over or (game.awaits_ready and self._gossip.wishes.all_finishing)
+        return is_between_holes and not ends_here
+
+    @property
+    def _holds_back_message(self) -> bool:
+        """A leaver helps with no next hole, or it might be dealt a hand and have to pay for it."""
+        return self._is_time_to_leave or super()._holds_back_message
 
     def _work(self) -> None:
         super()._work()
         while self._review_leg():
             super()._work()
         self._outbox.show(self._deadlock.review(self._now))
+        self._review_question()
         self._outbox.outcome.ended &= self.over  # We may have gone on from a cheat already.
 
     def _review_leg(self) -> bool:
         """Plays our part between legs. True if we have begun another, which has work to do."""
         handover, admission, now = self.handover, self.admission, self._now
-        if handover.playing and self.caught_up and self.peer not in self.log.leaving:
+        is_going = self.peer in self.log.leaving or self.replica.withdrawal.resigning
+        if handover.playing and self.caught_up and not is_going:
             admission.wanted = None
-        may_knock = self.caught_up and not self.replica.over and self.withdrawn != "resigned"
-        admission.review(now, may_knock and not handover.playing)
+        admission.review(now, self.caught_up and not self.replica.over and not handover.playing)
         handover.review(now, wants_seat=admission.wanted is not None)
         barred = self._given_up if now < self._next_return_at else ()
-        if candidate := self._choice.leg_to_enter(now, barred, self._saved.signed):
+        if candidate := self._choice.leg_to_enter(now, barred):
             if candidate.id in self._given_up:
                 self._next_return_at = now + _BETWEEN_RETURNS
             self._given_up.add(self.table.game)
             self._enter(candidate, silent=not handover.lacks_no_hole(candidate))
             return True
-        withdrawal = self.replica.withdrawal
-        follows = self.peer not in handover.roster and self.withdrawn != "resigned"
-        dead_end = withdrawal.state is State.STRAYED and not self.log.finished
-        if follows and dead_end and now >= self._fresh_start_at and not self._leaving:
+        if self._is_at_a_dead_end and now >= self._fresh_start_at and not self._dead_end_holes:
             self._fresh_start_at = now + _BETWEEN_FRESH_STARTS
             self._enter(handover.current, silent=True)
             return True
         return False
 
-    def _enter(self, candidate: Candidate | None, silent: bool) -> None:
+    @property
+    def _is_at_a_dead_end(self) -> bool:
+        """Whether we only follow this leg, and have gone further than the players' cut."""
+        strayed = self.replica.withdrawal.state is State.STRAYED and not self.log.finished
+        return strayed and self.peer not in self.handover.roster and not self._leaving
+
+    @property
+    def _dead_end_holes(self) -> frozenset[bytes]:
+        """If we have had a seat, the holes that we saw scored after the players' log left ours."""
+        log, furthest = self.log, self.replica.withdrawal.stands.furthest
+        if furthest is None or self._identity.key not in log.game.keys:
+            return frozenset()
+        unknown_cuts = [step for step in furthest.cuts if step not in log.cuts]
+        is_on_our_log = log.passes_through(furthest.step, furthest.head)
+        # A stand that fits neither way does not say where the logs parted.
+        parted_at = min(unknown_cuts, default=furthest.step if is_on_our_log else 0)
+        return frozenset(log.game.scored).intersection(log.heads[parted_at + 1 :])
+
+    def _review_question(self) -> None:
+        """Asks our player about a game that we cannot follow unasked, when ours is not played."""
+        before = self._question
+        question = self._question = self._open_question()
+        if question and question != before:
+            doubt = "too few of your table have signed it to show that it is the true one"
+            if question.lost_holes:
+                doubt = "it lacks a hole that you saw scored"
+            reason = (
+                f"{question.player} is playing on, but {doubt}. Follow {question.player}'s game?"
+            )
+            self._outbox.show([Paused(reason, can_continue=True, follows=question.player)])
+
+    def _open_question(self) -> _Question | None:
+        handover = self.handover
+        if self._is_at_a_dead_end and self._dead_end_holes and handover.roster:
+            player = self.table.names[self.table.seat_of(handover.roster[0])]
+            return _Question(handover.current, True, player, self._dead_end_holes)
+        leg = None if self._deadlock.can_continue else self._choice.leg_to_ask_about(self._now)
+        if leg is None:
+            return None
+        other = min(leg.signed.keys() - {leg.table.peer_with(self._identity.key)})
+        player = leg.table.names[leg.table.seat_of(other)]
+        return _Question(leg, False, player, handover.scored - set(leg.past.scored))
+
+    def _enter(
+        self, candidate: Candidate | None, silent: bool, lost_holes: frozenset[bytes] = frozenset()
+    ) -> None:
         """Begins this leg, or the first again. The journal is given all that a restart needs."""
-        outbox, old_seats = self._outbox, self.people
+        outbox, old_seats, repeats = self._outbox, self.people, self._repeats
         was_playing = self.handover.playing and self.peer not in self.log.leaving
         finishing = self.replica.local is not None and self.replica.local.finishing
         old_withdrawal = self.replica.withdrawal
@@ -347,33 +473,43 @@ class ChainSession(Session):
             self._resigned_in = None
         elif old_withdrawal.resigning:
             self._resigned_in = old_withdrawal
-        scored = tuple(sorted(self.handover.scored))
-        entered = Entered(candidate.offer if candidate else None, silent, scored)
-        if candidate and self._saved.pasts.get(candidate.id) != candidate.past.record:
-            for chunk in chunks(candidate.id, candidate.past.record):
-                outbox.save(chunk)
+        scored = self.handover.scored - lost_holes
+        if lost_holes:
+            repeats.holes = len(scored)
+        entered = Entered(candidate.offer if candidate else None, silent, tuple(sorted(scored)))
+        self._sort_new_entries()
+        if candidate:
+            for entry in self._saved.entries_for_past(candidate.id, candidate.past.frames):
+                outbox.save(entry)
         outbox.save(entered, durable=True)
-        repeats = self._repeats
         if candidate and (len(candidate.past.scored) > repeats.holes or not repeats.started):
             self._tell_past(candidate.past.record, checked=set(candidate.past.frames))
         self._begin(candidate, entered)
         earlier_stays = self._saved.leg_of(entered)
         self.handover.without = earlier_stays.without
         self._replay(earlier_stays.frames)
-        for knock in self.admission.admitted.values():
-            outbox.save(knock)
+        for key, request in self.admission.admitted.items():
+            outbox.save(Admitted(key, request))
         self._gossip.begin_run()
         if self.replica.local and finishing:
             self._gossip.ask_to_finish()
         if self.replica.local and self._leaving:
             self.replica.local.leave()
-        if self.replica.local and self._resigned_in:
+        if self.replica.local and self._resigned_in and self._resigned_in.resigning:
             # Our resignation was not logged in time, or only in a leg that this one replaces.
             self.replica.withdrawal.resigning = True
             self.replica.withdrawal.keeps_seat = self._resigned_in.keeps_seat
         if was_playing and not self.replica.local:
-            outbox.show([Withdrew(seat, self.withdrawn or "no answer") for seat in old_seats])
+            outbox.show([self._departure_from(seat) for seat in old_seats])
         self._relink()
+
+    def _departure_from(self, seat: int) -> Withdrew | StoodIn:
+        """What has become of a seat of ours in a part of the game that we missed."""
+        game, reason = self.log.game, self.withdrawn or "no answer"
+        if not game.seats_play_on or game.holder(seat) is Holder.NOBODY:
+            return Withdrew(seat, reason)
+        is_charged = (len(game.match.scorecard) + 1, seat) in game.match.absences
+        return StoodIn(seat, reason, GIVEN_UP_PENALTY if is_charged else 0)
 
     def _relink(self) -> None:
         """Gives the new leg the links that we have, and what came on them a moment too soon."""
@@ -391,8 +527,8 @@ class ChainSession(Session):
         candidate = None
         if entered.offer:
             table = entered.offer.table
-            reader = self._tell_past(self._saved.pasts.get(table.game, b""))
-            candidate = Candidate(table, reader.log.past_for(table, reader.cheat))
+            reader = self._tell_past(self._saved.record_before(table.game))
+            candidate = Candidate(table, reader.log.past_for(table, reader.proven))
             candidate.add(entered.offer.signed)
         self._begin(candidate, entered)
 

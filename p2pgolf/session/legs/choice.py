@@ -1,154 +1,135 @@
 """Whether to give up the leg in hand for another, which all of that leg's peers have signed."""
 
-from collections.abc import Collection, Container
+from collections.abc import Container, Set
 
+from p2pgolf.session.gossip.presence import Presence
 from p2pgolf.session.legs.candidate import Candidate
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.replica import Replica
-from p2pgolf.session.withdrawal.changes import majority
-from p2pgolf.wire.codec import encode
-from p2pgolf.wire.frames import Change
-from p2pgolf.wire.legs import Signed
 
 _BEFORE_FOLLOWING_HALF = 10.0  # Seconds in which they may come to our leg instead, if it outranks.
 
 
 class LegChoice:
-    """Chooses among the handover's complete candidates, by where the other players have gone."""
+    """Chooses among the handover's complete candidates (protocol/legs.md, section 6)."""
 
-    def __init__(self, replica: Replica, handover: Handover, links: ChainLinks) -> None:
+    def __init__(
+        self, replica: Replica, handover: Handover, presence: Presence, links: ChainLinks
+    ) -> None:
         self._replica, self._game = replica, replica.log.game
-        self._handover, self._links = handover, links
+        self._handover, self._presence, self._links = handover, presence, links
         self._half_gone_at: dict[bytes, float] = {}  # Since when half of us are in each other leg.
 
-    def leg_to_enter(
-        self, now: float, barred: Container[bytes], signed: Collection[Signed]
-    ) -> Candidate | None:
-        complete = [it for it in self._handover.candidates.values() if it.complete]
+    def leg_to_enter(self, now: float, barred: Container[bytes]) -> Candidate | None:
+        complete = self._complete
         self._half_gone_at = {
-            it.id: self._half_gone_at.get(it.id, now)
-            for it in complete
-            if self._fraction_gone_to(it) >= 1 / 2
+            candidate.id: self._half_gone_at.get(candidate.id, now)
+            for candidate in complete
+            if self._fraction_of_players(self._heard_in(candidate)) >= 1 / 2
         }
-        if self._handover.counted:
-            preferred = [it for it in complete if self._player_prefers(it, now)]
-        else:
-            preferred = [it for it in complete if self._watcher_prefers(it, now, signed)]
-        allowed = (it for it in preferred if it.id not in barred)
-        return max(allowed, key=lambda it: it.rank, default=None)
+        preferred = [
+            each for each in complete if each.id not in barred and self._prefers(each, now)
+        ]
+        return max(preferred, key=lambda candidate: candidate.rank, default=None)
 
-    def _player_prefers(self, candidate: Candidate, now: float) -> bool:
-        if not self._handover.lacks_no_hole(candidate):
-            return False
-        if self._fraction_gone_to(candidate) > 1 / 2:
+    def leg_to_ask_about(self, now: float) -> Candidate | None:
+        """A leg that is being played while ours is not, and that only our player can judge."""
+        complete, handover = self._complete, self._handover
+        if not complete or not self._has_had_a_seat or self._replica.log.finished:
+            return None
+        others = set(handover.roster) - {self._replica.me}
+        if not others or self._peers_heard_here(now) - handover.proven_cheats:
+            return None
+        cheats = self._game.cheats | self._game.keys_of(handover.proven_cheats)
+        played = [each for each in complete if self._heard_in(each)]
+        clean = [candidate for candidate in played if cheats.isdisjoint(candidate.signed_keys)]
+        return max(clean, key=lambda each: (len(self._heard_in(each)), each.rank), default=None)
+
+    def _prefers(self, candidate: Candidate, now: float) -> bool:
+        handover, game = self._handover, self._game
+        if self._has_had_a_seat:
+            keeps_our_holes = handover.lacks_no_hole(candidate)
+        elif self._is_the_only_game_in_sight(candidate):
             return True
-        if self._continues_ours(candidate):
-            # Where we said that we were leaving and so did everyone, a liar can keep a record in
-            # which it stayed. It must not be able to end our game with that when it likes.
-            return not self._has_us_leave(candidate) or self._follows_our_leaving(candidate)
-        return self._replaces_ours(candidate, now)
-
-    def _replaces_ours(self, candidate: Candidate, now: float) -> bool:
-        """For a rival leg: one that does not go on from ours."""
-        if self._rests_on_an_old_leaving(candidate):
+        else:
+            keeps_our_holes = len(candidate.past.scored) >= len(game.scored)
+        if not (keeps_our_holes and self._is_vouched_for(candidate, now)):
             return False
+        there = self._heard_in(candidate)
+        if game.legs[-1] in candidate.past.legs or self._fraction_of_players(there) > 1 / 2:
+            return True
+        if there and not handover.counted:
+            seats_us = self._replica.identity.key in candidate.signed_keys
+            if seats_us or not self._peers_heard_here(now):
+                return True
+        outranks = handover.current is None or candidate.rank > handover.current.rank
         # A leg that half of its players have given up cannot be finished.
         if (since := self._half_gone_at.get(candidate.id)) is not None:
-            return self._outranks_ours(candidate) or now - since >= _BEFORE_FOLLOWING_HALF
-        may_deal_again = self._handover.without is not None or not self._game.has_dealt
-        return may_deal_again and self._outranks_ours(candidate)
+            return outranks or now - since >= _BEFORE_FOLLOWING_HALF
+        return outranks and (handover.without is not None or not game.has_dealt)
 
-    def _watcher_prefers(
-        self, candidate: Candidate, now: float, signed: Collection[Signed]
-    ) -> bool:
-        """For anyone who no longer counts, such as a dropped player."""
-        game, links = self._game, self._links
-        is_leaver = self._replica.me in (game.leavers or ())
-        ends_ours = is_leaver and self._continues_ours(candidate) and self._has_us_leave(candidate)
-        if ends_ours and not self._follows_our_leaving(candidate):
-            return False
-        if self._may_be_needed(candidate, signed) and self._rests_on_an_old_leaving(candidate):
-            return self._fraction_gone_to(candidate) > 1 / 2
-        level = len(candidate.past.scored) >= len(game.scored)
-        if level and (self._continues_ours(candidate) or self._replaces_ours(candidate, now)):
+    def _is_vouched_for(self, candidate: Candidate, now: float) -> bool:
+        """Whether the majority behind that table is one of today's players.
+
+        A valid record shows only that some majority once agreed, and a liar that was once alone
+        at the table was such a majority.
+        """
+        signers = set(candidate.signed_keys)
+        if self._replica.identity.key in signers or self._passes_our_checkpoint(candidate):
             return True
-        here = links.in_leg(game.legs[-1])
-        if here & game.keys_of(self._handover.roster):
+        heard_here = self._game.keys_of(self._peers_heard_here(now) & self._players)
+        one_word_against_another = len(signers & self._player_keys) == 1 and heard_here - signers
+        return self._fraction_of_players(signers) >= 1 / 2 and not one_word_against_another
+
+    def _passes_our_checkpoint(self, candidate: Candidate) -> bool:
+        """Whether that record holds our last checkpoint, and uses no lapsed vote after it."""
+        log, withdrawal = self._replica.log, self._replica.withdrawal
+        if log.heads[log.checkpoint] not in candidate.past.heads:
+            return False
+        theirs = candidate.past.changes[self._game.legs[-1]]
+        chosen = [choice.change for choice in withdrawal.choices]
+        if any(ours != change for ours, change in zip(chosen, theirs, strict=False)):
+            return False
+        # The votes for any later change were cast after this one, and so after all that we know.
+        return len(theirs) <= len(chosen) or not withdrawal.votes.has_lapsed(theirs[len(chosen)])
+
+    def _is_the_only_game_in_sight(self, candidate: Candidate) -> bool:
+        """For someone who has never had a seat, and so has nothing to lose by following."""
+        here = self._links.in_leg(self._game.legs[-1])
+        if here & self._game.keys_of(self._handover.roster):
             return False
         # Other watchers keep us here only if no peer of that table is to be heard there.
-        return not here or not links.in_leg(candidate.id).isdisjoint(candidate.signed_keys)
+        return not here or bool(self._heard_in(candidate))
 
-    def _may_be_needed(self, candidate: Candidate, signed: Collection[Signed]) -> bool:
-        """Whether we have signed a rival to that leg, whose players may count on us."""
-        live = {it.leg for it in signed if it.holes >= len(self._game.scored)}
-        if self._handover.ours:
-            live.add(self._handover.ours.id)  # It may not have reached the journal yet.
-        return not live <= {*candidate.past.legs, candidate.id}
+    @property
+    def _complete(self) -> list[Candidate]:
+        return [each for each in self._handover.candidates.values() if each.complete]
 
-    def _has_us_leave(self, candidate: Candidate) -> bool:
-        return not candidate.past.kept_seats.isdisjoint(self._game.people)
+    @property
+    def _has_had_a_seat(self) -> bool:
+        return self._replica.identity.key in self._game.keys
 
-    def _follows_our_leaving(self, candidate: Candidate) -> bool:
-        """Whether we are leaving now, and that leg does not rest on an earlier `leave` of ours.
+    @property
+    def _players(self) -> set[int]:
+        """Our roster, reachable or not, less the cheats and those who have asked to go."""
+        handover = self._handover
+        going = {*handover.proven_cheats, *handover.asked_to_go, *self._replica.log.leaving}
+        return set(handover.roster) - going
 
-        If we went to such a leg, those who stay could lose their majority, or take us for one.
-        """
-        log, me, past = self._replica.log, self._replica.me, candidate.past.frames
-        if me is not None and me in log.leaving:
-            steps = map(log.messages_at, range(log.step, -1, -1))
-            if encode(next(it[me] for it in steps if me in it)) in past:
-                return True
-        if not self._replica.withdrawal.resigning:
-            return False
-        # Any Changes must follow that step there as they do here, with no Ready in between.
-        ours = log.frames(log.checkpoint)
-        start = ours.index(checkpoint[0]) if (checkpoint := self._last_checkpoint()) else len(ours)
-        return list(past[start : len(ours)]) == ours[start:]
+    @property
+    def _player_keys(self) -> frozenset[bytes]:
+        return self._game.keys_of(self._players)
 
-    def _rests_on_an_old_leaving(self, candidate: Candidate) -> bool:
-        """Whether that record parts from ours by having people leave who, in ours, stayed.
+    def _peers_heard_here(self, now: float) -> set[int]:
+        others = [peer for peer in self._handover.roster if peer != self._replica.me]
+        return set(others) - set(self._presence.unreachable(others, now))
 
-        A liar can keep a record in which all but itself left. Its table has the fewest peers, and
-        so would outrank whichever leg the others have gone on to since they came back. Only the
-        leg in which the two records part counts: who has come or gone since shows nothing.
-        """
-        game, past, table = self._game, candidate.past, candidate.table
-        if table.peer_with(self._replica.identity.key) is not None:
-            return False
-        last_shared = sum(leg in past.legs for leg in game.legs) - 1
-        ours, theirs = game.partings[last_shared], past.partings[last_shared]
-        away = [key for key in theirs.left - ours.left if table.peer_with(key) is None]
-        if len(away) < min(theirs.stayers, majority(range(ours.stayers))):
-            return False
-        checkpoint = self._last_checkpoint()
-        return bool(checkpoint) and not any(frame in past.frames for frame in checkpoint)
+    def _heard_in(self, candidate: Candidate) -> set[bytes]:
+        """Those who only watch that leg make up nobody's numbers."""
+        return self._links.in_leg(candidate.id) & set(candidate.signed_keys)
 
-    def _last_checkpoint(self) -> list[bytes]:
-        """A Change need name no head, and so fits any record. The step before it does not."""
-        log = self._replica.log
-        for entry in reversed(log.entries[: log.checkpoint]):
-            if not isinstance(entry, Change):
-                return [encode(it) for it in entry.values()]
-        return []
-
-    def _staying(self) -> set[int]:
-        handover, requests = self._handover, self._replica.withdrawal.votes.requests
-        staying = {it for it in handover.roster if (it, it) not in requests}
-        return staying - {*handover.proven_cheats, *self._replica.log.leaving}
-
-    def _continues_ours(self, candidate: Candidate) -> bool:
-        return self._game.legs[-1] in candidate.past.legs
-
-    def _outranks_ours(self, candidate: Candidate) -> bool:
-        current = self._handover.current
-        return current is None or candidate.rank > current.rank
-
-    def _fraction_gone_to(self, candidate: Candidate) -> float:
-        """How much of our roster is in that leg. A player takes no single peer's word for it.
-
-        A peer that has resigned or left follows any leg, so it must not make up a liar's numbers.
-        """
-        handover, staying = self._handover, self._staying()
-        gone = self._links.in_leg(candidate.id) & self._game.keys_of(staying)
-        return len(gone) / len(staying) if len(gone) >= (2 if handover.counted else 1) else 0.0
+    def _fraction_of_players(self, keys: Set[bytes]) -> float:
+        """A peer that has a seat to lose takes no single peer's word."""
+        among, fewest = len(self._player_keys & keys), 2 if self._handover.counted else 1
+        return among / len(self._players) if among >= fewest else 0.0

@@ -1,7 +1,7 @@
 """When a leg cannot go on, and whom `continue` would then leave out."""
 
 import math
-from collections.abc import Container, Set
+from collections.abc import Collection, Container, Set
 
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Paused
@@ -43,6 +43,10 @@ class Deadlock:
         """Whether the leg is stuck, and more than half of its players could go on."""
         return self.stuck and self._leaves_a_majority(self.without)
 
+    def could_go_on_without(self, silent: Collection[int]) -> bool:
+        """Whether a majority is left. A peer that is silent because it is in another leg counts."""
+        return self._leaves_a_majority(set(silent) - self._in_other_legs)
+
     def note_vote(self, peer: int, now: float) -> None:
         self._voted.setdefault((peer, self._log.head), now)
         self._reviewed = None
@@ -50,10 +54,11 @@ class Deadlock:
     def review(self, now: float) -> list[Event]:
         """Brings `stuck` and `without` up to date, and returns a pause if they have changed."""
         handover, cheat = self._handover, self._replica.cheat
-        if self._reviewed == (reviewed := (now, cheat, handover.without, len(handover.asked))):
+        reviewed = now, cheat, handover.without, len(handover.asked), handover.departures
+        if self._reviewed == reviewed:
             return []
         self._reviewed, self._began = reviewed, min(self._began, now)
-        if not handover.playing or self._game.match.over:
+        if not handover.playing or self._game.match.over or self._replica.me in handover.departures:
             self.stuck = False
             return []
         self._voted = {vote: at for vote, at in self._voted.items() if vote[1] == self._log.head}
@@ -63,6 +68,7 @@ class Deadlock:
             or handover.without is not None
             or handover.proven_cheats
             or self._drop_is_blocked(now)
+            or self._cannot_let_go()
             or self._waited_for_signatures(now)
         )
         self.without = self._whom_to_leave_out(now) if self.stuck else frozenset()
@@ -101,6 +107,14 @@ class Deadlock:
             if peer in withdrawal.roster and now - at >= _VOTE_SECONDS
         )
 
+    def _cannot_let_go(self) -> bool:
+        """Whether someone has asked to go, and the log can no longer be made to say so."""
+        withdrawal, silent = self._replica.withdrawal, self._patience.unreachable
+        has_quorum = len(withdrawal.roster) - len(silent) >= majority(withdrawal.roster)
+        waited_for_all = set(silent) <= set(self._patience.overdue)
+        lacks_quorum = bool(self._handover.departures) and not has_quorum and waited_for_all
+        return lacks_quorum or withdrawal.cannot_be_logged
+
     def _waited_for_signatures(self, now: float, times: int = 1) -> bool:
         handover, limit = self._handover, _SIGNING_SECONDS
         if handover.without is not None:
@@ -114,8 +128,7 @@ class Deadlock:
     def _whom_to_leave_out(self, now: float) -> frozenset[int]:
         """We need a reason of our own for each, or a liar could choose who loses a seat."""
         handover, me = self._handover, self._replica.me
-        linked = self._peers(self._links.in_other_legs(self._game.legs[-1]))
-        without = set(self._presence.unreachable(self._roster, now)) - linked
+        without = set(self._presence.unreachable(self._roster, now)) - self._in_other_legs
         without |= {peer for peer, _ in self._voted}
         without |= handover.without or set()
         holdouts = self._peers(handover.holdouts) if self._waited_for_signatures(now) else set()
@@ -129,18 +142,25 @@ class Deadlock:
             without -= set(handover.asked)
             if not self._leaves_a_majority(without | holdouts):
                 holdouts -= set(handover.asked)
-        return frozenset((without | holdouts | handover.proven_cheats) - {me})
+        without |= holdouts | handover.proven_cheats
+        return frozenset(without - {me, *handover.departures})
 
     def _leaves_a_majority(self, without: Set[int]) -> bool:
-        cheat, staying = self._replica.cheat, set(self._roster)
-        # A chosen change cannot be logged after a proof, so its peer then still counts.
-        counted = set(self._game.stayers) - {cheat.peer} if cheat else staying
+        cheats, staying = {cheat.peer for cheat in self._replica.cheats}, set(self._roster)
+        # A chosen drop cannot be logged after a proof, so its peer then still counts.
+        uncounted = cheats | self._handover.departures.keys()
+        counted = set(self._game.stayers) - uncounted if cheats else staying
         return 2 * len(staying - without - self._handover.proven_cheats) > len(counted)
 
     @property
     def _roster(self) -> list[int]:
         """Those who would sit at the next table."""
-        return [peer for peer in self._handover.roster if peer in self._game.stayers]
+        staying = set(self._game.stayers) - self._handover.departures.keys()
+        return [peer for peer in self._handover.roster if peer in staying]
+
+    @property
+    def _in_other_legs(self) -> set[int]:
+        return self._peers(self._links.in_other_legs(self._game.legs[-1]))
 
     def _peers(self, keys: Container[bytes]) -> set[int]:
         return {peer for peer in self._roster if self._game.table.peers[peer].key in keys}
@@ -148,7 +168,11 @@ class Deadlock:
     def _news(self, now: float) -> list[Event]:
         handover, before = self._handover, self._told
         # A peer that is restarting is given the table's whole patience before we give up on it.
-        waited = handover.ours is not None and now - handover.signed_at >= self._patience.seconds
+        # Those who are there get longer, since their players may only now be asked to continue.
+        limit = self._patience.seconds
+        if self.could_go_on_without(self._presence.unreachable(self._roster, now)):
+            limit = 3 * (limit + _SIGNING_SECONDS)
+        waited = handover.ours is not None and now - handover.signed_at >= limit
         if self._replica.cheat and handover.without is None:
             # The news of the cheat has said whether we can continue, unless that changes.
             self._told = frozenset(), self.can_continue
@@ -160,8 +184,8 @@ class Deadlock:
             self._told = None
         if self._told in (None, before):
             return []
-        table = self._game.table
-        names = ", ".join(table.names[seat] for seat in self._game.seats(sorted(self.without)))
+        table, going = self._game.table, self.without | handover.departures.keys()
+        names = ", ".join(table.names[seat] for seat in self._game.seats(sorted(going)))
         if not self.can_continue:
             return [Paused(f"too few are left to play on without {names}")]
         if not names:

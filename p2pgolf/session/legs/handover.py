@@ -1,23 +1,27 @@
 """Getting out of one leg: which next tables we take in, and which we sign."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 
+from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.limits import MIN_SEATS
 from p2pgolf.session.events import ContinueAsked
 from p2pgolf.session.legs.admission import ENTRANT_SECONDS
 from p2pgolf.session.legs.candidate import Candidate, check_consents
 from p2pgolf.session.legs.links import ChainLinks
-from p2pgolf.session.legs.succession import next_table
+from p2pgolf.session.legs.succession import departures_in, next_table
 from p2pgolf.session.legs.transfer import Transfer
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.replica import Replica
-from p2pgolf.wire.codec import Malformed, encode
-from p2pgolf.wire.frames import Change
-from p2pgolf.wire.legs import Chunk, Continuing, Fetch, Knock, Offer, Signed
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.frames import Change, Request
+from p2pgolf.wire.journal import Continuing
+from p2pgolf.wire.legs import Chunk, Fetch, Knock, Offer
 from p2pgolf.wire.record import NotARecord, join_frames
-from p2pgolf.wire.table import LegTable
+from p2pgolf.wire.table import Holder, LegTable
 
 _REPEAT_SECONDS = 0.9
 _BEFORE_A_LOWER_RANK = 3.0  # Seconds.
@@ -49,8 +53,12 @@ class Handover:
         self.without: frozenset[int] | None = None  # Whom our player has agreed to leave out.
         self.asked: dict[int, frozenset[int]] = {}  # The same, for each peer that has said so.
         self._signed: dict[bytes, Candidate] = {}  # Since our player last agreed, if it has.
-        self._sponsored: Counter[bytes] = Counter()
+        # Each candidate from a link takes room from one of its signers.
+        self._sponsored: dict[bytes, list[Candidate]] = defaultdict(list)
+        self._crowded_out: set[bytes] = set()
+        self._learnt_from: set[bytes] = set()
         self._offered_from: object = None
+        self._own_continuation: Candidate | None = None  # The last one made from our own log.
         self._break_seen = False
         self._next_repeat_at = 0.0
 
@@ -67,9 +75,9 @@ class Handover:
     def counted(self) -> bool:
         """Whether we count towards a majority, as a leaver does until its Ready step is whole."""
         replica, me = self._replica, self._replica.me
-        cheat = replica.cheat.peer if replica.cheat else None
         in_roster = replica.local is not None and me in self.roster
-        return in_roster and me != cheat and me in self._game.stayers
+        is_cheat = any(cheat.peer == me for cheat in replica.cheats)
+        return in_roster and not is_cheat and me in self._game.stayers
 
     @property
     def playing(self) -> bool:
@@ -83,10 +91,32 @@ class Handover:
     @property
     def proven_cheats(self) -> set[int]:
         """Our log takes no proof once it is at a break, but another player's table may hold one."""
-        game, cheat = self._game, self._replica.cheat
-        keys = {key for it in self.candidates.values() for key in it.past.cheats}
+        game = self._game
+        keys = {key for candidate in self.candidates.values() for key in candidate.past.cheats}
         peers = {peer for peer in game.roster if game.table.peers[peer].key in keys}
-        return peers | {cheat.peer} if cheat else peers
+        return peers | {cheat.peer for cheat in self._replica.cheats}
+
+    @property
+    def asked_to_go(self) -> dict[int, Request]:
+        """The requests to resign or leave that our log does not hold yet.
+
+        If all have asked, the first who only meant to leave stays, or there could be no game.
+        """
+        game, requests = self._game, self._replica.withdrawal.asked_to_go
+        if not requests:
+            return {}
+        cheats = {cheat.peer for cheat in self._replica.cheats}
+        asked = {peer: requests[peer] for peer in game.roster if peer in requests.keys() - cheats}
+        if game.seats_play_on and set(self.roster) - cheats <= asked.keys():
+            leaving = (peer for peer in asked if game.reason_for(asked[peer]) == "left")
+            if (stays := next((peer for peer in leaving if peer in self.roster), None)) is not None:
+                del asked[stays]
+        return asked
+
+    @property
+    def departures(self) -> dict[int, Request]:
+        """The requests that a next table of ours would carry out. Version 2's can hold none."""
+        return self.asked_to_go if self._game.seats_play_on else {}
 
     @property
     def holdouts(self) -> set[bytes]:
@@ -107,8 +137,8 @@ class Handover:
         if leg not in self.candidates:
             table.check()
             check_consents(table, offer.signed)
-            if self._game.at_break and (table.previous, table.cheat) == (self._log.head, None):
-                self._take_checked(offer, self._log, None)
+            if self._game.at_break and table.previous == self._log.head:
+                self._take_checked(offer, self._log)
             elif self._is_worth_fetching(offer, source):
                 self.transfer.want(offer, source, now)
         self._take_signatures(offer, source)
@@ -121,7 +151,7 @@ class Handover:
             if reader.log.game.id != self._game.id:
                 raise Malformed("an offer continues another game")
             if offer.complete or reader.log.game.legs == self._game.legs:
-                self._take_checked(offer, reader.log, reader.cheat)
+                self._take_checked(offer, reader.log, reader.proven)
                 self._take_signatures(offer, source)
 
     def take_fetch(self, fetch: Fetch, source: bytes, now: float) -> None:
@@ -134,25 +164,30 @@ class Handover:
         in_our_leg = self._links.in_leg(game.legs[-1]) & game.keys
         if not offer.complete:
             stays = self._replica.me in game.stayers
-            return stays and source in in_our_leg and self._sponsor(offer) is not None
+            return stays and source in in_our_leg and offer.table.game not in self._crowded_out
         # A mere watcher must not give a player work to do. But if we have been left behind,
         # everyone who now plays may be new to us.
         return not (self.playing and in_our_leg) or source in game.keys
 
-    def _sponsor(self, offer: Offer) -> bytes | None:
-        """A signer with room for another candidate. So no liar can crowd out another's table."""
+    def _take_checked(self, offer: Offer, base: Log, cheats: Sequence[Cheat] = ()) -> None:
+        """Raises Malformed unless the table follows from `base`.
+
+        It takes room from the signer that has used the least, so a liar's own tables crowd out
+        nobody else's. If that signer has no room left, its lowest table goes.
+        """
+        if offer.table.game in self.candidates:
+            return
+        candidate = self._candidate(base, cheats, offer.table)
         signers = (offer.table.peers[message.peer].key for message in offer.signed)
         sponsors = (key if key in self._game.keys else _STRANGERS for key in signers)
-        sponsor = min(sponsors, key=self._sponsored.__getitem__)
-        return sponsor if self._sponsored[sponsor] < _CANDIDATES_A_SIGNER else None
-
-    def _take_checked(self, offer: Offer, base: Log, cheat: Cheat | None) -> None:
-        if (
-            offer.table.game not in self.candidates
-            and (sponsor := self._sponsor(offer)) is not None
-        ):
-            self._candidate(base, cheat, offer.table)
-            self._sponsored[sponsor] += 1
+        room = min((self._sponsored[key] for key in sponsors), key=len)
+        if len(room) == _CANDIDATES_A_SIGNER:
+            lowest = min(room, key=lambda other: other.rank)
+            room.remove(lowest)
+            if self._replica.identity.key not in lowest.signed_keys:
+                del self.candidates[lowest.id]
+                self._crowded_out.add(lowest.id)
+        room.append(candidate)
 
     def _take_signatures(self, offer: Offer, source: bytes) -> None:
         if (candidate := self.candidates.get(offer.table.game)) and candidate.add(offer.signed):
@@ -162,7 +197,7 @@ class Handover:
     def _note_requests(self, candidate: Candidate) -> None:
         """Shows who has given up our leg for this table, unless all do so at our break."""
         game, table = self._game, candidate.table
-        usual = game.at_break and table.previous == self._log.head and not table.left_out
+        usual = candidate.after_break and table.previous == self._log.head
         if usual or candidate.past.legs != game.legs:
             return
         without = self._left_out_by(table)
@@ -171,7 +206,8 @@ class Handover:
                 continue
             if peer not in self.asked or not without <= self.asked[peer]:
                 self.asked[peer] = without | self.asked.get(peer, frozenset())
-                missing = [it for it in game.stayers if it not in (*without, *self.asked)]
+                decided = {*without, *self.asked, *self.departures}
+                missing = [other for other in game.stayers if other not in decided]
                 seats = game.seats(sorted(without)), game.seats(missing)
                 if not candidate.after_break:
                     self._outbox.show([ContinueAsked(game.table.seat_of(peer), *seats)])
@@ -184,8 +220,10 @@ class Handover:
         Otherwise a liar could keep back its signature, and complete the table when a later
         hole went badly for it. Raises Malformed, and changes nothing, if too few would be left.
         """
+        self._learn_from_candidates()
         candidate = self._continuation(without)
         self.without, self._signed = without, {}
+        self._crowded_out.clear()
         self._outbox.save(Continuing(tuple(sorted(without))), durable=True)
         self._sign(candidate, now)
 
@@ -220,10 +258,11 @@ class Handover:
                 self._sign(self._after_break(()), now)
 
     def _after_break(self, entrants: tuple[Knock, ...]) -> Candidate:
-        table = next_table(self._game, self._log.head, self._game.stayers, entrants, None)
-        return self._candidate(self._log, None, table)
+        table = next_table(self._game, self._log.head, self._game.stayers, entrants)
+        return self._candidate(self._log, (), table)
 
     def _follow_continuations(self, without: frozenset[int], now: float) -> None:
+        self._learn_from_candidates()
         if self._offered_from != self._position:
             # Our log has moved since we agreed, or we have restarted.
             with suppress(Malformed):
@@ -236,55 +275,99 @@ class Handover:
                 if outranks or now - self.signed_at >= _BEFORE_A_LOWER_RANK:
                     self._sign(candidate, now, as_ours=outranks)
 
+    def _learn_from_candidates(self) -> None:
+        """Takes the proofs and requests to go that others' tables hold, for our own table."""
+        replica, leg = self._replica, self._game.legs[-1]
+        for candidate in list(self.candidates.values()):
+            if candidate.id in self._learnt_from or candidate.past.legs != self._game.legs:
+                continue
+            self._learnt_from.add(candidate.id)
+            if self._game.seats_play_on:
+                logged = (change.requests[0] for change in candidate.past.changes[leg])
+                for request in filter(
+                    self._log.can_hold, (*logged, *departures_in(candidate.table))
+                ):
+                    replica.withdrawal.note_request(request)
+                for proof in candidate.past.proofs:
+                    replica.take(proof, None, now=0.0)
+
     @property
     def _position(self) -> object:
         replica = self._replica
-        return self._log.checkpoint, replica.cheat, len(replica.withdrawal.choices)
+        proven, chosen = len(replica.cheats), len(replica.withdrawal.choices)
+        return self._log.checkpoint, proven, chosen, self.departures
 
     def _continuation(self, without: frozenset[int]) -> Candidate:
         """The table that goes on from our own log without these peers."""
-        self._offered_from, cheat = self._position, self._replica.cheat
-        if cheat:
-            reader = self._read(self._log.record(cheat))
+        self._offered_from, cheats = self._position, self._replica.cheats
+        if cheats:
+            reader = self._read(self._log.record(*cheats))
         else:
-            frames = self._log.frames(self._log.checkpoint)
-            reader = self._read(join_frames(frames))
+            reader = self._read(join_frames(self._log.frames(self._log.checkpoint)))
             # A withdrawal that is stuck is logged now, so that its peer no longer counts.
             for change in self._unlogged_changes():
-                table, match = self._game.table, reader.log.game.match
-                leaves_two = len(set(match.playing) - set(table.seats_of(change.drop))) >= 2
-                if reader.log.due is None or not leaves_two:
+                if not _leaves_a_game(reader.log, change):
                     break
-                frames.append(encode(change))
                 reader.log.cut(change)
-        base, culprit = reader.log, cheat.peer if cheat else None
-        roster = set(self.roster) - {*without, culprit}
+        base, culprits = reader.log, [cheat.peer for cheat in cheats]
+        departures = [
+            request
+            for peer, request in self.departures.items()
+            if peer in base.game.roster and base.can_hold(request)
+        ]
+        roster = set(self.roster) - {*without, *culprits, *self.departures}
         going_on = [peer for peer in base.game.stayers if peer in roster]
         if self._replica.me not in going_on:
             raise Malformed("we are not among those who could go on")
-        table = next_table(base.game, base.head, going_on, (), culprit)
-        return self._candidate(base, reader.cheat, table)
+        table = next_table(base.game, base.head, going_on, (), culprits, departures)
+        self._own_continuation = self._candidate(base, reader.proven, table)
+        return self._own_continuation
 
     def _unlogged_changes(self) -> list[Change]:
         withdrawal = self._replica.withdrawal
-        chosen = [choice.change for choice in withdrawal.choices[len(self._log.cuts) :]]
+        changes = [choice.change for choice in withdrawal.choices[len(self._log.cuts) :]]
         wanted = withdrawal.votes.wanted_change()
-        return chosen + ([wanted] if wanted and wanted.resigned else [])
+        if wanted and wanted.resigned and not self._game.seats_play_on:
+            changes.append(wanted)
+        return changes
 
     def _may_sign(self, candidate: Candidate) -> bool:
         """Whether our player's yes covers this table, and someone whom we keep has asked for it."""
         game, replica, without = self._game, self._replica, self.without or frozenset()
-        allowed = set(self.roster) - self.proven_cheats
+        allowed = set(self.roster) - self.proven_cheats - self.departures.keys()
         members = {peer.key for peer in candidate.table.peers}
         return (
             {replica.identity.key} <= members <= game.keys_of(allowed)
             and self._left_out_by(candidate.table) <= without
             and not game.keys_of(allowed - without).isdisjoint(candidate.signed_keys)
             and self.lacks_no_hole(candidate)
+            and self._forgets_nothing(candidate)
         )
 
+    def _forgets_nothing(self, candidate: Candidate) -> bool:
+        """A table from an earlier step must not shed a proof, a kept seat, a resignation or a 10.
+
+        It compares counts. If each had to keep the other's very proof, two honest peers that were
+        shown different ones could sign nothing.
+        """
+        own, game = self._own_continuation, self._game
+        seen = len(game.scored), len(game.cheats) + len(self._replica.cheats), len(game.kept_seats)
+        if own is None or own.gains < seen:  # Our log has moved on to where we can make no table.
+            return candidate.gains >= seen
+        if candidate.gains != own.gains:
+            return candidate.gains > own.gains
+        theirs = dict(enumerate(candidate.table.holders))
+        emptied = (
+            seat
+            for seat, holder in enumerate(own.table.holders)
+            if holder is Holder.NOBODY and own.past.owners.get(seat) not in own.past.cheats
+        )
+        refills = any(theirs.get(seat) is Holder.STAND_IN for seat in emptied)
+        forgiven = own.past.absences - candidate.past.absences
+        return not refills and all(theirs.get(seat) is not Holder.STAND_IN for _, seat in forgiven)
+
     def _left_out_by(self, table: LegTable) -> frozenset[int]:
-        roster, keys = self.roster, self._game.table.peers
+        roster, keys = set(self.roster) - self.departures.keys(), self._game.table.peers
         stayers = (peer for peer in self._game.stayers if peer in roster)
         return frozenset(peer for peer in stayers if table.peer_with(keys[peer].key) is None)
 
@@ -293,7 +376,6 @@ class Handover:
 
     def _sign(self, candidate: Candidate, now: float, as_ours: bool = True) -> None:
         if self.lacks_no_hole(candidate):
-            self._outbox.save(Signed(candidate.id, len(candidate.past.scored)), durable=True)
             candidate.sign(self._replica.identity)
             if as_ours:
                 self.ours, self.signed_at = candidate, now
@@ -301,10 +383,10 @@ class Handover:
             self._note_requests(candidate)
             self._links.broadcast(candidate.offer)
 
-    def _candidate(self, base: Log, cheat: Cheat | None, table: LegTable) -> Candidate:
+    def _candidate(self, base: Log, cheats: Sequence[Cheat], table: LegTable) -> Candidate:
         """Raises Malformed unless the table follows from `base`."""
         if table.game not in self.candidates:
-            past = base.past_for(table, cheat)
+            past = base.past_for(table, cheats)
             self.candidates[table.game] = Candidate(table, past, base.game.at_break)
             self.transfer.cancel(table)
         return self.candidates[table.game]
@@ -317,3 +399,12 @@ class Handover:
         except NotARecord as fault:
             raise Malformed(str(fault)) from None
         return reader
+
+
+def _leaves_a_game(log: Log, change: Change) -> bool:
+    """Whether this change could be logged now, and a next leg could still follow."""
+    game, request = log.game, change.requests[0]
+    departure = game.departure_of(change.drop, game.reason_for(request))
+    emptied = {event.seat for event in departure if isinstance(event, Withdrew)}
+    goes_on = len(game.roster) > 1 and len(set(game.match.playing) - emptied) >= MIN_SEATS
+    return log.due is not None and log.can_hold(request) and goes_on

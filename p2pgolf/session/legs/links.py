@@ -1,4 +1,4 @@
-"""Our links in a version 2 game. They outlast each leg, and their ends may be in different legs."""
+"""Our links in a game of legs. They outlast each leg, and their ends may be in different legs."""
 
 from collections.abc import Collection
 from dataclasses import dataclass

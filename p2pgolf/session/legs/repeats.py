@@ -1,6 +1,6 @@
 """Keeps the events of a game one story, although a peer may have to follow part of it again."""
 
-from p2pgolf.rules.events import Event, Scored
+from p2pgolf.rules.events import Event, Leaving, Scored, StoodIn, Withdrew
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import HoleChecked, SeatsChanged, Started
 
@@ -13,6 +13,7 @@ class RepeatFilter:
         self.holes = 0  # How many have been shown to their score.
         self._skip = 0
         self._seats_shown: set[SeatsChanged] = set()
+        self._gone: set[tuple[int, Leaving]] = set()  # The seats whose going has been shown.
         self._in_the_past = False
 
     def rewind(self, to_the_past: bool) -> None:
@@ -28,8 +29,15 @@ class RepeatFilter:
             return False
         if isinstance(event, Scored):
             self.holes = scored
+        if isinstance(event, Withdrew | StoodIn):
+            new = (event.seat, event.reason) not in self._gone
+            self._gone.add((event.seat, event.reason))
+            return new
         if isinstance(event, SeatsChanged):
             if self._in_the_past and event in self._seats_shown:
                 return False
             self._seats_shown.add(event)
+            held = {seat for seat, holder in enumerate(event.holders) if holder}
+            back = held - set(event.stand_ins)
+            self._gone = {(seat, reason) for seat, reason in self._gone if seat not in back}
         return True

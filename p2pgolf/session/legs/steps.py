@@ -1,41 +1,26 @@
-"""The two steps between the holes of a version 2 game: who goes, and then who comes."""
+"""The steps at which a leg can end because people are to be seated."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from p2pgolf.crypto.group import Forgery
 from p2pgolf.rules.events import Event
-from p2pgolf.session.events import Awaiting
 from p2pgolf.session.game import Game
 from p2pgolf.session.legs.succession import returns_unasked, seatable
-from p2pgolf.session.steps import Step
+from p2pgolf.session.steps import SignStep, Step
 from p2pgolf.session.withdrawal.changes import majority
-from p2pgolf.wire.bodies import Entrants, ReadyOrLeaving
+from p2pgolf.wire.bodies import Consent, Entrants
 from p2pgolf.wire.codec import Malformed
 
 
-class ReadyOrLeavingStep(Step[ReadyOrLeaving]):
-    """Every peer says whether it goes on, wants to finish, or is leaving."""
+class LegSignStep(SignStep):
+    """The leg ends as soon as it is signed if others were admitted with its newcomer."""
 
-    body = ReadyOrLeaving
-    is_checkpoint = True
-
-    def check(self, peer: int, body: ReadyOrLeaving) -> None:
-        """Every answer is allowed."""
-
-    def complete(self, bodies: Mapping[int, ReadyOrLeaving]) -> list[Event]:
-        game, staying = self.game, [body for body in bodies.values() if not body.leaving]
-        if not staying:
-            game.adjournments += 1  # Nobody is left to play, so the step is owed again.
-        elif all(body.finish for body in staying):
-            game.match.finish()
-        else:
-            game.leavers = tuple(peer for peer, body in bodies.items() if body.leaving)
-        return []
-
-    def progress(self, answered: Collection[int]) -> list[Event]:
-        missing = [peer for peer in self.owed if peer not in answered]
-        return [Awaiting(self.game.seats(missing), "next")] if missing else []
+    def complete(self, bodies: Mapping[int, Consent]) -> list[Event]:
+        game = self.game
+        if game.past and game.past.entrants and not game.match.over:
+            game.admit(seatable(game, game.past.entrants))
+        return super().complete(bodies)
 
 
 class SeatStep(Step[Entrants]):
@@ -69,10 +54,6 @@ class SeatStep(Step[Entrants]):
             if returns_unasked(game, it.key)
             or votes[it.key, it.nonce_hash, it.names, it.take] >= majority(self.owed)
         }
-        game.entrants = tuple(seatable(game, admitted.values()))
-        without_a_bot = (game.kept_seats | game.waiting_bots) - set(game.match.playing)
-        if game.entrants or game.leavers or without_a_bot:
-            game.at_break = True
-        else:
-            game.leavers, game.seated_after = None, len(game.match.scorecard)
+        game.admit(seatable(game, admitted.values()))
+        game.seat_step_due, game.seated_after = False, len(game.match.scorecard)
         return []

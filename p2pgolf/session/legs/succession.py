@@ -1,13 +1,16 @@
 """Which table may follow a leg. The next table follows from the log and from who goes on."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.session.game import Game
 from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.frames import Request
 from p2pgolf.wire.legs import Knock
-from p2pgolf.wire.table import Holder, LegTable, Peer, Seat
+from p2pgolf.wire.table import Holder, LegTable, Peer, Seat, Version2Table, Version3Table
 
 
 class _Occupant(NamedTuple):
@@ -29,58 +32,84 @@ def seatable(game: Game, knocks: Iterable[Knock]) -> list[Knock]:
     return [knock for knock in in_order if _seat(game, seats, knock)]
 
 
+def stand_ins_asked_for(game: Game, knock: Knock) -> tuple[int, ...]:
+    """The seats that stand-ins play now, and that this knock would take over."""
+    seats = _seats_without_entrants(game, game.stayers)
+    _seat(game, seats, knock)
+    stand_ins = (seat for seat in game.match.seats if game.holder(seat) is Holder.STAND_IN)
+    return tuple(seat for seat in stand_ins if seats[seat].holder is Holder.PERSON)
+
+
 def next_table(
-    game: Game, head: bytes, going_on: Collection[int], entrants: Iterable[Knock], cheat: int | None
+    game: Game,
+    head: bytes,
+    going_on: Collection[int],
+    entrants: Iterable[Knock] = (),
+    cheats: Collection[int] = (),
+    departures: Sequence[Request] = (),
 ) -> LegTable:
     """The table at which these peers of the leg, and these entrants, continue from `head`."""
-    seats = _seats_without_entrants(game, going_on)
+    resigned = [request.peer for request in departures if game.reason_for(request) == "resigned"]
+    seats = _seats_without_entrants(game, going_on, emptied=[*cheats, *resigned])
     for knock in entrants:
         _seat(game, seats, knock)
     peers = list(dict.fromkeys(seat.peer for seat in seats if seat.peer))
-    before = game.table
-    return LegTable(
-        before.version,
-        before.holes,
-        before.rules,
-        before.locked,
-        tuple(peers),
-        tuple(Seat(seat.name, peers.index(seat.peer) if seat.peer else 0) for seat in seats),
+    accounted_for = {*going_on, *cheats, *(request.peer for request in departures)}
+    table = game.table
+    assert isinstance(table, Version2Table | Version3Table)
+    table = replace(
+        table,
+        peers=tuple(peers),
+        seats=tuple(Seat(seat.name, peers.index(seat.peer) if seat.peer else 0) for seat in seats),
         holders=tuple(seat.holder for seat in seats),
         previous=head,
-        cheat=cheat,
-        left_out=tuple(peer for peer in game.stayers if peer not in going_on and peer != cheat),
+        left_out=tuple(peer for peer in game.stayers if peer not in accounted_for),
     )
+    if isinstance(table, Version2Table):
+        return replace(table, cheat=min(cheats, default=None))
+    return replace(table, cheats=tuple(sorted(cheats)), departures=tuple(departures))
 
 
-def check_successor(game: Game, head: bytes, cheat: int | None, table: LegTable) -> None:
+def departures_in(table: LegTable) -> tuple[Request, ...]:
+    return table.departures if isinstance(table, Version3Table) else ()
+
+
+def left_out_by(table: LegTable) -> tuple[int, ...]:
+    assert isinstance(table, Version2Table | Version3Table)
+    return table.left_out
+
+
+def check_successor(game: Game, head: bytes, cheats: Collection[int], table: LegTable) -> None:
     """Raises Malformed unless this table may follow the leg as it stands at `head`."""
     if game.match.over:
         raise Malformed("a leg comes after the end of the game")
-    if not game.signed and cheat is None:
+    if not game.signed and not cheats:
         raise Malformed("a leg follows one that was never signed")
-    counted = [peer for peer in game.stayers if peer != cheat]
-    going_on = [peer for peer in counted if peer not in table.left_out]
+    departures = departures_in(table)
+    departing = [request.peer for request in departures]
+    if departing != sorted(set(departing) & set(game.roster) - set(cheats)):
+        raise Malformed("a leg's departures are not of distinct players, in order")
+    for request in departures:
+        if request.drop != request.peer:
+            raise Malformed("a leg takes a vote for a player's own request")
+        game.signatures.check(request)
+    counted = [peer for peer in game.stayers if peer not in cheats and peer not in departing]
+    going_on = [peer for peer in counted if peer not in left_out_by(table)]
     if 2 * len(going_on) <= len(counted):
         raise Malformed("a leg does not continue more than half of the players")
-    entrants = [it for it in game.entrants if table.peer_with(it.key) is not None]
-    if table != next_table(game, head, going_on, entrants, cheat):
+    entrants = [knock for knock in game.entrants if table.peer_with(knock.key) is not None]
+    if table != next_table(game, head, going_on, entrants, cheats, departures):
         raise Malformed("a leg's table does not follow from the game so far")
 
 
-def _seats_without_entrants(game: Game, going_on: Collection[int]) -> list[_Occupant]:
+def _seats_without_entrants(
+    game: Game, going_on: Collection[int], emptied: Collection[int] = ()
+) -> list[_Occupant]:
     table, seats = game.table, []
     for number, seat in enumerate(table.seats):
-        playing = number in game.match.playing
-        if (
-            number in game.kept_seats
-            or number in game.waiting_bots
-            or (playing and number in table.bots)
-        ):
-            seats.append(_Occupant(seat.name, Holder.BOT))
-        elif playing and seat.peer in going_on:
-            seats.append(_Occupant(seat.name, Holder.PERSON, table.peers[seat.peer]))
-        else:
-            seats.append(_Occupant(seat.name, Holder.NOBODY))
+        holder = game.next_holder(number, going_on, emptied)
+        peer = table.peers[seat.peer] if holder is Holder.PERSON else None
+        seats.append(_Occupant(seat.name, holder, peer))
     return seats
 
 
@@ -103,10 +132,14 @@ def _seat(game: Game, seats: list[_Occupant], knock: Knock) -> bool:
 
 
 def _free_seat(game: Game, seats: list[_Occupant], name: str) -> int | None:
-    """An empty seat of the same name, unless a cheat had it; else a new seat; else any empty."""
+    """An absent person's seat of that name, unless they cheated; else a new one; else any empty."""
     empty = [number for number, seat in enumerate(seats) if seat.holder is Holder.NOBODY]
     named = [
-        it for it in empty if seats[it].name == name and game.owners.get(it) not in game.cheats
+        number
+        for number, seat in enumerate(seats)
+        if seat.name == name
+        and seat.holder in (Holder.NOBODY, Holder.STAND_IN)
+        and game.owners.get(number) not in game.cheats
     ]
     new = [len(seats)] if len(seats) < MAX_SEATS else []
     return next(iter([*named, *new, *empty]), None)

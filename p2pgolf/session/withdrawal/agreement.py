@@ -7,6 +7,7 @@ from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.session.withdrawal.paxos import Paxos
 from p2pgolf.session.withdrawal.stands import Stands
 from p2pgolf.session.withdrawal.votes import Votes
+from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Choice, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
 
@@ -30,7 +31,9 @@ class Withdrawal:
         self._log, self._me, self._secret = log, me, secret
         self.choices: list[Choice] = []
         self.resigning = False
-        self.keeps_seat = False  # Our resignation is a `leave now`.
+        self.keeps_seat = False  # We go by `leave`, and not by `resign`.
+        # The request of each peer that has asked to go, whichever roster it was made of.
+        self.asked_to_go: dict[int, Request] = {}
         self._begin_roster(log.game.roster, owe_stands=())
 
     def _begin_roster(self, roster: tuple[int, ...], owe_stands: tuple[int, ...]) -> None:
@@ -56,7 +59,20 @@ class Withdrawal:
             return State.CHOOSING if self.paxos.backing else State.PLAYING
         if self.stands.missing:
             return State.STANDING
-        return State.STRAYED if self.stands.off_our_log or self.stands.passed else State.CUTTING
+        if self.stands.off_our_log or self.stands.passed or self.cannot_be_logged:
+            return State.STRAYED
+        return State.CUTTING
+
+    @property
+    def cannot_be_logged(self) -> bool:
+        """Whether the next chosen change is a `leave` that names a head beyond every stand.
+
+        That happens only if all who had reached that head have themselves gone since.
+        """
+        log, furthest = self._log, self.stands.furthest
+        if not self.frozen or self.stands.missing or (furthest and log.step < furthest.step):
+            return False
+        return not log.can_hold(self.choices[len(log.cuts)].change.requests[0])
 
     @property
     def _too_late(self) -> bool:
@@ -79,11 +95,14 @@ class Withdrawal:
             case Request() if self.votes.is_news(frame):
                 self._log.signatures.check(frame)
                 self.votes.add(frame)
+                self.note_request(frame)
                 if frame.peer == frame.drop == self._me:
-                    self.resigning, self.keeps_seat = True, Change((frame,)).keeps_seat
-            case Ballot():
+                    self.resigning = True
+                    self.keeps_seat = self._log.game.reason_for(frame) == "left"
+            case Ballot() if self._log.can_hold(frame.change.requests[0]):
                 return self._take_ballot(frame, now)
-            case Choice():
+            # We catch up with a leaver before we freeze, or every stand might fall short of it.
+            case Choice() if self.frozen or self._log.can_hold(frame.change.requests[0]):
                 self._take_choice(frame)
             case Stand() if self.stands.is_news(frame):
                 self._log.signatures.check(frame)
@@ -92,12 +111,23 @@ class Withdrawal:
                 return False
         return True
 
+    def note_request(self, request: Request) -> None:
+        """Remembers a checked request, if it is a peer's own. A resignation outweighs a `leave`."""
+        resigns = self._log.game.reason_for(request) == "resigned"
+        if request.peer == request.drop and (resigns or request.peer not in self.asked_to_go):
+            self.asked_to_go[request.peer] = request
+
+    def _check_change(self, change: Change) -> None:
+        check_change(change, len(self.choices), self.roster, self._log.signatures)
+        if self._log.leaves_nobody(change.requests[0], self.roster):
+            raise Malformed("the last player leaves")
+
     def _take_ballot(self, ballot: Ballot, now: float) -> bool:
         backs, latest = self.votes.is_new_backing(ballot), self.paxos.is_news(ballot)
         if not (backs or latest):
             return False
         self._log.signatures.check(ballot)
-        check_change(ballot.change, len(self.choices), self.roster, self._log.signatures)
+        self._check_change(ballot.change)
         self.paxos.check(ballot)
         news = latest and self.paxos.admits(ballot, now)
         if backs:
@@ -109,9 +139,10 @@ class Withdrawal:
     def _take_choice(self, choice: Choice) -> None:
         for accept in choice.accepts:
             self._log.signatures.check(accept)
-        check_change(choice.change, len(self.choices), self.roster, self._log.signatures)
+        self._check_change(choice.change)
         self.paxos.check_choice(choice)
         self.choices.append(choice)
+        self.note_request(choice.change.requests[0])
         remaining = tuple(peer for peer in self.roster if peer != choice.change.drop)
         # When the last peer resigns, its own stand says where.
         self._begin_roster(remaining, owe_stands=remaining or (choice.change.drop,))
@@ -130,7 +161,10 @@ class Withdrawal:
         over, requests = self._too_late, self.votes.requests
         resigning = self.resigning and me in self.roster and not over
         if resigning and me is not None and (me, me) not in requests:
-            return self.votes.request(me, me, self.keeps_seat)
+            request = self.votes.request(me, me, self.keeps_seat)
+            if not log.leaves_nobody(request, self.roster):
+                return request
+            self.resigning = self.keeps_seat = False  # The game waits on this computer.
         if not (self.votes.pending or self.paxos.ballots):
             return None
         wanted = None if over else self.votes.wanted_change()
@@ -146,7 +180,8 @@ class Withdrawal:
             here = furthest.cuts[len(log.cuts) :][:1] == (log.step,)
         else:
             here = self.state is State.CUTTING
-        return self.choices[len(log.cuts)].change if here else None
+        change = self.choices[len(log.cuts)].change
+        return change if here and log.can_hold(change.requests[0]) else None
 
     @property
     def may_complete_step(self) -> bool:

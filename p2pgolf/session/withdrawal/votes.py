@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from p2pgolf.session.log import Log
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.frames import KEEP_MY_SEAT, Ballot, Change, Phase, Request
+from p2pgolf.wire.frames import Ballot, Change, Phase, Request
 from p2pgolf.wire.signing import UNSIGNED
 
 # A log cannot grow by this many steps while one peer of its roster signs no message.
@@ -36,8 +36,12 @@ class Votes:
     # Requests.
 
     def request(self, peer: int, drop: int, keeps_seat: bool = False) -> Request:
-        """What `peer` signs to resign, or to vote against another peer."""
-        head = self._head_to_name if drop != peer else KEEP_MY_SEAT if keeps_seat else None
+        """What `peer` signs to resign, to leave, or to vote against another peer."""
+        log, head = self._log, None
+        if drop != peer:
+            head = self._head_to_name
+        elif keeps_seat:
+            head = log.version.head_for_leaving(log.game, log.heads)
         return Request(self._number, head, drop, peer, UNSIGNED)
 
     def is_news(self, request: Request) -> bool:
@@ -51,18 +55,26 @@ class Votes:
 
     def counts(self, request: Request) -> bool:
         """A vote counts only at the head that it names, so stale votes never add up."""
-        fresh = request.peer == request.drop or request.head == self._head_to_name
-        return fresh and request.roster == self._number
+        if request.roster != self._number:
+            return False
+        if request.peer != request.drop:
+            return request.head == self._head_to_name
+        return self._log.can_hold(request) and not self._log.leaves_nobody(request, self._roster)
 
     def against(self, drop: int) -> list[Request]:
         requests = (self.requests.get((peer, drop)) for peer in self._roster if peer != drop)
         return [request for request in requests if request and self.counts(request)]
 
     def wanted_change(self) -> Change | None:
-        """A change for which there are enough requests now, or that some peer backs."""
+        """A change for which there are enough requests now, or that some peer backs.
+
+        A resignation goes first. If all the others had left before it, it would end the game.
+        """
+        own = (self.requests.get((peer, peer)) for peer in self._roster)
+        if asked := [request for request in own if request]:
+            reason_for = self._log.game.reason_for
+            return Change((min(asked, key=lambda request: reason_for(request) == "left"),))
         for peer in self._roster:
-            if resignation := self.requests.get((peer, peer)):
-                return Change((resignation,))
             if len(votes := self.against(peer)) >= majority(self._roster):
                 return Change(tuple(votes))
         return next((ballot.change for ballot in self.backing()), None)

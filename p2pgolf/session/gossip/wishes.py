@@ -1,0 +1,102 @@
+"""What players tell each other outside the log: finishing early, moving on, and being away."""
+
+from p2pgolf.rules.events import Event
+from p2pgolf.session.events import Awaiting, FinishAsked, OthersAway, ScorecardReopened
+from p2pgolf.session.gossip.presence import Presence
+from p2pgolf.session.local_peer import LocalPeer
+from p2pgolf.session.replica import Replica
+from p2pgolf.session.steps import ScorecardStep
+from p2pgolf.wire.frames import Note
+
+
+class Wishes:
+    """Reads the players' wishes from their notes, and decides when we may answer Ready."""
+
+    def __init__(self, replica: Replica, presence: Presence) -> None:
+        self._replica, self._log, self._presence = replica, replica.log, presence
+        self.finishers: set[int] = set()  # The peers that have asked to finish early.
+        self._told_reading: tuple[bytes, list[int]] | None = None
+
+    @property
+    def all_finishing(self) -> bool:
+        return self.finishers.issuperset(self._replica.withdrawal.roster)
+
+    @property
+    def reading_scorecard(self) -> list[int]:
+        """In a Ready step, the peers whose players have yet to move on, ourselves included."""
+        log, local, notes = self._log, self._replica.local, self._presence.notes
+        if not isinstance(log.due, ScorecardStep):
+            return []
+        finished_with = {peer: note.moved_on for peer, note in notes.items()}
+        if local:
+            finished_with[local.peer] = local.holes_finished_with
+        # Once the next hole is certain, nobody holds their answer back for another's sake.
+        peers = log.missing if log.next_hole_is_agreed else log.due.owed
+        scored = len(log.game.match.scorecard)
+        return [
+            peer
+            for peer in peers
+            if finished_with.get(peer, 0) < scored and peer not in log.leaving
+        ]
+
+    @property
+    def awaited(self) -> list[int]:
+        """The peers that the step in hand really waits for."""
+        if self._log.next_hole_is_agreed:
+            return self._log.missing
+        return self.reading_scorecard or self._log.missing
+
+    @property
+    def holds_back_ready(self) -> bool:
+        """A signed "go on" cannot be taken back, so it waits while anyone might yet say finish."""
+        local, log = self._replica.local, self._log
+        if local is None or not isinstance(log.due, ScorecardStep):
+            return False
+        if local.finishing or (local.leaving and not log.game.seats_play_on):
+            return False
+        return bool(self.reading_scorecard) and not log.next_hole_is_agreed
+
+    def learn_from(self, note: Note) -> list[Event]:
+        """Takes the note of a peer that is playing, and returns any news in it."""
+        peer, log, local = note.peer, self._log, self._replica.local
+        if peer is None or not note.finishing or peer in self.finishers:
+            return []
+        self.finishers.add(peer)
+        missing = [
+            other for other in self._replica.withdrawal.roster if other not in self.finishers
+        ]
+        events: list[Event] = [FinishAsked(log.game.table.seat_of(peer), log.game.seats(missing))]
+        if local and peer == local.peer:
+            local.finishing = True
+        elif local and self._has_moved_on_too_soon(local):
+            local.return_to_scorecard()
+            events.append(ScorecardReopened())
+        return events
+
+    def _has_moved_on_too_soon(self, local: LocalPeer) -> bool:
+        """Whether our player left the scorecard before a request to finish, and could yet agree."""
+        log, playing = self._log, local.peer in self._replica.withdrawal.roster
+        is_open = playing and log.game.awaits_ready and not log.next_hole_is_agreed
+        return is_open and not (local.at_scorecard or local.finishing or local.leaving)
+
+    def review(self) -> list[Event]:
+        """Says whom the scorecard is waiting for, if that has changed."""
+        reading = self._log.head, self.reading_scorecard
+        if not reading[1] or reading == self._told_reading or self._replica.over:
+            return []
+        self._told_reading = reading
+        return [Awaiting(self._log.game.seats(reading[1]), "next")]
+
+    @property
+    def others_away(self) -> OthersAway | None:
+        """None until all have been heard in this leg. A peer speaks only for its own people."""
+        table, roster = self._log.game.table, self._replica.withdrawal.roster
+        if not self._log.game.started or set(roster) - {self._replica.me, *self._presence.notes}:
+            return None
+        seats = (
+            seat
+            for peer, note in self._presence.notes.items()
+            for seat in note.away
+            if peer in roster and seat in table.people_of(peer)
+        )
+        return OthersAway(tuple(sorted(set(seats))))
