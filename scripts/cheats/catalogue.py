@@ -12,7 +12,6 @@ from p2pgolf.crypto.group import SIZE, G, Point
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.crypto.shuffler import Shuffler
-from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.steps import (
     AnyStep,
@@ -21,6 +20,7 @@ from p2pgolf.session.steps import (
     OpenStep,
     ProveStep,
     RevealStep,
+    ScorecardStep,
     ShuffleStep,
     SignStep,
     Step,
@@ -30,8 +30,8 @@ from p2pgolf.wire.bodies import (
     Commit,
     Consent,
     Entrants,
-    Play,
     Prove,
+    Ready,
     ReadyOrLeaving,
     Seeds,
     Shares,
@@ -64,7 +64,7 @@ def _name(function: Callable[..., object]) -> str:
 
 
 def _add(cheat: Cheat) -> None:
-    between_holes = cheat.caught_at in (ReadyOrLeavingStep, SeatStep)
+    between_holes = cheat.caught_at in (ScorecardStep, SeatStep)
     (LEG_CHEATS if between_holes else CHEATS)[cheat.name] = cheat
 
 
@@ -282,13 +282,15 @@ def false_draw(liar: Liar, step: AnyStep) -> Body | None:
     if not isinstance(step, MoveStep) or _at_flips(step):
         return liar.truth(step)
     if step.held is None:
-        return Play(("draw",), b"")
+        return liar.play_body(("draw",), b"")
     batch, (place,) = step.held
     shuffler = liar.local.shuffler(batch)
     drawn = shuffler.peek(place)
     wanted = (drawn - 1) % batch.deck.size
     difference = group.subtract(elgamal.card_point(drawn), elgamal.card_point(wanted))
-    liar.claim(Play(("place 1",), _shifted(shuffler.shares(step.head, [place]), difference)))
+    liar.claim(
+        liar.play_body(("place 1",), _shifted(shuffler.shares(step.head, [place]), difference))
+    )
     return None
 
 
@@ -297,19 +299,19 @@ def false_draw(liar: Liar, step: AnyStep) -> Body | None:
 
 @lie("turn up three cards", MoveStep, "sent a move that the game does not have", when=_at_flips)
 def third_flip(liar: Liar, step: MoveStep) -> Body:
-    return Play(("flip 1 2 3",) * len(step.seats[liar.number]), b"")
+    return liar.play_body(("flip 1 2 3",) * len(step.seats[liar.number]), b"")
 
 
 @lie("flip more cards on my turn", MoveStep, "made an illegal move, flip 5 6", when=_at_turn)
 def late_flip(liar: Liar, step: MoveStep) -> Body:
-    return Play(("flip 5 6",), b"")
+    return liar.play_body(("flip 5 6",), b"")
 
 
 @lie(
     "take the discard and throw it back", MoveStep, "sent the wrong number of moves", when=_at_turn
 )
 def take_and_discard(liar: Liar, step: MoveStep) -> Body:
-    return Play(("take 1", "discard"), b"")
+    return liar.play_body(("take 1", "discard"), b"")
 
 
 @cheat("draw when it is not my turn", MoveStep, "sent a message out of turn", unasked=True)
@@ -317,7 +319,7 @@ def out_of_turn(liar: Liar, step: AnyStep) -> Body | None:
     if liar.number in step.owed:
         return liar.truth(step)
     if isinstance(step, MoveStep):
-        liar.claim(Play(("draw",), b""))
+        liar.claim(liar.play_body(("draw",), b""))
     return None
 
 
@@ -341,20 +343,24 @@ def _both_moves(
 ) -> Body | None:
     if not (isinstance(step, MoveStep) and _at_turn(step)):
         return liar.truth(step)
-    liar.claim(Play(("draw",), b""), told_one)
-    liar.claim(Play(("take 1",), b""), told_other)
+    liar.claim(liar.play_body(("draw",), b""), told_one)
+    liar.claim(liar.play_body(("take 1",), b""), told_other)
     return None
 
 
 # Between holes.
 
 
-@cheat("tell one player that I leave, and the rest that I stay", ReadyOrLeavingStep, SIGNED_TWO)
+@cheat("tell one player that I have had enough, and the rest not", ScorecardStep, SIGNED_TWO)
 def two_answers(liar: Liar, step: AnyStep) -> Body | None:
-    if not isinstance(step, ReadyOrLeavingStep):
+    if not isinstance(step, ScorecardStep):
         return liar.truth(step)
-    liar.claim(ReadyOrLeaving(finish=False, leaving=True), liar.others[:1])
-    liar.claim(ReadyOrLeaving(finish=False, leaving=False), liar.others[1:] or None)
+    enough: Body = Ready(finish=True)
+    going_on: Body = Ready(finish=False)
+    if step.body is ReadyOrLeaving:
+        enough, going_on = ReadyOrLeaving(False, leaving=True), ReadyOrLeaving(False, leaving=False)
+    liar.claim(enough, liar.others[:1])
+    liar.claim(going_on, liar.others[1:] or None)
     return None
 
 
@@ -388,7 +394,7 @@ def replayed_message(liar: Liar, victim: int) -> list[Frame]:
 @forgery("send a move that was signed for another game", UNSIGNED_MESSAGE)
 def other_game(liar: Liar, victim: int) -> list[Frame]:
     elsewhere = Signatures(replace(liar.table, locked=not liar.table.locked))
-    return [elsewhere.sign(liar.message(Play(("draw",), b"")), liar.identity)]
+    return [elsewhere.sign(liar.message(liar.play_body(("draw",), b"")), liar.identity)]
 
 
 @forgery(
@@ -401,7 +407,7 @@ def false_accusation(liar: Liar, victim: int) -> list[Frame]:
 
 @forgery("accuse another player, showing a move that I signed myself", UNSIGNED_MESSAGE)
 def forged_accusation(liar: Liar, victim: int) -> list[Frame]:
-    return [Proof((liar.sign(replace(liar.message(Play(("draw",), b"")), peer=victim)),))]
+    return [Proof((liar.sign(replace(liar.message(liar.play_body(("draw",), b"")), peer=victim)),))]
 
 
 @forgery("forge another player's resignation", "a request has a signature that does not match")

@@ -13,7 +13,7 @@ from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import AnyStep
-from p2pgolf.wire.bodies import Body, Consent
+from p2pgolf.wire.bodies import Body, Consent, MarkedPlay, Play
 from p2pgolf.wire.codec import Frame, decode, encode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
 from p2pgolf.wire.legs import ChainFrame, InLeg, Knock, Offer
@@ -66,6 +66,10 @@ class Liar(Session):
 
     def sign(self, frame: AnySigned) -> AnySigned:
         return self.log.signatures.sign(frame, self.identity)
+
+    def play_body(self, moves: tuple[str, ...], share: bytes) -> Play:
+        """The body of a Move, in the form that this table's version has."""
+        return (MarkedPlay if self.log.game.seats_play_on else Play)(moves, share)
 
     def message(self, body: Body | bytes) -> Message:
         data = body if isinstance(body, bytes) else encode(body)

@@ -79,7 +79,7 @@ class OddFrameSender:
             past = log_after(log, log.step - choices.below(min(log.step, 40)))
             stayers = [it for it in past.game.stayers if choices.below(8)] or [0]
             with suppress(Malformed):
-                table = next_table(past.game, past.head, stayers, past.game.entrants, None)
+                table = next_table(past.game, past.head, stayers, past.game.entrants)
                 table.check()
                 offers = [
                     signed_offer(it.identity, table)
@@ -91,7 +91,7 @@ class OddFrameSender:
         key, beat = choices.pick([liar.identity, identity(choices.below(4))]), choices.below(256)
         others: list[Frame] = [
             signed_knock(key, log.game.id, log.head, beat, take=choices.pick((None, 1, 2, 5))),
-            Admitting(key.key),
+            Admitting(key.key, log.head),
             Fetch(victim.leg, 0),
             Remark(log.head, "Sybil", "fore"),
             InLeg(log.head, b""),
@@ -118,7 +118,9 @@ class OddFrameSender:
             Choice(tuple(accepts)),
             Stand(roster, log.step, log.head, cuts, liar, UNSIGNED),
             Stand(roster, log.step + 2, log.head, (*cuts, log.step), liar, UNSIGNED),
-            Note(beat, log.step, log.head, (0,), *changes, (1,), (0,), *flags, liar, UNSIGNED),
+            Note(
+                beat, log.step, log.head, (0,), *changes, (1,), (0,), *flags, 0, (), liar, UNSIGNED
+            ),
             Chat(beat, "fore", liar, UNSIGNED),
         ]
         # These mostly end the game, so they are rarer.

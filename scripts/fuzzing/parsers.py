@@ -18,14 +18,14 @@ from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, GameFrame, Message, Proof
 from p2pgolf.wire.record import NotARecord, read_record, write_record
 from p2pgolf.wire.signing import Signatures
-from p2pgolf.wire.table import LegTable, Table
+from p2pgolf.wire.table import Table, Version2Table
 from scripts.fuzzing.choices import Choices
 from scripts.simulator.room import Room
 from scripts.simulator.stand_in import stand_in_deck
 
 _RECORDED = Table | Message | Change | Proof
 _CHOICES = bodies.Shuffle | bodies.Ready | bodies.Play | bodies.ReadyOrLeaving | bodies.Entrants
-_RECORDED_IN_LEGS = LegTable | Message | Change | Proof
+_RECORDED_IN_LEGS = Version2Table | Message | Change | Proof
 
 
 def _tagged_in(module: ModuleType) -> Any:
@@ -161,7 +161,7 @@ def record(data: bytes) -> None:
         with stand_in_deck(), suppress(Malformed, NotARecord):
             reader = RecordReader(candidate)
             list(reader)
-            assert reader.log.record(reader.cheat) == candidate
+            assert reader.log.record(*reader.proven) == candidate
             liar, game, cheat = room.identities[1].key, reader.log.game, reader.cheat
             assert game.cheats | game.keys_of([cheat.peer] if cheat else ()) <= {liar}
             for log in reader.logs:

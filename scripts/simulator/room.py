@@ -17,7 +17,7 @@ from p2pgolf.session.steps import AnyStep
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Message
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
-from p2pgolf.wire.table import Holder, LegTable, Peer, Seat, Table
+from p2pgolf.wire.table import Holder, Peer, Seat, Table, Version2Table, Version3Table
 from scripts.simulator.players import Player, quick_player
 
 NAMES = ["Ann", "Ben", "Cy", "Dee", "Eli", "Flo"]
@@ -58,9 +58,10 @@ def make_table(
     owners = [*range(len(peers)), *[0] * bots]
     seats = tuple(Seat(name, peer) for name, peer in zip(NAMES, owners, strict=False))
     fields = version, holes, tuple(sorted(rules)), False, peers, seats
-    if version != 2:
+    if version not in (2, 3):
         return Table(*fields)
-    return LegTable(*fields, holders=(Holder.PERSON,) * len(peers) + (Holder.BOT,) * bots)
+    layout = Version2Table if version == 2 else Version3Table
+    return layout(*fields, holders=(Holder.PERSON,) * len(peers) + (Holder.BOT,) * bots)
 
 
 class Room:

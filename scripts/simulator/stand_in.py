@@ -141,6 +141,7 @@ def _swapped(swaps: Mapping[Any, object]) -> Iterator[None]:
         "p2pgolf.wire.signing",
         "p2pgolf.wire.record",
         "p2pgolf.wire.legs",
+        "p2pgolf.wire.journal",
         "p2pgolf.wire.table",
         "scripts.simulator.",
     )

@@ -17,7 +17,7 @@ from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.legs import InLeg, Knock
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import UNSIGNED, Signatures
-from p2pgolf.wire.table import Holder, LegTable, Seat
+from p2pgolf.wire.table import Holder, LegTable, Seat, Version2Table
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.room import LiarRoom
 from scripts.simulator.room import identity
@@ -184,6 +184,7 @@ def forged_records() -> Iterator[RecordVector]:
     log = _at_first_turn(room)[0].log
     played, steps, head = log.frames(log.step), log.step, log.head
     sound = next_table(log.game, head, [0, 1])
+    assert isinstance(sound, Version2Table)
     stranger = _knock(log, room.identities[room.watch(through=0)], ["Zoe"])
     tables = [
         ("minority-leg", "One of three goes on.", next_table(log.game, head, [0])),
@@ -194,7 +195,7 @@ def forged_records() -> Iterator[RecordVector]:
         (
             "unadmitted",
             "It seats someone whom no Seat step let in.",
-            next_table(log.game, head, [0, 1, 2], [stranger], None),
+            next_table(log.game, head, [0, 1, 2], [stranger]),
         ),
     ]
     for name, about, table in tables:

@@ -393,8 +393,8 @@ class ChainSession(Session):
         super()._work()
         while self._review_leg():
             super()._work()
-        self._outbox.show(self._deadlock.review(self._now))
         self._review_question()
+        self._outbox.show(self._deadlock.review(self._now, quiet=self._question is not None))
         self._outbox.outcome.ended &= self.over  # We may have gone on from a cheat already.
 
     def _review_leg(self) -> bool:
@@ -441,21 +441,23 @@ class ChainSession(Session):
         before = self._question
         question = self._question = self._open_question()
         if question and question != before:
-            doubt = "too few of your table have signed it to show that it is the true one"
+            doubt = "this computer cannot tell whether it is the true one"
             if question.lost_holes:
                 doubt = "it lacks a hole that you saw scored"
-            reason = (
-                f"{question.player} is playing on, but {doubt}. Follow {question.player}'s game?"
-            )
-            self._outbox.show([Paused(reason, can_continue=True, follows=question.player)])
+            name = question.player
+            reason = f"{name}'s game goes on, but {doubt}. Follow {name}'s game?"
+            self._outbox.show([Paused(reason, can_continue=True, follows=name)])
 
     def _open_question(self) -> _Question | None:
         handover = self.handover
         if self._is_at_a_dead_end and self._dead_end_holes and handover.roster:
             player = self.table.names[self.table.seat_of(handover.roster[0])]
             return _Question(handover.current, True, player, self._dead_end_holes)
-        leg = None if self._deadlock.can_continue else self._choice.leg_to_ask_about(self._now)
-        if leg is None:
+        if not handover.candidates:
+            return None
+        silent = self.presence.unreachable(handover.roster, self._now)
+        could_continue = handover.playing and self._deadlock.could_go_on_without(silent)
+        if (leg := self._choice.leg_to_ask_about(self._now, could_continue)) is None:
             return None
         other = min(leg.signed.keys() - {leg.table.peer_with(self._identity.key)})
         player = leg.table.names[leg.table.seat_of(other)]

@@ -33,18 +33,29 @@ class LegChoice:
         ]
         return max(preferred, key=lambda candidate: candidate.rank, default=None)
 
-    def leg_to_ask_about(self, now: float) -> Candidate | None:
-        """A leg that is being played while ours is not, and that only our player can judge."""
+    def leg_to_ask_about(self, now: float, could_continue: bool) -> Candidate | None:
+        """A leg that is being played while ours is not, and that only our player can judge.
+
+        If we `could_continue` with the players who are elsewhere, that settles it between two legs
+        that are both known to be true.
+        """
         complete, handover = self._complete, self._handover
         if not complete or not self._has_had_a_seat or self._replica.log.finished:
             return None
-        others = set(handover.roster) - {self._replica.me}
-        if not others or self._peers_heard_here(now) - handover.proven_cheats:
+        others = set(handover.roster) - {self._replica.me, *handover.proven_cheats}
+        if not others or others & self._peers_heard_here(now):
             return None
         cheats = self._game.cheats | self._game.keys_of(handover.proven_cheats)
-        played = [each for each in complete if self._heard_in(each)]
-        clean = [candidate for candidate in played if cheats.isdisjoint(candidate.signed_keys)]
-        return max(clean, key=lambda each: (len(self._heard_in(each)), each.rank), default=None)
+        doubtful = [
+            candidate
+            for candidate in complete
+            if self._heard_in(candidate) and cheats.isdisjoint(candidate.signed_keys)
+            if not (could_continue and self._is_known_to_be_true(candidate, now))
+        ]
+        return max(doubtful, key=lambda each: (len(self._heard_in(each)), each.rank), default=None)
+
+    def _is_known_to_be_true(self, candidate: Candidate, now: float) -> bool:
+        return self._handover.lacks_no_hole(candidate) and self._is_vouched_for(candidate, now)
 
     def _prefers(self, candidate: Candidate, now: float) -> bool:
         handover, game = self._handover, self._game

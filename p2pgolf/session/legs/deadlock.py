@@ -51,8 +51,11 @@ class Deadlock:
         self._voted.setdefault((peer, self._log.head), now)
         self._reviewed = None
 
-    def review(self, now: float) -> list[Event]:
-        """Brings `stuck` and `without` up to date, and returns a pause if they have changed."""
+    def review(self, now: float, quiet: bool = False) -> list[Event]:
+        """Brings `stuck` and `without` up to date, and returns a pause if they have changed.
+
+        It is `quiet` while the player has another question to answer.
+        """
         handover, cheat = self._handover, self._replica.cheat
         reviewed = now, cheat, handover.without, len(handover.asked), handover.departures
         if self._reviewed == reviewed:
@@ -72,7 +75,9 @@ class Deadlock:
             or self._waited_for_signatures(now)
         )
         self.without = self._whom_to_leave_out(now) if self.stuck else frozenset()
-        return self._news(now)
+        if quiet:
+            self._told = None
+        return [] if quiet else self._news(now)
 
     # Whether the table is stuck.
 

@@ -299,7 +299,8 @@ class Handover:
 
     def _continuation(self, without: frozenset[int]) -> Candidate:
         """The table that goes on from our own log without these peers."""
-        self._offered_from, cheats = self._position, self._replica.cheats
+        self._offered_from = self._position
+        cheats = sorted(self._replica.cheats, key=lambda cheat: cheat.peer)
         if cheats:
             reader = self._read(self._log.record(*cheats))
         else:
