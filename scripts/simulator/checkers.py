@@ -4,7 +4,7 @@ from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed, decode, tag_of
 from p2pgolf.wire.frames import Ballot, GameFrame, Message, Phase, Request, Stand
-from p2pgolf.wire.legs import Continuing, Entered
+from p2pgolf.wire.journal import Continuing, Entered
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member, unwrapped
@@ -65,11 +65,11 @@ class BlameChecker:
         self._cluster = cluster
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
-        game, cheat = member.session.log.game, member.session.replica.cheat
-        if member.honest and (cheat or game.cheats):
-            for key in game.cheats | game.keys_of([cheat.peer] if cheat else ()):
+        game, cheats = member.session.log.game, member.session.replica.cheats
+        if member.honest and (cheats or game.cheats):
+            for key in game.cheats | game.keys_of(cheat.peer for cheat in cheats):
                 named = self._cluster.by_key[key]
-                require(not named.honest, "blame", f"{member.name} blames {named.name}: {cheat}")
+                require(not named.honest, "blame", f"{member.name} blames {named.name}: {cheats}")
 
 
 class HeldBackChecker:
@@ -144,10 +144,7 @@ def check_records(cluster: Cluster) -> None:
             list(reader)
         except Malformed as damage:
             raise Violation("records", f"a peer's record is refused: {damage}") from None
-        cheat = session.replica.cheat
-        if cheat:
-            found = reader.cheat
-            same = found is not None and (found.peer, found.step) == (cheat.peer, cheat.step)
-        else:
-            same = reader.log.head == session.log.head and not reader.cheat
+        proofs = [cheat.proof for cheat in session.replica.cheats]
+        same = proofs == [cheat.proof for cheat in reader.proven]
+        same = same and (bool(proofs) or reader.log.head == session.log.head)
         require(same, "records", "a record tells another story than its peer")

@@ -5,7 +5,7 @@ from random import Random
 from msgspec.structs import replace
 
 from p2pgolf.rules.house import Rule
-from p2pgolf.wire.table import Holder, LegTable, Seat
+from p2pgolf.wire.table import NEWEST_VERSION, Holder, LegTable, Seat
 from scripts.simulator.computers import Computers
 from scripts.simulator.member import Member
 from scripts.simulator.people import People
@@ -21,7 +21,7 @@ class Cluster(Computers):
         seed: int,
         fewest: int = 1,
         tracing: bool = False,
-        version: int = 1,
+        version: int = NEWEST_VERSION,
         fewest_holes: int = 1,
     ) -> None:
         rng = Random(seed)

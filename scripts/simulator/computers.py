@@ -3,7 +3,6 @@
 import heapq
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, count
 from random import Random
@@ -273,13 +272,22 @@ class Computers:
     ) -> None:
         """Makes a player's request, such as `Session.resign`, which the session may refuse."""
         if member.up:
-            with suppress(IllegalMove):
-                session = member.session
-                word = Word(request.__name__, session, member.leg, len(session.log.game.scored))
-                outcome = request(session, *args)
-                member.said.append(word)
-                self.add_to_trace(f"{member.name}: {request.__name__} {args or ''}"[:60])
-                self.carry_out(member, outcome)
+            method = getattr(member.session, request.__name__)  # A subclass may override it.
+            self.say(member, request.__name__, lambda: method(*args))
+
+    def say(self, member: Member, what: str, request: Callable[[], Outcome]) -> None:
+        """Keeps each word that the session accepts, for the checkers."""
+        session = member.session
+        word = Word(what, self.now, session, member.leg, len(session.log.game.scored))
+        try:
+            outcome = request()
+        except IllegalMove:
+            return
+        self.add_to_trace(f"{member.name} says {what}")
+        member.said.append(word)
+        member.saying = word
+        self.carry_out(member, outcome)
+        member.saying = None
 
     # The network.
 

@@ -148,7 +148,7 @@ class ForkingLiar(LyingPeer):
         peer, changes = log.game.table.peer_with(self.member.key), len(log.cuts)
         beat, over = 2**40 + int(10 * self.cluster.now), log.finished
         place = log.step, log.head, tuple(log.held)
-        note = Note(beat, *place, changes, changes, (), (), False, over, peer, UNSIGNED)
+        note = Note(beat, *place, changes, changes, (), (), False, over, 0, (), peer, UNSIGNED)
         return log.signatures.sign(note, self.member.identity)
 
 

@@ -10,15 +10,16 @@ from itertools import combinations
 from random import Random
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
+from p2pgolf.session.earlier import ReadyOrLeavingStep
+from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.session.steps import AnyStep, MoveStep
-from p2pgolf.wire.bodies import Body, Entrants, ReadyOrLeaving
+from p2pgolf.session.steps import AnyStep, MoveStep, ReadyStep
+from p2pgolf.wire.bodies import Body, Entrants, Ready, ReadyOrLeaving
 from p2pgolf.wire.codec import Frame, Malformed, encode
-from p2pgolf.wire.frames import KEEP_MY_SEAT, Ballot, Change, Choice, Message, Proof, Request
+from p2pgolf.wire.frames import Ballot, Change, Choice, Message, Proof, Request
 from p2pgolf.wire.legs import Knock, Offer
 from p2pgolf.wire.limits import MAX_ENTRANTS
 from p2pgolf.wire.record import join_frames, read_record
@@ -86,7 +87,7 @@ class Fork:
         table, signed = self.log.game.table, self.log.messages_at(0)
         if not (isinstance(table, LegTable) and self.log.game.past and signed):
             return None
-        return Offer(table, tuple(signed.values()))
+        return Offer.of(table, signed.values())
 
     def grow(self, holes: int) -> None:
         """Goes on at random until so many holes are scored, or until nothing more is valid."""
@@ -132,6 +133,8 @@ class Fork:
 
     def _body(self, step: AnyStep, peer: int) -> Body | None:
         rng, local, match = self._rng, self._locals[peer], self.log.game.match
+        if isinstance(step, ReadyStep):
+            return Ready(finish=rng.random() < 0.1)
         if isinstance(step, ReadyOrLeavingStep):
             return ReadyOrLeaving(finish=rng.random() < 0.1, leaving=rng.random() < 0.1)
         if isinstance(step, SeatStep):
@@ -181,34 +184,41 @@ class Fork:
                 requests[peer] = self._sign(Request(number, head, drop, peer, UNSIGNED))
             if requests:
                 yield Change(tuple(requests[peer] for peer in sorted(requests)))
-        for peer in ours if self._rng.random() < 0.05 else ():
-            head = self._rng.choice((None, KEEP_MY_SEAT))
+        for peer in ours if log.game.signed and self._rng.random() < 0.05 else ():
+            head = self._rng.choice((None, log.version.head_for_leaving(log.game, log.heads)))
             yield Change((self._sign(Request(number, head, peer, peer, UNSIGNED)),))
 
     # Next tables.
 
     def begin_a_leg(self, all_must_sign: bool = True) -> bool:
         """Goes on to a table that is valid here, if it can get all the signatures or need not."""
-        log, cheat = self._with_a_proof() if self._rng.random() < 0.3 else (self.log, None)
-        tables = list(self._tables(log, cheat))
+        log, cheats = self._with_proofs() if self._rng.random() < 0.3 else (self.log, [])
+        tables = list(self._tables(log, [cheat.peer for cheat in cheats]))
         self._rng.shuffle(tables)
         for table in sorted(tables, key=lambda table: not self._can_complete(table)):
             seated = any(peer.key in self._identities for peer in table.peers)
             if self._can_complete(table) or (seated and not all_must_sign):
                 with suppress(Malformed):
-                    self._begin(Log(table, past=log.past_for(table, cheat)))
+                    self._begin(Log(table, past=log.past_for(table, cheats)))
                     self.take_a_step()
                     return True
         return False
 
-    def _tables(self, log: Log, cheat: Cheat | None) -> Iterator[LegTable]:
-        game, culprit = log.game, cheat.peer if cheat else None
+    def _tables(self, log: Log, cheats: Sequence[int]) -> Iterator[LegTable]:
+        game, rng = log.game, self._rng
         yield from self._hoard.tables[log.head]
-        stayers = [peer for peer in game.stayers if peer != culprit]
-        entrants = [knock for knock in game.entrants if self._rng.random() < 0.7]
+        asked_to_go = {
+            request.peer: request
+            for request in self._hoard.requests[log.heads[0]]
+            if request.peer == request.drop and game.seats_play_on and rng.random() < 0.7
+        }
+        stayers = [peer for peer in game.stayers if peer not in cheats]
+        departures = [asked_to_go[peer] for peer in stayers if peer in asked_to_go]
+        stayers = [peer for peer in stayers if peer not in asked_to_go]
+        entrants = [knock for knock in game.entrants if rng.random() < 0.7]
         for size in range(1, len(stayers) + 1):
             for going_on in combinations(stayers, size):
-                yield next_table(game, log.head, going_on, entrants, culprit)
+                yield next_table(game, log.head, going_on, entrants, cheats, departures)
 
     def _can_complete(self, table: LegTable) -> bool:
         leg = table.game
@@ -217,19 +227,19 @@ class Fork:
             for number, peer in enumerate(table.peers)
         )
 
-    def _with_a_proof(self) -> tuple[Log, Cheat | None]:
-        """The record with a Proof that it has held, or one against itself, if any fits here."""
+    def _with_proofs(self) -> tuple[Log, list[Cheat]]:
+        """The record with Proofs that it has held, or has made against itself, if they fit here."""
         log = self.log
         proofs = list(self._hoard.proofs[log.heads[0]])
         for peer in self._ours:
             false = Message(log.step, log.head, b"fore", peer, UNSIGNED)
             proofs.append(Proof((self._sign(false),)))
         self._rng.shuffle(proofs)
-        for proof in proofs[:2]:
+        for chosen in proofs[: self._rng.randint(1, 2)], proofs[-1:]:
             with suppress(Malformed):
-                reader = _read(join_frames([*log.frames(log.step), encode(proof)]))
-                return reader.log, reader.cheat
-        return log, None
+                reader = _read(join_frames([*log.frames(log.step), *map(encode, chosen)]))
+                return reader.log, reader.proven
+        return log, []
 
 
 def _read(record: bytes) -> RecordReader:

@@ -16,6 +16,8 @@ from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member
 from scripts.simulator.violation import require
 
+_HEARD_EARLY = rules.Withdrew | rules.StoodIn
+
 
 class HistoryChecker:
     """Keeps a `LegHistory` for each leg, and compares what those who finished were shown."""
@@ -144,6 +146,6 @@ def _story(member: Member, scores_only: bool) -> list[Event]:
     for event in shown(member, rules.Scored) if scores_only else member.events:
         if isinstance(event, rules.Drew):
             story.append(replace(event, card=None))
-        elif type(event).__module__ == rules.__name__ and not isinstance(event, rules.Withdrew):
+        elif type(event).__module__ == rules.__name__ and not isinstance(event, _HEARD_EARLY):
             story.append(event)
     return story

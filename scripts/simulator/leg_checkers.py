@@ -12,13 +12,15 @@ from unittest.mock import patch
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.session.game import Game
 from p2pgolf.session.legs.candidate import Candidate
+from p2pgolf.session.legs.succession import departures_in, left_out_by
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.table import Holder, LegTable
+from p2pgolf.wire.legs import Knock
+from p2pgolf.wire.table import LegTable
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member
@@ -51,7 +53,7 @@ class HandoverChecker:
         def sign(candidate: Candidate, identity: Identity) -> None:
             if (member := self._cluster.by_key[identity.key]).honest:
                 self._check_scorecard(member, candidate)
-                self._check_seats(member, candidate.table, self._pasts[candidate.id])
+                self._check_seats(member, candidate, self._pasts[candidate.id])
             real(candidate, identity)
 
         with patch.object(Candidate, "sign", sign):
@@ -69,7 +71,10 @@ class HandoverChecker:
             self._seen[member] = seen = {at: it for at, it in seen.items() if it.journal <= kept}
         elif last.log.heads[0] != member.leg:
             self._check_loss(member, last)
-            if not member.done:
+        if last_session is session and last is not session.replica:
+            if member.has_just_said("follow") or member.key not in last.log.game.keys:
+                seen.clear()  # Nothing binds someone who never sat, or who chose the other game.
+            elif last.log.heads[0] != member.leg:
                 rows = game.match.scorecard
                 require(all(_kept(it, rows) for it in seen.values()), "carried", f"{member.name}")
         if game.scored and game.scored[-1] not in seen:
@@ -88,7 +93,7 @@ class HandoverChecker:
             try:
                 reader = RecordReader(candidate.past.record)
                 list(reader)
-                reader.log.past_for(candidate.table, reader.cheat)
+                reader.log.past_for(candidate.table, reader.proven)
             except Malformed as damage:
                 raise Violation("carried", f"{member.name} signs a false past: {damage}") from None
             self._pasts[candidate.id] = reader.log
@@ -98,11 +103,11 @@ class HandoverChecker:
         seen = {*(self._seen[member] if running else ()), *member.session.log.game.scored}
         require(seen <= set(past.scored), "carried", f"{member.name} signs away a scored hole")
 
-    def _check_seats(self, member: Member, table: LegTable, before: Log) -> None:
+    def _check_seats(self, member: Member, candidate: Candidate, before: Log) -> None:
         """Each change of holder rests on the word of its own player, or of a majority."""
-        cluster, game = self._cluster, before.game
+        cluster, game, table = self._cluster, before.game, candidate.table
         stayers = [cluster.at(game.table, peer) for peer in game.stayers]
-        unasked = game.at_break and not table.left_out and table.cheat is None
+        unasked = game.at_break and not table.goes_on_without_some
         if member in stayers:
             said = (member, member.leg) in self._people.agreed
             require(unasked or said, "seats", f"{member.name} signs a table unasked")
@@ -112,24 +117,35 @@ class HandoverChecker:
                 if word.voter is member and word.leg == member.leg
             }
             roster = member.session.log.game.keys_of(member.session.replica.withdrawal.roster)
-            left_out = game.keys_of(table.left_out) & roster
+            left_out = game.keys_of(left_out_by(table)) & roster
             left_out -= member.session.log.game.keys_of(member.session.log.leaving)
             require(left_out <= would_lose, "seats", f"{member.name} leaves someone out unasked")
         going_on = [it for it in stayers if table.peer_with(it.key) is not None]
-        counted = len(stayers) - (table.cheat in game.stayers)
-        require(2 * len(going_on) > counted, "seats", f"{member.name} goes on with too few")
+        departing = [cluster.at(game.table, request.peer) for request in departures_in(table)]
+        uncounted = {*candidate.past.cheats, *(peer.key for peer in departing)}
+        counted = [peer for peer in stayers if peer.key not in uncounted]
+        require(2 * len(going_on) > len(counted), "seats", f"{member.name} goes on with too few")
         for seat in game.kept_seats:
-            holder = table.peers[table.seats[seat].peer].key
-            kept = table.holders[seat] is Holder.BOT or holder == game.owners[seat]
+            holder = cluster.at(table, table.seats[seat].peer)
+            # In version 3 a majority may let the leaver back in from another computer.
+            same_name = game.seats_play_on and table.seats[seat].name in holder.wants[0]
+            kept = seat in table.bots or holder.key == game.owners[seat] or same_name
             require(kept, "seats", f"{member.name} gives away a leaver's seat")
         for knock in game.entrants:
             returns = any(game.owners[seat] == knock.key for seat in game.kept_seats)
-            asked = knock.key, knock.names, knock.take
-            votes = [it for it in stayers if not it.honest or (it, *asked) in self._people.admitted]
-            require(returns or 2 * len(votes) > len(stayers), "seats", "an entrant lacks votes")
+            require(returns or self._is_let_in(knock, stayers), "seats", "an entrant lacks votes")
             self._record_entry(table, before, knock.key, returns)
-        if table.left_out:
+        if left_out_by(table):
             cluster.happened.add("a stuck table goes on without someone")
+
+    def _is_let_in(self, knock: Knock, stayers: list[Member]) -> bool:
+        """Whether a majority really voted for it: of these stayers, or of the table at the time."""
+        voters = self._people.admitted.get((knock.key, knock.names, knock.take), {})
+        for roster in stayers, *voters.values():
+            votes = [peer for peer in roster if peer in voters or not peer.honest]
+            if 2 * len(votes) > len(roster):
+                return True
+        return False
 
     def _record_entry(self, table: LegTable, before: Log, key: bytes, returns: bool) -> None:
         happened, peer = self._cluster.happened, table.peer_with(key)
@@ -150,7 +166,7 @@ class HandoverChecker:
         if leg not in member.session.log.game.legs:
             self._cluster.happened.add("a peer gives up its leg for a rival")
         had_seat = left.local and left.me in left.withdrawal.roster and left.me in game.stayers
-        if not had_seat or words_to_go(member, game.legs):
+        if not had_seat or words_to_go(member, game.legs) or member.has_just_said("follow"):
             return
         if any(left.me not in log.game.roster for log in self._honest_logs(leg)):
             return  # It has missed its own drop, or lost it in a crash. Those votes are checked.

@@ -1,10 +1,11 @@
-"""People who come and go during a version 2 game, as scripts like those of `faults.py`."""
+"""People who come and go during a game of legs, as scripts like those of `faults.py`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from p2pgolf.session.legs.chain import ChainSession
-from p2pgolf.session.legs.steps import ReadyOrLeavingStep, SeatStep
+from p2pgolf.session.legs.steps import SeatStep
+from p2pgolf.session.steps import ScorecardStep
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.faults import (
     Condition,
@@ -65,7 +66,7 @@ def _trouble_between_legs(cluster: Cluster, mover: Member) -> Script:
     rng = cluster.rng
     if rng.random() < 0.5:
         return
-    kind = rng.choice((ReadyOrLeavingStep, SeatStep, type(None)))
+    kind = rng.choice((ScorecardStep, SeatStep, type(None)))
     yield any_peer(cluster, lambda it: isinstance(it.log.due, kind) and not it.between_holes)
     victim = rng.choice((mover, one_peer(cluster)))
     cluster.record_case("a fault between two legs")

@@ -40,7 +40,7 @@ def _rival_table(liar: LyingPeer, log: Log) -> LegTable:
     rng, game = liar.cluster.rng, log.game
     victim = rng.choice(game.stayers)
     going_on = [it for it in game.stayers if it != victim or it == liar.number] or game.roster
-    return next_table(game, log.head, going_on, (), None)
+    return next_table(game, log.head, going_on)
 
 
 def _keep_offers(member: Member) -> list[Offer]:
@@ -66,7 +66,7 @@ def withheld_signature(cluster: Cluster) -> Script:
     cluster.ask(leaver, ChainSession.leave)
     yield lambda: log.game.at_break
     for _ in range(rng.choice((0, 1, 40))):
-        if (table := _rival_table(liar, log)).left_out:
+        if (table := _rival_table(liar, log)).goes_on_without_some:
             liar.send(signed_offer(liar.member.identity, table), *liar.honest)
     yield rng.choice((9, 10, 10.5, 11, 12)) + rng.random()
     if kept and rng.random() < 0.6:
@@ -116,7 +116,7 @@ def two_tables(cluster: Cluster) -> Script:
             *candidate.signed.values(),
             *signed_offer(liar.member.identity, candidate.table).signed,
         ]
-        offer = Offer(candidate.table, tuple({it.peer: it for it in signed}.values()))
+        offer = Offer.of(candidate.table, {message.peer: message for message in signed}.values())
         told = rng.sample(liar.honest, rng.randint(1, len(liar.honest)))
         liar.send(offer, *told)
         for chunk in chunks(candidate.id, candidate.past.record):
@@ -146,7 +146,7 @@ def false_offers(cluster: Cluster) -> Script:
                 record = record[:at] + bytes([record[at] ^ 1]) + record[at + 1 :]
         (ours,) = (signed := signed_offer(liar.member.identity, table)).signed
         if rng.random() < 0.2:
-            signed = Offer(table, tuple(replace(ours, peer=it) for it in range(len(table.peers))))
+            signed = Offer.of(table, (replace(ours, peer=n) for n in range(len(table.peers))))
         liar.send(signed, *liar.honest)
         for chunk in chunks(table.game, record):
             cluster.after(0.6, liar.send, chunk, *liar.honest)

@@ -32,6 +32,7 @@ class Word:
     """A request that a person made and the program accepted, such as `resign` or `leave`."""
 
     what: str
+    at: float
     session: Session
     leg: bytes
     holes: int  # How many had been scored.
@@ -54,6 +55,7 @@ class Member:
         self.on_disk = 0  # So many entries of the journal are sure to outlast a crash.
         self.events: list[Event] = []  # Those shown since it last started.
         self.said: list[Word] = []
+        self.saying: Word | None = None
         self.logs: dict[bytes, Log] = {}  # Its latest log of each leg, by the leg's id.
         self.links: set[Member] = set()
         self.idle = False  # Its player makes no moves.
@@ -66,7 +68,7 @@ class Member:
         # How it will crash at its next durable save, and for how many seconds it will be down.
         self.planned_crash: tuple[Crash, float] | None = None
 
-        # The rest matters only in version 2.
+        # The rest matters only in a game of legs.
         self.wants: tuple[tuple[str, ...], str | None] = (f"P{number}",), None  # As it knocks.
         self.offered_continue = False  # Its player has been offered that, and has yet to answer.
         self.away_for = 1.0  # The seconds for which it stays shut after a `leave`.
@@ -87,6 +89,15 @@ class Member:
         if isinstance(session, ChainSession):
             return session.log.finished or not session.handover.playing
         return session.over or session.withdrawn is not None
+
+    @property
+    def is_in_roster(self) -> bool:
+        replica = self.session.replica
+        return replica.local is not None and replica.me in self.session.log.game.roster
+
+    def has_just_said(self, what: str) -> bool:
+        """Whether that word of its person's is being carried out now."""
+        return self.saying is not None and self.saying.what == what
 
     def runs(self, session: Session) -> bool:
         return self.up and self.session is session

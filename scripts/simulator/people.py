@@ -1,10 +1,11 @@
 """What the simulated people do unprompted: move, drop, admit, continue, and shut the laptop."""
 
+from collections import defaultdict
 from collections.abc import Container
 from contextlib import suppress
 from typing import NamedTuple
 
-from p2pgolf.rules.events import Dealt, Event, Withdrew
+from p2pgolf.rules.events import Dealt, Event, StoodIn, Withdrew
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated, Knocked, Paused, SeatsChanged
 from p2pgolf.session.legs.chain import ChainSession
@@ -13,6 +14,7 @@ from scripts.simulator.computers import Computers
 from scripts.simulator.member import Member, Word
 from scripts.simulator.players import Player
 
+_Asked = tuple[bytes, tuple[str, ...], int | None]
 _WORDS_TO_GO = {"resign", "leave", "leave_now"}
 
 
@@ -33,8 +35,8 @@ class People:
         self.admits = True  # Whether they let in those who knock.
         self.objections: list[Objection] = []
         self.agreed: set[tuple[Member, bytes]] = set()  # Who has said `continue`, in which leg.
-        # Who has let in which key, under which names, to which bot's seat.
-        self.admitted: set[tuple[Member, bytes, tuple[str, ...], int | None]] = set()
+        # By a knock's key, names and `take`: each who voted for it, and the table at the time.
+        self.admitted: dict[_Asked, dict[Member, list[Member]]] = defaultdict(dict)
 
     def see(self, member: Member, event: Event) -> None:
         cluster = self._cluster
@@ -42,12 +44,14 @@ class People:
             _spend_words_to_go(member)
         if isinstance(event, Cheated | Paused):
             member.offered_continue = event.can_continue
-        elif isinstance(event, SeatsChanged):
+        elif isinstance(event, SeatsChanged) and not event.in_place:
             member.offered_continue = False
         elif isinstance(event, Knocked) and event.needs_vote:
             cluster.after(cluster.rng.random() * 0.1, self._admit, member)
-        elif event == Withdrew(member.session.seat or 0, "no answer") and member.done:
-            member.chain.ask_for_seat(*member.wants)
+        elif isinstance(event, Withdrew | StoodIn) and event.reason == "no answer":
+            ours = member.session.log.game.owners.get(event.seat) == member.key
+            if ours and member.done and not member.chain.has_resigned:
+                member.chain.ask_for_seat(*member.wants)
 
     def think(self, member: Member) -> None:
         """Puts the player's next move on the agenda, if one is wanted."""
@@ -66,7 +70,7 @@ class People:
         elif chain and chain.has_left and not member.stubborn:
             cluster.record_case("a leaver shuts its laptop", member)
             cluster.stop(member)
-            cluster.after(member.away_for, cluster.start, member)
+            cluster.after(1 if cluster.healed else member.away_for, cluster.start, member)
         elif not member.idle:
             table = session.table
             for seat in session.overdue:
@@ -75,7 +79,9 @@ class People:
                 going = chain and late.up and _has_stopped_playing(late)
                 if not late.honest or impatient or going or seat in session.unreachable:
                     self.drop(member, late)
-            if member.offered_continue and member.runs(session):
+            if chain and chain._question and member.runs(session):
+                self._answer_follow(member)
+            elif member.offered_continue and member.runs(session):
                 self.play_on(member)
 
     def drop(self, voter: Member, late: Member) -> None:
@@ -97,6 +103,18 @@ class People:
         self._cluster.record_case("a player says continue", member)
         self._cluster.ask(member, ChainSession.play_on)
 
+    def _answer_follow(self, member: Member) -> None:
+        """People in one room can see whether an honest person is really playing in that game."""
+        cluster, question = self._cluster, member.chain._question
+        assert question is not None
+        leg = question.leg.id if question.leg else cluster.table.game
+        there = [peer for peer in cluster.running if peer.honest and peer.leg == leg]
+        cluster.happened.add("a player is asked whether to follow another game")
+        if any(peer is not member and peer.is_in_roster for peer in there):
+            member.offered_continue = False
+            cluster.record_case("a player chooses to follow another game", member)
+            cluster.say(member, "follow", member.chain.play_on)
+
     def _admit(self, voter: Member) -> None:
         """A player lets in anyone who is really there, but for a few whom it does not like."""
         cluster = self._cluster
@@ -104,7 +122,9 @@ class People:
             knock, guest = voter.chain.admission.knock_of(key), cluster.by_key.get(key)
             liked = guest and (cluster.seed + 3 * voter.number + guest.number) % 11
             if knock and liked and self.admits:
-                self.admitted.add((voter, key, knock.names, knock.take))
+                table, roster = voter.session.table, voter.session.log.game.roster
+                players = [cluster.at(table, peer) for peer in roster]
+                self.admitted[key, knock.names, knock.take][voter] = players
                 cluster.ask(voter, ChainSession.admit, key)
 
     def _play(self, member: Member, session: Session) -> None:
@@ -122,7 +142,7 @@ class People:
         elif session.between_holes and cluster.lingering:
             self.think(member)
         elif session.between_holes:
-            cluster.carry_out(member, session.go_on())
+            cluster.ask(member, Session.go_on)
 
 
 def words_to_go(member: Member, legs: Container[bytes]) -> list[Word]:

@@ -59,7 +59,7 @@ def _could_settle(cluster: Cluster, peer: Member, staying: Sequence[Member]) -> 
 
 
 def still_owed_in_legs(cluster: Cluster) -> str | None:
-    """The same for version 2, where an honest majority must finish whatever a liar does."""
+    """The same for a game of legs, where an honest majority must finish whatever a liar does."""
     here = [member for member in cluster.members if member.up and member.honest]
     players = [it for it in here if it.seated and it.session.peer is not None]
     finished = [it for it in players if it.session.log.finished and not it.session.withdrawn]
@@ -97,16 +97,13 @@ def _was_overruled(finisher: Member, member: Member) -> bool:
 
 
 def _could_follow(member: Member, finisher: Member) -> bool:
-    """A player gives up no hole that it has seen scored, even one on a dead end."""
-    if member.session.withdrawn == "resigned":
-        return False  # It has no more interest in the game.
-    keeps = set() if member.done else member.chain.handover.scored
+    """Whether the promises have this member come to the ending that the finisher holds."""
     game = member.session.log.game
     in_another_game = member.leg not in finisher.session.log.game.legs
     if in_another_game and member.key not in game.keys:
         return False  # Not promised: someone who has never sat may follow a liar's own game.
     lied_to_at_the_end = member.session.replica.cheat and member.leg == finisher.leg
-    return keeps <= set(finisher.session.log.game.scored) and not lied_to_at_the_end
+    return not lied_to_at_the_end  # Not promised either: see "Endings".
 
 
 def _has_a_majority(member: Member, here: Sequence[Member]) -> bool:
@@ -115,7 +112,7 @@ def _has_a_majority(member: Member, here: Sequence[Member]) -> bool:
     keys = {it.key for it in here if it.seated}
     if not game.signed and not replica.cheat:
         return game.keys <= keys  # Nobody can be left out of a game that has not begun.
-    counted = set(game.stayers) - ({replica.cheat.peer} if replica.cheat else set())
+    counted = set(game.stayers) - {cheat.peer for cheat in replica.cheats}
     # A withdrawal that a cheat has cut short is never logged, so its peer still counts.
     going_on = counted & set(member.chain.handover.roster)
     counted = counted if replica.cheat else going_on

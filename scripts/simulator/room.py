@@ -17,7 +17,15 @@ from p2pgolf.session.steps import AnyStep
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Message
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
-from p2pgolf.wire.table import Holder, Peer, Seat, Table, Version2Table, Version3Table
+from p2pgolf.wire.table import (
+    NEWEST_VERSION,
+    Holder,
+    Peer,
+    Seat,
+    Table,
+    Version2Table,
+    Version3Table,
+)
 from scripts.simulator.players import Player, quick_player
 
 NAMES = ["Ann", "Ben", "Cy", "Dee", "Eli", "Flo"]
@@ -51,7 +59,7 @@ def make_table(
     bots: int = 0,
     holes: int = 1,
     rules: Iterable[str] = (),
-    version: int = 1,
+    version: int = NEWEST_VERSION,
 ) -> Table:
     """Each identity has a seat, and the host's bots sit after them."""
     peers = tuple(Peer(it.key, it.nonce_hash) for it in identities)

@@ -16,13 +16,11 @@ from p2pgolf.crypto.shuffler import Shuffler
 from p2pgolf.session import local_peer
 from p2pgolf.session.log import Log
 from p2pgolf.wire.bodies import Body, Entrants, Play, Prove, Ready, Seeds, Shares
-from p2pgolf.wire.codec import decode
+from p2pgolf.wire.codec import Frame, decode, tag_of
 from p2pgolf.wire.frames import Change, Message, Proof
-from p2pgolf.wire.table import LegTable, Table
+from p2pgolf.wire.table import LegTable, Table, decode_table
 from scripts.simulator.member import Member
 from scripts.simulator.violation import require
-
-_RECORDED = LegTable | Message | Change | Proof
 
 
 class Layout:
@@ -41,7 +39,7 @@ class Layout:
 
     def __init__(self, table: Table, before: Self | None = None) -> None:
         """A later leg goes on from the last hole that was scored `before` it."""
-        self.table = table
+        self.table, self.roster = table, tuple(range(len(table.peers)))
         self.playing = table.held if isinstance(table, LegTable) else tuple(range(len(table.seats)))
         # The last scored hole and its dealer. So the lowest seat deals the first hole.
         self.scored: tuple[int, int] = before.scored if before else (0, -1)
@@ -54,7 +52,7 @@ class Layout:
     def after(self, step: int, entry: Mapping[int, Message] | Change) -> Self:
         new = copy(self)
         if isinstance(entry, Change):
-            new._withdraw(entry.drop)
+            new._withdraw(entry)
             return new
         bodies = {peer: decode(message.body, Body) for peer, message in entry.items()}
         match next(iter(bodies.values())):
@@ -63,7 +61,9 @@ class Layout:
                 if new.in_play and new.drawing and not new.stock:
                     new.stock = range(new.size, new.size + len(new.discards) - 1)
                     new.size, new.discards = new.stock.stop, new.discards[-1:]
-            case Ready() | Entrants():
+            case Ready():
+                new.may_deal = self.table.version == 1  # Later versions have a Seat step next.
+            case Entrants():
                 new.may_deal = True
             case Seeds():
                 new.in_play, new.may_deal, new.scored = False, False, (new.hole, new.dealer)
@@ -85,8 +85,13 @@ class Layout:
             return False
         if self.drawing and position == self.stock[0]:
             assert self.turn is not None
-            return with_move == (peer == self.table.seats[self.turn].peer)
+            return with_move == (peer == self._peer_of(self.turn))
         return position in self.face_up
+
+    def _peer_of(self, seat: int) -> int:
+        """The lowest peer plays the seats of those that have gone, if they are still held."""
+        listed = self.table.seats[seat].peer
+        return listed if listed in self.roster else min(self.roster, default=listed)
 
     def _left_of(self, seat: int) -> int:
         return next((it for it in self.playing if it > seat), self.playing[0])
@@ -106,7 +111,8 @@ class Layout:
 
     def _flip(self, bodies: Mapping[int, Play]) -> None:
         for peer, body in bodies.items():
-            for seat, move in zip(self.table.seats_of(peer), body.moves, strict=True):
+            seats = [seat for seat in self.playing if self._peer_of(seat) == peer]
+            for seat, move in zip(seats, body.moves, strict=True):
                 slots = move.split()[1:]
                 self.face_up = self.face_up | {self.grids[seat][int(it) - 1] for it in slots}
         self.turn = self._left_of(self.dealer)
@@ -134,16 +140,19 @@ class Layout:
             self.last_turns = set(self.playing) - {seat} if final else set()
         self.turn = self._left_of(seat)
 
-    def _withdraw(self, peer: int) -> None:
+    def _withdraw(self, change: Change) -> None:
+        peer, resigns = change.drop, change.resigned and change.requests[0].head is None
+        emptied = self.table.seats_of(peer)
+        if self.table.version >= 3:
+            emptied = self.table.people_of(peer) if resigns else ()
+        had_the_turn = self.in_play and self.turn is not None and self._peer_of(self.turn) == peer
         self.has_deck = False
-        self.playing = tuple(it for it in self.playing if self.table.seats[it].peer != peer)
-        if (
-            self.in_play
-            and self.playing
-            and self.turn is not None
-            and self.turn not in self.playing
-        ):
-            self.turn, self.drawing = self._left_of(self.turn), False
+        self.roster = tuple(other for other in self.roster if other != peer)
+        self.playing = tuple(seat for seat in self.playing if seat not in emptied)
+        if had_the_turn:
+            self.drawing = False
+            if self.turn is not None and self.turn in emptied and self.playing:
+                self.turn = self._left_of(self.turn)
 
 
 class SecrecyChecker:
@@ -212,9 +221,16 @@ class SecrecyChecker:
         return self._layouts[log.heads[step]]
 
 
+def _recorded(data: bytes) -> Frame:
+    if tag_of(data) == Table.__struct_config__.tag:
+        return decode_table(data)
+    frame: Frame = decode(data, Message | Change | Proof)
+    return frame
+
+
 def _first_layout(log: Log) -> Layout:
     """Follows the record of the earlier legs, and then begins this one."""
-    frames = [decode(data, _RECORDED) for data in log.game.past.frames] if log.game.past else []
+    frames = list(map(_recorded, log.game.past.frames)) if log.game.past else []
     layout = None
     for _, group in groupby(frames, lambda it: it.head if isinstance(it, Message) else it):
         first, *rest = group
@@ -223,5 +239,6 @@ def _first_layout(log: Log) -> Layout:
         elif layout and isinstance(first, Change):
             layout = layout.after(0, first)
         elif layout and isinstance(first, Message):
-            layout = layout.after(first.step, {it.peer: it for it in (first, *rest)})
+            messages = [frame for frame in (first, *rest) if isinstance(frame, Message)]
+            layout = layout.after(first.step, {message.peer: message for message in messages})
     return Layout(log.game.table, layout)

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from random import Random
 
+from p2pgolf.wire.table import NEWEST_VERSION
 from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
 from scripts.cheats.liar import Cheat, open_liar
 from scripts.simulator.cases import CaseRecorder
@@ -41,6 +42,7 @@ from scripts.simulator.stand_in import stand_ins
 from scripts.simulator.violation import Violation
 
 _EVERY_LIE = LIES | LEG_LIES
+_VERSIONS = [*[NEWEST_VERSION] * 18, 2, 1]  # A paused game of an earlier version must still finish.
 _STUCK = 60  # simulated seconds without a new step, once all is healed
 # The faults that go with a lie. They start no second withdrawal, so the lie is about the first.
 _FAULTS_WITH_A_LIE = [bad_network, partition, flapping_links, crashes, late_watcher]
@@ -62,7 +64,7 @@ class Simulation:
         tracing: bool = False,
         version: int | None = None,
     ) -> None:
-        rng, version = Random(f"faults {seed}"), version or (2 if seed % 3 else 1)
+        rng, version = Random(f"faults {seed}"), version or _VERSIONS[seed % len(_VERSIONS)]
         self.faults = faults or _choose_faults(rng, version)
         fewest = (FAULTS | COMINGS_AND_GOINGS | _EVERY_LIE)[self.faults[0]]
         holes = max(HOLES_NEEDED.get(fault, 1) for fault in self.faults)

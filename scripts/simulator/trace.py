@@ -35,29 +35,35 @@ def _words(item: bytes | Event, notes: bool) -> str:
         return "junk"
 
 
-def _frame(it: Frame, notes: bool) -> str:
-    match it:
+def _frame(frame: Frame, notes: bool) -> str:
+    match frame:
         case Message():
-            return f"{it.peer}'s {_body(it.body)} for step {_place(it)}"
+            return f"{frame.peer}'s {_body(frame.body)} for step {_place(frame)}"
         case Request():
-            head = it.head.hex()[:4] if it.head else "no head"
-            return f"{it.peer} asks roster {it.roster} to drop {it.drop} at {head}"
+            head = frame.head.hex()[:4] if frame.head else "no head"
+            return f"{frame.peer} asks roster {frame.roster} to drop {frame.drop} at {head}"
         case Ballot():
-            return f"{it.peer}'s {it.phase.name.lower()} {it.number}: drop {it.change.drop}"
+            phase = frame.phase.name.lower()
+            return f"{frame.peer}'s {phase} {frame.number}: drop {frame.change.drop}"
         case Choice():
-            return f"roster {it.accepts[0].roster} chose to drop {it.change.drop}"
+            return f"roster {frame.accepts[0].roster} chose to drop {frame.change.drop}"
         case Stand():
-            return f"{it.peer} stands in roster {it.roster} at {_place(it)}, cuts {list(it.cuts)}"
+            place = f"{_place(frame)}, cuts {list(frame.cuts)}"
+            return f"{frame.peer} stands in roster {frame.roster} at {place}"
         case Knock():
-            return f"{it.names} knock at {it.head.hex()[:4]}" * notes
-        case Offer(table):
+            return f"{frame.names} knock at {frame.head.hex()[:4]}" * notes
+        case Offer():
+            table = frame.table
             people = [table.names[table.seat_of(peer)] for peer in range(len(table.peers))]
-            signers = [message.peer for message in it.signed]
+            signers = [message.peer for message in frame.signed]
             return f"table {table.game.hex()[:4]} of {people}, signed by {signers}"
         case Note():
-            changes = f"{it.logged} of {it.chosen} changes logged{', over' * it.over}"
-            return f"{it.peer}'s note at {_place(it)}, holds {list(it.held)}, {changes}" * notes
-    return type(it).__name__.lower()
+            changes = f"{frame.logged} of {frame.chosen} changes logged{', over' * frame.over}"
+            return (
+                f"{frame.peer}'s note at {_place(frame)}, holds {list(frame.held)}, {changes}"
+                * notes
+            )
+    return type(frame).__name__.lower()
 
 
 def _body(data: bytes) -> str:
