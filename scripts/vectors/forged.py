@@ -26,7 +26,7 @@ _Body = TypeVar("_Body", bound=Body)
 
 
 def forged_records() -> Iterator[RecordVector]:
-    room = LiarRoom(2, seed="forged", bots=1).run()
+    room = LiarRoom(2, seed="forged", bots=1, version=1).run()
     for make in (_files, _tables, _steps, _withdrawals, _moved_resignation):
         for name, about, record, failure, needs, step in make(room):
             unreadable = failure == "not-a-record"
@@ -130,7 +130,7 @@ def _steps(room: LiarRoom) -> Iterator[_Damage]:
 
 
 def _withdrawals(_: LiarRoom) -> Iterator[_Damage]:
-    room = LiarRoom(4, seed="withdrawals")
+    room = LiarRoom(4, seed="withdrawals", version=1)
     log = room.run(lambda: room[0].log.step == COMMIT)[0].log
 
     def vote(peer: int, roster: int = 0, head: bytes | None = log.head, drop: int = 3) -> Request:

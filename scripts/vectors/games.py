@@ -62,7 +62,7 @@ def failing(
 def cheats() -> Iterator[RecordVector]:
     for name, (failure, needs) in FAILURES.items():
         cheat = CHEATS[name]
-        room = LiarRoom(2, {1: cheat}, seed=name, bots=1)
+        room = LiarRoom(2, {1: cheat}, seed=name, bots=1, version=1)
         about = f'Seat 2 says: "I {cheat.does}."'
         if cheat.caught_at:
             (said,) = room.play_out().events(0, Cheated)
@@ -118,17 +118,17 @@ def run_until(room: LiarRoom, wanted: Callable[[AnyStep | None, View], object]) 
 
 def two_peers() -> LiarRoom:
     """Two peers play two holes."""
-    return LiarRoom(2, holes=2).run()
+    return LiarRoom(2, holes=2, version=1).run()
 
 
 def three_peers_and_bots() -> LiarRoom:
     """The host holds seats 0 to 2, so peers 1 and 2 have seats 3 and 4."""
-    return LiarRoom(3, bots=2).run()
+    return LiarRoom(3, bots=2, version=1).run()
 
 
 def restock() -> LiarRoom:
     """Six seats draw through the stock."""
-    return LiarRoom(2, bots=4, player=steady_restocking_player).run()
+    return LiarRoom(2, bots=4, player=steady_restocking_player, version=1).run()
 
 
 def turn_limit() -> LiarRoom:
@@ -139,12 +139,12 @@ def turn_limit() -> LiarRoom:
             steady_player(view, rng) if view.turn is None or view.turns[view.turn] < 2 else Take(1)
         )
 
-    return LiarRoom(1, bots=1, player=never_out).run()
+    return LiarRoom(1, bots=1, player=never_out, version=1).run()
 
 
 def finish() -> LiarRoom:
     """Both peers ask to finish after the first of nine holes."""
-    room = LiarRoom(2, holes=9)
+    room = LiarRoom(2, holes=9, version=1)
     for peer in room.sessions:
         room.do(peer, room[peer].finish())
     return room.run()
@@ -152,13 +152,13 @@ def finish() -> LiarRoom:
 
 def all_house_rules() -> LiarRoom:
     """Every house rule at once, with six seats. One grid has four of a kind."""
-    return LiarRoom(1, seed=0, bots=5, rules=list(Rule), player=_for_pairs).run()
+    return LiarRoom(1, seed=0, bots=5, rules=list(Rule), player=_for_pairs, version=1).run()
 
 
 def negative_pairs() -> LiarRoom:
     """Jokers and keep-negative-pairs. One grid has a pair of twos."""
     rules = [Rule.JOKERS, Rule.KEEP_NEGATIVE_PAIRS]
-    return LiarRoom(1, seed=3, bots=3, rules=rules, player=_for_pairs).run()
+    return LiarRoom(1, seed=3, bots=3, rules=rules, player=_for_pairs, version=1).run()
 
 
 def _for_pairs(view: View, rng: Random) -> Move:
@@ -178,7 +178,7 @@ def _for_pairs(view: View, rng: Random) -> Move:
 
 def resignation() -> LiarRoom:
     """Seat 1 resigns with a drawn card in its hand. The other two reshuffle and play on."""
-    room = run_until(LiarRoom(3), lambda due, view: view.holding and view.turn == 1)
+    room = run_until(LiarRoom(3, version=1), lambda due, view: view.holding and view.turn == 1)
     room.do(1, room[1].resign())
     room.deliver()
     return room.run()
@@ -186,7 +186,7 @@ def resignation() -> LiarRoom:
 
 def host_dropped() -> LiarRoom:
     """After a restock the host is dropped, and its bots with it. Both decks are made anew."""
-    room = LiarRoom(3, bots=3, player=steady_restocking_player)
+    room = LiarRoom(3, bots=3, player=steady_restocking_player, version=1)
     run_until(room, lambda due, view: view.restocked and view.turn == 0 and not view.holding)
     room.kill(0)
     room.wait(room.patience + 1)
@@ -197,7 +197,9 @@ def host_dropped() -> LiarRoom:
 
 def last_seat_left() -> LiarRoom:
     """One of two resigns at its first turn, and the other wins at once."""
-    room = run_until(LiarRoom(2), lambda due, view: isinstance(due, MoveStep) and view.turn == 1)
+    room = run_until(
+        LiarRoom(2, version=1), lambda due, view: isinstance(due, MoveStep) and view.turn == 1
+    )
     room.do(1, room[1].resign())
     room.deliver()
     return room.run()
@@ -205,7 +207,7 @@ def last_seat_left() -> LiarRoom:
 
 def gone_at_reveal() -> LiarRoom:
     """Seat 2 never reveals its seed and is dropped. The hole stays ended, and is scored."""
-    room = LiarRoom(3)
+    room = LiarRoom(3, version=1)
     local = room[2].replica.local
     assert local
     answer = local.answer
@@ -220,5 +222,5 @@ def gone_at_reveal() -> LiarRoom:
 
 def unfinished() -> LiarRoom:
     """The record stops at the first turn of the second hole."""
-    room = LiarRoom(1, bots=1, holes=3)
+    room = LiarRoom(1, bots=1, holes=3, version=1)
     return run_until(room, lambda due, view: view.hole == 2 and view.turn is not None)

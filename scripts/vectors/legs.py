@@ -24,40 +24,40 @@ from scripts.simulator.room import identity
 from scripts.vectors.games import RecordVector, failing, run_until, sound_record
 
 
-def _chain(room: LiarRoom, peer: int) -> ChainSession:
+def chain_of(room: LiarRoom, peer: int) -> ChainSession:
     session = room[peer]
     assert isinstance(session, ChainSession)
     return session
 
 
-def _at_first_turn(room: LiarRoom, hole: int = 1) -> LiarRoom:
+def at_first_turn(room: LiarRoom, hole: int = 1) -> LiarRoom:
     return run_until(
         room, lambda due, view: isinstance(due, MoveStep) and view.hole == hole and view.turn
     )
 
 
-def _knock(log: Log, who: Identity, names: Sequence[str], take: int | None = None) -> Knock:
+def fixed_knock(log: Log, who: Identity, names: Sequence[str], take: int | None = None) -> Knock:
     """A live knock's beat depends on the timing of gossip, which must not change a vector."""
     knock = Knock(who.key, who.nonce_hash, tuple(names), take, log.head, 1, UNSIGNED)
     return replace(knock, signature=who.sign(knock.signed_bytes(log.game.id)))
 
 
-def _let_in(
+def let_in(
     room: LiarRoom, voters: Sequence[int], who: int, names: Sequence[str], take: int | None = None
 ) -> None:
     """Has these peers list this knock at their leg's next Seat step."""
-    _chain(room, who).ask_for_seat(tuple(names))
+    chain_of(room, who).ask_for_seat(tuple(names))
     for voter in voters:
         log, local = room[voter].log, room[voter].replica.local
         assert local is not None
 
         def entrants(_: SeatStep, log: Log = log) -> Entrants:
-            return Entrants((_knock(log, room.identities[who], names, take),))
+            return Entrants((fixed_knock(log, room.identities[who], names, take),))
 
         local.entrants = entrants
 
 
-def _finish(room: LiarRoom, *peers: int) -> LiarRoom:
+def play_to_the_end(room: LiarRoom, *peers: int) -> LiarRoom:
     return room.run(lambda: all(room[peer].log.finished for peer in peers))
 
 
@@ -68,45 +68,45 @@ def one_leg() -> LiarRoom:
 
 def latecomers() -> LiarRoom:
     """Two at one keyboard come in at hole 2: one takes the bot's seat, and one a new seat."""
-    room = _at_first_turn(LiarRoom(1, bots=1, holes=2, version=2))
-    _let_in(room, [0], room.watch(through=0), ["Zoe", "Yan"], take=1)
-    return _finish(room, 0)
+    room = at_first_turn(LiarRoom(1, bots=1, holes=2, version=2))
+    let_in(room, [0], room.watch(through=0), ["Zoe", "Yan"], take=1)
+    return play_to_the_end(room, 0)
 
 
 def too_few_votes() -> LiarRoom:
     """One of two peers lists a knock, which lets nobody in."""
-    room = _at_first_turn(LiarRoom(2, holes=2, version=2))
-    _let_in(room, [0], room.watch(through=0), ["Zoe"])
-    return _finish(room, 0)
+    room = at_first_turn(LiarRoom(2, holes=2, version=2))
+    let_in(room, [0], room.watch(through=0), ["Zoe"])
+    return play_to_the_end(room, 0)
 
 
 def leave_and_return() -> LiarRoom:
     """The host leaves after hole 1, a bot plays its seat in hole 2, and it is back for hole 3."""
-    room = _at_first_turn(LiarRoom(2, holes=3, version=2))
-    room.do(0, _chain(room, 0).leave())
-    _at_first_turn(room, hole=2)
-    _let_in(room, [1], 0, ["Ann"])
-    return _finish(room, 0, 1)
+    room = at_first_turn(LiarRoom(2, holes=3, version=2))
+    room.do(0, chain_of(room, 0).leave())
+    at_first_turn(room, hole=2)
+    let_in(room, [1], 0, ["Ann"])
+    return play_to_the_end(room, 0, 1)
 
 
 def everyone_leaves() -> LiarRoom:
     """Both peers say that they are leaving, so Ready is owed again."""
-    room = _at_first_turn(LiarRoom(2, holes=2, version=2))
+    room = at_first_turn(LiarRoom(2, holes=2, version=2))
     for peer in 0, 1:
-        room.do(peer, _chain(room, peer).leave())
+        room.do(peer, chain_of(room, peer).leave())
     return room.run()
 
 
 def leave_now() -> LiarRoom:
     """Seat 2 leaves in the middle of hole 1. It is given that hole, with the penalty."""
-    room = _at_first_turn(LiarRoom(3, holes=2, version=2))
-    room.do(2, _chain(room, 2).leave_now())
-    return _finish(room, 0)
+    room = at_first_turn(LiarRoom(3, holes=2, version=2))
+    room.do(2, chain_of(room, 2).leave_now())
+    return play_to_the_end(room, 0)
 
 
 def dropped_and_let_in() -> LiarRoom:
     """Seat 2 is dropped in hole 1, and let back in for hole 2."""
-    room = _at_first_turn(LiarRoom(3, holes=2, version=2))
+    room = at_first_turn(LiarRoom(3, holes=2, version=2))
     room.isolate(2)
     room.wait(12)
     for peer in 0, 1:
@@ -114,36 +114,36 @@ def dropped_and_let_in() -> LiarRoom:
     room.deliver()
     room.rejoin(2)
     room.wait(2)
-    _let_in(room, [0, 1], 2, ["Cy"])
-    return _finish(room, 0)
+    let_in(room, [0, 1], 2, ["Cy"])
+    return play_to_the_end(room, 0)
 
 
 def at_a_break() -> LiarRoom:
     """The record stops where its leg does, because a peer is leaving."""
-    room = _at_first_turn(LiarRoom(3, holes=2, version=2))
-    room.do(2, _chain(room, 2).leave())
+    room = at_first_turn(LiarRoom(3, holes=2, version=2))
+    room.do(2, chain_of(room, 2).leave())
     return room.run(lambda: room[0].log.game.at_break)
 
 
-def _play_on(room: LiarRoom, *peers: int) -> LiarRoom:
+def play_on(room: LiarRoom, *peers: int) -> LiarRoom:
     room.run(lambda: all(room[peer].over for peer in peers))
     for peer in peers:
-        room.do(peer, _chain(room, peer).play_on())
-    return _finish(room, *peers)
+        room.do(peer, chain_of(room, peer).play_on())
+    return play_to_the_end(room, *peers)
 
 
 def played_on() -> LiarRoom:
     """Seat 1 sends a false share, and the others deal the hole again without it."""
-    return _play_on(LiarRoom(3, {1: CHEATS["false-draw"]}, version=2), 0, 2)
+    return play_on(LiarRoom(3, {1: CHEATS["false-draw"]}, version=2), 0, 2)
 
 
 def cheat_of_two() -> LiarRoom:
     """One of two cheats at the Sign step. The other goes on to a leg of its own, and wins."""
-    return _play_on(LiarRoom(2, {1: CHEATS["false-nonce"]}, version=2), 0)
+    return play_on(LiarRoom(2, {1: CHEATS["false-nonce"]}, version=2), 0)
 
 
 def _late_proof() -> LiarRoom:
-    room = _at_first_turn(LiarRoom(3, holes=2, version=2), hole=2)
+    room = at_first_turn(LiarRoom(3, holes=2, version=2), hole=2)
     first = room[0].log.messages_at(1)[2]
     second = encode(room.sign(replace(first, body=b"")))
     room.hand(2, 0, InLeg(room.table.game, second))
@@ -152,7 +152,7 @@ def _late_proof() -> LiarRoom:
 
 def late_proof() -> LiarRoom:
     """In hole 2, seat 2 signs a second message for step 1. Hole 1 stands."""
-    return _play_on(_late_proof(), 0, 1)
+    return play_on(_late_proof(), 0, 1)
 
 
 def sound_games() -> Iterator[RecordVector]:
@@ -167,7 +167,7 @@ def sound_games() -> Iterator[RecordVector]:
         yield name, about, record, expected | {"needs": "proofs", "cheats": cheats}
 
 
-def _signed(room: LiarRoom, table: LegTable) -> list[bytes]:
+def signed_table(room: LiarRoom, table: LegTable) -> list[bytes]:
     """The table with its Sign step, so that nothing but the table is at fault."""
     frames: list[Frame] = [table]
     for peer, listed in enumerate(table.peers):
@@ -181,11 +181,11 @@ def forged_records() -> Iterator[RecordVector]:
     room = LiarRoom(3, seed="forged legs", holes=2, version=2)
     first = room.table
     assert isinstance(first, LegTable)
-    log = _at_first_turn(room)[0].log
+    log = at_first_turn(room)[0].log
     played, steps, head = log.frames(log.step), log.step, log.head
     sound = next_table(log.game, head, [0, 1])
     assert isinstance(sound, Version2Table)
-    stranger = _knock(log, room.identities[room.watch(through=0)], ["Zoe"])
+    stranger = fixed_knock(log, room.identities[room.watch(through=0)], ["Zoe"])
     tables = [
         ("minority-leg", "One of three goes on.", next_table(log.game, head, [0])),
         ("other-previous", "It names an earlier head.", replace(sound, previous=log.heads[1])),
@@ -199,7 +199,7 @@ def forged_records() -> Iterator[RecordVector]:
         ),
     ]
     for name, about, table in tables:
-        record = join_frames([*played, *_signed(room, table)])
+        record = join_frames([*played, *signed_table(room, table)])
         about = f"A second leg's table is wrong. {about}"
         yield name, about, record, failing("damaged", "succession", "rules", steps)
 
@@ -210,12 +210,12 @@ def forged_records() -> Iterator[RecordVector]:
     yield "unsigned-leg", "Nobody signs the second leg.", record, damaged("order", 0)
     empty = replace(first, holders=(Holder.PERSON, Holder.PERSON, Holder.NOBODY))
     empty = replace(empty, peers=first.peers[:2], seats=(*first.seats[:2], Seat("Cy", 0)))
-    record = join_frames(_signed(room, empty))
+    record = join_frames(signed_table(room, empty))
     yield "empty-first-seat", "The first table has an empty seat.", record, damaged("table", 0)
     resigns = Change((room.sign(Request(0, None, 2, 2, UNSIGNED)),))
     record = join_frames([encode(first), encode(resigns)])
     yield "change-before-sign", "A change comes first.", record, damaged("withdrawal", 0)
-    record = join_frames(_signed(room, replace(first, rules=("gimme",))))
+    record = join_frames(signed_table(room, replace(first, rules=("gimme",))))
     unreadable = failing("unreadable", "not-a-record", "rules", None)
     yield "later-rule", "A version 2 table has an unknown house rule.", record, unreadable
     yield from _lies_between_holes(room)
@@ -260,7 +260,7 @@ def _lies_between_holes(room: LiarRoom) -> Iterator[RecordVector]:
         return record, failing("cheat", failure, "proofs", log.step, 1)
 
     yield "old-ready", "Seat 1 answers Ready as version 1 does.", *lie(Ready(False), "body")
-    stale = _knock(log, room.identities[-1], ["Zoe"])
+    stale = fixed_knock(log, room.identities[-1], ["Zoe"])
     room.run_to(SeatStep)
     forged = replace(stale, head=log.head)
     yield "stale-knock", "Seat 1 lists a knock for another step.", *lie(Entrants((stale,)), "knock")

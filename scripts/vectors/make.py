@@ -13,7 +13,7 @@ from typing import Any, Self
 
 import click
 
-from scripts.vectors import forged, games, legs, primitives
+from scripts.vectors import forged, games, legs, primitives, version_3
 
 FOLDER = Path(__file__).resolve().parents[2] / "protocol" / "vectors"
 LISTINGS = ("primitives.json", "records.json")
@@ -34,6 +34,7 @@ class Vectors:
         for name, about, record, expected in chain(
             *(games.sound_games(), games.cheats(), forged.forged_records()),
             *(legs.sound_games(), legs.forged_records()),
+            *(version_3.sound_games(), version_3.forged_records()),
         ):
             path = f"records/{name}.golf"
             records[path] = record
