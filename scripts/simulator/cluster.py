@@ -14,7 +14,7 @@ from scripts.simulator.room import identity, make_table
 
 
 class Cluster(Computers):
-    """One game, at a table of at least `fewest` peers and `fewest_holes` holes."""
+    """One game, at a table of at least so many peers, holes and bots."""
 
     def __init__(
         self,
@@ -23,10 +23,14 @@ class Cluster(Computers):
         tracing: bool = False,
         version: int = NEWEST_VERSION,
         fewest_holes: int = 1,
+        fewest_bots: int = 0,
     ) -> None:
         rng = Random(seed)
-        peers = rng.choice([n for n in (1, 2, 2, 3, 3, 3, 3, 3, 4, 4, 5, 6) if n >= fewest])
+        peers = rng.choice(
+            [n for n in (1, 2, 2, 3, 3, 3, 3, 3, 4, 4, 5, 6) if fewest <= n <= 6 - fewest_bots]
+        )
         bots = min(rng.choice((0, 0, 0, 0, 1, 2)), 6 - peers) or int(peers == 1)
+        bots = max(bots, fewest_bots)
         rules = [rule.value for rule in Rule if rng.random() < 0.08]
         player: Player = quick_player if fewest_holes == 1 else hasty_player
         if peers < 5 and rng.random() < 0.05 and fewest_holes == 1:

@@ -10,6 +10,7 @@ from typing import Any, Protocol, TypeVarTuple
 
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
@@ -29,6 +30,9 @@ class LinkQuality:
     loss: float = 0.0
     duplication: float = 0.0
     delay: float = 0.02  # Each frame draws its own delay, so frames overtake each other.
+
+
+_SOUND = LinkQuality()
 
 
 class Observer(Protocol):
@@ -79,6 +83,7 @@ class Computers:
         self.moved_at = 0.0  # When any log last grew, or any member started.
         self.withdrawn: set[Member] = set()  # The peers whose withdrawal anyone has learnt of.
         self.cut_short: set[Log] = set()  # The logs whose last entries a crash has lost.
+        self.troubled = False  # Whether the network or a crash may have lost or held up a frame.
         self.were_idle: set[Member] = set()
         self.happened: set[str] = set()  # The names of the hard cases.
         self.observers: list[Observer] = []
@@ -156,11 +161,12 @@ class Computers:
         member.session, member.up = session, True
         member.events, member.thinking, self.moved_at = [], False, self.now
         self._shown_by[session], member.offered_continue = member.events, False
-        resumes_or_is_late = member.journal or session.peer is None
-        if self.version > 1 and member.seated and resumes_or_is_late:
-            member.chain.ask_for_seat(*member.wants)
         self.after(self.rng.random() * self.tick_every, self._tick, member, session)
-        self.carry_out(member, session.start(list(member.journal) if member.seated else ()))
+        outcome = session.start(list(member.journal) if member.seated else ())
+        resumes_or_is_late = member.seated and (member.journal or session.peer is None)
+        if isinstance(session, ChainSession) and resumes_or_is_late and not session.has_resigned:
+            session.ask_for_seat(*member.wants)
+        self.carry_out(member, outcome)
         self.relink()
 
     def wake(self, member: Member, session: Session, journal: list[bytes]) -> None:
@@ -187,6 +193,8 @@ class Computers:
 
     def stop(self, member: Member) -> None:
         member.up, member.planned_crash = False, None
+        if member.stopped_at is None:
+            member.stopped_at = self.now
         self.relink()
 
     def crash(self, member: Member, down_for: float) -> None:
@@ -195,6 +203,7 @@ class Computers:
         kept = self.rng.choice((len(member.journal), member.on_disk, None))
         kept = self.rng.randint(member.on_disk, len(member.journal)) if kept is None else kept
         self.record_case("crash", member)
+        self.troubled = True
         if kept < len(member.journal):
             self.record_case("a crash loses entries that were not durable", member)
             del member.journal[kept:]
@@ -294,6 +303,7 @@ class Computers:
     def relink(self) -> None:
         """Brings every link up or down, as the members and the faults now allow."""
         wanted = self._wanted_links()
+        self.troubled |= bool(self.severed)
         for one, other in combinations(self.members, 2):
             up = (one.number, other.number) in wanted and one.up and other.up
             if up == (other in one.links):
@@ -333,6 +343,7 @@ class Computers:
 
     def post(self, sender: Member, receiver: Member, frame: bytes) -> None:
         link_quality, chance = self.link_quality, self.rng.random
+        self.troubled |= link_quality != _SOUND or bool(self.muted or self.severed or self.tree)
         if link_quality.loss and chance() < link_quality.loss:
             self.happened.add("loss")
             self.add_to_trace(f"{sender.name} to {receiver.name}, lost:", frame)

@@ -7,7 +7,7 @@ from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.wire.codec import Frame, Malformed, encode
-from p2pgolf.wire.frames import Message, Note
+from p2pgolf.wire.frames import Note
 from p2pgolf.wire.legs import Fetch, InLeg
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import UNSIGNED
@@ -87,12 +87,6 @@ class ForkingLiar(LyingPeer):
     def _promise(self, fork: Fork) -> tuple[bool, bool, int]:
         game = fork.log.game
         return fork.log.heads[0] not in self.member.logs, game.signed, len(game.scored)
-
-    def cheat_openly(self) -> None:
-        log = self.member.session.log
-        if self.member.session.peer is not None:
-            false = Message(log.step, log.head, b"fore", self.number, UNSIGNED)
-            self.send(self.sign(false), *self.cluster.running)
 
     def _build(self) -> Fork | None:
         """None if what it has built is only a game that the others know already."""
@@ -191,7 +185,7 @@ def _forks(liar: ForkingLiar) -> Script:
     for _ in range(rng.randint(1, 4)):
         yield _next_leg_or_step(cluster, liar.member, steps=rng.choice((0, 4, 12, 12, 25)))
         if rng.random() < 0.15:
-            liar.cheat_openly()
+            liar.cheat_openly(*cluster.running)
             yield rng.choice((0.1, 1, 1.5))
         yield from liar.fork()
 

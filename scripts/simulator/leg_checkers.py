@@ -202,9 +202,16 @@ class HandoverChecker:
             and now.table.peer_with(peer.key) is None
             and (peer in unwanted or not peer.honest or words_to_go(peer, game.legs))
         ]
-        counted = [peer for peer in stayers if peer not in gone]
-        votes = [peer for peer in counted if peer in against or not peer.honest]
-        return 2 * len(votes) > len(counted)
+        tables = [[peer for peer in stayers if peer not in gone]]
+        if shared[-1] != game.legs[-1] and (before := member.logs.get(shared[-1])):
+            # The rival leg may lack our newcomers, and a majority there is a majority too.
+            stayed = before.game.keys_of(before.game.stayers)
+            tables.append([peer for peer in tables[0] if peer.key in stayed])
+        return any(
+            2 * sum(peer in against or not peer.honest for peer in table) > len(table)
+            for table in tables
+            if member in table
+        )
 
     def _has_lapsed(self, word: Objection, member: Member) -> bool:
         """Whether the table has played on with the member for longer than any vote can last."""

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.steps import ScorecardStep
+from p2pgolf.wire.legs import Offer
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.faults import (
     Condition,
@@ -17,8 +18,9 @@ from scripts.simulator.faults import (
     degrade,
     flap,
     one_peer,
+    some_step,
 )
-from scripts.simulator.member import Crash, Member
+from scripts.simulator.member import Crash, Member, sent_frame
 
 COMINGS_AND_GOINGS: dict[Fault, int] = {}  # Each with the fewest peers at which it makes sense.
 HOLES_NEEDED: dict[Fault, int] = {}
@@ -148,3 +150,118 @@ def dropped_player_returns(cluster: Cluster) -> Script:
     yield lambda: peer in cluster.withdrawn or peer.up
     yield from arrive(cluster, peer)
     yield from _trouble_between_legs(cluster, peer)
+
+
+@needs(peers=2, holes=1)
+def going_together(cluster: Cluster) -> Script:
+    """Several type `leave now` at one moment, and others `resign`, `finish` or `leave`."""
+    yield some_step(cluster)
+    rng, words = cluster.rng, [ChainSession.resign, ChainSession.finish, ChainSession.leave]
+    cluster.record_case("several go at once")
+    for peer in rng.sample(cluster.peers, len(cluster.peers)):
+        peer.away_for = rng.choice((0.1, 2, 1000))
+        if rng.random() < 0.85:
+            cluster.ask(peer, ChainSession.leave_now if rng.random() < 0.6 else rng.choice(words))
+        yield rng.choice((0, 0, 0.03))
+
+
+@needs(peers=4, holes=2)
+def leaver_then_dead_host(cluster: Cluster) -> Script:
+    """The host plays the bots and a leaver's stand-in, and then dies."""
+    yield in_the_first_hole(cluster)
+    rng, (host, *guests) = cluster.rng, cluster.peers
+    leaver = rng.choice(guests or [host])
+    leaver.away_for = 1000
+    cluster.ask(leaver, rng.choice((ChainSession.leave, ChainSession.leave_now)))
+    yield lambda: not leaver.up
+    step = cluster.step + rng.randrange(10)
+    yield lambda: cluster.step >= step
+    cluster.kill(host, "a host dies with a leaver's seat")
+
+
+@needs(peers=3, holes=2)
+def voter_leaves(cluster: Cluster) -> Script:
+    """A bare majority lets a latecomer in, and then one of that majority goes."""
+    yield in_the_first_hole(cluster)
+    rng, players = cluster.rng, cluster.rng.sample(cluster.peers, len(cluster.peers))
+    cluster.people.abstain.update(players[len(players) // 2 + 1 :])
+    with lingering(cluster):
+        yield from arrive(cluster, new_player(cluster))
+        players[0].away_for = 1000
+        cluster.record_case("a voter goes after admitting")
+        words = ChainSession.leave, ChainSession.leave_now, ChainSession.resign
+        cluster.ask(players[0], rng.choice(words))
+
+
+@needs(peers=2, holes=2)
+def finish_after_space(cluster: Cluster) -> Script:
+    """Some press Space at the scorecard, and then everyone types `finish`."""
+    rng = cluster.rng
+    with lingering(cluster):
+        yield any_peer(cluster, lambda session: session.between_holes)
+        yield rng.choice((0.03, 0.3))
+        first, *others = rng.sample(cluster.peers, len(cluster.peers))
+        for peer in others[: rng.randint(1, 5)]:
+            cluster.ask(peer, ChainSession.go_on)
+        cluster.record_case("finish after Space")
+        for peer in first, *others:
+            yield rng.choice((0, 0.01, 0.2))
+            cluster.ask(peer, ChainSession.finish)
+
+
+@needs(peers=3, holes=2)
+def return_on_another_computer(cluster: Cluster) -> Script:
+    """Someone's laptop is gone for good, and they knock from another under their old name."""
+    yield in_the_first_hole(cluster)
+    rng, peer = cluster.rng, one_peer(cluster)
+    table = peer.session.table
+    names = tuple(table.names[seat] for seat in peer.session.people)
+    with lingering(cluster):
+        if rng.random() < 0.5:
+            peer.away_for = rng.choice((4, 1000))
+            cluster.ask(peer, ChainSession.leave_now)
+        else:
+            cluster.kill(peer)
+        yield lambda: peer in cluster.withdrawn or cluster.healed
+        member = cluster.add_member(seated=True)
+        member.wants = names or member.wants[0], None
+        cluster.record_case("a person knocks from another computer")
+        yield from arrive(cluster, member)
+
+
+@needs(peers=3, holes=2)
+def resigner_returns(cluster: Cluster) -> Script:
+    yield in_the_first_hole(cluster)
+    peer = one_peer(cluster)
+    with lingering(cluster):
+        cluster.ask(peer, ChainSession.resign)
+        yield lambda: peer.done
+        cluster.stop(peer)
+        cluster.start(peer)
+        peer.chain.ask_for_seat(*peer.wants)
+        yield 2.5
+
+
+@needs(peers=3, holes=2)
+def late_newcomers_and_a_split(cluster: Cluster) -> Script:
+    """Two newcomers are slow to sign, and the network splits with both of them on one side."""
+    yield in_the_first_hole(cluster)
+    rng, friend = cluster.rng, one_peer(cluster)
+    newcomers = [new_player(cluster), new_player(cluster)]
+    for member in newcomers:
+        member.withholds = lambda _, data: isinstance(sent_frame(data), Offer)
+    cluster.troubled = True
+    cluster.start(newcomers[0])
+    yield from arrive(cluster, newcomers[1])
+    yield any_peer(cluster, lambda session: session.log.game.at_break)
+    yield 2.5
+    # The friend signs the table without newcomers too, but does not hear that it is complete.
+    unheard = [(peer.number, friend.number) for peer in cluster.peers if peer not in newcomers]
+    cluster.muted.update(unheard)
+    yield rng.choice((0.5, 2))
+    cluster.muted.subtract(unheard)
+    cluster.record_case("the network splits as two newcomers sign")
+    with apart(cluster, [friend, *newcomers]):
+        for member in newcomers:
+            member.withholds = None
+        yield 3 * cluster.patience + 6

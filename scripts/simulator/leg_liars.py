@@ -245,6 +245,34 @@ def old_proof(cluster: Cluster) -> Script:
     liar.send(rng.choice((false, Proof((false,)), Proof((false, other)))), *told)
 
 
+@needs(peers=4, holes=1, among=LEG_LIES)
+def two_cheats(cluster: Cluster) -> Script:
+    """Two peers cheat at one moment, each perhaps in front of different players."""
+    yield some_step(cluster)
+    rng, liars = cluster.rng, [_stubborn(cluster, "two cheat at once") for _ in range(2)]
+    for liar in liars:
+        liar.cheat_openly(*rng.sample(liar.honest, rng.randint(1, len(liar.honest))))
+
+
+@needs(peers=3, holes=1, among=LEG_LIES)
+def going_at_a_stopped_table(cluster: Cluster) -> Script:
+    """Someone resigns or leaves, just as a liar cheats or starts to spoil every ballot."""
+    yield some_step(cluster)
+    rng = cluster.rng
+    liar = _stubborn(cluster, "someone goes as a liar stops the table", Request, Ballot, Choice)
+    goer, leg, change = rng.choice(liar.honest), liar.member.leg, liar.resignation()
+    goer.away_for = rng.choice((0.1, 1000))
+    cluster.were_idle.add(goer)  # A table that cannot withdraw a peer names that peer.
+    cluster.after(
+        0.03, cluster.ask, goer, rng.choice((ChainSession.resign, ChainSession.leave_now))
+    )
+    if rng.random() < 0.6:
+        yield rng.uniform(0.01, 0.05)
+        liar.cheat_openly(*liar.honest)
+    else:
+        cluster.every(0.25, lambda: _outbid(liar, change) if liar.member.leg == leg else None)
+
+
 @needs(peers=3, holes=2, among=LEG_LIES)
 def two_lists(cluster: Cluster) -> Script:
     """In the Seat step the liar gives some its deciding vote for a newcomer, and the rest not."""

@@ -9,7 +9,7 @@ from typing import TypeVar
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
 from p2pgolf.wire.codec import Frame, decode, encode, tag_of
-from p2pgolf.wire.frames import Ballot, Change, Choice, GameFrame, Phase, Request, Stand
+from p2pgolf.wire.frames import Ballot, Change, Choice, GameFrame, Message, Phase, Request, Stand
 from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
 from scripts.simulator.cluster import Cluster
@@ -24,7 +24,7 @@ class LyingPeer:
     """One peer turned dishonest. What its own session sends of `kinds` never leaves it."""
 
     def __init__(self, cluster: Cluster, *kinds: type[Frame]) -> None:
-        playing = [peer for peer in cluster.running if not peer.done]
+        playing = [peer for peer in cluster.running if peer.honest and not peer.done]
         self.cluster, self.member = cluster, cluster.rng.choice(playing or cluster.peers)
         self.honest = [peer for peer in cluster.peers if peer is not self.member]
         self.member.honest, cluster.drops_slow_peers = False, False
@@ -44,6 +44,12 @@ class LyingPeer:
             frame = InLeg(self.member.leg, encode(frame))
         for receiver in receivers:
             self.cluster.post(self.member, receiver, encode(frame))
+
+    def cheat_openly(self, *witnesses: Member) -> None:
+        log = self.member.session.log
+        if self.member.session.peer is not None:
+            false = Message(log.step, log.head, b"fore", self.number, UNSIGNED)
+            self.send(self.sign(false), *witnesses)
 
     def ballot(self, phase: Phase, round: int, change: Change) -> Ballot:
         number = round * _STRIDE + self.number

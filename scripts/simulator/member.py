@@ -50,6 +50,7 @@ class Member:
         self.make_session: SessionFactory = open_session
         self.honest = True
         self.up = False
+        self.stopped_at: float | None = None  # When it first stopped.
         self.gone = False  # It has died for good, or left with its result.
         self.journal: list[bytes] = []
         self.on_disk = 0  # So many entries of the journal are sure to outlast a crash.
@@ -94,6 +95,10 @@ class Member:
     def is_in_roster(self) -> bool:
         replica = self.session.replica
         return replica.local is not None and replica.me in self.session.log.game.roster
+
+    @property
+    def has_had_a_seat(self) -> bool:
+        return self.key in self.session.log.game.keys
 
     def has_just_said(self, what: str) -> bool:
         """Whether that word of its person's is being carried out now."""

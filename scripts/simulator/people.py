@@ -23,6 +23,7 @@ class Objection(NamedTuple):
 
     voter: Member
     against: Member
+    at: float
     leg: bytes
     step: int | None  # Where a `drop` was typed. It is None for `continue`, which never lapses.
 
@@ -33,10 +34,12 @@ class People:
     def __init__(self, cluster: Computers, player: Player) -> None:
         self._cluster, self._player = cluster, player
         self.admits = True  # Whether they let in those who knock.
+        self.abstain: set[Member] = set()  # Those who vote to let nobody in.
         self.objections: list[Objection] = []
         self.agreed: set[tuple[Member, bytes]] = set()  # Who has said `continue`, in which leg.
         # By a knock's key, names and `take`: each who voted for it, and the table at the time.
         self.admitted: dict[_Asked, dict[Member, list[Member]]] = defaultdict(dict)
+        self.let_in_at: dict[_Asked, float] = {}  # When those votes became a majority.
 
     def see(self, member: Member, event: Event) -> None:
         cluster = self._cluster
@@ -79,7 +82,7 @@ class People:
                 going = chain and late.up and _has_stopped_playing(late)
                 if not late.honest or impatient or going or seat in session.unreachable:
                     self.drop(member, late)
-            if chain and chain._question and member.runs(session):
+            if chain and chain.would_follow and member.runs(session):
                 self._answer_follow(member)
             elif member.offered_continue and member.runs(session):
                 self.play_on(member)
@@ -88,7 +91,7 @@ class People:
         table = voter.session.table
         if voter.up and (peer := table.peer_with(late.key)) is not None:
             with suppress(IllegalMove):
-                vote = Objection(voter, late, voter.leg, voter.session.log.step)
+                vote = Objection(voter, late, self._cluster.now, voter.leg, voter.session.log.step)
                 outcome = voter.session.drop(table.seat_of(peer))
                 self.objections.append(vote)
                 self._cluster.add_to_trace(f"{voter.name} votes to drop {late.name}")
@@ -98,16 +101,14 @@ class People:
         chain, member.offered_continue = member.chain, False
         for peer in sorted(chain.would_leave_out):
             left_out = self._cluster.at(chain.table, peer)
-            self.objections.append(Objection(member, left_out, member.leg, None))
+            self.objections.append(Objection(member, left_out, self._cluster.now, member.leg, None))
         self.agreed.add((member, member.leg))
         self._cluster.record_case("a player says continue", member)
         self._cluster.ask(member, ChainSession.play_on)
 
     def _answer_follow(self, member: Member) -> None:
         """People in one room can see whether an honest person is really playing in that game."""
-        cluster, question = self._cluster, member.chain._question
-        assert question is not None
-        leg = question.leg.id if question.leg else cluster.table.game
+        cluster, leg = self._cluster, member.chain.would_follow
         there = [peer for peer in cluster.running if peer.honest and peer.leg == leg]
         cluster.happened.add("a player is asked whether to follow another game")
         if any(peer is not member and peer.is_in_roster for peer in there):
@@ -120,12 +121,20 @@ class People:
         cluster = self._cluster
         for key in list(voter.chain.admission.needing_votes):
             knock, guest = voter.chain.admission.knock_of(key), cluster.by_key.get(key)
-            liked = guest and (cluster.seed + 3 * voter.number + guest.number) % 11
-            if knock and liked and self.admits:
-                table, roster = voter.session.table, voter.session.log.game.roster
-                players = [cluster.at(table, peer) for peer in roster]
-                self.admitted[key, knock.names, knock.take][voter] = players
+            liked = (
+                guest
+                and (cluster.seed + 3 * voter.number + guest.number) % 11
+                and voter not in self.abstain
+            )
+            if knock and liked and self.admits and voter.up and not voter.done:
+                self._count_vote(voter, (key, knock.names, knock.take))
                 cluster.ask(voter, ChainSession.admit, key)
+
+    def _count_vote(self, voter: Member, asked: _Asked) -> None:
+        cluster, game, voters = self._cluster, voter.session.log.game, self.admitted[asked]
+        players = voters[voter] = [cluster.at(game.table, peer) for peer in game.roster]
+        if 2 * len(voters.keys() & players) > len(players):
+            self.let_in_at.setdefault(asked, cluster.now)
 
     def _play(self, member: Member, session: Session) -> None:
         cluster = self._cluster

@@ -33,10 +33,11 @@ from scripts.simulator.faults import (
 from scripts.simulator.forking_liar import forking_host, forking_liar
 from scripts.simulator.history import HistoryChecker
 from scripts.simulator.leg_checkers import HandoverChecker
-from scripts.simulator.leg_faults import COMINGS_AND_GOINGS, HOLES_NEEDED
+from scripts.simulator.leg_faults import COMINGS_AND_GOINGS, HOLES_NEEDED, leaver_then_dead_host
 from scripts.simulator.leg_liars import LEG_LIES
 from scripts.simulator.liars import LIES
 from scripts.simulator.progress import still_owed, still_owed_in_legs
+from scripts.simulator.results import ResultChecker
 from scripts.simulator.secrecy import SecrecyChecker
 from scripts.simulator.stand_in import stand_ins
 from scripts.simulator.violation import Violation
@@ -68,7 +69,8 @@ class Simulation:
         self.faults = faults or _choose_faults(rng, version)
         fewest = (FAULTS | COMINGS_AND_GOINGS | _EVERY_LIE)[self.faults[0]]
         holes = max(HOLES_NEEDED.get(fault, 1) for fault in self.faults)
-        self.cluster = Cluster(seed, fewest, tracing, version, holes)
+        bots = int(self.faults[0] is leaver_then_dead_host)
+        self.cluster = Cluster(seed, fewest, tracing, version, holes, bots)
         self.cluster.only_lies = set(self.faults) <= set(_EVERY_LIE)
         may_cheat = len(self.cluster.peers) > 1 and not faults and self.faults[0] not in _EVERY_LIE
         if may_cheat and rng.random() < (0.3 if real else 0.1):
@@ -82,7 +84,8 @@ class Simulation:
         """Raises a Violation, or whatever a session raised. Returns what happened."""
         cluster = self.cluster
         history, cases = HistoryChecker(cluster), CaseRecorder(cluster)
-        with under_checkers(cluster, history, cases, NamedChecker(cluster)):
+        results = ResultChecker(cluster)
+        with under_checkers(cluster, history, cases, results, NamedChecker(cluster)):
             self._run_faults()
             cluster.heal()
             owed = self._recover()
@@ -90,6 +93,8 @@ class Simulation:
         if owed:
             raise Violation("progress" if cluster.version == 1 else "play on", owed)
         check_records(cluster)
+        if cluster.version == NEWEST_VERSION:
+            results.conclude()
         cases.conclude(heads, history.first_leg.changes)
         return cluster.happened
 

@@ -306,6 +306,13 @@ class ChainSession(Session):
         return self._deadlock.can_continue or self._question is not None
 
     @property
+    def would_follow(self) -> bytes | None:
+        """The id of the leg that `play_on` would now follow, if our player has been asked."""
+        if self._question is None:
+            return None
+        return self._question.leg.id if self._question.leg else self._first_table.game
+
+    @property
     def would_leave_out(self) -> frozenset[int]:
         """The peers that `play_on` would now go on without."""
         return frozenset() if self._question else self._deadlock.without
