@@ -3,7 +3,7 @@
 `verify` and `review` take a game's record, and `play_game` plays functions against each other.
 """
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 __all__ = [
     "BadRecord",
     "IllegalMove",

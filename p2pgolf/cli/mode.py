@@ -6,7 +6,7 @@ from contextlib import suppress
 from enum import Enum, auto
 from typing import Any, NamedTuple, TextIO, TypeVar
 
-from p2pgolf.node.plans import NEWEST_PROTOCOL, PACES, Failure, Options
+from p2pgolf.node.plans import PACES, Failure, Options
 from p2pgolf.store.home import Home, StoreError, login_name
 from p2pgolf.terminal import takes_escape_codes
 from p2pgolf.text import tidy_name
@@ -53,9 +53,6 @@ def resolve_options(
     streams: StandardStreams | None = None,
     *,
     pace: str | None = None,
-    protocol: int | None = None,
-    companions: tuple[str, ...] = (),
-    takes_a_seat_over: bool = False,
     **given: Any,
 ) -> tuple[Options, Mode]:
     """Turns the values of `seat_options` into `Options`, and remembers the name and the pace.
@@ -72,14 +69,11 @@ def resolve_options(
     piped = as_json or not stdin.isatty()
     unattended = given["auto"] and not stdout.isatty()
     paced = not piped and not unattended
-    newest = paced or companions or takes_a_seat_over
     options = Options(
         name=player_name(home, name),
         password=password or None,
         piped=piped,
         paced=paced,
-        protocol=protocol or (NEWEST_PROTOCOL if newest else Options.protocol),
-        companions=companions,
         pace=_choose_pace(home, pace),
         **given,
     )

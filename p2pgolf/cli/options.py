@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import click
 
 from p2pgolf.levels import LEVELS
-from p2pgolf.node.plans import NEWEST_PROTOCOL, PACES, Options
+from p2pgolf.node.plans import PACES, Options
 from p2pgolf.rules.house import PRINTED, Rules, parse_typed_rules
 from p2pgolf.text import tidy_name
 
@@ -142,12 +142,6 @@ _SEAT_OPTIONS = (
         "--pace",
         type=click.Choice(list(PACES), case_sensitive=False),
         help="How long bots and cards pause; remembered.",
-    ),
-    number_option(
-        "--protocol",
-        1,
-        NEWEST_PROTOCOL,
-        help="The highest table version to play; by default the newest at a terminal, else 1.",
     ),
     click.option(
         "--patience",

@@ -111,9 +111,9 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
         if (exit_status := app.replay(checked)) is not None:
             return exit_status
     if mode is Mode.JSON:
-        from p2pgolf.ui.jsonlines import JsonStream
+        from p2pgolf.ui.jsonlines import as_object
 
-        for event in filter(None, map(JsonStream().object_for, game.updates)):
+        for event in filter(None, map(as_object, game.updates)):
             print(json.dumps(event | ({"record": str(path)} if "record" in event else {})))
         return None
     from p2pgolf.ui.plain.replay import step_through

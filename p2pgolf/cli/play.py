@@ -56,7 +56,7 @@ def join(table: str | None, take: str | None, **given: Any) -> int:
     """
     if take is not None and not take.strip():
         raise Failure("--take is blank. Give the name of the bot whose seat you want.")
-    return _play(Join(table, take), given | {"takes_a_seat_over": take is not None})
+    return _play(Join(table, take), given)
 
 
 @click.command()

@@ -6,7 +6,7 @@ from p2pgolf.wire.hello import RefusalReason
 
 _REASONS = {
     RefusalReason.VERSION: (
-        "That table runs another version of p2pgolf. Everyone needs the same one."
+        "That table runs another version of p2pgolf. The older one should upgrade."
     ),
     RefusalReason.NO_TABLE: (
         "p2pgolf is running there, but has no open table. Ask for the host's address."

@@ -50,7 +50,6 @@ class Network:
         discovery: Discovery = DISCOVERY,
         limits: LinkLimits = LINK_LIMITS,
         watch_adapters: WatchAdapters = changed_adapters,
-        version: int = 1,
     ) -> None:
         interface = checked_interface(interface)
         self._socket = open_port(interface, port) if listen else None
@@ -59,7 +58,7 @@ class Network:
         self._deliver = deliver
         self._discovery = discovery
         self._watch_adapters = watch_adapters
-        self._local = LocalEnd(identity, interface, self.port, limits, version=version)
+        self._local = LocalEnd(identity, interface, self.port, limits)
         self._pool = LinkPool(self._local, deliver)
         self._acceptor = Acceptor(self._local, self._pool, password)
         self._mesh = Mesh(self._local, self._pool, self._acceptor, deliver)
@@ -117,7 +116,6 @@ class Network:
         """Keeps us linked to the table's peers from now on. Existing links stay open."""
         if self._acceptor.game is None:
             self._acceptor.table, self._acceptor.game = table, table.game
-            self.require_version(table.version)
             keys = {peer.key for peer in table.peers}
             self.set_players(keys, keys)
             self._pool.nursery.start_soon(self._browse_while_a_peer_is_missing)
@@ -131,10 +129,6 @@ class Network:
         for link in self.links.values():
             if link.role is Role.WATCHER and role is Role.PEER and link.key in seated:
                 link.role = Role.PEER
-
-    def require_version(self, version: int) -> None:
-        """Refuses guests and watchers whose programs do not play this table version."""
-        self._acceptor.lowest_version = version
 
     def also_dial(self, key: bytes, endpoints: Iterable[Endpoint]) -> None:
         """Dials a key that claims a seat in our game, which it may have taken since we left."""

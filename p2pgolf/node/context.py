@@ -98,7 +98,7 @@ class NodeContext:
 
     @asynccontextmanager
     async def online(
-        self, identity: Identity, listen: bool = True, old_port: int | None = None, version: int = 1
+        self, identity: Identity, listen: bool = True, old_port: int | None = None
     ) -> AsyncIterator[Online]:
         """Runs a network for one key. It tries `old_port` first, which the others may know."""
         options = self.options
@@ -106,9 +106,7 @@ class NodeContext:
 
         def on(port: int | None) -> Network:
             settings = options.interface, port, options.password, listen
-            return Network(
-                identity, deliver.send, *settings, discovery=self.discovery, version=version
-            )
+            return Network(identity, deliver.send, *settings, discovery=self.discovery)
 
         net = None
         if old_port and not options.port:

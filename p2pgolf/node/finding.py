@@ -18,6 +18,7 @@ from p2pgolf.node.events import TableInfo
 from p2pgolf.node.failures import as_failure
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
 from p2pgolf.rules.house import parse_rules
+from p2pgolf.session.versions import VERSIONS
 from p2pgolf.wire.hello import RefusalReason
 
 
@@ -71,6 +72,9 @@ def _listed(nearby: NearbyTables) -> list[TableInfo]:
 
 def table_info(found: FoundTable) -> TableInfo:
     summary, port = found.summary, found.endpoints[0].port
+    if summary.version not in VERSIONS:
+        message = f"{summary.name} plays a version that this p2pgolf does not know. Upgrade it."
+        raise Failure(message, Status.REFUSED)
     try:
         rules = parse_rules(summary.rules)
     except ValueError:

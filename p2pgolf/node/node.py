@@ -25,7 +25,6 @@ from p2pgolf.node.lobby.guest import GuestLobby, HostLost, connect_to_host, refu
 from p2pgolf.node.lobby.host import HostLobby
 from p2pgolf.node.lobby.waiting import WaitingRoom
 from p2pgolf.node.plans import (
-    NEWEST_PROTOCOL,
     AlreadyStarted,
     Failure,
     Host,
@@ -50,10 +49,6 @@ from p2pgolf.wire.hello import Role
 from p2pgolf.wire.lobby import TurnedAwayReason
 
 _on_thread = trio.to_thread.run_sync  # Whatever waits for the disk goes through this.
-_OLDER_COPY = (
-    "Someone here plays protocol 1, as an older p2pgolf does. So nobody can join late, leave "
-    "and come back, or play on after a cheat."
-)
 
 
 @dataclass(frozen=True)
@@ -173,31 +168,28 @@ class Node:
         name = tidy_name(plan.table or f"{options.name}'s table", TABLE_COLUMNS)
         terms = Terms(plan.holes, plan.rules, locked=bool(options.password))
         seating = self._seating(identity, terms, plan.bots, plan.players)
-        async with self._context.online(
-            identity, old_port=self._old_port, version=options.protocol
-        ) as online:
+        async with self._context.online(identity, old_port=self._old_port) as online:
             table, links = await HostLobby(self._context, online, name, seating).run()
             setup = GameSetup(name, table, identity, None, online, links)
             return await self._sit(setup, size=plan.players)
 
     def _seating(self, host: Identity, terms: Terms, bots: int, size: int | None = None) -> Seating:
         options = self._options
-        seating = Seating(host, options.name, terms, size, options.companions, options.protocol)
+        seating = Seating(host, options.name, terms, size, options.companions)
         for _ in range(bots):
             seating.add_bot()
         return seating
 
     async def _join(self, found: FoundTable, plan: Join | Watch) -> _Next:
-        """A latecomer to a version 2 game comes as a watcher, and asks for a seat from there."""
+        """A latecomer comes as a watcher, and asks for a seat from there."""
         context, identity, info = self._context, _new_identity(), table_info(found)
         wants_seat = isinstance(plan, Join)
-        version = self._options.protocol if wants_seat else NEWEST_PROTOCOL
         if info.started and wants_seat and (resume := await self._own_seat(found)):
             return resume
-        if info.started and wants_seat and min(version, found.version) == 1:
+        if info.started and wants_seat and found.summary.version == 1:
             raise refusal(TurnedAwayReason.STARTED, info)
         role = Role.GUEST if wants_seat and not info.started else Role.WATCHER
-        async with context.online(identity, listen=wants_seat, version=version) as online:
+        async with context.online(identity, listen=wants_seat) as online:
             try:
                 connect = partial(connect_to_host, online.net, found, role, plan)
                 link = await WaitingRoom(context).during(connect)
@@ -206,7 +198,7 @@ class Node:
                 context.notice(f"Lost touch with {info.name}. Looking for it again.")
                 return _Rejoin(info.name, found.endpoints, plan, host_key=link.key)
             except AlreadyStarted:
-                if info.started or role is Role.WATCHER or min(version, found.version) == 1:
+                if info.started or role is Role.WATCHER:
                     raise
                 return replace(plan, table=info)  # It started a moment ago, so we can knock.
             take = plan.take if isinstance(plan, Join) else None
@@ -216,13 +208,9 @@ class Node:
     async def _own_seat(self, found: FoundTable) -> Resume | None:
         """The plan of taking again a seat that we have at this started table, if we have one."""
         game, name = found.game.hex() if found.game else "", self._options.name.casefold()
-        info = table_info(found)
         for saved in await _on_thread(self._context.home.unfinished):
             if saved.game == game and saved.players[saved.seat].casefold() == name:
-                if self._options.protocol > 1 or not self._context.policy.commands_wait:
-                    return Resume(saved.id, at=tuple(map(str, found.endpoints)))
-                advice = f"To take your seat again, run p2pgolf resume --at {found.endpoints[0]}"
-                raise AlreadyStarted(f"{info.name} has already started. {advice}", Watch(info))
+                return Resume(saved.id, at=tuple(map(str, found.endpoints)))
         return None
 
     async def _sit(self, setup: GameSetup, seeded: bool = False, size: int | None = None) -> _Next:
@@ -232,8 +220,6 @@ class Node:
             players, seat = (*table.names, self._options.name), len(table.seats)
         else:
             players, seat = table.names, table.seat_of(peer)
-        if table.version < self._options.protocol:
-            self._context.notice(_OLDER_COPY)
         summary = GameSummary(table.game.hex(), setup.name, players, seat, table.holes)
         summary = replace(summary, solo=setup.online is None, seeded=seeded, level=self._level)
         path = home.journal_path(home.new_id(table.game))
@@ -255,9 +241,7 @@ class Node:
             known = await _on_thread(journal.addresses)
             ports = {key: port for key, endpoints in known.items() for _, port in endpoints[:1]}
             given = [endpoint for address in plan.at for endpoint in await resolve(address)]
-            going_online = self._context.online(
-                identity, True, ports.get(identity.key), table.version
-            )
+            going_online = self._context.online(identity, True, ports.get(identity.key))
             async with going_online as online, background() as tasks:
                 for key in {*ports, *(peer.key for peer in table.peers)} - {identity.key}:
                     # A peer that has moved mostly keeps its port, which may not be the usual one.

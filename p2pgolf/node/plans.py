@@ -1,6 +1,6 @@
 """What a peer is asked to do, and the ways that can fail. Quick to import."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +12,6 @@ from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
 if TYPE_CHECKING:
     from p2pgolf.node.events import TableInfo
 
-NEWEST_PROTOCOL = 2
 # How long bots and cards pause at each pace, as a multiple of the normal time.
 PACES = {"slow": 2.0, "normal": 1.0, "fast": 0.35}
 
@@ -32,16 +31,13 @@ class Options:
     record: Path | None = None
     paced: bool = False  # for a person: bots pause, scorecards wait for `next`, `again` is offered
     piped: bool = False  # a command waits until it is due, and those after it wait behind it
-    protocol: int = 1  # the highest table version to sit down to; 2 lets people come and go
-    companions: tuple[str, ...] = ()  # the other people at this keyboard; it needs protocol 2
+    _: KW_ONLY
+    companions: tuple[str, ...] = ()  # the other people at this keyboard
     pace: str = "normal"  # one of PACES
 
     def check(self, plan: "Plan") -> None:
-        _check_range("as its protocol", self.protocol, 1, NEWEST_PROTOCOL)
         if self.pace not in PACES:
             raise Failure(f"The pace is one of {', '.join(PACES)}.")
-        if self.protocol == 1 and (self.companions or (isinstance(plan, Join) and plan.take)):
-            raise Failure("--with and --take need protocol 2. Leave out --protocol 1.")
         seats = (plan.players if isinstance(plan, Host) else None) or MAX_SEATS
         others = plan.bots if isinstance(plan, Host | Solo) else 1
         if (people := 1 + len(self.companions)) > (free := seats - others):

@@ -11,14 +11,11 @@ from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.versions import checked_version
 from p2pgolf.text import distinct_names
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.lobby import Seats, Sit, SitTogether
+from p2pgolf.wire.lobby import Seats, Sit
 from p2pgolf.wire.table import Holder, Peer, Seat, Table, Version2Table
 
+TABLE_VERSION = 2  # That of every new game.
 BOT_NAMES = ("Birdie", "Eagle", "Mulligan", "Caddie", "Divot")
-
-
-class OlderCopy(IllegalMove):
-    """A guest cannot sit down, because it or another plays too low a table version."""
 
 
 class Terms(NamedTuple):
@@ -35,7 +32,6 @@ class _Party:
 
     names: list[str]
     peer: Peer
-    version: int  # The highest that their program plays.
 
 
 class Seating:
@@ -48,10 +44,9 @@ class Seating:
         terms: Terms,
         size: int | None = None,
         companions: Sequence[str] = (),
-        version: int = 1,
     ) -> None:
         self.terms, self.size = terms, size
-        self._parties = [_Party([name, *companions], Peer(host.key, host.nonce_hash), version)]
+        self._parties = [_Party([name, *companions], Peer(host.key, host.nonce_hash))]
         self._bots: list[str] = []
 
     @property
@@ -62,16 +57,6 @@ class Seating:
     def keys(self) -> list[bytes]:
         """The people's keys, by seat."""
         return [party.peer.key for party in self._parties for _ in party.names]
-
-    @property
-    def version(self) -> int:
-        """The highest table version that everyone seated plays."""
-        return min(party.version for party in self._parties)
-
-    @property
-    def lowest_version(self) -> int:
-        """Only version 2 can seat several people at one keyboard."""
-        return 2 if len(self.keys) > len(self._parties) else 1
 
     @property
     def full(self) -> bool:
@@ -87,15 +72,12 @@ class Seating:
         bots = tuple(range(len(keys), len(players)))
         return Seats(players, bots, keys.index(key) if key in keys else None)
 
-    def sit(self, key: bytes, request: Sit | SitTogether, version: int = 1) -> None:
+    def sit(self, key: bytes, request: Sit) -> None:
         """Raises Malformed for a guest who would spoil the table, IllegalMove if it is full."""
-        names = [request.name] if isinstance(request, Sit) else list(request.names)
         if not is_key(key) or key in self.keys:
             raise Malformed("that key cannot take a seat")
-        if version < self.lowest_version or (names[1:] and min(version, self.version) < 2):
-            raise OlderCopy("an older copy cannot play with several people at one keyboard")
-        self._need_room(len(names))
-        self._parties.append(_Party(names, Peer(key, request.nonce_hash), version))
+        self._need_room(len(request.names))
+        self._parties.append(_Party(list(request.names), Peer(key, request.nonce_hash)))
 
     def add_bot(self) -> None:
         self._need_room(1)
@@ -121,17 +103,15 @@ class Seating:
             raise IllegalMove("a game needs a second player")
         owners = [peer for peer, party in enumerate(self._parties) for _ in party.names]
         bots = len(self._bots)
-        fields = (
-            self.version,
-            self.terms.holes,
-            rule_names(self.terms.rules),
-            self.terms.locked,
-            tuple(party.peer for party in self._parties),
-            tuple(map(Seat, players, [*owners, *[0] * bots])),
+        return Version2Table(
+            version=TABLE_VERSION,
+            holes=self.terms.holes,
+            rules=rule_names(self.terms.rules),
+            locked=self.terms.locked,
+            peers=tuple(party.peer for party in self._parties),
+            seats=tuple(map(Seat, players, [*owners, *[0] * bots])),
+            holders=(Holder.PERSON,) * len(owners) + (Holder.BOT,) * bots,
         )
-        if self.version == 1:
-            return Table(*fields)
-        return Version2Table(*fields, holders=(Holder.PERSON,) * len(owners) + (Holder.BOT,) * bots)
 
     def _has_room(self, seats: int) -> bool:
         return len(self.keys) + len(self._bots) + seats <= (self.size or MAX_SEATS)
@@ -145,6 +125,8 @@ def check_proposal(
     table: Table, guest: Identity, host: bytes, terms: Terms, shown: Seats, people: int = 1
 ) -> None:
     """Raises Malformed unless this is the very table that the guest sat down to."""
+    if table.version != TABLE_VERSION:
+        raise Malformed(f"its table is of version {table.version}, not {TABLE_VERSION}")
     checked_version(table)
     if (table.holes, table.rules) != (terms.holes, rule_names(terms.rules)):
         raise Malformed("its holes or house rules are not the ones that were shown")

@@ -1,6 +1,6 @@
 """The view for programs: an event a line. Outside programs rely on every name here.
 
-Each object is made from one update and the table's version, so this view keeps no `TableState`.
+Each object is made from one update, so this view keeps no `TableState`.
 """
 
 import json
@@ -36,8 +36,7 @@ Object = dict[str, Any]
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
     """Plays the plan, and returns the exit status."""
-
-    say, stream = on_loop(console.say), JsonStream(options.protocol)
+    say = on_loop(console.say)
 
     @on_loop
     def warn(message: str) -> None:
@@ -48,60 +47,14 @@ async def table(console: Console, plan: Plan, options: Options) -> int:
         """Most updates make no JSON, and those do not wake the thread that prints."""
         if isinstance(update.event, Notice):
             warn(update.event.message)
-        elif event := stream.object_for(update):
+        elif event := as_object(update):
             say([json.dumps(event)])
 
     return await console.run_node(plan, options, show, console.forward_lines)
 
 
-class JsonStream:
-    """Makes each update's object, with version 2's events and keys only where they apply.
-
-    A program that has not asked for version 2 sees exactly the released ones at a version 1 table.
-    """
-
-    def __init__(self, highest_version: int = 1) -> None:
-        self._asked_for_2 = self._version_2 = highest_version > 1
-
-    def object_for(self, update: Update) -> Object | None:
-        """None for an update that only people need."""
-        if isinstance(update.event, protocol.Started):
-            self._version_2 = self._asked_for_2 or update.event.protocol > 1
-        released = as_object(update)
-        if self._version_2 and (added := _added_in_version_2(update.event)):
-            return (released or {}) | added
-        return released
-
-
-def _added_in_version_2(event: game.Event) -> Object | None:
-    """The new keys of a released event, or the whole of a new one."""
-    match event:
-        case protocol.Started(seat=seat, seats=seats):
-            ours = list(seats or ([] if seat is None else [seat]))
-            return {"protocol": event.protocol, "seats": ours}
-        case protocol.Asked():
-            return _fields(event, ["seat"])
-        case protocol.Paused() | protocol.Cheated():
-            return _fields(event, ["can_continue"])
-        case LeftTable():
-            return {"event": "paused", "reason": "you left the table", "can_continue": False}
-        case protocol.SeatsChanged():
-            return _object("seats", event, "hole", "players", "holders", "seats", "totals")
-        case protocol.Knocked(names, needs_vote=True, ours=False):
-            return _object("knock", event, "names", "take", name=names[0])
-        case protocol.AdmitVoted(by, names):
-            return _object("admit", event, "votes", "needed", seat=by, name=names[0])
-        case protocol.ContinueAsked(by):
-            return _object("continue", event, "without", "missing", seat=by)
-        case AwayChanged():
-            return _object("away", event, "seats", "leaving")
-        case protocol.Remarked():
-            return _object("chat", event, "name", "text")
-    return None
-
-
 def as_object(update: Update) -> Object | None:
-    """The update as version 1 gives it, or None if that has no object for it."""
+    """None for an update that only people need."""
     event, view = update
     match event:
         case TableInfo():
@@ -110,12 +63,14 @@ def as_object(update: Update) -> Object | None:
         case Seated():
             return _object("lobby", event, "players")
         case protocol.Started():
-            keys = ["game", "code", "seat", "players", "holes"]
-            return _object("start", event, *keys, rules=rule_names(event.rules))
+            keys = ["game", "code", "seat", "players", "holes", "protocol"]
+            ours = list(event.seats or ([] if event.seat is None else [event.seat]))
+            return _object("start", event, *keys, rules=rule_names(event.rules), seats=ours)
         case game.Dealt():
             return _object("deal", event, "hole", "dealer", "discard")
         case protocol.Asked() if view:
-            return {"event": "ask", "legal": [str(move) for move in view.legal], **_cards(view)}
+            legal = [str(move) for move in view.legal]
+            return _object("ask", event, "seat", legal=legal, **_cards(view))
         case game.Flipped():
             return _object("flip", event, "seat", "slots", "cards")
         case game.Restocked():
@@ -132,6 +87,18 @@ def as_object(update: Update) -> Object | None:
             return _object("score", event, "hole", "grids", "scores", "totals")
         case protocol.Said():
             return _object("say", event, "seat", "text")
+        case protocol.Remarked():
+            return _object("chat", event, "name", "text")
+        case protocol.Knocked(names, needs_vote=True, ours=False):
+            return _object("knock", event, "names", "take", name=names[0])
+        case protocol.AdmitVoted(by, names):
+            return _object("admit", event, "votes", "needed", seat=by, name=names[0])
+        case protocol.SeatsChanged():
+            return _object("seats", event, "hole", "players", "holders", "seats", "totals")
+        case AwayChanged():
+            return _object("away", event, "seats", "leaving")
+        case protocol.ContinueAsked(by):
+            return _object("continue", event, "without", "missing", seat=by)
         case protocol.FinishAsked():
             return _object("finish", event, "seat")
         case protocol.Unreachable():
@@ -143,9 +110,11 @@ def as_object(update: Update) -> Object | None:
         case game.Withdrew():
             return _object("withdrawn", event, "seat", "reason")
         case protocol.Paused():
-            return _object("paused", event, "reason")
+            return _object("paused", event, "reason", "can_continue")
+        case LeftTable():
+            return {"event": "paused", "reason": "you left the table", "can_continue": False}
         case protocol.Cheated():
-            return _object("cheat", event, "seat", "reason", "record")
+            return _object("cheat", event, "seat", "reason", "record", "can_continue")
         case protocol.Ended():
             return _object("end", event, "totals", "winners", "digest", "record")
         case Abandoned():

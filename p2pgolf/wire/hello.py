@@ -9,7 +9,7 @@ from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature, encode
 
-LINK_VERSION = 1  # This covers these frames and the framing. A table has its own version.
+LINK_VERSION = 2  # This covers these frames and the framing. A table has its own version.
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Text = Annotated[str, Meta(max_length=256)]
@@ -69,6 +69,7 @@ class TableSummary(Frame, frozen=True, tag=34):
     players: Annotated[tuple[Text, ...], Meta(max_length=MAX_SEATS)]
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None  # The game starts at this size.
     started: bool
+    version: Count  # The table's, which for a resumed game may be an old one.
 
 
 class ListenerHello(Frame, frozen=True, tag=35):

@@ -12,7 +12,6 @@ from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.text import NAME_BYTES
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
 from p2pgolf.wire.limits import MAX_CHAT
-from p2pgolf.wire.table import Table, Version2Table
 
 TAGS = range(48, 64)
 MAX_PLACES = 16
@@ -23,9 +22,9 @@ Place = tuple[Annotated[str, Meta(max_length=45)], Annotated[int, Meta(ge=1, le=
 
 
 class Sit(Frame, frozen=True, tag=48):
-    """A guest's first frame. Its key is the link's."""
+    """A guest's first frame, which names everyone at its keyboard. Its key is the link's."""
 
-    name: Name
+    names: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS - 1)]
     nonce_hash: Hash
 
 
@@ -44,7 +43,6 @@ class TurnedAwayReason(IntEnum):
     STARTED = 2
     KICKED = 3
     CLOSED = 4
-    OLDER_COPY = 5  # Several people cannot share a keyboard while an older copy is seated.
 
 
 class TurnedAway(Frame, frozen=True, tag=50):
@@ -56,7 +54,7 @@ class TurnedAway(Frame, frozen=True, tag=50):
 class Proposal(Frame, frozen=True, tag=51):
     """The table to sign: from the host to its guests, and from any peer to a watcher."""
 
-    table: Table
+    table: bytes  # Encoded, because each version has a layout of its own.
 
 
 class Reseat(Frame, frozen=True, tag=52):
@@ -76,40 +74,11 @@ class Whereabouts(Frame, frozen=True, tag=54):
     signature: Signature
 
 
-class SitTogether(Frame, frozen=True, tag=55):
-    """A `Sit` for several people at one keyboard."""
-
-    names: Annotated[tuple[Name, ...], Meta(min_length=2, max_length=MAX_SEATS - 1)]
-    nonce_hash: Hash
-
-
-class LegProposal(Frame, frozen=True, tag=56):
-    """A `Proposal` of a version 2 game's first table."""
-
-    table: Version2Table
-
-
-class LobbyChat(Frame, frozen=True, tag=57):
+class LobbyChat(Frame, frozen=True, tag=55):
     """A line of chat in the waiting room. The host passes it on, under its speaker's name."""
 
     name: Name
     text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
 
 
-def proposal_of(table: Table) -> Proposal | LegProposal:
-    return LegProposal(table) if isinstance(table, Version2Table) else Proposal(table)
-
-
-# The last three go only on links whose ends both play version 2.
-LobbyFrame = (
-    Sit
-    | Seats
-    | TurnedAway
-    | Proposal
-    | Reseat
-    | Again
-    | Whereabouts
-    | SitTogether
-    | LegProposal
-    | LobbyChat
-)
+LobbyFrame = Sit | Seats | TurnedAway | Proposal | Reseat | Again | Whereabouts | LobbyChat

@@ -101,7 +101,7 @@ class Game:
     @classmethod
     def play_after_a_leaver(cls, folder: str, peers: int, holes: int) -> Self:
         """One more peer plays the first hole and leaves, so the second hole begins a new leg."""
-        common = "--auto", "--port", 0, "--protocol", 2
+        common = "--auto", "--port", 0
         host = Process(folder, "host", "--players", peers + 1, "--holes", holes, *common)
         guests = [Process(folder, "join", host.address(), *common) for _ in range(peers - 1)]
         Process(folder, "join", host.address(), *common, typed="leave\n").wait(Status.UNFINISHED)

@@ -8,7 +8,6 @@ from unittest.mock import patch
 
 from p2pgolf.cli.app import run
 from p2pgolf.node.game import loop
-from p2pgolf.node.plans import NEWEST_PROTOCOL
 from p2pgolf.store.home import Home
 from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
 from scripts.cheats.liar import open_liar
@@ -48,7 +47,7 @@ def main(name: str = "--help", *arguments: str) -> int:
     chosen = os.environ.get("P2PGOLF_HOME")
     home = str(Home(Path(chosen) if chosen else None).path / "mallory")
     with patch.object(loop, "open_session", partial(open_liar, EVERY_CHEAT[name])):
-        options = ["--name", "Mallory", "--home", home, "--protocol", str(NEWEST_PROTOCOL)]
+        options = ["--name", "Mallory", "--home", home]
         return run(["join", "--auto", "--plain", *options, *arguments])
 
 

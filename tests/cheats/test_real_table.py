@@ -72,7 +72,7 @@ def test_an_unknown_cheat_is_bad_usage():
 
 
 def test_a_cheat_that_comes_late_is_told_why_it_cannot_play(copies):
-    ann = copies.start("Ann", "host", copies.table, "--players", 2, "--bots", 1, "--protocol", 2)
+    ann = copies.start("Ann", "host", copies.table, "--players", 2, "--bots", 1)
     address = ann.address()
     ann.expect("deal")
     mallory = cheat("false-share", address, "--port", "0")

@@ -25,23 +25,6 @@ def test_the_name_is_the_login_name_until_one_is_given_outside_json(monkeypatch)
     assert resolve()[0].name == resolve(as_json=True)[0].name == "Ann ?"
 
 
-@pytest.mark.parametrize(
-    ("given", "version"),
-    [
-        ({}, 2),
-        ({"protocol": 1}, 1),
-        ({"as_json": True}, 1),
-        ({"stdin": False}, 1),
-        ({"stdout": False, "auto": True}, 1),
-        ({"as_json": True, "protocol": 2}, 2),
-        ({"as_json": True, "companions": ("Bo",)}, 2),
-        ({"as_json": True, "takes_a_seat_over": True}, 2),
-    ],
-)
-def test_a_program_plays_version_1_unless_it_asks_for_more(given, version):
-    assert resolve(**given)[0].protocol == version
-
-
 def test_the_pace_is_remembered():
     paces = [resolve(pace=pace)[0].pace for pace in (None, "fast", None)]
     assert paces == ["normal", "fast", "fast"]

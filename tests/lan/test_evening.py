@@ -5,15 +5,13 @@ from pathlib import Path
 from p2pgolf.audit.verdict import check
 from p2pgolf.session.events import Cheated
 
-V2 = ("--protocol", 2)
-
 
 def test_a_latecomer_a_host_who_leaves_and_returns_and_a_cheat(lab):
     ann, bob, cy = lab.computers
-    host = ann.start("host", "--players", 3, "--holes", 18, *V2)
+    host = ann.start("host", "--players", 3, "--holes", 18)
     host.playing = False
     lab.until(lambda: host.events("table"))
-    guest = bob.start("join", "Ann's table", *V2)
+    guest = bob.start("join", "Ann's table")
     lab.until(lambda: len(host.events("lobby")) == 2)
     liar = cy.start_cheat("false-draw", "Ann's table")
 
@@ -27,7 +25,7 @@ def test_a_latecomer_a_host_who_leaves_and_returns_and_a_cheat(lab):
     lab.until(lambda: guest.events("seats"))
     liar.kill()
 
-    late = cy.start("join", "Ann's table", *V2)
+    late = cy.start("join", "Ann's table")
     for copy in host, guest:
         lab.until(lambda copy=copy: copy.events("knock"))
         copy.type("admit Cy")
@@ -39,7 +37,7 @@ def test_a_latecomer_a_host_who_leaves_and_returns_and_a_cheat(lab):
     lab.until(lambda: guest.events("seats")[-1]["holders"][0] == "bot")
     guest.playing = False
     assert lab.status(host) == 3
-    back = ann.start("resume", *V2)
+    back = ann.start("resume")
     lab.until(lambda: [deal for deal in back.events("deal") if deal["hole"] == 3])
     guest.playing = True
     lab.until(lambda: back.events("ask"))

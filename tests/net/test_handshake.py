@@ -76,9 +76,10 @@ def test_the_first_frame_keeps_its_form_for_ever():
     assert encode(Greeting(7, "9.1.0")) == b"\x93\x20\x07\xa59.1.0"
 
 
-async def test_another_version_is_refused_and_both_are_named(impostor):
-    endpoint = impostor(lambda stream, _: send_frames(stream, Greeting(7, "9.1.0")))
-    with pytest.raises(Refused, match=r"version 7 \(p2pgolf 9.1.0\).* version 1 \(p2pgolf"):
+@pytest.mark.parametrize(("version", "older"), [(1, "That"), (7, "This")])
+async def test_another_version_is_refused_and_the_older_should_upgrade(impostor, version, older):
+    endpoint = impostor(lambda stream, _: send_frames(stream, Greeting(version, "9.1.0")))
+    with pytest.raises(Refused, match=rf"p2pgolf 9.1.0 .* {older} computer should upgrade"):
         await DISCOVERY.query([endpoint], LOOPBACK)
 
 
@@ -90,13 +91,13 @@ async def test_a_later_version_can_read_our_greeting_whatever_it_sends_next(host
     stream.close()
 
 
-async def test_only_a_seated_key_may_come_as_a_peer_and_only_as_that(start):
+async def test_only_a_seated_key_may_come_as_a_peer_and_never_as_a_guest(start):
     ann, bob = await start(), await start()
     game = seat([ann, bob], introduce=False).game
     as_bob = LocalEnd(bob.identity, LOOPBACK)
     for local, role, wanted in [
         (stranger(), Role.PEER, game),
-        (as_bob, Role.WATCHER, game),
+        (as_bob, Role.GUEST, game),
         (as_bob, Role.PEER, bytes(32)),
         (LocalEnd(ann.identity, LOOPBACK), Role.PEER, game),
     ]:

@@ -1,8 +1,8 @@
-"""Nodes at a version 2 table: latecomers, leavers, shared keyboards, chat and rematches."""
+"""Nodes that come and go: latecomers, leavers, shared keyboards, chat and rematches."""
 
 from p2pgolf.audit.verdict import check
 from p2pgolf.node.events import AwayChanged, LeftTable, Notice, Rejected, Seated
-from p2pgolf.node.plans import AlreadyStarted, Host, Join, Resume, Solo, Watch
+from p2pgolf.node.plans import Host, Join, Resume, Solo, Watch
 from p2pgolf.rules.events import Dealt, Drew, Flipped, Scored, Withdrew
 from p2pgolf.rules.house import Rule
 from p2pgolf.session.events import (
@@ -16,13 +16,11 @@ from p2pgolf.session.events import (
     Started,
 )
 
-V2 = {"protocol": 2}
-
 
 async def ann_and_bo(peers, holes=2, **options):
     """Ann types her moves, and a bot plays Bo's."""
-    ann, table = await peers.host(plan=Host(players=2, holes=holes), **V2, **options)
-    bo = await peers.join("Bo", table, auto=True, **V2, **options)
+    ann, table = await peers.host(plan=Host(players=2, holes=holes), **options)
+    bo = await peers.join("Bo", table, auto=True, **options)
     await ann.expect(Dealt)
     return ann, bo, table
 
@@ -38,7 +36,7 @@ async def one_ending(*everyone):
 
 async def test_a_latecomer_to_a_locked_table_is_admitted_and_plays_the_next_hole(peers):
     ann, bo, table = await ann_and_bo(peers, password="par")
-    cy = peers.start("Cy", Join(table), auto=True, password="par", **V2)
+    cy = peers.start("Cy", Join(table), auto=True, password="par")
     for peer in ann, bo:
         await peer.expect(Knocked, names=("Cy",))
         peer.type("admit cy")
@@ -51,16 +49,15 @@ async def test_a_latecomer_to_a_locked_table_is_admitted_and_plays_the_next_hole
 
 async def test_a_latecomer_who_gives_up_leaves_no_saved_game(peers):
     ann, _, table = await ann_and_bo(peers)
-    cy = peers.start("Cy", Join(table), **V2)
+    cy = peers.start("Cy", Join(table))
     await ann.expect(Knocked)
     cy.type("quit")
     assert await cy.exit() == 3 and not cy.home.unfinished()
-    assert isinstance(await peers.start("Di", Join(table)).exit(), AlreadyStarted)
 
 
 async def test_a_host_leaves_and_resume_brings_it_back(peers):
-    ann, table = await peers.host(plan=Host(players=3, bots=1, holes=3), **V2)
-    bo = await peers.join("Bo", table, piped=True, **V2)
+    ann, table = await peers.host(plan=Host(players=3, bots=1, holes=3))
+    bo = await peers.join("Bo", table, piped=True)
     await ann.expect(Asked)
     ann.type("leave")
     assert (await ann.expect(AwayChanged)).leaving
@@ -86,8 +83,8 @@ async def test_a_leaver_who_resumes_after_the_others_have_gone_is_told_what_to_d
 
 
 async def test_the_last_hole_can_be_left_only_to_a_bot(peers):
-    ann, table = await peers.host(plan=Host(players=3, bots=1, holes=1), **V2)
-    bo = await peers.join("Bo", table, auto=True, **V2)
+    ann, table = await peers.host(plan=Host(players=3, bots=1, holes=1))
+    bo = await peers.join("Bo", table, auto=True)
     await ann.expect(Dealt)
     ann.type("leave now", "leave")
     assert "would lose your total" in (await ann.expect(Rejected)).message
@@ -96,7 +93,7 @@ async def test_the_last_hole_can_be_left_only_to_a_bot(peers):
 
 
 async def test_away_at_a_shared_keyboard_needs_a_name(peers):
-    ann = peers.start("Ann", Solo(holes=1), companions=("Bo",), **V2)
+    ann = peers.start("Ann", Solo(holes=1), companions=("Bo",))
     await ann.expect(Asked)
     ann.type("away", "away bo")
     assert "stepping away: Ann, Bo" in (await ann.expect(Rejected)).message
@@ -104,9 +101,9 @@ async def test_away_at_a_shared_keyboard_needs_a_name(peers):
 
 
 async def test_a_dropped_player_resumes_and_is_let_back_in(peers):
-    ann, table = await peers.host(plan=Host(players=3, holes=3), patience=4, **V2)
-    bo = await peers.join("Bo", table, auto=True, patience=4, **V2)
-    cy = await peers.join("Cy", table, **V2)
+    ann, table = await peers.host(plan=Host(players=3, holes=3), patience=4)
+    bo = await peers.join("Bo", table, auto=True, patience=4)
+    cy = await peers.join("Cy", table)
     await cy.expect(Asked)
     cy.node.leave()
     await ann.expect(Overdue, seats=(2,))
@@ -127,15 +124,14 @@ async def test_away_hands_the_seat_to_a_bot_and_back_takes_it_again(peers):
     await ann.expect(Asked)
     ann.type("away")
     await ann.expect(Flipped, seat=0)
-    ann.type("draw", "back", "leave")
+    ann.type("draw", "back")
     assert "bot is playing" in (await ann.expect(Rejected)).message
     assert (await ann.expect(AwayChanged)).seats == ()
-    assert "protocol 1" in (await ann.expect(Rejected)).message
 
 
 async def test_two_at_one_keyboard_are_asked_in_turn_and_each_sees_its_draw(peers):
     script = ["flip 1 2", "flip 3 4", "draw", "discard", "draw", "quit"]
-    ann = peers.start("Ann", Solo(holes=1), *script, companions=("Bo",), piped=True, **V2)
+    ann = peers.start("Ann", Solo(holes=1), *script, companions=("Bo",), piped=True)
     assert await ann.exit() == 3
     assert ann.all(Started)[0].seats == (0, 1)
     assert [asked.seat for asked in ann.all(Asked)] == [0, 1, 1, 1, 0, 0]
@@ -143,25 +139,15 @@ async def test_two_at_one_keyboard_are_asked_in_turn_and_each_sees_its_draw(peer
 
 
 async def test_a_keyboard_needs_no_bot_but_no_more_than_six_seats(peers):
-    options = {"companions": ("Bo",), **V2}
+    options = {"companions": ("Bo",)}
     assert await peers.start("Ann", Solo(bots=0, holes=1), auto=True, **options).exit() == 0
     refused = await peers.start("Ann", Solo(bots=5), **options).exit()
     assert "only 1 left for the 2 people" in refused.message
 
 
-async def test_an_older_copy_makes_the_table_version_1_and_the_others_are_told(peers):
-    ann, table = await peers.host(plan=Host(players=3, holes=1), auto=True, **V2)
-    await peers.join("Old", table, auto=True)
-    refused = await peers.start("Cy", Join(table), companions=("Di",), **V2).exit()
-    assert refused.status == 1 and "--with" in refused.message
-    await peers.join("Bo", table, auto=True, **V2)
-    assert (await ann.expect(Started)).protocol == 1
-    assert "protocol 1" in ann.all(Notice)[0].message
-
-
 async def test_the_waiting_room_and_watchers_can_chat(peers):
-    ann, table = await peers.host(**V2)
-    bo = await peers.join("Bo", table, **V2)
+    ann, table = await peers.host()
+    bo = await peers.join("Bo", table)
     wes = peers.start("Ann", Watch(table), home=ann.home.path.with_name("Wes"))
     await wes.expect(Seated)
     bo.type("say ready?")
@@ -176,7 +162,7 @@ async def test_the_waiting_room_and_watchers_can_chat(peers):
 
 
 async def test_a_rematch_has_new_terms_and_a_new_host_if_the_old_one_has_gone(peers):
-    options = {"auto": True, "paced": True, **V2}
+    options = {"auto": True, "paced": True}
     ann, table = await peers.host(plan=Host(players=3, holes=1), **options)
     bo, cy = [await peers.join(name, table, **options) for name in ("Bo", "Cy")]
     for peer in ann, bo, cy:

@@ -10,6 +10,7 @@ from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import NetError, NotListening
 from p2pgolf.node.finding import SEARCH_WAITS, await_reopening, locate
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
+from p2pgolf.session.seating import TABLE_VERSION
 from p2pgolf.wire.hello import TableSummary
 from tests.net.fakes import FakeLan, NameServer
 
@@ -18,7 +19,11 @@ ENDPOINTS = [Endpoint("127.0.0.1", 1)]
 
 def table(name, started=False, host="Ann"):
     return FoundTable(
-        ENDPOINTS, name.encode(), None, False, TableSummary(name, 9, (), (host,), None, started)
+        ENDPOINTS,
+        name.encode(),
+        None,
+        False,
+        TableSummary(name, 9, (), (host,), None, started, TABLE_VERSION),
     )
 
 
@@ -209,7 +214,12 @@ async def test_a_rematch_is_awaited_at_the_hosts_new_address(autojump_clock, lan
 
 
 async def test_a_guest_sits_down_again_only_once_its_old_seat_is_free(autojump_clock, lan, nursery):
-    lan.open(NEW, replace(KITCHEN, summary=TableSummary("Kitchen", 9, (), ("Ann", "Bo"), 3, False)))
+    lan.open(
+        NEW,
+        replace(
+            KITCHEN, summary=TableSummary("Kitchen", 9, (), ("Ann", "Bo"), 3, False, TABLE_VERSION)
+        ),
+    )
     nursery.start_soon(after, 3, lan.open, NEW, KITCHEN)
     assert (await return_to_kitchen(lan)).summary.players == ("Ann",)
 

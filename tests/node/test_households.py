@@ -8,8 +8,8 @@ import trio
 from p2pgolf.audit.verdict import check
 from p2pgolf.node.events import Abandoned, CaughtUp, Rejected
 from p2pgolf.node.game.runner import SleepDetector
-from p2pgolf.node.plans import AlreadyStarted, Host, Join, Resume
-from p2pgolf.session.events import Asked, Ended, Paused, Unreachable
+from p2pgolf.node.plans import Host, Join, Resume
+from p2pgolf.session.events import Asked, Ended, Knocked, Paused, Unreachable
 from p2pgolf.store.journal import Journal
 
 
@@ -34,12 +34,10 @@ async def test_a_seat_is_taken_again_by_address(peers, plan):
     assert (await ann.expect(Ended)).digest == (await bo.expect(Ended)).digest
 
 
-async def test_a_program_or_another_player_is_not_given_the_seat(peers):
+async def test_another_player_in_the_same_home_is_not_given_the_seat(peers):
     ann, address = await ann_waits_for_bo(peers)
-    piped = await peers.start("Bo", Join(address), piped=True).exit()
-    assert isinstance(piped, AlreadyStarted) and f"resume --at {address}" in piped.message
-    other = await peers.start("Cy", Join(address), home=ann.home.path.with_name("Bo")).exit()
-    assert isinstance(other, AlreadyStarted) and "resume" not in other.message
+    peers.start("Cy", Join(address), home=ann.home.path.with_name("Bo"))
+    assert (await ann.expect(Knocked)).names == ("Cy",)
 
 
 async def test_a_bad_address_is_named_and_the_game_is_kept(peers):

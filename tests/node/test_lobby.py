@@ -13,10 +13,8 @@ from p2pgolf.node import node
 from p2pgolf.node.context import NodeContext
 from p2pgolf.node.events import Notice, Rejected, Seated
 from p2pgolf.node.failures import PlayerLeft
-from p2pgolf.node.finding import SearchWaits
 from p2pgolf.node.lobby.guest import GuestLobby, HostLost
-from p2pgolf.node.plans import AlreadyStarted, Host, Join, Options, PasswordWanted, Watch
-from p2pgolf.rules.events import Dealt
+from p2pgolf.node.plans import Host, Join, Options, PasswordWanted, Watch
 from p2pgolf.session.events import Ended, Started
 from p2pgolf.session.seating import Seating
 from p2pgolf.wire.codec import encode
@@ -51,22 +49,22 @@ async def test_a_guest_who_leaves_frees_the_seat_and_a_host_who_leaves_closes_th
     assert closed.status == 3 and "host has left" in closed.message
 
 
-async def test_a_full_or_started_table_gives_its_reason(peers):
+async def test_a_full_table_gives_its_reason_before_and_after_the_start(peers):
     ann, table = await peers.host(plan=Host(bots=5))
     full = await peers.start("Bo", Join(table)).exit()
     assert full.status == 1 and "full" in full.message
     ann.type("start")
     await ann.expect(Started)
-    late = await peers.start("Bo", Join(table)).exit()
-    assert isinstance(late, AlreadyStarted)
-    await peers.start("Bo", late.plan).expect(Dealt)
+    late = peers.start("Bo", Join(table))
+    assert "Every seat is taken" in (await late.expect(Notice)).message
 
 
 async def test_of_guests_who_race_for_the_last_seat_one_gets_it(peers):
     ann, table = await peers.host(plan=Host(players=2, holes=1), auto=True)
     guests = [peers.start(name, Join(table), auto=True) for name in ("Bo", "Cy", "Di")]
-    outcomes = [await guest.exit() for guest in guests]
-    assert outcomes.count(0) == 1
+    for guest in guests:
+        await guest.exit()
+    assert [start.seat for guest in guests for start in guest.all(Started)].count(1) == 1
     assert await ann.exit() == 0
 
 
@@ -154,15 +152,6 @@ async def test_a_rematch_seats_those_who_stay_and_a_watcher_with_new_keys(peers)
     assert len({(await peer.expect(Ended)).digest for peer in (ann, bo, wes)}) == 1
     assert len({game.key for game in bo.home.history()}) == 2
     assert await cy.exit() == 0
-
-
-async def test_there_is_no_rematch_without_the_host(peers):
-    peers.timing.search = SearchWaits(between_queries=0.05, reopening=0.3)
-    ann, bo, _ = await finished_game(peers, "Bo")
-    ann.type("quit")
-    assert "Ann has left" in (await bo.expect(Notice)).message
-    bo.type("again")
-    assert "host has left" in (await bo.exit()).message
 
 
 @pytest.mark.parametrize("frames", [[], [b"junk"], [encode(Again())]])

@@ -14,9 +14,16 @@ from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
 from p2pgolf.store.files import StoreError
 from p2pgolf.store.journal import Journal
-from p2pgolf.wire.codec import Malformed, decode
+from p2pgolf.wire.codec import Malformed, decode, encode
 from p2pgolf.wire.frames import GameFrame, Message
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.legs import ChainFrame, InLeg
+from p2pgolf.wire.table import decode_table
+
+
+def game_frame(frame):
+    """What a frame carries for the leg in hand, if anything."""
+    outer = decode(frame, ChainFrame)
+    return decode(outer.frame, GameFrame) if isinstance(outer, InLeg) else None
 
 
 async def seated(peers, *names, **options):
@@ -35,9 +42,9 @@ async def test_nothing_is_sent_unsaved_even_when_the_disk_fills(peers, monkeypat
         saved[journal.summary.seat].update(entry.frame for entry in entries if entry.durable)
 
     def sending(net, key, frame):
-        message = decode(frame, GameFrame)
+        message = game_frame(frame)
         if isinstance(message, Message):
-            sent.append(frame in saved[message.peer])
+            sent.append(encode(message) in saved[message.peer])
         send(net, key, frame)
 
     monkeypatch.setattr(Journal, "save", saving)
@@ -65,7 +72,7 @@ async def test_all_come_back_on_new_ports_and_one_address_leads_to_the_rest(peer
     for peer in everyone[1:]:  # these two forget their own ports, and each other's
         [game] = peer.home.unfinished()
         journal, _ = Journal.open(peer.home.journal_path(game.id))
-        host = decode(journal.table, Table).peers[0].key
+        host = decode_table(journal.table).peers[0].key
         journal.save_addresses({host: journal.addresses()[host]})
         journal.close()
     cy, bo, ann = (peers.start(name, Resume(), piped=True) for name in ("Cy", "Bo", "Ann"))
@@ -138,7 +145,7 @@ async def test_an_unconfirmed_result_is_kept_and_resume_delivers_it(peers, monke
     receive, deaf = Session.receive, [True]
 
     def missing_the_last_message(session, key, frame):
-        message = decode(frame, GameFrame)
+        message = game_frame(frame)
         last = isinstance(session.log.due, RevealStep) and isinstance(message, Message)
         return Outcome() if deaf and last and session.seat else receive(session, key, frame)
 

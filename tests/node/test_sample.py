@@ -3,6 +3,8 @@ r"""A home that a release wrote must open in every later one. Add samples; never
 `home-1-mid-ballot` and `home-1-frozen` hold the journals of three peers of the first release,
 stopped while Cy resigns: when one has accepted the change, and when Ann knows it to be chosen.
 `home-2` is that of a host whose guest left after the first hole, and who quit in the second.
+`home-2-first-leg` holds three peers of table version 2, who all quit after the first flips. In
+`home-2-later-leg` Cy left after the first of three holes, and the others quit in the second.
 `home-1` was made like this:
 
 S="p2pgolf solo --json --name Ann --home tests/samples/home-1"
@@ -17,12 +19,17 @@ from pathlib import Path
 import pytest
 
 from p2pgolf.node.events import CaughtUp
-from p2pgolf.node.plans import Resume
+from p2pgolf.node.plans import AlreadyStarted, Join, Resume
 from p2pgolf.rules.events import Dealt, Placed, Scored, Withdrew
-from p2pgolf.session.events import Ended, SeatsChanged
+from p2pgolf.session.events import Ended, SeatsChanged, Started
 from p2pgolf.store.home import Home
 
 SAMPLES = Path(__file__).parents[1] / "samples"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @pytest.fixture
@@ -45,23 +52,44 @@ async def test_the_unfinished_game_resumes_with_the_drawn_card_in_hand(peers, ho
     assert len(ann.all(Scored)) == 2 and ann.all(Ended)
 
 
-@pytest.mark.parametrize("moment", ["mid-ballot", "frozen"])
-async def test_a_game_paused_in_the_middle_of_a_resignation_is_finished(peers, tmp_path, moment):
-    homes = shutil.copytree(SAMPLES / f"home-1-{moment}", tmp_path / "sample")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+async def resume_together(peers, sample, folder):
+    """Ann, Ben and Cy, of whom the last two are given Ann's address."""
+    homes = shutil.copytree(SAMPLES / sample, folder / "sample")
+    port = free_port()
     ann = peers.start("Ann", Resume(), home=homes / "Ann", auto=True, port=port)
     await ann.expect(Dealt)
     plan = Resume(at=(f"127.0.0.1:{port}",))
-    ben, _ = (peers.start(name, plan, home=homes / name, auto=True) for name in ("Ben", "Cy"))
+    return ann, *(peers.start(name, plan, home=homes / name, auto=True) for name in ("Ben", "Cy"))
+
+
+@pytest.mark.parametrize("moment", ["mid-ballot", "frozen"])
+async def test_a_game_paused_in_the_middle_of_a_resignation_is_finished(peers, tmp_path, moment):
+    ann, ben, _ = await resume_together(peers, f"home-1-{moment}", tmp_path)
     for peer in ann, ben:
         await peer.expect(Withdrew, seat=2, reason="resigned")
     assert (await ann.expect(Ended)).digest == (await ben.expect(Ended)).digest
 
 
+@pytest.mark.parametrize(("leg", "holes"), [("first", 1), ("later", 3)])
+async def test_three_peers_finish_a_game_of_version_2(peers, tmp_path, leg, holes):
+    everyone = await resume_together(peers, f"home-2-{leg}-leg", tmp_path)
+    assert len({(await peer.expect(Ended)).digest for peer in everyone}) == 1
+    for peer in everyone:
+        assert peer.all(Started)[0].protocol == 2 and len(peer.all(Scored)) == holes
+
+
+async def test_a_game_of_version_1_has_no_seat_for_a_latecomer(peers, tmp_path):
+    home = shutil.copytree(SAMPLES / "home-1-frozen" / "Ann", tmp_path / "sample")
+    port = free_port()
+    await peers.start("Ann", Resume(), home=home, port=port).expect(Dealt)
+    refused = await peers.start("Di", Join(f"127.0.0.1:{port}")).exit()
+    assert isinstance(refused, AlreadyStarted)
+    await peers.start("Di", refused.plan).expect(Started, protocol=1)
+
+
 async def test_a_game_of_version_2_resumes_in_its_second_leg(peers, tmp_path):
     home = shutil.copytree(SAMPLES / "home-2", tmp_path / "sample")
-    ann = peers.start("Ann", Resume(), home=home, auto=True, protocol=2)
+    ann = peers.start("Ann", Resume(), home=home, auto=True)
     assert (await ann.expect(SeatsChanged)).holders == ("person", "bot")
     assert (await ann.expect(CaughtUp)) and ann.view.hole == 2
     assert await ann.exit() == 0

@@ -77,8 +77,8 @@ def test_a_dead_host_is_dropped_and_told_so_when_it_returns(copies):
     bo.send("drop Ann")
     bo.expect("withdrawn", seat=0, reason="no answer")
     ann = copies.start("Ann", "resume")
-    assert ann.wait() == 1
     ann.expect("withdrawn", seat=0, reason="no answer")
+    bo.expect("knock", name="Ann")
     bo.send(*BRISK_HOLE)
     assert copies.agree(bo, cy)["totals"][0] is None
 

@@ -7,7 +7,7 @@ from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.seating import Seating, Terms, check_proposal
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.lobby import Seats, Sit
-from p2pgolf.wire.table import Peer, Seat
+from p2pgolf.wire.table import Holder, Peer, Seat
 
 HOST, BO, CY, STRANGER = (Identity(bytes([number]) * 32) for number in range(4))
 TERMS = Terms(3, frozenset({Rule.JOKERS}), locked=True)
@@ -18,7 +18,7 @@ def seating_of(*guests, size=None, bots=0):
     for _ in range(bots):
         seating.add_bot()
     for guest, name in guests:
-        seating.sit(guest.key, Sit(name, guest.nonce_hash))
+        seating.sit(guest.key, Sit((name,), guest.nonce_hash))
     return seating
 
 
@@ -47,7 +47,7 @@ def test_a_table_of_a_set_size_is_ready_when_full_and_then_takes_nobody():
     seating = seating_of((BO, "Bo"), size=3, bots=1)
     assert seating.ready
     with pytest.raises(IllegalMove, match="full"):
-        seating.sit(CY.key, Sit("Cy", CY.nonce_hash))
+        seating.sit(CY.key, Sit(("Cy",), CY.nonce_hash))
 
 
 def test_any_other_table_holds_six_and_waits_for_the_host():
@@ -65,7 +65,7 @@ def test_nobody_plays_alone():
 @pytest.mark.parametrize("key", [HOST.key, BO.key, (1).to_bytes(32, "little")])
 def test_a_taken_or_invalid_key_gets_no_seat(key):
     with pytest.raises(Malformed):
-        seating_of((BO, "Bo")).sit(key, Sit("Cy", CY.nonce_hash))
+        seating_of((BO, "Bo")).sit(key, Sit(("Cy",), CY.nonce_hash))
 
 
 def test_any_seat_but_the_hosts_can_be_freed():
@@ -88,7 +88,8 @@ def seats(*peers, names=("Ann", "Bo", "Cy", "Birdie")):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"version": 2}, "protocol 2"),
+        ({"version": 1}, "of version 1"),
+        ({"holes": 0}, "a game has 1 to"),
         ({"holes": 18}, "holes or house rules"),
         ({"rules": ()}, "holes or house rules"),
         ({"locked": False}, "locked"),
@@ -97,7 +98,7 @@ def seats(*peers, names=("Ann", "Bo", "Cy", "Birdie")):
         ({"peers": (peer(HOST), Peer(BO.key, CY.nonce_hash), peer(CY))}, "our seat"),
         ({"peers": (peer(HOST), peer(CY), peer(BO))}, "our seat"),
         ({"seats": seats(0, 1, 2, 0, names=("Ann", "Fool", "Cy", "Birdie"))}, "players"),
-        ({"seats": seats(0, 1, 0, 2)}, "players"),
+        ({"seats": seats(0, 1, 2, 1), "holders": (Holder.PERSON,) * 4}, "players"),
     ],
 )
 def test_a_guest_signs_only_the_table_that_it_sat_down_to(change, reason):

@@ -6,7 +6,7 @@ from p2pgolf.node.events import LeftTable
 from p2pgolf.rules import events as game
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
-from p2pgolf.ui.jsonlines import JsonStream, as_object
+from p2pgolf.ui.jsonlines import as_object
 from tests.rules.dealing import Game, cards
 
 
@@ -30,42 +30,23 @@ from tests.rules.dealing import Game, cards
         (protocol.Unreachable(()), "waiting", {"seats": []}),
         (protocol.Overdue((2,), True), "overdue", {"seats": [2]}),
         (protocol.Warned(1), "warned", {"seat": 1}),
-        (protocol.Paused("alone"), "paused", {"reason": "alone"}),
+        (protocol.Paused("alone"), "paused", {"reason": "alone", "can_continue": False}),
         (
             protocol.Cheated(1, "lied", 4, "a"),
             "cheat",
-            {"seat": 1, "reason": "lied", "record": "a"},
+            {"seat": 1, "reason": "lied", "record": "a", "can_continue": False},
         ),
-    ],
-)
-def test_keys(event, kind, keys):
-    assert as_object(Update(event)) == {"event": kind, **keys}
-
-
-def streamed(event, asked=1, table=1):
-    stream = JsonStream(asked)
-    start = protocol.Started("id", "code", 0, ("Ann", "Bob"), 9, frozenset(), (), table, (0,))
-    stream.object_for(Update(start))
-    return stream.object_for(Update(event or start, Game().deal().view(0)))
-
-
-@pytest.mark.parametrize(
-    ("event", "added"),
-    [
-        (None, {"protocol": 2, "seats": [0]}),
-        (protocol.Asked(0), {"seat": 0}),
-        (protocol.Paused("stuck", True), {"can_continue": True}),
-        (protocol.Cheated(1, "lied", 4), {"can_continue": False}),
+        (protocol.Paused("stuck", True), "paused", {"reason": "stuck", "can_continue": True}),
+        (LeftTable(), "paused", {"reason": "you left the table", "can_continue": False}),
         (
             protocol.Knocked(("Cy", "Di"), None, True),
-            {"event": "knock", "name": "Cy", "names": ["Cy", "Di"], "take": None},
+            "knock",
+            {"name": "Cy", "names": ["Cy", "Di"], "take": None},
         ),
-        (protocol.Knocked(("Cy",), None, False), {}),
-        (protocol.Knocked(("Cy",), None, True, ours=True), {}),
         (
             protocol.SeatsChanged(2, ("Ann", "Bob"), ("bot", None), (), (4, None)),
+            "seats",
             {
-                "event": "seats",
                 "hole": 2,
                 "players": ["Ann", "Bob"],
                 "holders": ["bot", None],
@@ -73,15 +54,16 @@ def streamed(event, asked=1, table=1):
                 "totals": [4, None],
             },
         ),
-        (protocol.Remarked("Cy", "hi"), {"event": "chat", "name": "Cy", "text": "hi"}),
-        (LeftTable(), {"event": "paused", "reason": "you left the table", "can_continue": False}),
+        (protocol.Remarked("Cy", "hi"), "chat", {"name": "Cy", "text": "hi"}),
     ],
 )
-def test_version_2_adds_keys_and_events_that_a_released_program_never_sees(event, added):
-    released = streamed(event) or {}
-    assert not released.keys() & added.keys()
-    assert (streamed(event, table=2) or {}) == released | added
-    assert (streamed(event, asked=2) or {}).keys() == (released | added).keys()
+def test_keys(event, kind, keys):
+    assert as_object(Update(event)) == {"event": kind, **keys}
+
+
+def test_a_knock_that_needs_no_vote_from_us_is_left_out():
+    assert as_object(Update(protocol.Knocked(("Cy",), None, False))) is None
+    assert as_object(Update(protocol.Knocked(("Cy",), None, True, ours=True))) is None
 
 
 def test_ask_shows_the_held_card_and_no_hidden_one():
@@ -89,6 +71,7 @@ def test_ask_shows_the_held_card_and_no_hidden_one():
     view = played.flip_all().play(1, "draw").view(1)
     assert as_object(Update(protocol.Asked(1), view)) == {
         "event": "ask",
+        "seat": 1,
         "legal": [
             *(f"place {slot}" for slot in range(1, 7)),
             *("discard", "discard 3", "discard 4", "discard 5", "discard 6"),

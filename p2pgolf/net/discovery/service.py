@@ -28,7 +28,6 @@ class FoundTable:
     game: bytes | None
     locked: bool
     summary: TableSummary
-    version: int = 1  # Its table version; before the start, the highest that its host plays.
 
 
 class Discovery:
@@ -66,7 +65,7 @@ class Discovery:
             players=tuple(map(tidy_name, hello.summary.players)),
         )
         endpoints = list(dict.fromkeys([pending.endpoint, *endpoints]))
-        return FoundTable(endpoints, hello.key, hello.game, hello.locked, summary, pending.version)
+        return FoundTable(endpoints, hello.key, hello.game, hello.locked, summary)
 
 
 DISCOVERY = Discovery()

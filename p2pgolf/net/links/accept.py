@@ -7,8 +7,8 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 
 from p2pgolf.net.errors import BrokenConnection, Refused
 from p2pgolf.net.links.handshake import (
+    GREETING,
     LocalEnd,
-    greeting,
     new_nonce,
     receive_confirmation,
     receive_frame,
@@ -47,7 +47,6 @@ class Acceptor:
         self.table: Table | None = None
         self.game: bytes | None = None
         self.players: Collection[bytes] = ()  # Every key that has had a seat in the game.
-        self.lowest_version = 1  # A guest or watcher must play at least this table version.
         self._local = local
         self._pool = pool
         self._guesses = GuessThrottle(local.limits.guess_pause)
@@ -67,7 +66,7 @@ class Acceptor:
             stream = Stream(sock, context)
             unless_linked.callback(stream.close)
             async with self._stage(self._greeting, stream):
-                dialler_hello, listener_hello, hellos, version = await self._exchange_hellos(
+                dialler_hello, listener_hello, hellos = await self._exchange_hellos(
                     stream, certificate
                 )
             if dialler_hello.role is not Role.QUERY:
@@ -75,36 +74,34 @@ class Acceptor:
                     await receive_signature(stream, dialler_hello.key, "dialler", hellos)
                     if needs_password(dialler_hello, listener_hello):
                         await self._check_password(stream, hellos)
-                    await self._welcome(stream, dialler_hello, version)
+                    await self._welcome(stream, dialler_hello)
                     unless_linked.pop_all()
 
     async def _exchange_hellos(
         self, stream: Stream, certificate: bytes
-    ) -> tuple[DiallerHello, ListenerHello, bytes, int]:
-        """Proves our key. Returns both hellos, their transcript, and the link's table version."""
+    ) -> tuple[DiallerHello, ListenerHello, bytes]:
+        """Proves our key. Returns both hellos, and their transcript."""
         local = self._local
         await stream.secure()
-        ours = self.table.version if self.table else local.version
-        await send_frames(stream, greeting(ours))
-        version = min(ours, await receive_greeting(stream))
+        await send_frames(stream, GREETING)
+        await receive_greeting(stream)
         dialler_hello = await receive_frame(stream, DiallerHello)
-        self._check(dialler_hello, stream.address, version)
+        self._check(dialler_hello, stream.address)
         listener_hello = ListenerHello(
             local.identity.key, new_nonce(), local.run, self.game, self.locked, self.summary
         )
         hellos = transcript(certificate, dialler_hello, listener_hello)
         await send_frames(stream, listener_hello, local.sign("listener", hellos))
-        return dialler_hello, listener_hello, hellos, version
+        return dialler_hello, listener_hello, hellos
 
-    async def _welcome(self, stream: Stream, hello: DiallerHello, version: int) -> None:
+    async def _welcome(self, stream: Stream, hello: DiallerHello) -> None:
         link = Link(stream, hello, hello.role, hello.port, self._local.limits)
-        link.version = version
         await self._pool.check_duplicate(link)
-        self._check(hello, stream.address, version)  # The table may have changed meanwhile.
+        self._check(hello, stream.address)  # The table may have changed meanwhile.
         link.send(encode(Welcome()))
         self._pool.add(link)
 
-    def _check(self, hello: DiallerHello, address: str, version: int) -> None:
+    def _check(self, hello: DiallerHello, address: str) -> None:
         """Raises each refusal that needs no proof, so that nobody types a password in vain."""
         ours, limits = self._local.identity.key, self._local.limits
         if (self.table if hello.role is Role.PEER else self.summary) is None:
@@ -112,12 +109,10 @@ class Acceptor:
         if hello.key == ours or hello.wanted not in (None, ours):
             raise Refused(RefusalReason.WRONG_PEER)
         # Someone who has been let in may still come as a watcher, until they hear of it.
-        just_seated = version > 1 and hello.role is Role.WATCHER
-        right_role = (hello.key in self.players) == (hello.role is Role.PEER) or just_seated
+        seated = hello.key in self.players
+        right_role = seated == (hello.role is Role.PEER) or hello.role is Role.WATCHER
         if hello.game not in (None, self.game) or not right_role:
             raise Refused(RefusalReason.WRONG_PEER)
-        if hello.role is not Role.QUERY and version < self.lowest_version:
-            raise Refused(RefusalReason.VERSION)
         others = self._pool.accepted(hello.role)
         if hello.role is Role.GUEST and self.summary:
             if self.table or self.summary.started:

@@ -16,8 +16,8 @@ from p2pgolf.net.errors import (
     describe_error,
 )
 from p2pgolf.net.links.handshake import (
+    GREETING,
     LocalEnd,
-    greeting,
     new_nonce,
     receive_confirmation,
     receive_frame,
@@ -55,7 +55,6 @@ class PendingLink:
     dialler_hello: DiallerHello
     listener_hello: ListenerHello
     transcript: bytes
-    version: int = 1  # The highest table version that the listener will play.
 
 
 async def open_socket(local: LocalEnd, endpoint: Endpoint) -> socket.socket:
@@ -135,9 +134,7 @@ async def authenticate(local: LocalEnd, pending: PendingLink, password: str | No
             ) from error
         raise
     role, port = pending.dialler_hello.role, pending.endpoint.port
-    link = Link(pending.stream, pending.listener_hello, role, port, local.limits)
-    link.version = min(local.version, pending.version)
-    return link
+    return Link(pending.stream, pending.listener_hello, role, port, local.limits)
 
 
 async def _prove(local: LocalEnd, pending: PendingLink, password: str | None) -> None:
@@ -173,8 +170,8 @@ async def _exchange_hellos(
         dialler_hello = DiallerHello(
             role, local.identity.key, new_nonce(), local.run, local.port, game, wanted
         )
-        await send_frames(stream, greeting(local.version), dialler_hello)
-        version = await receive_greeting(stream)
+        await send_frames(stream, GREETING, dialler_hello)
+        await receive_greeting(stream)
         listener_hello = await receive_frame(stream, ListenerHello)
         hellos = transcript(certificate, dialler_hello, listener_hello)
         await receive_signature(stream, listener_hello.key, "listener", hellos)
@@ -187,7 +184,7 @@ async def _exchange_hellos(
                 "only a peer that has proved its key may send us away"
             ) from error
         raise
-    return PendingLink(stream, endpoint, dialler_hello, listener_hello, hellos, version)
+    return PendingLink(stream, endpoint, dialler_hello, listener_hello, hellos)
 
 
 def _is_final(failure: Exception) -> bool:

@@ -23,7 +23,6 @@ from p2pgolf.wire.hello import (
 )
 
 GREETING = Greeting(LINK_VERSION, __version__)
-_PLAYS_LEGS = "+2"  # It ends the release's name in the greeting of a run that plays version 2.
 F = TypeVar("F", bound=Frame)
 
 
@@ -40,7 +39,6 @@ class LocalEnd:
     port: int = 0  # Where we listen, or 0 if we do not.
     limits: LinkLimits = LINK_LIMITS
     run: bytes = field(default_factory=new_nonce)
-    version: int = 1  # The highest table version that we will play.
 
     def sign(self, side: str, transcript: bytes) -> HelloSignature:
         return HelloSignature(self.identity.sign(pack(f"hello/{side}", transcript)))
@@ -61,21 +59,17 @@ async def receive_frame(stream: Stream, kind: type[F]) -> F:
     return frame
 
 
-def greeting(table_version: int) -> Greeting:
-    return Greeting(LINK_VERSION, __version__ + _PLAYS_LEGS) if table_version > 1 else GREETING
-
-
-async def receive_greeting(stream: Stream) -> int:
-    """Returns the highest table version that the other end will play."""
+async def receive_greeting(stream: Stream) -> None:
+    """Raises Refused, saying who should upgrade, unless the other end has our link version."""
     theirs = await receive_frame(stream, Greeting)
     if theirs.version != GREETING.version:
+        older = "That computer" if theirs.version < GREETING.version else "This computer"
         raise Refused(
             RefusalReason.VERSION,
-            f"That table speaks protocol version {theirs.version} "
-            f"(p2pgolf {clip(harmless(theirs.release), 20)}), and this copy speaks version "
-            f"{GREETING.version} (p2pgolf {GREETING.release}). Update the older one.",
+            f"That computer runs p2pgolf {clip(harmless(theirs.release), 20)} (link version "
+            f"{theirs.version}), and this one runs {GREETING.release} (link version "
+            f"{GREETING.version}). {older} should upgrade.",
         )
-    return 2 if theirs.release.endswith(_PLAYS_LEGS) else 1
 
 
 async def receive_signature(stream: Stream, key: bytes, side: str, transcript: bytes) -> None:

@@ -33,7 +33,6 @@ class Link:
         self.run = theirs.run
         self.role = role  # The dialler's role, whichever end that is.
         self.dialled = isinstance(theirs, ListenerHello)  # Whether we are the dialler.
-        self.version = 1  # The highest table version that both ends will play.
         self.address = stream.address
         self.endpoint = Endpoint(stream.address, port) if port else None
         self.closed = False

@@ -21,7 +21,7 @@ from p2pgolf.session.outbox import Outcome
 from p2pgolf.wire import lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
 from p2pgolf.wire.hello import RefusalReason, Role, TableSummary
-from p2pgolf.wire.lobby import Again, LobbyFrame, Reseat, TurnedAwayReason, Whereabouts, proposal_of
+from p2pgolf.wire.lobby import Again, LobbyFrame, Proposal, Reseat, TurnedAwayReason, Whereabouts
 
 _HOST_LOST = "{} has left or cannot be reached, so a rematch may need a new host."
 
@@ -73,7 +73,7 @@ class LinkRouter:
         table = self._table
         if self._setup.journal and self._session.peer is not None:
             terms = table.holes, table.rules, table.names, len(table.seats)
-            self._net.advertise(TableSummary(self._setup.name, *terms, started=True))
+            self._net.advertise(TableSummary(self._setup.name, *terms, True, table.version))
 
     async def run(self) -> None:
         for event in self._setup.handed_over:
@@ -128,11 +128,10 @@ class LinkRouter:
 
     async def _greet(self, link: Link) -> None:
         if not link.dialled and link.role is not Role.PEER:
-            too_late = link.role is Role.GUEST and link.key not in self._session.log.game.keys
-            if too_late or link.version < self._table.version:
+            if link.role is Role.GUEST and link.key not in self._session.log.game.keys:
                 turn_away(link, TurnedAwayReason.STARTED)
                 return
-            link.send(encode(proposal_of(self._setup.table)))
+            link.send(encode(Proposal(encode(self._setup.table))))
         self._runner.links.add(link)
         self._addresses.greet(link)
         chain = self._runner.chain

@@ -23,17 +23,15 @@ from p2pgolf.text import distinct_names, harmless, tidy_name
 from p2pgolf.wire.codec import Malformed, decode, encode
 from p2pgolf.wire.hello import RefusalReason, Role
 from p2pgolf.wire.lobby import (
-    LegProposal,
     LobbyChat,
     LobbyFrame,
     Proposal,
     Seats,
     Sit,
-    SitTogether,
     TurnedAway,
     TurnedAwayReason,
 )
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.table import Table, decode_table
 
 
 class HostLost(Exception):
@@ -56,19 +54,12 @@ class GuestLobby(WaitingRoom):
 
     async def run(self) -> tuple[Table, list[NetEvent]]:
         """The table, and the link with whatever it has brought since, for the game to take over."""
-        nonce_hash = self.identity.nonce_hash
-        if self.link.role is Role.GUEST and not self._names[1:]:
-            self.link.send(encode(Sit(self._names[0], nonce_hash)))
-        elif self.link.role is Role.GUEST:
-            if self.link.version == 1:
-                raise refusal(TurnedAwayReason.OLDER_COPY, self.info)
-            self.link.send(encode(SitTogether(self._names, nonce_hash)))
+        if self.link.role is Role.GUEST:
+            self.link.send(encode(Sit(self._names, self.identity.nonce_hash)))
         self.context.tell(self.info)
         return await self.during(self._wait_for_table)
 
     def say(self, text: str) -> None:
-        if self.link.version == 1:
-            super().say(text)
         self.link.send(encode(LobbyChat(self._names[0], text)))
 
     async def _wait_for_table(self) -> tuple[Table, list[NetEvent]]:
@@ -100,7 +91,8 @@ class GuestLobby(WaitingRoom):
                     self.context.tell(Seated(players, bots, yours, ours))
                 case LobbyChat(name, text):
                     self.context.tell(Remarked(tidy_name(name), harmless(text)))
-                case Proposal(table) | LegProposal(table):
+                case Proposal(encoded):
+                    table = decode_table(encoded)
                     self._check(table)
                     return table
                 case TurnedAway(why):
@@ -111,11 +103,9 @@ class GuestLobby(WaitingRoom):
         return None
 
     def _check(self, table: Table) -> None:
-        if table.version > self.link.version:
-            raise Malformed("its table is of a version that we did not ask for")
         if self.link.role is Role.WATCHER:
             checked_version(table)
-            # In version 2 the peer may have sat down since the first table, which it shows.
+            # After version 1 the peer may have sat down since the first table, which it shows.
             if table.peer_with(self.link.key) is None and table.version == 1:
                 raise Malformed("the peer that showed it has no seat there")
         elif self._shown is None:
@@ -136,9 +126,6 @@ def refusal(why: TurnedAwayReason, table: TableInfo) -> Failure:
             return Failure(f"{table.name} is full. You can still watch it.", Status.REFUSED)
         case TurnedAwayReason.KICKED:
             return Failure(f"The host has taken your seat at {table.name} away.", Status.REFUSED)
-        case TurnedAwayReason.OLDER_COPY:
-            cause = f"Someone at {table.name} plays protocol 1, which has one person a keyboard."
-            return Failure(f"{cause} Have them upgrade, or leave out --with.", Status.REFUSED)
         case TurnedAwayReason.CLOSED:
             return Failure(f"The host has left, so {table.name} is closed.", Status.UNFINISHED)
 

@@ -15,11 +15,11 @@ from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Remarked
 from p2pgolf.session.gossip.chat import ChatLimit
-from p2pgolf.session.seating import OlderCopy, Seating
+from p2pgolf.session.seating import TABLE_VERSION, Seating
 from p2pgolf.text import distinct_names, harmless
 from p2pgolf.wire.codec import Malformed, decode, encode
 from p2pgolf.wire.hello import Role, TableSummary
-from p2pgolf.wire.lobby import LobbyChat, Sit, SitTogether, TurnedAway, TurnedAwayReason
+from p2pgolf.wire.lobby import LobbyChat, Sit, TurnedAway, TurnedAwayReason
 from p2pgolf.wire.table import Table
 
 
@@ -105,20 +105,18 @@ class HostLobby(WaitingRoom):
             link.close()
 
     def _receive(self, link: Link, frame: bytes) -> None:
-        """All that anyone may say in the lobby is a guest's one `Sit`, and in version 2, chat."""
+        """All that anyone may say in the lobby is a guest's one `Sit`, and chat."""
         try:
-            match decode(frame, Sit | SitTogether | LobbyChat):
-                case LobbyChat(name, text) if link.version > 1:
+            match decode(frame, Sit | LobbyChat):
+                case LobbyChat(name, text):
                     self._relay(link, name, text)
-                case Sit() | SitTogether() as request if link.role is Role.GUEST:
-                    self._seating.sit(link.key, request, link.version)
+                case Sit() as request if link.role is Role.GUEST:
+                    self._seating.sit(link.key, request)
                     self._seats_changed()
                 case _:
                     raise Malformed("only a guest asks for a seat")
         except Malformed:
             self._refuse(link, None)
-        except OlderCopy:
-            self._refuse(link, TurnedAwayReason.OLDER_COPY if link.version > 1 else None)
         except IllegalMove:
             self._refuse(link, TurnedAwayReason.FULL)
 
@@ -130,8 +128,6 @@ class HostLobby(WaitingRoom):
         link.close()
 
     def say(self, text: str) -> None:
-        if self.context.options.protocol == 1:
-            super().say(text)
         self._relay(None, self._seating.players[0], text)
 
     def _relay(self, source: Link | None, name: str, text: str) -> None:
@@ -144,8 +140,7 @@ class HostLobby(WaitingRoom):
         elif source:
             name = distinct_names([*players, name])[-1]
         for link in self._links.values():
-            if link.version > 1:
-                link.send(encode(LobbyChat(name, text)))
+            link.send(encode(LobbyChat(name, text)))
         self.context.tell(Remarked(name, harmless(text)))
 
     def _show_table(self) -> None:
@@ -156,11 +151,11 @@ class HostLobby(WaitingRoom):
     def _seats_changed(self) -> None:
         seating, players = self._seating, self._seating.players
         terms = seating.terms.holes, rule_names(seating.terms.rules)
-        self._net.advertise(TableSummary(self._name, *terms, players, seating.size, False))
+        summary = TableSummary(self._name, *terms, players, seating.size, False, TABLE_VERSION)
+        self._net.advertise(summary)
         for key, link in self._links.items():
             if key in seating.keys or link.role is Role.WATCHER:
                 link.send(encode(seating.seats_for(key)))
-        self._net.require_version(seating.lowest_version)
         ours = tuple(seat for seat, key in enumerate(seating.keys) if key == seating.keys[0])
         self.context.tell(Seated(players, seating.seats_for(seating.keys[0]).bots, 0, ours))
         if seating.ready:

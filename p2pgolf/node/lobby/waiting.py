@@ -63,7 +63,7 @@ class WaitingRoom:
         return False
 
     def say(self, text: str) -> None:
-        raise IllegalMove("chat opens at this table when the game starts")
+        raise IllegalMove("chat opens once you are at the table")
 
     def handle(self, command: Command) -> None:
         match command:

@@ -173,8 +173,7 @@ class PlainLobby:
     def _offer(self, table: TableInfo, number: int) -> str:
         if not table.started:
             return f"join {number}"
-        knock = f", or join {number} to ask for a seat" * (self._options.protocol > 1)
-        return f"watch {number}{knock}"
+        return f"watch {number}, or join {number} to ask for a seat"
 
     def _numbered(self, number: int) -> str:
         return f"Table {number}, {describe_table(self._tables[number])}."

@@ -22,12 +22,12 @@ PlanAndOptions = tuple[Plan, Options]
 
 
 class _CompanionsField:
-    """Asks who else plays at this keyboard. Version 1 has no such seats, so it has no item."""
+    """Asks who else plays at this keyboard."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self) -> None:
         self._line = new_line()
         about = "The names of any others who play at this keyboard, with commas between."
-        self.items = [TextField("Also playing here", self._line, about)] * (options.protocol > 1)
+        self.items = [TextField("Also playing here", self._line, about)]
 
     def added_to(self, options: Options) -> Options:
         names = tuple(tidy_name(name) for name in self._line.text.split(",") if name.strip())
@@ -46,7 +46,7 @@ class _GameForm:
         )
         paces = list(PACES)
         self._pace = Selector("Pace", paces, paces.index(options.pace), "How long bots pause.")
-        self._companions = _CompanionsField(options)
+        self._companions = _CompanionsField()
 
     async def ask(
         self, display: Display, heading: str, go: str, *own: Selector | TextField
@@ -87,9 +87,9 @@ async def listed_table(
 ) -> PlanAndOptions | None:
     """Offers every way into a table that was picked in the lobby."""
     seats = _saved_seats(table, saved)
-    if table.started and options.protocol > 1:
+    if table.started:
         seats += _seats_to_ask_for(table)
-    companions = _CompanionsField(options)
+    companions = _CompanionsField()
     plan = await join_or_watch(display, table, seats, companions.items)
     if isinstance(plan, Join):
         return plan, companions.added_to(options)
@@ -101,7 +101,7 @@ async def by_address(
 ) -> PlanAndOptions | None:
     why, companions = (
         "The host's screen shows it, like 192.168.1.20:24653.",
-        _CompanionsField(options),
+        _CompanionsField(),
     )
     more = [] if watch else companions.items
     if (address := await text(display, heading, why, "Address", more=more)) is None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from p2pgolf.node.events import TableInfo
-from p2pgolf.node.plans import Host, Join, Options, Solo, Watch
+from p2pgolf.node.plans import Host, Join, Options, Solo
 from p2pgolf.rules.house import PRINTED, Rule
 from p2pgolf.ui.screen import forms
 
@@ -29,22 +29,19 @@ class Keys:
 
 def test_the_form_remembers_the_last_terms_and_pace(tmp_path):
     options, rules = Options(home=tmp_path), frozenset({Rule.FINAL_TURN})
-    keys = Keys("up", "right", "down", "down", "down", "down", "left", "down", " ")
+    keys = Keys("up", "up", "right", *["down"] * 5, "left", "down", " ")
     plan, chosen = asyncio.run(forms.solo(keys, options))
     assert (plan, chosen.pace) == (Solo(1, 8, rules), "fast")
     assert asyncio.run(forms.host(Keys(), options))[0] == Host(holes=8, rules=rules)
 
 
 def test_the_form_seats_others_at_this_keyboard(tmp_path):
-    options = Options(home=tmp_path, protocol=2)
+    options = Options(home=tmp_path)
     _, chosen = asyncio.run(forms.host(Keys("up", *"Bo, Cy Lee,"), options))
     assert chosen == replace(options, companions=("Bo", "Cy Lee"))
 
 
-@pytest.mark.parametrize(
-    ("version", "downs", "plan"),
-    [(2, 0, Join(STARTED)), (2, 1, Join(STARTED, "Birdie")), (1, 0, Watch(STARTED))],
-)
-def test_a_started_table_offers_a_new_seat_or_a_bots(version, downs, plan):
-    asking = forms.listed_table(Keys(*["down"] * downs), STARTED, Options(protocol=version), [])
+@pytest.mark.parametrize(("downs", "plan"), [(0, Join(STARTED)), (1, Join(STARTED, "Birdie"))])
+def test_a_started_table_offers_a_new_seat_or_a_bots(downs, plan):
+    asking = forms.listed_table(Keys(*["down"] * downs), STARTED, Options(), [])
     assert asyncio.run(asking)[0] == plan
