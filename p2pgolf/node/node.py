@@ -1,6 +1,7 @@
 """One running peer: follows a plan to a table, plays there, and goes on to any rematch."""
 
 import os
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -47,6 +48,7 @@ from p2pgolf.text import tidy_name
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import Role
 from p2pgolf.wire.lobby import TurnedAwayReason
+from p2pgolf.wire.table import Holder
 
 _on_thread = trio.to_thread.run_sync  # Whatever waits for the disk goes through this.
 
@@ -160,7 +162,8 @@ class Node:
     async def _solo(self, plan: Solo) -> _Next:
         seeded = plan.seed is not None
         identity = Identity(digest("solo", f"{plan.seed}".encode())) if seeded else _new_identity()
-        table = self._seating(identity, Terms(plan.holes, plan.rules), plan.bots).table()
+        terms = Terms(plan.holes, plan.rules)
+        table = self._seating(identity, terms, plan.bots, seeded=seeded).table()
         return await self._sit(GameSetup("Solo", table, identity, None, None), seeded)
 
     async def _host(self, plan: Host) -> _Next:
@@ -173,9 +176,11 @@ class Node:
             setup = GameSetup(name, table, identity, None, online, links)
             return await self._sit(setup, size=plan.players)
 
-    def _seating(self, host: Identity, terms: Terms, bots: int, size: int | None = None) -> Seating:
-        options = self._options
-        seating = Seating(host, options.name, terms, size, options.companions)
+    def _seating(
+        self, host: Identity, terms: Terms, bots: int, size: int | None = None, seeded: bool = False
+    ) -> Seating:
+        options, opened = self._options, None if seeded else int(time.time())
+        seating = Seating(host, options.name, terms, size, options.companions, self._level, opened)
         for _ in range(bots):
             seating.add_bot()
         return seating
@@ -270,7 +275,7 @@ class Node:
         self, stage: NextStage, setup: GameSetup, game: GameLoop, size: int | None
     ) -> Plan | _Rejoin:
         table, notice, wanted = game.session.table, self._context.notice, game.rematch
-        bots = len(set(table.bots) - game.session.log.game.kept_seats)
+        bots = sum(game.session.log.game.holder(seat) is Holder.BOT for seat in table.bots)
         holes = wanted.holes or table.holes
         rules = table.house_rules if wanted.rules is None else wanted.rules
         if setup.online is None:

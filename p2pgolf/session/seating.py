@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from p2pgolf.crypto.keys import Identity, is_key
+from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.rules.house import Rules, rule_names
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS
 from p2pgolf.rules.moves import IllegalMove
@@ -12,9 +13,8 @@ from p2pgolf.session.versions import checked_version
 from p2pgolf.text import distinct_names
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.lobby import Seats, Sit
-from p2pgolf.wire.table import Holder, Peer, Seat, Table, Version2Table
+from p2pgolf.wire.table import NEWEST_VERSION, Holder, Peer, Seat, Table, Version3Table
 
-TABLE_VERSION = 2  # That of every new game.
 BOT_NAMES = ("Birdie", "Eagle", "Mulligan", "Caddie", "Divot")
 
 
@@ -44,8 +44,12 @@ class Seating:
         terms: Terms,
         size: int | None = None,
         companions: Sequence[str] = (),
+        level: str = DEFAULT_LEVEL,
+        opened: int | None = None,
     ) -> None:
+        """`level` is the bots', and `opened` the time in seconds, or None in a seeded game."""
         self.terms, self.size = terms, size
+        self._level, self._opened = level, opened
         self._parties = [_Party([name, *companions], Peer(host.key, host.nonce_hash))]
         self._bots: list[str] = []
 
@@ -103,14 +107,16 @@ class Seating:
             raise IllegalMove("a game needs a second player")
         owners = [peer for peer, party in enumerate(self._parties) for _ in party.names]
         bots = len(self._bots)
-        return Version2Table(
-            version=TABLE_VERSION,
+        return Version3Table(
+            version=NEWEST_VERSION,
             holes=self.terms.holes,
             rules=rule_names(self.terms.rules),
             locked=self.terms.locked,
             peers=tuple(party.peer for party in self._parties),
             seats=tuple(map(Seat, players, [*owners, *[0] * bots])),
             holders=(Holder.PERSON,) * len(owners) + (Holder.BOT,) * bots,
+            level=self._level,
+            opened=self._opened,
         )
 
     def _has_room(self, seats: int) -> bool:
@@ -125,8 +131,8 @@ def check_proposal(
     table: Table, guest: Identity, host: bytes, terms: Terms, shown: Seats, people: int = 1
 ) -> None:
     """Raises Malformed unless this is the very table that the guest sat down to."""
-    if table.version != TABLE_VERSION:
-        raise Malformed(f"its table is of version {table.version}, not {TABLE_VERSION}")
+    if table.version != NEWEST_VERSION:
+        raise Malformed(f"its table is of version {table.version}, not {NEWEST_VERSION}")
     checked_version(table)
     if (table.holes, table.rules) != (terms.holes, rule_names(terms.rules)):
         raise Malformed("its holes or house rules are not the ones that were shown")

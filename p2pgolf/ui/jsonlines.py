@@ -84,7 +84,7 @@ def as_object(update: Update) -> Object | None:
         case game.Discarded():
             return _object("discard", event, "seat", "card")
         case game.Scored():
-            return _object("score", event, "hole", "grids", "scores", "totals")
+            return _object("score", event, "hole", "grids", "scores", "totals", "penalties")
         case protocol.Said():
             return _object("say", event, "seat", "text")
         case protocol.Remarked():
@@ -109,6 +109,10 @@ def as_object(update: Update) -> Object | None:
             return {"event": "warned", "seat": by}
         case game.Withdrew():
             return _object("withdrawn", event, "seat", "reason")
+        case game.StoodIn():
+            return _object("stand-in", event, "seat", "reason", "penalty")
+        case protocol.OthersAway():
+            return _object("others-away", event, "seats")
         case protocol.Paused():
             return _object("paused", event, "reason", "can_continue")
         case LeftTable():

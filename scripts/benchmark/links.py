@@ -27,8 +27,8 @@ from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import LocalEnd
 from p2pgolf.net.links.tls import dialling_context
 from p2pgolf.net.network import Network
-from p2pgolf.session.seating import TABLE_VERSION
 from p2pgolf.wire.hello import Role, TableSummary
+from p2pgolf.wire.table import NEWEST_VERSION
 
 FRAME = bytes(250)
 TRIPS = 5000
@@ -52,7 +52,7 @@ async def measure_links() -> None:
         for net in nets:
             await nursery.start(net.run)
         host, *guests = nets
-        host.advertise(TableSummary("Benchmark", 1, (), (), None, False, TABLE_VERSION))
+        host.advertise(TableSummary("Benchmark", 1, (), (), None, False, NEWEST_VERSION))
         links = [await guest.join(host.endpoints, Role.GUEST) for guest in guests]
         await trio.sleep(2)
 

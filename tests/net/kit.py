@@ -23,9 +23,8 @@ from p2pgolf.net.links.handshake import (
 from p2pgolf.net.links.stream import Stream
 from p2pgolf.net.links.tls import dialling_context
 from p2pgolf.net.network import Network
-from p2pgolf.session.seating import TABLE_VERSION
 from p2pgolf.wire.hello import DiallerHello, ListenerHello, TableSummary, transcript
-from p2pgolf.wire.table import Peer, Seat, Table
+from p2pgolf.wire.table import NEWEST_VERSION, Peer, Seat, Table
 
 PATIENCE = 30
 
@@ -44,7 +43,7 @@ def stranger(interface=LOOPBACK):
 
 
 def summary(name="Kitchen", players=("Ann",), seats=None, started=False):
-    return TableSummary(name, 9, (), players, seats, started, TABLE_VERSION)
+    return TableSummary(name, 9, (), players, seats, started, NEWEST_VERSION)
 
 
 def table_of(ends, locked=False):

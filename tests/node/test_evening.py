@@ -3,7 +3,7 @@
 from p2pgolf.audit.verdict import check
 from p2pgolf.node.events import AwayChanged, LeftTable, Notice, Rejected, Seated
 from p2pgolf.node.plans import Host, Join, Resume, Solo, Watch
-from p2pgolf.rules.events import Dealt, Drew, Flipped, Scored, Withdrew
+from p2pgolf.rules.events import Dealt, Drew, Flipped, Scored, StoodIn
 from p2pgolf.rules.house import Rule
 from p2pgolf.session.events import (
     Asked,
@@ -82,12 +82,11 @@ async def test_a_leaver_who_resumes_after_the_others_have_gone_is_told_what_to_d
     assert "may have ended since you left" in (await ann.expect(Notice)).message
 
 
-async def test_the_last_hole_can_be_left_only_to_a_bot(peers):
+async def test_whoever_leaves_in_the_last_hole_stays_for_the_result(peers):
     ann, table = await peers.host(plan=Host(players=3, bots=1, holes=1))
     bo = await peers.join("Bo", table, auto=True)
     await ann.expect(Dealt)
-    ann.type("leave now", "leave")
-    assert "would lose your total" in (await ann.expect(Rejected)).message
+    ann.type("leave")
     assert None not in (await one_ending(ann, bo)).totals
     assert [it.message for it in ann.all(Notice)] == ["You may shut this computer."]
 
@@ -108,7 +107,7 @@ async def test_a_dropped_player_resumes_and_is_let_back_in(peers):
     cy.node.leave()
     await ann.expect(Overdue, seats=(2,))
     ann.type("drop Cy")
-    await ann.expect(Withdrew)
+    await ann.expect(StoodIn)
     cy = peers.start("Cy", Resume(), auto=True)
     for peer in ann, bo:
         await peer.expect(Knocked)

@@ -10,8 +10,8 @@ from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import NetError, NotListening
 from p2pgolf.node.finding import SEARCH_WAITS, await_reopening, locate
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
-from p2pgolf.session.seating import TABLE_VERSION
 from p2pgolf.wire.hello import TableSummary
+from p2pgolf.wire.table import NEWEST_VERSION
 from tests.net.fakes import FakeLan, NameServer
 
 ENDPOINTS = [Endpoint("127.0.0.1", 1)]
@@ -23,7 +23,7 @@ def table(name, started=False, host="Ann"):
         name.encode(),
         None,
         False,
-        TableSummary(name, 9, (), (host,), None, started, TABLE_VERSION),
+        TableSummary(name, 9, (), (host,), None, started, NEWEST_VERSION),
     )
 
 
@@ -217,7 +217,7 @@ async def test_a_guest_sits_down_again_only_once_its_old_seat_is_free(autojump_c
     lan.open(
         NEW,
         replace(
-            KITCHEN, summary=TableSummary("Kitchen", 9, (), ("Ann", "Bo"), 3, False, TABLE_VERSION)
+            KITCHEN, summary=TableSummary("Kitchen", 9, (), ("Ann", "Bo"), 3, False, NEWEST_VERSION)
         ),
     )
     nursery.start_soon(after, 3, lan.open, NEW, KITCHEN)

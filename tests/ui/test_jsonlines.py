@@ -4,10 +4,13 @@ import pytest
 
 from p2pgolf.node.events import LeftTable
 from p2pgolf.rules import events as game
+from p2pgolf.rules.scoring import Breakdown
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
 from p2pgolf.ui.jsonlines import as_object
 from tests.rules.dealing import Game, cards
+
+LEFT = Breakdown(columns=(-2,), bonus=0, penalty=0, absence=10)
 
 
 @pytest.mark.parametrize(
@@ -16,15 +19,18 @@ from tests.rules.dealing import Game, cards
         (game.Restocked(15), "restock", {"size": 15}),
         (game.Withdrew(1, "no answer"), "withdrawn", {"seat": 1, "reason": "no answer"}),
         (
-            game.Scored(1, (cards("10H JOKER"), None), (8, None), (8, None), 0),
+            game.Scored(1, (cards("10H JOKER"), None), (8, None), (8, None), 0, (LEFT, None)),
             "score",
             {
                 "hole": 1,
                 "grids": [["10H", "JOKER"], None],
                 "scores": [8, None],
                 "totals": [8, None],
+                "penalties": [10, None],
             },
         ),
+        (game.StoodIn(1, "left", 10), "stand-in", {"seat": 1, "reason": "left", "penalty": 10}),
+        (protocol.OthersAway((1, 2)), "others-away", {"seats": [1, 2]}),
         (protocol.Said(0, "hi"), "say", {"seat": 0, "text": "hi"}),
         (protocol.FinishAsked(1, (0,)), "finish", {"seat": 1}),
         (protocol.Unreachable(()), "waiting", {"seats": []}),

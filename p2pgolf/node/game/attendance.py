@@ -18,7 +18,7 @@ _NOBODY_ANSWERS = (
 
 
 class Attendance:
-    """`away` works at any table. The rest need version 2. Hold the node's monitor."""
+    """`away` works at any table. Version 1 has none of the rest. Hold the node's monitor."""
 
     def __init__(
         self, context: NodeContext, runner: SessionRunner, controllers: Controllers, may_sit: bool
@@ -70,12 +70,7 @@ class Attendance:
 
     async def leave(self, command: Word) -> None:
         chain = self._chain
-        people, match = frozenset(chain.people), chain.log.game.match
-        if command is Word.LEAVE_NOW and len(match.scorecard) + 1 == match.holes:
-            raise IllegalMove(
-                "leaving now would lose your total, as no hole follows this one; "
-                "leave lets a bot finish it, and resign gives up"
-            )
+        people = frozenset(chain.people)
         await self._runner.call(chain.leave_now if command is Word.LEAVE_NOW else chain.leave)
         self._controllers.set_away(people, leaving=True)
 

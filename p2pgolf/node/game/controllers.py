@@ -7,7 +7,7 @@ from random import Random
 import trio
 
 from p2pgolf import bots
-from p2pgolf.levels import HARD
+from p2pgolf.levels import DEFAULT_LEVEL, HARD, LEVELS
 from p2pgolf.node.context import NodeContext
 from p2pgolf.node.events import AwayChanged
 from p2pgolf.node.game.runner import SessionRunner
@@ -15,6 +15,7 @@ from p2pgolf.node.plans import PACES
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Asked
+from p2pgolf.wire.table import Holder, Version3Table
 
 
 class PersonController:
@@ -31,19 +32,27 @@ class PersonController:
 
 
 class BotController:
-    """Plays the table's bots, and a person's seat under `--auto` or while they are away."""
+    """Plays bots and stand-ins, and a person's seat under `--auto` or while they are away."""
 
     def __init__(self, runner: SessionRunner, level: str) -> None:
         self._runner, self._session, self._level = runner, runner.session, level
 
+    def _level_of(self, seat: int) -> str:
+        """Only our own people play at our level, or a seat's skill would depend on the computer."""
+        table, holder = self._session.table, self._session.log.game.holder(seat)
+        if holder is Holder.PERSON or not isinstance(table, Version3Table):
+            return self._level
+        return table.level if holder is Holder.BOT and table.level in LEVELS else DEFAULT_LEVEL
+
     async def move(self, view: View) -> None:
         assert view.seat is not None
+        level = self._level_of(view.seat)
         # Each decision has its own generator, so a seeded game repeats however it is interrupted.
         moment = (view.seat, view.hole, view.turns, view.turn, view.holding)
         rng = Random(b"bots" + self._session.replica.identity.secret + repr(moment).encode())
-        choose = partial(bots.choose, view, self._level, rng)
-        move = await trio.to_thread.run_sync(choose) if self._level == HARD else choose()
-        await self._runner.call(partial(self._session.play, view.seat, move))
+        choose = partial(bots.choose, view, level, rng)
+        move = await trio.to_thread.run_sync(choose) if level == HARD else choose()
+        await self._runner.call(partial(self._session.play, view.seat, move, by_bot=True))
 
 
 class Controllers:
@@ -106,6 +115,19 @@ class Controllers:
                 self._pausing = False
                 if self.bot_to_move is not None:  # The seat may have been taken back meanwhile.
                     await self.bot.move(self._session.view(self.bot_to_move))
+
+    async def tell_who_is_away(self) -> None:
+        """Keeps the other peers told which of our people a bot is playing for."""
+        session = self._session
+        told: list[int] = []
+
+        def away() -> list[int]:
+            return [seat for seat in session.people if self.of(seat) is self.bot]
+
+        while True:
+            async with self._context.monitor.hold(lambda: away() != told):
+                told[:] = away()
+                await self._runner.call(partial(session.set_away, told))
 
     async def drop_lost_peers(self) -> None:
         """While a bot plays for us it votes too. A peer that is only slow is left to people."""

@@ -17,11 +17,12 @@ from p2pgolf.node.game.runner import SessionRunner
 from p2pgolf.node.plans import Status
 from p2pgolf.node.saved import replay_journal
 from p2pgolf.node.tasks import background
-from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.events import StoodIn, Withdrew
 from p2pgolf.session.events import Asked, Cheated, Ended, Paused, SeatsChanged, Update
 from p2pgolf.session.legs.chain import open_session
 from p2pgolf.session.session import Session
 from p2pgolf.wire.lobby import Again, Reseat
+from p2pgolf.wire.table import Holder
 
 _EXIT_STATUS = {
     "complete": Status.DONE,
@@ -29,6 +30,7 @@ _EXIT_STATUS = {
     "cheat": Status.REFUSED,
     "no answer": Status.REFUSED,
 }
+_WAITS_HERE = "You were the last to leave, so the game waits on this computer until you resume."
 
 
 class NextStage(Enum):
@@ -76,6 +78,7 @@ class GameLoop:
     async def run(self) -> Status | NextStage:
         jobs = [self._tick, self._handler.run, self._handler.leave_scorecards]
         jobs += [self._controllers.run_bots, self._controllers.drop_lost_peers]
+        jobs += [self._controllers.tell_who_is_away]
         if self._router:
             await self._router.open()
             jobs += [self._router.run, self._attendance.advise_if_nobody_answers]
@@ -121,10 +124,10 @@ class GameLoop:
             if (
                 self._withdrew
                 and done
-                and not isinstance(event, Withdrew | Ended | Cheated | Notice)
+                and not isinstance(event, Withdrew | StoodIn | Ended | Cheated | Notice)
             ):
                 continue  # We stay only to be sure that the others know.
-            if isinstance(event, Withdrew) and event.seat in self._session.people:
+            if isinstance(event, Withdrew | StoodIn) and event.seat in self._session.people:
                 self._withdrew, done = True, self._handler.done
             elif isinstance(event, Paused):
                 self._paused = not event.can_continue
@@ -153,7 +156,8 @@ class GameLoop:
         chain = self._runner.chain
         if chain and chain.admission.no_room and not self._said_no_room:
             self._said_no_room, table = True, chain.table
-            free = [table.names[it] for it in table.bots if it not in chain.log.game.kept_seats]
+            game = chain.log.game
+            free = [table.names[seat] for seat in table.bots if game.holder(seat) is Holder.BOT]
             cause = "That seat cannot be taken" if self._setup.take else "Every seat is taken"
             advice = f" You could join with --take {free[0]}." if free else ""
             self._context.notice(f"{cause}, so you are watching.{advice}", self._runner.view)
@@ -269,6 +273,8 @@ class GameLoop:
             _, notices = await trio.to_thread.run_sync(recorder.write_record)
             self._show(notices)
         if paused and self._has_left:
+            if self._runner.chain and self._runner.chain.game_waits_here:
+                self._context.notice(_WAITS_HERE, self._runner.view)
             self._context.tell(LeftTable(), self._runner.view)
         elif paused and journal and self._leaving and not self._never_sat:
             self._context.tell(Paused("you left the table"), self._runner.view)

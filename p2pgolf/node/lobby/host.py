@@ -15,12 +15,12 @@ from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Remarked
 from p2pgolf.session.gossip.chat import ChatLimit
-from p2pgolf.session.seating import TABLE_VERSION, Seating
+from p2pgolf.session.seating import Seating
 from p2pgolf.text import distinct_names, harmless
 from p2pgolf.wire.codec import Malformed, decode, encode
 from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.lobby import LobbyChat, Sit, TurnedAway, TurnedAwayReason
-from p2pgolf.wire.table import Table
+from p2pgolf.wire.table import NEWEST_VERSION, Table
 
 
 class HostLobby(WaitingRoom):
@@ -151,7 +151,7 @@ class HostLobby(WaitingRoom):
     def _seats_changed(self) -> None:
         seating, players = self._seating, self._seating.players
         terms = seating.terms.holes, rule_names(seating.terms.rules)
-        summary = TableSummary(self._name, *terms, players, seating.size, False, TABLE_VERSION)
+        summary = TableSummary(self._name, *terms, players, seating.size, False, NEWEST_VERSION)
         self._net.advertise(summary)
         for key, link in self._links.items():
             if key in seating.keys or link.role is Role.WATCHER:
