@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Check p2pgolf records with a second implementation of protocol/README.md and legs.md.
+"""Check p2pgolf records with a second implementation of the specification in protocol/.
 
 It is written from that specification alone, and needs only the standard library. It checks every
-signature, move, deal, score and proof, the shuffle proofs included, in table versions 1 and 2.
-Section numbers below are those of README.md, unless they name legs.md.
+signature, move, deal, score and proof, the shuffle proofs included, in table versions 1 to 3.
+The code describes version 3, except where it names another; earlier.md specifies those. Section
+numbers below are those of README.md, unless they name legs.md.
 
 Exit status: 0 complete, 1 cheat or damaged, 2 unreadable, 3 unfinished. With several records, the
 gravest.
@@ -19,17 +20,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from io import BytesIO
-from itertools import count
+from itertools import combinations, count
 from math import prod
 from typing import Any, NamedTuple, NoReturn, Required, TypeAlias, TypedDict, TypeGuard, TypeVar
 
 MARK = b"\x89p2pgolf"
 MAX_RECORD, MAX_FRAME, MAX_BODY, MAX_ITEMS = 32 << 20, 65536, 16384, 64
 TABLE, MESSAGE, PROOF, REQUEST, CHANGE = range(1, 6)
-SIGN, COMMIT, SHUFFLE, PROVE, READY, OPEN, MOVE, REVEAL, CLOSE = range(1, 10)
-READY_V2, SEAT, KNOCK = range(10, 13)
-NOBODY, PERSON, BOT = range(3)
-MAX_SEATS, MAX_NAME = 6, 256
+KNOCK = 12
+# These are the tags of a Message's body. Version 1 has the same Move as version 2.
+SIGN, COMMIT, SHUFFLE, PROVE, READY, OPEN, MOVE_V2, REVEAL, CLOSE = range(1, 10)
+READY_V2, SEAT, MOVE = range(10, 13)
+NOBODY, PERSON, BOT, STAND_IN = range(4)
+MAX_SEATS, MAX_NAME, MAX_LEVEL = 6, 256, 16
+NEWEST_VERSION = 3
 
 T = TypeVar("T")
 
@@ -126,8 +130,9 @@ def fits(value: Value, shape: Shape) -> bool:
         return any(fits(value, one) for one in shape)
     if type(value) is not list:
         return False
-    shapes = shape * len(value) if isinstance(shape, list) else shape
-    return len(value) == len(shapes) and all(map(fits, value, shapes))
+    if isinstance(shape, list):
+        return all(fits(item, shape[0]) for item in value)
+    return len(value) == len(shape) and all(map(fits, value, shape))
 
 
 def tagged(value: Value, tag: int, *fields: Shape) -> TypeGuard[Fields]:
@@ -227,8 +232,11 @@ def encode_all(points: Sequence[Point]) -> bytes:
         products.append(products[-1] * p[2] % P)
     inverse, encodings = pow(products.pop(), -1, P), []
     for x, y, z, _ in reversed(points):
-        scale, inverse = inverse * products.pop() % P, inverse * z % P
-        encodings.append((y * scale % P | (x * scale % P & 1) << 255).to_bytes(32, "little"))
+        scale = inverse * products.pop() % P
+        inverse = inverse * z % P
+        sign = (x * scale % P) & 1
+        number = (y * scale % P) | (sign << 255)
+        encodings.append(number.to_bytes(32, "little"))
     return b"".join(reversed(encodings))
 
 
@@ -294,9 +302,13 @@ def comb(base: bytes, width: int) -> list[list[Addend]]:
 
 def times(k: int, base: bytes) -> Point:
     """k·base, from a table with no doublings: for keys, which recur, and G, which recurs most."""
-    k, width = k % L, 8 if base == G else 4
-    mask = (1 << width) - 1
-    return add_all(IDENTITY, [r[k >> width * i & mask] for i, r in enumerate(comb(base, width))])
+    k %= L
+    width = 8 if base == G else 4
+    addends = []
+    for row in comb(base, width):
+        k, digit = divmod(k, 1 << width)
+        addends.append(row[digit])
+    return add_all(IDENTITY, addends)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -344,8 +356,11 @@ def card_name(card: Card) -> str:
 
 def full_list(rules: list[str]) -> list[Card]:
     cards = [(rank, suit) for rank in range(1, 14) for suit in range(4)]
-    cards += [(0, 0)] * (2 if "jokers" in rules else 0)
-    return sorted(cards * (2 if "two-decks" in rules else 1))
+    if "jokers" in rules:
+        cards += [(0, 0), (0, 0)]
+    if "two-decks" in rules:
+        cards = cards + cards
+    return sorted(cards)
 
 
 def score(grid: list[Card], rules: list[str]) -> int:
@@ -357,7 +372,9 @@ def score(grid: list[Card], rules: list[str]) -> int:
             pairs.append(top)
             column = min(column, 0) if "keep-negative-pairs" in rules else 0
         total += column
-    return total - (10 if "four-of-a-kind" in rules and len(set(pairs)) < len(pairs) else 0)
+    if "four-of-a-kind" in rules and len(set(pairs)) < len(pairs):
+        total -= 10
+    return total
 
 
 # 5 and 6. A deck, and its proofs
@@ -368,7 +385,9 @@ def permutation(seed: bytes, n: int) -> list[int]:
     stream = (byte for i in count() for byte in shake.digest(256 * (i + 1))[-256:])
     items = list(range(n))
     for i in range(n - 1, 0, -1):
-        j = next(b for b in stream if b < 256 - 256 % (i + 1)) % (i + 1)
+        limit = 256 - 256 % (i + 1)  # Bytes from here up would favour the low places.
+        byte = next(b for b in stream if b < limit)
+        j = byte % (i + 1)
         items[i], items[j] = items[j], items[i]
     return items
 
@@ -388,8 +407,11 @@ def derive(seeds: tuple[bytes, ...], n: int, shuffles: int) -> tuple[list[int], 
     for seed in seeds[:shuffles]:
         moved = zip(permutation(seed, n), scalars(n, "masks", seed), strict=True)
         deck = [(deck[i][0], deck[i][1] + mask) for i, mask in moved]
-    pairs = ((times(t, G), add(hashed_point("card", j), times(t * y, G))) for j, t in deck)
-    return [j for j, _ in deck], encode_all([point for pair in pairs for point in pair])
+    points = []
+    for j, t in deck:
+        points.append(times(t, G))
+        points.append(add(hashed_point("card", j), times(t * y, G)))
+    return [j for j, _ in deck], encode_all(points)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -399,9 +421,10 @@ def check_shares(context: bytes, key: bytes, bases: bytes, proof: bytes) -> list
     shares = [valid_point(share) for share in split(proof[:-64])]
     c, s = map(valid_scalar, split(proof[-64:]))
     valid_point(key)
-    pairs = zip(map(decode, split(bases)), map(negate, shares), strict=True)
-    t = encode_all([add(times(s, G), times(-c, key)), *(combine((s, a), (c, b)) for a, b in pairs)])
-    again = scalars(1, "share-challenge", context, key, bases, proof[:-64], t)[0]
+    t = [add(times(s, G), times(-c, key))]
+    for base, share in zip(split(bases), shares, strict=True):
+        t.append(combine((s, decode(base)), (c, negate(share))))
+    again = scalars(1, "share-challenge", context, key, bases, proof[:-64], encode_all(t))[0]
     require(c == again, "the proof of a key or a share is false")
     return shares
 
@@ -436,10 +459,15 @@ def shuffle_holds(context: bytes, key: bytes, before: bytes, after: bytes, proof
         return add(times(of_g, G), combine(*((k, p) for p, k in weights.items())))
 
     def weighed(by_z: list[Point], by_u: list[Point]) -> list[tuple[int, Point]]:
-        return [*zip(zs, by_z, strict=True), *((-c * u, p) for u, p in zip(us, by_u, strict=True))]
+        terms = list(zip(zs, by_z, strict=True))
+        for u, p in zip(us, by_u, strict=True):
+            terms.append((-c * u, p))
+        return terms
 
+    sum_of_cs = add_all(IDENTITY, map(addend, cs))
+    sum_of_hs = add_all(IDENTITY, map(addend, hs))
     t = [
-        total(s1, (-c, add_all(IDENTITY, map(addend, [*cs, *map(negate, hs)])))),
+        total(s1, (-c, add(sum_of_cs, negate(sum_of_hs)))),
         total(s2, (-c, ds[n]), (c * prod(us), h)),
         total(s3, *weighed(hs, cs)),
         total(-s4, *weighed(new[0::2], old[0::2])),
@@ -520,7 +548,7 @@ class Stop(Exception):
 
 
 class UnknownRule(Exception):
-    """The first table is of version 2, and names a house rule that a later release may have."""
+    """The first table names a house rule that a later release may have."""
 
 
 class Withdrawal(Exception):
@@ -528,50 +556,86 @@ class Withdrawal(Exception):
 
 
 class TooFewSeats(Exception):
-    """A Change ended the game."""
+    """A Change ended the game, because it left fewer than two seats playing, or no peer."""
 
 
 Bodies: TypeAlias = dict[int, T]  # For each peer that owed a step, what the check made of its body.
 
 
 MESSAGE_LAYOUT: Layout = (MESSAGE, int, 32, bytes, int, 64)
+REQUEST_LAYOUT: Layout = (REQUEST, int, HASH_OR_NIL, int, int, 64)
 TABLE_V1: Layout = (TABLE, int, int, [str], bool, [(32, 32)], [(str, int)])
 TABLE_V2: Layout = (*TABLE_V1, [int], HASH_OR_NIL, INT_OR_NIL, [int])
+TABLE_V3: Layout = (*TABLE_V1, [int], HASH_OR_NIL, [int], [int], list, str, INT_OR_NIL)
+TABLE_LAYOUTS = {1: TABLE_V1, 2: TABLE_V2, 3: TABLE_V3}
 
 
 def first_table(frame: Value) -> Fields:
-    version = 2 if tagged(frame, *TABLE_V2) else 1
-    layout = TABLE_V2 if version == 2 else TABLE_V1
-    table = expect(frame, layout, "the record does not begin with a table")
-    holes, rules, _, peers, seats = table[2:7]
-    require(table[1] == version, "the table is not laid out as its version demands")
-    if version == 2 and not RULES.issuperset(rules):
+    for version, layout in TABLE_LAYOUTS.items():
+        if tagged(frame, *layout):
+            require(frame[1] == version, "the table is not laid out as its version demands")
+            check_first_table(frame)
+            return frame
+    raise Invalid("the record does not begin with a table")
+
+
+def check_first_table(table: Fields) -> None:
+    """Check the values in a first table that has the layout of its version."""
+    _, version, holes, rules, _, peers, seats = table[:7]
+    if version != 1 and not RULES.issuperset(rules):
         raise UnknownRule
     require(1 <= holes <= 18, "the table does not have 1 to 18 holes")
     require(rules == sorted(RULES & set(rules)), "the table's rules are not valid")
     require(2 <= len(seats) <= MAX_SEATS, "the table does not have 2 to 6 seats")
     require(all(len(name.encode()) <= MAX_NAME for name, _ in seats), "a name is too long")
-    mismatch, named = "the table's seats do not match its peers", [peer for _, peer in seats]
-    if version == 1:
-        people = [named[0], *(peer for peer in named if peer)]
-    else:
-        holders = table[7]
+    if version == 3:
+        previous, cheats, left_out, departures, level, _ = table[8:]
+        goes_on = previous is not None or cheats or left_out or departures
+        require(not goes_on, "the first table goes on from another")
+        require(len(level) <= MAX_LEVEL, "the bots' level is too long")
+    elif version == 2:
         require(table[8:] == [None, None, []], "the first table goes on from another")
-        require(len(holders) == len(seats), "the table does not have one holder for each seat")
-        held = list(zip(holders, named, strict=True))
-        require(all(who in (PERSON, BOT) for who in holders), "a first table's seat is not held")
-        require(all(who == PERSON or peer == 0 for who, peer in held), mismatch)
-        people = list(dict.fromkeys(peer for who, peer in held if who == PERSON))
+
+    holders = holders_of(table)
+    require(len(holders) == len(seats), "the table does not have one holder for each seat")
+    mismatch = "the table's seats do not match its peers"
+    people: list[int] = []
+    for holder, (_, peer) in zip(holders, seats, strict=True):
+        require(holder in (PERSON, BOT), "a first table's seat is not a person's or a bot's")
+        if holder == BOT:
+            require(peer == 0, mismatch)
+        elif peer in people:
+            require(version != 1, mismatch)  # A peer of version 1 has only one person.
+        else:
+            people.append(peer)
     require(people and people == list(range(len(peers))), mismatch)
     require(len({valid_point(key) for key, _ in peers}) == len(peers), "a key is listed twice")
-    return table
+
+
+def holders_of(table: Fields) -> list[int]:
+    """Who holds each seat as the table's leg begins."""
+    if table[1] != 1:
+        return list(table[7])
+    # Version 1 lists no holders, since its bots have exactly the later seats of peer 0.
+    holders = []
+    for seat, (_, peer) in enumerate(table[6]):
+        holders.append(BOT if peer == 0 and seat > 0 else PERSON)
+    return holders
 
 
 class Due(NamedTuple):
-    """What is kept of a step that the record holds, because a Proof of version 2 may name it."""
+    """What is kept of a step that the record holds, because a Proof or a Request may name it."""
 
-    head: bytes
+    head: bytes  # This is the head before the step.
     owed: Sequence[int] | None  # The peers that have a Message in it, or None for a Change.
+
+
+class Conviction(NamedTuple):
+    """What a Proof shows."""
+
+    peer: int
+    step: int
+    reason: str
 
 
 class Log:
@@ -587,29 +651,51 @@ class Log:
         _, self.version, self.holes, self.rules, _, self.peers, seats = table[:7]
         self.names: list[str] = [name for name, _ in seats]
         self.peer_of: list[int] = [peer for _, peer in seats]
-        implied = [PERSON if peer or not seat else BOT for seat, peer in enumerate(self.peer_of)]
-        self.holders: list[int] = table[7] if self.version == 2 else implied
+        self.table_holders = holders_of(table)
+        self.holders = holders_of(table)  # These change as peers are withdrawn.
         self.roster = list(range(len(self.peers)))
         self.id = self.head = digest("table", enc(table))
         self.steps = 0
         self.history: list[Due] = []
         self.checkpoint = 0  # This many steps lead up to the last checkpoint, and include it.
-        self.leavers: set[int] = set()
-        self.left: set[int] = set()  # These peers were withdrawn by a leave now, or as leavers.
-        self.cheat: int | None = None
+        self.left: set[int] = set()  # These peers went in a way that keeps their people's seats.
+        self.cheats: list[int] = []  # The leg's Proofs name these peers, here in rising order.
+        self.leavers: set[int] = set()  # Only version 2 has leavers, who say so in Ready.
 
     def seats(self, peers: Iterable[int], *holders: int) -> list[int]:
-        """The seats of those peers that have one of those kinds of holder."""
+        """The seats that the table lists under those peers, with one of those kinds of holder."""
         among = set(peers)
-        return [s for s, p in enumerate(self.peer_of) if p in among and self.holders[s] in holders]
+        found = []
+        for seat, peer in enumerate(self.peer_of):
+            if peer in among and self.table_holders[seat] in holders:
+                found.append(seat)
+        return found
 
     @property
     def playing(self) -> list[int]:
-        return self.seats(self.roster, PERSON, BOT)
+        return [seat for seat, holder in enumerate(self.holders) if holder != NOBODY]
+
+    @property
+    def playable(self) -> bool:
+        """Whether enough seats and peers are left for the game to go on."""
+        return len(self.playing) >= 2 and len(self.roster) >= 1
 
     @property
     def stayers(self) -> list[int]:
+        """The whole roster, except in version 2, where the leavers are not counted."""
         return [peer for peer in self.roster if peer not in self.leavers]
+
+    def player(self, seat: int) -> int:
+        """The peer that now plays a seat that is held."""
+        if self.holders[seat] == PERSON:
+            return self.peer_of[seat]
+        return self.roster[0]
+
+    def played_by(self, peer: int) -> list[int]:
+        return [seat for seat in self.playing if self.player(seat) == peer]
+
+    def passed_through(self, head: bytes) -> bool:
+        return head == self.head or any(head == due.head for due in self.history)
 
     def check_signature(self, label: str, frame: Fields) -> None:
         peer, signature = frame[-2:]
@@ -623,9 +709,15 @@ class Log:
         _, step, head, body, peer, _ = fields
         require(len(body) <= MAX_BODY, "a message is too long")
         self.check_signature("message", fields)
-        in_place = step == at and head == (self.history[at].head if at < self.steps else self.head)
-        require(in_place, "a message is for another step or head")
+        head_before = self.history[at].head if at < self.steps else self.head
+        require(step == at and head == head_before, "a message is for another step or head")
         return peer, body
+
+    def request(self, frame: Value) -> Fields:
+        """The fields of a Request that is signed for this leg."""
+        fields = expect(frame, REQUEST_LAYOUT, "a request is malformed")
+        self.check_signature("request", fields)
+        return fields
 
     def advance(self, label: str, frames: list[list[Value]], owed: Sequence[int] | None) -> None:
         self.history.append(Due(self.head, owed))
@@ -673,37 +765,57 @@ class Log:
         if effect:
             effect(bodies)
         self.advance("step", frames, owed)
-        if kind in (SIGN, READY_V2, SEAT, REVEAL):
+        if kind in (SIGN, READY, READY_V2, SEAT, REVEAL):
             self.checkpoint = self.steps
         return bodies
 
     def change(self, frames: list[Value]) -> NoReturn:
-        shape: Layout = (REQUEST, int, HASH_OR_NIL, int, int, 64)
         require(frames, "a change is malformed")
-        requests = [expect(frame, shape, "a change is malformed") for frame in frames]
-        for request in requests:
-            self.check_signature("request", request)
+        requests = [self.request(frame) for frame in frames]
         _, _, head, drop, _, _ = requests[0]
-        asked = [len(self.peers) - len(self.roster), head, drop]
+        roster_number = len(self.peers) - len(self.roster)
         signers = [request[4] for request in requests]
-        require(
-            all(request[1:4] == asked for request in requests)
-            and drop in self.roster
-            and signers == [peer for peer in self.roster if peer in signers]
-            and (
-                signers == [drop] or (drop not in signers and 2 * len(signers) > len(self.roster))
-            ),
-            "a withdrawal lacks the requests that it needs",
-        )
+        own = signers == [drop]
+        voted = drop not in signers and 2 * len(signers) > len(self.roster)
+        lacking = "a withdrawal lacks the requests that it needs"
+        require(all(request[1:4] == [roster_number, head, drop] for request in requests), lacking)
+        require(signers == [peer for peer in self.roster if peer in signers], lacking)
+        require(drop in self.roster and (own or voted), lacking)
+
+        if self.version == 3:
+            self.withdraw(drop, own, head)
+        else:
+            self.withdraw_v2(drop, own, head)
+        self.roster = [peer for peer in self.roster if peer != drop]
         self.advance("change", requests, None)
         self.checkpoint = self.steps
-        if drop in self.leavers or (signers == [drop] and head == bytes(32)):
-            self.left.add(drop)
-        self.roster = [peer for peer in self.roster if peer != drop]
-        if len(self.playing) >= 2:
+        if self.playable:
             raise Withdrawal
-        self.step(self.roster or [drop], (CLOSE,), lambda peer: None)
+        closer = self.roster[0] if self.roster else drop
+        self.step([closer], (CLOSE,), lambda peer: None)
         raise TooFewSeats
+
+    def withdraw(self, peer: int, own: bool, head: bytes | None) -> None:
+        """Hand on the seats of a peer that goes by its `own` request, or else by a vote."""
+        if not own:
+            holder = STAND_IN
+        elif head is None:
+            holder = NOBODY
+        else:
+            require(len(self.roster) > 1, "the last peer cannot leave")
+            require(self.passed_through(head), "a request to leave names a head outside the log")
+            holder = STAND_IN
+            self.left.add(peer)
+        for seat in self.seats([peer], PERSON):
+            self.holders[seat] = holder
+
+    def withdraw_v2(self, peer: int, own: bool, head: bytes | None) -> None:
+        """Empty every seat that the peer played, since versions 1 and 2 have no stand-ins."""
+        leaves_now = own and head == bytes(32)
+        if leaves_now or peer in self.leavers:
+            self.left.add(peer)
+        for seat in self.played_by(peer):
+            self.holders[seat] = NOBODY
 
     def accusation(
         self,
@@ -712,35 +824,58 @@ class Log:
         judge: Callable[[int, bytes], T],
         blame: Callable[[Bodies[T]], int | None],
     ) -> NoReturn:
-        """Judge a Proof. It is unsigned, so only the Messages in it carry any weight."""
+        """Judge the Proofs that end the leg. `frames` are the Messages of the first one."""
+        convictions = [self.convict(frames, kind, judge, blame)]
+        following = next(self.frames, None)
+        # A leg of an earlier version holds one Proof at most.
+        while self.version == 3 and tagged(following, PROOF, list):
+            convictions.append(self.convict(following[1], kind, judge, blame))
+            following = next(self.frames, None)
+
+        cheats = {conviction.peer for conviction in convictions}
+        require(len(cheats) == len(convictions), "two accusations name the same peer")
+        require(cheats.issubset(self.roster), "an accusation names a peer that has withdrawn")
+        # A Proof undoes the steps from its own on, except as far as a checkpoint protects them.
+        furthest = max(conviction.step for conviction in convictions)
+        protected = self.version != 1 and self.checkpoint == self.steps
+        require(furthest == self.steps or protected, "the log holds steps that a proof undoes")
+
+        self.cheats = sorted(cheats)
+        peer, step, reason = convictions[-1]
+        seat = self.seats([peer], PERSON)[0]
+        raise Stop({"status": "cheat", "seat": seat, "step": step, "reason": reason}, following)
+
+    def convict(
+        self,
+        frames: list[Value],
+        kind: int,
+        judge: Callable[[int, bytes], T],
+        blame: Callable[[Bodies[T]], int | None],
+    ) -> Conviction:
+        """Judge one Proof. It is unsigned, so only the Messages in it carry any weight."""
         require(1 <= len(frames) <= 6, "an accusation is malformed")
-        at = self.steps
-        if self.version == 2 and self.checkpoint == self.steps:
-            at = min(at, expect(frames[0], MESSAGE_LAYOUT, "an accusation is malformed")[1])
+        at = expect(frames[0], MESSAGE_LAYOUT, "an accusation is malformed")[1]
+        require(at <= self.steps, "an accusation is for a step that the log has not reached")
         messages = [self.message(frame, at) for frame in frames]
         peers = [peer for peer, _ in messages]
+        bodies = [body for _, body in messages]
 
-        def convict(peer: int, reason: str) -> NoReturn:
-            require(peer in self.roster, "an accusation names a peer that has withdrawn")
-            self.cheat, seat = peer, self.seats([peer], PERSON)[0]
-            verdict: Verdict = {"status": "cheat", "seat": seat, "step": at, "reason": reason}
-            raise Stop(verdict, next(self.frames, None))
-
-        if len(peers) == 2 and peers[0] == peers[1] and messages[0] < messages[1]:
-            convict(peers[0], "it signed two messages for one step")
-        if at < self.steps:  # The record holds that step, so no body is judged (legs.md, 5).
+        if len(peers) == 2 and peers[0] == peers[1] and bodies[0] < bodies[1]:
+            return Conviction(peers[0], at, "it signed two messages for one step")
+        if at < self.steps:
+            # The record holds that step, so no body is judged (section 10).
             owed = self.history[at].owed
             if len(peers) == 1 and owed is not None and peers[0] not in owed:
-                convict(peers[0], "a message was not owed")
+                return Conviction(peers[0], at, "a message was not owed")
         elif len(peers) == 1:
             try:
-                judge(*messages[0])
+                judge(peers[0], bodies[0])
             except Invalid as fault:
-                convict(peers[0], str(fault))
+                return Conviction(peers[0], at, str(fault))
         if at == self.steps and kind == REVEAL and peers == self.roster:
-            culprit = blame({peer: judge(peer, data) for peer, data in messages})
+            culprit = blame({peer: judge(peer, body) for peer, body in messages})
             if culprit is not None:
-                convict(culprit, "its shuffle does not follow from its seed")
+                return Conviction(culprit, at, "its shuffle does not follow from its seed")
         raise Invalid("an accusation shows no cheating")
 
 
@@ -748,7 +883,7 @@ class Log:
 
 
 class Knock(NamedTuple):
-    """The part of a Knock that the stayers vote on."""
+    """The part of a Knock that the roster votes on."""
 
     key: bytes
     nonce_hash: bytes
@@ -781,6 +916,10 @@ class Seat(NamedTuple):
     person: tuple[bytes, bytes] | None = None  # A person is a key and a nonce hash.
 
 
+# For each peer that does not go on to the next leg, this says who then holds its people's seats.
+Gone: TypeAlias = dict[int, int]
+
+
 class Seating:
     """What is remembered of the seats from leg to leg, and the next table that follows from it."""
 
@@ -789,6 +928,7 @@ class Seating:
         self.kept_before: set[int] = set()  # These seats were already kept as this leg began.
         self.cheats: dict[bytes, int] = {}  # Each cheat of an earlier leg, with its seat there.
         self.entrants: list[Knock] = []
+        self.carried: list[Knock] = []  # These entrants of the leg before still wait for seats.
 
     def begin(self, log: Log) -> None:
         self.entrants = []
@@ -798,88 +938,187 @@ class Seating:
 
     def end(self, log: Log) -> None:
         self.kept_before = self.kept(log)
-        if log.cheat is not None:
-            self.cheats[log.peers[log.cheat][0]] = log.seats([log.cheat], PERSON)[0]
+        for peer in log.cheats:
+            key = log.peers[peer][0]
+            self.cheats[key] = log.seats([peer], PERSON)[0]
 
     def kept(self, log: Log) -> set[int]:
         return self.kept_before.union(log.seats(log.leavers | log.left, PERSON))
+
+    def at_break(self, log: Log) -> bool:
+        return bool(self.entrants)
+
+    def admit(self, log: Log, listed: Bodies[list[Knock]]) -> None:
+        """Find the entrants of a complete Seat step."""
+        knocks = [knock for some in listed.values() for knock in some]
+        returning = {self.owners[seat] for seat in self.kept(log)}
+        admitted: dict[bytes, Knock] = {}
+        for knock in knocks:
+            # No peer can list a key twice, so each copy of a Knock is another peer's vote.
+            voted = 2 * knocks.count(knock) > len(log.stayers)
+            if voted or knock.key in returning:
+                admitted.setdefault(knock.key, knock)
+        self.find_entrants(log, admitted.values())
+
+    def find_entrants(self, log: Log, admitted: Iterable[Knock]) -> None:
+        barred = {log.peers[peer][0] for peer in log.stayers}.union(self.cheats)
+        by_key = sorted(knock for knock in admitted if knock.key not in barred)
+        owners = [knock for knock in by_key if knock.key in self.owners.values()]
+        others = [knock for knock in by_key if knock not in owners]
+        _, self.entrants = self.arrange(log, {}, owners + others)
+
+    def carry_over(self, log: Log, gone: Gone) -> list[Seat]:
+        """The seats of the next leg, before any entrant is seated."""
+        seats = []
+        for name, holder, peer in zip(log.names, log.holders, log.peer_of, strict=True):
+            if holder != PERSON:
+                seats.append(Seat(name, holder))
+            elif peer in gone:
+                seats.append(Seat(name, gone[peer]))
+            else:
+                key, nonce_hash = log.peers[peer]
+                seats.append(Seat(name, PERSON, (key, nonce_hash)))
+        return seats
+
+    def arrange(self, log: Log, gone: Gone, knocks: list[Knock]) -> tuple[list[Seat], list[Knock]]:
+        """The seats of the next leg, and those of the knocks that got a place in it."""
+        seats = self.carry_over(log, gone)
+        seated = []
+        for knock in knocks:
+            with_entrant = self.place(log, seats, knock)
+            if with_entrant is not None:
+                seats = with_entrant
+                seated.append(knock)
+        return seats, seated
+
+    def place(self, log: Log, before: list[Seat], knock: Knock) -> list[Seat] | None:
+        """The seats once this entrant has its own, or None if it cannot be seated wholly."""
+        seats = list(before)
+        person = (knock.key, knock.nonce_hash)
+        for number, seat in enumerate(before):
+            if self.owners.get(number) == knock.key and seat.holder != PERSON:
+                seats[number] = Seat(seat.name, PERSON, person)
+        if seats != before:
+            return seats  # An owner takes back its own seats, whatever it asked for.
+
+        for i, name in enumerate(knock.names):
+            if i == 0 and knock.take is not None:
+                chosen = self.bot_seat(log, seats, knock.take)
+            else:
+                chosen = self.seat_for(name, seats)
+            if chosen is None:
+                return None
+            if chosen == len(seats):
+                seats.append(Seat(name, PERSON, person))
+            else:
+                seats[chosen] = Seat(name, PERSON, person)
+        return seats
+
+    def bot_seat(self, log: Log, seats: list[Seat], take: int) -> int | None:
+        """The seat that a Knock asks to take from a bot, if it may have that one."""
+        # Version 2 writes a kept seat as a bot's, so the holder alone does not settle this.
+        if take < len(seats) and seats[take].holder == BOT and take not in self.kept(log):
+            return take
+        return None
+
+    def seat_for(self, name: str, seats: list[Seat]) -> int | None:
+        """The seat that a name takes, which may be a new one after the last."""
+        for number, seat in enumerate(seats):
+            vacant = seat.holder in (NOBODY, STAND_IN)
+            if vacant and seat.name == name and self.owners.get(number) not in self.cheats:
+                return number
+        if len(seats) < MAX_SEATS:
+            return len(seats)
+        for number, seat in enumerate(seats):
+            if seat.holder == NOBODY:
+                return number
+        return None
+
+    def next_table(self, log: Log, frame: Value) -> Fields:
+        """Build the one table that fits the frame's own choices, and insist on it.
+
+        Those choices are who departs, who is left out, and whether the first entrant is seated.
+        """
+        table = expect(frame, TABLE_V3, "what follows a leg is not a table")
+        left_out, departures = table[10:12]
+        gone = dict.fromkeys(log.cheats, NOBODY)
+        gone.update(self.depart(log, departures))
+        left_out = self.leave_out(log, gone, left_out)
+        gone.update(dict.fromkeys(left_out, STAND_IN))
+        expected = self.seated_table(log, table, gone, self.entrants[:1])
+        level, opened = log.table[12:]
+        expected += [log.head, log.cheats, left_out, departures, level, opened]
+        require(table == expected, "the next table does not follow from the game so far")
+        self.carried = self.entrants[1:]
+        return table
+
+    def depart(self, log: Log, departures: list[Value]) -> Gone:
+        """Check a next table's departures, and note in the old leg which of those peers left."""
+        gone: Gone = {}
+        for frame in departures:
+            _, _, head, drop, peer, _ = log.request(frame)
+            require(drop == peer, "a departure is not the peer's own request")
+            require(peer in log.roster, "a departure is of a peer that has withdrawn")
+            require(peer not in log.cheats, "a departure is of a cheat")
+            require(all(earlier < peer for earlier in gone), "the departures are not in order")
+            if head is None:
+                gone[peer] = NOBODY
+            else:
+                require(log.passed_through(head), "a departure names a head outside the log")
+                gone[peer] = STAND_IN
+                log.left.add(peer)
+        return gone
+
+    def leave_out(self, log: Log, gone: Gone, named: list[int]) -> list[int]:
+        """Those of the named peers that can be left out, in order. They must be a minority."""
+        counted = [peer for peer in log.stayers if peer not in gone]
+        left_out = [peer for peer in counted if peer in named]
+        require(2 * len(left_out) < len(counted), "too few of the peers go on to the next leg")
+        return left_out
+
+    def seated_table(self, log: Log, table: Fields, gone: Gone, entrants: list[Knock]) -> Fields:
+        """What the next table must say up to its holders. It omits an entrant by its key."""
+        keys = {key for key, _ in table[5]}
+        seats, _ = self.arrange(log, gone, [knock for knock in entrants if knock.key in keys])
+        peers: list[list[bytes]] = []
+        named: list[list[str | int]] = []
+        for seat in seats:
+            peer = 0
+            if seat.person is not None:
+                person = list(seat.person)
+                if person not in peers:
+                    peers.append(person)
+                peer = peers.index(person)
+            named.append([seat.name, peer])
+        return [*log.table[:5], peers, named, [seat.holder for seat in seats]]
+
+
+class SeatingV2(Seating):
+    """Version 2 has no stand-ins, so it takes a break to give a kept seat to a bot."""
 
     def held_open(self, log: Log) -> set[int]:
         """The seats that are kept or waiting."""
         return self.kept(log).union(log.seats(log.left, BOT))
 
     def at_break(self, log: Log) -> bool:
-        return bool(log.leavers or self.entrants or self.held_open(log).difference(log.playing))
+        idle = self.held_open(log).difference(log.playing)
+        return bool(log.leavers or self.entrants or idle)
 
-    def admit(self, log: Log, listed: Bodies[list[Knock]]) -> None:
-        """Find the entrants of a complete Seat step."""
-        knocks = [knock for some in listed.values() for knock in some]
-        returning = {self.owners[seat] for seat in self.kept(log)}
-        barred = {log.peers[peer][0] for peer in log.stayers}.union(self.cheats)
-        admitted: dict[bytes, Knock] = {}
-        for knock in knocks:
-            voted = 2 * knocks.count(knock) > len(log.stayers)
-            if (voted or knock.key in returning) and knock.key not in barred:
-                admitted.setdefault(knock.key, knock)
-        order = sorted(admitted, key=lambda key: (key not in self.owners.values(), key))
-        _, self.entrants = self.arrange(log, log.stayers, [admitted[key] for key in order])
-
-    def arrange(
-        self, log: Log, going_on: list[int], knocks: list[Knock]
-    ) -> tuple[list[Seat], list[Knock]]:
-        """The seats of the next leg, and those of the knocks that got a place in it."""
-        bots = self.held_open(log).union(log.seats(log.roster, BOT))
-        seats = [Seat(name, BOT if s in bots else NOBODY) for s, name in enumerate(log.names)]
-        for s in log.seats(going_on, PERSON):
-            key, nonce_hash = log.peers[log.peer_of[s]]
-            seats[s] = Seat(log.names[s], PERSON, (key, nonce_hash))
-        seated = []
-        for knock in knocks:
-            if with_it := self.place(log, seats, knock):
-                seats = with_it
-                seated.append(knock)
-        return seats, seated
-
-    def place(self, log: Log, before: list[Seat], knock: Knock) -> list[Seat] | None:
-        """The seats once this entrant has its own, or None if it cannot be seated wholly."""
-        seats, person = dict(enumerate(before)), (knock.key, knock.nonce_hash)
-        owned = [s for s in seats if self.owners.get(s) == knock.key and not seats[s].person]
-        for s in owned:
-            seats[s] = Seat(seats[s].name, PERSON, person)
-        for i, name in enumerate(() if owned else knock.names):
-            if i == 0 and knock.take is not None:
-                free = (s for s in seats if seats[s].holder == BOT and s not in self.kept(log))
-                choices = [s for s in free if s == knock.take]
-            else:
-                empty = [s for s in seats if seats[s].holder == NOBODY]
-                clean = (s for s in empty if self.owners.get(s) not in self.cheats)
-                new = [len(seats)] if len(seats) < MAX_SEATS else []
-                choices = [s for s in clean if seats[s].name == name] + new + empty
-            if not choices:
-                return None
-            seats[choices[0]] = Seat(name, PERSON, person)
-        return list(seats.values())
+    def carry_over(self, log: Log, gone: Gone) -> list[Seat]:
+        seats = super().carry_over(log, gone)
+        for number in self.held_open(log):
+            seats[number] = Seat(log.names[number], BOT)
+        return seats
 
     def next_table(self, log: Log, frame: Value) -> Fields:
-        """Build the one table that fits the frame's `left_out` and keys, and insist on it."""
-        require(log.version == 2, "something follows where the game stopped")
-        require(len(log.playing) >= 2, "a leg follows a game that only had to be closed")
+        """A table of version 2 may seat any of the entrants, and so carries none of them on."""
         table = expect(frame, TABLE_V2, "what follows a leg is not a table")
-        keys, left_out = {key for key, _ in table[5]}, table[10]
-        stayers = [peer for peer in log.stayers if peer != log.cheat]
-        going_on = [peer for peer in stayers if peer not in left_out]
-        require(2 * len(going_on) > len(stayers), "too few of the stayers go on to the next leg")
-        seats, _ = self.arrange(log, going_on, [k for k in self.entrants if k.key in keys])
-        people = list(dict.fromkeys(seat.person for seat in seats if seat.person))
-        expected = [
-            *log.table[:5],
-            [list(person) for person in people],
-            [[seat.name, people.index(seat.person) if seat.person else 0] for seat in seats],
-            [seat.holder for seat in seats],
-            log.head,
-            log.cheat,
-            [peer for peer in stayers if peer in left_out],
-        ]
+        gone = dict.fromkeys(log.cheats, NOBODY)
+        left_out = self.leave_out(log, gone, table[10])
+        gone.update(dict.fromkeys(left_out, NOBODY))
+        expected = self.seated_table(log, table, gone, self.entrants)
+        cheat = log.cheats[0] if log.cheats else None
+        expected += [log.head, cheat, left_out]
         require(table == expected, "the next table does not follow from the game so far")
         return table
 
@@ -901,12 +1140,14 @@ def after(seat: int, seats: list[int]) -> int:
 class Replay:
     def __init__(self, log: Log) -> None:
         self.log, self.rules, self.game = log, log.rules, log.id
-        self.seating = Seating()
+        self.seating = SeatingV2() if log.version == 2 else Seating()
         self.scores: list[list[int | None]] = []
         self.shown: list[list[str | None]] = []
         self.unrevealed: list[Deck] = []  # Proven decks whose seeds have not come.
-        self.given: dict[tuple[int, int], int] = {}  # The key is a hole's index, and a seat.
-        self.gave_up: set[tuple[int, int]] = set()  # So is each item here.
+        # Each key or item of these three is a hole's index and a seat.
+        self.given: dict[tuple[int, int], int] = {}
+        self.gave_up: set[tuple[int, int]] = set()
+        self.charged: set[tuple[int, int]] = set()
         self.dealer = -1  # This seat dealt the last hole that was scored.
         self.ready_owed = False
         # The hole in play. Grids, pile and stock hold positions; a card is face up when known.
@@ -916,19 +1157,36 @@ class Replay:
         self.pile: list[int] = []
         self.stock: list[int] = []
         self.proven: list[Deck] = []
-        self.in_hand: list[int] = []  # These seats were playing when the first discard opened.
+        # While a hole is dealt, this says who held each playing seat as its first discard opened.
+        self.in_hand: dict[int, int] = {}
 
     def played(self, hole: int, seat: int) -> int | None:
         return self.scores[hole][seat] if seat < len(self.scores[hole]) else None
 
+    def filled(self, seat: int) -> list[int]:
+        """The seat's score at each hole, with missed holes filled as legs.md, 4 says."""
+        row = []
+        for hole, scores in enumerate(self.scores):
+            points = self.given.get((hole, seat), self.played(hole, seat))
+            if points is None:
+                points = max(made for made in scores if made is not None)
+                if (hole, seat) in self.gave_up:
+                    points += 10
+            row.append(points)
+        return row
+
     def totals(self) -> list[int | None]:
-        holes = range(len(self.scores))
-        return [
-            sum(self.given.get((hole, seat), self.played(hole, seat)) or 0 for hole in holes)
-            if seat in self.log.playing
-            else None
-            for seat in range(len(self.log.names))
-        ]
+        totals: list[int | None] = [None for _ in self.log.names]
+        for seat in self.log.playing:
+            totals[seat] = sum(self.filled(seat))
+        return totals
+
+    def winners(self) -> list[int]:
+        playing = self.log.playing
+        if not self.scores and len(playing) != 1:
+            return []
+        totals = {seat: sum(self.filled(seat)) for seat in playing}
+        return [seat for seat in playing if totals[seat] == min(totals.values())]
 
     def play(self) -> Verdict:
         while True:
@@ -940,9 +1198,7 @@ class Replay:
                 self.go_on(stop.following)
                 continue
             require(next(self.log.frames, None) is None, "something follows the end of the game")
-            totals = {seat: total for seat, total in enumerate(self.totals()) if total is not None}
-            winners = [seat for seat in totals if totals[seat] == min(totals.values())]
-            return {"status": "complete", "digest": self.log.head.hex(), "winners": winners}
+            return {"status": "complete", "digest": self.log.head.hex(), "winners": self.winners()}
 
     def leg(self) -> None:
         """Play until the game is over. A leg that stops sooner raises Stop."""
@@ -956,25 +1212,46 @@ class Replay:
         self.ready_owed = False
         with suppress(TooFewSeats):
             persist(lambda: log.step(log.roster, (SIGN, 32), nonce))
-            while len(log.playing) >= 2 and len(self.scores) < log.holes and persist(self.prepare):
+            if not log.playable:
+                return
+            self.seating.find_entrants(log, self.seating.carried)
+            if self.seating.entrants:
+                raise Stop({"status": "unfinished"}, next(log.frames, None))
+            while len(self.scores) < log.holes and persist(self.prepare):
                 self.hole()
 
     def go_on(self, frame: Value) -> None:
-        """Begin the next leg, and give its seats the scores that they lack (legs.md, 4)."""
+        """Begin the next leg, and give its new seats their scores (legs.md, 4).
+
+        A seat that was empty needs nothing here, because what `filled` gives it for a missed hole
+        never changes. Version 2 treats a new seat in that way too.
+        """
         old = self.log
+        require(old.version != 1, "something follows where the game stopped")
+        require(old.playable, "a leg follows a game that only had to be closed")
         self.log = Log(self.seating.next_table(old, frame), old.frames, first=False)
         self.seating.end(old)
-        self.end_hands(set(old.playing) & set(self.log.playing))
-        for hole, scores in enumerate(self.scores):
-            highest = max(score for score in scores if score is not None)
-            for seat in self.log.playing:
-                if self.played(hole, seat) is None:
-                    penalty = 10 if (hole, seat) in self.gave_up else 0
-                    self.given.setdefault((hole, seat), highest + penalty)
+        self.end_hands()
+        if old.version == 3:
+            # Of equal totals, max returns the first, which is the lowest seat's.
+            last_place = max(map(self.filled, range(len(old.names))), key=sum)
+            for seat in range(len(old.names), len(self.log.names)):
+                for hole, points in enumerate(last_place):
+                    self.given[hole, seat] = points
 
-    def end_hands(self, remaining: set[int]) -> None:
-        self.gave_up.update((len(self.scores), s) for s in self.in_hand if s not in remaining)
-        self.in_hand = []
+    def end_hands(self) -> None:
+        """Note which seats were emptied, or went to a stand-in, while the hole was dealt.
+
+        Nobody can be seated during a hole, so comparing its two ends finds every such seat.
+        """
+        hole = len(self.scores)
+        for seat, holder_then in self.in_hand.items():
+            holder_now = self.log.holders[seat]
+            if holder_now == NOBODY:
+                self.gave_up.add((hole, seat))
+            elif holder_now == STAND_IN and holder_then == PERSON:
+                self.charged.add((hole, seat))
+        self.in_hand = {}
 
     def prepare(self) -> bool:
         """Make the next hole's deck, and see who stays for it; false if they finish instead."""
@@ -984,28 +1261,44 @@ class Replay:
         self.make_deck(cards, list(range(len(cards))))
         if not self.ready_owed:
             return True
-        if log.version == 1:
-            return not all(log.step(log.roster, (READY, bool), lambda _, finish: finish).values())
-        finishing: list[bool] = []  # This has one answer for each peer that is not leaving.
-        while not finishing:
-            said = log.step(log.roster, (READY_V2, bool, bool), lambda _, *answers: answers)
-            finishing = [finish for finish, leaving in said.values() if not leaving]
-        if all(finishing):
+        finish = self.ready_v2() if log.version == 2 else self.ready()
+        if finish:
             return False
-        log.leavers = {peer for peer, (_, leaving) in said.items() if leaving}
+        if log.version == 1:
+            return True  # Version 1 has no Seat step.
         persist(self.seat)
         if self.proven[0].makers != log.roster:
             raise Withdrawal  # A Change came during Seat, so the deck must be made again.
         return True
 
+    def ready(self) -> bool:
+        """Read a Ready step, and return whether it finishes the game."""
+        said = self.log.step(self.log.roster, (READY, bool), lambda _, finish: finish)
+        return all(said.values())
+
+    def ready_v2(self) -> bool:
+        """Version 2 also asks who is leaving, and asks again if everybody is."""
+        log = self.log
+        finishing: list[bool] = []  # This has one answer for each peer that is not leaving.
+        while not finishing:
+            said = log.step(log.roster, (READY_V2, bool, bool), lambda _, *answers: answers)
+            finishing = [finish for finish, leaving in said.values() if not leaving]
+        if all(finishing):
+            return True
+        log.leavers = {peer for peer, (_, leaving) in said.items() if leaving}
+        return False
+
     def seat(self) -> None:
         log = self.log
         if not log.stayers:
+            # Changes took every stayer of version 2, so the leavers are asked again in Ready.
             log.leavers = set()
             return
-        listed = log.step(
-            log.stayers, (SEAT, list), lambda _, k: check_knocks(self.game, log.head, k)
-        )
+
+        def check(peer: int, knocks: list[Value]) -> list[Knock]:
+            return check_knocks(self.game, log.head, knocks)
+
+        listed = log.step(log.stayers, (SEAT, list), check)
         self.ready_owed = False
         self.seating.admit(log, listed)
         if self.seating.at_break(log):
@@ -1033,7 +1326,8 @@ class Replay:
             check_shuffle(self.contexts(number)[peer], encode(key), stages[i], stages[i + 1], data)
 
         sent = log.step(log.roster, (COMMIT, 128), commit)
-        commitments, keys = ({peer: sent[peer][i] for peer in sent} for i in (0, 1))
+        commitments = {peer: commitment for peer, (commitment, _) in sent.items()}
+        keys = {peer: share for peer, (_, share) in sent.items()}
         deck = Deck(number, log.roster, cards, positions, commitments, keys)
         for peer in deck.makers:
             deck.outputs.append(log.step([peer], (SHUFFLE, 64 * n), shuffle)[peer])
@@ -1069,51 +1363,98 @@ class Replay:
 
         self.log.step(deck.makers, (OPEN, bytes), self.share_check(positions), effect)
 
+    def move_step(
+        self,
+        owed: Sequence[int],
+        share_size: int,
+        check: Callable[[int, list[str], bytes], T],
+        effect: Callable[[Bodies[T]], None] | None = None,
+    ) -> Bodies[T]:
+        """Read a Move step. `check` sees a peer, its moves and its share."""
+        if self.log.version != 3:
+            return self.log.step(owed, (MOVE_V2, [str], share_size), check, effect)
+
+        def check_without_claim(peer: int, moves: list[str], share: bytes, claim: list[int]) -> T:
+            # Which moves a bot chose is only a claim, so any list of integers is valid.
+            return check(peer, moves, share)
+
+        return self.log.step(owed, (MOVE, [str], share_size, [int]), check_without_claim, effect)
+
     def hole(self) -> None:
         log, seats = self.log, self.log.playing
         dealer, m = after(self.dealer, seats), len(seats)
         first = seats.index(after(dealer, seats))
-        self.grids = {s: list(range((i - first) % m, 6 * m, m)) for i, s in enumerate(seats)}
+        self.grids = {}
+        for k, seat in enumerate(seats[first:] + seats[:first]):
+            self.grids[seat] = list(range(k, 6 * m, m))
         self.pile, self.stock = [6 * m], list(range(6 * m + 1, len(self.decks)))
         persist(lambda: self.open([6 * m]))
-        log.checkpoint, self.in_hand = log.steps, log.playing
-        chosen = persist(lambda: log.step(log.roster, (MOVE, [str], 0), self.flips))
+        log.checkpoint = log.steps
+        self.in_hand = {seat: log.holders[seat] for seat in log.playing}
+
+        # Every peer of the roster has a person's seat, so all of them owe a flip.
+        chosen = persist(lambda: self.move_step(log.roster, 0, self.flips))
         flips = sorted(flip for some in chosen.values() for flip in some)
         persist(lambda: self.open([self.grids[seat][slot] for seat, slot in flips]))
-
-        turns, seat = dict.fromkeys(seats, 0), dealer
-        out: int | None = None
-        last_turns: set[int] = set()  # Who may still move once a seat is out.
-        while any(turns[s] < 50 and (out is None or s in last_turns) for s in log.playing):
-            seat = after(seat, log.playing)
-            if self.turn(seat):
-                turns[seat] += 1
-                last_turns.discard(seat)
-                if out is None and all(p in self.known for p in self.grids[seat]):
-                    out = seat
-                    last_turns = set(seats) - {seat} if "final-turn" in self.rules else set()
+        out = self.turns(dealer)
         persist(self.reveal)
-
-        grids = {s: [self.known[p] for p in self.grids[s]] for s in log.playing}
-        scores = {s: score(grid, self.rules) for s, grid in grids.items()}
-        if "out-penalty" in self.rules and out in scores and min(scores.values()) < scores[out]:
-            scores[out] += 10
-        names = {s: " ".join(map(card_name, grid)) for s, grid in grids.items()}
-        self.end_hands(set(log.playing))
-        self.scores.append([scores.get(s) for s in range(len(log.names))])
-        self.shown.append([names.get(s) for s in range(len(log.names))])
+        self.end_hands()
+        self.score_hole(out)
         self.dealer, self.ready_owed = dealer, True
 
+    def turns(self, dealer: int) -> int | None:
+        """Play turns until the hole ends, and return the seat that went out, if one did."""
+        log, seat = self.log, dealer
+        taken = dict.fromkeys(log.playing, 0)
+        out: int | None = None
+        may_move = set(log.playing)  # This shrinks only once a seat is out.
+        while any(taken[s] < 50 and s in may_move for s in log.playing):
+            seat = after(seat, log.playing)
+            # A void turn begins again with the peer that now plays the seat, unless it is empty.
+            counted = False
+            while not counted and seat in log.playing:
+                counted = self.turn(seat)
+            if not counted:
+                continue
+            taken[seat] += 1
+            if out is None and all(position in self.known for position in self.grids[seat]):
+                out = seat
+                if "final-turn" not in self.rules:
+                    break
+            if out is not None:
+                may_move.discard(seat)
+        return out
+
+    def score_hole(self, out: int | None) -> None:
+        hole, scores, names = len(self.scores), {}, {}
+        for seat in self.log.playing:
+            grid = [self.known[position] for position in self.grids[seat]]
+            scores[seat] = score(grid, self.rules)
+            names[seat] = " ".join(map(card_name, grid))
+        if "out-penalty" in self.rules and out in scores and min(scores.values()) < scores[out]:
+            scores[out] += 10
+        # A charge comes last, so that it has no bearing on the penalty for going out.
+        for seat in scores:
+            if (hole, seat) in self.charged:
+                scores[seat] += 10
+        every_seat = range(len(self.log.names))
+        self.scores.append([scores.get(seat) for seat in every_seat])
+        self.shown.append([names.get(seat) for seat in every_seat])
+
     def flips(self, peer: int, moves: list[str], share: bytes) -> list[tuple[int, int]]:
-        seats = self.log.seats([peer], PERSON, BOT)
+        seats = self.log.played_by(peer)
         require(len(moves) == len(seats), "there is not one flip for each seat")
-        legal = {f"flip {a + 1} {b + 1}": (a, b) for b in range(6) for a in range(b)}
-        require(all(move in legal for move in moves), "a move is not allowed")
-        return [(s, slot) for s, move in zip(seats, moves, strict=True) for slot in legal[move]]
+        legal = {f"flip {a + 1} {b + 1}": (a, b) for a, b in combinations(range(6), 2)}
+        flipped = []
+        for seat, move in zip(seats, moves, strict=True):
+            require(move in legal, "a move is not allowed")
+            for slot in legal[move]:
+                flipped.append((seat, slot))
+        return flipped
 
     def turn(self, seat: int) -> bool:
-        """Play one turn; false if the seat withdrew before its last move, so that it is void."""
-        log, peer, grid = self.log, self.log.peer_of[seat], self.grids[seat]
+        """Play one turn; false if its peer withdrew before its last move, so that it is void."""
+        log, peer, grid = self.log, self.log.player(seat), self.grids[seat]
         others: list[Point] = []  # The other peers' shares of the drawn card.
 
         def move(legal: str, held: list[int]) -> str:
@@ -1127,7 +1468,9 @@ class Replay:
                 for p in held:
                     self.known[p] = self.decks[p].open(p, others + sent[peer][1])
 
-            return log.step([peer], (MOVE, [str], 96 if held else 0), check, effect)[peer][0]
+            share_size = 96 if held else 0
+            text, _ = self.move_step([peer], share_size, check, effect)[peer]
+            return text
 
         def draw() -> None:
             if not self.stock:
@@ -1136,7 +1479,8 @@ class Replay:
                 self.make_deck(cards, positions)
                 self.pile, self.stock = self.pile[-1:], list(positions)
             top = self.stock[:1]
-            if owed := [p for p in self.usable(top[0]).makers if p != peer]:
+            owed = [maker for maker in self.usable(top[0]).makers if maker != peer]
+            if owed:
                 sent = log.step(owed, (OPEN, bytes), self.share_check(top))
                 others.extend(share for (share,) in sent.values())
 
@@ -1148,7 +1492,9 @@ class Replay:
             while_seated(draw)
             legal = "place [1-6]|discard"
             if "flip-on-discard" in self.rules:
-                legal += "".join(f"|discard {i + 1}" for i in range(6) if grid[i] not in self.known)
+                for number, position in enumerate(grid, start=1):
+                    if position not in self.known:
+                        legal += f"|discard {number}"
             text = while_seated(lambda: move(legal, self.stock[:1]))
         if text is None:
             return False  # A drawn card has not left the stock yet.
@@ -1227,7 +1573,7 @@ def newer_table(data: bytes) -> bool:
         return tag - first
 
     try:
-        return number(list) >= 2 and number(int) == TABLE and number(int) > 2
+        return number(list) >= 2 and number(int) == TABLE and number(int) > NEWEST_VERSION
     except Invalid:
         return False
 
@@ -1280,9 +1626,9 @@ def check_record(data: bytes) -> Verdict:
         "totals": replay.totals(),
         "scores": replay.scores,
         "grids": replay.shown,
-        "unrevealed_decks": sum(bool(deck.opened) for deck in replay.unrevealed),
+        "unrevealed_decks": len([deck for deck in replay.unrevealed if deck.opened]),
     }
-    if replay.log.version == 2:
+    if replay.log.version != 1:
         verdict["cheats"] = list(replay.seating.cheats.values())
     return verdict
 
