@@ -14,13 +14,21 @@ from p2pgolf.node.events import (
     Seated,
     TableInfo,
 )
-from p2pgolf.reports.phrases import counted, listed, sentence, spoken
+from p2pgolf.reports.phrases import CHEATED, counted, listed, sentence, spoken
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.house import PRINTED, rule_names
 from p2pgolf.rules.limits import TURN_LIMIT
-from p2pgolf.rules.scoring import COLUMNS, Grid, columns_of, grid_points, is_pair
+from p2pgolf.rules.scoring import (
+    COLUMNS,
+    GIVEN_UP_PENALTY,
+    Breakdown,
+    Grid,
+    columns_of,
+    grid_points,
+    is_pair,
+)
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
 from p2pgolf.ui.howto import house_rules
@@ -28,7 +36,7 @@ from p2pgolf.ui.state import SeatChange, Situation, TableState
 
 NO_WAY_BACK = "You cannot come back to this game."
 NOT_ABANDONABLE = "Only a paused game can be abandoned; resign gives up a seat."
-KEEP_COMPUTER_ON = "Keep this computer on until you are told you have left, by this hole's end."
+FOR_LEAVING = "for leaving the hand to a bot"
 _SHUFFLES = {
     "hole": "The deck is shuffled",
     "restock": "The discards are shuffled",
@@ -60,8 +68,40 @@ def address_of(table: TableInfo) -> str:
 def giving_up_warning(table: TableState, resigning: bool) -> str:
     """What to say before someone resigns or abandons."""
     if resigning and table.version > 1 and table.other_people:
-        return "Only the others' votes could let you back in."
+        return "You will have no total, and only the others' votes could let you back in."
     return NO_WAY_BACK
+
+
+def leaving_advice(table: TableState) -> str:
+    """What someone needs to know between asking to leave and having left."""
+    keep_on = "Keep this computer on until you are told that you have left."
+    return f"{keep_on} The others may finish without you." if table.other_people else keep_on
+
+
+def cost_of_going(table: TableState) -> str:
+    """What becomes of the seat of someone who leaves now, or is dropped now."""
+    if not table.seats_play_on:
+        return "The others play on, and the seat misses this hole."
+    if table.hole_in_play:
+        return f"A bot takes over at once, and the seat adds {GIVEN_UP_PENALTY} to this hole."
+    return "A bot takes over at once, at no cost between holes."
+
+
+def why_no_total(table: TableState, seat: int) -> str:
+    """One word for an empty seat. Before version 3, any way of going could empty one."""
+    if seat in table.cheats:
+        return CHEATED
+    return "resigned" if table.seats_play_on else "left"
+
+
+def penalties_in_words(parts: Breakdown | None) -> str:
+    """What a score includes besides its cards; empty if there is nothing."""
+    penalties = []
+    if parts and parts.penalty:
+        penalties.append(f"{parts.penalty} for going out when beaten")
+    if parts and parts.absence:
+        penalties.append(f"{parts.absence} {FOR_LEAVING}")
+    return " and ".join(penalties)
 
 
 def after_cheat(table: TableState) -> str:
@@ -91,7 +131,7 @@ class Narrator:
             case game.Scored():
                 return self._scored(event)
             case protocol.Ended():
-                return [self._won(event), *_record_lines(event.record)]
+                return [self._result(event), *_record_lines(event.record)]
             case Abandoned(record):
                 return [
                     "You abandoned the game. Its scored holes are kept.",
@@ -100,8 +140,8 @@ class Narrator:
             case protocol.Cheated(seat, reason, _, record):
                 caught = f"{self.player(seat)} cheated: their program {reason}."
                 return [f"{caught} {after_cheat(self._table)}", *_record_lines(record)]
-            case protocol.SeatsChanged(hole):
-                return [*self.seat_news(), f"Play goes on with hole {hole}."]
+            case game.StoodIn() | game.Withdrew() | protocol.SeatsChanged():
+                return self._seat_news(event)
         line = self._of_cards(event) or self._of_people(event) or self._of_seats(event)
         line = line or self._of_this_copy(event)
         return [line] if line else []
@@ -142,6 +182,8 @@ class Narrator:
                 return "The game is over."
             case Situation.NOT_STARTED:
                 return "The game has not started."
+            case Situation.MAY_CONTINUE if table.follows:
+                return f"Type continue to follow {table.follows}'s game, or quit."
             case Situation.MAY_CONTINUE:
                 return "The game has stopped: type continue to play on, or quit."
             case Situation.AWAITING_CONTINUE:
@@ -194,7 +236,8 @@ class Narrator:
         owner = self.owner(seat)
         points = counted(grid_points(cards, view.rules), "point")
         columns = (self._column(cards, *slots) for slots in COLUMNS)
-        return [f"{owner} grid shows {points}, with {cards.count(None)} face down.", *columns]
+        shows = f"{owner} grid shows {points}, with {cards.count(None)} face down."
+        return [f"{shows} A bot plays it." if seat in self._table.stand_ins else shows, *columns]
 
     def piles(self) -> str:
         """The discard, the stock and any drawn card."""
@@ -219,26 +262,82 @@ class Narrator:
             return ["No hole has been scored yet.", *self.seat_changes()]
         lines = [f"Scores after {len(view.scorecard)} of {counted(view.holes, 'hole')}:"]
         for total, seat in _ranked(view.totals):
-            holes = ", ".join(
-                f"{row[seat]}{' (given)' * ((hole, seat) in view.given)}"
-                for hole, row in enumerate(view.scorecard, 1)
-            )
-            lines.append(f"{self.name(seat)}: {total} in all, from {holes}.")
+            holes = range(1, len(view.scorecard) + 1)
+            entries = ", ".join(self._scorecard_entry(view, hole, seat) for hole in holes)
+            by_bot = " (a bot is playing)" if seat in self._table.stand_ins else ""
+            lines.append(f"{self.name(seat)}{by_bot}: {total} in all, from {entries}.")
         gone = (seat for seat, total in enumerate(view.totals) if total is None)
         lines += (f"{self.name(seat)} {self._why_gone(seat)}." for seat in gone)
         return lines + self.seat_changes()
 
     def seat_changes(self) -> list[str]:
         """The scorecard's line for each change of seats so far."""
-        changes = (it for leg in self._table.changes_by_leg for it in leg if _is_news(it))
-        return [f"Hole {it.hole}: {_change_in_words(it, it.now.name)}." for it in changes]
+        return [
+            f"Hole {change.hole}: {_change_in_words(change, change.now.name, 'this hole')}"
+            for change in self._table.seat_changes
+        ]
 
-    def seat_news(self) -> list[str]:
-        """A sentence for each seat that changed hands when this leg began."""
-        return [self._new_holder(it) for it in self._table.changes_by_leg[-1] if _is_news(it)]
+    def change_as_news(self, change: SeatChange) -> str:
+        """A change of seats as it happens, in which our own player is "you"."""
+        hole, went = f"hole {change.hole}", change.stood_in
+        if went and self._table.own_seats == (change.seat,):
+            plays = f"A bot plays your seat{_added(went, hole)}."
+            return plays if went.reason == "left" else f"{_dropped('you')} {plays}"
+        return _change_in_words(change, self.name(change.seat), hole)
+
+    def _seat_news(self, event: game.StoodIn | game.Withdrew | protocol.SeatsChanged) -> list[str]:
+        table = self._table
+        lines = list(map(self.change_as_news, table.new_changes))
+        if isinstance(event, game.Withdrew):
+            lines.append(self._withdrew(event))
+        if table.card_put_back is not None:
+            drawer = self.player(table.card_put_back)
+            lines.append(f"{drawer}'s drawn card goes back on the stock; that turn begins again.")
+        if isinstance(event, protocol.SeatsChanged) and table.play_restarted:
+            lines.append(f"Play goes on with hole {event.hole}.")
+        return lines
+
+    def outcome(self) -> str:
+        """How the game, or else our part in it, ended. It is empty until then."""
+        match self._table.outcome:
+            case None:
+                return ""
+            case game.Withdrew() as withdrew:
+                return self._withdrew(withdrew)
+            case game.StoodIn():
+                return " ".join(self.our_stand_ins())
+            case event:
+                return self.describe(event)[0]
+
+    def our_stand_ins(self) -> list[str]:
+        """How each of our seats that the table's bot plays came to it."""
+        table = self._table
+        latest = {change.seat: change for change in table.seat_changes}
+        ours = (seat for seat in table.own_seats if seat in table.stand_ins and seat in latest)
+        return [self.change_as_news(latest[seat]) for seat in ours]
+
+    def _withdrew(self, withdrew: game.Withdrew) -> str:
+        seat, is_us = withdrew.seat, self._table.own_seats == (withdrew.seat,)
+        name = "You" if is_us else self.player(seat)
+        match withdrew.reason:
+            case "resigned":
+                return f"{name} resigned."
+            case "left":
+                return f"{name} left, and will miss this hole."
+            case "no answer":
+                return _dropped("you" if is_us else name)
+
+    def _scorecard_entry(self, view: View, hole: int, seat: int) -> str:
+        score = view.scorecard[hole - 1][seat]
+        if (hole, seat) in view.given:
+            return f"{score} (given)"
+        if penalty := self._table.penalty(hole, seat):
+            return f"{score} (with {penalty} {FOR_LEAVING})"
+        return str(score)
 
     def _why_gone(self, seat: int) -> str:
-        return "cheated" if seat in self._table.cheats else "left the game"
+        why = why_no_total(self._table, seat)
+        return "left the game" if why == "left" else why
 
     def _of_cards(self, event: game.Event) -> str | None:
         card, view = self._card, self._table.view
@@ -277,18 +376,11 @@ class Narrator:
                 return f"{self.name(seat)} said: {text}"
             case protocol.Remarked(name, text):
                 return f"{self.remarker(name)} said: {text}"
-            case game.Withdrew(seat, "left"):
-                return f"{self.name(seat)} left, and will miss this hole."
-            case game.Withdrew(seat, "resigned"):
-                return f"{self.name(seat)} resigned."
-            case game.Withdrew(seat):
-                return f"The table dropped {self.names([seat])} for not answering."
             case protocol.FinishAsked(seat, missing):
-                view = self._table.view
-                in_play = view and view.hole > len(view.scorecard)
-                agreed = "all agree, so this hole is the last" if in_play else "all agree"
-                needs = f"that needs {self.names(missing)} too" if missing else agreed
+                needs = f"that needs {self.names(missing)} too" if missing else self._all_agree()
                 return f"{self.name(seat)} asked to finish early; {needs}."
+            case protocol.Unreachable() | protocol.Overdue() if self._table.voted_out:
+                return None  # These lists shrink by the one who is dropped, who is not back.
             case protocol.Unreachable(()):
                 return "Everyone can be reached again."
             case protocol.Unreachable(seats):
@@ -315,10 +407,17 @@ class Narrator:
                 return f"This is the last hole, so {who} can sit down in the next game."
             case protocol.Knocked(ours=True, needs_vote=False):
                 return "You have asked for your seat back, and will play from the next hole."
+            case protocol.Knocked(names, None, True, ours) if names[0] in self._stand_in_names:
+                if ours:
+                    return "You have asked for your seat back; the players will vote."
+                asks = "asks for their seat" if len(names) == 1 else "ask for their seats"
+                return f"{listed(names)} {asks} back."
             case protocol.Knocked(ours=True):
                 return f"You have asked for {self._seat_wanted(event)}; the players will vote."
             case protocol.Knocked(names, needs_vote=False):
                 return f"{listed(names)} will be back from the next hole."
+            case protocol.Knocked(names, take) if take in table.stand_ins:
+                return f"Someone new asks for {self._seat_wanted(event)}, as {listed(names)}."
             case protocol.Knocked(names):
                 asks = "asks" if len(names) == 1 else "ask"
                 return f"{listed(names)} {asks} for {self._seat_wanted(event)}."
@@ -334,37 +433,39 @@ class Narrator:
                 return f"{self.name(by)} agreed to play on{whom}{needs}."
         return None
 
+    def _all_agree(self) -> str:
+        if self._table.hole_in_play:
+            return "all agree, so this hole is the last"
+        return "all agree, so the next hole is the last" if self._table.shuffle else "all agree"
+
+    @property
+    def _stand_in_names(self) -> list[str]:
+        return [self.player(seat) for seat in self._table.stand_ins]
+
     def _seat_wanted(self, knock: protocol.Knocked) -> str:
         if knock.take is not None:
             return f"{self.player(knock.take)}'s seat"
         return "a seat" if len(knock.names) == 1 else "seats"
 
-    def _new_holder(self, change: SeatChange) -> str:
-        """The news of one change, as it happens."""
-        seat = change.seat
-        if change.now.kind != "person":
-            return f"{_change_in_words(change, change.now.name)}."
-        view = self._table.view
-        assert view is not None
-        missed = [view.scorecard[hole - 1][seat] or 0 for hole, at in view.given if at == seat]
-        given = f", with {sum(missed)} given for {counted(len(missed), 'missed hole')}"
-        return f"{_change_in_words(change, self.name(seat))}{given * bool(missed)}."
-
     def _overdue_advice(self, seat: int, droppable: bool) -> str:
         if self._table.watching:
             return "wait, or type quit"
+        if droppable and self._table.seats_play_on:
+            return f"type drop {self.player(seat)} to vote that a bot takes over"
         if droppable:
             return f"type drop {self.player(seat)} to vote to play on without them"
         return "wait, type quit and come back later, or type abandon to give the game up"
 
     def _of_this_copy(self, event: game.Event) -> str | None:
         match event:
+            case protocol.Paused(question, follows=follows) if follows:
+                return question
             case protocol.Paused(reason):
                 return sentence(f"The game is paused: {reason}")
             case AwayChanged(leaving=True):
-                return KEEP_COMPUTER_ON
+                return leaving_advice(self._table)
             case AwayChanged(()):
-                return "The bot has handed back, and you play on."
+                return "The bot has handed back, and you play on." if self._table.playing else None
             case AwayChanged(seats):
                 return f"A bot is playing for {self.names(seats)}."
             case LeftTable():
@@ -381,9 +482,8 @@ class Narrator:
         limit = f", as everyone has had {TURN_LIMIT} turns" if scored.out is None else ""
         lines = [f"Hole {scored.hole} is over{limit}."]
         for total, seat in _ranked(scored.totals):
-            score, parts = scored.scores[seat], scored.breakdowns[seat]
-            penalty = parts.penalty if parts else 0
-            why = f", with {penalty} for going out when beaten" if penalty else ""
+            score, penalties = scored.scores[seat], penalties_in_words(scored.breakdowns[seat])
+            why = f", with {penalties}" if penalties else ""
             lines.append(f"{self.name(seat)} scored {score}{why}, for a total of {total}.")
         return lines
 
@@ -399,14 +499,28 @@ class Narrator:
                 lines.append(f"{self.name(seat)} had {'; '.join(columns)}.")
         return lines
 
-    def _won(self, ended: protocol.Ended) -> str:
+    def _result(self, ended: protocol.Ended) -> str:
+        table, sentences = self._table, [f"The game is over: {self._who_won(ended)}."]
+        if stand_ins := [seat for seat in ended.winners if seat in table.stand_ins]:
+            sentences.append(f"A bot finished it for {self.names(stand_ins)}.")
+        seats_held = sum(total is not None for total in ended.totals)
+        if seats_held > 1 and "person" not in table.kinds:
+            sentences.append("The last person playing resigned.")
+        if seats_held > 1 and ended.winners and table.hole_in_play:
+            sentences.append("The unfinished hole does not count.")
+        return " ".join(sentences)
+
+    def _who_won(self, ended: protocol.Ended) -> str:
+        seats_held = sum(total is not None for total in ended.totals)
+        if not seats_held:
+            return "nobody is left to win it"
         if not ended.winners:
-            return "The game is over: nobody is left to win it."
-        if sum(total is not None for total in ended.totals) == 1:
-            return f"The game is over: {self.names(ended.winners)} won, as the last one left."
+            return "no hole was scored, so nobody wins"
+        if seats_held == 1:
+            return f"{self.names(ended.winners)} won, as the last one left"
         total = counted(ended.totals[ended.winners[0]] or 0, "point")
         won = "won" if len(ended.winners) == 1 else "shared the win"
-        return f"The game is over: {self.names(ended.winners)} {won} with {total}."
+        return f"{self.names(ended.winners)} {won} with {total}"
 
     def _choices(self, decision: Decision, view: View) -> str:
         assert view.seat is not None
@@ -435,21 +549,38 @@ class Narrator:
         return view.playing if self._table.seat is None else [self._table.seat]
 
 
-def _is_news(change: SeatChange) -> bool:
-    """False for a bot's seat or an empty one whose name has only gained or lost a number."""
-    return change.now.kind == "person" or change.now.kind != (change.before and change.before.kind)
-
-
-def _change_in_words(change: SeatChange, newcomer: str) -> str:
+def _change_in_words(change: SeatChange, name: str, hole: str) -> str:
+    """`name` is what to call the seat's new holder, and `hole` the hole of the change."""
     before, now = change.before, change.now
     earlier = (before or now).name
+    if went := change.stood_in:
+        why = f"{earlier} left." if went.reason == "left" else _dropped(earlier)
+        return f"{why} A bot plays their seat{_added(went, hole)}."
     if now.kind is None:
-        return f"{earlier} is out of the game{' for cheating' * change.for_cheating}"
+        return f"{earlier} is out of the game{' for cheating' if change.for_cheating else ''}."
     if now.kind == "bot":
-        return f"A bot keeps {earlier}'s seat"
+        return f"A bot plays {earlier}'s seat."
     if before and before.name == now.name:
-        return f"{newcomer} came back"
-    return f"{newcomer} took {earlier}'s seat" if before and before.kind else f"{newcomer} sat down"
+        return f"{name} came back{_given(change)}."
+    if before and before.kind:
+        return f"{name} took {earlier}'s seat."
+    return f"{name} sat down{_given(change)}."
+
+
+def _dropped(name: str) -> str:
+    return f"The table dropped {name} for not answering."
+
+
+def _added(stood_in: game.StoodIn, hole: str) -> str:
+    return f", with {stood_in.penalty} added to {hole}" if stood_in.penalty else ""
+
+
+def _given(change: SeatChange) -> str:
+    if not change.given:
+        return ""
+    if change.starts_level:
+        return f", starting level with the last, on {sum(change.given)}"
+    return f", with {sum(change.given)} given for {counted(len(change.given), 'missed hole')}"
 
 
 def _ranked(totals: Iterable[int | None]) -> list[tuple[int, int]]:

@@ -26,7 +26,7 @@ class Situation(Enum):
     OUR_MOVE = auto()  # `TableState.decision` says which kind
     MAY_MOVE_ON = auto()  # from the scorecard to the next hole
     MAY_DROP = auto()  # `TableState.to_drop` says whom
-    MAY_CONTINUE = auto()  # without whoever cheated or has the table stuck
+    MAY_CONTINUE = auto()  # after a cheat, at a stuck table, or in the game that `follows` names
     AWAITING_CONTINUE = auto()  # we have agreed to that, and others have yet to
     WAITING = auto()  # for other seats, or for the cards
     AWAY = auto()  # a bot plays for everyone at this keyboard
@@ -45,13 +45,16 @@ class SeatHolder(NamedTuple):
 
 
 class SeatChange(NamedTuple):
-    """One seat that changed hands before a hole."""
+    """One seat that changed hands during a hole, or before it."""
 
     hole: int
     seat: int
     before: SeatHolder | None  # None for a seat that is new
     now: SeatHolder
-    for_cheating: bool  # whether the earlier holder is a proven cheat
+    for_cheating: bool = False  # whether the earlier holder is a proven cheat
+    stood_in: game.StoodIn | None = None  # why a bot took over, if we were told
+    given: tuple[int, ...] = ()  # what a new or empty seat got for the holes that it did not play
+    starts_level: bool = False  # whether those are the scores of the seat that was last
 
 
 @dataclass
@@ -61,28 +64,34 @@ class TableState:
     info: TableInfo | None = None  # None for a solo game, a resumed one and a replay
     rules: Rules = PRINTED
     holes: int = 0  # as agreed at the start, even if the game is finished early
-    version: int = 1  # from version 2 on, people can come and go
+    version: int = 1  # a resumed game or a replay may be of an earlier one
     players: tuple[str, ...] = ()
     kinds: tuple[HolderKind | None, ...] = ()  # of each seat's holder
-    changes_by_leg: tuple[tuple[SeatChange, ...], ...] = ()  # for each leg after the first
-    stand_ins: frozenset[int] = frozenset()  # the seats that a bot keeps for someone who left
+    seat_changes: tuple[SeatChange, ...] = ()  # the oldest first
+    stand_ins: frozenset[int] = frozenset()  # the seats that a bot plays for someone who has gone
+    penalties: tuple[tuple[int | None, ...], ...] = ()  # `Scored.penalties`, for each hole
     cheats: frozenset[int] = frozenset()  # the seats whose last holder is a proven cheat
     seats: tuple[int, ...] = ()  # of everyone at this keyboard; empty for a watcher
+    own_seats: tuple[int, ...] = ()  # the same, but they outlast our going until someone sits there
     last_asked: int | None = None
     code: str = ""  # the table code, which exists once the game has started
     view: View | None = None
+    hole_in_play: bool = False  # dealt, and not yet scored
     last_score: game.Scored | None = None
     checked: frozenset[int] = frozenset()  # the holes whose seeds have been checked
-    shuffle: protocol.Shuffling | None = None  # the latest, until the next deal
+    shuffle: protocol.Shuffling | None = None  # the latest, until the next deal or score
     asked: bool = False  # our move is due, and has not been sent
     moved_on: bool = False  # we have asked for the next hole, or for a rematch
+    finish_asked: protocol.FinishAsked | None = None  # the latest, until the next deal
     awaited: tuple[int, ...] = ()  # the seats whose choice the table is waiting for
     unreachable: tuple[int, ...] = ()
     overdue: tuple[int, ...] = ()
     droppable: bool = False  # whether a vote to drop the overdue seats could pass
     warning: protocol.Warned | None = None  # stands until we have made our choice
     voted_against: bool = False  # someone has voted to drop us; it stands as long as a warning
+    voted_out: bool = False  # a vote to drop someone has passed, and is about to take effect
     paused: protocol.Paused | None = None
+    caught: tuple[protocol.Cheated, ...] = ()  # the cheats that have stopped the game
     continuing: protocol.ContinueAsked | None = None  # the latest, until play goes on
     agreed_to_continue: bool = False
     away: tuple[int, ...] = ()  # our seats that a bot plays for now
@@ -92,9 +101,13 @@ class TableState:
     admitted: frozenset[tuple[str, ...]] = frozenset()  # knocks that have enough votes
     may_knock: bool = False  # whether `back` would ask for a seat, should we have none
     stopped: bool = False  # the node has ended, so no command can be carried out
-    withdrawal: game.Withdrew | Abandoned | LeftTable | None = None  # how we left, if we have
+    withdrawal: game.Withdrew | game.StoodIn | Abandoned | LeftTable | None = None  # how we went
     ending: protocol.Ended | protocol.Cheated | None = None
     tally: Tally = field(default_factory=Tally)  # of this game, once it ends, and those before it
+    # These three say what the latest update did, where its event alone does not.
+    new_changes: tuple[SeatChange, ...] = ()
+    card_put_back: int | None = None  # the seat whose drawn card went back on the stock
+    play_restarted: bool = False  # a leg began after a stop, or in place of an unscored hole
     _awaited_choice: str = ""
 
     def apply(self, update: Update) -> None:
@@ -107,8 +120,11 @@ class TableState:
                 "bot" if seat in event.bots else "person" for seat in range(len(event.players))
             )
             self.seats = event.seats or (() if event.seat is None else (event.seat,))
+            self.own_seats = self.seats
         elif isinstance(event, protocol.Ended) and not isinstance(self.ending, protocol.Ended):
             self.tally = self.tally.after(event, self.players)
+        self.new_changes, self.play_restarted = (), False
+        self.card_put_back = _card_put_back(self.view, update)
         self.view = update.view or self.view
         self._apply_progress(event)
         self._apply_delay(event)
@@ -122,6 +138,8 @@ class TableState:
             self.moved_on |= self.may_move_on
         elif command is Word.AGAIN or isinstance(command, Rematch):
             self.moved_on |= self.ending is not None and not self.can_continue
+        elif command is Word.CONTINUE and self.follows:
+            self.paused = None  # Following another game waits for nobody else.
         elif command is Word.CONTINUE:
             self.agreed_to_continue |= self.can_continue
 
@@ -162,6 +180,11 @@ class TableState:
     @property
     def shared_keyboard(self) -> bool:
         return len(self.seats) > 1
+
+    @property
+    def seats_play_on(self) -> bool:
+        """Whether a bot takes over at once from someone who goes, as it does in any new game."""
+        return self.version >= 3
 
     @property
     def holders(self) -> tuple[SeatHolder, ...]:
@@ -248,9 +271,27 @@ class TableState:
         return self.playing and self.hole_is_scored and not needless
 
     @property
+    def asked_to_agree_to_finish(self) -> bool:
+        """Whether someone has asked to finish in this hole or after it, and we have not."""
+        return self.finish_asked is not None and any(map(self.is_ours, self.finish_asked.missing))
+
+    @property
+    def may_finish_here(self) -> bool:
+        """Whether `finish` could still end the game at this scorecard, even if we have moved on."""
+        have_asked = self.finish_asked is not None and not self.asked_to_agree_to_finish
+        too_late = self.in_last_hole or self.shuffle is not None
+        return self.playing and self.hole_is_scored and not (have_asked or too_late)
+
+    def penalty(self, hole: int, seat: int) -> int:
+        """What the seat's score for a finished hole includes for leaving the hand to a bot."""
+        row = self.penalties[hole - 1] if hole <= len(self.penalties) else ()
+        return (row[seat] or 0) if seat < len(row) else 0
+
+    @property
     def returning(self) -> bool:
         """Whether we left in an earlier run, and have yet to ask for our seat again."""
-        left = isinstance(self.withdrawal, game.Withdrew) and self.withdrawal.reason == "left"
+        went = self.withdrawal
+        left = isinstance(went, game.Withdrew | game.StoodIn) and went.reason == "left"
         return left and not (self.leaving or self.stopped)
 
     @property
@@ -267,10 +308,16 @@ class TableState:
 
     @property
     def can_continue(self) -> bool:
-        """Whether we could play on without whoever cheated or has the table stuck."""
-        cause = self.ending or self.paused
+        """Whether `continue` would play on from a cheat or a stuck table, or follow a game."""
+        cause = self.paused or self.ending
         offered = isinstance(cause, protocol.Cheated | protocol.Paused) and cause.can_continue
-        return offered and not (self.watching or self.stopped)
+        is_for_us = bool(self.seats or self.follows)
+        return offered and is_for_us and not self.stopped
+
+    @property
+    def follows(self) -> str:
+        """The player whose game we are asked to follow in place of ours; empty if there is none."""
+        return self.paused.follows if self.paused else ""
 
     @property
     def all_away(self) -> bool:
@@ -306,19 +353,26 @@ class TableState:
             case protocol.Shuffling():
                 self.shuffle = event
             case game.Dealt():
-                self.shuffle, self.moved_on = None, False
+                self.shuffle = self.finish_asked = None
+                self.hole_in_play, self.moved_on = True, False
             case protocol.Asked(seat):
                 self.asked, self.last_asked = True, seat
-            case game.Scored():
-                self.last_score = event
+            case game.Scored(hole):
+                self.last_score, self.shuffle, self.hole_in_play = event, None, False
+                self.penalties = (*self.penalties[: hole - 1], event.penalties)
+            case protocol.FinishAsked():
+                self.finish_asked = event
+            case protocol.ScorecardReopened():
+                self.moved_on = False
             case protocol.HoleChecked(hole):
                 self.checked |= {hole}
             case protocol.Ended() | protocol.Cheated():
                 self.ending, self.awaited, self.moved_on = event, (), False
-            case game.Withdrew(seat) if not self.is_ours(seat):
-                pass  # the view shows who else has left
-            case game.Withdrew() | Abandoned() | LeftTable():
-                self.withdrawal, self.awaited, self.asked = event, (), False
+                self.paused, self.agreed_to_continue = None, False
+            case game.Withdrew(seat) | game.StoodIn(seat) if seat not in self.own_seats:
+                pass  # the view shows who else has gone
+            case game.Withdrew() | game.StoodIn() | Abandoned() | LeftTable():
+                self.withdrawal, self.awaited, self.asked, self.away = event, (), False, ()
             case Rejected():  # It may be the rematch or the `continue` that was refused.
                 self.moved_on &= self.ending is None
                 asked = self.continuing
@@ -330,8 +384,8 @@ class TableState:
                 if not any(map(self.is_ours, seats)):
                     self.warning, self.voted_against = None, False
                     self.moved_on |= choice == "next"
-                elif choice == self._awaited_choice == "next" and set(seats) - set(self.awaited):
-                    self.moved_on = False  # Everyone said that they were leaving, so all are asked.
+                elif choice == self._awaited_choice == "next":
+                    self.moved_on &= any(map(self.is_ours, self.awaited))  # or we are asked anew
                 self.awaited, self._awaited_choice, self.paused = seats, choice, None
             case protocol.Unreachable(seats):
                 self.unreachable = seats
@@ -341,24 +395,29 @@ class TableState:
                 self.overdue, self.droppable = seats, droppable
             case protocol.Warned():
                 self.warning = event
-            case protocol.Voted(against=against):
+            case protocol.Voted(_, against, votes, needed):
                 self.voted_against |= self.is_ours(against)
-            case protocol.Paused():
+                self.voted_out = votes >= needed
+            case protocol.Paused(can_continue=asks_anew):
                 self.paused = event
+                self.agreed_to_continue &= not asks_anew
             case protocol.ContinueAsked(by):
                 self.continuing = event
                 self.agreed_to_continue |= self.is_ours(by)
 
     def _apply_seating(self, event: game.Event) -> None:
         match event:
-            case protocol.SeatsChanged():
-                self._begin_leg(event)
+            case protocol.SeatsChanged(in_place=in_place):
+                self._change_seats(event)
+                if not in_place:
+                    self._begin_leg()
             case protocol.Cheated(seat):
                 self.cheats |= {seat}
+                self.caught = (*(cheat for cheat in self.caught if cheat.seat != seat), event)
+            case game.StoodIn():
+                self._stand_in(event)
             case game.Withdrew(seat, reason) if seat not in self.bots:
-                self.kinds = tuple(None if at == seat else it for at, it in enumerate(self.kinds))
-                if self.is_ours(seat):
-                    self.may_knock = self.version > 1 and reason == "no answer"
+                self._vacate(seat, reason, None)
             case AwayChanged(seats, leaving):
                 self.away, self.leaving = seats, leaving
                 self.asked &= self.seat not in seats
@@ -379,26 +438,72 @@ class TableState:
         self.voted_in -= {names}
         self.admitted -= {names}
 
-    def _note_changes(self, changed: protocol.SeatsChanged) -> None:
-        before = dict(enumerate(self.holders))
-        changes = tuple(
-            SeatChange(changed.hole, seat, before.get(seat), now, seat in self.cheats)
-            for seat, now in enumerate(map(SeatHolder, changed.players, changed.holders))
-            if now != before.get(seat)
-        )
-        self.changes_by_leg += (changes,)
-        # Bots join only before the game starts, so any later one is keeping a person's seat.
-        bots = frozenset(seat for seat, kind in enumerate(changed.holders) if kind == "bot")
-        self.stand_ins = bots - (set(self.bots) - self.stand_ins)
-        self.cheats = frozenset(seat for seat in self.cheats if not changed.holders[seat])
+    def _vacate(self, seat: int, reason: game.Leaving, successor: HolderKind | None) -> None:
+        self.kinds = (*self.kinds[:seat], successor, *self.kinds[seat + 1 :])
+        self.voted_out = False
+        if seat in self.own_seats:
+            self.may_knock = self.version > 1 and reason == "no answer"
 
-    def _begin_leg(self, changed: protocol.SeatsChanged) -> None:
-        """Takes in the new holders, and ends whatever held the last leg up."""
-        self._note_changes(changed)
+    def _stand_in(self, stood_in: game.StoodIn) -> None:
+        assert self.view is not None
+        seat, before = stood_in.seat, self.holders[stood_in.seat]
+        self._vacate(seat, stood_in.reason, "bot")
+        self.stand_ins |= {seat}
+        hole = min(len(self.view.scorecard) + 1, self.view.holes)
+        self._note_changes([SeatChange(hole, seat, before, self.holders[seat], stood_in=stood_in)])
+
+    def _change_seats(self, changed: protocol.SeatsChanged) -> None:
+        holders_before, changes = dict(enumerate(self.holders)), []
         self.players, self.kinds, self.seats = changed.players, changed.holders, changed.seats
-        self.ending = self.withdrawal = self.paused = self.continuing = self.warning = None
-        self.last_score = self.shuffle = None
-        self.awaited = self.unreachable = self.overdue = ()
-        self.asked = self.agreed_to_continue = self.voted_against = False
-        self.moved_on = True
+        for seat, now in enumerate(self.holders):
+            before = holders_before.get(seat)
+            kind_before = before.kind if before else None
+            # The name of a bot or of an empty seat can gain or lose a number, which is no change.
+            if now.kind != kind_before or (now.kind == "person" and now != before):
+                change = SeatChange(
+                    changed.hole,
+                    seat,
+                    before,
+                    now,
+                    for_cheating=seat in self.cheats,
+                    given=() if kind_before else self._given_scores(seat),
+                    starts_level=self.seats_play_on and before is None,
+                )
+                changes.append(change)
+        self._note_changes(changes)
+        self.stand_ins = frozenset(changed.stand_ins)
+        self.cheats = frozenset(seat for seat in self.cheats if not self.kinds[seat])
+        vacated = tuple(seat for seat in self.own_seats if self.kinds[seat] != "person")
+        self.own_seats = self.seats or vacated
+        if self.seats or not self.own_seats:
+            self.withdrawal = None
         self.may_knock &= not self.seats
+
+    def _given_scores(self, seat: int) -> tuple[int, ...]:
+        assert self.view is not None
+        rows = enumerate(self.view.scorecard, 1)
+        return tuple(row[seat] or 0 for hole, row in rows if (hole, seat) in self.view.given)
+
+    def _note_changes(self, changes: list[SeatChange]) -> None:
+        self.new_changes = tuple(changes)
+        self.seat_changes += self.new_changes
+
+    def _begin_leg(self) -> None:
+        """Ends whatever held the last leg up."""
+        self.play_restarted = bool(self.hole_in_play or self.ending or self.paused)
+        self.ending = self.paused = self.continuing = self.warning = None
+        self.last_score = self.shuffle = None
+        self.awaited = self.unreachable = self.overdue = self.caught = ()
+        self.asked = self.agreed_to_continue = self.hole_in_play = False
+        self.voted_against = self.voted_out = False
+        self.moved_on = True
+
+
+def _card_put_back(before: View | None, update: Update) -> int | None:
+    """The seat whose turn begins again, because the computer that drew its card has gone."""
+    event, after = update
+    in_place = isinstance(event, protocol.SeatsChanged) and event.in_place
+    if not (before and after and (in_place or isinstance(event, game.StoodIn | game.Withdrew))):
+        return None
+    same_turn = (before.hole, before.turn) == (after.hole, after.turn)
+    return after.turn if same_turn and before.holding and not after.holding else None

@@ -18,6 +18,7 @@ from p2pgolf.rules.events import (
     Placed,
     Restocked,
     Scored,
+    StoodIn,
     Took,
     WentOut,
     Withdrew,
@@ -33,6 +34,7 @@ from p2pgolf.session.events import (
     HoleChecked,
     Knocked,
     Paused,
+    ScorecardReopened,
     SeatsChanged,
     Started,
 )
@@ -43,6 +45,7 @@ from p2pgolf.ui.state import Situation, TableState
 
 # When a game so far is repeated briefly, these are left out, and the scores remain.
 _PLAY = Dealt | Flipped | Took | Placed | Discarded | Restocked | WentOut | HoleChecked
+_MOVE_ON = "Press Enter for the next hole, or type finish."
 _PLAIN_HELP = [
     "look me, look discard: read out only your grid, or only the piles.",
     *(f"{usage.word}: {usage.help}." for usage in PLAIN_COMMANDS),
@@ -172,8 +175,10 @@ class Announcer:
             case Asked() if view and table.decision:
                 return self._prompt(table.decision, view)
             case Awaiting():
-                before, self._waiting_lines = self._waiting_lines, self._waiting(event)
-                return self._waiting_lines if self._live and self._waiting_lines != before else []
+                return self._waiting_news(self._waiting(event))
+            case ScorecardReopened():
+                self._waiting_lines = []
+                return self._waiting_news(self._scorecard_prompt())
             case Scored(hole=1) if self._gives_tips and view and view.grid:
                 whose = f"{table.players[view.seat or 0]}'s" if table.shared_keyboard else "your"
                 return [f"This is how {whose} grid scored.", *explain_grid(view.grid, table.rules)]
@@ -197,10 +202,13 @@ class Announcer:
         match event:
             case Knocked(names, needs_vote=True, ours=False) if table.to_admit:
                 return [f"Type admit {names[0]} to vote to let them in from the next hole."]
+            case Paused() if table.follows:
+                return [self._narrator.now()]
             case Cheated() | Paused() if table.can_continue:
                 return ["Type continue to play on from the last scored hole, or quit."]
-            case Withdrew(seat) if seat == table.seat and table.situation is Situation.MAY_KNOCK:
-                return ["You are watching now. Type back to ask for your seat again, or quit."]
+            case Withdrew(seat) | StoodIn(seat) if table.own_seats[-1:] == (seat,):
+                if table.situation is Situation.MAY_KNOCK:
+                    return ["You are watching now. Type back to ask for your seat again, or quit."]
             case AwayChanged(leaving=True):
                 return ["A bot plays for you until then. Type back to stay after all."]
             case AwayChanged(seats) if seats:
@@ -254,11 +262,21 @@ class Announcer:
         hidden = f"with {grid.count(None)} face down"
         return f"{self._narrator.name(seat)} shows {points}, {hidden}: {listed(shown)}."
 
+    def _waiting_news(self, lines: list[str]) -> list[str]:
+        before, self._waiting_lines = self._waiting_lines, lines
+        if not self._live or lines == before:
+            return []
+        if lines and before == [_MOVE_ON] and self._table.may_finish_here:
+            return [*lines, "You can still type finish."]
+        return lines
+
+    def _scorecard_prompt(self) -> list[str]:
+        return [_MOVE_ON] if self._table.may_move_on and self._policy.waits_at_scorecard else []
+
     def _waiting(self, awaiting: Awaiting) -> list[str]:
         table, view = self._table, self._table.view
         if any(map(table.is_ours, awaiting.seats)):
-            asks = table.may_move_on and self._policy.waits_at_scorecard
-            return ["Press Enter for the next hole, or type finish."] * asks
+            return self._scorecard_prompt()
         people = [seat for seat in awaiting.seats if seat not in table.bots]
         if not people or (view and view.holding):
             return []

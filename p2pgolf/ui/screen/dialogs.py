@@ -4,15 +4,17 @@ from functools import partial
 
 from p2pgolf.node.commands import Away, Back, Command, Word
 from p2pgolf.rules.house import Rules
+from p2pgolf.rules.limits import MIN_SEATS
+from p2pgolf.rules.scoring import GIVEN_UP_PENALTY
 from p2pgolf.rules.view import View
 from p2pgolf.ui import howto
-from p2pgolf.ui.narrator import KEEP_COMPUTER_ON, Narrator
+from p2pgolf.ui.narrator import FOR_LEAVING, Narrator, cost_of_going, leaving_advice
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
 from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice
 from p2pgolf.ui.screen.page import Button, Page, draw_frame, draw_title_bar, frame_margin
-from p2pgolf.ui.screen.panes import GIVEN_MARK, draw_scorecard
+from p2pgolf.ui.screen.panes import GIVEN_MARK, PENALTY_MARK, draw_scorecard
 from p2pgolf.ui.screen.state import Line
 from p2pgolf.ui.state import TableState
 
@@ -25,14 +27,15 @@ _KEYS = (
     ("mouse", "click a pile, a card or anything in [brackets]"),
     ("Tab", "show the whole scorecard; complete a command"),
     ("PgUp, PgDn", "read earlier moves and chat"),
-    ("+ and !", "let someone sit down; play on without someone"),
+    ("+ and !", "let someone sit down; drop someone, or play on after a stop"),
     ("Esc", "take back a half-made move; step away, leave, finish or resign"),
     ("other letters", "type a command, like say hello or hint, then Enter"),
 )
 _SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3}
 _TERM_WIDTH = 15
 _ROOMY_HEIGHT = 20  # a lower frame has no blank row at its top
-_GIVEN = f"{GIVEN_MARK} given for a missed hole: its worst score, and 10 more for a hand left"
+_GIVEN = f"{GIVEN_MARK} given for a hole that the seat did not play"
+_PENALTY = f"{PENALTY_MARK} includes {GIVEN_UP_PENALTY} {FOR_LEAVING}"
 _CHECKED = "✓ checked: the revealed seeds give the very deal that was played"
 _TABS = ("Keys", "Rules", "Commands")
 
@@ -123,6 +126,8 @@ class ScorecardDialog(Page[None]):
         width = min(80, area.width)
         width -= 2 * frame_margin(width)
         notes = [Line(_GIVEN, style.FAINT)] * bool(view.given)
+        if any(map(any, self.table.penalties)):
+            notes.append(Line(_PENALTY, style.ALERT))
         notes += [Line(_CHECKED, style.GOOD)] * bool(self.table.checked)
         notes += map(Line, Narrator(self.table).seat_changes())
         notes = [Line(row, look) for text, look in notes for row in wrap(text, width, "  ")]
@@ -186,11 +191,10 @@ def _ways_to_step_away(table: TableState) -> _Choices:
         choices.append(MenuChoice("Step away", Away(), away))
     if table.other_people and table.version > 1:
         if not table.leaving:
-            kept = "Nobody waits. A bot keeps your seat, and resume brings you back."
+            kept = "A bot plays on until you resume. The others may finish without you."
             choices.append(MenuChoice("Leave after this hole", Word.LEAVE, kept))
-        elif not table.in_last_hole:
-            missed = "You may shut this computer sooner, but the hole scores as missed."
-            choices.append(MenuChoice("Leave now", Word.LEAVE_NOW, missed))
+        elif table.seats_play_on or not table.in_last_hole:
+            choices.append(MenuChoice("Leave now", Word.LEAVE_NOW, cost_of_going(table)))
     return choices
 
 
@@ -198,13 +202,17 @@ def _ways_to_stop(table: TableState) -> _Choices:
     if table.other_people:
         quits = "Your seat is kept, and the others must wait until you resume."
         finishes = "The game ends when everyone has asked."
-        resigns = "You give up, and the others play on."
     else:
-        quits = "The game is saved: resume it from the lobby."
-        finishes, resigns = "The holes played count.", "You give up, and the game ends."
+        quits, finishes = "The game is saved: resume it from the lobby.", "The holes played count."
+    seats_left = sum(kind is not None for kind in table.kinds) - len(table.seats)
+    if table.other_people and seats_left >= MIN_SEATS:
+        resigns = "You give up your seat and your total, and the others play on."
+    else:
+        resigns = "You give up, and the game ends."
+    finish = "Finish the game here" if table.may_finish_here else "Finish after this hole"
     choices: _Choices = [
         MenuChoice("Quit for now", Word.QUIT, quits),
-        MenuChoice("Finish after this hole", Word.FINISH, finishes),
+        MenuChoice(finish, Word.FINISH, finishes),
         MenuChoice("Resign", Word.RESIGN, resigns),
     ]
     if table.held_up:
@@ -220,7 +228,7 @@ class ComeBackDialog(Menu[Command | None]):
             MenuChoice("Take your seat back", Back()),
             MenuChoice("Leave as planned" if table.leaving else "Let the bot play on", None),
         ]
-        text = KEEP_COMPUTER_ON if table.leaving else "A bot is playing for you."
+        text = leaving_advice(table) if table.leaving else "A bot is playing for you."
         super().__init__("Back?", choices, [text], alone=False)
 
 

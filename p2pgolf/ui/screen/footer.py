@@ -18,14 +18,14 @@ from p2pgolf.rules.scoring import (
     is_pair,
 )
 from p2pgolf.rules.view import View
-from p2pgolf.session.events import Cheated, Ended
+from p2pgolf.session.events import Ended
 from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
-from p2pgolf.ui.narrator import KEEP_COMPUTER_ON
+from p2pgolf.ui.narrator import leaving_advice
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import fit_name
 from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.screen.page import Button
-from p2pgolf.ui.screen.panes import seat_label
+from p2pgolf.ui.screen.panes import cheats_verdict, seat_label
 from p2pgolf.ui.screen.report_page import AFTER_A_GAME
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
@@ -73,12 +73,16 @@ def action_bar(
             return ActionBar("A bot is playing for you", (Button("any key", "come back", " "),))
         case Situation.KNOCKING:
             return ActionBar(_knocking(table))
+        case Situation.MAY_KNOCK if table.stand_ins.intersection(table.own_seats):
+            return ActionBar("A bot plays your seat", (Button("+", "ask for it back", "+"),))
         case Situation.MAY_KNOCK:
             return ActionBar("You have no seat", (Button("+", "ask to sit down", "+"),))
         case Situation.WAITING:
             return ActionBar(_waiting(table))
         case Situation.WITHDRAWN if table.returning:
             return ActionBar("Asking for your seat back…")
+        case Situation.WITHDRAWN if table.stand_ins.intersection(table.own_seats):
+            return ActionBar("A bot plays your seat", (_LEAVE,))
         case Situation.WITHDRAWN:
             return ActionBar("You are out of this game", (_LEAVE,))
         case Situation.GAME_OVER:
@@ -112,8 +116,10 @@ def _reports(table: TableState) -> list[Button]:
 
 
 def _play_on(table: TableState) -> str:
-    if isinstance(table.ending, Cheated):
-        return f"play on without {_names(table, [table.ending.seat])}"
+    if table.follows:
+        return f"follow {fit_name(table.follows, _SHORT_NAME)}'s game"
+    if table.caught:
+        return f"play on without {_names(table, [cheat.seat for cheat in table.caught])}"
     return "play on without them"
 
 
@@ -203,32 +209,36 @@ def message(
         return screen.note
     if view is None:
         return _tally(table, fits)
-    if isinstance(table.ending, Cheated):
+    if table.paused and table.follows:
+        return Line(table.paused.reason, style.ALERT)
+    if table.caught:
         # A small table cuts the verdict short, but a message can always be opened in full.
-        verdict = f"{table.players[table.ending.seat]}'s program {table.ending.reason}."
-        return Line(f"{verdict} p2pgolf verify shows anyone the proof.", style.ALERT)
+        return Line(f"{cheats_verdict(table)} p2pgolf verify shows anyone the proof.", style.ALERT)
     if table.situation is Situation.KNOCKING:
         return None
     if table.ending:
-        text = screen.result + f" {table.tally}" * table.is_rematch
+        text = screen.narrator.outcome() + f" {table.tally}" * table.is_rematch
         if not fits(text) and (tally := _tally(table, fits)):
             text = tally.text  # The standings show who won.
         return Line(text, f"{style.GOOD} {style.STRONG}")
     if table.outcome and not table.returning:
-        return Line(screen.result, style.ALERT)
+        return Line(screen.narrator.outcome(), style.ALERT)
     if table.warning:
         return Line(screen.narrator.describe(table.warning)[0], style.ALERT)
     if delay := _delay(table):
         return Line(delay, style.ALERT)
     if table.leaving:
-        return Line(KEEP_COMPUTER_ON, style.ALERT)
+        return Line(leaving_advice(table), style.ALERT)
     if slot := table.last_slot:
         effect = "ends the hole" if table.may_end_hole else "takes you out"
         return Line(f"Slot {slot} is your last face-down card: playing it {effect}.", style.ALERT)
     if view.out is not None and table.legal:
         return Line(f"{table.players[view.out]} has gone out: this is your last turn.", style.ALERT)
+    if table.finish_asked and table.may_finish_here:
+        asker = _names(table, [table.finish_asked.seat])
+        return Line(f"{asker} asks to finish the game here. Type finish to agree.", style.ALERT)
     if screen.seat_news and not table.to_admit:
-        return Line(screen.seat_news, style.STRONG)
+        return Line(" ".join(screen.seat_news.values()), style.STRONG)
     if table.hole_is_scored:
         return Line(_our_score(table, view))
     if knock := table.to_admit:
@@ -286,6 +296,8 @@ def _our_score(table: TableState, view: View) -> str:
     parts += [f"{rule.replace('-', ' ')} {points}" for rule, points in earned.items()]
     if breakdown.penalty:
         parts.append(f"out but beaten +{breakdown.penalty}")
+    if breakdown.absence:
+        parts.append(f"left to a bot +{breakdown.absence}")
     return f"You scored {breakdown.total}, by column:  {',  '.join(parts)}"
 
 

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import ceil
 
-from p2pgolf.reports.phrases import total_in_words
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
-from p2pgolf.ui.narrator import after_cheat
+from p2pgolf.ui.narrator import after_cheat, why_no_total
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.state import Line, ScreenState
 from p2pgolf.ui.state import TableState
 
-GIVEN_MARK = "*"  # after a score that was given for a missed hole
+GIVEN_MARK = "*"  # after a score that was given for a hole that the seat did not play
+PENALTY_MARK = "+"  # after a score that includes the cost of leaving the hand to a bot
 _BOT_TAG, _SHORT_BOT_TAG = " (bot)", "·bot"
 _FRAME_WIDTH = 40
 _DIVIDER = " │ "
@@ -25,7 +25,7 @@ _SHUFFLE_TITLES = {"hole": "Shuffling", "restock": "New stock", "withdrawal": "R
 
 
 def seat_label(table: TableState, seat: int, width: int) -> str:
-    """The seat's name, cut to fit. It is marked if a bot keeps the seat for someone who left."""
+    """The seat's name, cut to fit. It is marked if a bot plays for someone who has gone."""
     name = table.players[seat]
     if seat not in table.stand_ins or width < len(_SHORT_BOT_TAG) + 2:
         return fit_name(name, width)
@@ -47,7 +47,7 @@ def draw_scorecard(
     """
     seats = range(len(table.players))
     longest = max(4, *(label_width(table, seat) for seat in seats))
-    totals = [total_in_words(it, seat in table.cheats) for seat, it in enumerate(view.totals)]
+    totals = [_total_in_words(table, seat, total) for seat, total in enumerate(view.totals)]
     total_width = 1 + max(map(len, ["Total", *totals]))
     room = area.width - total_width
     holes = list(range(1, view.holes + 1))
@@ -68,7 +68,7 @@ def draw_scorecard(
         top = area.y + number * (block_height + (area.height > 2 * block_height))
         canvas.write(area.x, top, "Hole", style.FAINT)
         for seat in seats:
-            look = style.STRONG if table.is_ours(seat) else style.PLAIN
+            look = style.STRONG if seat in table.own_seats else style.PLAIN
             canvas.write(area.x, top + 1 + seat, seat_label(table, seat, names), look)
         for column, hole in enumerate(block, 1):
             _hole_column(canvas, area.x + names + cell * column, top, hole, table, view)
@@ -77,6 +77,10 @@ def draw_scorecard(
     for y, total in enumerate(totals, top + 1):
         canvas.flush_right(right, y, total, style.STRONG)
     return range(blocks[0][0], blocks[-1][-1] + 1)
+
+
+def _total_in_words(table: TableState, seat: int, total: int | None) -> str:
+    return why_no_total(table, seat) if total is None else str(total)
 
 
 def _hole_column(
@@ -89,16 +93,19 @@ def _hole_column(
             right, top, str(hole), style.STRONG if hole == view.hole else style.FAINT
         )
     scores = view.scorecard[hole - 1] if hole <= len(view.scorecard) else (None,) * len(view.totals)
-    for y, score in enumerate(scores, top + 1):
+    for seat, score in enumerate(scores):
+        y = top + 1 + seat
         text, look = ("·", style.FAINT) if score is None else (str(score), style.PLAIN)
-        if (hole, y - top - 1) in view.given:
+        if (hole, seat) in view.given:
             canvas.write(right, y, GIVEN_MARK, look := style.FAINT)
+        elif score is not None and table.penalty(hole, seat):
+            canvas.write(right, y, PENALTY_MARK, style.ALERT)
         canvas.flush_right(right, y, text, look)
 
 
 def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | Cheated) -> None:
     if isinstance(ending, Cheated):
-        _draw_cheat(canvas, area, table, ending)
+        _draw_cheats(canvas, area, table)
         return
     totals = ending.totals
     order = sorted(range(len(totals)), key=lambda seat: (totals[seat] is None, totals[seat] or 0))
@@ -106,9 +113,9 @@ def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | C
     for row, seat in zip(rows, order, strict=True):
         total, won = totals[seat], seat in ending.winners
         ahead = sum(other is not None and total is not None and other < total for other in totals)
-        place = "★" if won else " " if total is None else str(ahead + 1)
+        place = "★" if won else " " if total is None or not ending.winners else str(ahead + 1)
         look = f"{style.GOOD} {style.STRONG}" if won else style.PLAIN
-        words = total_in_words(total, seat in table.cheats)
+        words = _total_in_words(table, seat, total)
         name = seat_label(table, seat, row.width - 3 - max(4, len(words)))
         canvas.write(row.x, row.y, f"{place} {name}", look)
         canvas.flush_right(row.right, row.y, words, look)
@@ -130,16 +137,23 @@ def _places(canvas: Canvas, area: Rect, count: int) -> list[Rect]:
     return rows
 
 
-def _draw_cheat(canvas: Canvas, area: Rect, table: TableState, cheat: Cheated) -> None:
-    title, name = "Cheating proved", table.players[cheat.seat]
+def cheats_verdict(table: TableState) -> str:
+    """A sentence for each cheat that has stopped the game."""
+    return " ".join(
+        f"{table.players[cheat.seat]}'s program {cheat.reason}." for cheat in table.caught
+    )
+
+
+def _draw_cheats(canvas: Canvas, area: Rect, table: TableState) -> None:
+    title = "Cheating proved"
     if area.height < _FRAMED_VERDICT_ROWS:
-        text = f"{title}: {name}'s program {cheat.reason}."
+        text = f"{title}: {cheats_verdict(table)}"
         for y, row in enumerate(wrap_within(text, area.width, area.height), area.y):
             canvas.write(area.x, y, row, style.ALERT)
         return
     width = min(area.width, _FRAME_WIDTH) - 4
     effect = wrap(after_cheat(table), width)
-    verdict = wrap(f"{name}'s program {cheat.reason}.", width)
+    verdict = wrap(cheats_verdict(table), width)
     lines = [*verdict[: max(1, area.height - 3 - len(effect))], "", *effect]
     inside = _draw_frame(canvas, area, len(lines), title, style.ALERT)
     for y, line in enumerate(lines[: area.height - 3], inside.y):

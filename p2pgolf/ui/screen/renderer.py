@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from p2pgolf.reports.phrases import CHEATED, counted
+from p2pgolf.reports.phrases import counted
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.scoring import (
     COLUMNS,
@@ -17,6 +17,7 @@ from p2pgolf.rules.scoring import (
     is_pair,
 )
 from p2pgolf.rules.view import View
+from p2pgolf.ui.narrator import why_no_total
 from p2pgolf.ui.screen import panes, style
 from p2pgolf.ui.screen.canvas import Canvas, Rect
 from p2pgolf.ui.screen.cards import draw_card
@@ -47,7 +48,7 @@ class TableRenderer:
         table, seats = self._table, len(self._table.players)
         layout = arrange(area, seats)
         # The first of our seats keeps the front, so that no grid moves when the turn does.
-        for seat, seat_area in enumerate(layout.seats, min(table.seats, default=0)):
+        for seat, seat_area in enumerate(layout.seats, min(table.own_seats, default=0)):
             self._seat(seat_area, seat % seats)
         if table.ending:
             panes.draw_ending(self.canvas, layout.centre, table, table.ending)
@@ -67,8 +68,7 @@ class TableRenderer:
         if grid is None:
             gone = Rect(area.x, area.y + 1, area.width, area.height - 2)
             canvas.box(gone, style.FAINT, style.DASHED)
-            why = CHEATED if seat in self._table.cheats else "has left"
-            why = "joining" if seat in self.view.playing else why
+            why = "joining" if seat in self.view.playing else why_no_total(self._table, seat)
             canvas.centre(gone, gone.middle(1, 1).y, why * bool(self.view.hole), style.FAINT)
             return
         for slot in SLOTS:

@@ -19,7 +19,7 @@ from p2pgolf.ui.screen.table import subject
 
 _STEP_EVENTS = (
     *(play.Dealt, play.Flipped, play.Drew, play.Took, play.Placed, play.Discarded),
-    *(play.Scored, play.Withdrew, Ended, Cheated, SeatsChanged),
+    *(play.Scored, play.Withdrew, play.StoodIn, Ended, Cheated),
 )
 _NARROWEST_MARK = 20  # columns
 _ADVICE = Button("c", "advice", "c")
@@ -45,7 +45,7 @@ class ReplayPage(Page[None]):
     ) -> None:
         super().__init__()
         self._updates, self._face_down = updates, face_down
-        starts = [at for at, (event, _) in enumerate(updates) if isinstance(event, _STEP_EVENTS)]
+        starts = [at for at, (event, _) in enumerate(updates) if _begins_a_step(event)]
         # A step applies one of those events, and every update up to the next of them.
         self._starts, self._ends = starts, [*starts[1:], len(updates)]
         self._deals = [
@@ -191,6 +191,11 @@ class ReplayPage(Page[None]):
             cell = Rect(x + bar.width * step // steps, row.y, 1, 1)
             canvas.write(cell.x, cell.y, "!", style.ALERT)
             canvas.on_click(cell, partial(self._go, step))
+
+
+def _begins_a_step(event: play.Event) -> bool:
+    begins_a_leg = isinstance(event, SeatsChanged) and not event.in_place
+    return begins_a_leg or isinstance(event, _STEP_EVENTS)
 
 
 def _rows(mark: Mark, width: int) -> list[Line]:

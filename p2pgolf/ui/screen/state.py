@@ -7,7 +7,7 @@ from p2pgolf.node.events import AwayChanged, Hinted, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as game
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
-from p2pgolf.ui.narrator import Narrator
+from p2pgolf.ui.narrator import Narrator, penalties_in_words
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.state import TableState
@@ -16,13 +16,14 @@ _LOG_LENGTH = 500
 _ALERTS = (
     *(game.Withdrew, protocol.Unreachable, protocol.Overdue, protocol.Warned),
     *(protocol.Voted, protocol.Paused, protocol.Cheated, protocol.FinishAsked),
-    *(protocol.Knocked, protocol.ContinueAsked),
+    *(game.StoodIn, protocol.Knocked, protocol.ContinueAsked),
 )
 # After these, the reason why a command was refused may no longer hold.
 _CHANGES_OF_SITUATION = (
     *(game.Dealt, game.Scored, game.Withdrew, AwayChanged, protocol.SeatsChanged),
     *(protocol.Unreachable, protocol.Overdue, protocol.Warned, protocol.Paused),
     *(protocol.Knocked, protocol.Started, protocol.Ended, protocol.Cheated),
+    *(game.StoodIn, protocol.ScorecardReopened),
 )
 
 
@@ -41,16 +42,12 @@ class ScreenState:
         self.narrator = Narrator(self.table, card=short)
         self.log: deque[Line | protocol.Shuffling] = deque(maxlen=_LOG_LENGTH)
         self.note: Line | None = None  # the answer to the last thing that we asked or tried
-        self.seat_news = ""  # the latest change of seats, until everyone has had a turn since
+        # By seat, its latest change of hands, until everyone has had a turn since the last one.
+        self.seat_news: dict[int, str] = {}
         self._turns_since_news = 0
         self.flipping: tuple[int, ...] = ()  # our slots that are chosen, but not yet turned up
         self.last_played: tuple[int, int] | None = None  # the seat and slot of the last move
         self.discarded = False  # whether the last move put a card on the discard pile
-
-    @property
-    def result(self) -> str:
-        """A sentence on how the game, or our part in it, ended. It is empty until then."""
-        return self.narrator.describe(self.table.outcome)[0] if self.table.outcome else ""
 
     def apply(self, update: Update) -> None:
         """Takes in the next update."""
@@ -69,19 +66,20 @@ class ScreenState:
             self._write(update.event)
 
     def _keep_seat_news(self, event: game.Event) -> None:
+        for change in self.table.new_changes:
+            self.seat_news[change.seat] = self.narrator.change_as_news(change)
+            self._turns_since_news = 0
         match event:
-            case protocol.SeatsChanged():
-                self.seat_news, self._turns_since_news = " ".join(self.narrator.seat_news()), 0
             case game.Took() | game.Placed() | game.Discarded() if self.table.view:
                 self._turns_since_news += 1
                 if self._turns_since_news >= len(self.table.view.playing):
-                    self.seat_news = ""
+                    self.seat_news.clear()
             case Seated() | protocol.Started() | game.Scored() | game.Withdrew():
-                self.seat_news = ""
+                self.seat_news.clear()
 
     def _highlight(self, event: game.Event) -> None:
         match event:
-            case Seated() | protocol.Started() | protocol.SeatsChanged():
+            case Seated() | protocol.Started() | protocol.SeatsChanged(in_place=False):
                 self.flipping, self.last_played, self.discarded = (), None, False
                 # A shuffle's entry names seats by number, and they may have changed hands.
                 lines = (entry for entry in self.log if isinstance(entry, Line))
@@ -122,7 +120,8 @@ class ScreenState:
         scores = []
         for seat, parts in enumerate(scored.breakdowns):
             if parts:
-                why = f" ({parts.penalty} for going out when beaten)" * bool(parts.penalty)
+                penalties = penalties_in_words(parts)
+                why = f" (with {penalties})" if penalties else ""
                 scores.append(f"{self.narrator.name(seat)} {parts.total}{why}")
         return ", ".join(scores) + "."
 

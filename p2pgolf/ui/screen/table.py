@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 from p2pgolf.node.commands import Command, Look, Word
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import Flip, Move
-from p2pgolf.session.events import Asked, Ended, Knocked, Update, Warned
+from p2pgolf.session.events import Asked, Ended, Knocked, ScorecardReopened, Update, Warned
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
@@ -27,7 +27,7 @@ Result = TypeVar("Result")
 
 _SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
 _LONGEST_MESSAGE = 240  # columns
-_SUGGESTIONS_WIDTH = len(" or type: say…  hint  quit ")
+_SUGGESTIONS_WIDTH = len(" or type: say…  finish  quit ")
 
 
 class RunningNode(Protocol):
@@ -75,7 +75,8 @@ class TablePage(Page[None]):
         if isinstance(self._dialog, dialogs.ComeBackDialog) and not self._table.all_away:
             self._dialog = None
         needs_our_vote = isinstance(update.event, Knocked) and update.event == self._table.to_admit
-        if needs_our_vote or isinstance(update.event, Warned):
+        asks_again = isinstance(update.event, ScorecardReopened) and self._table.may_move_on
+        if needs_our_vote or asks_again or isinstance(update.event, Warned):
             self._ring()
         elif isinstance(update.event, Asked) and (view := self._table.view):
             turn = (self._table.code, view.hole, view.seat, view.turn, view.turns)
@@ -304,6 +305,8 @@ class TablePage(Page[None]):
             words["say…"] = partial(replace_text, self.input.line, "say ")
         if table.legal:
             words["hint"] = partial(self._carry_out, Word.HINT)
+        if table.may_finish_here:
+            words["finish"] = partial(replace_text, self.input.line, "finish")
         for word, action in (words | {"quit": self.leave}).items():
             canvas.on_click(Rect(x, y, len(word), 1), action)
             x = canvas.write(x, y, f"{word}  ", style.FAINT)

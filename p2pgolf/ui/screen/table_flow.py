@@ -9,6 +9,7 @@ from typing import NamedTuple
 from p2pgolf.node.events import LeftTable, TableInfo
 from p2pgolf.node.plans import Options, Plan, Status
 from p2pgolf.reports.phrases import sentence
+from p2pgolf.rules.events import StoodIn
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui.handover import NodeRun, PlainModeWanted
@@ -91,17 +92,21 @@ async def _play(display: Display, plan: Plan, options: Options) -> TableExit:
 
 
 def _closing_lines(screen: ScreenState) -> tuple[str, ...]:
-    table = screen.table
+    table, result = screen.table, screen.narrator.outcome()
     if table.ending and table.ending.record:
         record = f"The record is in {table.ending.record}"
         return (
-            screen.result,
+            result,
             *[str(table.tally)] * table.is_rematch,
             record,
             "p2pgolf verify checks it.",
         )
+    if isinstance(table.outcome, LeftTable):
+        return (*screen.narrator.our_stand_ins(), result)
+    if isinstance(table.outcome, StoodIn):
+        return (result, "To ask for your seat back: p2pgolf resume")
     if table.outcome:
-        return (screen.result,)
+        return (result,)
     if table.started and not table.watching:
         return ("Your seat is kept, unless you abandon the game. To take it again: p2pgolf resume",)
     return ()

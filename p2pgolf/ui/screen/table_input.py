@@ -17,6 +17,7 @@ from p2pgolf.rules.scoring import COLUMNS, SLOTS
 from p2pgolf.session.events import Ended
 from p2pgolf.ui.completion import starting_with, table_commands
 from p2pgolf.ui.keypad import AMBIGUOUS_DIGITS, as_digit
+from p2pgolf.ui.narrator import cost_of_going
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
 from p2pgolf.ui.screen.renderer import Target
@@ -118,7 +119,8 @@ class TableInput:
             self.play(Word.CONTINUE)
         elif key == "!" and self._table.to_drop is not None:
             self._set_line(f"drop {self._table.players[self._table.to_drop]}")
-            self._screen.note = Line("Enter casts your vote; Esc waits a little longer.", style.TIP)
+            keys = "Enter casts your vote; Esc waits a little longer."
+            self._screen.note = Line(f"{keys} {cost_of_going(self._table)}", style.TIP)
         elif len(key) == 1 and key != "?":
             self._begun_in_turn = bool(self._table.legal)
             insert_text(self.line, key)
