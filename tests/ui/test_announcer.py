@@ -7,7 +7,7 @@ import pytest
 from p2pgolf.node.events import AwayChanged, LeftTable, Seated, TableInfo
 from p2pgolf.node.plans import Host, Options
 from p2pgolf.node.policy import Policy
-from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.events import StoodIn
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.session.events import (
     AdmitVoted,
@@ -24,7 +24,7 @@ from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.state import TableState
 from tests.rules.dealing import Game
 
-START = Started("id", "code", 0, ("Ann", "Bob", "Birdie"), 9, PRINTED, (2,), 2, (0,))
+START = Started("id", "code", 0, ("Ann", "Bob", "Birdie"), 9, PRINTED, (2,), 3, (0,))
 
 
 def last_said(*events, start=START, seat=0):
@@ -45,7 +45,7 @@ def last_said(*events, start=START, seat=0):
         (AwayChanged((0,)), "A bot is playing for you. Type back"),
         (AwayChanged((0,), leaving=True), "Keep this computer on"),
         (LeftTable(), "may shut this computer"),
-        (Withdrew(0, "no answer"), "Type back to ask for your seat again"),
+        (StoodIn(0, "no answer", 10), "Type back to ask for your seat again"),
         (Cheated(1, "lied", 3, can_continue=True), "play on without them. Type continue"),
         (Paused("Bob has it stuck", True), "Bob has it stuck. Type continue"),
         (Remarked("Bob", "hi"), "Bob (watching) said: hi"),
@@ -64,13 +64,13 @@ def test_a_host_is_offered_a_bot_only_while_a_seat_is_free(players):
 
 def test_a_change_of_seats_names_only_those_that_changed():
     players = ("Ann", "Bob", "Dee")
-    changed = SeatsChanged(2, players, ("person", "bot", "person"), (0,), (0, 0, 0))
-    assert last_said(changed) == (
-        "A bot keeps Bob's seat. Dee took Birdie's seat. Play goes on with hole 2."
+    changed = SeatsChanged(2, players, ("person", "bot", "person"), (0,), (0, 0, 0), (1,))
+    assert last_said(changed) == "A bot plays Bob's seat. Dee took Birdie's seat."
+    back = replace(changed, hole=3, holders=("person",) * 3, stand_ins=())
+    assert last_said(changed, back) == "Bob came back."
+    gone = replace(
+        back, hole=2, holders=("person", None, "bot"), players=("Ann", "Bob", "Birdie 2")
     )
-    back = replace(changed, hole=3, holders=("person",) * 3)
-    assert last_said(changed, back) == "Bob came back. Play goes on with hole 3."
-    gone = replace(changed, holders=("person", None, "bot"), players=("Ann", "Bob", "Birdie 2"))
     assert last_said(Cheated(1, "lied", 3, can_continue=True), gone) == (
         "Bob is out of the game for cheating. Play goes on with hole 2."
     )

@@ -21,7 +21,7 @@ class Listener:
         policy = Policy.of(Options(paced=True))
         self.announcer = Announcer(self.table, plan or Solo(), policy, False, at_terminal)
         players = names[: len(game.hole.grids)]
-        self.hear(Started("id", "code", seat, players, 9, game.match.rules, ()))
+        self.hear(Started("id", "code", seat, players, 9, game.match.rules, (), 3))
 
     def hear(self, event, view=None):
         self.table.apply(Update(event, view))

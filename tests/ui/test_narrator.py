@@ -17,7 +17,7 @@ ACE, KING = cards("AS KH")
 
 def table_of(played=None, seat=0):
     table, rules = TableState(), played.match.rules if played else frozenset()
-    start = protocol.Started("id", "code", seat, ("Ann", "Bob", "Cy"), 9, rules, ())
+    start = protocol.Started("id", "code", seat, ("Ann", "Bob", "Cy"), 9, rules, (), 3)
     table.apply(Update(start, played and played.view(seat)))
     if table.view and table.view.legal:
         table.apply(Update(protocol.Asked(seat)))
@@ -50,7 +50,10 @@ def narrator_of(played=None, seat=0):
         ),
         (protocol.Unreachable(()), "Everyone can be reached again."),
         (protocol.Voted(1, 2, 1, 2), "Bob voted to drop Cy: 1 of the 2 votes needed."),
-        (protocol.Cheated(1, "lied", 9), "Bob cheated: their program lied. Nobody wins."),
+        (
+            protocol.Cheated(1, "lied", 9),
+            "Bob cheated: their program lied. Nobody wins, unless the others play on.",
+        ),
         (
             protocol.Ended((4, 9, 4), (0, 2), ""),
             "The game is over: you and Cy shared the win with 4 points.",
@@ -103,7 +106,7 @@ def test_scores_put_the_leader_first_and_explain_a_penalty():
     assert narrator.scores()[1:] == [
         "You: 0 in all, from 0.",
         "Bob: 46 in all, from 46.",
-        "Cy left the game.",
+        "Cy resigned.",
     ]
 
 

@@ -8,7 +8,7 @@ import pytest
 from p2pgolf.node.commands import Word
 from p2pgolf.node.events import Abandoned, Seated, TableInfo
 from p2pgolf.rules.decisions import Decision
-from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.events import StoodIn, Withdrew
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.rules.moves import Draw, Place
 from p2pgolf.session.events import (
@@ -33,7 +33,7 @@ ENDED = Ended((1, 2, 3), (0,), "00")
 def table_after(*events, seat=1, played=None):
     """Unless `played` is given, seat 1 is about to draw or take."""
     table, view = TableState(), (played or Game(seats=3).deal().flip_all()).view(seat)
-    for event in (Started("id", "code", seat, NAMES, 9, PRINTED, ()), *events):
+    for event in (Started("id", "code", seat, NAMES, 9, PRINTED, (), 3), *events):
         table.apply(Update(event, view))
     return table
 
@@ -44,7 +44,9 @@ def table_after(*events, seat=1, played=None):
         (1, [], Situation.WAITING),
         (1, [Asked(1)], Situation.OUR_MOVE),
         (1, [Asked(1), Withdrew(2, "resigned")], Situation.OUR_MOVE),
-        (1, [Asked(1), Withdrew(1, "no answer")], Situation.WITHDRAWN),
+        (1, [Asked(1), StoodIn(2, "left", 10)], Situation.OUR_MOVE),
+        (1, [Asked(1), Withdrew(1, "resigned")], Situation.WITHDRAWN),
+        (1, [Asked(1), StoodIn(1, "no answer", 10)], Situation.MAY_KNOCK),
         (1, [Asked(1), Abandoned("")], Situation.WITHDRAWN),
         (1, [Asked(1), ENDED], Situation.GAME_OVER),
         (0, [Overdue((1,), droppable=True)], Situation.MAY_DROP),
@@ -81,7 +83,7 @@ def test_a_rematch_keeps_only_what_describes_the_table():
     assert table.situation is Situation.AWAITING_REMATCH
     table.apply(Update(Seated(("Bob",), (), 0)))
     kept = TableState(info, tally=Tally(1, (("Ann", 1), ("Bob", 0), ("Cy", 0))))
-    assert table == replace(kept, players=("Bob",), kinds=("person",), seats=(0,))
+    assert table == replace(kept, players=("Bob",), kinds=("person",), seats=(0,), own_seats=(0,))
     assert table.situation is Situation.NOT_STARTED
 
 

@@ -7,6 +7,7 @@ from p2pgolf.session.events import Asked, Awaiting, Ended, HoleChecked, Started,
 from p2pgolf.ui.screen import layout
 from p2pgolf.ui.screen.canvas import Canvas
 from p2pgolf.ui.screen.table import TablePage
+from p2pgolf.wire.table import NEWEST_VERSION
 from tests.rules.dealing import Game
 
 NAMES = ("Ada", "Bruno", "Chidi", "Dagny", "Emeka", "Farah")
@@ -24,7 +25,10 @@ class Stage:
     def __init__(
         self, names=NAMES[:2], holes=9, rules=(), seed=1, first_game=False, seats=(0,), **started
     ):
-        self.seats, started = seats, {"bots": (), "seats": seats} | started
+        self.seats, started = (
+            seats,
+            {"bots": (), "seats": seats, "protocol": NEWEST_VERSION} | started,
+        )
         self.now, self.rings, self.sent, self.updates = 0.0, [], [], []
         self.page = TablePage(lambda: self.rings.append(1), first_game, clock=lambda: self.now)
         self.page.node = self

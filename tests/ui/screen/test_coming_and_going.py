@@ -7,7 +7,7 @@ import pytest
 
 from p2pgolf.node.commands import Admit, Away, Back, Rematch, Say, Word
 from p2pgolf.node.events import AwayChanged, LeftTable, Rejected, TableInfo
-from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.events import StoodIn, Withdrew
 from p2pgolf.rules.house import Rule
 from p2pgolf.session.events import (
     AdmitVoted,
@@ -32,7 +32,7 @@ ZED = Knocked(("Zed",), None, needs_vote=True)
 
 
 def scored(**table):
-    return Stage(protocol=2, **table).play_until(lambda view: view.scorecard)
+    return Stage(**table).play_until(lambda view: view.scorecard)
 
 
 def seat_zed(stage, seats=(0,)):
@@ -51,7 +51,9 @@ def seat_zed(stage, seats=(0,)):
 
 
 def change_seats(stage, *holders, players=NAMES[:3]):
-    return stage.tell(SeatsChanged(2, players, holders, (0,), stage.view.totals))
+    """Seat 1 is a person's, so a bot there is a stand-in."""
+    stand_ins = (1,) if holders[1] == "bot" else ()
+    return stage.tell(SeatsChanged(2, players, holders, (0,), stage.view.totals, stand_ins))
 
 
 def menu(stage):
@@ -86,11 +88,11 @@ def test_no_vote_is_offered_once_none_is_wanted(events):
 def test_a_newcomer_gets_a_place_and_a_marked_line_on_the_scorecard():
     stage = seat_zed(scored())
     screen = stage.screen(120, 40)
-    for shown in ("joining", "33*", "Zed sat down, with 33 given for 1"):
+    for shown in ("joining", "33*", "Zed sat down, starting level with the last, on 33."):
         assert shown in screen
     assert "next hole" not in screen
     stage.type("\t")
-    assert "* given for a missed hole" in stage.screen()
+    assert "* given for a hole that the seat did not play" in stage.screen()
 
 
 def test_a_latecomer_watches_and_then_has_the_seat():
@@ -103,7 +105,7 @@ def test_a_latecomer_watches_and_then_has_the_seat():
 
 @pytest.mark.parametrize("knock", [ZED, replace(ZED, needs_vote=False), replace(ZED, ours=True)])
 def test_nobody_is_promised_a_hole_after_the_last(knock):
-    stage = Stage(holes=1, seats=() if knock.ours else (0,), protocol=2).deal().tell(knock)
+    stage = Stage(holes=1, seats=() if knock.ours else (0,)).deal().tell(knock)
     screen = stage.screen(120, 40)
     assert "the last hole" in screen and "from the next" not in screen and "[+]" not in screen
 
@@ -116,9 +118,10 @@ def test_a_latecomer_is_shown_no_empty_waiting_room():
 
 @pytest.mark.parametrize("just_left", [False, True])
 def test_a_leaver_who_resumes_is_not_told_that_they_are_out(just_left):
-    stage = on_turn(protocol=2).tell(*[AwayChanged((0,), leaving=True)] * just_left)
-    screen = stage.tell(Withdrew(0, "left")).screen()
-    assert ("out of this game" in screen, "your seat back" in screen) == (just_left, not just_left)
+    stage = on_turn().tell(*[AwayChanged((0,), leaving=True)] * just_left)
+    screen = stage.tell(StoodIn(0, "left", 10)).screen()
+    assert ("Asking for your seat back" in screen) == (not just_left)
+    assert "out of this game" not in screen
 
 
 @pytest.mark.parametrize("seats", [2, 3])
@@ -127,9 +130,16 @@ def test_only_a_table_that_could_drop_us_says_so(seats):
     assert "waiting for you" in screen and ("vote to drop you" in screen) == (seats > 2)
 
 
-@pytest.mark.parametrize(("version", "sent"), [(1, []), (2, [Back()])])
-def test_a_dropped_player_can_ask_for_the_seat_again_from_version_2(version, sent):
-    stage = on_turn(protocol=version).tell(Withdrew(0, "no answer"))
+@pytest.mark.parametrize(
+    ("version", "dropped", "sent"),
+    [
+        (1, Withdrew(0, "no answer"), []),
+        (2, Withdrew(0, "no answer"), [Back()]),
+        (3, StoodIn(0, "no answer", 10), [Back()]),
+    ],
+)
+def test_a_dropped_player_can_ask_for_the_seat_again_from_version_2(version, dropped, sent):
+    stage = on_turn(protocol=version).tell(dropped)
     stage.type("+")
     assert stage.sent == sent
 
@@ -156,10 +166,10 @@ def test_a_command_typed_while_away_stays_whole(typed, sent):
 @pytest.mark.parametrize(
     ("table", "offers"),
     [
-        ({"protocol": 2}, ["Step away", "Leave after this hole"]),
+        ({}, ["Step away", "Leave after this hole"]),
         ({"protocol": 1}, ["Step away"]),
-        ({"protocol": 2, "bots": (1,)}, []),
-        ({"protocol": 2, "seats": (0, 1)}, ["Ada steps away", "Bruno steps away"]),
+        ({"bots": (1,)}, []),
+        ({"seats": (0, 1)}, ["Ada steps away", "Bruno steps away"]),
     ],
 )
 def test_esc_offers_what_holds_nobody_up_before_quit(table, offers):
@@ -169,7 +179,7 @@ def test_esc_offers_what_holds_nobody_up_before_quit(table, offers):
 
 @pytest.mark.parametrize(("downs", "sent"), [(1, Away()), (2, Word.LEAVE)])
 def test_the_menu_sends_away_and_leave(downs, sent):
-    stage = on_turn(protocol=2)
+    stage = on_turn()
     for key in ("escape", *["down"] * downs, "enter"):
         stage.page.press(key)
     assert stage.sent == [sent]
@@ -183,9 +193,10 @@ def test_leaving_a_game_against_bots_does_not_speak_of_others():
 
 
 def test_a_leaver_is_told_when_the_computer_may_be_shut():
-    stage = on_turn(protocol=2).tell(AwayChanged((0,), leaving=True))
-    assert "Keep this computer on" in stage.screen().splitlines()[-3]
-    assert "may shut this computer" in stage.tell(LeftTable()).screen().splitlines()[-3]
+    stage = on_turn().tell(AwayChanged((0,), leaving=True))
+    advice = footer.message(stage.page.screen, first_game=False).text
+    assert "Keep this computer on" in advice and "The others may finish without you." in advice
+    assert "may shut this computer" in stage.tell(LeftTable()).screen()
 
 
 @pytest.mark.parametrize(
@@ -208,13 +219,13 @@ def test_nobody_without_a_seat_is_offered_to_play_on():
 
 
 def test_a_refused_continue_is_offered_again():
-    stage = on_turn(protocol=2).tell(Cheated(1, "lied", 9, can_continue=True))
+    stage = on_turn().tell(Cheated(1, "lied", 9, can_continue=True))
     stage.type("!")
     assert "[!] play on" in stage.tell(Rejected("not yet")).screen()
 
 
 def test_a_shared_keyboard_names_whose_turn_it_is_and_no_grid_moves():
-    stage = before_flips(names=NAMES[:3], seats=(0, 1), protocol=2)
+    stage = before_flips(names=NAMES[:3], seats=(0, 1))
     first = stage.screen()
     stage.type("12")
     second = stage.play(0, "flip 1 2").screen()
@@ -230,7 +241,7 @@ def test_a_shared_keyboard_names_whose_turn_it_is_and_no_grid_moves():
 
 
 def test_the_keys_go_on_working_while_one_of_two_is_away():
-    stage = on_turn(seats=(0, 1), protocol=2).tell(AwayChanged((1,)))
+    stage = on_turn(seats=(0, 1)).tell(AwayChanged((1,)))
     stage.type(" ")
     assert stage.moves == ["draw"]
 
@@ -300,7 +311,7 @@ def test_the_scorecard_has_a_line_for_each_change_and_scrolls_through_many():
     stage = scored(names=NAMES[:3], bots=(2,))
     for kind in ("bot", "person") * 6:
         change_seats(stage, "person", kind, "person", players=(*NAMES[:2], "Dee"))
-    lines = ["Hole 2: A bot keeps Bruno's seat.", "Hole 2: Dee took Chidi's seat."]
+    lines = ["Hole 2: A bot plays Bruno's seat.", "Hole 2: Dee took Chidi's seat."]
     lines.append("Hole 2: Bruno came back.")
     assert stage.page.screen.narrator.scores()[4:7] == lines
     stage.type("\t")

@@ -1,11 +1,12 @@
 """What the table shows, at every size of window and of table."""
 
+import re
 from itertools import combinations
 
 import pytest
 
 from p2pgolf.node.events import Hinted, Notice, TableInfo
-from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.events import StoodIn, Withdrew
 from p2pgolf.rules.moves import Take
 from p2pgolf.session.events import (
     Cheated,
@@ -144,16 +145,16 @@ def test_many_house_rules_are_counted_in_the_title_bar():
 
 @pytest.mark.parametrize("moment", [before_flips, on_turn, out_of_turn])
 def test_whoever_has_resigned_is_told_so_and_offered_only_the_way_out(moment):
-    message, state, prompt = moment().tell(Withdrew(0, "resigned")).screen().splitlines()[-3:]
+    message, state, _ = moment().tell(Withdrew(0, "resigned")).screen().splitlines()[-3:]
     assert message.strip() == "You resigned."
     assert state.strip() == "You are out of this game   [Esc] leave"
-    assert "say" not in prompt
 
 
 def test_being_dropped_ends_the_warning_and_the_offer_to_drop_another():
     stage = before_flips(names=NAMES[:3]).tell(Warned(1), Overdue((2,), True))
-    message, state, _ = stage.tell(Withdrew(0, "no answer")).screen().splitlines()[-3:]
-    assert "The table dropped you" in message and "[Esc] leave" in state
+    message, state, _ = stage.tell(StoodIn(0, "no answer", 0)).screen().splitlines()[-3:]
+    assert "The table dropped you" in message
+    assert state.strip() == "A bot plays your seat   [+] ask for it back"
 
 
 def test_a_game_that_everyone_has_left_has_standings_without_a_winner():
@@ -252,10 +253,11 @@ def test_our_flips_stay_marked_while_the_others_choose():
     assert "═" not in stage.play(1, "flip 1 2").screen()
 
 
-def test_a_seat_that_has_left_is_set_aside():
-    stage = before_flips(names=NAMES[:3])
+@pytest.mark.parametrize(("version", "why"), [(3, "resigned"), (2, "left"), (1, "left")])
+def test_an_empty_seat_is_set_aside(version, why):
+    stage = before_flips(names=NAMES[:3], protocol=version)
     stage.game.withdraw(2)
-    assert "has left" in stage.play(0).screen()
+    assert re.search(rf"┊ +{why} +┊", stage.play(0).screen())
 
 
 @pytest.mark.parametrize("seats", [2, 6])

@@ -1,0 +1,300 @@
+"""What the views say of real sessions in which people come and go."""
+
+import re
+
+import pytest
+
+from p2pgolf.audit.replay import replay
+from p2pgolf.node.commands import Word
+from p2pgolf.node.events import AwayChanged
+from p2pgolf.node.plans import Host, Options
+from p2pgolf.node.policy import Policy
+from p2pgolf.rules.events import Scored
+from p2pgolf.session.events import Cheated, Paused, SeatsChanged, Update
+from p2pgolf.session.steps import MoveStep
+from p2pgolf.ui.plain.announcer import Announcer
+from p2pgolf.ui.screen.replay import ReplayPage
+from p2pgolf.ui.screen.table import TablePage
+from p2pgolf.ui.state import Situation, TableState
+from scripts.simulator.room import Room
+from scripts.simulator.stand_in import stand_ins
+from tests.ui.screen.staging import picture
+
+
+@pytest.fixture(autouse=True)
+def cheap_proofs():
+    with stand_ins():
+        yield
+
+
+class Views:
+    """One peer's updates so far, as the full screen shows them and as plain mode says them."""
+
+    def __init__(self, room, peer, verbose=True):
+        self.sent, self.said, self.table = [], [], TableState()
+        self.page = TablePage(lambda: None, first_game=False)
+        self.page.node, self.narrator = self, self.page.screen.narrator
+        policy = Policy.of(Options(paced=True))
+        self._announcer = Announcer(self.table, Host(), policy, False, True, verbose)
+        for update in room.updates[peer]:
+            self.tell(*update)
+
+    def submit(self, command):
+        self.sent.append(command)
+
+    def tell(self, event, view=None):
+        self.page.apply(Update(event, view))
+        self.table.apply(Update(event, view))
+        self.said += self._announcer.lines_for(event)
+        return self
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.press(key)
+        return self
+
+    def screen(self, width=100, height=30):
+        return str(picture(self.page, width, height))
+
+    def lines_with(self, text):
+        return [line for line in self.said if text in line]
+
+
+def dealt(peers=3, holes=3, **terms):
+    room = Room(peers, holes=holes, **terms).run_to(MoveStep)
+    room.deliver()
+    return room
+
+
+def to_scorecard(room, hole=1, peer=0):
+    room.run(lambda: len(room.events(peer, Scored)) == hole).deliver()
+    return room
+
+
+def to_deal(room, hole):
+    room.run(lambda: room[0].view(0).hole == hole and room[0].view(0).discard).deliver()
+    return room
+
+
+def leave_now(room, peer):
+    room.do(peer, room[peer].leave_now())
+    room.wait(6)
+    return room
+
+
+def drop(room, peer):
+    room.kill(peer)
+    room.wait(room.patience + 3)
+    for voter in room.sessions:
+        room.do(voter, room[voter].drop(peer))
+    room.wait(6)
+    return room
+
+
+def resume(room, peer):
+    room.start(peer)
+    room[peer].ask_for_seat((room.table.names[peer],))
+    room.rejoin(peer)
+    room.wait(4)
+    return room
+
+
+def knock(room, name):
+    newcomer = room.watch(0)
+    room[newcomer].ask_for_seat((name,))
+    room.wait(3)
+    return newcomer
+
+
+def admit(room, newcomer, *voters):
+    for voter in voters:
+        room.do(voter, room[voter].admit(room.identities[newcomer].key))
+    room.deliver()
+
+
+@pytest.mark.parametrize("verbose", [False, True])
+def test_a_stand_in_and_its_10_are_told_once_and_the_hole_goes_on(verbose):
+    ann = Views(leave_now(dealt(), 1), 0, verbose)
+    news = "Ben left. A bot plays their seat, with 10 added to hole 1."
+    assert ann.lines_with("bot") == [news] and not ann.lines_with("Play goes on")
+    assert news in ann.screen(80, 24) and "Ben (bot)" in ann.screen(80, 24)
+    assert ann.table.situation is Situation.OUR_MOVE
+    assert ann.narrator.look("Ben")[0].endswith("with 6 face down. A bot plays it.")
+
+
+def test_leaving_between_holes_costs_nothing_and_the_scorecard_still_waits():
+    room = dealt()
+    room.do(2, room[2].leave())
+    to_scorecard(room).wait(6)
+    ann = Views(room, 0)
+    assert ann.lines_with("bot") == ["Cy left. A bot plays their seat."]
+    assert "[Space] next hole" in ann.screen()
+    assert Views(room, 2).lines_with("bot") == ["A bot plays your seat."]
+
+
+def test_a_score_that_includes_the_10_says_so_everywhere():
+    room = to_scorecard(leave_now(dealt(), 1))
+    ann, score = Views(room, 0), room.events(0, Scored)[0].scores[1]
+    why = "with 10 for leaving the hand to a bot"
+    assert f"Ben scored {score}, {why}, for a total of {score}." in ann.said
+    scores = ann.narrator.scores()
+    assert f"Ben (a bot is playing): {score} in all, from {score} ({why})." in scores
+    assert scores[-1] == "Hole 1: Ben left. A bot plays their seat, with 10 added to this hole."
+    card = ann.press("tab").screen()
+    assert re.findall(r"(\w+) \S* +(\d+)\+", card) == [("Ben", str(score))]
+    assert "+ includes 10 for leaving the hand to a bot" in card
+
+
+@pytest.mark.parametrize(("leaver", "goes_back"), [(1, True), (2, False)])
+def test_a_drawn_card_goes_back_only_with_the_computer_that_drew_it(leaver, goes_back):
+    room = dealt()
+    room.run(lambda: room[0].view(0).holding).deliver()
+    told = Views(leave_now(room, leaver), 0).lines_with("goes back")
+    expected = "Ben's drawn card goes back on the stock; that turn begins again."
+    assert told == ([expected] if goes_back else [])
+
+
+def test_a_dropped_player_is_not_said_to_be_reachable_again():
+    ann = Views(drop(dealt(), 2), 0)
+    assert ann.lines_with("type drop Cy to vote that a bot takes over")
+    assert ann.lines_with("dropped") == [
+        "The table dropped Cy for not answering. A bot plays their seat, with 10 added to hole 1."
+    ]
+    assert not ann.lines_with("reached again")
+
+
+def test_a_dropped_player_hears_that_the_seat_plays_on_and_asks_for_it_back():
+    room = resume(drop(dealt(), 2), 2)
+    cy = Views(room, 2)
+    assert cy.lines_with("your seat") == [
+        "The table dropped you for not answering. A bot plays your seat, with 10 added to hole 1.",
+        "You are watching now. Type back to ask for your seat again, or quit.",
+        "You have asked for your seat back; the players will vote.",
+    ]
+    assert not cy.tell(AwayChanged(())).lines_with("you play on")
+    assert Views(room, 0).lines_with("asks") == ["Cy asks for their seat back."]
+    admit(room, 2, 0, 1)
+    cy = Views(to_deal(room, 2), 2)
+    assert cy.lines_with("came back") == ["You came back."]
+    assert "Cy (you)" in cy.screen() and "(bot)" not in cy.screen()
+
+
+def test_someone_at_another_computer_asks_for_a_stand_ins_seat():
+    room = leave_now(dealt(), 1)
+    room.kill(1)
+    knock(room, "ben")
+    assert Views(room, 0).said[-2:] == [
+        "Someone new asks for Ben's seat, as Ben.",
+        "Type admit Ben to vote to let them in from the next hole.",
+    ]
+
+
+def test_two_newcomers_for_one_hole_are_each_told_once_and_start_level_with_the_last():
+    room = dealt()
+    for name in ("Yan", "Zoe"):
+        admit(room, knock(room, name), 0, 1)
+    ann = Views(to_deal(room, 2), 0)
+    last = max(room.events(0, Scored)[0].totals)
+    news = [f"{name} sat down, starting level with the last, on {last}." for name in ("Yan", "Zoe")]
+    assert len(room.events(0, SeatsChanged)) == 2
+    assert sorted(ann.lines_with("sat down")) == news and not ann.lines_with("Play goes on")
+    assert sorted(ann.page.screen.seat_news.values()) == news
+
+
+def test_finish_is_offered_after_space_and_another_players_brings_the_choice_back():
+    room = to_scorecard(dealt())
+    room.do(0, room[0].go_on())
+    room.deliver()
+    ann = Views(room, 0)
+    assert ann.said[-2:] == ["Waiting for Ben and Cy to move on.", "You can still type finish."]
+    assert "finish" in ann.screen().splitlines()[-1] and "[Space]" not in ann.screen()
+    assert "Finish the game here" in ann.press("escape").screen()
+    room.do(1, room[1].finish())
+    room.deliver()
+    ann = Views(room, 0)
+    assert ann.said[-2:] == [
+        "Ben asked to finish early; that needs you and Cy too.",
+        "Press Enter for the next hole, or type finish.",
+    ]
+    assert "Ben asks to finish the game here. Type finish to agree." in ann.screen()
+    assert ann.press(" ").sent == [Word.NEXT]
+    ben = Views(room, 1)
+    assert "Waiting for Ann and Cy" in ben.screen() and not ben.lines_with("still type")
+
+
+def test_a_stand_in_can_win():
+    room = to_scorecard(dealt(holes=2))
+    totals = room.events(0, Scored)[0].totals
+    leader = totals.index(min(totals))
+    leave_now(room, leader)
+    stayers = [peer for peer in range(3) if peer != leader]
+    for peer in stayers:
+        room.do(peer, room[peer].finish())
+    room.wait(2)
+    views, name = Views(room, stayers[0]), room.table.names[leader]
+    assert views.lines_with("game is over") == [
+        f"The game is over: {name} won with {min(totals)} points. A bot finished it for {name}."
+    ]
+    assert f"★ {name} (bot)" in views.screen()
+
+
+@pytest.mark.parametrize(
+    ("hole", "result"),
+    [
+        (1, r"no hole was scored, so nobody wins\. The last person playing resigned\."),
+        (2, r"\w+ won with \d+ points\. The last person .* The unfinished hole does not count\."),
+    ],
+)
+def test_the_last_persons_resignation_ends_the_game(hole, result):
+    room = to_deal(dealt(peers=1, bots=2), hole)
+    room.do(0, room[0].resign())
+    ann = Views(room, 0)
+    assert re.fullmatch(f"The game is over: {result}", ann.lines_with("game is over")[0])
+    assert re.search("Ann +resigned", ann.screen()) and ("★" in ann.screen()) == (hole == 2)
+
+
+@pytest.mark.parametrize(("version", "offered"), [(3, True), (2, False)])
+def test_leave_now_is_offered_in_the_last_hole_with_its_cost(version, offered):
+    ann = Views(dealt(holes=1, version=version), 0).tell(AwayChanged((0,), leaving=True))
+    screen = ann.press("escape", "down", "down").screen()
+    assert ("Leave now" in screen, "adds 10 to this hole" in screen) == (offered, offered)
+
+
+def test_every_cheat_is_named():
+    ann = Views(dealt(peers=5), 0)
+    ann.tell(Cheated(1, "lied", 9, can_continue=True)).tell(Cheated(3, "hid", 9, can_continue=True))
+    assert "[!] play on without Ben and Dee" in ann.screen()
+    assert "Ben's program lied. Dee's program hid." in ann.screen()
+
+
+@pytest.mark.parametrize("peer", [0, 1])
+def test_the_question_of_another_game_is_put_with_or_without_a_seat(peer):
+    question = "Cy's game goes on, but it lacks a hole that you saw scored. Follow Cy's game?"
+    views = Views(leave_now(dealt(), 1), peer).tell(Paused(question, True, follows="Cy"))
+    assert views.said[-2:] == [question, "Type continue to follow Cy's game, or quit."]
+    assert question in views.screen() and "[!] follow Cy's game" in views.screen()
+    assert views.press("!").sent == [Word.CONTINUE]
+    assert "Follow" not in views.screen().splitlines()[-3] and "play on…" not in views.screen()
+
+
+def test_a_replay_has_one_step_for_a_stand_in():
+    room = leave_now(dealt(holes=1), 1)
+    room.run(lambda: room[0].over)
+    game = replay(room[0].record())
+    page = ReplayPage(game.updates, game.face_down)
+    assert "(bot)" not in str(picture(page))
+    page.press("right")
+    assert "Ben (bot)" in str(picture(page)) and "Ben left." in str(picture(page))
+    page.press("right")
+    assert "turned up" in str(picture(page))
+    page.press("end")
+    assert re.search(r"Ben \(bot\) +\d+\+", str(picture(page, 120, 40)))
+
+
+def test_a_resumed_version_2_game_keeps_its_own_words():
+    room = leave_now(dealt(version=2), 1)
+    room.kill(1)
+    ann = Views(to_deal(room, 2), 0)
+    assert ann.lines_with("Ben left") == ["Ben left, and will miss this hole."]
+    assert ann.lines_with("bot") == ["A bot plays Ben's seat."]
+    assert re.search(r"Ben \(bot\) +\d+\*", ann.screen(120, 40))
