@@ -377,7 +377,9 @@ class Narrator:
             case protocol.Remarked(name, text):
                 return f"{self.remarker(name)} said: {text}"
             case protocol.FinishAsked(seat, missing):
-                needs = f"that needs {self.names(missing)} too" if missing else self._all_agree()
+                in_play = self._table.hole_in_play
+                agreed = "all agree, so this hole is the last" if in_play else "all agree"
+                needs = f"that needs {self.names(missing)} too" if missing else agreed
                 return f"{self.name(seat)} asked to finish early; {needs}."
             case protocol.Unreachable() | protocol.Overdue() if self._table.voted_out:
                 return None  # These lists shrink by the one who is dropped, who is not back.
@@ -432,11 +434,6 @@ class Narrator:
                 needs = f"; that needs {self.names(missing)} too" if missing else ""
                 return f"{self.name(by)} agreed to play on{whom}{needs}."
         return None
-
-    def _all_agree(self) -> str:
-        if self._table.hole_in_play:
-            return "all agree, so this hole is the last"
-        return "all agree, so the next hole is the last" if self._table.shuffle else "all agree"
 
     @property
     def _stand_in_names(self) -> list[str]:

@@ -79,7 +79,7 @@ class TableState:
     hole_in_play: bool = False  # dealt, and not yet scored
     last_score: game.Scored | None = None
     checked: frozenset[int] = frozenset()  # the holes whose seeds have been checked
-    shuffle: protocol.Shuffling | None = None  # the latest, until the next deal or score
+    shuffle: protocol.Shuffling | None = None  # the latest, until the next deal
     asked: bool = False  # our move is due, and has not been sent
     moved_on: bool = False  # we have asked for the next hole, or for a rematch
     finish_asked: protocol.FinishAsked | None = None  # the latest, until the next deal
@@ -279,7 +279,7 @@ class TableState:
     def may_finish_here(self) -> bool:
         """Whether `finish` could still end the game at this scorecard, even if we have moved on."""
         have_asked = self.finish_asked is not None and not self.asked_to_agree_to_finish
-        too_late = self.in_last_hole or self.shuffle is not None
+        too_late = self.in_last_hole or (self.moved_on and not self.awaited)
         return self.playing and self.hole_is_scored and not (have_asked or too_late)
 
     def penalty(self, hole: int, seat: int) -> int:
@@ -358,7 +358,7 @@ class TableState:
             case protocol.Asked(seat):
                 self.asked, self.last_asked = True, seat
             case game.Scored(hole):
-                self.last_score, self.shuffle, self.hole_in_play = event, None, False
+                self.last_score, self.hole_in_play = event, False
                 self.penalties = (*self.penalties[: hole - 1], event.penalties)
             case protocol.FinishAsked():
                 self.finish_asked = event

@@ -183,7 +183,7 @@ def test_someone_at_another_computer_asks_for_a_stand_ins_seat():
     room = leave_now(dealt(), 1)
     room.kill(1)
     knock(room, "ben")
-    assert Views(room, 0).said[-2:] == [
+    assert Views(room, 0).lines_with("Ben")[-2:] == [
         "Someone new asks for Ben's seat, as Ben.",
         "Type admit Ben to vote to let them in from the next hole.",
     ]
@@ -288,6 +288,7 @@ def test_a_replay_has_one_step_for_a_stand_in():
     page.press("right")
     assert "turned up" in str(picture(page))
     page.press("end")
+    page.press("tab")
     assert re.search(r"Ben \(bot\) +\d+\+", str(picture(page, 120, 40)))
 
 
