@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import cycle
 from typing import Literal, NamedTuple
 
-from p2pgolf.audit.seating import Role, role_of
+from p2pgolf.audit.seating import Role, role_at
 from p2pgolf.audit.significance import p_of_excess
 from p2pgolf.audit.tallies import GOOD_RANKS, GoodCards, Orders
 from p2pgolf.audit.verdict import Follower, check
@@ -16,6 +16,7 @@ from p2pgolf.rules.events import Event
 from p2pgolf.rules.hole import Hole
 from p2pgolf.rules.house import Rules, full_deck
 from p2pgolf.session.game import Batch, Game
+from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
 
 FALSE_ALARMS = 1000  # fair deals are called biased once in this many runs, all tests together
@@ -183,18 +184,20 @@ def recorded_decks(record: bytes, *followers: Follower) -> RecordedDecks:
         if (hole := game.match.hole) and (game, hole.number) not in grids:
             grids[game, hole.number] = {seat: tuple(grid) for seat, grid in hole.grids.items()}
 
-    def recorded(game: Game, batch: Batch) -> RecordedDeck:
+    def recorded(log: Log, batch: Batch) -> RecordedDeck:
         seeds = tuple(batch.deck.seeds.values())
         if not seeds or batch.purpose != "hole":
             return RecordedDeck(batch.deck.head, seeds)
         order, shuffles = orders_from(seeds, batch.deck.size)
-        dealt, names = grids[game, batch.hole].items(), game.table.names
-        hands = tuple((seat, names[seat], role_of(game, seat), bytes(grid)) for seat, grid in dealt)
+        hands = tuple(
+            (seat, log.game.table.names[seat], role_at(log, seat, batch.deck.number), bytes(grid))
+            for seat, grid in grids[log.game, batch.hole].items()
+        )
         return RecordedDeck(batch.deck.head, seeds, order, shuffles, hands)
 
-    legs = check(record, note_the_deal, *followers).legs
-    decks = tuple(recorded(game, batch) for game in legs for batch in game.batches)
-    return RecordedDecks(legs[0].match.rules, decks)
+    logs = check(record, note_the_deal, *followers).logs
+    decks = tuple(recorded(log, batch) for log in logs for batch in log.game.batches)
+    return RecordedDecks(logs[0].game.match.rules, decks)
 
 
 def orders_from(seeds: Sequence[bytes], size: int) -> tuple[bytes, tuple[bytes, ...]]:

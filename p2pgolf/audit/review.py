@@ -13,11 +13,14 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from p2pgolf.audit.replay import Replay
-from p2pgolf.audit.seating import Participant
+from p2pgolf.audit.seating import Participant, Role, role_at
 from p2pgolf.audit.verdict import Follower, Verdict, check
 from p2pgolf.bots.grader import Grade, GradedMove, Grader, Luck
 from p2pgolf.rules.events import Discarded, Drew, Event, Flipped, Placed, Scored, Took
+from p2pgolf.rules.match import Match
+from p2pgolf.rules.moves import Draw
 from p2pgolf.session.reader import RecordReader
+from p2pgolf.session.steps import MoveStep
 
 # The least costs at which a move is marked as doubtful, as bad, and as very bad.
 MARKS = (1, 2, 4)
@@ -79,7 +82,7 @@ class PlayerReview:
 
 
 class Comparison(NamedTuple):
-    """One player against another, over the holes that both played. More is better for the first."""
+    """One player against another, over the holes dealt to both. More is better for the first."""
 
     rival: PlayerReview
     holes: tuple[int, ...]
@@ -87,6 +90,8 @@ class Comparison(NamedTuple):
     luck: float
     costs: tuple[float, float]  # The player's, and the rival's.
     chance: float  # How often luck leans at least this far towards the one whom it favoured.
+    penalties: tuple[int, int]  # What each was charged for leaving any of these holes part-way.
+    stand_ins: float  # What the stand-ins' luck and play were worth in the rest of those holes.
 
     @property
     def play(self) -> float:
@@ -124,18 +129,40 @@ class Review:
             return total is None, total or 0
 
         others = (it for it in self.players if it.player.seat != own.seat)
-        met = [it for it in others if set(it.player.holes) & set(own.holes)]
+        met = [it for it in others if self._dealt_to(it.player) & self._dealt_to(own)]
         if not met:
             return None
         rival = min(met, key=standing)
-        holes = tuple(hole for hole in own.holes if hole in rival.player.holes)
+        holes = tuple(sorted(self._dealt_to(own) & self._dealt_to(rival.player)))
         rows = [self.verdict.scorecard[hole - 1] for hole in holes]
         margin = sum((row[rival.player.seat] or 0) - (row[own.seat] or 0) for row in rows)
         ours, theirs = ([it.in_hole(hole) for hole in holes] for it in (one, rival))
         luck = sum(it.luck for it in ours) - sum(it.luck for it in theirs)
         costs = sum(it.cost for it in ours), sum(it.cost for it in theirs)
         cards = [card for card in (*one.cards, *rival.cards) if card.hole in holes]
-        return Comparison(rival, holes, margin, luck, costs, chance_of(luck, cards))
+        (own_penalty, own_help), (their_penalty, their_help) = (
+            self._holes_left(graded.player, holes) for graded in (one, rival)
+        )
+        penalties, stand_ins = (own_penalty, their_penalty), own_help - their_help
+        chance = chance_of(luck, cards)
+        return Comparison(rival, holes, margin, luck, costs, chance, penalties, stand_ins)
+
+    def _dealt_to(self, player: Participant) -> set[int]:
+        """A hole that a person left part-way is theirs, and not their stand-in's."""
+        left = {hole for hole, seat in self.verdict.penalties if seat == player.seat}
+        return (set(player.holes) - left) | set(player.holes_left)
+
+    def _holes_left(self, player: Participant, among: Sequence[int]) -> tuple[int, float]:
+        """The charge for leaving these holes, and the stand-in's luck less its cost in them."""
+        holes = [hole for hole in player.holes_left if hole in among]
+        grades = [
+            graded.in_hole(hole)
+            for graded in self.players
+            if (graded.player.seat, graded.player.role) == (player.seat, "stand-in")
+            for hole in holes
+        ]
+        penalty = sum(self.verdict.penalties[hole, player.seat] for hole in holes)
+        return penalty, sum(grade.luck - grade.cost for grade in grades)
 
 
 def chance_of(luck: float, cards: Sequence[Luck]) -> float:
@@ -150,6 +177,7 @@ def chance_of(luck: float, cards: Sequence[Luck]) -> float:
 
 class _Found(NamedTuple):
     leg: int
+    role: Role
     update: int
     grade: Grade
 
@@ -165,6 +193,7 @@ class _Grading:
     def _begin_leg(self, leg: int) -> None:
         self._leg, self._grader = leg, Grader()
         self._unscored: list[_Found] = []
+        self._move_step = 0  # The last step at which a move was due.
 
     def follow(self, reader: RecordReader, events: list[Event]) -> None:
         if (leg := len(reader.logs) - 1) != self._leg:
@@ -176,17 +205,37 @@ class _Grading:
         for index, event in enumerate(events, first):
             if isinstance(event, _MOVE_EVENTS):
                 shown.setdefault(event.seat, index)
-        for grade in self._grader.feed(events, reader.log.game.match.view):
-            self._unscored.append(_Found(leg, shown.get(grade.seat, first), grade))
+        log, match = reader.log, reader.log.game.match
+        for grade in self._grader.feed(events, match.view):
+            # A move belongs to whoever chose it, even if they go before its cards turn over.
+            follows_no_move = isinstance(grade, Luck) and grade.kind in ("dealt", "revealed")
+            role = role_at(log, grade.seat, log.step if follows_no_move else self._move_step)
+            self._unscored.append(_Found(leg, role, shown.get(grade.seat, first), grade))
+        if self._draw_was_undone(match):
+            self._unscored.pop()
+        if isinstance(log.due, MoveStep):
+            self._move_step = log.step
         if any(isinstance(event, Scored) for event in events):
             self.scored += self._unscored
             self._unscored = []
 
+    def _draw_was_undone(self, match: Match) -> bool:
+        """Whether the card that was last drawn has gone back, so that its turn begins again."""
+        last = self._unscored[-1].grade if self._unscored else None
+        if not (isinstance(last, GradedMove) and isinstance(last.move, Draw) and match.hole):
+            return False
+        return match.hole.held is None and last.seat in match.playing
+
     def of(self, player: Participant) -> PlayerReview:
-        own = [it for it in self.scored if it.grade.seat == player.seat and it.leg in player.legs]
+        own = [
+            found
+            for found in self.scored
+            if (found.grade.seat, found.role) == (player.seat, player.role)
+            and found.leg in player.legs
+        ]
         moves = (
             ReviewedMove(**vars(grade), player=player, update=update)
-            for _, update, grade in own
+            for *_, update, grade in own
             if isinstance(grade, GradedMove)
         )
         cards = (it.grade for it in own if isinstance(it.grade, Luck))

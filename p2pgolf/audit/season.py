@@ -9,7 +9,6 @@ from typing import NamedTuple
 from p2pgolf.audit.review import PlayerReview, review
 from p2pgolf.audit.seating import Participant, Role
 from p2pgolf.audit.verdict import Follower, Verdict
-from p2pgolf.rules.events import Withdrew
 
 PlayerKey = tuple[str, Role]  # The name is in folded case.
 
@@ -56,15 +55,15 @@ def graded_result(record: bytes, *followers: Follower) -> GameResult:
 def game_result(verdict: Verdict, grades: Sequence[PlayerReview] = ()) -> GameResult:
     """Without `grades`, which are slow to make, every luck and cost is 0."""
     by_player = {graded.player: graded for graded in grades}
-    reasons = {it.seat: it.reason for it in verdict.events if isinstance(it, Withdrew)}
+    penalties = verdict.penalties
 
     def result(player: Participant) -> PlayerResult:
         seat, graded = player.seat, by_player.get(player)
         total = verdict.totals[seat] if player.has_result else None
         holes = [graded.in_hole(hole) for hole in player.holes] if graded else []
-        # One who resigns or is dropped has lost, although their own record stops there.
-        forfeited = total is None and reasons.get(seat, "left") != "left"
-        ended = verdict.status != "unfinished" or forfeited
+        # The record of one who resigns or is dropped may stop there, but the game was theirs.
+        ended = verdict.status != "unfinished" or player.departure in ("resigned", "no answer")
+        scores = (verdict.scorecard[hole - 1][seat] or 0 for hole in player.holes)
         return PlayerResult(
             player.name,
             player.role,
@@ -72,7 +71,7 @@ def game_result(verdict: Verdict, grades: Sequence[PlayerReview] = ()) -> GameRe
             won=player.has_result and seat in verdict.winners,
             total=total,
             holes=len(player.holes),
-            points=sum(verdict.scorecard[hole - 1][seat] or 0 for hole in player.holes),
+            points=sum(scores) - sum(penalties.get((hole, seat), 0) for hole in player.holes),
             luck=sum(hole.luck for hole in holes),
             cost=sum(hole.cost for hole in holes),
         )
@@ -157,7 +156,8 @@ class Season:
             self.by_key[key].wins += player.won
         if game.status == "complete":
             for one, other in permutations(counted.values(), 2):
-                if place := _place(one.total, other.total):
+                place = _place(one.total, other.total)
+                if place and (game.holes or place != "level"):
                     self.by_key[one.key].meetings[other.key][place] += 1
 
     @staticmethod

@@ -9,6 +9,7 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Dealt, Drew, Event, Scored
 from p2pgolf.rules.hole import Hole
 from p2pgolf.session.game import Batch, Game
+from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
 
 
@@ -28,6 +29,7 @@ class CardTrace:
     card: Card | None = None  # None if the record never shows it
     slot: tuple[int, int] | None = None  # the seat and slot that it was dealt to
     openings: list[CardOpening] = field(default_factory=list)
+    put_back: bool = False  # it was drawn, and went back on the stock when its computer went
     reshuffled: bool = False  # its card went, unopened, into a later deck
 
 
@@ -37,7 +39,7 @@ class DeckTrace:
 
     batch: Batch
     places: list[CardTrace]
-    game: Game  # the leg that made it, which has its own peers, names and steps
+    log: Log  # of the leg that made it, which has its own peers, names and steps
 
     def after(self, shuffles: int) -> Sequence[Card]:
         """The order of a revealed deck once this many peers had shuffled it."""
@@ -63,6 +65,7 @@ class HoleTrace:
         self._hole: Hole | None = None
         self._places: dict[int, CardTrace] = {}  # by position
         self._open: set[int] = set()
+        self._held: int | None = None  # the position that was drawn, as of the frame before
         self._turns: int | None = None  # those finished before this frame; None until the flips
 
     def follow(self, review: RecordReader, events: list[Event]) -> None:
@@ -71,7 +74,7 @@ class HoleTrace:
             self._begin_leg(game)
         made = [batch for batch in game.batches if batch.hole == self.number]
         for batch in made[len(self._decks_of_leg) :]:
-            deck = DeckTrace(batch, [CardTrace() for _ in batch.positions], game)
+            deck = DeckTrace(batch, [CardTrace() for _ in batch.positions], review.log)
             self.decks.append(deck)
             self._decks_of_leg.append(deck)
             for position, place in zip(batch.positions, deck.places, strict=True):
@@ -103,6 +106,9 @@ class HoleTrace:
             place.card = hole.faces[position]
             place.openings.append(opening)
             self._open.add(position)
+        if self._held is not None and self._held in hole.stock:
+            self._places[self._held].put_back = True
+        self._held = hole.held
         if Drew in kinds and hole.held is not None:
             self._places[hole.held].openings.append(opening._replace(drawer=hole.turn))
         if hole.turn is not None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from p2pgolf.audit.conversions import describe_conversion
 from p2pgolf.audit.seating import Participant, participants
-from p2pgolf.rules.events import Event
+from p2pgolf.rules.events import Event, Scored
 from p2pgolf.session.game import Game
 from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
@@ -58,7 +58,22 @@ class Verdict:
     @property
     def players(self) -> tuple[Participant, ...]:
         """Everyone who held a seat, with the holes that they played."""
-        return participants(self.legs)
+        return participants(self.logs)
+
+    @property
+    def seats_changed_hands(self) -> bool:
+        return bool(self.earlier) or any(player.role == "stand-in" for player in self.players)
+
+    @property
+    def penalties(self) -> dict[tuple[int, int], int]:
+        """By hole and seat, what a score includes for leaving the hand to a stand-in."""
+        return {
+            (event.hole, seat): points
+            for event in self.events
+            if isinstance(event, Scored)
+            for seat, points in enumerate(event.penalties)
+            if points
+        }
 
     @property
     def scorecard(self) -> tuple[tuple[int | None, ...], ...]:

@@ -20,7 +20,7 @@ from p2pgolf.cli.options import (
 )
 from p2pgolf.cli.overwriting import confirm_plot, refuse_record
 from p2pgolf.cli.records import (
-    numbered_games,
+    every_copy,
     open_report,
     read_history,
     read_through_cache,
@@ -83,7 +83,7 @@ def fairness(
         skipped = []
     else:
         named = records_and_folders(records, kept)
-        paths = named or [past.record for past in numbered_games(read_history(kept))]
+        paths = named or [past.record for past in every_copy(read_history(kept))]
         skipped = _gather(sample, report, kept, paths)
     tests = sample.tests()
     if plot and sample.deals:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from p2pgolf.audit.seating import Participant, has_several_legs, may_have_legs
+from p2pgolf.audit.seating import Participant, has_comings_or_goings, may_have_legs
 from p2pgolf.audit.verdict import BadRecord, check, read
 from p2pgolf.cli.mode import Mode, choose_mode, run_on_console
 from p2pgolf.cli.options import home_option, json_option, plain_option
@@ -33,7 +33,7 @@ Players = tuple[Participant, ...]
 
 
 @click.command()
-@click.option("--name", metavar="NAME", help="Which player you were, in games that were rebuilt.")
+@click.option("--name", metavar="NAME", help="Who you are, in a shared or rebuilt history.")
 @home_option
 @json_option
 def history(name: str | None, home: Path | None, as_json: bool) -> None:
@@ -43,20 +43,20 @@ def history(name: str | None, home: Path | None, as_json: bool) -> None:
     for note in history_notes(found):
         print(harmless(note), file=sys.stderr)
     shared = _shared_games(Home(home), games)
-    own_holes = {
-        game.record: _own_holes(game, players) for game in games if (players := shared[game.record])
+    own_hands = {
+        game.record: _own_hands(game, players) for game in games if (players := shared[game.record])
     }
     with open_report(Home(home), plain=False).progress("Reading records") as show:
         cheats = past_cheats(Home(home), games, show)
     if as_json:
         past = [_entry(game, shared[game.record], cheats.get(game.record, ())) for game in games]
-        print(json.dumps({**statistics(games, own_holes)._asdict(), "past": past}))
+        print(json.dumps({**statistics(games, own_hands)._asdict(), "past": past}))
         return
     for number, game in enumerate(games, 1):
         print(for_stdout(f"{number}. {describe_game(game, cheats.get(game.record, ()))}"))
         for line in seat_by_seat(shared[game.record]):
             print(for_stdout(f"   {line}"))
-    print(summary(games, bool(found.possible_names), own_holes))
+    print(summary(games, bool(found.possible_names), own_hands))
 
 
 def _entry(game: PastGame, players: Players, cheats: CheatsSeats) -> dict[str, object]:
@@ -72,7 +72,10 @@ def _shared_games(home: Home, games: list[PastGame]) -> dict[Path, Players]:
     cache = RecordCache(home, "seats", Players)
 
     def players(record: bytes) -> Players:
-        return check(record).players if has_several_legs(record) else ()
+        if not has_comings_or_goings(record):
+            return ()
+        verdict = check(record)
+        return verdict.players if verdict.seats_changed_hands else ()
 
     found: dict[Path, Players] = {game.record: () for game in games}
     with open_report(home, plain=False).progress("Reading records") as show:
@@ -85,9 +88,9 @@ def _shared_games(home: Home, games: list[PastGame]) -> dict[Path, Players]:
     return found
 
 
-def _own_holes(game: PastGame, players: Players) -> list[int]:
-    ours = (it for it in players if it.seat == game.seat and it.has_result)
-    return [hole for player in ours for hole in player.holes]
+def _own_hands(game: PastGame, players: Players) -> set[tuple[int, int]]:
+    ours = (player for player in players if player.name == game.name and not player.bot)
+    return {(hole, player.seat) for player in ours for hole in player.holes}
 
 
 @click.command()

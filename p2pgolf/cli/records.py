@@ -49,6 +49,11 @@ def numbered_games(history: History) -> list[PastGame]:
     return [game for game in history.games if not game.seeded]
 
 
+def every_copy(history: History) -> list[PastGame]:
+    """Those games, once for each of their records, of which one may go further than another."""
+    return [game for game in history.copies if not game.seeded]
+
+
 def latest_record(folder: Path | None) -> Path:
     home = Home(folder)
     history = read_history(home)

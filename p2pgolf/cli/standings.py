@@ -15,7 +15,7 @@ from p2pgolf.audit.review import judge_version
 from p2pgolf.audit.season import GameResult, Season, graded_result
 from p2pgolf.cli.options import home_option, json_option, plain_report_option
 from p2pgolf.cli.records import (
-    numbered_games,
+    every_copy,
     open_report,
     read_history,
     read_through_cache,
@@ -67,7 +67,7 @@ def standings(
         with suppress(StoreError):  # The history only dates the games here.
             history = kept.filed_games()
     else:
-        history = numbered_games(read_history(kept))
+        history = every_copy(read_history(kept))
         paths = [past.record for past in history if past.when.date() >= since]
     cache = RecordCache(kept, "result", GameResult, judge_version())
     found, skipped = read_through_cache(report, paths, cache, graded_result)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from p2pgolf.audit.seating import has_several_legs, may_have_legs
+from p2pgolf.audit.seating import has_comings_or_goings, may_have_legs
 from p2pgolf.audit.verdict import BadRecord, check, read
 from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.reports.phrases import CHEATED
@@ -34,5 +34,5 @@ def past_cheats(
 
 
 def _cheats_in(record: bytes) -> CheatsSeats:
-    totals = totals_in_words(check(record)) if has_several_legs(record) else []
+    totals = totals_in_words(check(record)) if has_comings_or_goings(record) else []
     return tuple(seat for seat, words in enumerate(totals) if words == CHEATED)

@@ -8,7 +8,7 @@ from p2pgolf.bots.reasons import going_out_behind
 from p2pgolf.reports.phrases import counted, listed, sentence, spoken
 from p2pgolf.reports.report import Report
 from p2pgolf.reports.seating import holes_in_words, label
-from p2pgolf.reports.verdict import played_on_without, result
+from p2pgolf.reports.verdict import penalties_in_words, penalty_facts, played_on_without, result
 from p2pgolf.rules.limits import GRID_COLUMNS
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 
@@ -38,13 +38,13 @@ def usual_subject(review: Review, seat: int | None = None) -> PlayerReview:
     def interest(graded: PlayerReview) -> tuple[bool, ...]:
         it = graded.player
         won = it.seat in review.verdict.winners
-        return it.seat == seat, bool(it.holes), not it.bot, it.has_result, not won
+        return it.seat == seat, bool(it.holes or it.holes_left), not it.bot, it.has_result, not won
 
     return max(review.players, key=interest)
 
 
 def opening(review: Review, subject: PlayerReview) -> list[str]:
-    """Three sentences: the result, how much of it was luck, and how much was play."""
+    """The result, and how much of it was luck, leaving in mid-hole, and play."""
     name, compared = name_of(subject), review.compare(subject)
     if compared is None:
         return [sentence(result(review.verdict)), f"{name} played no hole to its score."]
@@ -52,6 +52,7 @@ def opening(review: Review, subject: PlayerReview) -> list[str]:
     return [
         _result(review, subject, compared),
         _luck(name, rival, compared),
+        *_leaving(name, rival, compared),
         _play(name, rival, compared),
     ]
 
@@ -62,6 +63,8 @@ def _result(review: Review, subject: PlayerReview, compared: Comparison) -> str:
     own, theirs = (verdict.totals[it.player.seat] if it.player.has_result else None for it in pair)
     lead = _lead(name, rival, compared.margin)
     shared = f"over {holes_in_words(compared.holes)}, which both played, {lead}"
+    if any(graded.player.role == "stand-in" for graded in pair):
+        return f"{result(verdict)}; {shared}."
     if own is None or theirs is None:
         return f"{name if own is None else rival} did not finish the game; {shared}."
     gap = f"by {counted(abs(own - theirs), 'point')}, {own} to {theirs}"
@@ -94,13 +97,30 @@ def _luck(name: str, rival: str, compared: Comparison) -> str:
     )
 
 
+def _leaving(name: str, rival: str, compared: Comparison) -> Iterator[str]:
+    costs = [
+        f"{player} {counted(penalty, 'point')}"
+        for player, penalty in zip((name, rival), compared.penalties, strict=True)
+        if penalty
+    ]
+    if costs:
+        worth = _worth(round(compared.stand_ins), name, rival)
+        yield f"Going in mid-hole cost {listed(costs)}, and what a stand-in then did was {worth}."
+
+
+def _worth(points: int, name: str, rival: str) -> str:
+    if not points:
+        return "even"
+    return f"worth {counted(abs(points), 'point')} to {name if points > 0 else rival}"
+
+
 def _play(name: str, rival: str, compared: Comparison) -> str:
     own, theirs = map(round, compared.costs)
     points = theirs - own
-    worth = f"worth {counted(abs(points), 'point')} to {name if points > 0 else rival}"
     costs = f"{name} gave away {own}, and {rival} {theirs}"
-    words = f"Play was {worth if points else 'even'}: {costs}"
-    if rest := compared.margin - round(compared.luck) - points:
+    words = f"Play was {_worth(points, name, rival)}: {costs}"
+    leaving = compared.penalties[1] - compared.penalties[0] + round(compared.stand_ins)
+    if rest := compared.margin - round(compared.luck) - leaving - points:
         words += (
             f"; the judge cannot explain the other {abs(rest)}, to {name if rest > 0 else rival}"
         )
@@ -165,13 +185,17 @@ def sentences(
 ) -> list[str]:
     """The whole review in plain sentences. `alone` leaves out the other players' moves."""
     subject = subject or usual_subject(review)
-    lines = [*opening(review, subject), *played_on_without(review.verdict), JUDGE]
+    lines = [*opening(review, subject), *_incidents(review), JUDGE]
     for graded in shown_players(review, subject, alone):
         lines.append(figures(graded))
         for move in graded.costliest(MOVES_SHOWN):
             lines += [sentence(move_title(move)), grid_in_words(move), move_advice(move)]
         lines += _no_mistakes(graded)
     return lines
+
+
+def _incidents(review: Review) -> list[str]:
+    return [*penalties_in_words(review.verdict), *played_on_without(review.verdict)]
 
 
 def shown_players(review: Review, subject: PlayerReview, alone: bool) -> list[PlayerReview]:
@@ -194,7 +218,7 @@ def tell(report: Report, review: Review, subject: PlayerReview, alone: bool) -> 
         return
     first, *rest = opening(review, subject)
     report.heading(first)
-    report.say(*rest, *played_on_without(review.verdict), "", JUDGE)
+    report.say(*rest, *_incidents(review), "", JUDGE)
     for graded in shown_players(review, subject, alone):
         report.heading(figures(graded))
         for move in graded.costliest(MOVES_SHOWN):
@@ -226,6 +250,7 @@ def facts(review: Review, only: Sequence[PlayerReview] = ()) -> dict[str, object
         "status": review.verdict.status,
         "seats": [entry(graded) for graded in players if graded.player.has_result],
         "others": [entry(graded) for graded in players if not graded.player.has_result],
+        "penalties": penalty_facts(review.verdict),
         "moves": [_move_facts(move) for move in review.moves if move.player in chosen],
     }
 

@@ -56,6 +56,7 @@ def page(review: Review, subject: PlayerReview, alone: bool) -> str:
         match=match,
         totals=checks.totals_in_words(verdict),
         winners=verdict.winners,
+        penalties=verdict.penalties,
         seat_changes=list(checks.seat_changes(verdict)),
         chart=_chart(verdict.scorecard) if verdict.scorecard else None,
         plot={"left": _LEFT, "right": _RIGHT, "bottom": _BOTTOM},

@@ -23,11 +23,17 @@ def holes_in_words(holes: Sequence[int]) -> str:
 
 def seat_by_seat(players: Iterable[Participant]) -> Iterator[str]:
     for seat, holders in groupby(players, lambda player: player.seat):
-        spells = (
-            f"{label(it.name, it.role)}{' (a bot)' * it.bot} played {holes_in_words(it.holes)}"
-            for it in holders
-        )
-        yield f"Seat {seat}: {'; '.join(spells)}."
+        yield f"Seat {seat}: {'; '.join(map(_holes_played, holders))}."
+
+
+def _holes_played(player: Participant) -> str:
+    name = label(player.name, player.role) + (" (a bot)" if player.bot else "")
+    if not player.holes_left:
+        return f"{name} played {holes_in_words(player.holes)}"
+    began = f"began {holes_in_words(player.holes_left)}"
+    if not player.holes:
+        return f"{name} {began}"
+    return f"{name} played {holes_in_words(player.holes)}, and {began}"
 
 
 def holder_facts(players: Iterable[Participant]) -> list[dict[str, object]]:

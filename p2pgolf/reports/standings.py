@@ -7,8 +7,8 @@ from typing import NamedTuple
 from p2pgolf.reports.phrases import counted, listed, total_in_words
 from p2pgolf.store.home import History, PastGame
 
-# By record, the holes that we played ourselves, for each game in which seats changed hands.
-OwnHoles = Mapping[Path, Collection[int]]
+# By record, each hole and seat that we played ourselves, for games in which seats changed hands.
+OwnHands = Mapping[Path, Collection[tuple[int, int]]]
 
 
 class Statistics(NamedTuple):
@@ -20,29 +20,31 @@ class Statistics(NamedTuple):
     mean: float | None  # points a hole
 
 
-def statistics(history: Sequence[PastGame], own_holes: OwnHoles | None = None) -> Statistics:
+def statistics(history: Sequence[PastGame], own_hands: OwnHands | None = None) -> Statistics:
     """Over the games in which we had a seat. A shared win counts.
 
     An abandoned game adds its scored holes, but is not counted as a game.
     """
-    played = [(game, game.seat) for game in history if game.seat is not None]
-    own = own_holes or {}
-    rows = (
-        row[seat]
-        for game, seat in played
-        for hole, row in enumerate(game.scorecard, 1)
-        if game.record not in own or hole in own[game.record]
-    )
-    scores = [score for score in rows if score is not None]
-    wins = sum(seat in game.winners for game, seat in played)
-    games = sum(game.result != "abandoned" for game, _ in played)
+    played = [game for game in history if game.name or game.result in ("resigned", "no answer")]
+    scores = [score for game in played for score in _own_scores(game, own_hands or {})]
+    wins = sum(game.seat in game.winners for game in played)
+    games = sum(game.result != "abandoned" for game in played)
     return Statistics(games, wins, len(scores), sum(scores) / len(scores) if scores else None)
 
 
+def _own_scores(game: PastGame, own_hands: OwnHands) -> Iterator[int]:
+    hands = own_hands.get(game.record)
+    for hole, row in enumerate(game.scorecard, 1):
+        for seat, score in enumerate(row):
+            is_ours = seat == game.seat if hands is None else (hole, seat) in hands
+            if is_ours and score is not None:
+                yield score
+
+
 def summary(
-    history: Sequence[PastGame], some_unclaimed: bool = False, own_holes: OwnHoles | None = None
+    history: Sequence[PastGame], some_unclaimed: bool = False, own_hands: OwnHands | None = None
 ) -> str:
-    games, wins, holes, mean = statistics(history, own_holes)
+    games, wins, holes, mean = statistics(history, own_hands)
     abandoned = sum(game.result == "abandoned" for game in history)
     if not games and not abandoned:
         if some_unclaimed or any(game.rebuilt for game in history):
@@ -80,7 +82,7 @@ def outcome(game: PastGame) -> str:
         return "you resigned" if game.result == "resigned" else "you were dropped"
     winners = ["you" if seat == game.seat else game.players[seat] for seat in game.winners]
     watched = " (watched, or played under another name)" if game.rebuilt else " (watched)"
-    return f"{listed(winners or ['nobody'])} won{watched if game.seat is None else ''}"
+    return f"{listed(winners or ['nobody'])} won{'' if game.name else watched}"
 
 
 def game_facts(game: PastGame) -> dict[str, object]:

@@ -11,13 +11,16 @@ from p2pgolf.rules.events import Discarded, Placed, Took, Withdrew
 from p2pgolf.rules.house import rule_names
 from p2pgolf.session.events import Cheated, SeatsChanged, Started
 from p2pgolf.session.game import Game
+from p2pgolf.session.legs.succession import departures_in
 from p2pgolf.store.home import PastGame
 from p2pgolf.wire.frames import Change
+from p2pgolf.wire.table import LegTable
 
 _CANNOT_SHOW = (
     "Who held each key. Compare the game's four words, or its digest, with the other players'.",
-    "What the players told each other, or what advice they took. A host sees what its bots draw.",
-    "Why a player left. Whoever answers last sees a card first, and can forfeit to undo it.",
+    "What the players told each other, or what advice they took. One of their computers plays the "
+    "bots and stand-ins, and sees what those draw.",
+    "Why a player left. Whoever answers last sees a card first, and can go to undo it, at a price.",
 )
 _LEAVINGS = {"resigned": "resigned", "no answer": "was dropped (no answer)", "left": "left"}
 
@@ -34,6 +37,7 @@ def facts(verdict: Verdict) -> dict[str, object]:
         "never_sat_down": verdict.never_sat_down,
         "legs": len(verdict.logs),
         "holders": holder_facts(verdict.players),
+        "penalties": penalty_facts(verdict),
         "cheats": [
             {"seat": cheat.seat, "name": name, "reason": cheat.reason, "step": cheat.step}
             for name, cheat in cheats(verdict)
@@ -46,6 +50,20 @@ def facts(verdict: Verdict) -> dict[str, object]:
     return found
 
 
+def penalty_facts(verdict: Verdict) -> list[dict[str, int]]:
+    charged = verdict.penalties.items()
+    return [{"hole": hole, "seat": seat, "points": points} for (hole, seat), points in charged]
+
+
+def penalties_in_words(verdict: Verdict) -> Iterator[str]:
+    for player in verdict.players:
+        for hole in player.holes_left:
+            yield (
+                f"{player.name} went during hole {hole}, so a stand-in finished it, and its score "
+                f"includes {verdict.penalties[hole, player.seat]} for that."
+            )
+
+
 def cheats(verdict: Verdict) -> Iterator[tuple[str, Cheated]]:
     """Each proven cheat, with the name that the seat had at the time."""
     names: Sequence[str] = ()
@@ -54,6 +72,11 @@ def cheats(verdict: Verdict) -> Iterator[tuple[str, Cheated]]:
             names = event.players
         elif isinstance(event, Cheated):
             yield names[event.seat], event
+
+
+def _stopped_by(verdict: Verdict) -> list[tuple[str, Cheated]]:
+    """The cheats whose proofs end the record."""
+    return [(name, cheat) for name, cheat in cheats(verdict) if not cheat.can_continue]
 
 
 def played_on_without(verdict: Verdict) -> Iterator[str]:
@@ -93,14 +116,16 @@ def tell_verdict(report: Report, file: str, verdict: Verdict, ours: Sequence[Pas
 
 def sentences(verdict: Verdict, ours: Sequence[PastGame] = ()) -> list[str]:
     """A headline, to follow a colon, and then the game in brief."""
-    log, last, names = verdict.log, verdict.events[-1], verdict.log.game.table.names
+    log, names = verdict.log, verdict.log.game.table.names
     of_leg = f" of leg {len(verdict.logs)}" if verdict.earlier else ""
-    if isinstance(last, Cheated):
-        headline = f"{names[last.seat]} cheated at step {last.step}{of_leg}."
+    if caught := _stopped_by(verdict):
+        charges = listed(f"{name} cheated at step {cheat.step}" for name, cheat in caught)
+        headline = f"{charges}{of_leg}."
         outcome = [
-            f"{names[last.seat]} {last.reason}. The signed messages in the record prove it.",
-            "Every check passed up to that step. The game has no winner.",
+            f"{name} {cheat.reason}. The signed messages in the record prove it."
+            for name, cheat in caught
         ]
+        outcome.append("Every check passed up to that step. The game has no winner.")
     elif verdict.status == "unfinished":
         headline = "valid, but unfinished."
         outcome = [f"Every check passed up to step {log.step}{of_leg}, where the record stops."]
@@ -116,9 +141,9 @@ def sentences(verdict: Verdict, ours: Sequence[PastGame] = ()) -> list[str]:
 
 def result(verdict: Verdict) -> str:
     """Who won, or why nobody did."""
-    last, names = verdict.events[-1], verdict.log.game.table.names
-    if isinstance(last, Cheated):
-        return f"{names[last.seat]} cheated, and nobody won"
+    names = verdict.log.game.table.names
+    if caught := _stopped_by(verdict):
+        return f"{listed(name for name, _ in caught)} cheated, and nobody won"
     if verdict.status == "unfinished":
         return "The game is unfinished"
     winners = [names[seat] for seat in verdict.winners] or ["Nobody"]
@@ -142,12 +167,18 @@ def never_signed(verdict: Verdict) -> Iterator[str]:
 
 
 def seat_changes(verdict: Verdict) -> Iterator[str]:
-    """Who held which seat when, and what was given for missed holes. One leg needs no words."""
-    if not verdict.earlier:
+    """Who held which seat when, and what was charged or given for missed holes."""
+    if not verdict.seats_changed_hands:
         return
-    match = verdict.log.game.match
-    yield f"Seats changed hands, so the game has {len(verdict.logs)} legs."
+    game, match = verdict.log.game, verdict.log.game.match
+    if verdict.earlier:
+        yield f"Seats changed hands, so the game has {len(verdict.logs)} legs."
     yield from seat_by_seat(verdict.players)
+    if any(player.role == "stand-in" for player in verdict.players):
+        yield "A seat that a stand-in plays is still its person's, with its total and any win."
+    yield from penalties_in_words(verdict)
+    if game.seats_play_on and len(match.seats) > len(verdict.legs[0].match.seats):
+        yield "A new seat starts level with whoever is last."
     for seat in match.playing:
         if missed := sorted(hole for hole, at in match.given if at == seat):
             points = sum(match.scorecard[hole - 1][seat] or 0 for hole in missed)
@@ -198,6 +229,8 @@ def own_randomness(legs: Sequence[Game], ours: Sequence[PastGame], hole: int | N
 def work_done(verdict: Verdict) -> Counter[str]:
     entries = [entry for log in verdict.logs for entry in log.entries]
     decks = [batch.deck for leg in verdict.legs for batch in leg.batches]
+    tables = (leg.table for leg in verdict.legs if isinstance(leg.table, LegTable))
+    late_departures = [request for table in tables for request in departures_in(table)]
     return Counter(
         step=len(entries),
         signature=sum(len(it.requests if isinstance(it, Change) else it) for it in entries),
@@ -206,7 +239,7 @@ def work_done(verdict: Verdict) -> Counter[str]:
         revealed=sum(bool(deck.seeds) for deck in decks),
         turn=sum(isinstance(event, Took | Placed | Discarded) for event in verdict.events),
         hole=len(verdict.log.game.match.scorecard),
-        withdrawal=sum(len(log.cuts) for log in verdict.logs),
+        withdrawal=sum(len(log.cuts) for log in verdict.logs) + len(late_departures),
         change=len(verdict.earlier),
     )
 

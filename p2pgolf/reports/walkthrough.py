@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from p2pgolf.audit.seating import role_of
+from p2pgolf.audit.seating import role_at
 from p2pgolf.audit.trace import CardOpening, CardTrace, DeckTrace, HoleTrace
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.report import Report
 from p2pgolf.reports.seating import label
 from p2pgolf.rules.cards import Card
-from p2pgolf.session.game import Game
 
 _PURPOSES = {
     "hole": "the deal",
@@ -23,7 +22,7 @@ def hole_facts(trace: HoleTrace) -> dict[str, object]:
 
 
 def _deck_facts(traced: DeckTrace) -> dict[str, object]:
-    deck, game = traced.batch.deck, traced.game
+    deck, game = traced.batch.deck, traced.log.game
     shuffles = [
         {
             "seat": game.table.seat_of(peer),
@@ -54,20 +53,21 @@ def _deck_facts(traced: DeckTrace) -> dict[str, object]:
 def walk_through(report: Report, trace: HoleTrace, several_legs: bool) -> None:
     """Prints a hole's trace for a person to read."""
     for number, traced in enumerate(trace.decks, 1):
-        batch, leg = traced.batch, f", in leg {len(traced.game.legs)}" * several_legs
+        batch = traced.batch
+        leg = f", in leg {len(traced.log.game.legs)}" if several_legs else ""
         title = f"Hole {trace.number}, deck {number} of {len(trace.decks)}{leg}"
         report.heading(f"{title}: {_PURPOSES[batch.purpose]} ({counted(batch.deck.size, 'card')})")
-        _Walkthrough(report, traced.game).tell(traced)
+        _Walkthrough(report, traced).tell()
 
 
 class _Walkthrough:
-    """Prints the traces of one leg's decks."""
+    """Prints the trace of one deck."""
 
-    def __init__(self, report: Report, game: Game) -> None:
-        self._report, self._game = report, game
-        self._names = [label(name, role_of(game, at)) for at, name in enumerate(game.table.names)]
+    def __init__(self, report: Report, traced: DeckTrace) -> None:
+        self._report, self._traced, self._game = report, traced, traced.log.game
 
-    def tell(self, traced: DeckTrace) -> None:
+    def tell(self) -> None:
+        traced = self._traced
         self._commitments(traced)
         self._shuffles(traced)
         self._report.heading("3. The cards that resulted, and who saw each one when")
@@ -126,7 +126,7 @@ class _Walkthrough:
     def _where(self, place: CardTrace) -> str:
         if place.slot:
             seat, slot = place.slot
-            return f"{self._names[seat]}, slot {slot}"
+            return f"{self._holder(seat, self._traced.batch.deck.number)}, slot {slot}"
         return "first discard" if place.openings[0].when == "deal" else "stock"
 
     def _who_saw(self, place: CardTrace) -> str:
@@ -134,16 +134,25 @@ class _Walkthrough:
             self._opening(opening, timed=opening.drawer is not None or not earlier)
             for earlier, opening in enumerate(place.openings)
         )
-        return (shown or "to nobody") + ("; shuffled again" if place.reshuffled else "")
+        parts = [shown or "to nobody"]
+        if place.put_back:
+            parts.append("put back")
+        if place.reshuffled:
+            parts.append("shuffled again")
+        return "; ".join(parts)
 
     def _opening(self, opening: CardOpening, timed: bool) -> str:
-        whom = "all" if opening.drawer is None else f"{self._names[opening.drawer]} alone"
+        drawer = opening.drawer
+        whom = "all" if drawer is None else f"{self._holder(drawer, opening.step)} alone"
         when = _MOMENTS.get(opening.when, f"in turn {opening.turn}")
         step = f"(step {opening.step})" if self._report.plain else f"[{opening.step}]"
         return f"to {whom} {when} {step}" if timed else f"to {whom} {step}"
 
     def _name(self, peer: int) -> str:
-        return self._names[self._game.table.seat_of(peer)]
+        return self._game.table.names[self._game.table.seat_of(peer)]
+
+    def _holder(self, seat: int, step: int) -> str:
+        return label(self._game.table.names[seat], role_at(self._traced.log, seat, step))
 
     def _card(self, card: Card | None) -> str:
         if self._report.plain:

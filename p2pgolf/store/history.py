@@ -1,26 +1,31 @@
 """A past game, and its form as a row of home.db."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from p2pgolf.rules.events import Leaving
 from p2pgolf.rules.house import Rules, parse_rules, rule_names
 from p2pgolf.text import harmless
+
+if TYPE_CHECKING:
+    from p2pgolf.session.log import Log
 
 Result = Literal["complete", "cheat", "resigned", "no answer", "abandoned"]
 
 
 @dataclass(frozen=True)
 class PastGame:
-    """A game in the history."""
+    """A game in the history, from one person's side."""
 
     game: str
     when: datetime
     players: tuple[str, ...]
     bots: tuple[int, ...]
-    seat: int | None  # None if we watched
+    seat: int | None  # None if we watched, or if somebody else has our seat now
     key: bytes | None
     rules: Rules
     scorecard: tuple[tuple[int | None, ...], ...]
@@ -30,6 +35,61 @@ class PastGame:
     seeded: bool
     record: Path
     rebuilt: bool = False  # from its record, which does not say whose seat was ours
+    former_name: str | None = None  # ours, if somebody else has our seat now
+
+    @property
+    def name(self) -> str | None:
+        """The name under which we played, or None if we watched."""
+        return self.former_name if self.seat is None else self.players[self.seat]
+
+    def seen_by(self, name: str | None, seat: int | None, departure: Leaving | None) -> "PastGame":
+        """A watcher's game as that of a person, who has gone from it if `departure` says why."""
+        game = replace(self, seat=seat, former_name=name if seat is None else None)
+        has_total = self.result == "complete" and seat is not None and self.totals[seat] is not None
+        if departure is None or departure == "left" or has_total or self.result == "cheat":
+            return game
+        return replace(game, result=departure)
+
+
+def watched_game(log: "Log", has_cheat: bool, when: datetime, record: Path) -> PastGame:
+    """The game as far as this leg's log goes, from nobody's side."""
+    game, match = log.game, log.game.match
+    result: Result = "cheat" if has_cheat else "complete" if log.finished else "abandoned"
+    return PastGame(
+        game=game.id.hex(),
+        when=when,
+        players=game.table.names,
+        bots=tuple(seat for seat in game.table.bots if seat not in game.owners),
+        seat=None,
+        key=None,
+        rules=match.rules,
+        scorecard=tuple(match.scorecard),
+        totals=match.totals,
+        winners=match.winners if result == "complete" else (),
+        result=result,
+        seeded=False,
+        record=record,
+    )
+
+
+def one_for_each_game(copies: Iterable[PastGame], names: Sequence[str]) -> list[PastGame]:
+    """Of each game, the furthest copy of whoever comes first in `names`, or else of any player.
+
+    A home has several copies if people share it, or if someone joined again with a new key.
+    """
+    folded = [name.casefold() for name in names]
+
+    def preference(copy: PastGame) -> tuple[int, ...]:
+        name = copy.name.casefold() if copy.name else None
+        rank = folded.index(name) if name in folded else len(folded)
+        has_ended = copy.result == "complete" or bool(copy.winners)
+        progress = has_ended, len(copy.scorecard), copy.result != "abandoned"
+        return name is not None, -rank, *progress, -(copy.seat or 0)
+
+    best: dict[str, PastGame] = {}
+    for copy in copies:
+        best[copy.game] = max(best.get(copy.game, copy), copy, key=preference)
+    return list(best.values())
 
 
 def write_facts(game: PastGame) -> str:
@@ -57,6 +117,7 @@ def read_facts(text: Any, ended: Any, record: Path) -> PastGame | None:
             result=facts["result"],
             seeded=facts["seeded"],
             record=record,
+            former_name=harmless(facts.get("former_name") or "") or None,
         )
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError):
         return None

@@ -31,7 +31,7 @@ from p2pgolf.store.files import (
     is_there,
     make_folder,
 )
-from p2pgolf.store.history import PastGame, Result, read_facts, write_facts
+from p2pgolf.store.history import PastGame, Result, one_for_each_game, read_facts, write_facts
 from p2pgolf.store.journal import SavedGame
 from p2pgolf.text import tidy_name
 
@@ -68,6 +68,7 @@ class History:
     """The past games, and what could not be recovered for certain after a loss."""
 
     games: list[PastGame] = field(default_factory=list)  # oldest first, with the seeded ones
+    copies: list[PastGame] = field(default_factory=list)  # those, and any others of the same games
     left_out: list[Path] = field(default_factory=list)  # records that could not replace a lost row
     guessed_name: str | None = None  # who we took ourselves to be in the rebuilt games
     # The people in unfinished games that are left out, while we have a seat in no game at all.
@@ -181,9 +182,15 @@ class Home:
     ) -> History:
         """The games that have rows, and those that can be rebuilt from their records.
 
-        `name` is ours in the rebuilt games, and is kept for them. `before_rebuilding` is called
-        once if records have to be checked, which can take a while.
+        `name` picks our side of a game that several people played from this home. It is also ours
+        in the rebuilt games, and is kept for them. `before_rebuilding` is called once if records
+        have to be checked, which can take a while.
         """
+        history = self._read_copies(name, before_rebuilding)
+        names = filter(None, [name and tidy_name(name), self.settings().name])
+        return replace(history, games=one_for_each_game(history.copies, list(names)))
+
+    def _read_copies(self, name: str | None, before_rebuilding: Callable[[], None]) -> History:
         if not is_there(self._index) and not files_in(self._records, ".golf"):
             return History()
         with self._opened("read") as db:
@@ -191,19 +198,21 @@ class Home:
             filed = [game for game in rows.values() if game]
             lost = {id for id in rows.keys() | rebuild.lost_ids(db) if not rows.get(id)}
             if not lost:
-                return History(filed)
+                return History(copies=filed)
             saved, faults = self.saved()
-            # A game that can still be resumed is filed when it ends or is abandoned.
-            lost -= {game.id for game in saved if not game.ended} | faults.keys()
+            lost -= faults.keys()
             paths = {id: self.record_path(id) for id in sorted(lost)}
             announce = cache(before_rebuilding)
             found = {id: rebuild.recorded_game(db, path, announce) for id, path in paths.items()}
+        resumable = {game.id for game in saved if not game.ended}
         left_out = [
-            path for id, path in paths.items() if not found[id] and (id in rows or is_there(path))
+            path
+            for id, path in paths.items()
+            if not found[id] and id not in resumable and (id in rows or is_there(path))
         ]
         rebuilt = self._find_our_seats([it for it in found.values() if it], filed, saved, name)
-        games = list(heapq.merge(rebuilt.games, filed, key=lambda it: it.when))
-        return replace(rebuilt, games=games, left_out=left_out)
+        copies = list(heapq.merge(rebuilt.copies, filed, key=lambda game: game.when))
+        return replace(rebuilt, copies=copies, left_out=left_out)
 
     def filed_games(self) -> list[PastGame]:
         """Only the games that have rows of their own, so this never waits for a rebuild."""
@@ -221,8 +230,14 @@ class Home:
                 "ON CONFLICT (id) DO UPDATE SET facts = excluded.facts",
                 row,
             )
-            if game.seat is not None and game.scorecard:
+            if game.name and game.scorecard:
                 db.execute("REPLACE INTO settings VALUES ('played', 'true')")
+
+    def remove_from_history(self, record: Path) -> None:
+        """For a game that goes on after all. It is added again when it ends."""
+        with self._opened("write") as db, database.transaction(db):
+            db.execute("DELETE FROM games WHERE id = ?", (record.stem,))
+            rebuild.forget(db, record.stem)
 
     def _find_our_seats(
         self,
@@ -234,29 +249,33 @@ class Home:
         """The rebuilt games that belong in the history, and what is unsure about our name."""
         stated = self._stated_names(name)
         played_as = [game.players[game.seat] for game in saved]
-        played_as += [game.players[game.seat] for game in filed[::-1] if game.seat is not None]
+        played_as += [game.name for game in filed[::-1] if game.name]
         names, guess = [*stated, *played_as], None
-        if not stated and all(it.seat_named(names) is None for it in found):
+        if not stated and all(it.person_named(names) is None for it in found):
             guess = rebuild.likely_name(found, login_name())
             names = [guess] if guess else []
         journals, games = {game.id: game for game in saved}, []
         for it in found:
             ours = journals.get(it.game.record.stem)
-            game = it.seen_from(ours.seat if ours else it.seat_named(names))
+            game = it.seen_by(it.person_named([ours.players[ours.seat]] if ours else names))
             games.append(replace(game, seeded=bool(ours and ours.seeded)))
-        elsewhere = {game.game for game in filed} | {it.game for it in saved if not it.ended}
-        games = [game for game in games if game.game not in elsewhere]
+        has_a_row = {game.game for game in filed}
+        games = [game for game in games if game.game not in has_a_row]
+        # A game that is only paused is filed when it ends or is abandoned.
+        paused = {game.game for game in saved if not game.ended}
+        games = [game for game in games if game.result != "abandoned" or game.game not in paused]
         # A watcher who leaves early has a record, but no game in the history.
-        unclaimed = [game for game in games if game.seat is None and game.result == "abandoned"]
+        unclaimed = [game for game in games if not game.name and game.result == "abandoned"]
         people = [
             player
             for game in unclaimed
             for seat, player in enumerate(game.players)
             if seat not in game.bots
         ]
-        seated = any(game.seat is not None for game in (*filed, *games))
+        seated = any(game.name for game in (*filed, *games))
+        claimed = (game for game in games if game not in unclaimed)
         return History(
-            rebuild.longest_copies(game for game in games if game not in unclaimed),
+            copies=sorted(claimed, key=lambda game: game.when),
             guessed_name=guess,
             possible_names=() if seated else tuple(dict.fromkeys(people)),
         )

@@ -16,43 +16,63 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from p2pgolf.rules.events import Leaving, Withdrew
-from p2pgolf.store.history import PastGame, Result, read_facts, write_facts
+from p2pgolf.rules.events import Leaving
+from p2pgolf.store.history import PastGame, read_facts, watched_game, write_facts
+from p2pgolf.text import harmless
 
 _TABLE = """CREATE TABLE IF NOT EXISTS rebuilt (
     id TEXT PRIMARY KEY, written REAL, facts TEXT, resigned TEXT)"""
 
 
 class RecordedGame(NamedTuple):
-    """What a record shows: the game as a watcher would file it, and who left by resigning."""
+    """What a record shows: the game as a watcher would file it, and the seats of those who went."""
 
     game: PastGame
     resigned: tuple[int, ...]
-    left: tuple[int, ...] = ()  # Those who typed `leave now`, and so may still come back.
-
-    def seat_named(self, names: Iterable[str]) -> int | None:
-        """The seat of the first of these names that a person has in this game."""
-        seats = {name.casefold(): seat for seat, name in self.people.items()}
-        return next((seats[name.casefold()] for name in names if name.casefold() in seats), None)
+    left: tuple[int, ...]
+    dropped: tuple[int, ...]
+    # Each person whose seat somebody else has now, and whether they had resigned.
+    replaced: dict[str, bool]
 
     @property
-    def people(self) -> dict[int, str]:
-        players = enumerate(self.game.players)
-        return {seat: name for seat, name in players if seat not in self.game.bots}
+    def people(self) -> list[str]:
+        return [*self._seats, *self.replaced]
 
-    def seen_from(self, seat: int | None) -> PastGame:
-        game = replace(self.game, seat=seat, rebuilt=True)
-        if seat is None or game.result == "cheat" or game.totals[seat] is not None:
+    @property
+    def _seats(self) -> dict[str, int]:
+        players = enumerate(self.game.players)
+        return {name: seat for seat, name in players if seat not in self.game.bots}
+
+    def person_named(self, names: Iterable[str]) -> str | None:
+        """The first of these names, in any case, that a person has in this game."""
+        people = {person.casefold(): person for person in reversed(self.people)}
+        return next((people[name.casefold()] for name in names if name.casefold() in people), None)
+
+    def seen_by(self, person: str | None) -> PastGame:
+        game = replace(self.game, rebuilt=True)
+        if person is None:
             return game
+        if (seat := self._seats.get(person)) is None:
+            return game.seen_by(person, None, "resigned" if self.replaced[person] else "no answer")
+        return game.seen_by(person, seat, self._departure(seat))
+
+    def _departure(self, seat: int) -> Leaving | None:
+        if seat in self.resigned:
+            return "resigned"
         if seat in self.left:
-            return game
-        return replace(game, result="resigned" if seat in self.resigned else "no answer")
+            return "left"
+        return "no answer" if seat in self.dropped or self.game.totals[seat] is None else None
 
 
 def mark_lost(db: sqlite3.Connection, ids: Iterable[str]) -> None:
     for id in ids:
         db.execute(_TABLE)
-        db.execute("INSERT OR IGNORE INTO rebuilt (id) VALUES (?)", (id,))
+        db.execute("REPLACE INTO rebuilt (id) VALUES (?)", (id,))
+
+
+def forget(db: sqlite3.Connection, id: str) -> None:
+    if _has_table(db):
+        db.execute("DELETE FROM rebuilt WHERE id = ?", (id,))
 
 
 def lost_ids(db: sqlite3.Connection) -> set[str]:
@@ -67,23 +87,21 @@ def recorded_game(
     row = db.execute(query, (record.stem,)).fetchone() if _has_table(db) else None
     checked_at, facts, resigned = row or (None, None, "")
     if game := read_facts(facts, checked_at, record):
-        with suppress(ValueError, TypeError):
-            left = json.loads(str(facts)).get("left", ())
-            return RecordedGame(game, tuple(json.loads(resigned)), tuple(left))
+        with suppress(ValueError, TypeError, AttributeError):
+            return _from_columns(game, str(facts), resigned)
 
-    # These are slow to load, and a home that has lost nothing never needs them.
-    from p2pgolf.wire.codec import Malformed
-    from p2pgolf.wire.record import NotARecord
+    # This is slow to load, and a home that has lost nothing never needs it.
+    from p2pgolf.audit.verdict import Damaged
 
     try:
         written = record.stat().st_mtime
         if facts is None and checked_at == written:
             return None  # it was damaged when it was checked, and has not been replaced
         found = _check(record, datetime.fromtimestamp(written), before_checking)
-    except (OSError, ValueError, NotARecord):
-        return None  # not remembered, since other permissions or an upgrade may cure it
-    except Malformed:
+    except Damaged:
         found = None
+    except (OSError, ValueError):
+        return None  # not remembered, since other permissions or an upgrade may cure it
     shown = _columns(found) if found else (None, None)
     with suppress(sqlite3.OperationalError):  # a read-only home can still be read, only slowly
         db.execute(_TABLE)
@@ -96,24 +114,25 @@ def likely_name(games: Sequence[RecordedGame], login: str) -> str | None:
 
     Unfinished games are not counted, since any of them may be one that we only watched.
     """
-    if any(game.seat_named([login]) is not None for game in games):
+    if any(game.person_named([login]) for game in games):
         return login
     by_game = {found.game.game: found for found in games if found.game.result != "abandoned"}
-    counts = Counter(name for game in by_game.values() for name in game.people.values())
+    counts = Counter(name for game in by_game.values() for name in game.people)
     leaders = [name for name, count in counts.items() if count == max(counts.values())]
     return leaders[0] if len(leaders) == 1 else None
 
 
-def longest_copies(games: Iterable[PastGame]) -> list[PastGame]:
-    """One entry for each game, oldest first. Copies that share a home each write a record."""
-    by_length = sorted(games, key=lambda game: (game.result != "abandoned", len(game.scorecard)))
-    return sorted({game.game: game for game in by_length}.values(), key=lambda game: game.when)
-
-
 def _columns(found: RecordedGame) -> tuple[str, str]:
-    """`left` goes among the facts, where an older copy passes over a key that it does not know."""
-    facts = json.loads(write_facts(found.game)) | {"left": found.left}
-    return json.dumps(facts), json.dumps(found.resigned)
+    """The later fields go among the facts, where an older copy passes over what it cannot use."""
+    later = {"left": found.left, "dropped": found.dropped, "replaced": found.replaced}
+    return json.dumps(json.loads(write_facts(found.game)) | later), json.dumps(found.resigned)
+
+
+def _from_columns(game: PastGame, facts: str, resigned: str) -> RecordedGame:
+    later = json.loads(facts)
+    left, dropped = (tuple(later.get(field, ())) for field in ("left", "dropped"))
+    replaced = {harmless(name): bool(why) for name, why in later.get("replaced", {}).items()}
+    return RecordedGame(game, tuple(json.loads(resigned)), left, dropped, replaced)
 
 
 def _has_table(db: sqlite3.Connection) -> bool:
@@ -121,36 +140,16 @@ def _has_table(db: sqlite3.Connection) -> bool:
 
 
 def _check(record: Path, when: datetime, before_checking: Callable[[], None]) -> RecordedGame:
-    from p2pgolf.session.events import SeatsChanged
-    from p2pgolf.session.reader import RecordReader
-    from p2pgolf.wire.limits import MAX_RECORD
+    from p2pgolf.audit.verdict import check, read
 
-    with record.open("rb") as file:
-        review = RecordReader(file.read(MAX_RECORD + 1))
+    data = read(record)
     before_checking()
-    gone: dict[int, Leaving] = {}
-    for event in (event for events in review for event in events):
-        if isinstance(event, Withdrew):
-            gone[event.seat] = event.reason
-        elif isinstance(event, SeatsChanged):
-            gone = {seat: reason for seat, reason in gone.items() if not event.holders[seat]}
-    leg, finished = review.log.game, review.log.finished
-    table, match = leg.table, leg.match
-    result: Result = "cheat" if review.cheat else "complete" if finished else "abandoned"
-    game = PastGame(
-        game=leg.id.hex(),
-        when=when,
-        players=table.names,
-        bots=tuple(seat for seat in table.bots if seat not in leg.kept_seats),
-        seat=None,
-        key=None,
-        rules=match.rules,
-        scorecard=tuple(match.scorecard),
-        totals=match.totals,
-        winners=match.winners if result == "complete" else (),
-        result=result,
-        seeded=False,
-        record=record,
-    )
-    resigned, left = ([at for at in gone if gone[at] == why] for why in ("resigned", "left"))
-    return RecordedGame(game, tuple(resigned), tuple(left))
+    verdict = check(data)
+    people = [player for player in verdict.players if not player.bot]
+
+    def seats(why: Leaving) -> tuple[int, ...]:
+        return tuple(one.seat for one in people if one.has_result and one.departure == why)
+
+    game = watched_game(verdict.log, verdict.status == "cheat", when, record)
+    replaced = {one.name: one.departure == "resigned" for one in people if not one.has_result}
+    return RecordedGame(game, seats("resigned"), seats("left"), seats("no answer"), replaced)
