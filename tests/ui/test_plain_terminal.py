@@ -125,15 +125,14 @@ def test_being_ended_from_outside_is_leaving(how):
 
 
 @either_terminal
-def test_a_latecomer_is_offered_watching_and_asked_for_the_password(kind):
+def test_a_latecomer_is_asked_for_the_password_and_then_asks_for_a_seat(kind):
     with host("--players", 2, "--bots", 1, "--password", "eagle7") as bob:
         address = bob.address()
         bob.expect("ask")
         with Person("join", address, kind=kind) as ann:
-            ann.answer("Watch it", "y")
             ann.answer("locked. Type its password", "bogey7")
             ann.answer("wrong. Type its password", "eagle7")
-            ann.hear("Bob and Birdie play")
+            ann.hear(r"(?s)Bob and Birdie play.*You have asked for a seat")
             assert b"eagle7" not in ann.output and b"bogey7" not in ann.output
 
 
@@ -160,11 +159,11 @@ def test_chat_is_heard_and_again_brings_a_new_game():
         ann.hear(r"(?s)and Birdie play 1 hole.*Turn up two cards")
 
 
-def test_resigning_against_bots_ends_a_game_that_nobody_wins():
-    with Person(*SOLO) as ann:
+def test_resigning_against_bots_before_any_score_ends_a_game_that_nobody_wins():
+    with Person(*SOLO, "--bots", 2) as ann:
         ann.answer("Turn up two cards", "resign")
         ann.answer("Really resign", "yes")
-        ann.answer(r"(?s)nobody is left to win it.*Type again", "quit")
+        ann.answer(r"(?s)no hole was scored, so nobody wins.*Type again", "quit")
         assert ann.wait() == 0
 
 
@@ -223,7 +222,7 @@ def test_a_game_can_be_reviewed_and_verified_as_it_ends_and_a_rematch_is_tallied
         assert b"Wins after" not in ann.output
         ann.answer("Turn up two cards", "resign")
         ann.answer("Really resign", "yes")
-        ann.hear(r"Wins after 2 games: (Ann|Birdie) 1")
+        ann.hear(r"(?s)Birdie won, as the last one left.*Wins after 2 games: Birdie 2, Ann 0")
 
 
 def test_the_lobby_leads_to_a_review_and_to_a_replay_that_marks_costly_moves():
