@@ -1,6 +1,6 @@
 """Records of version 3: games whose seats play on when a computer goes, and forgeries of them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -9,6 +9,7 @@ from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
+from p2pgolf.session.steps import OpenStep
 from p2pgolf.wire.bodies import Entrants, MarkedPlay, Play, ReadyOrLeaving
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Change, Proof, Request
@@ -107,12 +108,11 @@ def back_on_another_computer() -> LiarRoom:
 def two_latecomers() -> LiarRoom:
     """Two keys are admitted together, and seated by two legs. Both start level with the last."""
     room = at_first_turn(LiarRoom(1, bots=1, holes=2))
-    _admit_together(room, [0], ["Zoe", "Yan"])
+    _admit_together(room, [0], {room.watch(through=0): name for name in ("Zoe", "Yan")})
     return play_to_the_end(room, 0)
 
 
-def _admit_together(room: LiarRoom, voters: Sequence[int], names: Sequence[str]) -> None:
-    newcomers = {room.watch(through=0): name for name in names}
+def _admit_together(room: LiarRoom, voters: Sequence[int], newcomers: Mapping[int, str]) -> None:
     for newcomer, name in newcomers.items():
         chain_of(room, newcomer).ask_for_seat((name,))
     for voter in voters:
@@ -181,11 +181,57 @@ def left_out() -> LiarRoom:
     return play_on(room, 0, 1)
 
 
+def gone_before_the_first_discard() -> LiarRoom:
+    """Seat 0 leaves and seat 1 resigns just before the first discard opens. Nobody is charged."""
+    room = LiarRoom(4)
+    local = room[0].replica.local
+    assert local is not None
+    answer = local.answer
+    local.answer = lambda step: None if isinstance(step, OpenStep) else answer(step)  # type: ignore[method-assign]
+    run_until(room, lambda due, view: isinstance(due, OpenStep))
+    _go(room, 1, resigns=True)
+    _go(room, 0)
+    return play_to_the_end(room, 2, 3)
+
+
+def departures() -> LiarRoom:
+    """At a cheat, a leave and a resignation are unlogged. The leaver and a newcomer then sit."""
+    room = at_first_turn(LiarRoom(4, holes=2))
+    _cheat(room, 1, told=0)
+    for peer, head in (2, room[0].log.heads[1]), (3, None):
+        request = room.sign(Request(0, head, peer, peer, UNSIGNED))
+        room.hand(peer, 0, InLeg(room.table.game, encode(request)))
+        room.kill(peer)
+    room.do(0, chain_of(room, 0).play_on())
+    _resume(room, 2)
+    _admit_together(room, [0], {2: "Cy", room.watch(through=0): "Ben"})
+    return play_to_the_end(room, 0)
+
+
+def full_table() -> LiarRoom:
+    """Of six seats, one resigns. Two at one keyboard take a bot's seat and the empty one."""
+    room = at_first_turn(LiarRoom(2, bots=4, holes=2))
+    _go(room, 1, resigns=True)
+    let_in(room, [0], room.watch(through=0), ["Zoe", "Yan"], take=2)
+    return play_to_the_end(room, 0)
+
+
+def old_and_new_proofs() -> LiarRoom:
+    """In hole 2, seat 1 signs a second message for step 1, and seat 2 a false one for this step."""
+    room = at_first_turn(LiarRoom(3, holes=2), hole=2)
+    second = room.sign(replace(room[0].log.messages_at(1)[1], body=b""))
+    room.kill(1)
+    room.hand(1, 0, InLeg(room.table.game, encode(second)))
+    _cheat(room, 2, told=0)
+    return play_on(room, 0)
+
+
 def sound_games() -> Iterator[RecordVector]:
     games: list[Callable[[], LiarRoom]] = [
         *(one_leg, finish, leave_holding_a_card, leave_and_return, host_dropped),
         *(back_on_another_computer, two_latecomers, new_name_gains_nothing, resign_and_return),
         *(last_peer_resigns, nobody_wins, two_cheats, left_out),
+        *(gone_before_the_first_discard, departures, full_table, old_and_new_proofs),
     ]
     for game in games:
         room = game()
@@ -259,7 +305,7 @@ def _false_tables(room: LiarRoom) -> Iterator[_Forgery]:
     yield "first-stand-in", "The first table has a stand-in.", frames, _damaged("table", 0)
 
     crowded = at_first_turn(LiarRoom(1, seed="two at once", bots=1, holes=2))
-    _admit_together(crowded, [0], ["Zoe", "Yan"])
+    _admit_together(crowded, [0], {crowded.watch(through=0): name for name in ("Zoe", "Yan")})
     log = crowded[0].log
     crowded.run(lambda: log.game.at_break)
     both = next_table(log.game, log.head, [0], log.game.entrants + log.game.later_entrants)
