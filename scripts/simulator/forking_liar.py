@@ -151,20 +151,24 @@ def forking_liar(cluster: Cluster) -> Script:
     """Some or all of the others go and come back, and the liar forks the game several times."""
     liar, rng = ForkingLiar(cluster), cluster.rng
     cluster.only_lies = False  # Those whom it has sent different ways may name each other.
+    if rng.random() < 0.2:
+        yield from _lone_vote(cluster, *liar.honest[:2])
     yield in_the_first_hole(cluster)
     goers = rng.choice(([], liar.honest[:1], cluster.peers, *[liar.honest] * 3))
     for peer in goers:
         peer.away_for = 0.1
         cluster.ask(peer, rng.choice((ChainSession.leave,) * 7 + (ChainSession.leave_now,)))
     if goers:
-        yield lambda: liar.member.session.log.game.scored
         with lingering(cluster):
+            yield lambda: liar.member.session.log.game.scored
             yield 1
-        yield _next_leg_or_step(cluster, liar.member, steps=8)
-        if rng.random() < 0.2:
-            yield from liar.fork()
+            liar.member.chain.ask_for_seat(*liar.member.wants)  # It never meant to leave.
+            if rng.random() < 0.15:
+                yield from liar.fork()
+        if cluster.version == 2 or rng.random() < 0.3:
+            yield _next_leg_or_step(cluster, liar.member, steps=8)  # It plays a hole without them.
         with lingering(cluster):
-            yield 3
+            yield 2
     yield from _forks(liar)
 
 
@@ -180,6 +184,14 @@ def forking_host(cluster: Cluster) -> Script:
     yield from _forks(liar)
 
 
+def _lone_vote(cluster: Cluster, voter: Member, slow: Member) -> Script:
+    """One player loses patience too soon, which gives the liar a vote to keep."""
+    slow.idle = True
+    yield cluster.patience + 2
+    cluster.people.drop(voter, slow)
+    slow.idle = False
+
+
 def _forks(liar: ForkingLiar) -> Script:
     cluster, rng = liar.cluster, liar.cluster.rng
     for _ in range(rng.randint(1, 4)):
@@ -192,4 +204,4 @@ def _forks(liar: ForkingLiar) -> Script:
 
 def _next_leg_or_step(cluster: Cluster, member: Member, steps: int) -> Condition:
     leg, step = member.leg, cluster.step + steps
-    return lambda: member.leg != leg or cluster.step >= step
+    return lambda: (member.leg != leg and member.session.log.due) or cluster.step >= step

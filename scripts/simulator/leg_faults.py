@@ -41,6 +41,12 @@ def in_the_first_hole(cluster: Cluster) -> Condition:
     return lambda: cluster.step >= step
 
 
+def has_gone(cluster: Cluster, leaver: Member) -> Condition:
+    """In version 2 a leaver goes with the end of a leg, and not by a withdrawal."""
+    next_leg = any_peer(cluster, lambda session: session.log.game.past)
+    return lambda: leaver in cluster.withdrawn or next_leg()
+
+
 @contextmanager
 def lingering(cluster: Cluster) -> Iterator[None]:
     """A simulated hole is over in a second or two, so the players must wait for a knock."""
@@ -114,7 +120,7 @@ def returning_leaver(cluster: Cluster) -> Script:
     yield in_the_first_hole(cluster)
     peer = one_peer(cluster)
     cluster.ask(peer, ChainSession.leave)
-    yield any_peer(cluster, lambda it: it.log.game.past)
+    yield has_gone(cluster, peer)
     cluster.stop(peer)
     yield from arrive(cluster, peer)
     yield from _trouble_between_legs(cluster, peer)

@@ -19,7 +19,14 @@ from p2pgolf.wire.table import LegTable
 from scripts.cheats.liar import log_after, signed_knock, signed_offer
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.faults import Fault, Script, any_peer, some_step
-from scripts.simulator.leg_faults import arrive, in_the_first_hole, lingering, needs, new_player
+from scripts.simulator.leg_faults import (
+    arrive,
+    has_gone,
+    in_the_first_hole,
+    lingering,
+    needs,
+    new_player,
+)
 from scripts.simulator.liars import LyingPeer
 from scripts.simulator.member import Member, sent_frame
 from scripts.simulator.room import identity
@@ -62,8 +69,10 @@ def withheld_signature(cluster: Cluster) -> Script:
     yield in_the_first_hole(cluster)
     liar, rng = _stubborn(cluster, "a liar withholds its signature"), cluster.rng
     kept, leaver, log = _keep_offers(liar.member), rng.choice(liar.honest), liar.member.session.log
-    leaver.away_for = 1000
-    cluster.ask(leaver, ChainSession.leave)
+    if rng.random() < 0.5:
+        leaver.away_for = 1000
+        cluster.ask(leaver, ChainSession.leave)
+    yield from arrive(cluster, new_player(cluster))
     yield lambda: log.game.at_break
     for _ in range(rng.choice((0, 1, 40))):
         if (table := _rival_table(liar, log)).goes_on_without_some:
@@ -197,7 +206,8 @@ def parting_shot(cluster: Cluster) -> Script:
     change, leg = liar.resignation(), liar.member.leg
     with lingering(cluster):
         cluster.ask(liar.member, ChainSession.leave)
-        yield lambda: all(it.session.log.leaving for it in liar.honest)
+        yield any_peer(cluster, lambda session: session.between_holes)
+        yield 0.2
         _make_back(liar, change, liar.honest[0])
         yield 0.25
     cluster.every(0.25, lambda: _outbid(liar, change) if liar.member.leg == leg else None)
@@ -300,13 +310,15 @@ def knock_flood(cluster: Cluster) -> Script:
     leaver, game = rng.choice(liar.honest), cluster.table.game
     puppets = [identity((number, "puppet")) for number in range(18)]
     cluster.ask(leaver, ChainSession.leave)
-    yield lambda: liar.member.session.log.game.past
+    yield has_gone(cluster, leaver)
     cluster.stop(leaver)
+    yield 0.05
+    leg = liar.member.leg
     old = signed_knock(leaver.identity, game, game, 1000, leaver.wants[0])
     replays = rng.random() < 0.5
 
     def flood() -> None:
-        if not liar.member.session.log.finished and len(liar.member.session.log.game.legs) == 2:
+        if not liar.member.session.log.finished and liar.member.leg == leg:
             beat = 1 + int(cluster.now / 3)
             knocks = [old] if replays else [signed_knock(it, game, game, beat) for it in puppets]
             for knock in knocks:
