@@ -12,6 +12,9 @@ from scripts.simulator.people import People
 from scripts.simulator.players import Player, hasty_player, quick_player, restocking_player
 from scripts.simulator.room import identity, make_table
 
+# How often each number of peers comes up. A game's cost grows with the cube of that number.
+_TABLE_SIZES = {1: 3, 2: 6, 3: 18, 4: 7, 5: 2, 6: 1}
+
 
 class Cluster(Computers):
     """One game, at a table of at least so many peers, holes and bots."""
@@ -26,9 +29,8 @@ class Cluster(Computers):
         fewest_bots: int = 0,
     ) -> None:
         rng = Random(seed)
-        peers = rng.choice(
-            [n for n in (1, 2, 2, 3, 3, 3, 3, 3, 4, 4, 5, 6) if fewest <= n <= 6 - fewest_bots]
-        )
+        sizes = [size for size in _TABLE_SIZES if fewest <= size <= 6 - fewest_bots]
+        peers = rng.choices(sizes, [_TABLE_SIZES[size] for size in sizes])[0]
         bots = min(rng.choice((0, 0, 0, 0, 1, 2)), 6 - peers) or int(peers == 1)
         bots = max(bots, fewest_bots)
         rules = [rule.value for rule in Rule if rng.random() < 0.08]

@@ -3,10 +3,14 @@
 import pytest
 
 from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.moves import Draw
+from p2pgolf.session.events import Cheated
 from p2pgolf.session.gossip.catch_up import lacking
 from p2pgolf.session.steps import MoveStep
-from p2pgolf.wire.codec import Malformed, decode
-from p2pgolf.wire.frames import Ballot, Change, GameFrame, Message, Note, Phase, Request, Stand
+from p2pgolf.wire.bodies import MarkedPlay
+from p2pgolf.wire.codec import Malformed, decode, encode, tag_of
+from p2pgolf.wire.frames import Ballot, Change, Message, Note, Phase, Request, Stand
+from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.simulator.room import Room
 from scripts.simulator.stand_in import stand_in_deck
@@ -23,14 +27,20 @@ def prepare(room, number, *requests):
     return room.sign(Ballot(0, Phase.PREPARE, number, 0, change, number % 8, UNSIGNED))
 
 
+def tell(room, frame):
+    """Peer 1 sends this to peer 0."""
+    room.hand(1, 0, InLeg(room.table.game, encode(frame)))
+
+
 def signed(room, peer, kind):
-    frames = (decode(entry.frame, GameFrame) for entry in room.journals[peer])
-    return [frame for frame in frames if isinstance(frame, kind) and frame.peer == peer]
+    saved = (entry.frame for entry in room.journals[peer])
+    frames = (decode(data, kind) for data in saved if tag_of(data) == kind.__struct_config__.tag)
+    return [frame for frame in frames if frame.peer == peer]
 
 
-def test_a_peer_dropped_before_the_table_is_signed_is_told_once():
+def test_in_version_1_a_peer_dropped_before_the_table_is_signed_is_told_once():
     with stand_in_deck():
-        room = Room(3, links=[(0, 1)], patience=5)
+        room = Room(3, links=[(0, 1)], patience=5, version=1)
         room.wait(6)
         for peer in 0, 1:
             room.do(peer, room[peer].drop(2))
@@ -44,7 +54,7 @@ def test_a_peer_dropped_before_the_table_is_signed_is_told_once():
 @pytest.mark.parametrize(("age", "answered"), [(15, True), (16, False)])
 def test_a_liar_cannot_keep_an_honest_vote_for_later(room, age, answered):
     head = room.run(lambda: room[0].log.step > 20)[0].log.heads[-1 - age]
-    room.hand(1, 0, prepare(room, 9, (head, 2, 0), (head, 2, 1)))
+    tell(room, prepare(room, 9, (head, 2, 0), (head, 2, 1)))
     assert bool(signed(room, 0, Ballot)) == answered
 
 
@@ -70,7 +80,7 @@ def test_whoever_puts_a_change_signs_no_message_until_the_choice(room):
 
 def test_a_flood_of_rounds_does_not_set_the_pace_of_our_disk(room):
     for turn in range(1, 100):
-        room.hand(1, 0, prepare(room, 8 * turn + 1, (None, 1, 1)))
+        tell(room, prepare(room, 8 * turn + 1, (None, 1, 1)))
     assert len(signed(room, 0, Ballot)) == 16
     room.tick()
     assert signed(room, 0, Ballot)[16].number == 8 * 99 + 1
@@ -81,16 +91,37 @@ def test_a_stand_cannot_claim_the_cut_that_waits_for_it(room):
     room.run(lambda: room[0].replica.withdrawal.frozen)
     log = room[0].log
     with pytest.raises(Malformed, match="claims a cut"):
-        room.hand(1, 0, room.sign(Stand(1, 99, log.head, (log.step,), 1, UNSIGNED)))
+        tell(room, room.sign(Stand(1, 99, log.head, (log.step,), 1, UNSIGNED)))
     assert not log.cuts
 
 
-@pytest.mark.parametrize(("peer", "compared"), [(1, True), (2, False)])
-def test_a_withdrawn_peer_on_a_dead_end_is_not_sent_steps_to_compare(room, peer, compared):
+@pytest.mark.parametrize(
+    ("peer", "logged", "compared"), [(1, 0, True), (2, 0, False), (2, 1, True)]
+)
+def test_only_a_withdrawn_peer_on_a_dead_end_is_sent_no_steps_to_compare(
+    room, peer, logged, compared
+):
     room.do(2, room[2].resign())
     replica = room.run(lambda: room[0].log.cuts)[0].replica
-    note = Note(1, 3, bytes(32), (), 1, 1, (), (), False, False, peer, UNSIGNED)
-    assert bool(lacking(note, replica.log, replica.withdrawal)) == compared
+    note = Note(1, 3, bytes(32), (), 1, logged, (), (), False, False, 0, (), peer, UNSIGNED)
+    answer = lacking(note, replica.log, replica.withdrawal)
+    assert any(isinstance(frame, Message) for frame in answer) == compared
+
+
+def test_a_liar_that_tells_only_a_leaver_another_move_is_caught(room):
+    """The leaver could otherwise neither sit down again nor hear the end."""
+    room.do(2, room[2].leave_now())
+    room.run(lambda: room[2].log.cuts)
+    room.run(lambda: room[1].due and room[1].view(1).turn == 1 and not room[1].view(1).holding)
+    room.deliver()
+    lie = room.message(1, MarkedPlay(("take 6",), b""), seen_by=2)
+    room.isolate(2)
+    room.hand(1, 2, InLeg(room.table.game, encode(lie)))
+    room.do(1, room[1].play(1, Draw()))
+    room.deliver()
+    room.link(0, 2)
+    room.wait(2)
+    assert [event.seat for event in room.events(0, Cheated)] == [1]
 
 
 def test_a_lying_stand_cannot_have_us_log_a_change_before_we_have_stood_for_it():
@@ -102,9 +133,9 @@ def test_a_lying_stand_cannot_have_us_log_a_change_before_we_have_stood_for_it()
         room.do(2, room[2].resign())
         room.deliver()
         room.do(0, room[0].woke())  # It signs no stand until it has heard a note.
-        room.hand(1, 0, room[1].replica.withdrawal.choices[1])
+        tell(room, room[1].replica.withdrawal.choices[1])
         log = room[0].log
-        room.hand(1, 0, room.sign(Stand(2, log.step + 5, bytes(32), (log.step,), 1, UNSIGNED)))
+        tell(room, room.sign(Stand(2, log.step + 5, bytes(32), (log.step,), 1, UNSIGNED)))
         assert len(log.cuts) == 1
         room.rejoin(0)
         room.wait(2)

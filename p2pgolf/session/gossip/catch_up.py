@@ -96,7 +96,12 @@ def _messages(note: Note, log: Log) -> Iterator[Message]:
             for peer, message in log.messages_at(step).items():
                 if step > note.step or peer not in note.held:
                     yield message
-    elif note.step <= log.step and note.peer in (None, *log.game.roster):
+    elif note.step <= log.step and not _is_on_a_dead_end(note, log):
         # Our heads differ, so someone has signed two messages. Comparing will show who.
         for step in reversed(range(max(note.step - _FORK_STEPS, 0), note.step)):
             yield from log.messages_at(step).values()
+
+
+def _is_on_a_dead_end(note: Note, log: Log) -> bool:
+    """Whether a withdrawn peer's log differs only because it has gone past a change of ours."""
+    return note.peer not in (None, *log.game.roster) and note.logged < len(log.cuts)
