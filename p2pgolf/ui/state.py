@@ -282,6 +282,10 @@ class TableState:
         too_late = self.in_last_hole or (self.moved_on and not self.awaited)
         return self.playing and self.hole_is_scored and not (have_asked or too_late)
 
+    @property
+    def has_penalties(self) -> bool:
+        return any(any(row) for row in self.penalties)
+
     def penalty(self, hole: int, seat: int) -> int:
         """What the seat's score for a finished hole includes for leaving the hand to a bot."""
         row = self.penalties[hole - 1] if hole <= len(self.penalties) else ()

@@ -201,6 +201,15 @@ def test_two_newcomers_for_one_hole_are_each_told_once_and_start_level_with_the_
     assert sorted(ann.page.screen.seat_news.values()) == news
 
 
+def test_a_mark_keeps_clear_of_the_next_score_and_old_news_gives_way():
+    room = dealt()
+    admit(room, knock(room, "Zoe"), 0, 1)
+    leave_now(to_deal(room, 2), 1)
+    assert list(Views(room, 0).page.screen.seat_news) == [1]
+    screen = Views(to_scorecard(room, hole=2), 0).screen(80, 24)
+    assert re.search(r"Zoe +\d+\* ", screen) and not re.search(r"[*+]\d", screen)
+
+
 def test_finish_is_offered_after_space_and_another_players_brings_the_choice_back():
     room = to_scorecard(dealt())
     room.do(0, room[0].go_on())

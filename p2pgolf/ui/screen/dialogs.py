@@ -126,7 +126,7 @@ class ScorecardDialog(Page[None]):
         width = min(80, area.width)
         width -= 2 * frame_margin(width)
         notes = [Line(_GIVEN, style.FAINT)] * bool(view.given)
-        if any(map(any, self.table.penalties)):
+        if self.table.has_penalties:
             notes.append(Line(_PENALTY, style.ALERT))
         notes += [Line(_CHECKED, style.GOOD)] * bool(self.table.checked)
         notes += map(Line, Narrator(self.table).seat_changes())
@@ -193,7 +193,11 @@ def _ways_to_step_away(table: TableState) -> _Choices:
         if not table.leaving:
             kept = "A bot plays on until you resume. The others may finish without you."
             choices.append(MenuChoice("Leave after this hole", Word.LEAVE, kept))
-        elif table.seats_play_on or not table.in_last_hole:
+        if table.seats_play_on:
+            may_leave_now = table.hole_in_play  # Between holes, it is the same as `leave`.
+        else:
+            may_leave_now = table.leaving and not table.in_last_hole
+        if may_leave_now:
             choices.append(MenuChoice("Leave now", Word.LEAVE_NOW, cost_of_going(table)))
     return choices
 

@@ -215,7 +215,7 @@ def message(
         # A small table cuts the verdict short, but a message can always be opened in full.
         return Line(f"{cheats_verdict(table)} p2pgolf verify shows anyone the proof.", style.ALERT)
     if table.situation is Situation.KNOCKING:
-        return None
+        return Line(" ".join(screen.narrator.our_stand_ins()))
     if table.ending:
         text = screen.narrator.outcome() + f" {table.tally}" * table.is_rematch
         if not fits(text) and (tally := _tally(table, fits)):

@@ -88,7 +88,7 @@ async def listed_table(
     """Offers every way into a table that was picked in the lobby."""
     seats = _saved_seats(table, saved)
     if table.started:
-        seats += _seats_to_ask_for(table)
+        seats += _seats_to_ask_for(table, options.name)
     companions = _CompanionsField()
     plan = await join_or_watch(display, table, seats, companions.items)
     if isinstance(plan, Join):
@@ -140,12 +140,15 @@ def _saved_seats(table: TableInfo, saved: Sequence[SavedGame]) -> list[MenuChoic
     ]
 
 
-def _seats_to_ask_for(table: TableInfo) -> list[MenuChoice[Plan]]:
+def _seats_to_ask_for(table: TableInfo, name: str) -> list[MenuChoice[Plan]]:
     from p2pgolf.session.seating import BOT_NAMES  # slow to load
 
     about = "You watch until the players let you in, and play from the next hole."
-    new: list[MenuChoice[Plan]] = [MenuChoice("Ask for a seat", Join(table), about)]
-    return new * (len(table.players) < MAX_SEATS) + [
+    own: list[MenuChoice[Plan]] = []
+    # At a full table, a seat under our own name may be one that a bot is playing for us.
+    if len(table.players) < MAX_SEATS or name.casefold() in map(str.casefold, table.players):
+        own.append(MenuChoice("Ask for a seat", Join(table), about))
+    return own + [
         MenuChoice(f"Ask for {bot}'s seat", Join(table, bot), "You take over this bot's score.")
         for bot in table.players
         if bot in BOT_NAMES

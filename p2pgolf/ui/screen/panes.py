@@ -51,7 +51,8 @@ def draw_scorecard(
     total_width = 1 + max(map(len, ["Total", *totals]))
     room = area.width - total_width
     holes = list(range(1, view.holes + 1))
-    cell, block_height = 3, len(table.players) + 1
+    cell = 4 if view.given or table.has_penalties else 3  # A mark must not touch the next score.
+    block_height = len(table.players) + 1
     nines = len(holes) > 9 and room >= 9 * cell + 5 and area.height >= 2 * block_height
     if nines and room - 4 * len(holes) < longest:
         blocks = [holes[:9], holes[9:]]

@@ -45,6 +45,7 @@ class ScreenState:
         # By seat, its latest change of hands, until everyone has had a turn since the last one.
         self.seat_news: dict[int, str] = {}
         self._turns_since_news = 0
+        self._dealt_since_news = False
         self.flipping: tuple[int, ...] = ()  # our slots that are chosen, but not yet turned up
         self.last_played: tuple[int, int] | None = None  # the seat and slot of the last move
         self.discarded = False  # whether the last move put a card on the discard pile
@@ -67,9 +68,13 @@ class ScreenState:
 
     def _keep_seat_news(self, event: game.Event) -> None:
         for change in self.table.new_changes:
+            if self._dealt_since_news or self._turns_since_news:
+                self.seat_news.clear()  # Only changes that come together are shown together.
             self.seat_news[change.seat] = self.narrator.change_as_news(change)
-            self._turns_since_news = 0
+            self._turns_since_news, self._dealt_since_news = 0, False
         match event:
+            case game.Dealt():
+                self._dealt_since_news = True
             case game.Took() | game.Placed() | game.Discarded() if self.table.view:
                 self._turns_since_news += 1
                 if self._turns_since_news >= len(self.table.view.playing):

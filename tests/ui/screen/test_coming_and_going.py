@@ -166,7 +166,8 @@ def test_a_command_typed_while_away_stays_whole(typed, sent):
 @pytest.mark.parametrize(
     ("table", "offers"),
     [
-        ({}, ["Step away", "Leave after this hole"]),
+        ({}, ["Step away", "Leave after this hole", "Leave now"]),
+        ({"protocol": 2}, ["Step away", "Leave after this hole"]),
         ({"protocol": 1}, ["Step away"]),
         ({"bots": (1,)}, []),
         ({"seats": (0, 1)}, ["Ada steps away", "Bruno steps away"]),
@@ -177,7 +178,7 @@ def test_esc_offers_what_holds_nobody_up_before_quit(table, offers):
     assert shown[1 : shown.index("Quit for now")] == offers
 
 
-@pytest.mark.parametrize(("downs", "sent"), [(1, Away()), (2, Word.LEAVE)])
+@pytest.mark.parametrize(("downs", "sent"), [(1, Away()), (2, Word.LEAVE), (3, Word.LEAVE_NOW)])
 def test_the_menu_sends_away_and_leave(downs, sent):
     stage = on_turn()
     for key in ("escape", *["down"] * downs, "enter"):

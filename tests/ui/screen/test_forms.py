@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from p2pgolf.node.events import TableInfo
-from p2pgolf.node.plans import Host, Join, Options, Solo
+from p2pgolf.node.plans import Host, Join, Options, Solo, Watch
 from p2pgolf.rules.house import PRINTED, Rule
 from p2pgolf.ui.screen import forms
 
@@ -45,3 +45,10 @@ def test_the_form_seats_others_at_this_keyboard(tmp_path):
 def test_a_started_table_offers_a_new_seat_or_a_bots(downs, plan):
     asking = forms.listed_table(Keys(*["down"] * downs), STARTED, Options(), [])
     assert asyncio.run(asking)[0] == plan
+
+
+@pytest.mark.parametrize(("name", "way_in"), [("flo", Join), ("Zed", Watch)])
+def test_a_full_table_can_be_asked_only_for_the_seat_that_has_our_name(name, way_in):
+    full = replace(STARTED, players=("Ann", "Ben", "Cy", "Dee", "Eli", "Flo"))
+    asking = forms.listed_table(Keys(), full, Options(name=name), [])
+    assert asyncio.run(asking)[0] == way_in(full)
