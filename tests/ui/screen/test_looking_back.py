@@ -99,7 +99,7 @@ def test_a_report_scrolls_to_its_end_and_loses_no_word_in_a_small_window():
         page.press("down")
     text = " ".join(" ".join([*seen, screen]).replace("│", " ").split())
     assert "each message is its player's own, unchanged and in its place." in text
-    assert "can forfeit to undo it." in text
+    assert "can go to undo it, at a price." in text
     page.press("home")
     assert RECORD.name in words_on(page, 40, 16)
 
