@@ -44,7 +44,7 @@ from p2pgolf.wire.signing import UNSIGNED, Signatures
 from scripts.cheats.liar import Act, Cheat, Liar, signed_knock
 
 CHEATS: dict[str, Cheat] = {}
-LEG_CHEATS: dict[str, Cheat] = {}  # These need a version 2 game of two holes or more.
+LEG_CHEATS: dict[str, Cheat] = {}  # These need a game of two holes or more.
 ORDER_TWO = (2**255 - 20).to_bytes(SIZE, "little")  # on the curve, but outside the group
 UNPROVED_SHUFFLE = "could not prove its shuffle"
 UNPROVED_KEY = "sent a key that it cannot prove"

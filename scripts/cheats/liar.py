@@ -141,7 +141,7 @@ class Liar(Session):
 
 
 class ChainLiar(Liar, ChainSession):
-    """A liar at a version 2 table. It lies in the first leg."""
+    """A liar in a game of legs. It lies in the first."""
 
     def linked(self, key: bytes, trusted: bool = True) -> Outcome:
         return super().linked(key)

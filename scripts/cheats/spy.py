@@ -12,12 +12,13 @@ from p2pgolf.crypto.deck import Deck
 from p2pgolf.crypto.group import SIZE, G, Point
 from p2pgolf.wire.bodies import Body
 from p2pgolf.wire.codec import decode, fields
-from p2pgolf.wire.frames import GameFrame, Message
+from p2pgolf.wire.frames import Message
+from scripts.simulator.member import sent_frame
 
 
 def pieces(data: bytes) -> set[bytes]:
     """Every aligned run of 32 bytes in the fields of a frame, and in those of its body."""
-    frame = decode(data, GameFrame)
+    frame = sent_frame(data)
     body = fields(decode(frame.body, Body)) if isinstance(frame, Message) else []
     return set(_cut([fields(frame), body]))
 

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
+from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.session import Session
 from p2pgolf.session.withdrawal.changes import majority
-from p2pgolf.wire.bodies import Play
+from p2pgolf.wire.bodies import MarkedPlay, Play
 from p2pgolf.wire.codec import Frame, Malformed, encode
 from p2pgolf.wire.frames import (
     Ballot,
@@ -73,13 +74,16 @@ class OddFrameSender:
                 self._cluster.carry_out(victim, outcome)
 
     def _of_legs(self, victim: Member, liar: Member) -> list[Frame]:
-        """Frames that only version 2 has: a table with its past, or one of the others."""
+        """Frames that only a game of legs has: a table with its past, or one of the others."""
         choices, log = self._choices, victim.session.log
         if log.step and choices.below(2):
             past = log_after(log, log.step - choices.below(min(log.step, 40)))
-            stayers = [it for it in past.game.stayers if choices.below(8)] or [0]
+            stayers = [it for it in past.game.stayers if choices.below(5)] or [0]
             with suppress(Malformed):
-                table = next_table(past.game, past.head, stayers, past.game.entrants)
+                cheats, departures = self._going(past, stayers)
+                culprits = [cheat.peer for cheat in cheats]
+                entrants = past.game.entrants
+                table = next_table(past.game, past.head, stayers, entrants, culprits, departures)
                 table.check()
                 offers = [
                     signed_offer(it.identity, table)
@@ -87,16 +91,38 @@ class OddFrameSender:
                     if table.peer_with(it.key) is not None
                 ]
                 offer = Offer.of(table, tuple(it.signed[0] for it in offers))
-                return [offer, *chunks(table.game, past.record())]
+                return [offer, *chunks(table.game, past.record(*cheats))]
         key, beat = choices.pick([liar.identity, identity(choices.below(4))]), choices.below(256)
+        name, take = choices.pick(("Sybil", *log.game.table.names)), choices.pick((None, 1, 2, 5))
+        knock = signed_knock(key, log.game.id, log.head, beat, (name,), take)
         others: list[Frame] = [
-            signed_knock(key, log.game.id, log.head, beat, take=choices.pick((None, 1, 2, 5))),
-            Admitting(key.key, log.head),
+            knock,
+            Admitting(key.key, knock.request(()), choices.pick((None, victim.key))),
             Fetch(victim.leg, 0),
             Remark(log.head, "Sybil", "fore"),
             InLeg(log.head, b""),
         ]
         return [choices.pick(others)]
+
+    def _going(self, past: Log, stayers: Sequence[int]) -> tuple[list[Cheat], list[Request]]:
+        """The liars who do not go on may be proved cheats, or resign or leave in the next table."""
+        cheats: list[Cheat] = []
+        departures: list[Request] = []
+        for peer, liar in sorted(self._peers.items()):
+            if peer in stayers or peer not in past.game.roster:
+                continue
+            if self._choices.below(2):
+                request = Request(len(past.cuts), self._own_head(past), peer, peer, UNSIGNED)
+                departures.append(past.signatures.sign(request, liar.identity))
+            else:
+                lie = Message(past.step, past.head, b"fore", peer, UNSIGNED)
+                if cheat := past.judge(Proof((past.signatures.sign(lie, liar.identity),))):
+                    cheats.append(cheat)
+        return cheats, departures
+
+    def _own_head(self, log: Log) -> bytes | None:
+        """What a peer's own request names: nothing to resign, or a true or false head to leave."""
+        return self._choices.pick((None, None, self._choices.pick(log.heads), bytes(32)))
 
     def _plausible(self, session: Session, liar: int) -> Frame:
         """A frame of any kind that fits where the victim stands."""
@@ -104,23 +130,39 @@ class OddFrameSender:
         roster, number = len(withdrawal.choices), 8 * choices.below(9) + liar
         change, beat = self._change(session, liar), 2**33 + choices.below(2**16)
         said = [it for step in range(log.step + 1) for it in log.messages_at(step).values()][-9:]
-        message = Message(log.step, log.head, encode(Play(("draw",), b"")), liar, UNSIGNED)
+        seats = tuple(choices.below(8) for _ in range(choices.below(3)))
+        draw = MarkedPlay(("draw",), b"", seats) if log.game.seats_play_on else Play(("draw",), b"")
+        message = Message(log.step, log.head, encode(draw), liar, UNSIGNED)
         accepts = (
             Ballot(roster, Phase.ACCEPT, number, 0, change, it, UNSIGNED) for it in self._peers
         )
         phase, cuts = choices.pick(list(Phase)), tuple(log.cuts)
         request, accepted = choices.pick(change.requests), choices.pick((0, number))
-        flags = bool(choices.below(2)), bool(choices.below(2))
-        changes = roster, len(cuts)
+        note = Note(
+            beat=beat,
+            step=log.step,
+            head=log.head,
+            held=(0,),
+            chosen=roster,
+            logged=len(cuts),
+            hears=(1,),
+            warns=(0,),
+            finishing=bool(choices.below(2)),
+            over=bool(choices.below(2)),
+            moved_on=choices.below(4),
+            away=seats,
+            peer=liar,
+            signature=UNSIGNED,
+        )
+        ahead = replace(message, step=log.step + 2)
         agreeing: list[Frame] = [
             request,
             Ballot(roster, phase, number, accepted, change, liar, UNSIGNED),
             Choice(tuple(accepts)),
             Stand(roster, log.step, log.head, cuts, liar, UNSIGNED),
             Stand(roster, log.step + 2, log.head, (*cuts, log.step), liar, UNSIGNED),
-            Note(
-                beat, log.step, log.head, (0,), *changes, (1,), (0,), *flags, 0, (), liar, UNSIGNED
-            ),
+            note,
+            Proof((ahead, replace(ahead, body=b"fore"))),
             Chat(beat, "fore", liar, UNSIGNED),
         ]
         # These mostly end the game, so they are rarer.
@@ -136,7 +178,7 @@ class OddFrameSender:
         withdrawal = session.replica.withdrawal
         roster, drop = len(withdrawal.choices), self._choices.below(len(self._cluster.peers))
         if drop == liar or len(self._peers) < majority(withdrawal.roster):
-            return Change((Request(roster, None, liar, liar, UNSIGNED),))
+            return Change((Request(roster, self._own_head(session.log), liar, liar, UNSIGNED),))
         head = session.log.head
         return Change(tuple(Request(roster, head, drop, it, UNSIGNED) for it in self._peers))
 
@@ -164,8 +206,9 @@ def session(data: bytes) -> None:
     """
     choices = Choices(data)
     with stand_ins():
-        version = choices.pick((1, 2))
-        cluster = Cluster(choices.below(256), fewest=2, version=version, fewest_holes=version)
+        version = choices.pick((3, 3, 3, 3, 2, 1))
+        holes = 1 if version == 1 else 2
+        cluster = Cluster(choices.below(256), fewest=2, version=version, fewest_holes=holes)
         cluster.exits_when_settled = False
         for peer in cluster.peers:
             peer.stubborn = True  # A leaver keeps its program running.
@@ -182,7 +225,8 @@ def session(data: bytes) -> None:
                     case 1:
                         _restart(cluster, victim)
                     case 2 | 3 if version > 1:
-                        cluster.ask(choices.pick(cluster.peers), ChainSession.leave)
+                        word = choices.pick((ChainSession.leave, ChainSession.leave_now))
+                        cluster.ask(choices.pick(cluster.peers), word)
                         for _ in range(choices.pick((0, 500, 1500))):
                             cluster.advance()
                     case _:

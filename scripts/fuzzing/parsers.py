@@ -1,5 +1,6 @@
 """Fuzz targets for frames, message bodies and records. Each takes any bytes at all."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cache, reduce
@@ -10,22 +11,22 @@ from typing import Any
 from msgspec.structs import replace
 
 from p2pgolf.session.legs.chain import ChainSession
+from p2pgolf.session.legs.saved import SavedLegs
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.steps import MoveStep, ReadyStep
-from p2pgolf.wire import bodies, hello, legs, lobby
+from p2pgolf.wire import bodies, hello, journal, legs, lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, GameFrame, Message, Proof
 from p2pgolf.wire.record import NotARecord, read_record, write_record
 from p2pgolf.wire.signing import Signatures
-from p2pgolf.wire.table import Table, Version2Table
+from p2pgolf.wire.table import Table, Version2Table, Version3Table
 from scripts.fuzzing.choices import Choices
 from scripts.simulator.room import Room
 from scripts.simulator.stand_in import stand_in_deck
 
-_RECORDED = Table | Message | Change | Proof
+_AFTER_A_TABLE = Message | Change | Proof
 _CHOICES = bodies.Shuffle | bodies.Ready | bodies.Play | bodies.ReadyOrLeaving | bodies.Entrants
-_RECORDED_IN_LEGS = Version2Table | Message | Change | Proof
 
 
 def _tagged_in(module: ModuleType) -> Any:
@@ -35,37 +36,68 @@ def _tagged_in(module: ModuleType) -> Any:
 
 
 _KINDS = (
-    *(GameFrame, bodies.Body, _RECORDED, _RECORDED_IN_LEGS),
-    *map(_tagged_in, (hello, lobby, legs)),
+    *(GameFrame, bodies.Body, _AFTER_A_TABLE, Table, Version2Table, Version3Table),
+    *map(_tagged_in, (hello, lobby, legs, journal)),
 )
 
 
 @cache
 def _games() -> tuple[Room, ...]:
-    """Games with a resignation, a cheat and three legs, really signed, on the stand-in deck."""
+    """Games of each version, really signed, on the stand-in deck. The last has most in it."""
     with stand_in_deck():
-        resigned = Room(3, rules=["jokers"]).run_to(MoveStep)
-        resigned.do(1, resigned[1].say("fore"))
-        resigned.do(2, resigned[2].resign())
-        cheated = Room(2, bots=1).run_to(MoveStep)
-        cheated.hand(1, 0, cheated.message(1, b"fore", seen_by=0))
-        return resigned.run(), cheated.run(), _game_in_legs()
+        return (
+            _game_with_a_resignation(version=1),
+            _game_with_a_resignation(version=3),
+            _game_with_cheats(liars=[1], version=1),
+            _game_with_cheats(liars=[1], version=3),
+            _game_in_legs(version=2),
+            _game_in_legs(version=3),
+        )
 
 
-def _game_in_legs() -> Room:
-    """Peer 1 cheats, peer 0 plays on with its bot, and a latecomer then joins them."""
-    room = Room(2, bots=1, holes=2, version=2).run_to(MoveStep)
-    room.hand(1, 0, legs.InLeg(room.table.game, encode(room.message(1, b"fore", seen_by=0))))
-    room.kill(1)
+def _game_with_a_resignation(version: int) -> Room:
+    room = Room(3, rules=["jokers"], version=version).run_to(MoveStep)
+    room.do(1, room[1].say("fore"))
+    room.do(2, room[2].resign())
+    return room.run()
+
+
+def _game_with_cheats(liars: Sequence[int], version: int, peers: int = 2) -> Room:
+    room = Room(peers, bots=1, holes=2, version=version).run_to(MoveStep)
+    room.deliver()
+    for liar in liars:
+        lie = encode(room.message(liar, b"fore", seen_by=0))
+        room.hand(liar, 0, lie if version == 1 else legs.InLeg(room.table.game, lie))
+        room.kill(liar)
+    return room
+
+
+def _game_in_legs(version: int) -> Room:
+    """Peer 1 cheats, peer 0 plays on with its bot, and a latecomer then joins them.
+
+    In version 3 peer 2 cheats too, and peer 3 leaves too late for the log to say so.
+    """
+    if version == 2:
+        room = _game_with_cheats(liars=[1], version=2)
+    else:
+        room = _game_with_cheats(liars=[1, 2], version=3, peers=4)
+        room.do(3, _chain(room, 3).leave_now())
+        room.deliver()
+        room.kill(3)
     late = room.watch(through=0)
-    host, guest = room[0], room[late]
-    assert isinstance(host, ChainSession) and isinstance(guest, ChainSession)
+    host, guest = _chain(room, 0), _chain(room, late)
     room.do(0, host.play_on())
     guest.ask_for_seat(("Zoe",))
     room.wait(3)
     room.do(late, guest.remark("Zoe", "fore"))
     room.do(0, host.admit(room.identities[late].key))
     return room.run(lambda: len(host.log.game.legs) == 3 and host.log.game.has_dealt)
+
+
+def _chain(room: Room, peer: int) -> ChainSession:
+    session = room[peer]
+    assert isinstance(session, ChainSession)
+    return session
 
 
 @cache
@@ -84,6 +116,9 @@ def frame(data: bytes) -> None:
     """Bytes are refused as Malformed, or are the one encoding of what they decode to."""
     choices = Choices(data)
     for candidate in data, choices.spoil_bytes(choices.pick(sample_frames())):
+        for read in SavedLegs().add, journal.read_game_entry:
+            with suppress(Malformed):
+                read(candidate)
         for kind in _KINDS:
             with suppress(Malformed):
                 decoded = decode(candidate, kind)
@@ -101,11 +136,13 @@ def _steps() -> list[tuple[Log, list[Message]]]:
     """One step of each shape from a game on the real deck: the log before it, and its messages."""
     room = Room(2, holes=2, rules=["flip-on-discard"]).run_to(ReadyStep)
     room.run(lambda: room[0].log.game.match.hole)
+    steps = _steps_of(room[0].log)
     with stand_in_deck():
-        reader = RecordReader(_games()[-1][0].record())
-        list(reader)
-        ready_and_seat = _steps_of(reader.logs[1])[-2:]
-    return [*_steps_of(room[0].log), *ready_and_seat]
+        for game in _games()[-2:]:  # Each version's Ready step, and a Seat step with a knock.
+            reader = RecordReader(game[0].record())
+            list(reader)
+            steps += _steps_of(reader.logs[1])[-2:]
+    return steps
 
 
 def _steps_of(played: Log) -> list[tuple[Log, list[Message]]]:
@@ -145,13 +182,14 @@ def body(data: bytes) -> None:
 def record(data: bytes) -> None:
     """A record that passes is, byte for byte, the record of the steps that it holds.
 
-    Whoever made it holds peer 1's key, so nobody else may be named in it, or misquoted.
+    Whoever made it holds peer 1's key, so nobody may be newly named in it but that peer, and
+    nobody else may be misquoted or made to go.
     """
     choices = Choices(data)
     room = choices.pick(_games())
     true = room[0].record()
     if choices.below(3):
-        kind = _RECORDED if room.table.version == 1 else _RECORDED_IN_LEGS
+        kind = type(room.table) | _AFTER_A_TABLE
         frames = tuple(decode(it, kind) for it in read_record(true))
         frames = choices.spoil(frames[: choices.below(2 * len(frames)) + 1], room[0].log.heads)
         spoilt = write_record(_signed_by_peer_1(room, it) for it in frames)
@@ -162,8 +200,11 @@ def record(data: bytes) -> None:
             reader = RecordReader(candidate)
             list(reader)
             assert reader.log.record(*reader.proven) == candidate
-            liar, game, cheat = room.identities[1].key, reader.log.game, reader.cheat
-            assert game.cheats | game.keys_of([cheat.peer] if cheat else ()) <= {liar}
+            liar, game, played = room.identities[1].key, reader.log.game, room[0].log.game
+            named = game.cheats | game.keys_of(cheat.peer for cheat in reader.proven)
+            assert named <= {liar, *played.cheats}
+            gone = {key: reason for key, reason in game.departed.items() if key != liar}
+            assert gone.items() <= played.departed.items()
             for log in reader.logs:
                 said = (it for step in range(log.step) for it in log.messages_at(step).values())
                 theirs = (it for it in said if log.game.table.peers[it.peer].key != liar)
@@ -172,17 +213,13 @@ def record(data: bytes) -> None:
 
 def _signed_by_peer_1(room: Room, frame: Frame) -> Frame:
     """Signs for the first leg, the only one in which that key has a seat."""
+    log = room[0].log
+    later_heads = log.heads if log.game.past else ()
 
     def signed(message: Message) -> Message:
-        ours = message.peer == 1 and (room.table.version == 1 or message not in _later_legs())
+        ours = message.peer == 1 and message.head not in later_heads
         return Signatures(room.table).sign(message, room.identities[1]) if ours else message
 
     if isinstance(frame, Proof):
         return Proof(tuple(map(signed, frame.messages)))
     return signed(frame) if isinstance(frame, Message) else frame
-
-
-@cache
-def _later_legs() -> set[Message]:
-    log = _games()[-1][0].log
-    return {it for step in range(log.step) for it in log.messages_at(step).values()}

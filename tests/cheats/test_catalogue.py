@@ -1,15 +1,19 @@
 """Each cheat against two honest peers: who is named, at which step, and what `verify` says."""
 
+from dataclasses import replace
+
 import pytest
 
 from p2pgolf.audit.verdict import Damaged, check
 from p2pgolf.session.events import Cheated, Said
 from p2pgolf.session.steps import MoveStep
-from p2pgolf.wire.bodies import Play
+from p2pgolf.wire.bodies import MarkedPlay
 from p2pgolf.wire.codec import decode
-from p2pgolf.wire.frames import GameFrame, Message, Proof
+from p2pgolf.wire.frames import Message, Proof
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.room import LiarRoom, record_holding
+from scripts.simulator.member import sent_frame
+from tests.session.playing import send
 
 LIAR, LIARS_SEAT = 1, 2  # the host's bot has seat 1
 
@@ -49,7 +53,7 @@ def test_a_cheat_is_named_by_every_peer_and_by_verify(name):
     assert [cheat.does in said.text for said in room.events(0, Said)] == [True]
 
     verdict = check(room[0].record())
-    assert (verdict.status, verdict.events[-1]) == ("cheat", named)
+    assert (verdict.status, verdict.events[-1]) == ("cheat", replace(named, can_continue=False))
     assert isinstance(verdict.log.due, cheat.caught_at)
 
 
@@ -63,7 +67,7 @@ def test_a_forgery_names_nobody_and_a_record_that_holds_it_is_damaged(name, hone
     room = room_with(name).play_out()
 
     ((step, frame),) = room[LIAR].forged
-    reached = {to for by, to, data in room.sent if by == LIAR and decode(data, GameFrame) == frame}
+    reached = {to for by, to, data in room.sent if by == LIAR and sent_frame(data) == frame}
     assert reached == {0, 2}
     assert room[0].record() == room[2].record() == honest_record
 
@@ -77,11 +81,11 @@ def test_two_messages_are_caught_though_each_peer_was_sent_only_one():
 
     told, accusers = {0: set(), 2: set()}, set()
     for sender, receiver, data in room.sent:
-        frame = decode(data, GameFrame)
+        frame = sent_frame(data)
         if isinstance(frame, Proof):
             accusers.add(sender)
         elif sender == LIAR and isinstance(frame, Message) and frame.step == LIARS_TURN:
-            told[receiver].add(decode(frame.body, Play).moves)
+            told[receiver].add(decode(frame.body, MarkedPlay).moves)
     assert told == {0: {("draw",)}, 2: {("take 1",)}}
     assert accusers and LIAR not in accusers
     assert [it.seat for peer in told for it in room.events(peer, Cheated)] == [LIARS_SEAT] * 2
@@ -97,7 +101,7 @@ def test_a_peer_with_no_link_to_the_liar_and_a_late_watcher_reach_the_verdict():
 
 def test_a_forged_shuffle_is_caught_before_any_card_is_dealt():
     room = room_with("stacked-deck").play_out()
-    frames = (decode(data, GameFrame) for _, _, data in room.sent)
+    frames = (sent_frame(data) for _, _, data in room.sent)
     assert max(frame.step for frame in frames if isinstance(frame, Message)) == PROOFS
 
 
@@ -105,6 +109,6 @@ def test_a_message_sent_again_unchanged_is_only_a_copy():
     room = LiarRoom(2).run_to(MoveStep)
     for step in range(room[0].log.step):
         for message in room[0].log.messages_at(step).values():
-            room.hand(1, 0, message)
+            send(room, 1, 0, message)
     assert not room.refused
     assert check(room.run()[0].record()).status == "complete"

@@ -6,20 +6,22 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgolf.audit.verdict import Damaged, check
-from p2pgolf.rules.events import Withdrew
+from p2pgolf.rules.events import StoodIn
 from p2pgolf.session.events import Cheated
 from p2pgolf.session.steps import MoveStep
-from p2pgolf.wire.bodies import Play
-from p2pgolf.wire.codec import decode, encode
-from p2pgolf.wire.frames import GameFrame, Message, Proof
+from p2pgolf.wire.bodies import MarkedPlay
+from p2pgolf.wire.codec import encode
+from p2pgolf.wire.frames import Message, Proof
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.room import LiarRoom, record_holding
+from scripts.simulator.member import sent_frame
+from tests.session.playing import send
 
 HONEST = 1  # it shuffles what one liar hands it, and hands its shuffle to the other
 
 
 def signed_by_honest(room):
-    frames = (decode(data, GameFrame) for _, _, data in room.sent)
+    frames = (sent_frame(data) for _, _, data in room.sent)
     return list(dict.fromkeys(it for it in frames if isinstance(it, Message) and it.peer == HONEST))
 
 
@@ -36,10 +38,11 @@ def signed_by_honest(room):
 )
 def test_between_two_liars_the_honest_peer_is_never_the_one_named(before, after):
     room = LiarRoom(3, {0: CHEATS[before], 2: CHEATS[after]}).play_out()
-    (named,) = room.events(HONEST, Cheated)
-    assert named.seat != HONEST
-    assert named.reason.startswith(room.liars[named.seat].reason)
-    assert check(room[HONEST].record()).events[-1] == named
+    named = room.events(HONEST, Cheated)
+    assert named and HONEST not in [cheat.seat for cheat in named]
+    assert all(cheat.reason.startswith(room.liars[cheat.seat].reason) for cheat in named)
+    verified = check(room[HONEST].record()).events[-1]
+    assert (verified.seat, verified.reason) == (named[-1].seat, named[-1].reason)
 
 
 def test_no_choice_of_an_honest_peers_messages_is_a_proof():
@@ -61,8 +64,8 @@ def test_no_choice_of_an_honest_peers_messages_is_a_proof():
 
     for one, other in combinations_with_replacement(messages, 2):
         for judge in HONEST, watcher:
-            room.hand(0, judge, Proof((one,)))
-            room.hand(0, judge, Proof((one, other)))
+            send(room, 0, judge, Proof((one,)))
+            send(room, 0, judge, Proof((one, other)))
     assert not (room.refused or room.events(HONEST, Cheated) or room.events(watcher, Cheated))
 
     again = next(it for it in messages if it.step > voided.step and it.body == voided.body)
@@ -75,11 +78,11 @@ def test_no_choice_of_an_honest_peers_messages_is_a_proof():
 def test_a_resumed_peer_cannot_be_led_down_another_history():
     room = LiarRoom(2)
     room.run(lambda: not room.queue and room[0].due and room[0].view(0).turn == 0)
-    other_move = room.message(0, Play(("take 6",), b""), seen_by=0)
+    other_move = room.message(0, MarkedPlay(("take 6",), b""), seen_by=0)
     room.run(lambda: not room.queue and room[HONEST].log.step > other_move.step + 1)
     room.kill(HONEST)
     room.start(HONEST)
-    room.hand(0, HONEST, other_move)
+    send(room, 0, HONEST, other_move)
     room.rejoin(HONEST)
     room.wait(2)
 
@@ -91,9 +94,10 @@ def test_a_resumed_peer_cannot_be_led_down_another_history():
 def test_a_move_put_in_an_honest_peers_mouth_only_closes_the_link():
     room = LiarRoom(2).run_to(MoveStep)
     room.run(lambda: HONEST in room[0].log.messages_at(6))
-    altered = replace(room[0].log.messages_at(6)[HONEST], body=encode(Play(("flip 1 2 3",), b"")))
+    illegal = encode(MarkedPlay(("flip 1 2 3",), b""))
+    altered = replace(room[0].log.messages_at(6)[HONEST], body=illegal)
     for frame in altered, Proof((altered,)), room.sign(altered, by=0):
-        room.hand(0, HONEST, frame)
+        send(room, 0, HONEST, frame)
     assert room.refused == [(0, HONEST)] * 3
     assert check(room.run()[HONEST].record()).status == "complete"
 
@@ -108,5 +112,5 @@ def test_a_majority_can_drop_an_honest_peer_but_not_call_it_a_cheat():
     room.deliver()
     verdict = check(room.run()[0].record())
     assert verdict.status == "complete"
-    assert Withdrew(HONEST, "no answer") in verdict.events
+    assert StoodIn(HONEST, "no answer", penalty=10) in verdict.events
     assert room[HONEST].withdrawn == "no answer"

@@ -6,6 +6,7 @@ import pytest
 
 from p2pgolf.crypto import group, seed
 from p2pgolf.rules.hole import Open, Peek, Reveal
+from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.steps import MoveStep
 from scripts.cheats.room import LiarRoom
 from scripts.cheats.spy import Spy, pieces
@@ -51,10 +52,10 @@ class SpiedRoom(LiarRoom):
         hole, shown = game.match.hole, self._shown[peer, batch.deck.number]
         if hole and batch is not game.making:
             live = {at for at in batch.positions if game.batch_at(at) is batch}
-            shown |= live & shown_by_rules(hole, self.table.seats_of(peer))
+            shown |= live & shown_by_rules(hole, game.seats_of(peer))
             # The spy is not blind: it reads each face-up card from the shares.
             assert all(known[at] == hole.faces[at] for at in live & set(hole.faces))
-            if hole.held in live - set(hole.faces) and hole.turn in self.table.seats_of(peer):
+            if hole.held in live - set(hole.faces) and hole.turn in game.seats_of(peer):
                 self.own_draws.add((peer, hole.number, hole.held))
                 shown = shown - {hole.held}
         if known.keys() - shown:
@@ -82,20 +83,21 @@ def holding(room, seat):
     return not room.queue and view.restocked and view.holding and view.turn == seat
 
 
-def resign(room, peer):
-    room.do(peer, room[peer].resign())
+def go_away(room, peer, go):
+    room.do(peer, go(room[peer]))
     room.deliver()
 
 
-def test_all_other_peers_together_open_no_card_before_the_rules_do():
+@pytest.mark.parametrize("go", [ChainSession.resign, ChainSession.leave_now])
+def test_all_other_peers_together_open_no_card_before_the_rules_do(go):
     """The host has seats 0 to 2, and shuffles first. Peer 3 has seat 5, and shuffles last."""
 
     def player(view, rng):
         return steady_restocking_player(view, rng) if view.hole == 1 else steady_player(view, rng)
 
     room = SpiedRoom(4, watched=[0, 3], bots=2, holes=2, player=player)
-    resign(room.run(lambda: holding(room, 3)), 1)  # it leaves with a card that it has seen
-    resign(room.run(lambda: holding(room, 5)), 2)  # it leaves while an honest peer holds one
+    go_away(room.run(lambda: holding(room, 3)), 1, go)  # it leaves with a card that it has seen
+    go_away(room.run(lambda: holding(room, 5)), 2, go)  # it leaves while an honest peer holds one
     room.run()
 
     purposes = {batch.purpose for batch in room[0].log.game.batches}

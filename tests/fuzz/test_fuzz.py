@@ -18,6 +18,7 @@ from p2pgolf.wire.signing import UNSIGNED, Signatures
 from scripts.fuzzing.targets import run_seeded
 from scripts.simulator.room import Room
 from scripts.simulator.stand_in import stand_ins
+from tests.session.playing import send
 
 ROUNDS = {"frame": 3000, "body": 150, "record": 250, "session": 50}
 
@@ -57,11 +58,12 @@ def _size(root):
 
 def _flood(room, n):
     head, beat = n.to_bytes(32), 2**40 + n
-    resignation = Change((room.sign(Request(0, head, 1, 1, UNSIGNED)),))
+    resignation = Change((room.sign(Request(0, None, 1, 1, UNSIGNED)),))
     yield Message(100 + n, head, head * (MAX_BODY // 32), 1, UNSIGNED)
     yield Request(0, head, 2, 1, UNSIGNED)
+    yield Request(0, head, 1, 1, UNSIGNED)
     yield Ballot(0, Phase(n % 2 + 1), 8 * n + 1, 0, resignation, 1, UNSIGNED)
-    yield Note(beat, n, head, (n,), n, n, (n,), (0,), True, True, 1, UNSIGNED)
+    yield Note(beat, n, head, (n,), n, n, (n,), (0,), True, True, n, (1,), 1, UNSIGNED)
     yield Chat(beat, str(n), 1, UNSIGNED)
 
 
@@ -71,7 +73,7 @@ def test_a_seated_liars_flood_stops_costing_memory_disk_and_screen():
         room = Room(3).run_to(MoveStep)
         for burst in range(100, 200), range(200, 600):
             for frame in (it for n in burst for it in _flood(room, n)):
-                room.hand(1, 0, room.sign(frame))
+                send(room, 1, 0, room.sign(frame))
             costs.append((_size(room[0]), len(room.journals[0]), len(room.updates[0])))
     (memory, *before), (later, *after) = costs
     assert before == after and later < memory + 2000 < 2_000_000

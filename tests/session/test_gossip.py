@@ -6,12 +6,15 @@ from msgspec.structs import replace
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session import steps
 from p2pgolf.session.events import Overdue, Paused, Said, Unreachable, Warned
-from p2pgolf.wire.codec import Malformed, decode, tag_of
-from p2pgolf.wire.frames import Chat, GameFrame, Message, Note
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.frames import Chat, Message, Note
 from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.signing import UNSIGNED
+from scripts.simulator.member import sent_frame
 from scripts.simulator.room import Room
-from tests.session.test_session import agree
+from tests.session.playing import agree, send
+
+pytestmark = pytest.mark.usefixtures("cheap")
 
 
 def chat(room, beat, text="hello", peer=1, by=None):
@@ -19,15 +22,15 @@ def chat(room, beat, text="hello", peer=1, by=None):
 
 
 def first_note(room, peer):
-    frames = (decode(frame, GameFrame) for sender, _, frame in room.sent if sender == peer)
+    frames = (sent_frame(frame) for sender, _, frame in room.sent if sender == peer)
     return next(frame for frame in frames if isinstance(frame, Note))
 
 
 def test_chat_reaches_everyone_once_as_harmless_text():
     room = Room(peers=3, links=[(0, 1), (1, 2)])
     line = chat(room, 5, "hi\x1b[2J\nthere", peer=0)
-    room.hand(0, 1, line)
-    room.hand(0, 1, line)
+    send(room, 0, 1, line)
+    send(room, 0, 1, line)
     room.do(2, room[2].say(" <b>bye</b> "))
     room.deliver()
     assert room.events(1, Said) == [Said(0, "hi?[2J there"), Said(2, "<b>bye</b>")]
@@ -58,9 +61,9 @@ def test_chat_goes_on_after_a_restart():
 def test_chat_is_limited_at_both_ends():
     room = Room()
     for beat in range(1, 100):
-        room.hand(1, 0, chat(room, beat))
+        send(room, 1, 0, chat(room, beat))
     room.tick()
-    room.hand(1, 0, chat(room, 100))
+    send(room, 1, 0, chat(room, 100))
     assert len(room.events(0, Said)) == CHAT_BURST + 1
     for text in " ", "x" * (MAX_CHAT + 1):
         with pytest.raises(IllegalMove, match="1 to 500"):
@@ -77,15 +80,15 @@ def test_forged_chat_and_notes_are_junk():
     room = Room(peers=3)
     for frame in chat(room, 1, peer=2, by=1), room.sign(first_note(room, 2), by=1):
         with pytest.raises(Malformed, match="signature"):
-            room.hand(1, 0, frame)
+            send(room, 1, 0, frame)
 
 
 def test_a_stream_of_notes_gets_few_answers():
     room = Room().run_to(steps.ProveStep)
     note, room.sent = first_note(room, 1), []
     for _ in range(200):
-        room.hand(1, 0, note)
-    messages = [frame for *_, frame in room.sent if tag_of(frame) == Message.__struct_config__.tag]
+        send(room, 1, 0, note)
+    messages = [frame for *_, frame in room.sent if isinstance(sent_frame(frame), Message)]
     assert 0 < len(messages) < 100
 
 
@@ -95,7 +98,7 @@ def test_a_note_that_lies_cannot_silence_a_resumed_peer():
     room.kill(0)
     room.start(0)
     room.do(0, room[0].linked(room.identities[1].key))
-    room.hand(1, 0, lie)
+    send(room, 1, 0, lie)
     assert not room[0].caught_up
     room.wait(6)
     assert room[0].caught_up
@@ -143,11 +146,11 @@ def test_our_own_sleep_is_not_held_against_the_others():
     assert room[0].overdue == room[0].unreachable == ()
 
 
-def test_a_bot_cannot_be_dropped_apart_from_its_host():
+def test_a_bot_cannot_be_dropped_apart_from_the_computer_that_plays_it():
     room = Room(peers=3, bots=1).run_to(steps.ShuffleStep)
-    with pytest.raises(IllegalMove, match="Dee is a bot on your computer"):
+    with pytest.raises(IllegalMove, match="a bot plays Dee's seat from your own computer"):
         room[0].drop(3)
-    with pytest.raises(IllegalMove, match="Dee is a bot that leaves only with Ann, who has not"):
+    with pytest.raises(IllegalMove, match="a bot plays Dee's seat, and Ann has not"):
         room[1].drop(3)
 
 

@@ -9,46 +9,58 @@ from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.wire.bodies import Entrants
-from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Choice, Phase, Proof, Stand
-from p2pgolf.wire.legs import Chunk, Fetch, Offer
+from p2pgolf.wire.legs import Fetch, Offer
 from p2pgolf.wire.signing import UNSIGNED
+from p2pgolf.wire.table import Holder
 from scripts.cheats.catalogue import LEG_CHEATS
 from scripts.cheats.liar import log_after, signed_knock, signed_offer
 from scripts.cheats.room import LiarRoom
 from scripts.simulator.member import sent_frame
 from scripts.simulator.room import Room, identity
-from scripts.simulator.stand_in import stand_ins
-from tests.session.leg_liar import LIAR, offer, play_on, silence, tell, wait
-from tests.session.test_legs import admit, arrive, evening, holes
-from tests.session.test_withdrawal import ballot, resignation
+from tests.session.playing import (
+    LIAR,
+    admit,
+    arrive,
+    ballot,
+    before_the_liars_answer,
+    evening,
+    offer,
+    play_on,
+    resignation,
+    silence,
+    tell,
+    wait,
+)
+
+pytestmark = pytest.mark.usefixtures("cheap")
 
 
-@pytest.fixture(autouse=True)
-def cheap():
-    with stand_ins():
-        yield
+def seat_a_newcomer(room):
+    players = list(room.sessions)
+    admit(room, arrive(room), *players)
+    room.run(lambda: room[0].log.game.past).deliver()
 
 
-def before_the_liars_answer(room):
-    """Plays on to a Seat step that waits for the liar alone."""
-    room[LIAR].replica.local.entrants = lambda step: None
-    room.run_to(SeatStep).deliver()
-    silence(room, LIAR)
-
-
-def break_without_the_liars_signature():
-    """Peer 3 has left, and peers 0 and 1 have signed the next table."""
-    room = evening(4, holes=2)
-    room.do(3, room[3].leave())
+def before_a_break():
+    """A newcomer is admitted, and the Seat step waits for the liar alone."""
+    room = evening(3, holes=2)
+    admit(room, arrive(room), 0, 1)
     before_the_liars_answer(room)
-    room.kill(3)
-    tell(room, room.message(LIAR, Entrants(()), seen_by=0), 0, 1)
-    room.deliver()
     return room
 
 
-# Promise 7.
+def break_without_the_liars_signature():
+    """The newcomer has gone, and peers 0 and 1 have signed the next table."""
+    room = before_a_break()
+    room.kill(3)
+    tell(room, room.message(LIAR, Entrants(()), seen_by=0), 0, 1)
+    room.wait(4)
+    return room
+
+
+# Scored holes.
 
 
 def test_a_proof_about_an_old_step_undoes_no_scored_hole():
@@ -118,12 +130,12 @@ def test_a_signature_for_a_known_table_is_checked_too():
         room.hand(LIAR, 0, Offer.of(ours.table, (replace(ours.signed[0], peer=LIAR),)))
 
 
-# Promise 8.
+# Getting out of a stuck table.
 
 
 @pytest.mark.parametrize("name", LEG_CHEATS)
 def test_the_others_finish_the_game_after_a_cheat_between_holes(name):
-    room = LiarRoom(3, {1: LEG_CHEATS[name]}, version=2, holes=2).play_out()
+    room = LiarRoom(3, {1: LEG_CHEATS[name]}, holes=2).play_out()
     (named,) = room.events(0, Cheated)
     assert named.seat == 1 and named.reason.startswith(LEG_CHEATS[name].reason)
     assert play_on(room, 0, 2).cheats == {room.identities[1].key}
@@ -134,51 +146,11 @@ def test_a_table_of_its_own_does_not_excuse_a_liar_from_signing():
     offer(room, room[0].log, [0, LIAR], 0, 1)
     wait(room, 11)
     assert room[0].would_leave_out == room[1].would_leave_out == {LIAR}
-    assert play_on(room, 0, 1).match.totals[LIAR] is None
-
-
-def test_a_leaver_who_spoils_the_ballots_is_named_and_escaped():
-    room = evening(3, holes=2, patience=5)
-    room.do(LIAR, room[LIAR].leave())
-    room.run(lambda: holes(room) == 1)
-    room.idle, change = {0, 1}, resignation(room, LIAR)
-    room.deliver()
-    silence(room, LIAR)
-    room.unlink(0, 1)
-    tell(room, change.requests[0], 0)
-
-    def outbid():
-        tell(room, ballot(room, LIAR, change, Phase.PREPARE, 800 + 8 * room.now + LIAR), 0, 1)
-
-    outbid()
-    room.link(0, 1)
-    wait(room, 6, outbid)
-    assert LIAR in room[0].overdue and LIAR in room[1].overdue
-    room.do(0, room[0].drop(LIAR))
-    room.do(1, room[1].drop(LIAR))
-    wait(room, 6, outbid)
-    room.idle = set()
-    assert room[0].can_continue and play_on(room, 0, 1).match.playing == [0, 1]
-
-
-def test_a_resignation_that_a_liar_spoils_is_logged_by_continuing():
-    room = evening(3, patience=5)
-    room.deliver()
-    silence(room, LIAR)
-    change = resignation(room, 1)
-
-    def outbid():
-        tell(room, ballot(room, LIAR, change, Phase.PREPARE, 800 + 8 * room.now + LIAR), 0, 1)
-
-    wait(room, 6, outbid)
-    room.do(0, room[0].drop(1))
-    wait(room, 6, outbid)
-    room.do(0, room[0].play_on())
-    assert room[0].handover.ours.past.frames[-1] == encode(change)
+    assert play_on(room, 0, 1).holder(LIAR) is Holder.STAND_IN
 
 
 def test_two_whose_logs_a_liars_stands_have_parted_deal_again():
-    room = Room(4, version=2, patience=5)
+    room = Room(4, patience=5)
     room.run(lambda: room[LIAR].due and room[LIAR].log.missing == [LIAR]).deliver()
     liar, step, head = room[LIAR], room[0].log.step, room[0].log.head
     room.kill(LIAR)
@@ -208,9 +180,7 @@ def test_a_peer_whose_withdrawal_a_cheat_cuts_short_is_not_waited_for():
 
 
 def test_a_peer_at_a_break_learns_of_a_cheat_from_anothers_table():
-    room = evening(4, holes=2)
-    room.do(3, room[3].leave())
-    before_the_liars_answer(room)
+    room = before_a_break()
     room.kill(3)
     true, false = (room.message(LIAR, it, seen_by=0) for it in (Entrants(()), b"fore"))
     tell(room, true, 0)
@@ -222,23 +192,10 @@ def test_a_peer_at_a_break_learns_of_a_cheat_from_anothers_table():
     assert play_on(room, 0, 1).cheats == {room.identities[LIAR].key}
 
 
-def test_those_who_stay_need_no_votes_from_those_who_have_left():
-    room = evening(5, holes=2, patience=5)
-    for peer in 3, 4:
-        room.do(peer, room[peer].leave())
-    before_the_liars_answer(room)
-    for peer in 3, 4:
-        room.kill(peer)
-    room.wait(6)
-    for peer in 0, 1:
-        room.do(peer, room[peer].drop(LIAR))
-    assert play_on(room, 0, 1).table.bots == (3, 4)
-
-
 @pytest.mark.parametrize("chosen", [False, True])
 def test_a_resignation_that_a_break_overtakes_is_made_in_the_next_leg(chosen):
-    room = evening(3, holes=2, bots=1)
-    room.do(LIAR, room[LIAR].leave())
+    room = evening(3, holes=2)
+    admit(room, arrive(room, through=LIAR), 0, 1, LIAR)
     room[0].replica.local.entrants = lambda step: None
     room.run_to(SeatStep).deliver()
     room.isolate(1)
@@ -254,32 +211,6 @@ def test_a_resignation_that_a_break_overtakes_is_made_in_the_next_leg(chosen):
     assert len(room[0].log.game.legs) == 2 and not room.events(0, Paused)
 
 
-def ready_step_with_a_leaver():
-    """Peer 1 has said that it leaves, and the step waits for the liar."""
-    room = evening(3, holes=2, patience=5)
-    room.do(1, room[1].leave())
-    room.run(lambda: holes(room, LIAR) == 1)
-    room.idle = {LIAR}
-    room.run(lambda: room[0].log.leaving and room[0].log.missing == [LIAR]).deliver()
-    room.kill(LIAR)
-    return room
-
-
-def test_a_leaver_can_vote_while_the_others_need_it_to():
-    room = ready_step_with_a_leaver()
-    room.wait(6)
-    for peer in 0, 1:
-        room.do(peer, room[peer].drop(LIAR))
-    room.wait(2)
-    assert room[0].table.bots == (1,)
-
-
-def test_a_leaver_can_continue_while_the_others_need_it_to():
-    room = ready_step_with_a_leaver()
-    tell(room, room.message(LIAR, b"fore", seen_by=0), 0, 1)
-    assert play_on(room, 0, 1).match.playing == [0, 1]
-
-
 def test_two_who_would_each_go_on_with_the_liar_go_on_with_each_other():
     room = evening(3, patience=5)
     room.deliver()
@@ -287,7 +218,7 @@ def test_two_who_would_each_go_on_with_the_liar_go_on_with_each_other():
     for peer in 0, 1:
         room[peer].handover.agree(frozenset([1 - peer]), room[peer]._now)
     wait(room, 16)
-    assert play_on(room, 0, 1).match.playing == [0, 1]
+    assert play_on(room, 0, 1).table.holders == (Holder.PERSON, Holder.PERSON, Holder.STAND_IN)
 
 
 def test_a_liars_many_tables_leave_room_for_an_honest_one():
@@ -306,8 +237,7 @@ def test_a_liars_many_tables_leave_room_for_an_honest_one():
 
 def test_a_liar_that_offers_a_leg_and_never_sends_its_past_only_delays_a_watcher():
     room = evening(3)
-    room.do(0, room[0].leave())
-    room.run(lambda: room[1].table.bots).deliver()
+    seat_a_newcomer(room)
     signed, watcher = room[1].handover.current.offer, room.watch(through=1)
     room.queue.clear()
     for _ in range(6):
@@ -348,7 +278,7 @@ def test_a_watcher_cannot_make_a_player_fetch_a_record():
     assert not any(isinstance(sent_frame(data), Fetch) for _, _, data in room.sent)
 
 
-# Promise 9.
+# Seats.
 
 
 def test_a_liar_that_stalls_cannot_have_an_honest_player_left_out():
@@ -366,8 +296,7 @@ def test_a_table_from_an_earlier_leg_shows_nobody_as_asking_to_continue():
     room = evening(4)
     old = log_after(room[0].log, 5)
     stale = signed_offer(room.identities[1], next_table(old.game, old.head, [0, 1, 3]))
-    room.do(3, room[3].leave())
-    room.run(lambda: room[0].table.bots).deliver()
+    seat_a_newcomer(room)
     room.hand(LIAR, 0, stale)
     for chunk in chunks(stale.table.game, old.record()):
         room.hand(LIAR, 0, chunk)
@@ -393,7 +322,7 @@ def test_a_vote_does_not_cover_what_a_newcomer_asks_for_later(restart):
 def test_a_liars_knocks_do_not_keep_a_leaver_out(lie):
     room = evening(3)
     room.do(0, room[0].leave())
-    room.run(lambda: room[1].table.bots).deliver()
+    room.run(lambda: room[0].has_left).deliver()
     room.kill(0)
     game = room.table.game
     keys = [room.identities[0]] if lie == "replay" else map(identity, range(40))
@@ -449,13 +378,22 @@ def test_a_peer_whose_resignation_is_spoilt_signs_no_table_without_itself():
         room[0].handover.agree(frozenset(), room.now)
 
 
-def test_a_journal_whose_past_is_not_a_record_is_damaged():
-    room = evening(2)
-    room.do(1, room[1].leave())
-    room.run(lambda: room[0].table.bots)
-    room.journals[0] = [it for it in room.journals[0] if it.frame[1] != Chunk.__struct_config__.tag]
-    with pytest.raises(Malformed, match="empty"):
-        room.start(0)
+def test_a_resignation_that_a_liar_spoils_is_carried_out_by_continuing():
+    room = evening(3, patience=5)
+    room.deliver()
+    silence(room, LIAR)
+    change = resignation(room, 1)
+
+    def outbid():
+        tell(room, ballot(room, LIAR, change, Phase.PREPARE, 800 + 8 * room.now + LIAR), 0, 1)
+
+    tell(room, change.requests[0], 0)
+    wait(room, 6, outbid)
+    room.do(0, room[0].drop(1))
+    wait(room, 6, outbid)
+    room.do(0, room[0].play_on())
+    table = room[0].handover.ours.table
+    assert (table.departures, table.holders[1]) == (change.requests, Holder.NOBODY)
 
 
 def test_a_watcher_cannot_flood_the_chat():

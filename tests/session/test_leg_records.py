@@ -1,4 +1,4 @@
-"""What a record of several legs may not hold (sections 1 to 5 of protocol/legs.md)."""
+"""What a record of several legs may not hold."""
 
 import pytest
 from msgspec.structs import replace
@@ -13,17 +13,15 @@ from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED, Signatures
 from p2pgolf.wire.table import Holder, Seat
-from scripts.cheats.liar import log_after, signed_knock, signed_offer
+from scripts.cheats.liar import log_after, signed_knock
 from scripts.cheats.room import frames_before
-from scripts.simulator.room import Room, identity, make_table
-from scripts.simulator.stand_in import stand_ins
-from tests.session.test_legs import evening
+from scripts.simulator.room import identity, make_table
+from tests.session.playing import evening, signed_by_all
 
 
 @pytest.fixture
-def room():
-    with stand_ins():
-        yield evening(3, holes=2)
+def room(cheap):
+    return evening(3, holes=2)
 
 
 def read(*frames):
@@ -37,8 +35,7 @@ def after(log, going_on=(0, 1)):
 
 
 def signed(room, table):
-    seated = [it for it in room.identities if table.peer_with(it.key) is not None]
-    return [table, *(signed_offer(it, table).signed[0] for it in seated)]
+    return [table, *signed_by_all(room, table).signed]
 
 
 def test_a_leg_follows_a_whole_step_and_is_signed_by_all(room):
@@ -56,7 +53,7 @@ def test_a_leg_follows_a_whole_step_and_is_signed_by_all(room):
         ([table, *consents], "follows another"),
         ([*before, *signed(room, after(log_after(log, 1), [0]))], "more than half"),
         ([*before, *signed(room, replace(table, holes=9))], "does not follow"),
-        ([*before, *signed(room, replace(table, cheat=2, left_out=()))], "does not follow"),
+        ([*before, *signed(room, replace(table, cheats=(2,), left_out=()))], "does not follow"),
     ]:
         with pytest.raises(Malformed, match=fault):
             read(*frames)
@@ -89,24 +86,29 @@ def test_an_unknown_house_rule_asks_for_a_newer_copy(room):
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
-        ({"version": 1}, "not laid out"),
         ({"holes": 0}, "a game has 1 to"),
         ({"holders": (Holder.PERSON,) * 2}, "who holds each seat"),
         ({"holders": (Holder.PERSON, Holder.BOT, Holder.BOT)}, "a person's seat"),
         ({"holders": (Holder.PERSON, Holder.PERSON, Holder.NOBODY)}, "an empty seat"),
         ({"seats": (Seat("Ann", 1), Seat("Ben", 0), Seat("Cy", 0))}, "in order"),
+        ({"holders": (Holder.PERSON, Holder.PERSON, Holder.STAND_IN)}, "an empty seat"),
+        ({"previous": bytes(32)}, "follows another"),
         ({"left_out": (1,)}, "follows another"),
+        ({"cheats": (1,)}, "follows another"),
+        ({"departures": (Request(0, None, 1, 1, UNSIGNED),)}, "follows another"),
     ],
 )
 def test_a_first_table_is_checked(change, fault):
-    table = make_table([identity(0), identity(1)], bots=1, version=2)
+    table = make_table([identity(0), identity(1)], bots=1)
     with pytest.raises(Malformed, match=fault):
         Log(replace(table, **change))
 
 
-def test_a_version_2_table_needs_its_own_layout():
+@pytest.mark.parametrize(("layout", "version"), [(1, 2), (1, 3), (2, 1), (2, 3), (3, 1), (3, 2)])
+def test_each_version_needs_its_own_layout(layout, version):
+    table = make_table([identity(0), identity(1)], version=layout)
     with pytest.raises(Malformed, match="not laid out"):
-        Log(replace(Room(links=[]).table, version=2))
+        Log(replace(table, version=version))
 
 
 def test_a_seat_step_lists_only_true_knocks_for_itself_in_order(room):

@@ -1,70 +1,25 @@
-"""People come and go between the legs of a version 2 game, and a cheat cannot end it."""
+"""People are seated between the legs of a game, and a cheat cannot end it."""
 
 import pytest
 
 from p2pgolf.audit.verdict import check
-from p2pgolf.rules.events import Dealt, Scored, Withdrew
+from p2pgolf.rules.events import Dealt, Scored
 from p2pgolf.rules.moves import IllegalMove
-from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.events import (
     AdmitVoted,
     Cheated,
-    Ended,
     Knocked,
     Paused,
     Remarked,
     SeatsChanged,
-    Started,
 )
 from p2pgolf.session.legs.steps import SeatStep
-from p2pgolf.session.steps import MoveStep
+from p2pgolf.session.steps import ReadyStep
 from p2pgolf.wire.legs import Admitting
+from p2pgolf.wire.table import Holder
 from scripts.cheats.catalogue import CHEATS
 from scripts.cheats.room import LiarRoom
-from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_ins
-
-
-@pytest.fixture
-def cheap():
-    with stand_ins():
-        yield
-
-
-def evening(peers=2, holes=3, **more):
-    return Room(peers, holes=holes, version=2, **more).run_to(MoveStep)
-
-
-def arrive(room, name="Zoe", through=0, bot=None, names=None):
-    """Someone joins as a watcher, catches up and knocks."""
-    newcomer = room.watch(through)
-    room[newcomer].ask_for_seat(names or (name,), bot)
-    room.wait(3)
-    return newcomer
-
-
-def admit(room, newcomer, *voters):
-    for voter in voters:
-        room.do(voter, room[voter].admit(room.identities[newcomer].key))
-
-
-def holes(room, peer=0):
-    return len(room[peer].log.game.match.scorecard)
-
-
-def finish(room, *peers):
-    """These peers end with one record, which verifies as the game that each of them was shown."""
-    peers = peers or tuple(room.sessions)
-    room.run(lambda: all(room[peer].log.finished for peer in peers)).wait(1)
-    (record,) = {room[peer].record() for peer in peers}
-    verdict = check(record)
-    assert verdict.status == "complete"
-    scored = [event for event in verdict.events if isinstance(event, Scored)]
-    for peer in peers:
-        assert room.events(peer, Scored) == scored
-        assert room.events(peer, Ended) == verdict.events[-1:]
-        assert len(room.events(peer, Started)) == 1
-    return verdict.log.game
+from tests.session.playing import admit, arrive, evening, finish, holes, in_hole
 
 
 def test_a_game_in_which_nobody_comes_or_goes_has_one_leg(cheap):
@@ -73,7 +28,7 @@ def test_a_game_in_which_nobody_comes_or_goes_has_one_leg(cheap):
     assert not room.events(0, SeatsChanged)
 
 
-def test_a_latecomer_is_let_in_by_a_majority_and_given_the_worst_scores():
+def test_a_latecomer_is_let_in_by_a_majority_and_starts_level_with_the_last():
     room = evening(3)
     room.run(lambda: holes(room) == 1 and room[0].view(0).hole == 2)
     zoe = arrive(room)
@@ -85,9 +40,8 @@ def test_a_latecomer_is_let_in_by_a_majority_and_given_the_worst_scores():
     game = finish(room)
     (change,) = room.events(zoe, SeatsChanged)
     assert (change.hole, change.players[3], change.seats) == (3, "Zoe", (3,))
-    assert [row[3] for row in game.match.scorecard[:2]] == [
-        max(scored.scores) for scored in room.events(0, Scored)[:2]
-    ]
+    before = room.events(0, Scored)[1].totals
+    assert change.totals == (*before, max(before))
     assert game.match.given == {(1, 3), (2, 3)}
     assert [dealt.dealer for dealt in room.events(0, Dealt)] == [0, 1, 2]
 
@@ -96,10 +50,14 @@ def test_only_the_knocker_takes_a_players_word_for_anothers_vote(cheap):
     room = evening(3)
     zoe = arrive(room)
     stranger = room.watch(0)
-    vote = Admitting(room.identities[zoe].key, room.identities[2].key)
+    key = room.identities[zoe].key
+    request = room[0].admission.knock_of(key).request(stand_ins=())
+    vote = Admitting(key, request, voter=room.identities[2].key)
     room.hand(0, 1, vote)
     room.hand(stranger, zoe, vote)
     assert not room.events(1, AdmitVoted) + room.events(zoe, AdmitVoted)
+    room.hand(0, zoe, vote)
+    assert room.events(zoe, AdmitVoted) == [AdmitVoted(2, ("Zoe",), votes=1, needed=2)]
 
 
 def test_a_change_of_seats_after_a_long_hole_pauses_nobody(cheap):
@@ -133,7 +91,7 @@ def test_a_full_table_has_no_room_except_in_a_bots_seat(cheap):
     assert room[zoe].admission.no_room and not room.events(0, Knocked)
 
 
-@pytest.mark.parametrize("step", [ReadyOrLeavingStep, SeatStep, None])
+@pytest.mark.parametrize("step", [ReadyStep, SeatStep, None])
 def test_a_newcomer_who_vanishes_delays_nobody_for_long(cheap, step):
     room = evening(holes=2)
     zoe = arrive(room)
@@ -149,8 +107,7 @@ def test_a_newcomer_who_vanishes_delays_nobody_for_long(cheap, step):
 def test_a_leaver_holds_nobody_up_and_comes_back_unasked(cheap, leaver):
     room = evening(3, holes=4, bots=1)
     room.do(leaver, room[leaver].leave())
-    room.idle = {0, 1, 2} - {leaver}
-    room.run(lambda: room[leaver].has_left or room.idle.clear() or holes(room) == 9)
+    room.run(lambda: room[leaver].has_left)
     room.kill(leaver)
     room.run(lambda: holes(room, 2) == 2)
     assert room.events(2, SeatsChanged)[0].holders[leaver] == "bot"
@@ -174,69 +131,25 @@ def test_a_leaver_may_go_while_the_others_read_the_scorecard(cheap):
     room.wait(10)
     assert not room.events(0, Paused) and not room[0].overdue
     room.idle = set()
-    assert finish(room).table.bots == (1,)
+    assert finish(room).holder(1) is Holder.STAND_IN
 
 
-def test_nobody_else_can_take_a_leavers_seat(cheap):
+def test_take_names_only_a_true_bot(cheap):
     room = evening()
     room.do(1, room[1].leave())
-    room.run(lambda: room[0].table.bots)
+    room.run(lambda: room[1].has_left)
     room.kill(1)
     assert room[arrive(room, bot="Ben")].admission.no_room
 
 
-def test_when_everyone_leaves_the_game_waits_for_them_all(cheap):
-    room = evening()
-    for peer in 0, 1:
-        room.do(peer, room[peer].leave())
-    room.idle = set()
-    room.run(lambda: holes(room) == 1)
-    room.deliver()
-    assert room[0].has_left and room[1].has_left
-    for peer in 0, 1:
-        room.kill(peer)
-        room.start(peer)
-    room.link(0, 1)
-    assert len(finish(room).legs) == 1
-
-
-def test_leaving_at_once_misses_the_hole_with_a_penalty(cheap):
-    room = evening(3, holes=2)
-    room.do(0, room[0].leave_now())
-    room.run(lambda: room[0].has_left)
-    room.kill(0)
-    game = finish(room)
-    assert room.events(1, Withdrew) == [Withdrew(0, "left")]
-    assert game.match.scorecard[0][0] == max(game.match.scorecard[0][1:]) + 10
-    with pytest.raises(IllegalMove, match="would end the game"):
-        evening()[0].leave_now()
-
-
-def test_a_dropped_player_must_be_let_back_in(cheap):
-    room = evening(3, holes=4)
-    room.kill(2)
-    room.wait(12)
-    for peer in 0, 1:
-        room.do(peer, room[peer].drop(2))
-    room.run(lambda: room[0].view(0).hole == 2)
-    room.start(2)
-    room[2].ask_for_seat(("Cy",))
-    room.rejoin(2)
-    room.wait(4)
-    assert room.events(0, Knocked) == [Knocked(("Cy",), None, needs_vote=True)]
-    admit(room, 2, 0, 1)
-    game = finish(room)
-    first, second = game.match.scorecard[:2]
-    assert (first[2], second[2]) == (max(first[:2]) + 10, max(second[:2]))
-
-
 def test_a_latecomer_and_a_watcher_catch_up_across_legs(cheap):
     room = evening(holes=4)
-    room.do(0, room[0].leave())
+    admit(room, arrive(room, "Yan", through=1), 0, 1)
+    in_hole(room, 2).do(0, room[0].leave())
     room.run(lambda: room[1].view(1).hole == 3)
     room.kill(0)
     watcher, zoe = room.watch(through=1), arrive(room, through=1)
-    admit(room, zoe, 1)
+    admit(room, zoe, 1, 2)
     room.do(watcher, room[watcher].remark("Wes", "hi\x1b"))
     assert len(finish(room).legs) == 3
     assert room.events(zoe, Remarked) == [Remarked("Wes", "hi?")]
@@ -248,7 +161,7 @@ def test_any_peer_can_be_killed_at_any_frame_between_two_legs(cheap, victim):
         room = evening(holes=2)
         zoe = arrive(room)
         admit(room, zoe, 0, 1)
-        room.run_to(ReadyOrLeavingStep)
+        room.run_to(ReadyStep)
         for _ in range(frames):
             room.step()
         room.kill(victim)
@@ -261,7 +174,7 @@ def test_any_peer_can_be_killed_at_any_frame_between_two_legs(cheap, victim):
 
 @pytest.mark.parametrize("name", [name for name, cheat in CHEATS.items() if cheat.caught_at])
 def test_the_others_finish_the_game_after_every_cheat(name):
-    room = LiarRoom(3, {1: CHEATS[name]}, version=2).play_out()
+    room = LiarRoom(3, {1: CHEATS[name]}).play_out()
     assert [it.can_continue for peer in (0, 2) for it in room.events(peer, Cheated)] == [True] * 2
     for peer in 0, 2:
         room.do(peer, room[peer].play_on())

@@ -9,19 +9,17 @@ from p2pgolf.session.withdrawal.agreement import State
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Phase, Stand
 from p2pgolf.wire.signing import UNSIGNED
+from scripts.simulator.member import sent_frame
 from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_in_deck
-from tests.session.test_session import agree
-from tests.session.test_withdrawal import ask, ballot, resignation
-from tests.sim.test_found import signed
+from tests.session.playing import LIAR, agree, ask, ballot, resignation, send, wait
 
-LIAR = 2
+pytestmark = pytest.mark.usefixtures("cheap")
 
 
-@pytest.fixture(autouse=True)
-def cheap_decks():
-    with stand_in_deck():
-        yield
+def signed(room, peer, kind):
+    """The frames of this kind that the peer has signed and sent, in order."""
+    frames = (sent_frame(data) for sender, _, data in room.sent if sender == peer)
+    return list(dict.fromkeys(each for each in frames if type(each) is kind and each.peer == peer))
 
 
 def vote_against_1(room, head):
@@ -36,10 +34,10 @@ def test_a_peer_that_backs_a_change_is_not_overdue_and_the_stuck_table_names_its
     for turn in range(100, 115):
         # Both hear the liar's higher prepare before they hear each other, so no round ends.
         for peer in 1, 0:
-            room.hand(LIAR, peer, ballot(room, LIAR, change, Phase.PREPARE, 8 * turn + LIAR))
+            send(room, LIAR, peer, ballot(room, LIAR, change, Phase.PREPARE, 8 * turn + LIAR))
         if turn == 100:
             room.do(0, room[0].resign())
-            room.hand(0, 1, ballot(room, 0, change, Phase.PREPARE, 8))
+            send(room, 0, 1, ballot(room, 0, change, Phase.PREPARE, 8))
         room.wait(1)
     assert room[1].log.missing == [0] and not room[1].log.cuts
     assert room[1].overdue == (LIAR,)
@@ -51,7 +49,7 @@ def test_a_peer_that_has_accepted_signs_no_message_until_the_choice():
     room = Room(3).run_to(MoveStep)
     room.deliver()
     change, step = vote_against_1(room, room[0].log.head), room[0].log.step
-    room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
+    send(room, LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
     room.queue.clear()
     while room.step():
         pass
@@ -68,7 +66,7 @@ def test_a_change_offered_at_the_last_moment_lapses_for_nobody(restart):
     room.deliver()
     step = room[0].log.step
     change = vote_against_1(room, room[0].log.heads[-16])
-    room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
+    send(room, LIAR, 0, ballot(room, LIAR, change, Phase.PROPOSE, 8 + LIAR))
     room.queue.clear()
     if restart:
         room.kill(0)
@@ -86,7 +84,7 @@ def test_a_promise_does_not_lead_a_peer_to_back_a_change_that_has_since_lapsed()
     room = Room(3)
     room.run(lambda: room[0].log.step > 20)
     change = vote_against_1(room, room[0].log.heads[-15])
-    room.hand(LIAR, 0, ballot(room, LIAR, change, Phase.PREPARE, 8 + LIAR))
+    send(room, LIAR, 0, ballot(room, LIAR, change, Phase.PREPARE, 8 + LIAR))
     room.queue.clear()
     step = room[0].log.step
     room.run(lambda: room[0].log.step > step + 2)
@@ -99,7 +97,7 @@ def test_a_promise_does_not_lead_a_peer_to_back_a_change_that_has_since_lapsed()
 @pytest.mark.parametrize("phase", Phase)
 def test_no_ballot_number_blocks_a_withdrawal_once_its_author_has_gone(number, phase):
     room = Room(3).run_to(MoveStep)
-    room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), phase, number + LIAR))
+    send(room, LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), phase, number + LIAR))
     room.kill(LIAR)
     room.wait(12)
     for peer in 0, 1:
@@ -115,9 +113,10 @@ def test_a_peer_comes_level_with_one_that_a_liar_drove_up_in_private():
     room.kill(LIAR)
     for rise in range(2, 5):
         prepare = ballot(room, LIAR, resignation(room, LIAR), Phase.PREPARE, rise * 2**32 - 6)
-        room.hand(LIAR, 0, prepare)
+        send(room, LIAR, 0, prepare)
         room.wait(1)
-    assert signed(room, 0, Ballot)[-1].number > 3 * 2**32
+    ballots = room[0].replica.withdrawal.paxos.ballots.values()
+    assert max(each.number for each in ballots if each.peer == 0) > 3 * 2**32
     room.rejoin(0)
     room.wait(12)
     assert room[1].log.game.roster == (0, 1)
@@ -136,7 +135,7 @@ def four_with_a_resignation(lies):
     assert liar.log.head == log.head and room[0].replica.withdrawal.frozen
     for peer, lie in lies.items():
         step, head = lie(true.step, true.head)
-        room.hand(LIAR, peer, room.sign(Stand(1, step, head, (), LIAR, UNSIGNED)))
+        send(room, LIAR, peer, room.sign(Stand(1, step, head, (), LIAR, UNSIGNED)))
     room.queue.clear()
     return room
 
@@ -148,22 +147,15 @@ FALSE_STANDS = {
 }
 
 
-def keep_the_liar_reachable(room, seconds):
-    for _ in range(seconds):
-        for peer in 0, 1:
-            room[peer].presence.heard(LIAR, room[peer]._now)
-        room.wait(1)
-
-
 @pytest.mark.parametrize("lie", FALSE_STANDS)
 def test_a_false_stand_names_its_author_who_can_then_be_dropped(lie):
     room = four_with_a_resignation(dict.fromkeys((0, 1), FALSE_STANDS[lie]))
-    keep_the_liar_reachable(room, 12)
+    wait(room, 12)
     assert room[0].overdue == room[1].overdue == (LIAR,)
     assert not room[0].strayed
     for peer in 0, 1:
         room.do(peer, room[peer].drop(LIAR))
-    assert agree(room).totals[2:] == (None, None)
+    assert [total is None for total in agree(room).totals] == [False, False, False, True]
 
 
 @pytest.mark.parametrize("lie", FALSE_STANDS)
@@ -179,7 +171,7 @@ def test_a_stream_of_stands_costs_two_entries():
     room.isolate(0)
     before = len(room.journals[0])
     for step in range(50):
-        room.hand(LIAR, 0, room.sign(Stand(1, step, bytes(32), (), LIAR, UNSIGNED)))
+        send(room, LIAR, 0, room.sign(Stand(1, step, bytes(32), (), LIAR, UNSIGNED)))
     assert len(room.journals[0]) - before <= 3
 
 
@@ -193,12 +185,12 @@ def test_two_stands_that_part_the_logs_name_their_author_and_no_honest_peer():
     room.wait(1)
     room.kill(3)
     liar.play(LIAR, liar.view(LIAR).legal[0])
-    room.hand(LIAR, 0, room.sign(Stand(1, step, head, (), LIAR, UNSIGNED)))
-    room.hand(LIAR, 1, liar.log.entries[step][LIAR])
-    room.hand(LIAR, 1, room.sign(Stand(1, step + 1, liar.log.head, (), LIAR, UNSIGNED)))
+    send(room, LIAR, 0, room.sign(Stand(1, step, head, (), LIAR, UNSIGNED)))
+    send(room, LIAR, 1, liar.log.entries[step][LIAR])
+    send(room, LIAR, 1, room.sign(Stand(1, step + 1, liar.log.head, (), LIAR, UNSIGNED)))
     room.queue.clear()
     assert (room[0].log.cuts, room[1].log.cuts) == ([step], [step + 1])
-    keep_the_liar_reachable(room, 14)
+    wait(room, 14)
     assert room[0].overdue == room[1].overdue == (LIAR,)
     assert not room.events(0, Cheated)
 
@@ -208,17 +200,17 @@ def test_a_ballot_that_begins_no_round_does_not_let_its_author_stall():
     room.run(lambda: room[LIAR].due and room[0].log.missing == [LIAR])
     room.deliver()
     room.kill(LIAR)
-    room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), Phase.ACCEPT, 0))
+    send(room, LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), Phase.ACCEPT, 0))
     room.wait(5)
     assert room[1].log.game.roster == (0, 1)
 
 
 def test_an_invalid_ballot_is_refused_even_behind_a_higher_one():
     room = Room(3).run_to(MoveStep)
-    room.hand(LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), Phase.PREPARE, 800 + LIAR))
+    send(room, LIAR, 0, ballot(room, LIAR, resignation(room, LIAR), Phase.PREPARE, 800 + LIAR))
     vote = vote_against_1(room, room[0].log.head)
     with pytest.raises(Malformed, match="another peer's number"):
-        room.hand(LIAR, 0, ballot(room, LIAR, vote, Phase.PREPARE, 8))
+        send(room, LIAR, 0, ballot(room, LIAR, vote, Phase.PREPARE, 8))
 
 
 def test_a_peer_whose_resignation_is_spoilt_may_abandon():
@@ -229,8 +221,8 @@ def test_a_peer_whose_resignation_is_spoilt_may_abandon():
     change = resignation(room, 1)
     for turn in range(100, 113):
         for peer in 0, 1:
-            room.hand(LIAR, peer, ballot(room, LIAR, change, Phase.PREPARE, 8 * turn + LIAR))
-        keep_the_liar_reachable(room, 1)
+            send(room, LIAR, peer, ballot(room, LIAR, change, Phase.PREPARE, 8 * turn + LIAR))
+        wait(room, 1)
     assert room[1].stalled and not room[1].overdue and room[0].overdue == (1,)
 
 

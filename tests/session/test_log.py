@@ -10,12 +10,23 @@ from p2pgolf.rules.moves import Draw
 from p2pgolf.session import steps
 from p2pgolf.session.events import Cheated, Ended, Started
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.wire.bodies import Commit, Consent, Play, Prove, Ready, Seeds, Shares, Shuffle
+from p2pgolf.wire.bodies import (
+    Commit,
+    Consent,
+    MarkedPlay,
+    Play,
+    Prove,
+    Ready,
+    Seeds,
+    Shares,
+    Shuffle,
+)
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Message, Proof
 from p2pgolf.wire.limits import MAX_PENDING
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.simulator.room import Room
+from tests.session.playing import send
 
 HONEST, LIAR = 0, 1
 
@@ -36,7 +47,8 @@ def owing(kind, room=None, holding=False):
 
 def verdict(room):
     (live,) = room.events(HONEST, Cheated)
-    assert list(RecordReader(room[HONEST].record()))[-1][-1] == live
+    read = list(RecordReader(room[HONEST].record()))[-1][-1]
+    assert (read.seat, read.reason, read.step) == (live.seat, live.reason, live.step)
     return live
 
 
@@ -50,13 +62,14 @@ def verdict(room):
         (steps.ShuffleStep, Shuffle(bytes(64 * 52)), "outside the group"),
         (steps.ProveStep, Prove(b""), "wrong length"),
         (steps.OpenStep, Shares(G + bytes(64)), "false share"),
-        (steps.MoveStep, Play((), b""), "wrong number of moves"),
-        (steps.MoveStep, Play(("draw", "draw"), b""), "wrong number of moves"),
-        (steps.MoveStep, Play(("place 1",), b""), "illegal move, place 1"),
-        (steps.MoveStep, Play(("DRAW",), b""), "does not have"),
-        (steps.MoveStep, Play(("take 7",), b""), "does not have"),
-        (steps.MoveStep, Play(("\x1b[2J",), b""), "does not have"),
-        (steps.MoveStep, Play(("draw",), b"x"), "does not hold"),
+        (steps.MoveStep, Play(("draw",), b""), "does not fit the step"),
+        (steps.MoveStep, MarkedPlay((), b""), "wrong number of moves"),
+        (steps.MoveStep, MarkedPlay(("draw", "draw"), b""), "wrong number of moves"),
+        (steps.MoveStep, MarkedPlay(("place 1",), b""), "illegal move, place 1"),
+        (steps.MoveStep, MarkedPlay(("DRAW",), b""), "does not have"),
+        (steps.MoveStep, MarkedPlay(("take 7",), b""), "does not have"),
+        (steps.MoveStep, MarkedPlay(("\x1b[2J",), b""), "does not have"),
+        (steps.MoveStep, MarkedPlay(("draw",), b"x"), "does not hold"),
         (steps.RevealStep, Seeds(()), "wrong number of seeds"),
         (steps.RevealStep, Seeds((bytes(32),)), "not committed"),
     ],
@@ -64,7 +77,7 @@ def verdict(room):
 def test_a_bad_body_names_its_signer(kind, body, reason):
     room = owing(kind)
     step = room[HONEST].log.step
-    room.hand(LIAR, HONEST, room.message(LIAR, body, seen_by=HONEST))
+    send(room, LIAR, HONEST, room.message(LIAR, body, seen_by=HONEST))
     cheated = verdict(room)
     assert (cheated.seat, cheated.step) == (LIAR, step)
     assert reason in cheated.reason
@@ -75,23 +88,23 @@ def test_a_bad_body_names_its_signer(kind, body, reason):
 
 def test_a_drawn_card_needs_its_true_share():
     room = owing(steps.MoveStep, Room(player=lambda view, _: view.legal[0]), holding=True)
-    room.hand(LIAR, HONEST, room.message(LIAR, Play(("discard",), G + bytes(64)), HONEST))
+    send(room, LIAR, HONEST, room.message(LIAR, MarkedPlay(("discard",), G + bytes(64)), HONEST))
     assert "false share" in verdict(room).reason
 
 
 def test_a_message_that_is_not_owed_names_its_signer():
     room = Room()
     room.run(lambda: room[HONEST].due and room[HONEST].view(0).turn == 0)
-    room.hand(LIAR, HONEST, room.message(LIAR, Play(("draw",), b""), HONEST))
+    send(room, LIAR, HONEST, room.message(LIAR, MarkedPlay(("draw",), b""), HONEST))
     assert verdict(room).reason == "sent a message out of turn"
 
 
 def test_messages_for_past_steps_are_compared_with_the_log():
     room = owing(steps.ShuffleStep)  # step 3: the liar owes this shuffle, but did not owe the last
     log = room[HONEST].log
-    room.hand(LIAR, HONEST, log.entries[0][LIAR])
+    send(room, LIAR, HONEST, log.entries[0][LIAR])
     assert not room[HONEST].over
-    room.hand(LIAR, HONEST, room.sign(Message(2, log.heads[2], b"", LIAR, UNSIGNED)))
+    send(room, LIAR, HONEST, room.sign(Message(2, log.heads[2], b"", LIAR, UNSIGNED)))
     assert (verdict(room).step, verdict(room).reason) == (2, "sent a message out of turn")
 
 
@@ -99,7 +112,7 @@ def test_a_second_message_for_a_step_names_its_signer_everywhere():
     room = owing(steps.ShuffleStep, Room(peers=3))
     first = room[HONEST].log.entries[0][LIAR]
     room.kill(LIAR)
-    room.hand(2, HONEST, room.sign(replace(first, body=b"other")))
+    send(room, 2, HONEST, room.sign(replace(first, body=b"other")))
     room.deliver()
     assert "two different messages" in verdict(room).reason
     assert room[2].record() == room[HONEST].record()
@@ -111,7 +124,7 @@ def test_a_second_message_for_a_step_names_its_signer_everywhere():
 def test_a_pair_is_judged_as_a_pair_so_that_all_records_agree():
     room = owing(steps.CommitStep)
     pair = [room.message(LIAR, body, HONEST) for body in (b"a", b"b")]
-    room.hand(LIAR, HONEST, Proof(tuple(pair)))
+    send(room, LIAR, HONEST, Proof(tuple(pair)))
     assert "two different messages" in verdict(room).reason
 
 
@@ -130,14 +143,14 @@ def test_an_unsigned_message_is_junk_and_blames_nobody():
     forged = room.sign(room.message(LIAR, b"junk", HONEST), by=HONEST)
     for frame in forged, Proof((forged,)), replace(forged, step=99):
         with pytest.raises(Malformed, match="signature"):
-            room.hand(LIAR, HONEST, frame)
+            send(room, LIAR, HONEST, frame)
     assert not room[HONEST].over
 
 
 def test_a_message_for_a_head_that_we_lack_is_never_blame():
     room = owing(steps.CommitStep)
     for step in 0, 1, 2, 3:
-        room.hand(LIAR, HONEST, room.sign(Message(step, bytes(32), b"", LIAR, UNSIGNED)))
+        send(room, LIAR, HONEST, room.sign(Message(step, bytes(32), b"", LIAR, UNSIGNED)))
     room.run_to(steps.ProveStep)
     assert not room.events(HONEST, Cheated)
 
@@ -153,7 +166,7 @@ def test_accusations_that_prove_nothing_change_nothing():
         [first[HONEST], second[HONEST]],
         elsewhere,
     ):
-        room.hand(LIAR, HONEST, Proof(tuple(messages)))
+        send(room, LIAR, HONEST, Proof(tuple(messages)))
     assert not room[HONEST].over
 
 
@@ -161,8 +174,8 @@ def test_a_finished_game_cannot_be_voided():
     room = Room().run()
     first = room[HONEST].log.entries[0][LIAR]
     second = room.sign(replace(first, body=b"other"))
-    room.hand(LIAR, HONEST, second)
-    room.hand(LIAR, HONEST, Proof((first, second)))
+    send(room, LIAR, HONEST, second)
+    send(room, LIAR, HONEST, Proof((first, second)))
     assert not room.events(HONEST, Cheated)
 
 
@@ -173,14 +186,14 @@ def test_arrival_order_never_matters():
     watcher = room.watch(through=HONEST)
     for entry in reversed(log.entries):
         for message in reversed(entry.values()):
-            room.hand(HONEST, watcher, message)
+            send(room, HONEST, watcher, message)
     assert room[watcher].log.head == log.head
 
 
 def test_the_buffer_keeps_each_peers_earliest_messages():
     room = Room()
     for step in reversed(range(10, 10 + 2 * MAX_PENDING)):
-        room.hand(LIAR, HONEST, room.sign(Message(step, bytes(32), b"", LIAR, UNSIGNED)))
+        send(room, LIAR, HONEST, room.sign(Message(step, bytes(32), b"", LIAR, UNSIGNED)))
     early = room[HONEST].replica._pending
     kept = sorted(message.step for message, _ in iter(lambda: early.pop(999), None))
     assert kept == list(range(10, 10 + MAX_PENDING))

@@ -1,15 +1,14 @@
 import pytest
 from msgspec.structs import replace
 
-from p2pgolf.rules.events import Withdrew
 from p2pgolf.session import steps
-from p2pgolf.session.events import Started
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.bodies import Close, Consent
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED
+from p2pgolf.wire.table import NEWEST_VERSION
 from scripts.cheats.room import frames_before
 from scripts.simulator.room import Room
 
@@ -65,6 +64,9 @@ def test_the_three_ways_a_record_can_end():
         ([*SIGNED, Proof((COMMITS[1], ILLEGAL))], "proves nothing"),
         ([*SIGNED, Proof((replace(ILLEGAL, signature=bytes(64)),))], "signature"),
         ([*SIGNED, *COMMITS, Proof((ILLEGAL,))], "does not follow"),
+        ([*SIGNED, *COMMITS, Proof((COMMITS[1],))], "does not follow"),
+        ([*SIGNED, Proof((ROOM.sign(replace(ILLEGAL, head=bytes(32))),))], "does not follow"),
+        ([*SIGNED, Proof((ILLEGAL,)), Proof((ILLEGAL,))], "accuses one player twice"),
     ],
 )
 def test_damage_accuses_nobody(frames, fault):
@@ -87,15 +89,6 @@ def test_a_withdrawn_peers_key_cannot_void_the_game():
             list(RecordReader(write_record([*frames, Proof(tuple(proof))])))
 
 
-def test_a_record_that_stops_before_the_table_is_signed_still_starts():
-    room = Room(peers=3, links=[])
-    resigns = Change((room.sign(Request(0, None, 1, 1, UNSIGNED)),))
-    events = [
-        event for events in RecordReader(write_record([room.table, resigns])) for event in events
-    ]
-    assert [type(event) for event in events] == [Started, Withdrew]
-
-
 def test_the_last_peer_to_resign_is_past_blame():
     room = Room(peers=1, bots=1)
     room.do(0, room[0].resign())
@@ -107,6 +100,6 @@ def test_the_last_peer_to_resign_is_past_blame():
 
 
 def test_a_table_of_a_later_version_is_not_called_damaged():
-    table = replace(Room(links=[]).table, version=3)
+    table = replace(Room(links=[]).table, version=NEWEST_VERSION + 1)
     with pytest.raises(NotARecord, match="newer p2pgolf"):
         RecordReader(write_record([table]))

@@ -2,24 +2,27 @@
 
 import pytest
 
-from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.steps import MoveStep
-from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Request
-from p2pgolf.wire.legs import InLeg, Offer
+from p2pgolf.wire.journal import PastPart, read_leg_entry
+from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.cheats.liar import signed_offer
-from scripts.simulator.stand_in import stand_ins
-from tests.session.leg_liar import LIAR, claim_to_be_in, play_on, silence, tell
-from tests.session.test_legs import admit, arrive, evening
+from p2pgolf.wire.table import Holder
+from tests.session.playing import (
+    LIAR,
+    admit,
+    arrive,
+    claim_to_be_in,
+    evening,
+    play_on,
+    signed_by_all,
+    silence,
+    tell,
+)
 
-
-@pytest.fixture(autouse=True)
-def cheap():
-    with stand_ins():
-        yield
+pytestmark = pytest.mark.usefixtures("cheap")
 
 
 def two_complete_tables(peers=3, holes=2):
@@ -27,14 +30,13 @@ def two_complete_tables(peers=3, holes=2):
     room = evening(peers, holes=holes, patience=5)
     zoe = arrive(room)
     admit(room, zoe, *range(peers))
-    room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.game.at_break)
+    room.run(lambda: room[0].log.game.at_break)
     log = room[0].log
     rival = next_table(log.game, log.head, range(peers))
-    signed = tuple(signed_offer(it, rival).signed[0] for it in room.identities[:peers])
     room.run(lambda: all(room[peer].log.game.past for peer in range(peers) if peer != LIAR))
 
     def show(peer):
-        room.hand(LIAR, peer, Offer.of(rival, signed))
+        room.hand(LIAR, peer, signed_by_all(room, rival))
         for chunk in chunks(rival.game, log.record()):
             room.hand(LIAR, peer, chunk)
 
@@ -66,7 +68,8 @@ def test_two_whom_a_liar_has_put_in_rival_legs_come_together_again():
     show(int(room[0].log.game.has_dealt))
     room.kill(LIAR)
     assert [room[peer].table for peer in (0, 1)].count(rival) == 1
-    assert play_on(room, 0, 1).match.playing == [0, 1]
+    game = play_on(room, 0, 1)
+    assert game.holder(0) is game.holder(1) is Holder.PERSON
 
 
 def test_half_of_a_table_goes_back_to_the_others_if_they_do_not_follow():
@@ -123,9 +126,8 @@ def test_a_peer_that_comes_back_to_a_leg_saves_its_past_only_once_and_can_resume
     room, *tables = two_complete_tables()
     first = room[0].table
     go_to_the_rival_and_back(room, *tables, restart=False)
-    frames = [entry.frame for entry in room.journals[0]]
-    past = room[0].log.game.past.record
-    assert {frames.count(encode(chunk)) for chunk in chunks(first.game, past)} == {1}
+    entries = [read_leg_entry(entry.frame) for entry in room.journals[0]]
+    assert [entry.leg for entry in entries if isinstance(entry, PastPart)].count(first.game) == 1
     room.start(0)
     assert room[0].table == first
 
@@ -152,16 +154,19 @@ def test_a_peer_that_comes_back_to_a_leg_is_still_bound_by_its_continue(restart)
     assert room[0].continuing and not room[0].due
 
 
-def test_a_leaver_who_still_counts_is_not_led_away_and_silenced():
-    room, _, _, show = two_complete_tables(holes=3)
+@pytest.mark.parametrize("dealt", [False, True])
+def test_a_leaver_whom_a_liar_shows_a_rival_leg_still_leaves(dealt):
+    room, zoe, _, show = two_complete_tables(holes=3)
+    room.rejoin(zoe)
+    if dealt:
+        room.run_to(MoveStep)
     room.do(0, room[0].leave())
-    room.run(lambda: 0 in room[0].log.leaving)
-    room.isolate(0)
-    room.do(0, room[0].linked(room.identities[LIAR].key))
+    room.run(lambda: room[0].replica.withdrawal.resigning)
+    alone_with_the_liar(room, 0)
     show(0)
     room.rejoin(0)
-    room.wait(3)
-    assert room[0].table == room[1].table and room[0].replica.local
+    room.run(lambda: room[0].has_left and room[0].table == room[1].table)
+    assert play_on(room, 1, LIAR).kept_seats == {0}
 
 
 def test_a_liar_cannot_keep_a_player_from_its_deal_by_sending_it_to_and_fro():
@@ -184,10 +189,8 @@ def test_a_player_who_has_resigned_does_not_play_in_a_rival_leg():
     room.do(0, room[0].resign())
     room.wait(2)
     assert room[0].withdrawn == "resigned"
-    room.isolate(0)
-    room.do(0, room[0].linked(room.identities[LIAR].key))
-    show(0)
-    assert room[0].table == rival and room[0].replica.withdrawal.resigning
+    led_away(room, 0, rival, show)
+    assert room[0].replica.withdrawal.resigning
 
 
 def test_a_watcher_stays_with_the_players_once_a_card_is_shown():
@@ -253,6 +256,15 @@ def alone_with_the_liar(room, peer):
     room.do(peer, room[peer].linked(room.identities[LIAR].key))
 
 
+def led_away(room, peer, rival, show):
+    """The peer hears nobody but the liar, who says that it is playing in the rival leg."""
+    alone_with_the_liar(room, peer)
+    show(peer)
+    room[peer]._links.heard(room.identities[LIAR].key, rival.game, 0)
+    room.wait(1)
+    assert room[peer].table == rival
+
+
 def test_a_resignation_outlasts_a_leg_that_is_only_watched():
     room, zoe, rival, show = two_complete_tables()
     room.link(zoe, 1)
@@ -263,9 +275,7 @@ def test_a_resignation_outlasts_a_leg_that_is_only_watched():
         room[peer].handover.agree(frozenset(), room[peer]._now)
     room.wait(3)
     assert room[0].table == room[1].table and room[0].peer is None
-    alone_with_the_liar(room, 0)
-    show(0)
-    assert room[0].table == rival
+    led_away(room, 0, rival, show)
     assert room[0].replica.withdrawal.resigning
 
 
@@ -276,11 +286,10 @@ def test_a_seat_that_was_asked_for_again_is_not_resigned_in_a_rival_leg():
     room.do(0, room[0].leave_now())
     room.wait(2)
     room[0].ask_for_seat(("Ann",))
-    alone_with_the_liar(room, 0)
     for peer in 1, LIAR, zoe:
         room[peer].handover.transfer.want = lambda *_: None
-    show(0)
-    assert room[0].table == rival and not room[0].replica.withdrawal.resigning
+    led_away(room, 0, rival, show)
+    assert not room[0].replica.withdrawal.resigning
     room.rejoin(0)
     room.wait(15)
     assert room[0].table == first
@@ -298,7 +307,7 @@ def test_a_liar_does_not_keep_a_watcher_from_a_game_in_which_someone_has_since_l
     assert room[watcher].table == rival
     room[watcher]._links.heard(room.identities[LIAR].key, rival.game, 0)
     room.do(3, room[3].leave())
-    room.run(lambda: all(len(room[it].log.game.legs) == 3 for it in (0, 1, zoe)))
+    room.run(lambda: room[3].has_left)
     room.run_to(MoveStep).deliver()
     for peer in 0, 1, zoe:
         room.link(watcher, peer)

@@ -6,23 +6,12 @@ from p2pgolf.rules.events import Dealt, Restocked, Scored
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Draw, Flip, IllegalMove
 from p2pgolf.session import steps
-from p2pgolf.session.events import Asked, Ended, FinishAsked, HoleChecked, Shuffling, Started
+from p2pgolf.session.events import Asked, FinishAsked, HoleChecked, Shuffling, Started
 from p2pgolf.session.game import WORDS, table_code
-from p2pgolf.session.reader import RecordReader
 from p2pgolf.wire.codec import Malformed
 from scripts.simulator.players import restocking_player
 from scripts.simulator.room import Room
-
-
-def agree(room):
-    """Everyone holds one record, which ends as they saw it end."""
-    room.run().wait(1)
-    playing = [peer for peer, session in room.sessions.items() if not session.withdrawn]
-    (record,) = {room[peer].record() for peer in playing}
-    (ended,) = {room.events(peer, Ended)[0] for peer in playing}
-    assert list(RecordReader(record))[-1][-1] == ended
-    assert all(session.settled for session in room.sessions.values())
-    return ended
+from tests.session.playing import agree
 
 
 def test_a_restock_is_a_deck_like_any_other():
@@ -61,7 +50,7 @@ def test_the_table_code_depends_on_the_nonces():
     assert room.events(0, Started)[0].code == table_code(room.table.game, nonces)
 
 
-def test_the_next_deck_is_made_while_the_scorecard_is_read():
+def test_the_next_deck_is_made_while_the_scorecard_is_read(cheap):
     room = Room(holes=2)
     room.run(lambda: room[0].between_holes or room[1].between_holes)
     room.idle = {0, 1}
@@ -70,7 +59,7 @@ def test_the_next_deck_is_made_while_the_scorecard_is_read():
     assert all(room[0].view(0).grid)
 
 
-def test_finishing_early_takes_everyone():
+def test_finishing_early_takes_everyone(cheap):
     room = Room(holes=9).run_to(steps.MoveStep)
     room.do(0, room[0].finish())
     room.run(lambda: len(room.events(1, Dealt)) == 2)
@@ -80,7 +69,7 @@ def test_finishing_early_takes_everyone():
     assert room.events(1, FinishAsked) == [FinishAsked(0, (1,)), FinishAsked(1, ())]
 
 
-def test_a_request_that_cannot_be_met_says_why_and_costs_nothing():
+def test_a_request_that_cannot_be_met_says_why_and_costs_nothing(cheap):
     room = Room(bots=1)
     with pytest.raises(IllegalMove, match="not dealt"):
         room[0].play(0, Draw())
@@ -115,7 +104,7 @@ def test_a_peer_killed_while_holding_a_card_resumes_with_it():
     assert room.events(1, Asked) == [Asked(1)]
 
 
-def test_an_old_journal_takes_back_its_own_messages_before_it_signs():
+def test_an_old_journal_takes_back_its_own_messages_before_it_signs(cheap):
     room = Room()
     room.run(lambda: room[1].due)
     old = list(room.journals[1])
@@ -130,18 +119,16 @@ def test_an_old_journal_takes_back_its_own_messages_before_it_signs():
     agree(room)
 
 
-@pytest.mark.parametrize("entry", [0, 1])
-def test_a_damaged_journal_is_refused(entry):
+def test_a_journal_with_a_damaged_message_is_refused():
     room = Room().run_to(steps.CommitStep)
-    frame = room.journals[0][entry].frame
-    room.journals[0][entry] = room.journals[0][entry]._replace(
-        frame=frame[:-1] + bytes([frame[-1] ^ 1])
-    )
-    with pytest.raises(Malformed):
+    journal = room.journals[0]
+    at, entry = next((at, entry) for at, entry in enumerate(journal) if entry.signed)
+    journal[at] = entry._replace(frame=entry.frame[:-1] + bytes([entry.frame[-1] ^ 1]))
+    with pytest.raises(Malformed, match="signature"):
         room.start(0)
 
 
-def test_a_result_is_unsettled_until_the_others_show_it():
+def test_a_result_is_unsettled_until_the_others_show_it(cheap):
     room = Room()
     room.run(lambda: room[0].over or room[1].over)
     first = 0 if room[0].over else 1

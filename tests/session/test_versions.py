@@ -9,7 +9,7 @@ from p2pgolf.session.steps import ReadyStep
 from p2pgolf.session.versions import VERSIONS, Version1
 from p2pgolf.wire.codec import Malformed
 from scripts.simulator.room import Room
-from tests.session.test_session import agree
+from tests.session.playing import agree
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "format-1.golf"
 

@@ -3,38 +3,24 @@
 import pytest
 from msgspec.structs import replace
 
-from p2pgolf.rules.events import Scored, Withdrew
+from p2pgolf.rules.events import Scored
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session import steps
-from p2pgolf.session.events import Cheated, Ended, HoleChecked, Said, Shuffling, Started, Voted
+from p2pgolf.session.events import Cheated, Said, Shuffling, Voted
 from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.frames import Ballot, Change, Chat, Choice, Phase, Proof, Request, Stand
+from p2pgolf.wire.frames import Change, Chat, Choice, Phase, Proof, Stand
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.simulator.players import restocking_player
 from scripts.simulator.room import Room
-from tests.session.test_session import agree
-
-HEAD = bytes(32)
-
-
-def ask(room, peer, drop, roster=0, head=HEAD, by=None):
-    return room.sign(Request(roster, head, drop, peer, UNSIGNED), by)
-
-
-def ballot(room, peer, change, phase=Phase.ACCEPT, number=8, roster=0, by=None):
-    return room.sign(Ballot(roster, phase, number, 0, change, peer, UNSIGNED), by)
-
-
-def resignation(room, peer):
-    return Change((ask(room, peer, peer, head=None),))
+from tests.session.playing import HEAD, agree, ask, ballot, resignation, send
 
 
 def freeze(room, peer, leaver):
     """Shows `peer` alone that the leaver's resignation is chosen."""
     change = resignation(room, leaver)
     room.queue.clear()
-    room.hand(leaver, peer, Choice(tuple(ballot(room, it, change) for it in room.sessions)))
+    send(room, leaver, peer, Choice(tuple(ballot(room, it, change) for it in room.sessions)))
     room.queue.clear()
 
 
@@ -74,7 +60,7 @@ def test_forged_parts_of_an_agreement_are_junk():
     first = ballot(room, 1, real)
     for part, fault in [
         (ask(room, 2, 0, head=room[0].log.head, by=1), "signature"),
-        (ask(room, 2, 2, by=1), "signature"),
+        (ask(room, 2, 2, head=None, by=1), "signature"),
         (ask(room, 1, 5, head=room[0].log.head), "not playing"),
         (ballot(room, 2, real, by=1), "signature"),
         (ballot(room, 1, forged), "neither"),
@@ -88,7 +74,7 @@ def test_forged_parts_of_an_agreement_are_junk():
         (Choice((ballot(room, 1, forged), ballot(room, 2, forged))), "neither"),
     ]:
         with pytest.raises(Malformed, match=fault):
-            room.hand(1, 0, part)
+            send(room, 1, 0, part)
     assert not room[0].replica.withdrawal.frozen
 
 
@@ -99,11 +85,11 @@ def test_a_withdrawn_peer_has_no_say():
     room.run(lambda: room[0].log.cuts)
     second = room.sign(replace(first, body=b""))
     for frame in second, Proof((first, second)), room.sign(Chat(9, "hi", 3, UNSIGNED)):
-        room.hand(3, 0, frame)
-    change = Change((ask(room, 2, 2, roster=1),))
-    for part in ballot(room, 3, change, roster=1), ask(room, 3, 3, roster=1):
+        send(room, 3, 0, frame)
+    change = Change((ask(room, 2, 2, roster=1, head=None),))
+    for part in ballot(room, 3, change, roster=1), ask(room, 3, 3, roster=1, head=None):
         with pytest.raises(Malformed, match="not playing"):
-            room.hand(3, 0, part)
+            send(room, 3, 0, part)
     assert not room.events(0, Cheated | Said)
     with pytest.raises(IllegalMove, match="already left"):
         room[0].drop(3)
@@ -120,9 +106,9 @@ def test_a_frozen_peer_signs_no_message_and_completes_no_step():
     room.do(0, room[0].play(0, room[0].view(0).legal[0]))
     assert (room[0].log.step, room[0].log.missing) == (step, [0])
     with pytest.raises(Malformed, match="signature"):
-        room.hand(2, 0, room.sign(Stand(1, step, room[0].log.head, (), 1, UNSIGNED), by=2))
+        send(room, 2, 0, room.sign(Stand(1, step, room[0].log.head, (), 1, UNSIGNED), by=2))
     with pytest.raises(Malformed, match="stand"):
-        room.hand(1, 0, room.sign(Stand(1, step + 5, HEAD, (step,), 1, UNSIGNED)))
+        send(room, 1, 0, room.sign(Stand(1, step + 5, HEAD, (step,), 1, UNSIGNED)))
     room.idle = set()
     agree(room)
 
@@ -131,38 +117,19 @@ def test_a_leaver_cannot_stop_one_frozen_peer_while_the_others_cut():
     room = Room(peers=3).run_to(steps.CommitStep)
     first = room[0].log.entries[0][2]
     freeze(room, 0, leaver=2)
-    room.hand(2, 0, room.sign(replace(first, body=b"")))
+    send(room, 2, 0, room.sign(replace(first, body=b"")))
     assert not room[0].over
-    room.hand(1, 0, room.sign(replace(first, body=b"")))
+    send(room, 1, 0, room.sign(replace(first, body=b"")))
     assert room.events(0, Cheated)[0].seat == 2
 
 
 def test_votes_lapse_when_the_log_moves_on():
     room = Room(peers=3)
-    room.hand(1, 0, ask(room, 1, 2, head=room[0].log.head))
+    send(room, 1, 0, ask(room, 1, 2, head=room[0].log.head))
     room.run_to(steps.CommitStep)
-    room.hand(1, 0, ask(room, 1, 2, head=room[0].log.heads[0]))
+    send(room, 1, 0, ask(room, 1, 2, head=room[0].log.heads[0]))
     assert room.events(0, Voted) == [Voted(by=1, against=2, votes=1, needed=2)]
     assert room[0].replica.withdrawal.votes.against(2) == []
-
-
-def test_the_hole_goes_on_without_the_host_and_its_bot():
-    room = Room(peers=3, bots=1)
-    room.run(lambda: room[1].view(1).turn == 3)
-    room.kill(0)
-    room.wait(12)
-    face_up = room[1].view(1).grids[1:3]
-    for peer in 1, 1, 2:
-        room.do(peer, room[peer].drop(3))
-    room.deliver()
-    assert room[1].view(1).grids == (None, *face_up, None)
-    assert room.events(1, Withdrew) == [Withdrew(0, "no answer"), Withdrew(3, "no answer")]
-    agree(room)
-    assert room.events(1, HoleChecked) == [HoleChecked(hole=1, decks=1, unrevealed=1)]
-    room.start(0)
-    room.rejoin(0)
-    room.deliver()
-    assert (room[0].withdrawn, room.events(0, Withdrew)) == ("no answer", room.events(1, Withdrew))
 
 
 def test_a_held_card_is_played_before_either_live_deck_is_reshuffled():
@@ -191,17 +158,3 @@ def test_when_both_resign_one_is_left_to_win():
     for peer in 0, 1:
         room.do(peer, room[peer].resign())
     assert len(agree(room).winners) == 1
-
-
-def test_a_resignation_before_the_table_is_signed():
-    room = Room(links=[])
-    room.do(1, room[1].resign())
-    freeze(room, 0, leaver=1)
-    assert [type(event) for event, _ in room.updates[0]] == [Started, Withdrew, Ended]
-
-
-def test_a_lone_player_who_resigns_takes_the_bots_along():
-    room = Room(peers=1, bots=2)
-    room.do(0, room[0].resign())
-    assert (room[0].withdrawn, room[0].settled) == ("resigned", True)
-    assert room.events(0, Ended)[0].winners == ()

@@ -62,20 +62,20 @@ def test_extra_bytes_and_oversized_frames_are_called_altered(data):
 @pytest.mark.parametrize(
     "frame",
     [
-        msgpack.packb([1, 3]),
+        msgpack.packb([1, 4]),
         msgpack.packb([1, 2**64 - 1, {"holes": 9}]),
-        msgpack.packb([1, 3, *range(100)]),
-        b"\x97\x01\x03\xc1",
+        msgpack.packb([1, 4, *range(100)]),
+        b"\x97\x01\x04\xc1",
     ],
     ids=range(4),
 )
-def test_a_table_above_version_2_needs_a_newer_copy_whatever_its_shape(frame):
+def test_a_table_above_version_3_needs_a_newer_copy_whatever_its_shape(frame):
     with pytest.raises(NotARecord, match="needs a newer p2pgolf"):
         check_table_version(frame)
 
 
 @pytest.mark.parametrize(
-    "items", [[1, 2], [1, 0], [1, -3], [1, 3.0], [1, "3"], [1, [3]], [True, 3], [2, 3], [1], 3]
+    "items", [[1, 3], [1, 0], [1, -4], [1, 4.0], [1, "4"], [1, [4]], [True, 4], [2, 4], [1], 4]
 )
 def test_any_other_first_frame_is_left_to_be_decoded(items):
-    assert check_table_version(msgpack.packb(items) + b"\x03") is None
+    assert check_table_version(msgpack.packb(items) + b"\x04") is None

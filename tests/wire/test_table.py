@@ -3,20 +3,28 @@ from msgspec.structs import replace
 
 from p2pgolf.crypto.group import IDENTITY
 from p2pgolf.session.log import Log
-from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.table import Peer, Seat
+from p2pgolf.wire.codec import Malformed, decode, encode
+from p2pgolf.wire.frames import Request
+from p2pgolf.wire.legs import Offer
+from p2pgolf.wire.signing import UNSIGNED
+from p2pgolf.wire.table import Holder, Peer, Seat, decode_table
+from scripts.cheats.liar import signed_offer
 from scripts.simulator.room import identity, make_table
 
 TABLE = make_table([identity(n) for n in range(3)], bots=1, rules=["jokers", "two-decks"])
 FIRST, SECOND, THIRD = TABLE.peers
 
 
-def seats(*peers):
-    return tuple(Seat("Ann", peer) for peer in peers)
+def seats(*peers, name="Ann"):
+    """A person at each of these peers, and a bot for each None."""
+    return {
+        "seats": tuple(Seat(name, peer or 0) for peer in peers),
+        "holders": tuple(Holder.BOT if peer is None else Holder.PERSON for peer in peers),
+    }
 
 
 def test_a_bot_may_sit_between_guests():
-    table = replace(TABLE, seats=seats(0, 1, 0, 2))
+    table = replace(TABLE, **seats(0, 1, None, 2))
     table.check()
     assert (table.seats_of(0), table.seat_of(2), table.peer_with(THIRD.key)) == ((0, 2), 3, 2)
 
@@ -29,20 +37,20 @@ def test_names_are_harmless_and_distinct_whatever_the_host_wrote():
 @pytest.mark.parametrize(
     ("change", "fault"),
     [
-        ({"version": 3}, "protocol 3; this copy speaks 1 and 2"),
+        ({"version": 4}, "protocol 4; this copy speaks 1 to 3"),
         ({"version": 2}, "not laid out as protocol 2 requires"),
         ({"holes": 0}, "1 to 18 holes"),
         ({"holes": 19}, "1 to 18 holes"),
         ({"rules": ("mulligan",)}, "house rules"),
         ({"rules": ("jokers", "jokers")}, "house rules"),
         ({"rules": ("two-decks", "jokers")}, "house rules"),
-        ({"seats": seats(0), "peers": (FIRST,)}, "2 to 6 seats"),
-        ({"seats": seats(0, 1, 2, 0, 0, 0, 0)}, "2 to 6 seats"),
-        ({"seats": (Seat("é" * 129, 0), *seats(1, 2))}, "longer than 256 bytes"),
-        ({"seats": seats(1, 0, 2)}, "seat 0"),
-        ({"seats": seats(0, 1, 1, 2)}, "one seat"),
-        ({"seats": seats(0, 1)}, "one seat"),
-        ({"seats": seats(0, 1, 2, 3)}, "one seat"),
+        ({**seats(0), "peers": (FIRST,)}, "2 to 6 seats"),
+        (seats(0, 1, 2, 0, 0, 0, 0), "2 to 6 seats"),
+        (seats(0, 1, 2, name="é" * 129), "longer than 256 bytes"),
+        (seats(1, 0, 2), "in order"),
+        ({**seats(0, 1, 2, 1), "holders": TABLE.holders}, "peer 0 the rest"),
+        (seats(0, 1), "in order"),
+        (seats(0, 1, 2, 3), "in order"),
         ({"peers": (FIRST, SECOND, Peer(FIRST.key, THIRD.nonce_hash))}, "same key"),
         ({"peers": (FIRST, SECOND, Peer(IDENTITY, THIRD.nonce_hash))}, "not a valid"),
     ],
@@ -50,3 +58,38 @@ def test_names_are_harmless_and_distinct_whatever_the_host_wrote():
 def test_no_log_begins_at_a_bad_table(change, fault):
     with pytest.raises(Malformed, match=fault):
         Log(replace(TABLE, **change))
+
+
+@pytest.mark.parametrize("peers", [(1, 0, 2), (0, 1, 1, 2), (0, 1), (0, 1, 2, 3)])
+def test_in_version_1_the_host_sits_first_and_each_guest_has_one_seat(peers):
+    table = make_table([identity(number) for number in range(3)], version=1)
+    with pytest.raises(Malformed, match="each guest one seat"):
+        Log(replace(table, seats=seats(*peers)["seats"]))
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_table_is_decoded_in_the_layout_of_its_version(version):
+    table = make_table([identity(0), identity(1)], version=version)
+    assert decode_table(encode(table)) == table
+
+
+@pytest.mark.parametrize("change", [{"level": "hard"}, {"opened": 0}, {"opened": 2**63 - 1}])
+def test_the_bots_level_and_any_opening_time_are_part_of_what_is_signed(change):
+    table = replace(TABLE, **change)
+    assert Log(decode_table(encode(table))).head == table.game != TABLE.game
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"level": "x" * 17}, {"opened": -1}, {"departures": (Request(0, None, 0, 0, UNSIGNED),) * 7}],
+)
+def test_the_new_fields_have_limits(change):
+    with pytest.raises(Malformed):
+        decode_table(encode(replace(TABLE, **change)))
+
+
+def test_an_offer_cannot_hold_a_version_1_table():
+    table = make_table([identity(0), identity(1)], version=1)
+    offer = decode(encode(signed_offer(identity(0), table)), Offer)
+    with pytest.raises(Malformed, match="has no legs"):
+        _ = offer.table

@@ -1,0 +1,1 @@
+from tests.session.conftest import cheap  # noqa: F401
