@@ -9,7 +9,7 @@ import click
 
 from p2pgolf.cli.advice import report
 from p2pgolf.cli.mode import Mode, can_draw, resolve_options, run_on_console
-from p2pgolf.cli.options import was_typed
+from p2pgolf.cli.options import typed_options, was_typed
 from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.cli.records import read_history
 from p2pgolf.node.plans import Failure, Options, Status
@@ -25,7 +25,7 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
         ctx.fail("--json needs a command, like host, join or solo.")
     on_screen = False  # Plain mode follows the screen even if the choice was not remembered.
     while True:
-        options, mode = resolve_options(**given)
+        options, mode = resolve_options(**given, typed=typed_options(ctx))
         given = given | dict.fromkeys(("name", "plain", "pace"))  # these are remembered by now
         on_screen = mode is Mode.SCREEN and not on_screen
         if on_screen:

@@ -53,10 +53,12 @@ def resolve_options(
     streams: StandardStreams | None = None,
     *,
     pace: str | None = None,
+    typed: frozenset[str] = frozenset(),
     **given: Any,
 ) -> tuple[Options, Mode]:
     """Turns the values of `seat_options` into `Options`, and remembers the name and the pace.
 
+    `typed` names those that were on the command line.
     This is the only place that sets `auto`, `paced` and `piped`. `Policy` says what they mean.
     """
     home = Home(given["home"])
@@ -75,6 +77,7 @@ def resolve_options(
         piped=piped,
         paced=paced,
         pace=_choose_pace(home, pace),
+        given=typed,
         **given,
     )
     return options, mode

@@ -173,6 +173,12 @@ def was_typed(ctx: click.Context, name: str) -> bool:
     return ctx.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
 
 
+def typed_options(ctx: click.Context) -> frozenset[str]:
+    """Those on this command's line, or in the plain lobby on the line that opened it."""
+    typed = frozenset(name for name in ctx.params if was_typed(ctx, name))
+    return typed | typed_options(ctx.parent) if ctx.parent else typed
+
+
 def tolerate_shared_options(command: click.Command) -> click.Command:
     """Makes a command accept and ignore each option in `_ALWAYS_ALLOWED` that it lacks."""
     known = {flag for param in command.params for flag in param.opts}

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from p2pgolf.cli.mode import Mode, resolve_options, run_on_console
-from p2pgolf.cli.options import number_option, rule_option, seat_options, was_typed, with_option
+from p2pgolf.cli.options import number_option, rule_option, seat_options, typed_options, with_option
 from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.node.plans import Failure, Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
@@ -19,6 +19,20 @@ _holes_option = number_option(
     help=f"How many deals to play; by default {USUAL_HOLES}.",
 )
 _table_argument = click.argument("table", metavar="[TABLE or ADDRESS[:PORT]]", required=False)
+
+
+def _bot_name(_ctx: click.Context, _param: click.Parameter, given: str | None) -> str | None:
+    if given is not None and not given.strip():
+        raise Failure("--take is blank. Give the name of the bot whose seat you want.")
+    return given
+
+
+_take_option = click.option(
+    "--take",
+    metavar="NAME",
+    callback=_bot_name,
+    help="At a started table, ask for this bot's seat.",
+)
 
 
 @click.command()
@@ -46,7 +60,7 @@ def host(
 
 @click.command()
 @_table_argument
-@click.option("--take", metavar="NAME", help="At a started table, ask for this bot's seat.")
+@_take_option
 @with_option
 @seat_options
 def join(table: str | None, take: str | None, **given: Any) -> int:
@@ -54,8 +68,6 @@ def join(table: str | None, take: str | None, **given: Any) -> int:
 
     If its game has started, you watch, and ask the players for a seat from the next hole.
     """
-    if take is not None and not take.strip():
-        raise Failure("--take is blank. Give the name of the bot whose seat you want.")
     return _play(Join(table, take), given)
 
 
@@ -88,11 +100,15 @@ def solo(bots: int, holes: int, rules: Rules, seed: int | None, **given: Any) ->
     multiple=True,
     help="Also look for the other players at this ADDRESS[:PORT]; one of them is enough.",
 )
+@_take_option
+@with_option
 @seat_options
-def resume(game: str | None, at: tuple[str, ...], **given: Any) -> int:
-    """Take up an unfinished game. GAME is its table's name or code, or the start of its id."""
-    new_level = given["level"] if was_typed(click.get_current_context(), "level") else None
-    return _play(Resume(game, new_level, at), given)
+def resume(game: str | None, at: tuple[str, ...], take: str | None, **given: Any) -> int:
+    """Take up an unfinished game. GAME is its table's name or code, or the start of its id.
+
+    It keeps the options that the game was begun with, unless you give others now.
+    """
+    return _play(Resume(game, at=at, take=take), given)
 
 
 @click.command()
@@ -104,7 +120,7 @@ def watch(table: str | None, **given: Any) -> int:
 
 
 def _play(plan: Plan, given: dict[str, Any]) -> int:
-    options, mode = resolve_options(**given)
+    options, mode = resolve_options(**given, typed=typed_options(click.get_current_context()))
     confirm_record(options.record, mode is Mode.JSON)
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app

@@ -1,8 +1,7 @@
-"""One peer's presence on the network: its port, its announcement and its links."""
+"""One key's presence on the network: its announcement and its links."""
 
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from contextlib import suppress
-from functools import partial
 
 import trio
 
@@ -18,10 +17,9 @@ from p2pgolf.net.links.accept import Acceptor
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import LocalEnd
 from p2pgolf.net.links.link import Link
-from p2pgolf.net.links.listener import open_port, serve
 from p2pgolf.net.links.mesh import Mesh
 from p2pgolf.net.links.pool import LinkPool
-from p2pgolf.net.links.tls import listening_context
+from p2pgolf.net.links.port import Port
 from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.table import Table
 
@@ -33,9 +31,10 @@ WatchAdapters = Callable[[str | None, list[Adapter]], Awaitable[list[Adapter]]]
 
 
 class Network:
-    """Listens, announces our table and keeps our links. Start `run` before any other call.
+    """Answers at a port, announces our table and keeps our links.
 
-    Events go to `deliver`, and a link reads no more until that returns.
+    Start `run` before any other call. Events go to `deliver`, and a link reads no more until
+    that returns.
     """
 
     def __init__(
@@ -43,17 +42,16 @@ class Network:
         identity: Identity,
         deliver: Deliver,
         interface: str | None = None,
-        port: int | None = None,
+        port: Port | None = None,
         password: str | None = None,
-        listen: bool = True,
         *,
         discovery: Discovery = DISCOVERY,
         limits: LinkLimits = LINK_LIMITS,
         watch_adapters: WatchAdapters = changed_adapters,
     ) -> None:
         interface = checked_interface(interface)
-        self._socket = open_port(interface, port) if listen else None
-        self.port: int = self._socket.getsockname()[1] if self._socket else 0
+        self._port = port
+        self.port = port.number if port else 0
         self._adapters = current_adapters(interface)
         self._deliver = deliver
         self._discovery = discovery
@@ -82,19 +80,19 @@ class Network:
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         """Runs until cancelled, and owns every task of the network."""
+        acceptors = self._port.acceptors if self._port else []
+        acceptors.append(self._acceptor)
         try:
-            tls = await trio.to_thread.run_sync(listening_context) if self._socket else None
             async with trio.open_nursery() as nursery:
                 self._pool.nursery = nursery
-                if self._socket and tls:
-                    nursery.start_soon(serve, self._socket, partial(self._acceptor.accept, *tls))
+                if self._port:
                     nursery.start_soon(self._announce)
                     nursery.start_soon(self._follow_adapters)
                 task_status.started()
                 await self._pool.tick_forever()
         finally:
-            if self._socket:
-                self._socket.close()
+            acceptors.remove(self._acceptor)
+            self._acceptor.summary = self._acceptor.table = None  # For handshakes under way.
 
     def advertise(self, summary: TableSummary) -> None:
         """Describes our table to whoever asks, and announces it."""
@@ -121,6 +119,15 @@ class Network:
             self._pool.nursery.start_soon(self._browse_while_a_peer_is_missing)
             self._announcing.cancel()
 
+    def answer_for_ended_game(
+        self, table: Table, seated: Collection[bytes], summary: TableSummary
+    ) -> None:
+        """Lets in those who were `seated` and no others, dials nobody, and is in no list."""
+        acceptor = self._acceptor
+        acceptor.table, acceptor.game, acceptor.players = table, table.game, seated
+        acceptor.ended = True
+        self.advertise(summary)
+
     def set_players(self, seated: Collection[bytes], playing: Collection[bytes]) -> None:
         """Lets in every key that has been `seated` in the game, and dials those still `playing`."""
         self._acceptor.players = seated
@@ -130,10 +137,10 @@ class Network:
             if link.role is Role.WATCHER and role is Role.PEER and link.key in seated:
                 link.role = Role.PEER
 
-    def also_dial(self, key: bytes, endpoints: Iterable[Endpoint]) -> None:
-        """Dials a key that claims a seat in our game, which it may have taken since we left."""
-        known = key in self._mesh.wanted or key in self._acceptor.players
-        if not known and key != self._local.identity.key and len(self._mesh.wanted) < _MOST_DIALLED:
+    def also_dial(self, key: bytes, endpoints: Iterable[Endpoint] = ()) -> None:
+        """Dials a key that may have taken a seat in our game since we last heard of it."""
+        known = key in self._mesh.wanted or key == self._local.identity.key
+        if not known and len(self._mesh.wanted) < _MOST_DIALLED:
             self._mesh.also_dial(key)
         if key in self._mesh.wanted:
             self._mesh.add_endpoints(key, EndpointSource.DISCOVERY, endpoints)
@@ -150,9 +157,9 @@ class Network:
     def endpoints_of(self, key: bytes) -> list[Endpoint]:
         return self._mesh.book.endpoints_of(key)
 
-    def stop_dialling(self, key: bytes) -> None:
-        """Stops dialling a peer. It may still dial us."""
-        self._mesh.wanted.discard(key)
+    def stop_dialling(self, *keys: bytes) -> None:
+        """Stops dialling these peers. They may still dial us."""
+        self._mesh.wanted.difference_update(keys)
         self._pool.changed.unpark_all()
 
     async def close(self) -> None:

@@ -11,6 +11,7 @@ from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.discovery.service import Discovery
 from p2pgolf.net.errors import BadAddress
 from p2pgolf.net.events import NetEvent
+from p2pgolf.net.links.port import Port
 from p2pgolf.net.network import Network
 from p2pgolf.node.command_queue import CommandQueue
 from p2pgolf.node.events import Notice, Rejected
@@ -24,6 +25,7 @@ from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
 from p2pgolf.text import harmless
+from p2pgolf.wire.hello import TableSummary
 from p2pgolf.wire.table import Table
 
 _EVENTS_WAITING = 16  # When this many network events are waiting, the links stop reading.
@@ -72,9 +74,15 @@ class GameSetup:
     def hosting(self) -> bool:
         return self.table.peers[0].key == self.identity.key
 
+    def summary_of(self, leg: Table) -> TableSummary:
+        terms = leg.holes, leg.rules, leg.names, len(leg.seats)
+        return TableSummary(self.name, *terms, started=True, version=leg.version)
+
 
 class NodeContext:
     """The things that outlast any one lobby or game. Tasks read and change them under `monitor`."""
+
+    nursery: trio.Nursery  # For tasks that last as long as the node. `Node.run` sets it.
 
     def __init__(
         self, options: Options, show: Callable[[Update], None], timing: Timing, discovery: Discovery
@@ -82,6 +90,7 @@ class NodeContext:
         self.options, self.policy, self.timing = options, Policy.of(options), timing
         self.home, self.show, self.discovery = Home(options.home), show, discovery
         self.monitor = Monitor()
+        self._port: Port | None = None
         self.commands = CommandQueue(self.monitor.notify)
 
     def tell(self, event: Event, view: View | None = None) -> None:
@@ -100,22 +109,26 @@ class NodeContext:
     async def online(
         self, identity: Identity, listen: bool = True, old_port: int | None = None
     ) -> AsyncIterator[Online]:
-        """Runs a network for one key. It tries `old_port` first, which the others may know."""
+        """Runs a network for one key."""
         options = self.options
+        port = await self._listen(old_port) if listen else None
         deliver, events = trio.open_memory_channel[NetEvent](_EVENTS_WAITING)
-
-        def on(port: int | None) -> Network:
-            settings = options.interface, port, options.password, listen
-            return Network(identity, deliver.send, *settings, discovery=self.discovery)
-
-        net = None
-        if old_port and not options.port:
-            with suppress(BadAddress):
-                net = on(old_port)
-        net = net or on(options.port)
+        settings = options.interface, port, options.password
+        net = Network(identity, deliver.send, *settings, discovery=self.discovery)
         async with background() as nursery:
             await nursery.start(net.run)
             try:
                 yield Online(net, events)
             finally:
                 await net.close()
+
+    async def _listen(self, old_port: int | None) -> Port:
+        """The port stays open from game to game. A resumed game tries its `old_port` first."""
+        options, port = self.options, self._port
+        if port is None:
+            if old_port and not options.port:
+                with suppress(BadAddress):
+                    port = Port(options.interface, old_port)
+            port = self._port = port or Port(options.interface, options.port)
+            await self.nursery.start(port.run)
+        return port

@@ -76,11 +76,14 @@ class AwayChanged(Event):
 
     seats: tuple[int, ...]  # empty once all are back
     leaving: bool = False  # we go when this hole is over, and the computer must stay on until then
+    at_once: bool = False  # it is a `leave now`, which `back` cannot undo
 
 
 @dataclass(frozen=True)
 class LeftTable(Event):
     """Our `leave` is complete: the computer may be shut, and `resume` asks for the seat back."""
+
+    game_waits_here: bool = False  # we were the last to leave, so nobody plays on until we resume
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ from p2pgolf.node.commands import Command, Rematch
 from p2pgolf.node.context import GameSetup, NodeContext, Timing
 from p2pgolf.node.failures import PlayerLeft, as_failure, interrupted_by_disk
 from p2pgolf.node.finding import await_reopening, locate, table_info
+from p2pgolf.node.game.controllers import bots_level
+from p2pgolf.node.game.ended import EndedGame
 from p2pgolf.node.game.loop import GameLoop, NextStage
 from p2pgolf.node.lobby.guest import GuestLobby, HostLost, connect_to_host, refusal
 from p2pgolf.node.lobby.host import HostLobby
@@ -38,7 +40,13 @@ from p2pgolf.node.plans import (
     Status,
     Watch,
 )
-from p2pgolf.node.saved import choose_saved, saved_table
+from p2pgolf.node.saved import (
+    choose_saved,
+    is_seat_of,
+    options_to_keep,
+    resumed_options,
+    saved_table,
+)
 from p2pgolf.node.tasks import background
 from p2pgolf.session.events import Update
 from p2pgolf.session.seating import Seating, Terms
@@ -48,7 +56,7 @@ from p2pgolf.text import tidy_name
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import Role
 from p2pgolf.wire.lobby import TurnedAwayReason
-from p2pgolf.wire.table import Holder
+from p2pgolf.wire.table import Holder, Table
 
 _on_thread = trio.to_thread.run_sync  # Whatever waits for the disk goes through this.
 
@@ -85,15 +93,18 @@ class Node:
         discovery: Discovery = DISCOVERY,
     ) -> None:
         self._plan = plan
-        self._options = options = replace(
+        options = replace(
             options,
             name=tidy_name(options.name),
             companions=tuple(map(tidy_name, options.companions)),
         )
         self._context = NodeContext(options, show, timing or Timing(), discovery)
-        # A rematch keeps the last game's port, and its bots' level.
-        self._old_port: int | None = None
-        self._level = options.level
+        self._bots_level = options.level  # A rematch keeps the last table's.
+        self._ended: EndedGame | None = None  # The game that we are just leaving for a rematch.
+
+    @property
+    def _options(self) -> Options:
+        return self._context.options
 
     @property
     def backlog(self) -> int:
@@ -114,10 +125,17 @@ class Node:
         try:
             with as_failure():
                 await self._prepare()
-                while not isinstance(plan, Status):
-                    plan = await self._follow(plan)
+                async with background() as self._context.nursery:
+                    while not isinstance(plan, Status):
+                        plan = await self._follow(plan)
+                        if self._ended:  # Its own network has closed by now.
+                            self._context.nursery.start_soon(self._ended.run)
+                            self._ended = None
         except PlayerLeft:
             return Status.UNFINISHED
+        except Failure as failure:
+            failure.options = self._options
+            raise
         return plan
 
     async def _prepare(self) -> None:
@@ -171,7 +189,7 @@ class Node:
         name = tidy_name(plan.table or f"{options.name}'s table", TABLE_COLUMNS)
         terms = Terms(plan.holes, plan.rules, locked=bool(options.password))
         seating = self._seating(identity, terms, plan.bots, plan.players)
-        async with self._context.online(identity, old_port=self._old_port) as online:
+        async with self._context.online(identity) as online:
             table, links = await HostLobby(self._context, online, name, seating).run()
             setup = GameSetup(name, table, identity, None, online, links)
             return await self._sit(setup, size=plan.players)
@@ -180,7 +198,9 @@ class Node:
         self, host: Identity, terms: Terms, bots: int, size: int | None = None, seeded: bool = False
     ) -> Seating:
         options, opened = self._options, None if seeded else int(time.time())
-        seating = Seating(host, options.name, terms, size, options.companions, self._level, opened)
+        seating = Seating(
+            host, options.name, terms, size, options.companions, self._bots_level, opened
+        )
         for _ in range(bots):
             seating.add_bot()
         return seating
@@ -188,9 +208,9 @@ class Node:
     async def _join(self, found: FoundTable, plan: Join | Watch) -> _Next:
         """A latecomer comes as a watcher, and asks for a seat from there."""
         context, identity, info = self._context, _new_identity(), table_info(found)
-        wants_seat = isinstance(plan, Join)
+        wants_seat, take = isinstance(plan, Join), plan.take if isinstance(plan, Join) else None
         if info.started and wants_seat and (resume := await self._own_seat(found)):
-            return resume
+            return replace(resume, take=take)
         if info.started and wants_seat and found.summary.version == 1:
             raise refusal(TurnedAwayReason.STARTED, info)
         role = Role.GUEST if wants_seat and not info.started else Role.WATCHER
@@ -206,15 +226,14 @@ class Node:
                 if info.started or role is Role.WATCHER:
                     raise
                 return replace(plan, table=info)  # It started a moment ago, so we can knock.
-            take = plan.take if isinstance(plan, Join) else None
             setup = GameSetup(info.name, table, identity, None, online, events, take=take)
             return await (self._sit(setup) if wants_seat else self._play(setup))
 
     async def _own_seat(self, found: FoundTable) -> Resume | None:
         """The plan of taking again a seat that we have at this started table, if we have one."""
-        game, name = found.game.hex() if found.game else "", self._options.name.casefold()
+        game = found.game.hex() if found.game else ""
         for saved in await _on_thread(self._context.home.unfinished):
-            if saved.game == game and saved.players[saved.seat].casefold() == name:
+            if saved.game == game and is_seat_of(saved, self._options.name):
                 return Resume(saved.id, at=tuple(map(str, found.endpoints)))
         return None
 
@@ -226,7 +245,9 @@ class Node:
         else:
             players, seat = table.names, table.seat_of(peer)
         summary = GameSummary(table.game.hex(), setup.name, players, seat, table.holes)
-        summary = replace(summary, solo=setup.online is None, seeded=seeded, level=self._level)
+        kept = options_to_keep(self._options, setup.take)
+        summary = replace(summary, solo=setup.online is None, seeded=seeded, **kept)
+        self._bots_level = bots_level(table) or self._options.level
         path = home.journal_path(home.new_id(table.game))
         journal = await _on_thread(Journal.create, path, identity.secret, encode(table), summary)
         async with _closing(journal):
@@ -238,29 +259,42 @@ class Node:
         journal, saved = await _on_thread(Journal.open, home.journal_path(chosen.id))
         async with _closing(journal):
             table, identity = await _on_thread(saved_table, journal), Identity(journal.secret)
-            self._level = plan.level or journal.summary.level
-            await _on_thread(partial(journal.update_summary, level=self._level))
-            setup = GameSetup(journal.summary.table, table, identity, journal, None, saved=saved)
+            options = self._context.options = resumed_options(self._options, plan, journal, table)
+            take = plan.take or journal.summary.take or None
+            setup = GameSetup(
+                journal.summary.table, table, identity, journal, None, [], saved, take
+            )
+            self._keep_level(table, changed=options.level != journal.summary.level)
+            keep_options = partial(journal.update_summary, **options_to_keep(options, take))
             if journal.summary.solo:
+                await _on_thread(keep_options)
                 return await self._play(setup)
             known = await _on_thread(journal.addresses)
             ports = {key: port for key, endpoints in known.items() for _, port in endpoints[:1]}
             given = [endpoint for address in plan.at for endpoint in await resolve(address)]
             going_online = self._context.online(identity, True, ports.get(identity.key))
             async with going_online as online, background() as tasks:
+                await _on_thread(keep_options)  # Only now is a new interface known to work.
                 for key in {*ports, *(peer.key for peer in table.peers)} - {identity.key}:
                     # A peer that has moved mostly keeps its port, which may not be the usual one.
                     moved = [it._replace(port=ports.get(key, it.port)) for it in given]
                     online.net.add_endpoints(key, [*given, *moved])
                 if given and table.version > 1:
-                    tasks.start_soon(self._find_newcomers, online.net, given)
+                    tasks.start_soon(self._find_newcomers, online.net, given, table.game)
                 return await self._play(replace(setup, online=online))
 
-    async def _find_newcomers(self, net: Network, endpoints: list[Endpoint]) -> None:
+    def _keep_level(self, table: Table, changed: bool) -> None:
+        """A new level is for our own seats and for a rematch, if the table has fixed its bots'."""
+        fixed, ours = bots_level(table), self._options.level
+        self._bots_level = ours if changed else fixed or ours
+        if changed and table.bots and fixed not in (None, ours):
+            self._context.notice(f"This table's bots stay {fixed} until the game is over.")
+
+    async def _find_newcomers(self, net: Network, endpoints: list[Endpoint], game: bytes) -> None:
         """Whoever answers at an address that the player gave may have sat down since we left."""
         query = partial(self._context.discovery.query, endpoints, self._options.interface)
         with suppress(NetError):
-            found = await query()
+            found = await query(game=game)
             net.also_dial(found.key, found.endpoints)
 
     # Playing there, and what follows.
@@ -269,7 +303,12 @@ class Node:
         game = GameLoop(self._context, setup)
         with interrupted_by_disk(resumable=setup.journal is not None):
             ending = await game.run()
-        return ending if isinstance(ending, Status) else self._next_plan(ending, setup, game, size)
+        if isinstance(ending, Status):
+            return ending
+        session = game.session
+        if setup.online and session.over and setup.identity.key in session.log.game.keys:
+            self._ended = EndedGame(self._context, setup, session)
+        return self._next_plan(ending, setup, game, size)
 
     def _next_plan(
         self, stage: NextStage, setup: GameSetup, game: GameLoop, size: int | None
@@ -290,7 +329,6 @@ class Node:
         if stage is NextStage.SIT_AGAIN:
             notice("A player was lost before signing the table, so everyone sits down again.")
             hosts = [table.peers[0].key]
-        self._old_port = net.port
         plan: Plan | _Rejoin | None = None
         if ours in hosts:
             hosts = hosts[: hosts.index(ours)]

@@ -34,6 +34,9 @@ class Options:
     _: KW_ONLY
     companions: tuple[str, ...] = ()  # the other people at this keyboard
     pace: str = "normal"  # one of PACES
+    # The fields that the player has set just now, which win over those that a resumed game kept.
+    # None means each one that differs from its default, except `level`, which `Resume` has.
+    given: frozenset[str] | None = None
 
     def check(self, plan: "Plan") -> None:
         if self.pace not in PACES:
@@ -100,6 +103,7 @@ class Resume:
     game: str | None = None  # a saved game's id, the start of one, or its table's name or code
     level: str | None = None  # None keeps the level that the game's bots had
     at: tuple[str, ...] = ()  # each an ADDRESS[:PORT] at which to look for the others too
+    take: str | None = None  # if we have no seat, the bot whose seat to ask for
 
 
 Plan = Host | Join | Watch | Solo | Resume
@@ -120,6 +124,8 @@ class Failure(Exception):
     def __init__(self, message: str, status: int = Status.UNUSABLE) -> None:
         super().__init__(message)
         self.message, self.status = message, status
+        # Those in force when a node failed. After a resume, use them for any plan that it offers.
+        self.options: Options | None = None
 
 
 class PasswordWanted(Failure):

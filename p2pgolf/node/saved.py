@@ -1,16 +1,21 @@
-"""Picks the saved game that `resume` or `abandon` means, and reads its journal."""
+"""Picks the saved game that `resume` or `abandon` means, and reads what its journal kept."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from p2pgolf.bots import LEVELS
 from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.endpoints import checked_interface
+from p2pgolf.net.errors import BadAddress
 from p2pgolf.node.plans import Ambiguous, Failure, Options, Plan, Resume, Status
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.session.versions import checked_version
 from p2pgolf.store.files import DamagedFile
 from p2pgolf.store.home import Home, SavedGame
-from p2pgolf.store.journal import Journal
+from p2pgolf.store.journal import GameSummary, Journal
 from p2pgolf.store.lock import InUse
 from p2pgolf.text import harmless, tidy_name
 from p2pgolf.wire.codec import Malformed
@@ -23,10 +28,12 @@ def choose_saved(home: Home, plan: Resume, name: str, verb: str = "Resume") -> S
     games = [game for game in games if _is_called(game, wanted)]
     faults = {id: fault for id, fault in faults.items() if _may_be_called(id, wanted)}
     free = [game for game in games if not game.running]
+    # Copies that share a home hold several seats, even of one game; the name tells them apart.
+    ours = [game for game in free if is_seat_of(game, name)]
     if len({game.game for game in games}) == 1 and not faults:
-        # Copies that share a home hold several seats of one game; the name tells them apart.
-        ours = [game for game in free if game.players[game.seat] == tidy_name(name)]
         free = ours or free
+    if any(not game.ended for game in ours or free):
+        free = [game for game in free if not game.ended]
     if len(free) == 1:
         return free[0]
     if free:
@@ -41,6 +48,62 @@ def choose_saved(home: Home, plan: Resume, name: str, verb: str = "Resume") -> S
     raise Failure(
         harmless(f"There is no unfinished game{called} in {home.path}."), Status.UNFINISHED
     )
+
+
+def is_seat_of(game: GameSummary, name: str) -> bool:
+    """The table may have numbered the name that the player gave."""
+    return tidy_name(name).casefold() in (game.players[game.seat].casefold(), game.name.casefold())
+
+
+def options_to_keep(options: Options, take: str | None) -> dict[str, Any]:
+    """The fields of a `GameSummary` from which `resumed_options` gets these options back."""
+    return {
+        "name": options.name,
+        "companions": options.companions,
+        "interface": options.interface or "",
+        "take": take or "",
+        "record": os.path.abspath(options.record) if options.record else "",
+        "patience": float(options.patience),
+        "level": options.level,
+    }
+
+
+def resumed_options(options: Options, plan: Resume, journal: Journal, table: Table) -> Options:
+    """What the game was begun with, except for what the player has given now."""
+    summary = journal.summary
+    names = summary.name, *summary.companions
+    if not summary.name:  # An earlier release kept no options, but its table has the names.
+        peer = table.peer_with(Identity(journal.secret).key)
+        seats = () if peer is None else table.people_of(peer)
+        names = summary.players[summary.seat], *(table.names[seat] for seat in seats[1:])
+    kept: dict[str, Any] = {
+        "name": tidy_name(names[0]),
+        "companions": names[1:],
+        "interface": summary.interface,
+        "record": summary.record and Path(summary.record),
+        "patience": summary.patience,
+        "level": summary.level,
+    }
+    given = options.given
+    if given is None:
+        changed = (name for name in kept if getattr(options, name) != getattr(Options, name))
+        given = frozenset(changed) - {"level"}
+    kept = {name: value for name, value in kept.items() if value and name not in given}
+    if plan.level:
+        kept["level"] = plan.level
+    if "interface" in kept and not summary.solo:
+        _check_kept_interface(summary.interface)
+    return replace(options, **kept)
+
+
+def _check_kept_interface(interface: str) -> None:
+    try:
+        checked_interface(interface)
+    except BadAddress:
+        raise Failure(
+            f"This game uses the address {harmless(interface)} alone, which this computer no "
+            "longer has. Give another with --interface, or --interface 0.0.0.0 for all of them."
+        ) from None
 
 
 def saved_table(journal: Journal) -> Table:

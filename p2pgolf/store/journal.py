@@ -6,6 +6,7 @@ damage costs one game at most, and deleting the file deletes the secret.
 
 import hashlib
 import json
+import math
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.store import database
 from p2pgolf.store.files import DamagedFile, StoreError, explained, remove, rename, well_formed
 from p2pgolf.store.lock import InUse, SeatLock
-from p2pgolf.text import harmless
+from p2pgolf.text import harmless, tidy_name
 
 MIGRATIONS = (
     (
@@ -66,7 +67,15 @@ class GameSummary:
     level: str = DEFAULT_LEVEL
     code: str = ""
     hole: int = 0
-    ended: bool = False  # only the result is left to deliver
+    ended: bool = False  # only the result is left, to deliver or to hear
+    out: bool = False  # the others play on, since we resigned or were dropped
+    # The options that `resume` keeps, like `level`. Each is empty if it was not given or not saved.
+    name: str = ""
+    companions: tuple[str, ...] = ()
+    interface: str = ""
+    take: str = ""
+    record: str = ""  # an absolute path
+    patience: float = 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,7 +87,9 @@ class SavedGame(GameSummary):
     running: bool
 
     def __str__(self) -> str:
-        stage = "result unconfirmed" if self.ended else f"hole {self.hole or 1} of {self.holes}"
+        stage = f"hole {self.hole or 1} of {self.holes}"
+        if self.ended:
+            stage = "went on without you" if self.out else "result unconfirmed"
         others = ", ".join(name for seat, name in enumerate(self.players) if seat != self.seat)
         return harmless(
             f"{self.when:%Y-%m-%d %H:%M}, {self.players[self.seat]} against {others}, {stage}"
@@ -270,8 +281,12 @@ def _chain_hash(*parts: bytes | int | None) -> bytes:
 def _summary_fields(text: str) -> dict[str, Any]:
     fields = json.loads(text)
     players = tuple(map(harmless, fields.pop("players")))
+    companions = tuple(map(tidy_name, fields.pop("companions", ())))
     if any(type(value) is not GameSummary.__annotations__[name] for name, value in fields.items()):
         raise ValueError("a field has the wrong type")
     if fields["seat"] not in range(len(players)):
         raise ValueError("no such seat")
-    return {**fields, "players": players, "table": harmless(fields["table"])}
+    if not 0 <= fields.get("patience", 0) < math.inf:
+        raise ValueError("no such patience")
+    table = harmless(fields["table"])
+    return {**fields, "players": players, "companions": companions, "table": table}

@@ -76,11 +76,11 @@ async def join_and_play(
             password = await prompts.password(was_wrong=bool(options.password))
             if not password:
                 raise
-            plan, options = locked.plan, replace(options, password=password)
+            plan, options = locked.plan, replace(locked.options or options, password=password)
         except AlreadyStarted as late:
             if not await prompts.watch_instead(late.message):
                 raise
-            plan = late.plan
+            plan, options = late.plan, late.options or options
         except Ambiguous as several:
             if (chosen := await prompts.choose(several.choices)) is None:
                 raise Declined("Nothing was chosen.") from None

@@ -115,8 +115,9 @@ def as_object(update: Update) -> Object | None:
             return _object("others-away", event, "seats")
         case protocol.Paused():
             return _object("paused", event, "reason", "can_continue")
-        case LeftTable():
-            return {"event": "paused", "reason": "you left the table", "can_continue": False}
+        case LeftTable(game_waits_here):
+            reason = "the game waits on this computer" if game_waits_here else "you left the table"
+            return {"event": "paused", "reason": reason, "can_continue": False}
         case protocol.Cheated():
             return _object("cheat", event, "seat", "reason", "record", "can_continue")
         case protocol.Ended():

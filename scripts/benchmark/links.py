@@ -25,6 +25,7 @@ from p2pgolf.net.errors import NetError
 from p2pgolf.net.events import NetEvent, Received
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import LocalEnd
+from p2pgolf.net.links.port import Port
 from p2pgolf.net.links.tls import dialling_context
 from p2pgolf.net.network import Network
 from p2pgolf.wire.hello import Role, TableSummary
@@ -48,8 +49,10 @@ async def measure_links() -> None:
         return event
 
     async with trio.open_nursery() as nursery:
-        nets = [Network(Identity(os.urandom(32)), send.send, LOOPBACK, 0) for _ in range(6)]
-        for net in nets:
+        ports = [Port(LOOPBACK, 0) for _ in range(6)]
+        nets = [Network(Identity(os.urandom(32)), send.send, LOOPBACK, port) for port in ports]
+        for port, net in zip(ports, nets, strict=True):
+            await nursery.start(port.run)
             await nursery.start(net.run)
         host, *guests = nets
         host.advertise(TableSummary("Benchmark", 1, (), (), None, False, NEWEST_VERSION))

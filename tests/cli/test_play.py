@@ -66,7 +66,7 @@ def test_questions_are_answered_as_events():
 def test_people_at_one_keyboard_are_asked_one_at_a_time():
     output = run(*SOLO, "--with", "Bo", "--json", typed="flip 1 2\nflip 3 4\n").stdout
     start = events_in(output, "start")[0]
-    assert (start["protocol"], start["seats"], start["players"][1]) == (2, [0, 1], "Bo")
+    assert (start["protocol"], start["seats"], start["players"][1]) == (3, [0, 1], "Bo")
     assert [ask["seat"] for ask in events_in(output, "ask")] == [0, 1, 1]
     assert [flip["slots"] for flip in events_in(output, "flip")[:2]] == [[1, 2], [3, 4]]
 

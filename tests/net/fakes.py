@@ -24,6 +24,32 @@ class SilentDiscovery(Discovery):
         await trio.sleep_forever()
 
 
+class SharedDiscovery(SilentDiscovery):
+    """Passes announcements between the peers of one test, as multicast would."""
+
+    def __init__(self):
+        self.announced = []
+
+    async def announce(self, interface, ours, adapters=None):
+        self.announced.append(ours)
+        try:
+            await trio.sleep_forever()
+        finally:
+            self.announced.remove(ours)
+
+    async def browse(self, interface, seen):
+        while True:
+            for announcement in self.announced:
+                seen(announcement.key.hex(), announcement)
+            await trio.sleep(0.05)
+
+    async def announcement(self):
+        """The latest, once there is one."""
+        while not self.announced:
+            await trio.sleep(0.01)
+        return self.announced[-1]
+
+
 class FakeLan(SilentDiscovery):
     """Tables that are only described, for tests on a mock clock.
 

@@ -20,9 +20,11 @@ from p2pgolf.net.links.handshake import (
     receive_greeting,
     send_frames,
 )
+from p2pgolf.net.links.port import Port
 from p2pgolf.net.links.stream import Stream
 from p2pgolf.net.links.tls import dialling_context
 from p2pgolf.net.network import Network
+from p2pgolf.node.tasks import background
 from p2pgolf.wire.hello import DiallerHello, ListenerHello, TableSummary, transcript
 from p2pgolf.wire.table import NEWEST_VERSION, Peer, Seat, Table
 
@@ -61,13 +63,15 @@ async def until(condition):
 class End:
     """One peer's network."""
 
-    def __init__(self, identity=None, interface=LOOPBACK, port=0, **options):
+    def __init__(self, identity=None, interface=LOOPBACK, port=0, listen=True, **options):
         self.identity = identity or new_identity()
         self.key = self.identity.key
         self.events = []
         self.reading = trio.Event()
         self.reading.set()
-        self.net = Network(self.identity, self._deliver, interface, port, **options)
+        limits = options.get("limits", LinkLimits())
+        self.port = Port(interface, port, limits) if listen else None
+        self.net = Network(self.identity, self._deliver, interface, self.port, **options)
         self.endpoint = Endpoint(interface, self.net.port)
         self._scope, self._stopped = trio.CancelScope(), trio.Event()
 
@@ -77,7 +81,10 @@ class End:
 
     async def run(self, task_status):
         with self._scope:
-            await self.net.run(task_status)
+            async with background() as nursery:
+                if self.port:
+                    await nursery.start(self.port.run)
+                await self.net.run(task_status)
         self._stopped.set()
 
     async def stop(self):

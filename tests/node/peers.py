@@ -2,14 +2,15 @@
 
 import trio
 
+from p2pgolf.audit.verdict import check
 from p2pgolf.node.context import Timing
 from p2pgolf.node.events import Seated, TableInfo
 from p2pgolf.node.finding import SearchWaits
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import Failure, Host, Join, Options
-from p2pgolf.rules.events import Scored
+from p2pgolf.rules.events import Scored, StoodIn
 from p2pgolf.rules.moves import Take
-from p2pgolf.session.events import Asked
+from p2pgolf.session.events import Asked, Ended, Overdue
 from p2pgolf.store.home import Home
 from tests.net.fakes import SilentDiscovery
 
@@ -86,6 +87,9 @@ class Peers:
         self._nursery.start_soon(peer.run)
         return peer
 
+    def home_of(self, name):
+        return Home(self._folder / name)
+
     async def host(self, name="Ann", plan=None, **options):
         """A host that is listening, and its table."""
         host = self.start(name, plan or Host(holes=1), **options)
@@ -95,3 +99,31 @@ class Peers:
         guest = self.start(name, Join(table), **options)
         await guest.expect(Seated)
         return guest
+
+    async def playing(self, *names, holes=1, bots=0, **options):
+        """A host and its guests, who have each been asked for the first flip, and their table."""
+        plan = Host(players=len(names) + bots, bots=bots, holes=holes)
+        host, table = await self.host(names[0], plan, **options)
+        everyone = [host, *[await self.join(name, table, **options) for name in names[1:]]]
+        for peer in everyone:
+            await peer.expect(Asked)
+        return *everyone, table
+
+
+async def drop(name, seat, *voters):
+    for voter in voters:
+        while not voter.all(Overdue) or seat not in voter.all(Overdue)[-1].seats:
+            await voter.expect(Overdue)
+        voter.type(f"drop {name}")
+    for voter in voters:
+        await voter.expect(StoodIn, seat=seat, reason="no answer")
+
+
+async def one_ending(*everyone):
+    """Checks that all exit with one valid record and no saved game, and gives the ending."""
+    assert [await peer.exit() for peer in everyone] == [0] * len(everyone)
+    (ending,) = everyone[0].all(Ended)
+    (record,) = {peer.home.history()[-1].record.read_bytes() for peer in everyone}
+    assert check(record).log.head.hex() == ending.digest
+    assert not any(peer.home.unfinished() for peer in everyone)
+    return ending

@@ -1,6 +1,5 @@
 """Nodes that come and go: latecomers, leavers, shared keyboards, chat and rematches."""
 
-from p2pgolf.audit.verdict import check
 from p2pgolf.node.events import AwayChanged, LeftTable, Notice, Rejected, Seated
 from p2pgolf.node.plans import Host, Join, Resume, Solo, Watch
 from p2pgolf.rules.events import Dealt, Drew, Flipped, Scored, StoodIn
@@ -15,6 +14,7 @@ from p2pgolf.session.events import (
     SeatsChanged,
     Started,
 )
+from tests.node.peers import one_ending
 
 
 async def ann_and_bo(peers, holes=2, **options):
@@ -23,15 +23,6 @@ async def ann_and_bo(peers, holes=2, **options):
     bo = await peers.join("Bo", table, auto=True, **options)
     await ann.expect(Dealt)
     return ann, bo, table
-
-
-async def one_ending(*everyone):
-    endings = [await peer.expect(Ended) for peer in everyone]
-    assert [await peer.exit() for peer in everyone] == [0] * len(everyone)
-    (record,) = {peer.home.history()[-1].record.read_bytes() for peer in everyone}
-    assert check(record).log.head.hex() == endings[0].digest
-    assert not any(peer.home.unfinished() for peer in everyone)
-    return endings[0]
 
 
 async def test_a_latecomer_to_a_locked_table_is_admitted_and_plays_the_next_hole(peers):

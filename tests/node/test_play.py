@@ -7,7 +7,7 @@ from p2pgolf.net.network import Network
 from p2pgolf.node.events import CaughtUp, Notice, Rejected, Seated
 from p2pgolf.node.game.addresses import AddressExchange
 from p2pgolf.node.plans import Host, Resume, Watch
-from p2pgolf.rules.events import Dealt, Flipped, Withdrew
+from p2pgolf.rules.events import Dealt, Flipped, StoodIn, Withdrew
 from p2pgolf.session.events import Asked, Ended, Overdue, Paused, Said, Started, Voted
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
@@ -127,7 +127,7 @@ async def test_people_may_drop_an_idle_seat_but_auto_never_does(peers):
     assert ann.all(Voted) == [Voted(by=1, against=2, votes=1, needed=2)]
     ann.type("drop idle")
     assert await idle.exit() == 1
-    assert idle.all(Withdrew) == [Withdrew(2, "no answer")]
+    assert idle.all(Withdrew, StoodIn) == [StoodIn(2, "no answer", 10)]
     assert [game.result for game in idle.home.history()] == ["no answer"]
 
 

@@ -75,12 +75,14 @@ def test_a_dead_host_is_dropped_and_told_so_when_it_returns(copies):
     while not bo.all("overdue") or bo.all("overdue")[-1]["seats"] != [0]:
         bo.expect("overdue")
     bo.send("drop Ann")
-    bo.expect("withdrawn", seat=0, reason="no answer")
+    bo.expect("stand-in", seat=0, reason="no answer", penalty=10)
+    bo.expect("seats", holders=["bot", "person", "person"])
     ann = copies.start("Ann", "resume")
-    ann.expect("withdrawn", seat=0, reason="no answer")
+    ann.expect("stand-in", seat=0, reason="no answer")
     bo.expect("knock", name="Ann")
     bo.send(*BRISK_HOLE)
-    assert copies.agree(bo, cy)["totals"][0] is None
+    assert None not in copies.agree(bo, cy)["totals"]
+    assert bo.all("score")[0]["penalties"] == [10, 0, 0]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")

@@ -48,12 +48,16 @@ class Discovery:
         await dnssd.browse(interface, seen)
 
     async def query(
-        self, endpoints: Iterable[Endpoint], interface: str | None, key: bytes | None = None
+        self,
+        endpoints: Iterable[Endpoint],
+        interface: str | None,
+        key: bytes | None = None,
+        game: bytes | None = None,
     ) -> FoundTable:
         """Asks the table at these endpoints to describe itself. Raises ConnectFailed or Refused."""
         endpoints = list(endpoints)
         local = LocalEnd(Identity(new_nonce()), checked_interface(interface))
-        pending = await connect(local, endpoints, Role.QUERY, [key] if key else [])
+        pending = await connect(local, endpoints, Role.QUERY, [key] if key else [], game)
         pending.stream.close()
         hello = pending.listener_hello
         if hello.summary is None:

@@ -1,18 +1,15 @@
 """The listener's half of the handshake (protocol/links.md)."""
 
-import socket
-import ssl
 from collections.abc import AsyncIterator, Collection
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from p2pgolf.net.errors import BrokenConnection, Refused
+from p2pgolf.net.limits import LinkLimits
 from p2pgolf.net.links.handshake import (
-    GREETING,
     LocalEnd,
     new_nonce,
     receive_confirmation,
     receive_frame,
-    receive_greeting,
     receive_signature,
     send_frames,
 )
@@ -47,57 +44,38 @@ class Acceptor:
         self.table: Table | None = None
         self.game: bytes | None = None
         self.players: Collection[bytes] = ()  # Every key that has had a seat in the game.
+        self.ended = False  # We have left the table, and answer only those keys.
         self._local = local
         self._pool = pool
         self._guesses = GuessThrottle(local.limits.guess_pause)
-        # Each stage has its own limiter, so that junk cannot evict someone proving a password.
-        self._greeting = HandshakeLimiter(local.limits)
-        self._proving = HandshakeLimiter(local.limits)
 
     @property
     def locked(self) -> bool:
         return self.table.locked if self.table else bool(self.password)
 
-    async def accept(
-        self, context: ssl.SSLContext, certificate: bytes, sock: socket.socket
-    ) -> None:
-        """Turns a new connection into a link, or closes it."""
-        with suppress(BrokenConnection), ExitStack() as unless_linked:
-            stream = Stream(sock, context)
-            unless_linked.callback(stream.close)
-            async with self._stage(self._greeting, stream):
-                dialler_hello, listener_hello, hellos = await self._exchange_hellos(
-                    stream, certificate
-                )
-            if dialler_hello.role is not Role.QUERY:
-                async with self._stage(self._proving, stream):
-                    await receive_signature(stream, dialler_hello.key, "dialler", hellos)
-                    if needs_password(dialler_hello, listener_hello):
-                        await self._check_password(stream, hellos)
-                    await self._welcome(stream, dialler_hello)
-                    unless_linked.pop_all()
-
-    async def _exchange_hellos(
-        self, stream: Stream, certificate: bytes
-    ) -> tuple[DiallerHello, ListenerHello, bytes]:
-        """Proves our key. Returns both hellos, and their transcript."""
+    async def prove_our_key(
+        self, stream: Stream, theirs: DiallerHello, certificate: bytes
+    ) -> tuple[ListenerHello, bytes]:
+        """Answers a hello. Returns our own, and the transcript of the two."""
         local = self._local
-        await stream.secure()
-        await send_frames(stream, GREETING)
-        await receive_greeting(stream)
-        dialler_hello = await receive_frame(stream, DiallerHello)
-        self._check(dialler_hello, stream.address)
-        listener_hello = ListenerHello(
+        self._check(theirs, stream.address)
+        ours = ListenerHello(
             local.identity.key, new_nonce(), local.run, self.game, self.locked, self.summary
         )
-        hellos = transcript(certificate, dialler_hello, listener_hello)
-        await send_frames(stream, listener_hello, local.sign("listener", hellos))
-        return dialler_hello, listener_hello, hellos
+        hellos = transcript(certificate, theirs, ours)
+        await send_frames(stream, ours, local.sign("listener", hellos))
+        return ours, hellos
 
-    async def _welcome(self, stream: Stream, hello: DiallerHello) -> None:
-        link = Link(stream, hello, hello.role, hello.port, self._local.limits)
+    async def admit(
+        self, stream: Stream, theirs: DiallerHello, ours: ListenerHello, hellos: bytes
+    ) -> None:
+        """Has the dialler prove its key and any password, and makes the link."""
+        await receive_signature(stream, theirs.key, "dialler", hellos)
+        if needs_password(theirs, ours):
+            await self._check_password(stream, hellos)
+        link = Link(stream, theirs, theirs.role, theirs.port, self._local.limits)
         await self._pool.check_duplicate(link)
-        self._check(hello, stream.address)  # The table may have changed meanwhile.
+        self._check(theirs, stream.address)  # The table may have changed meanwhile.
         link.send(encode(Welcome()))
         self._pool.add(link)
 
@@ -113,6 +91,8 @@ class Acceptor:
         right_role = seated == (hello.role is Role.PEER) or hello.role is Role.WATCHER
         if hello.game not in (None, self.game) or not right_role:
             raise Refused(RefusalReason.WRONG_PEER)
+        if self.ended and not seated and hello.role is not Role.QUERY:
+            raise Refused(RefusalReason.NO_TABLE)
         others = self._pool.accepted(hello.role)
         if hello.role is Role.GUEST and self.summary:
             if self.table or self.summary.started:
@@ -140,13 +120,16 @@ class Acceptor:
         right.set()
         await send_frames(stream, ours)
 
-    @asynccontextmanager
-    async def _stage(self, limiter: HandshakeLimiter, stream: Stream) -> AsyncIterator[None]:
-        """Limits one stage of a handshake. Sends any refusal, and then raises BrokenConnection."""
-        with limiter.slot(stream.address):
-            try:
-                yield
-            except Refused as refused:
-                await send_frames(stream, Refusal(refused.reason))
-                await stream.linger(self._local.limits.linger)
-                raise BrokenConnection from refused
+
+@asynccontextmanager
+async def handshake_stage(
+    limiter: HandshakeLimiter, stream: Stream, limits: LinkLimits
+) -> AsyncIterator[None]:
+    """Limits one stage of a handshake. Sends any refusal, and then raises BrokenConnection."""
+    with limiter.slot(stream.address):
+        try:
+            yield
+        except Refused as refused:
+            await send_frames(stream, Refusal(refused.reason))
+            await stream.linger(limits.linger)
+            raise BrokenConnection from refused

@@ -26,6 +26,7 @@ class Attendance:
         self._context, self._runner, self._controllers = context, runner, controllers
         self._session = runner.session
         self._may_sit = may_sit  # False for a watcher, who has no journal to keep a seat in.
+        self.follows = False  # We resigned before this run, and have resumed to hear the end.
 
     @property
     def _chain(self) -> ChainSession:
@@ -36,6 +37,13 @@ class Attendance:
     def ask_for_seat(self, bot: str | None = None) -> None:
         options = self._context.options
         self._chain.ask_for_seat((options.name, *options.companions), bot)
+
+    def come_back(self, bot: str | None) -> None:
+        """After a resume, asks for a seat if we turn out to have none, unless we gave it up."""
+        if chain := self._runner.chain:
+            self.follows = chain.has_resigned
+            if not self.follows:
+                self.ask_for_seat(bot)
 
     def is_knocking(self, command: Admit) -> bool:
         try:
@@ -70,17 +78,20 @@ class Attendance:
 
     async def leave(self, command: Word) -> None:
         chain = self._chain
-        people = frozenset(chain.people)
-        await self._runner.call(chain.leave_now if command is Word.LEAVE_NOW else chain.leave)
-        self._controllers.set_away(people, leaving=True)
+        people, at_once = frozenset(chain.people), command is Word.LEAVE_NOW
+        await self._runner.call(chain.leave_now if at_once else chain.leave)
+        self._controllers.set_away(people, leaving=True, at_once=at_once)
+        if at_once and chain.unreachable and not chain.has_left:
+            advice = "Leaving needs a majority to hear it. You can wait, or quit."
+            self._context.notice(advice, self._runner.view)
 
     async def advise_if_nobody_answers(self) -> None:
-        """Tells a leaver who has resumed that the others may have finished the game meanwhile."""
+        """Tells someone who is out of the game that the others may have finished it meanwhile."""
         session = self._session
         await trio.sleep(self._context.timing.returning)
         async with self._context.monitor.hold():
-            has_left = session.withdrawn == "left" and not self._controllers.leaving
-            if has_left and not session.presence.links:
+            is_out = session.withdrawn and not (self._controllers.leaving or session.over)
+            if is_out and not session.presence.links:
                 self._context.notice(_NOBODY_ANSWERS, self._runner.view)
 
     async def play_on(self) -> None:

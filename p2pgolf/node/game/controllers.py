@@ -15,7 +15,14 @@ from p2pgolf.node.plans import PACES
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Asked
-from p2pgolf.wire.table import Holder, Version3Table
+from p2pgolf.wire.table import Holder, Table, Version3Table
+
+
+def bots_level(table: Table) -> str | None:
+    """None for an earlier version, whose bots play at the level of the computer that has them."""
+    if not isinstance(table, Version3Table):
+        return None
+    return table.level if table.level in LEVELS else DEFAULT_LEVEL
 
 
 class PersonController:
@@ -39,10 +46,10 @@ class BotController:
 
     def _level_of(self, seat: int) -> str:
         """Only our own people play at our level, or a seat's skill would depend on the computer."""
-        table, holder = self._session.table, self._session.log.game.holder(seat)
-        if holder is Holder.PERSON or not isinstance(table, Version3Table):
+        fixed, holder = bots_level(self._session.table), self._session.log.game.holder(seat)
+        if holder is Holder.PERSON or fixed is None:
             return self._level
-        return table.level if holder is Holder.BOT and table.level in LEVELS else DEFAULT_LEVEL
+        return fixed if holder is Holder.BOT else DEFAULT_LEVEL
 
     async def move(self, view: View) -> None:
         assert view.seat is not None
@@ -58,11 +65,13 @@ class BotController:
 class Controllers:
     """Gives each of our seats its controller. Hold the node's monitor, except to run a task."""
 
-    def __init__(self, context: NodeContext, runner: SessionRunner, level: str) -> None:
+    def __init__(self, context: NodeContext, runner: SessionRunner) -> None:
         self._context, self._runner, self._session = context, runner, runner.session
-        self.person, self.bot = PersonController(context, runner), BotController(runner, level)
+        self.person = PersonController(context, runner)
+        self.bot = BotController(runner, context.options.level)
         self.away: frozenset[int] = frozenset()
         self.leaving = False
+        self._leaving_now = False
         self._pausing = False
 
     def of(self, seat: int) -> PersonController | BotController:
@@ -84,14 +93,14 @@ class Controllers:
     @property
     def bot_to_move(self) -> int | None:
         """A seat for which a bot is about to move, without a pause."""
-        due = () if self._pausing else self._session.due
+        due = () if self._pausing or self._leaving_now else self._session.due
         return next((seat for seat in due if self.of(seat) is self.bot), None)
 
-    def set_away(self, seats: frozenset[int], leaving: bool = False) -> None:
+    def set_away(self, seats: frozenset[int], leaving: bool = False, at_once: bool = False) -> None:
         """Hands these people's seats to the bot, and any others back to their people."""
         before = self.asked
-        self.away, self.leaving = seats, leaving
-        self._context.tell(AwayChanged(tuple(sorted(seats)), leaving), self._runner.view)
+        self.away, self.leaving, self._leaving_now = seats, leaving, at_once
+        self._context.tell(AwayChanged(tuple(sorted(seats)), leaving, at_once), self._runner.view)
         if (seat := self.asked) is not None and seat != before:
             self.person.ask(seat)
 

@@ -57,6 +57,8 @@ class CommandHandler:
     def done(self) -> bool:
         """Whether the game is over for us, and we will not stay to play in it again."""
         session, chain = self._session, self._runner.chain
+        if self._attendance.follows and session.withdrawn == "resigned" and not session.over:
+            return False
         if self._recorder.result is None or not (chain and session.may_play_again):
             return self._recorder.result is not None
         waits_for_a_seat = self._policy.stays_when_paused or chain.admission.wanted
@@ -203,6 +205,8 @@ class CommandHandler:
                 if not session.stalled:
                     raise IllegalMove("only a paused game can be abandoned; resign gives up a seat")
                 self.abandoning = True
+            case Word.CONTINUE if (session.people or session.can_continue) and not self.done:
+                await self._attendance.play_on()
             case _ if session.seat is None:
                 raise IllegalMove("you are only watching")
             case _ if self.done:
@@ -225,7 +229,7 @@ class CommandHandler:
                 await call(session.finish)
             case Word.RESIGN:
                 await call(session.resign)
-                self._resigning = True
+                self._resigning, self._attendance.follows = True, False
                 if session.unreachable and not self.done:
                     advice = "A resignation needs a majority to hear it. You can wait, or quit."
                     self._context.notice(advice, self._runner.view)
@@ -237,8 +241,6 @@ class CommandHandler:
                 self._attendance.away(command)
             case Word.LEAVE | Word.LEAVE_NOW:
                 await self._attendance.leave(command)
-            case Word.CONTINUE:
-                await self._attendance.play_on()
             case _:
                 assert isinstance(command, Move), f"nothing handles {command}"
                 if not isinstance(controller, PersonController):

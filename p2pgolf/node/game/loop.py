@@ -18,9 +18,11 @@ from p2pgolf.node.plans import Status
 from p2pgolf.node.saved import replay_journal
 from p2pgolf.node.tasks import background
 from p2pgolf.rules.events import StoodIn, Withdrew
-from p2pgolf.session.events import Asked, Cheated, Ended, Paused, SeatsChanged, Update
+from p2pgolf.session.events import Asked, Paused, SeatsChanged, Update
 from p2pgolf.session.legs.chain import open_session
+from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
+from p2pgolf.store.journal import Journal
 from p2pgolf.wire.lobby import Again, Reseat
 from p2pgolf.wire.table import Holder
 
@@ -30,7 +32,6 @@ _EXIT_STATUS = {
     "cheat": Status.REFUSED,
     "no answer": Status.REFUSED,
 }
-_WAITS_HERE = "You were the last to leave, so the game waits on this computer until you resume."
 
 
 class NextStage(Enum):
@@ -53,8 +54,7 @@ class GameLoop:
         self._recorder = GameRecorder(self._session, context.home, journal, options.record)
         net = online.net if online else None
         self._runner = SessionRunner(self._session, self._recorder, net, self._show)
-        level = journal.summary.level if journal else options.level
-        self._controllers = Controllers(context, self._runner, level)
+        self._controllers = Controllers(context, self._runner)
         self._attendance = Attendance(context, self._runner, self._controllers, journal is not None)
         self._handler = CommandHandler(context, self._runner, self._controllers, self._attendance)
         self._router = LinkRouter(context, self._runner, setup, online) if online else None
@@ -94,15 +94,20 @@ class GameLoop:
 
     async def _start(self) -> None:
         session, setup = self._session, self._setup
-        if self._runner.chain and setup.journal and not self._live:
-            self._attendance.ask_for_seat(setup.take)  # It has no effect while we have one.
         if setup.journal and setup.saved is not None:
-            await self._runner.call(partial(replay_journal, session, setup.journal, setup.saved))
+            await self._runner.call(partial(self._replay, setup.journal, setup.saved))
             if not self._recorder.started:
                 table = setup.table
                 self._context.tell(Seated(table.names, table.bots, session.seat, session.people))
         else:
+            if setup.journal and session.peer is None:
+                self._attendance.ask_for_seat(setup.take)
             await self._runner.call(session.start)
+
+    def _replay(self, journal: Journal, frames: list[bytes]) -> Outcome:
+        outcome = replay_journal(self._session, journal, frames)
+        self._attendance.come_back(self._setup.take)
+        return outcome
 
     async def _tick(self) -> None:
         while True:
@@ -118,21 +123,18 @@ class GameLoop:
     def _show(self, updates: list[Update]) -> None:
         if self._router:
             self._router.follow_seats()
-        done = self._withdrew and self._handler.done
+        is_going = self._handler.done and not self._session.over
         for update in updates:
             event = update.event
-            if (
-                self._withdrew
-                and done
-                and not isinstance(event, Withdrew | StoodIn | Ended | Cheated | Notice)
-            ):
+            if self._withdrew and is_going and not isinstance(event, Withdrew | StoodIn | Notice):
                 continue  # We stay only to be sure that the others know.
             if isinstance(event, Withdrew | StoodIn) and event.seat in self._session.people:
-                self._withdrew, done = True, self._handler.done
+                self._withdrew = True
             elif isinstance(event, Paused):
                 self._paused = not event.can_continue
             elif isinstance(event, SeatsChanged):
                 self._paused = False
+                self._withdrew &= not event.seats
             if isinstance(event, Asked):
                 self._ask(event.seat)
             else:
@@ -230,8 +232,8 @@ class GameLoop:
 
     @property
     def _keeps_key(self) -> bool:
-        """Whether the journal may be needed again, although the game has a result for us."""
-        return self._continuing or (self._session.may_play_again and not self._session.over)
+        """Whether the journal may be needed again, to play or to hear how the game ends."""
+        return self._continuing or (self._runner.chain is not None and not self._session.over)
 
     @property
     def _never_sat(self) -> bool:
@@ -243,7 +245,11 @@ class GameLoop:
 
     @property
     def _settled(self) -> bool:
-        return not (self._setup.journal and self._router) or self._session.settled
+        session = self._session
+        if not (self._setup.journal and self._router):
+            return True
+        # Those who finished the game without us need nothing from us.
+        return session.settled or bool(session.log.finished and session.withdrawn)
 
     def _say_unconfirmed(self) -> None:
         if not self._said_unconfirmed:
@@ -272,12 +278,15 @@ class GameLoop:
         if (paused and recorder.started) or withdrawn:
             _, notices = await trio.to_thread.run_sync(recorder.write_record)
             self._show(notices)
-        if paused and self._has_left:
-            if self._runner.chain and self._runner.chain.game_waits_here:
-                self._context.notice(_WAITS_HERE, self._runner.view)
-            self._context.tell(LeftTable(), self._runner.view)
+        chain = self._runner.chain
+        if paused and chain and (chain.has_left or (self._leaving and withdrawn)):
+            self._context.tell(LeftTable(chain.game_waits_here), self._runner.view)
         elif paused and journal and self._leaving and not self._never_sat:
             self._context.tell(Paused("you left the table"), self._runner.view)
         finished = recorder.result and self._settled and not self._keeps_key
         if journal and (ending is NextStage.SIT_AGAIN or finished or self._never_sat):
             await trio.to_thread.run_sync(journal.delete)
+        elif journal:
+            out = bool(chain and withdrawn and recorder.result)
+            ended = out or journal.summary.ended
+            await trio.to_thread.run_sync(partial(journal.update_summary, ended=ended, out=out))

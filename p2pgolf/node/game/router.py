@@ -20,7 +20,7 @@ from p2pgolf.node.plans import Failure, Status
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.wire import lobby
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
-from p2pgolf.wire.hello import RefusalReason, Role, TableSummary
+from p2pgolf.wire.hello import RefusalReason, Role
 from p2pgolf.wire.lobby import Again, LobbyFrame, Proposal, Reseat, TurnedAwayReason, Whereabouts
 
 _HOST_LOST = "{} has left or cannot be reached, so a rematch may need a new host."
@@ -70,10 +70,8 @@ class LinkRouter:
             self._advertise()
 
     def _advertise(self) -> None:
-        table = self._table
         if self._setup.journal and self._session.peer is not None:
-            terms = table.holes, table.rules, table.names, len(table.seats)
-            self._net.advertise(TableSummary(self._setup.name, *terms, True, table.version))
+            self._net.advertise(self._setup.summary_of(self._table))
 
     async def run(self) -> None:
         for event in self._setup.handed_over:
@@ -83,16 +81,18 @@ class LinkRouter:
 
     async def tick(self) -> None:
         await self._addresses.save_and_send()
-        session, game = self._session, self._session.log.game
-        # Nobody dials a peer that is out of the game. If a dropped one comes back, it dials us.
-        done = session.settled and not (self._runner.chain and not session.log.finished)
-        for peer, listed in enumerate(session.table.peers):
-            if done or peer not in game.roster or peer in session.log.leaving:
-                self._net.stop_dialling(listed.key)
-        # Those whom we last played with may all have left while we were away.
-        self._net.seeks_anyone = bool(
-            self._runner.chain and not self._runner.chain.handover.playing
-        )
+        session, game, chain = self._session, self._session.log.game, self._runner.chain
+        done = session.settled and not (chain and not session.log.finished)
+        # Those whom we last played with may all have left while we were away, and others have come.
+        others = game.keys_of(game.roster) - {self._setup.identity.key}
+        out_of_touch = bool(chain and others and not done) and others.isdisjoint(self._net.links)
+        self._net.seeks_anyone = out_of_touch or bool(chain and not chain.handover.playing)
+        if out_of_touch:
+            for key in game.keys - game.cheats:
+                self._net.also_dial(key)
+        else:  # Nobody else dials a peer that is out of the game. If it comes back, it dials us.
+            playing = () if done else set(game.roster) - set(session.log.leaving)
+            self._net.stop_dialling(*game.keys - game.keys_of(playing))
 
     def broadcast(self, frame: Frame) -> None:
         for link in self._net.links.values():
