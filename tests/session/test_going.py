@@ -295,7 +295,7 @@ def test_the_last_peers_leave_is_invalid_in_the_log_and_in_a_ballot():
             send(room, 0, watcher, frame)
 
 
-@pytest.mark.parametrize("leaver", [0])
+@pytest.mark.parametrize("leaver", [0, 1])
 def test_a_resignation_is_chosen_before_a_pending_leave(leaver):
     """The other way round, the last peer's resignation would end the game."""
     room = evening(2, holes=2, bots=1)

@@ -110,7 +110,7 @@ class Paxos:
         ours = self._latest(Phase.PREPARE, me)
         promises = [promise for promise in self._of(Phase.PROMISE) if promise.number == ours]
         if ours > self._latest(Phase.PROPOSE, me) and len(promises) >= majority(self.roster):
-            return ballot(Phase.PROPOSE, ours, max(promises, key=lambda it: it.accepted).change)
+            return ballot(Phase.PROPOSE, ours, _change_to_propose(promises, wanted))
 
         # Once any peer has proposed a change, we begin rounds until one is chosen. Otherwise
         # a half-finished round could be completed much later.
@@ -143,3 +143,16 @@ class Paxos:
     def _latest(self, phase: Phase, peer: int) -> int:
         ballot = self.ballots.get((phase, peer))
         return ballot.number if ballot else 0
+
+
+def _change_to_propose(promises: Sequence[Ballot], wanted: Change | None) -> Change:
+    """The change that was accepted last. If none was, the proposer is free to choose.
+
+    It then puts a resignation before a `leave`, even one that it has heard of only since it
+    prepared. The other way round, the resignation could be the last peer's, and end the game.
+    """
+    latest = max(promises, key=lambda promise: promise.accepted)
+    is_leave = latest.change.resigned and latest.change.requests[0].head is not None
+    if wanted and wanted.resigned and is_leave and not latest.accepted:
+        return wanted if wanted.requests[0].head is None else latest.change
+    return latest.change
