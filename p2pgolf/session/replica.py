@@ -148,7 +148,10 @@ class Replica:
 
     def _show_logged(self, events: list[Event]) -> None:
         """Leaves out our own withdrawal, which was shown when it was chosen."""
-        ours = () if self.me is None else self.log.game.table.seats_of(self.me)
+        game = self.log.game
+        # In version 3 our bots and stand-ins do not go with us, so their news is not our own.
+        seats_of = game.table.people_of if game.seats_play_on else game.table.seats_of
+        ours = () if self.me is None else seats_of(self.me)
         self._outbox.show(
             [
                 event

@@ -77,7 +77,7 @@ def test_a_request_to_go_that_a_cheat_cuts_short_is_carried_out(word, event, tot
     assert [request.peer for request in game.table.departures] == [0] and not game.table.left_out
     assert game.kept_seats == (set() if total is None else {0})
     shown = room.events(1, StoodIn | Withdrew | SeatsChanged)
-    assert shown[:-1] in ([], [event]) and not shown[-1].in_place
+    assert shown[:-1] == [event] and not shown[-1].in_place
 
 
 @pytest.mark.parametrize(("word", "bens_total"), [("resign", None), ("leave_now", 12 + 10)])
