@@ -4,7 +4,7 @@ import pytest
 
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.moves import Draw
-from p2pgolf.session.events import Cheated
+from p2pgolf.session.events import Cheated, Paused
 from p2pgolf.session.gossip.catch_up import lacking
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import MarkedPlay
@@ -13,7 +13,7 @@ from p2pgolf.wire.frames import Ballot, Change, Message, Note, Phase, Request, S
 from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.simulator.stand_in import stand_in_deck, stand_ins
 
 
 @pytest.fixture
@@ -140,3 +140,38 @@ def test_a_lying_stand_cannot_have_us_log_a_change_before_we_have_stood_for_it()
         room.rejoin(0)
         room.wait(2)
     assert [stand.roster for stand in signed(room, 0, Stand)] == [1, 2]
+
+
+@pytest.mark.parametrize("word", ["resign", "play_on"])
+def test_one_of_two_whose_partner_has_finished_a_rival_leg_is_asked_to_follow(word):
+    """Ann enters the table without a slow newcomer, and Ben the one with her. They drop Ann."""
+    with stand_ins():
+        room = Room(2, holes=2, patience=5).run_to(MoveStep)
+        zoe = room.watch(through=1)
+        room[zoe].ask_for_seat(("Zoe",))
+        room.wait(3)
+        for voter in 0, 1:
+            room.do(voter, room[voter].admit(room.identities[zoe].key))
+        room.run(lambda: room[0].log.game.at_break and room[1].log.game.at_break)
+        room.unlink(1, zoe)
+        room.wait(2)
+        while not room[0].log.game.past:
+            room.tick()
+            while room.queue:
+                sender, receiver, frame = room.queue.popleft()
+                if receiver == 0:
+                    room.hand(sender, receiver, frame)
+        room.isolate(0)
+        room.link(1, zoe)
+        room.wait(10)
+        for voter in 1, zoe:
+            room.do(voter, room[voter].drop(0))
+        room.run(lambda: room[1].log.finished)
+        room.rejoin(0)
+        room.wait(12)
+        room.do(0, getattr(room[0], word)())
+        room.wait(40)
+        assert room.events(0, Paused)[-1].follows == "Ben"
+        room.do(0, room[0].play_on())
+        room.wait(3)
+    assert room[0].record() == room[1].record()

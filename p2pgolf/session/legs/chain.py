@@ -464,6 +464,7 @@ class ChainSession(Session):
             return None
         silent = self.presence.unreachable(handover.roster, self._now)
         could_continue = handover.playing and self._deadlock.could_go_on_without(silent)
+        could_continue &= not self._deadlock.is_hopeless
         if (leg := self._choice.leg_to_ask_about(self._now, could_continue)) is None:
             return None
         other = min(leg.signed.keys() - {leg.table.peer_with(self._identity.key)})

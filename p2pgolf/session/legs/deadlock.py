@@ -43,6 +43,13 @@ class Deadlock:
         """Whether the leg is stuck, and more than half of its players could go on."""
         return self.stuck and self._leaves_a_majority(self.without)
 
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether `continue` cannot help us: too few would sign, or we have asked to go."""
+        return (
+            self.stuck and not self.can_continue
+        ) or self._replica.me in self._handover.departures
+
     def could_go_on_without(self, silent: Collection[int]) -> bool:
         """Whether a majority is left. A peer that is silent because it is in another leg counts."""
         return self._leaves_a_majority(set(silent) - self._in_other_legs)
