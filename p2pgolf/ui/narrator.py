@@ -67,7 +67,7 @@ def address_of(table: TableInfo) -> str:
 
 def giving_up_warning(table: TableState, resigning: bool) -> str:
     """What to say before someone resigns or abandons."""
-    if resigning and table.version > 1 and table.other_people:
+    if resigning and table.others_can_play_on:
         return "You will have no total, and only the others' votes could let you back in."
     return NO_WAY_BACK
 
@@ -465,6 +465,9 @@ class Narrator:
                 return "The bot has handed back, and you play on." if self._table.playing else None
             case AwayChanged(seats):
                 return f"A bot is playing for {self.names(seats)}."
+            case LeftTable(game_waits_here=True):
+                waits = "You were the last to leave, so the game waits on this computer."
+                return f"{waits} You may shut it. To go on: p2pgolf resume"
             case LeftTable():
                 return "You have left, and may shut this computer. To come back: p2pgolf resume"
             case Hinted(move, reason):

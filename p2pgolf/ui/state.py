@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from p2pgolf.node.commands import Command, Rematch, Word
-from p2pgolf.node.events import Abandoned, AwayChanged, LeftTable, Rejected, Seated, TableInfo
+from p2pgolf.node.events import (
+    Abandoned,
+    AwayChanged,
+    CaughtUp,
+    LeftTable,
+    Rejected,
+    Seated,
+    TableInfo,
+)
 from p2pgolf.rules import events as game
 from p2pgolf.rules.decisions import Decision, decision_due
 from p2pgolf.rules.house import PRINTED, Rules
@@ -30,6 +38,7 @@ class Situation(Enum):
     AWAITING_CONTINUE = auto()  # we have agreed to that, and others have yet to
     WAITING = auto()  # for other seats, or for the cards
     AWAY = auto()  # a bot plays for everyone at this keyboard
+    LEAVING_NOW = auto()  # that cannot be taken back, and waits only for the others to hear it
     KNOCKING = auto()  # we watch, and have asked for a seat
     MAY_KNOCK = auto()  # we watch, and may ask for a seat
     WITHDRAWN = auto()  # the others play on without us
@@ -96,6 +105,7 @@ class TableState:
     agreed_to_continue: bool = False
     away: tuple[int, ...] = ()  # our seats that a bot plays for now
     leaving: bool = False  # we go when this hole is over
+    leaving_now: bool = False  # or sooner, as soon as the others have heard
     knocks: tuple[protocol.Knocked, ...] = ()  # everyone who is asking for a seat, oldest first
     voted_in: frozenset[tuple[str, ...]] = frozenset()  # knocks that have our vote, or enough
     admitted: frozenset[tuple[str, ...]] = frozenset()  # knocks that have enough votes
@@ -157,7 +167,7 @@ class TableState:
         if self.withdrawal:
             return Situation.WITHDRAWN
         if self.all_away:
-            return Situation.AWAY
+            return Situation.LEAVING_NOW if self.leaving_now else Situation.AWAY
         if self.legal:
             return Situation.OUR_MOVE
         if self.may_move_on:
@@ -199,6 +209,11 @@ class TableState:
         """The seats of those who are playing at other computers."""
         people = (seat for seat, kind in enumerate(self.kinds) if kind == "person")
         return tuple(seat for seat in people if not self.is_ours(seat))
+
+    @property
+    def others_can_play_on(self) -> bool:
+        """Whether there are people to leave the game to, and to let us back in."""
+        return self.version > 1 and bool(self.other_people)
 
     @property
     def hosting(self) -> bool:
@@ -422,8 +437,11 @@ class TableState:
                 self._stand_in(event)
             case game.Withdrew(seat, reason) if seat not in self.bots:
                 self._vacate(seat, reason, None)
-            case AwayChanged(seats, leaving):
-                self.away, self.leaving = seats, leaving
+            case CaughtUp() if isinstance(self.withdrawal, game.Withdrew):
+                # Someone who resigned, and has resumed to hear the end, may yet ask for the seat.
+                self.may_knock |= self.version > 1 and self.withdrawal.reason == "resigned"
+            case AwayChanged(seats, leaving, at_once):
+                self.away, self.leaving, self.leaving_now = seats, leaving, at_once
                 self.asked &= self.seat not in seats
             case protocol.Knocked(names):
                 self._forget_knock(names)

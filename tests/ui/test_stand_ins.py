@@ -6,7 +6,7 @@ import pytest
 
 from p2pgolf.audit.replay import replay
 from p2pgolf.node.commands import Word
-from p2pgolf.node.events import AwayChanged
+from p2pgolf.node.events import AwayChanged, CaughtUp
 from p2pgolf.node.plans import Host, Options
 from p2pgolf.node.policy import Policy
 from p2pgolf.rules.events import Scored
@@ -267,6 +267,27 @@ def test_leave_now_is_offered_in_the_last_hole_with_its_cost(version, offered):
     ann = Views(dealt(holes=1, version=version), 0).tell(AwayChanged((0,), leaving=True))
     screen = ann.press("escape", "down", "down").screen()
     assert ("Leave now" in screen, "adds 10 to this hole" in screen) == (offered, offered)
+
+
+def test_leave_now_is_not_offered_back():
+    ann = Views(dealt(), 0).tell(AwayChanged((0,), leaving=True, at_once=True))
+    assert "Leaving…" in ann.screen() and not ann.lines_with("Type back")
+    assert "seat back" not in ann.press(" ").screen() + ann.press("escape").screen()
+
+
+def test_a_player_who_resigned_is_offered_the_seat_only_after_resuming():
+    room = dealt()
+    room.do(2, room[2].resign())
+    room.wait(6)
+    cy = Views(room, 2)
+    assert "[+]" not in cy.screen() and not cy.lines_with("Type back")
+    assert "[+] ask to sit down" in cy.tell(CaughtUp()).screen() and cy.lines_with("Type back")
+
+
+@pytest.mark.parametrize(("peers", "instead"), [(2, "leave"), (1, "quit")])
+def test_resigning_names_the_way_to_keep_the_seat(peers, instead):
+    screen = Views(dealt(peers, bots=1), 0).press(*"resign", "enter").screen()
+    assert f"seat, {instead} instead." in " ".join(screen.replace("│", " ").split())
 
 
 def test_every_cheat_is_named():

@@ -45,6 +45,7 @@ from p2pgolf.ui.state import Situation, TableState
 
 # When a game so far is repeated briefly, these are left out, and the scores remain.
 _PLAY = Dealt | Flipped | Took | Placed | Discarded | Restocked | WentOut | HoleChecked
+_ASK_BACK = "You are watching now. Type back to ask for your seat again, or quit."
 _MOVE_ON = "Press Enter for the next hole, or type finish."
 _PLAIN_HELP = [
     "look me, look discard: read out only your grid, or only the piles.",
@@ -169,6 +170,9 @@ class Announcer:
                 ] * self._gives_tips
             case CaughtUp():
                 self._live = True
+                # Someone whose seat a bot plays has been told this already, as the bot took over.
+                if table.situation is Situation.MAY_KNOCK and not self._narrator.our_stand_ins():
+                    return [_ASK_BACK, *self._waiting_lines]
                 return self._waiting_lines
             case Queried(question):
                 return self._answer(question)
@@ -208,7 +212,9 @@ class Announcer:
                 return ["Type continue to play on from the last scored hole, or quit."]
             case Withdrew(seat) | StoodIn(seat) if table.own_seats[-1:] == (seat,):
                 if table.situation is Situation.MAY_KNOCK:
-                    return ["You are watching now. Type back to ask for your seat again, or quit."]
+                    return [_ASK_BACK]
+            case AwayChanged(at_once=True):
+                pass
             case AwayChanged(leaving=True):
                 return ["A bot plays for you until then. Type back to stay after all."]
             case AwayChanged(seats) if seats:
@@ -278,7 +284,8 @@ class Announcer:
         if any(map(table.is_ours, awaiting.seats)):
             return self._scorecard_prompt()
         people = [seat for seat in awaiting.seats if seat not in table.bots]
-        if not people or (view and view.holding):
+        has_left = table.leaving and not table.playing
+        if not people or has_left or (view and view.holding):
             return []
         if awaiting.choice == "move":
             return [f"It is {self._narrator.names(people)}'s turn."]

@@ -30,10 +30,11 @@ from p2pgolf.ui.joining import join_and_play
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning
 from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.plain.reports import REPORTS, report_lines
-from p2pgolf.ui.state import TableState
+from p2pgolf.ui.state import Situation, TableState
 
 # The commands that give a game up for good, and how the question about each is worded.
 _GIVING_UP: dict[Command | None, str] = {Word.RESIGN: "resign", Word.ABANDON: "abandon it"}
+_TAKE_BACK = "Take your seat back from the bot?"
 _NEVER_PASTED = (None, Word.FINISH, Word.CONTINUE, Word.LEAVE, Word.LEAVE_NOW, *_GIVING_UP)
 
 
@@ -149,7 +150,7 @@ async def _read_commands(
         if not lines:
             if state.may_move_on:
                 node.submit(Word.NEXT)
-            elif state.all_away and await console.confirm("Take your seat back from the bot?"):
+            elif state.situation is Situation.AWAY and await console.confirm(_TAKE_BACK):
                 node.submit(Back())
         elif len(lines) > 1:
             safe = [command for command in map(_command, lines) if _is_safe_to_paste(command)]

@@ -167,7 +167,7 @@ _Choices = list[MenuChoice[Command | None]]
 def leave_menu(table: TableState) -> Menu[Command | None]:
     """The ways to leave that are open now, gentlest first. It finishes with the command to send."""
     choices: _Choices = [MenuChoice("Stay", None)]
-    if table.playing:
+    if table.playing and not table.leaving_now:
         choices += _ways_to_step_away(table) + _ways_to_stop(table)
     else:
         choices.append(MenuChoice("Leave the table", Word.QUIT))
@@ -189,7 +189,7 @@ def _ways_to_step_away(table: TableState) -> _Choices:
         choices.append(MenuChoice("Take your seat back from the bot", Back()))
     elif table.other_people:
         choices.append(MenuChoice("Step away", Away(), away))
-    if table.other_people and table.version > 1:
+    if table.others_can_play_on:
         if not table.leaving:
             kept = "A bot plays on until you resume. The others may finish without you."
             choices.append(MenuChoice("Leave after this hole", Word.LEAVE, kept))
@@ -239,8 +239,8 @@ class ComeBackDialog(Menu[Command | None]):
 class GiveUpDialog(Menu[bool]):
     """Asks before resigning or abandoning. Typing y or yes also moves the cursor to the yes."""
 
-    def __init__(self, verb: str, warning: str, alone: bool = False) -> None:
-        text = warning if alone else f"{warning} To keep your seat, quit instead."
+    def __init__(self, verb: str, warning: str, alone: bool = False, instead: str = "quit") -> None:
+        text = warning if alone else f"{warning} To keep your seat, {instead} instead."
         choices = [
             MenuChoice("No, keep it" if alone else "No, keep playing", False),
             MenuChoice(f"Yes, {verb}", True),

@@ -67,6 +67,8 @@ def action_bar(
             missing = table.continuing.missing if table.continuing else ()
             whom = _names(table, missing) if missing else "the others"
             return ActionBar(f"Waiting for {whom} to play on…", (_LEAVE,))
+        case Situation.LEAVING_NOW:
+            return ActionBar("Leaving…")
         case Situation.AWAY if table.leaving:
             return ActionBar("Leaving after this hole", (Button("any key", "stay", " "),))
         case Situation.AWAY:

@@ -179,7 +179,9 @@ class TablePage(Page[None]):
                 self.screen.note = Line(NOT_ABANDONABLE, style.ALERT)
             case Word.RESIGN | Word.ABANDON if table.playing or table.can_continue:
                 warning = giving_up_warning(table, resigning=command is Word.RESIGN)
-                dialog = dialogs.GiveUpDialog(command.value, warning)
+                may_leave = command is Word.RESIGN and table.others_can_play_on
+                instead = "leave" if may_leave else "quit"
+                dialog = dialogs.GiveUpDialog(command.value, warning, instead=instead)
                 self._open(dialog, lambda _: self._send(command))
             case _ if isinstance(command, Move) and not table.legal and table.playing:
                 # If it were sent, it might reach the node just after our turn has begun.
