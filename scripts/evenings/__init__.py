@@ -1,0 +1,1 @@
+"""Random evenings of real processes, at which people come and go."""
