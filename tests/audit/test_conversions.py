@@ -54,7 +54,7 @@ def at_version(version):
         (lambda data: re.sub(rb"\r\n?", b"\n", data), Damaged, "line endings were converted"),
         (lambda data: data.replace(b"\n", b"\r"), Damaged, "line endings were converted"),
         (lambda data: data + b"\r\n", Damaged, "a line ending was added"),
-        (at_version(3), Unreadable, "protocol 3, which needs a newer p2pgolf"),
+        (at_version(4), Unreadable, "protocol 4, which needs a newer p2pgolf"),
         (at_version(2), Damaged, "altered"),
     ],
 )

@@ -1,5 +1,6 @@
 import copy
 import os
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -62,7 +63,8 @@ def test_a_cheat_is_named_as_at_the_table():
     room = records.ben_cheats()
     verdict = check(room[0].record())
     assert verdict.status == "cheat"
-    assert verdict.events[-1:] == room.events(0, Cheated)
+    (live,) = room.events(0, Cheated)
+    assert verdict.events[-1] == replace(live, can_continue=False)
 
 
 def test_no_changed_byte_passes():

@@ -146,7 +146,7 @@ def test_a_record_that_stops_between_legs_is_rebuilt_as_unfinished():
 
 
 def test_one_who_left_at_once_is_not_rebuilt_as_dropped():
-    room = Room(peers=3, version=2).run_to(steps.MoveStep)
+    room = Room(peers=3).run_to(steps.MoveStep)
     room.do(0, room[0].leave_now())
     room.run(lambda: room[0].has_left)
     assert rebuilt(room[0].record(), "Ann").result == "abandoned"

@@ -171,7 +171,7 @@ def test_the_walk_follows_a_restock_and_a_withdrawal(p2pgolf, tmp_path):
     _, out, _ = p2pgolf("verify", path, "--hole", 1)
     assert "deck 2 of 4: the discards" in out and "deck 4 of 4: the unopened cards" in out
     assert out.count("The seeds were never shown. Cy left the game.") == 2
-    assert re.search(r"\? +stock +to Cy alone in turn \d+ \[\d+\]; shuffled again", out)
+    assert re.search(r"\? +stock +to Cy alone in turn \d+ \[\d+\]; put back; shuffled again", out)
 
 
 @pytest.mark.parametrize("hole", [0, 2, 19])
@@ -184,7 +184,7 @@ def test_a_hole_that_is_not_there_is_bad_usage(p2pgolf, files, hole):
 @pytest.mark.parametrize("options", [(), ("--hole", 1)])
 def test_a_game_that_ended_before_it_was_signed_is_explained(p2pgolf, tmp_path, options):
     room = Room()
-    room.hand(1, 0, room.message(1, b"nonsense", seen_by=0))
+    records.send_nonsense(room, 1)
     code, out, _ = p2pgolf("verify", saved(room, tmp_path / "a.golf"), *options)
     assert code == 1 and "Ben cheated at step 0" in out
 
@@ -194,7 +194,7 @@ def test_a_game_ended_by_a_resignation_has_its_hole_too(p2pgolf, tmp_path, peers
     room = Room(peers, bots=2 - peers).run_to(steps.MoveStep)
     room.do(peers - 1, room[peers - 1].resign())
     code, out, _ = p2pgolf("verify", saved(room.run(), tmp_path / "a.golf"), "--hole", 1)
-    assert code == 0 and ("Nobody won." if peers == 1 else "Ann won.") in out
+    assert code == 0 and ("Ben won." if peers == 1 else "Ann won.") in out
     assert "The seeds were never shown" in out
 
 

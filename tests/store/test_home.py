@@ -23,7 +23,7 @@ def home(tmp_path):
 
 def past_game(home, id, **changes):
     game = PastGame(
-        game="ab" * 32,
+        game=id.encode().hex(),
         when=datetime(2030, 1, 2, 3, 4),
         players=("Ann'); DROP TABLE games;--", "../Bo"),
         bots=(1,),
