@@ -91,8 +91,8 @@ def test_a_deal_that_was_given_up_is_not_graded():
 
 
 def test_the_opening_gives_the_result_the_luck_and_the_play_to_the_right_player():
-    graded = reviewed(records.played_on_after_a_cheat)
-    totals, finishers = graded.verdict.totals, graded.players[::2]
+    graded = reviewed(hints_against_haste)
+    totals, finishers = graded.verdict.totals, graded.players
     winner, loser = sorted(finishers, key=lambda it: totals[it.player.seat])
     (won, low), (lost, high) = ((it.player.name, totals[it.player.seat]) for it in (winner, loser))
     result, luck, moves = words.opening(graded, loser)

@@ -1,6 +1,7 @@
 """The commands that look back take a game of several legs as one game."""
 
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -65,7 +66,7 @@ def test_verify_counts_every_leg_and_the_decks_that_we_shuffled(p2pgolf):
     out = p2pgolf("verify", remember(records.an_evening(), 1))[1]
     assert "Seat 1: Ben played holes 1 and 3; Ben's stand-in (a bot) played hole 2." in out
     assert "for missing hole 1." in out and "The seeds of 3 decks" in out
-    assert "as Ben, and your own randomness is in the 3 decks made while you had a seat" in out
+    assert "as Ben, and your own randomness is in the 2 decks made while you had a seat" in out
 
 
 def test_a_game_that_was_finished_after_a_cheat_is_complete(p2pgolf, cheated):
@@ -94,7 +95,9 @@ def test_a_hole_of_an_earlier_leg_names_those_who_played_it(p2pgolf, evening):
     assert "Cy, slot 1" in out and "Zoe, slot" not in out
 
 
-@pytest.mark.parametrize("played", [records.an_evening, records.played_on_after_a_cheat])
+@pytest.mark.parametrize(
+    "played", [records.an_evening, records.played_on_after_a_cheat, records.two_newcomers]
+)
 def test_a_replay_knows_the_hidden_cards_of_each_deal(played):
     game = replay(played()[0].record())
     for index, (event, view) in enumerate(game.updates):
@@ -107,7 +110,7 @@ def test_a_replay_knows_the_hidden_cards_of_each_deal(played):
 
 def test_replay_has_one_start_and_one_end(p2pgolf, evening):
     kinds = [event["event"] for event in events_in(p2pgolf("replay", evening, "--json")[1])]
-    assert [kinds.count(kind) for kind in ("start", "seats", "score", "end")] == [1, 2, 3, 1]
+    assert [kinds.count(kind) for kind in ("start", "seats", "score", "end")] == [1, 3, 3, 1]
 
 
 def test_fairness_counts_every_leg_and_gives_each_hand_to_its_holder(p2pgolf, evening, cheated):
@@ -150,3 +153,44 @@ def test_one_who_left_at_once_is_not_rebuilt_as_dropped():
     room.do(0, room[0].leave_now())
     room.run(lambda: room[0].has_left)
     assert rebuilt(room[0].record(), "Ann").result == "abandoned"
+
+
+def test_the_10_is_shown_wherever_the_score_is(p2pgolf, tmp_path):
+    path = saved(records.ben_leaves_holding_a_card(), tmp_path / "a.golf")
+    for command in ("verify", "review"):
+        found = json.loads(p2pgolf(command, path, "--json")[1])
+        assert found["penalties"] == [{"hole": 2, "seat": 1, "points": 10}]
+        assert "Ben went during hole 2, so a stand-in" in p2pgolf(command, path)[1]
+    out = p2pgolf("verify", path, "--hole", 2)[1]
+    assert "Ben played hole 1, and began hole 2; Ben's stand-in (a bot) played hole 2." in out
+    assert re.search(r"to Ben alone in turn \d+ \[\d+\]; put back", out)
+    assert "to Ben's stand-in alone" in out
+    p2pgolf("review", path, "--html", tmp_path / "a.html")
+    score = check(path.read_bytes()).scorecard[1][1]
+    assert f"<td>{score}†</td>" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_new_seats_start_level_with_the_last_although_a_leg_has_no_hole(p2pgolf, tmp_path):
+    room = records.two_newcomers()
+    path, worst = saved(room, tmp_path / "a.golf"), max(room[0].log.game.match.scorecard[0][:2])
+    found = json.loads(p2pgolf("verify", path, "--json")[1])
+    assert found["legs"] == 3
+    assert [holder["holes"] for holder in found["holders"]] == [[1, 2], [1, 2], [2], [2]]
+    out = p2pgolf("verify", path)[1]
+    assert all(f"Seat {seat} was given {worst} for missing hole 1." in out for seat in (2, 3))
+
+
+def test_every_cheat_is_named(p2pgolf, tmp_path):
+    path = saved(records.stopped_by_two_cheats(), tmp_path / "a.golf")
+    status, out, _ = p2pgolf("verify", path)
+    assert status == 1 and re.search(r"Ben cheated at step \d+ and Cy cheated at step", out)
+    assert p2pgolf("review", path)[1].startswith("Ben and Cy cheated, and nobody won.")
+
+
+def test_a_leaving_that_only_the_next_table_holds_is_charged_too(p2pgolf, tmp_path):
+    path = saved(records.played_on_after_two_cheats(), tmp_path / "a.golf")
+    found = json.loads(p2pgolf("verify", path, "--json")[1])
+    assert [cheat["name"] for cheat in found["cheats"]] == ["Ben", "Cy"]
+    assert found["penalties"] == [{"hole": 1, "seat": 4, "points": 10}]
+    assert found["holders"][-1] == {"seat": 4, "name": "Eli", "role": "stand-in", "holes": [1]}
+    assert "1 withdrawal" in p2pgolf("verify", path)[1]

@@ -73,7 +73,7 @@ def test_the_history_counts_each_game_once_and_lists_bots_apart(p2pgolf, standin
     assert ann["mean"] == sum(it[0] for it in totals) / 3
     assert ann["wins"] == sum(it[0] <= it[1] for it in totals)
     assert (players["Ben", False]["holes"], players["Ben", True]["holes"]) == (2, 1)
-    bot = json.loads(p2pgolf("review", 3, "--json")[1])["seats"][1]
+    bot = json.loads(p2pgolf("review", 2, "--json")[1])["seats"][1]
     assert [players["Ben", True][it] for it in ("luck", "cost")] == [bot["luck"], bot["cost"]]
     for options in (), ("--plain",):
         out = p2pgolf("standings", *options)[1]

@@ -10,7 +10,8 @@ from p2pgolf.wire.codec import encode
 def save_seat(home, room, peer, **label):
     """Writes the journal that this peer would have, and returns its path."""
     table = room.table
-    usual = GameSummary(table.game.hex(), "Kitchen", table.names, table.seat_of(peer), table.holes)
+    seat = label.pop("seat") if "seat" in label else table.seat_of(peer)
+    usual = GameSummary(table.game.hex(), "Kitchen", table.names, seat, table.holes)
     path = home.journal_path(home.new_id(table.game))
     secret = room.identities[peer].secret
     with closing(Journal.create(path, secret, encode(table), replace(usual, **label))) as journal:

@@ -71,7 +71,7 @@ class GameRecorder:
                 self.started, self._summary["code"] = event, event.code
             elif isinstance(event, Dealt):
                 self.hole = self._summary["hole"] = event.hole
-            elif isinstance(event, SeatsChanged):
+            if isinstance(event, Started | SeatsChanged):
                 _, seat = _place_of(self._key, session.log.game)
                 if seat is not None:
                     self._summary |= {"players": session.table.names, "seat": seat}
@@ -169,7 +169,7 @@ class GameRecorder:
 
     def _file(self, departure: Leaving | None) -> None:
         """Files the game that the record holds, which is not the session's if that is behind."""
-        if not self.started:
+        if not (self.started or self._is_behind):
             return
         replica = self._fullest or self._session.replica
         log, has_cheat = replica.log, bool(replica.cheats)
