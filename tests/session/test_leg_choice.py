@@ -256,6 +256,14 @@ def test_nobody_is_asked_about_a_leg_in_which_only_a_watcher_is_heard():
     assert not questions(room)
 
 
+def test_someone_who_never_had_a_seat_is_not_asked():
+    room, watcher = watching()
+    room.links -= {(0, watcher)}  # The link stays up, but nothing comes on it.
+    room.wait(5)
+    hears_playing(room, shown(room, [LIAR], peer=watcher), LIAR, peer=watcher)
+    assert room[watcher].table == room.table and not questions(room, watcher)
+
+
 def test_nobody_is_asked_to_follow_a_proven_cheat():
     room = dealt(3)
     hears_nobody(room)

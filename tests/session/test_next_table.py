@@ -3,6 +3,8 @@
 Each hand is worth the same in every hole: Ann's 5, Ben's 12, Cy's 8, Dee's 20 and Eli's 3.
 """
 
+from unittest.mock import Mock
+
 import pytest
 from msgspec.structs import replace
 
@@ -237,3 +239,21 @@ def test_a_proof_outweighs_a_kept_seat():
     go(room, "leave_now", 3)  # Its cut voids the step in which Eli cheats, so Ann takes no proof.
     room.kill(4)
     assert ann_signs(room, branch, without=[4], cheats=[caught(room, branch, 4)])
+
+
+@pytest.mark.parametrize("has_a_table", [False, True])
+@pytest.mark.parametrize("names_dee", [False, True])
+def test_a_peer_that_can_make_no_new_table_still_compares_with_its_log(has_a_table, names_dee):
+    room = evening(4)
+    room.run(lambda: room[0].view(0).turn is not None).deliver()
+    handover, base = room[0].handover, log_after(room[0].log, room[0].log.step)
+    if has_a_table:
+        handover.agree(frozenset([3]), room[0]._now)
+    handover.without = frozenset([3])  # With no table, that is how a restart leaves it.
+    handover.agree = Mock()
+    handover._continuation = Mock(side_effect=Malformed)
+    room.kill(3)
+    room.isolate(1)
+    send(room, 3, 0, nonsense(room, 3, seen_by=0))
+    cheats = [caught(room, base, 3)] if names_dee else []
+    assert ann_signs(room, base, cheats=cheats) == names_dee

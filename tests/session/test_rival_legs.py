@@ -2,6 +2,7 @@
 
 import pytest
 
+from p2pgolf.session.events import Paused
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.steps import MoveStep
@@ -313,3 +314,26 @@ def test_a_liar_does_not_keep_a_watcher_from_a_game_in_which_someone_has_since_l
         room.link(watcher, peer)
     room.wait(30)
     assert room[watcher].table == room[0].table
+
+
+def test_a_player_who_cannot_continue_is_asked_about_a_rival_leg_that_it_signed():
+    room, _, rival, show = two_complete_tables()
+    room.run_to(MoveStep).deliver()
+    alone_with_the_liar(room, 0)
+    show(0)
+    claim_to_be_in(room, rival, 0)
+    room.wait(5)
+    assert room[0].table != rival and room.events(0, Paused)[-1].follows
+
+
+def test_someone_with_no_seat_goes_to_a_rival_leg_only_if_it_is_played_and_ours_is_not():
+    room, zoe, rival, show = two_complete_tables()
+    room.run_to(MoveStep, zoe).deliver()
+    room.do(zoe, room[zoe].resign())
+    room.wait(2)
+    alone_with_the_liar(room, zoe)
+    show(zoe)
+    room.wait(5)
+    assert room[zoe].table != rival
+    claim_to_be_in(room, rival, zoe)
+    assert room[zoe].table == rival

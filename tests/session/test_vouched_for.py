@@ -1,13 +1,15 @@
 """A liar that was once alone at the table can make a valid leg, for which nobody else vouches."""
 
 import pytest
+from msgspec.structs import replace
 
 from p2pgolf.session.events import Paused
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.log import Log
 from p2pgolf.session.steps import ReadyStep
-from p2pgolf.wire.bodies import Ready
-from scripts.cheats.liar import signed_offer
+from p2pgolf.wire.bodies import Ready, ReadyOrLeaving
+from p2pgolf.wire.codec import encode
+from scripts.cheats.liar import log_after, signed_offer
 from tests.session.playing import (
     LIAR,
     admit,
@@ -19,6 +21,8 @@ from tests.session.playing import (
     in_hole,
     offer,
     play_on,
+    resume,
+    say,
     show,
     signed_by_all,
     silence,
@@ -110,7 +114,7 @@ def test_those_who_are_going_are_not_led_away_while_the_others_need_them(version
     finish_without_the_liar(room, 0, 1)
 
 
-def test_a_resignation_that_is_copied_into_the_liars_leg_leads_no_other_resigner_away():
+def test_a_resigner_whom_nobody_has_heard_yet_is_not_led_away():
     room, fork = others_are_back(5)
     room.do(3, room[3].resign())
     room.wait(2)
@@ -153,6 +157,39 @@ def test_two_liars_who_once_stayed_and_have_since_left_take_no_seat(version):
     assert table.game in room[0].handover.candidates
     claim_to_be_in(room, table, 0, 1)
     finish_without_the_liar(room, 0, 1)
+
+
+def test_in_version_2_an_answer_changed_after_all_had_left_takes_no_seat():
+    room = evening(3, holes=2, patience=5, version=2)
+    say(room, "leave", 0, 1, LIAR)
+    log = room.run(lambda: room[0].log.game.adjournments)[0].log
+    fork = log_after(log, log.step - 1)
+    for peer, message in log.messages_at(fork.step).items():
+        stays = room.sign(replace(message, body=encode(ReadyOrLeaving(False, leaving=False))))
+        fork.add(stays if peer == LIAR else message)
+    fork.complete()
+    room.deliver()
+    for peer in 0, 1:
+        room[peer].ask_for_seat((room.table.names[peer],))
+    silence(in_hole(room, 2), LIAR)
+    show_fork(room, fork, 0, 1)
+    finish_without_the_liar(room, 0, 1)
+
+
+def test_a_leave_that_the_last_peer_took_back_takes_no_seat_later():
+    room = at_scorecard(evening(2))
+    say(room, "leave_now", 0, 1)
+    room.wait(5)
+    (last,) = room[0].log.game.roster
+    liar, fork = 1 - last, after_hole(room[last].log, 1)
+    taken_back = room[last].replica.withdrawal.asked_to_go[last]
+    room.kill(liar)
+    resume(room, last)
+    in_hole(room, 2, last)
+    table = next_table(fork.game, fork.head, [liar], departures=[taken_back])
+    offer(room, fork, [liar], last, table=table, liar=liar)
+    assert table.game in room[last].handover.candidates
+    assert play_on(room, last).roster == (last,)
 
 
 def newcomer_has_signed():
