@@ -19,7 +19,9 @@ from scripts.simulator.players import restocking_player
 from scripts.simulator.room import Room, make_table
 from tests.session.playing import (
     HEAD,
+    admit,
     after_hole,
+    arrive,
     ask,
     at_scorecard,
     ballot,
@@ -98,6 +100,35 @@ def test_only_resigning_empties_a_seat_and_going_makes_no_new_leg(how, event, ho
     assert room.events(0, StoodIn | Withdrew) == [event]
     assert (game.holder(1), game.kept_seats, len(game.legs)) == (holder, kept, 1)
     assert game.departed == {room.identities[1].key: event.reason}
+
+
+@pytest.mark.parametrize(
+    ("how", "reason"), [("leave_now", "left"), ("drop", "no answer"), ("resign", "resigned")]
+)
+def test_whoever_went_still_knows_why_in_a_later_leg(how, reason):
+    room = evening(3)
+    go(room, how, 1)
+    admit(room, arrive(room), 0, 2)
+    in_hole(room, 2).start(1)
+    room.rejoin(1)
+    room.wait(4)
+    assert room[1].table == room[0].table != room.table
+    assert (room[1].withdrawn, room[1].has_resigned) == (reason, how == "resign")
+
+
+def test_a_resignation_that_nobody_heard_outlasts_a_restart():
+    room = evening(3, holes=1)
+    room.isolate(1)
+    say(room, "resign", 1)
+    resume(room, 1)
+    assert result(finish(room, 0, 2)) == ((5, None, 8), (0,))
+
+
+def test_a_leaver_stays_for_the_end_if_all_want_to_finish():
+    room = evening(2)
+    say(room, "finish", 0, 1)
+    say(room, "leave", 0)
+    assert result(finish(room)) == ((5, 12), (0,)) and not room.events(1, StoodIn)
 
 
 def test_the_lowest_peer_takes_over_the_hands_as_they_lie():
