@@ -10,8 +10,8 @@ TEXT = (ROOT / "protocol" / "threat-model.md").read_text("utf-8")
 
 
 def test_each_promise_names_tests_and_all_of_them_exist():
-    promises = [part for part in TEXT.split("\n## ") if re.match(r"\d\. ", part)]
-    assert len(promises) == 9
+    promises = [part for part in TEXT.split("\n## ") if re.match(r"\d+\. ", part)]
+    assert len(promises) == 10
     for promise in promises:
         lists = promise.split("\n- `tests/")[1:]
         assert lists
