@@ -167,7 +167,7 @@ class Evening:
             self._cause(self._incidents.pop(0)[1])
             return
         for person in self._running:
-            if person.ask and not person.is_going:
+            if person.ask:
                 self._move(person, person.ask)
         has_stalled = min(self._idle_for, now - self._fetched_at) > _STALL
         if has_stalled or (not self._running and now - self._fetched_at > _REPEAT):
@@ -179,7 +179,7 @@ class Evening:
         endings = [f" {slot}" for slot, card in enumerate(grid, 1) if card is None]
         moves = [move for move in ask["legal"] if move.endswith((*endings, "draw", "discard"))]
         person.process.type(self._rng.choice(moves))
-        person.ask, person.account.is_playing = None, True
+        person.ask, person.account.is_playing = None, not person.is_going
         self._moment = self._moment._replace(moves=self._moment.moves + 1)
         self._stirred_at = time.monotonic()
 
@@ -227,7 +227,7 @@ class Evening:
 
     def _go(self, person: Person, how: str) -> None:
         person.account.did.add(how)
-        person.account.is_playing, person.is_going = False, True
+        person.account.is_playing, person.is_going, person.ask = False, True, None
         if how != "resign":
             person.comeback = self._rng.choice(["resume", "new home", "never"])
         if how == KILLED:

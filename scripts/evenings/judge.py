@@ -161,9 +161,7 @@ def _wrong_history(evidence: Evidence, account: Account, end: Event) -> Iterator
         outputs = [output for output in account.outputs if output.home == home]
         games = evidence.histories[home]
         results = [game["result"] for game in games]
-        if not any(output.had_a_seat for output in outputs):
-            allowed: list[list[str]] = [[]]
-        elif any(map(_heard_own_resignation, outputs)):
+        if any(map(_heard_own_resignation, outputs)):
             allowed = [["resigned"]]
         elif any(output.latest("end") for output in outputs):
             allowed = [["complete"]]
@@ -173,7 +171,10 @@ def _wrong_history(evidence: Evidence, account: Account, end: Event) -> Iterator
             yield f"{account.name}'s history has the game as {results}, not {allowed[-1]}"
         elif results == ["complete"]:
             game = games[0]
-            is_own_seat = game["players"][game["seat"]] == account.name
+            if any(output.had_a_seat for output in outputs):
+                is_own_seat = game["seat"] == game["players"].index(account.name)
+            else:
+                is_own_seat = game["seat"] is None
             if not is_own_seat or any(game[key] != end[key] for key in ("totals", "winners")):
                 yield f"{account.name}'s history has a wrong seat, total or winner"
 
