@@ -57,7 +57,7 @@ def test_a_partition_heals(lab):
     lab.until(lambda: copies[0].waits_for() == [seat] and len(copies[2].waits_for()) == 2)
     cy.plug_in()
     lab.finish(copies)
-    assert not any(copy.waits_for() or copy.events("withdrawn") for copy in copies)
+    assert not any(copy.waits_for() or copy.events("stand-in") for copy in copies)
 
 
 def test_everyone_gets_a_new_address_in_the_middle_of_a_hole(lab):
@@ -108,7 +108,7 @@ def test_the_guests_play_on_when_the_host_is_killed(lab):
     host.kill()
     lab.finish(guests)
     for guest in guests:
-        assert [(gone["seat"], gone["reason"]) for gone in guest.events("withdrawn")] == [
+        assert [(gone["seat"], gone["reason"]) for gone in guest.events("stand-in")] == [
             (0, "no answer")
         ]
 

@@ -1,5 +1,8 @@
 """Runs nodes side by side in one test, and follows what each one shows."""
 
+from contextlib import contextmanager
+from unittest.mock import patch
+
 import trio
 
 from p2pgolf.audit.verdict import check
@@ -11,7 +14,13 @@ from p2pgolf.node.plans import Failure, Host, Join, Options
 from p2pgolf.rules.events import Scored, StoodIn
 from p2pgolf.rules.moves import Take
 from p2pgolf.session.events import Asked, Ended, Overdue
+from p2pgolf.session.outbox import Outcome
+from p2pgolf.session.session import Session
 from p2pgolf.store.home import Home
+from p2pgolf.wire.bodies import Seeds
+from p2pgolf.wire.codec import decode, tag_of
+from p2pgolf.wire.frames import GameFrame, Message
+from p2pgolf.wire.legs import ChainFrame, InLeg
 from tests.net.fakes import SilentDiscovery
 
 TIMEOUT = 120  # only a failing test waits this long
@@ -108,6 +117,30 @@ class Peers:
         for peer in everyone:
             await peer.expect(Asked)
         return *everyone, table
+
+
+def game_frame(frame):
+    """What a frame carries for the leg in hand, if anything."""
+    outer = decode(frame, ChainFrame)
+    return decode(outer.frame, GameFrame) if isinstance(outer, InLeg) else None
+
+
+def reveals(frame, peer):
+    """Whether this is the peer's last message of a hole."""
+    is_theirs = isinstance(frame, Message) and frame.peer == peer
+    return is_theirs and tag_of(frame.body) == Seeds.__struct_config__.tag
+
+
+@contextmanager
+def deaf(condition):
+    """A session loses each frame for which `condition(session, frame)` holds."""
+    receive = Session.receive
+
+    def receiving(session, key, frame):
+        return Outcome() if condition(session, game_frame(frame)) else receive(session, key, frame)
+
+    with patch.object(Session, "receive", receiving):
+        yield
 
 
 async def drop(name, seat, *voters):

@@ -6,13 +6,13 @@ import pytest
 
 from p2pgolf.net.errors import Refused
 from p2pgolf.net.network import Network
-from p2pgolf.node.events import CaughtUp, Notice, Seated, TableInfo
-from p2pgolf.node.plans import Resume, Solo
-from p2pgolf.rules.events import Scored
-from p2pgolf.session.events import Asked, Ended, Knocked, SeatsChanged, Started
+from p2pgolf.node.events import CaughtUp, LeftTable, Notice, Seated, TableInfo
+from p2pgolf.node.plans import Join, Resume, Solo
+from p2pgolf.rules.events import Scored, StoodIn
+from p2pgolf.session.events import Asked, Ended, Knocked, Paused, SeatsChanged, Started
 from p2pgolf.store.journal import Journal
 from tests.net.fakes import SharedDiscovery
-from tests.node.peers import drop, one_ending
+from tests.node.peers import deaf, drop, one_ending, reveals
 
 AT_A_TERMINAL = {"paced": True, "patience": 3}
 
@@ -157,3 +157,49 @@ async def test_a_program_that_resumes_to_hear_the_end_gives_up_if_nobody_answers
     cy = peers.start("Cy", Resume(), patience=1)
     assert "Nobody answers" in (await cy.expect(Notice)).message
     assert await cy.exit() == 3 and cy.home.unfinished()
+
+
+async def test_the_end_is_heard_from_a_latecomer_whom_we_never_met(peers):
+    peers.discovery = SharedDiscovery()
+    ann, cy, table = await peers.playing("Ann", "Cy", holes=2)
+    cy.type("leave now")
+    await cy.expect(LeftTable)
+    di = peers.start("Di", Join(table), auto=True, paced=True)
+    await ann.expect(Knocked)
+    ann.type("admit", "away")
+    ending = await di.expect(Ended)
+    await ann.exit()
+    di.type("again")
+    await di.expect(Seated, players=("Di",))
+    await hears(peers, ending)
+
+
+async def test_someone_killed_a_moment_before_the_end_hears_it_in_the_rematch(peers):
+    with deaf(lambda _, frame: reveals(frame, peer=0)):
+        ann, cy, _ = await peers.playing("Ann", "Cy", **AT_A_TERMINAL)
+        for peer in ann, cy:
+            peer.type("away")
+        ending = await ann.expect(Ended)
+        cy.node.leave()
+        assert await cy.exit() == 3
+    ann.type("again")
+    await ann.expect(Seated, players=("Ann",))
+    await hears(peers, ending)
+
+
+async def test_a_game_that_lacks_a_hole_which_we_saw_is_followed_only_if_we_say_so(peers):
+    """Cy alone has the step that scores the hole, and the others then drop Cy and replay it."""
+    with deaf(lambda _, frame: reveals(frame, peer=2)):
+        ann, bo, cy, _ = await peers.playing("Ann", "Bo", "Cy", holes=2, **AT_A_TERMINAL)
+        for peer in ann, bo, cy:
+            peer.type("away")
+        await cy.expect(Scored)
+        cy.node.leave()
+        await cy.exit()
+    await ann.expect(StoodIn)
+    ending = await ann.expect(Ended)
+    cy = peers.start("Cy", Resume())
+    assert (await cy.expect(Paused, can_continue=True)).follows == "Ann"
+    assert not cy.all(Ended)
+    cy.type("continue")
+    assert (await cy.expect(Ended)).digest == ending.digest

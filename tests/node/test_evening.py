@@ -5,6 +5,7 @@ from p2pgolf.node.plans import Host, Join, Resume, Solo, Watch
 from p2pgolf.rules.events import Dealt, Drew, Flipped, Scored, StoodIn
 from p2pgolf.rules.house import Rule
 from p2pgolf.session.events import (
+    AdmitVoted,
     Asked,
     Ended,
     Knocked,
@@ -36,6 +37,15 @@ async def test_a_latecomer_to_a_locked_table_is_admitted_and_plays_the_next_hole
     assert len((await one_ending(ann, bo, cy)).totals) == 3
     (past,) = cy.home.history()
     assert (past.players, past.seat) == (("Ann", "Bo", "Cy"), 2)
+
+
+async def test_admit_with_no_name_means_the_one_who_still_lacks_our_vote(peers):
+    ann, _, table = await ann_and_bo(peers)
+    for name in "Cy", "Di":
+        peers.start(name, Join(table))
+        await ann.expect(Knocked, names=(name,))
+        ann.type("admit")
+        await ann.expect(AdmitVoted, by=0, names=(name,))
 
 
 async def test_a_latecomer_who_gives_up_leaves_no_saved_game(peers):

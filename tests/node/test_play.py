@@ -14,16 +14,10 @@ from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
 from p2pgolf.store.files import StoreError
 from p2pgolf.store.journal import Journal
-from p2pgolf.wire.codec import Malformed, decode, encode
-from p2pgolf.wire.frames import GameFrame, Message
-from p2pgolf.wire.legs import ChainFrame, InLeg
+from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.frames import Message
 from p2pgolf.wire.table import decode_table
-
-
-def game_frame(frame):
-    """What a frame carries for the leg in hand, if anything."""
-    outer = decode(frame, ChainFrame)
-    return decode(outer.frame, GameFrame) if isinstance(outer, InLeg) else None
+from tests.node.peers import game_frame
 
 
 async def seated(peers, *names, **options):

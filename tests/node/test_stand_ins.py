@@ -18,9 +18,8 @@ from p2pgolf.session.events import (
     Paused,
     SeatsChanged,
 )
-from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
-from tests.node.peers import drop, one_ending
+from tests.node.peers import deaf, drop, one_ending
 
 
 def check_winners(ending, without=()):
@@ -141,20 +140,15 @@ async def test_the_others_are_told_who_is_away_or_on_auto(peers):
     await ann.expect(OthersAway, seats=(2,))
 
 
-async def test_a_program_is_offered_continue_before_it_would_give_up(peers, monkeypatch):
+async def test_a_program_is_offered_continue_before_it_would_give_up(peers):
     """Only two of four are left, but one of the others has resigned, and so does not count."""
     ann, bo, cy, di, _ = await peers.playing("Ann", "Bo", "Cy", "Di", patience=3)
     di.node.leave()
     await di.exit()
-    receive = Session.receive
-
-    def cy_is_deaf(session, key, frame):
-        return Outcome() if session.seat == 2 else receive(session, key, frame)
-
-    monkeypatch.setattr(Session, "receive", cy_is_deaf)
-    cy.type("resign", "quit")
-    for peer in ann, bo:
-        assert (await peer.expect(Paused)).can_continue
+    with deaf(lambda session, _: session.seat == 2):
+        cy.type("resign", "quit")
+        for peer in ann, bo:
+            assert (await peer.expect(Paused)).can_continue
     for peer in ann, bo:
         peer.type("away", "continue")
     check_winners(await one_ending(ann, bo), without=[2])

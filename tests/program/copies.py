@@ -102,9 +102,10 @@ class Copies:
         """`prefix` wraps the command, as `ip netns exec NAME` does."""
         options = ["--json", "--name", name, "--port", port, "--home", self.folder / name]
         command, *rest = arguments
-        self._started.append(
-            Copy([*prefix, *self.program(name), command, *options, *rest], **popen)
-        )
+        return self.run([*prefix, *self.program(name), command, *options, *rest], **popen)
+
+    def run(self, command, **popen):
+        self._started.append(Copy(command, **popen))
         return self._started[-1]
 
     def program(self, name):

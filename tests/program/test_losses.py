@@ -10,7 +10,7 @@ import pytest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
-from tests.program.copies import BRISK_HOLE
+from tests.program.copies import BRISK_HOLE, PROGRAM
 
 
 def test_a_seat_killed_again_and_again_resumes_each_time(copies):
@@ -129,3 +129,19 @@ def test_a_lid_that_opens_after_a_copy_has_played_on_signs_nothing_twice(copies)
     for copy in (ann, bo):
         copy.process.terminate()
         assert copy.wait() == 3 and not copy.all("cheat")
+
+
+def test_resume_keeps_the_options_that_are_not_typed_again(copies, tmp_path):
+    """The variable and the login name are only defaults, so what the game kept wins over them."""
+    kept = "--interface", "127.0.0.2", "--with", "Al", "--record", "game.golf"
+    ann = copies.start("Ann", "host", "--players", 2, "--holes", 1, *kept, cwd=tmp_path)
+    ann.expect("ask")
+    ann.kill()
+
+    ann = copies.run(
+        [*PROGRAM, "resume", "--json", "--auto", "--port", 0, "--home", tmp_path / "Ann"]
+    )
+    ann.send("again")
+    assert ann.expect("end")["record"] == str(tmp_path / "game.golf")
+    assert ann.expect("table")["addresses"] == ["127.0.0.2"]
+    assert ann.expect("lobby")["players"] == ["Ann", "Al"]

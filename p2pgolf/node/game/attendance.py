@@ -112,7 +112,11 @@ class Attendance:
         return frozenset([seat])
 
     def _knocker(self, name: str) -> bytes:
-        waiting = self._chain.admission.needing_votes
+        admission = self._chain.admission
+        waiting = admission.needing_votes
+        if not name:  # Those whom we have voted for already are meant only if nobody else knocks.
+            unanswered = waiting.keys() - admission.admitted.keys()
+            waiting = {key: names for key, names in waiting.items() if key in unanswered} or waiting
         people = [(key, person) for key, names in waiting.items() for person in names]
         if not people:
             raise IllegalMove("nobody is asking for a seat")

@@ -261,6 +261,8 @@ class CommandHandler:
             return "type back, or quit"
         if self._at_scorecard:
             return "type next, or finish"
+        if self._session.withdrawn and self._runner.chain:
+            return "type back, look, scores or quit"
         if not self._session.people:
             return "type look, scores or quit"
         match decision_due(view) if self._asked else None:
