@@ -139,6 +139,9 @@ class Evening:
             case {"event": "paused", "can_continue": True}:
                 self._note("continue")
                 person.process.type("continue")
+            case {"event": "paused"} if not person.is_going:
+                # They never meant to go. Only someone who has sat down has a game to resume.
+                person.comeback = "resume" if person.process.output.had_a_seat else "new home"
             case {"event": "knock", "name": name} if person.is_seated:
                 if "resign" not in self._people[name].account.did:
                     person.process.type(f"admit {name}")
@@ -300,8 +303,10 @@ class Evening:
 
 
 def _plays_without(observer: Person, person: Person) -> bool:
-    """Whether the observer was last told that this person's seat is a bot's, or empty."""
+    """Whether the observer was last told that this person has no seat, or that a bot has it."""
     output = observer.process.output
+    if output.players and person.name not in output.players:
+        return True
     news = output.latest("withdrawn", "stand-in", "seats")
     holders = dict(zip(output.players, output.latest("seats").get("holders", []), strict=False))
     has_just_gone = "seat" in news and output.players[news["seat"]] == person.name
