@@ -255,9 +255,10 @@ class Home:
             guess = rebuild.likely_name(found, login_name())
             names = [guess] if guess else []
         journals, games = {game.id: game for game in saved}, []
-        for it in found:
-            ours = journals.get(it.game.record.stem)
-            game = it.seen_by(it.person_named([ours.players[ours.seat]] if ours else names))
+        for recorded in found:
+            ours = journals.get(recorded.game.record.stem)
+            person = recorded.person_named([ours.players[ours.seat]] if ours else names)
+            game = recorded.seen_by(person)
             games.append(replace(game, seeded=bool(ours and ours.seeded)))
         has_a_row = {game.game for game in filed}
         games = [game for game in games if game.game not in has_a_row]

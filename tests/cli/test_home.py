@@ -85,7 +85,7 @@ def test_a_home_that_cannot_be_read_is_not_called_empty(p2pgolf, command, spoil)
 def test_a_flipped_bit_in_a_label_is_called_damage_or_put_right():
     home = Home()
     home.prepare()
-    path = save_seat(home, Room(links=[]), 1)
+    path = save_seat(home, Room(links=[], version=1), 1)  # Later ones wait for the replay.
     with closing(Journal.open(path)[0]) as journal:
         whole = journal.summary
     text, damaged = json.dumps(asdict(whole)).encode(), 0

@@ -1,6 +1,7 @@
 """Each person's row in the history, as they hear more of a game that goes on without them."""
 
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from p2pgolf.node.game.recorder import GameRecorder
 from p2pgolf.node.plans import Options
 from p2pgolf.rules.moves import Flip
 from p2pgolf.session import steps
+from p2pgolf.session.legs.chain import open_session
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
 from scripts.simulator.room import Room
@@ -205,6 +207,19 @@ def test_the_others_play_on_from_a_cheat_without_us(table, home, figures):
     finish(room)
     assert results(home) == ["complete"]
     assert figures() == (1, int(2 in room[0].log.game.match.winners), 0)
+
+
+def test_a_journals_label_is_put_right_as_the_game_starts(home):
+    home.prepare()
+    with stand_in_deck():
+        room = Room().run_to(steps.MoveStep)
+        journal, frames = Journal.open(save_seat(home, room, 1, players=("Ano", "Ben"), seat=0))
+        with closing(journal):
+            session = open_session(room.table, room.identities[1], now=0.0)
+            recorder, replayed = GameRecorder(session, home, journal, None), session.start(frames)
+            recorder.take(replayed)
+            recorder.write(replayed)
+    assert (journal.summary.players, journal.summary.seat) == (("Ann", "Ben"), 1)
 
 
 def test_a_peer_that_follows_a_leg_afresh_keeps_the_holes_that_it_saw(table, home):
