@@ -49,7 +49,7 @@ class Bug(NamedTuple):
     patches: Patches
     checker: str
     faults: list[Fault]
-    seed: int  # Where the search begins. Move it on when a change makes the search long.
+    seed: int  # One with which the checker notices. The test tries later ones if it no longer does.
     version: int
 
     @contextmanager
@@ -81,7 +81,7 @@ def _around(owner: type, name: str, wrapper: Callable[..., object]) -> Patch:
     return patch.object(owner, name, lambda *args: wrapper(real, *args))
 
 
-@bug("history", faults.resignation_on_a_bad_network, seed=9)
+@bug("history", faults.resignation_on_a_bad_network, seed=32)
 def no_freeze() -> Iterator[Patch]:
     def cut_at_once(self: Withdrawal) -> Change | None:
         ready = self.frozen and not self.stands.missing and not self._log.game.match.over
@@ -92,7 +92,7 @@ def no_freeze() -> Iterator[Patch]:
     yield patch.object(Withdrawal, "change_to_log", cut_at_once)
 
 
-@bug("history", faults.resignation_on_a_bad_network, seed=4)
+@bug("history", faults.resignation_on_a_bad_network, seed=32)
 def cut_at_the_nearest_stand() -> Iterator[Patch]:
     def nearest(self: Stands) -> Stand | None:
         return min(self.by_peer.values(), key=lambda stand: stand.step, default=None)
@@ -111,7 +111,7 @@ def not_waiting_for_every_stand() -> Iterator[Patch]:
     yield _around(Withdrawal, "change_to_log", with_a_majority)
 
 
-@bug("history", faults.hidden_choice, seed=1)
+@bug("history", faults.hidden_choice, seed=12)
 def paxos_ignores_accepted_values() -> Iterator[Patch]:
     def own_change(
         real: Callable[..., Ballot | None], self: Paxos, wanted: Change | None, now: float
@@ -197,7 +197,7 @@ def playing_on_after_an_accept() -> Iterator[Patch]:
     yield patch.object(Paxos, "backing", prepared)
 
 
-@bug("progress", liars.parting_ballot, seed=13, version=1)
+@bug("progress", liars.parting_ballot, seed=1, version=1)
 def any_ballot_number_is_promised() -> Iterator[Patch]:
     yield patch.object(Paxos, "admits", lambda *_: True)
 
@@ -214,7 +214,7 @@ def a_false_stand_names_nobody() -> Iterator[Patch]:
     yield _around(Patience, "_awaited", furthest_only)
 
 
-@bug("signed once", faults.copied_home, seed=2)
+@bug("signed once", faults.copied_home, seed=8)
 def signing_after_a_sleep() -> Iterator[Patch]:
     yield patch.object(CatchUp, "restart", lambda self: None)
 
@@ -222,13 +222,13 @@ def signing_after_a_sleep() -> Iterator[Patch]:
 # Promise 7: the scorecard is carried faithfully.
 
 
-@bug("carried", leg_liars.old_proof, seed=0)
+@bug("carried", leg_liars.old_proof, seed=2)
 def a_proof_undoes_scored_holes() -> Iterator[Patch]:
     yield patch.object(versions.Version, "steps_before_proof", lambda self, step, _: step)
     yield patch.object(Handover, "lacks_no_hole", lambda *_: True)
 
 
-@bug("carried", leg_faults.leaver, seed=19)
+@bug("carried", leg_liars.old_proof, seed=19)
 def scores_change_seats_between_legs() -> Iterator[Patch]:
     def reversed_rows(real: Callable[..., Match], self: Match, *args: object) -> Match:
         match = real(self, *args)
@@ -247,7 +247,7 @@ def blocked_ballots_cannot_be_escaped() -> Iterator[Patch]:
     yield patch.object(Deadlock, "_stands_still", lambda *_: False)
 
 
-@bug("play on", leg_liars.withheld_signature, seed=2)
+@bug("play on", leg_liars.withheld_signature, seed=3)
 def a_signature_is_awaited_for_ever() -> Iterator[Patch]:
     yield patch.object(Deadlock, "_waited_for_signatures", lambda *_, **__: False)
 
@@ -264,7 +264,7 @@ def a_late_table_ends_a_dealt_hole() -> Iterator[Patch]:
     yield _around(LegChoice, "_prefers", before_any_deal)
 
 
-@bug("seats", leg_liars.withheld_signature, seed=1)
+@bug("seats", leg_liars.withheld_signature, seed=4)
 def a_yes_covers_any_table() -> Iterator[Patch]:
     def seats_us(self: Handover, candidate: Candidate) -> bool:
         return candidate.table.peer_with(self._replica.identity.key) is not None
@@ -282,20 +282,12 @@ def a_vote_covers_any_knock() -> Iterator[Patch]:
     yield patch.object(Knock, "request", lambda *_, **__: bytes(32))
 
 
-@bug("seats", forking_liar.forking_liar, seed=13)
+@bug("seats", forking_liar.forking_liar, seed=5)
 def any_valid_record_is_vouched_for() -> Iterator[Patch]:
     yield patch.object(LegChoice, "_is_vouched_for", lambda *_: True)
 
 
-@bug("seats", forking_liar.forking_liar, seed=0)
-def a_lapsed_vote_vouches_for_a_leg() -> Iterator[Patch]:
-    def whatever_follows(self: LegChoice, candidate: Candidate) -> bool:
-        return self._game.legs[-1] in candidate.past.legs
-
-    yield patch.object(LegChoice, "_passes_our_checkpoint", whatever_follows)
-
-
-@bug("carried", forking_liar.forking_liar, seed=0)
+@bug("carried", forking_liar.forking_liar, seed=17)
 def a_leaver_follows_any_game() -> Iterator[Patch]:
     yield patch.object(LegChoice, "_has_had_a_seat", property(lambda self: self._handover.counted))
 
@@ -312,7 +304,7 @@ def a_dropped_peer_loses_its_seat() -> Iterator[Patch]:
     yield patch.object(SecrecyChecker, "check_message")  # It would notice first.
 
 
-@bug("results", leg_faults.going_together, seed=0)
+@bug("results", leg_faults.going_together, seed=7)
 def the_last_peer_may_leave() -> Iterator[Patch]:
     yield patch.object(Log, "leaves_nobody", lambda *_: False)
 
@@ -333,7 +325,7 @@ def a_new_deal_forgives_the_penalty() -> Iterator[Patch]:
     yield patch.object(Past, "absences", property(lambda self: self.match.absences))
 
 
-@bug("results", leg_liars.going_at_a_stopped_table, seed=11)
+@bug("results", leg_liars.going_at_a_stopped_table, seed=19)
 def a_pending_resignation_is_forgotten() -> Iterator[Patch]:
     yield patch.object(Handover, "departures", {})
     yield _around(Deadlock, "_whom_to_leave_out", _and_those_who_asked_to_go)

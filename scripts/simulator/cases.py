@@ -7,12 +7,14 @@ from typing import get_args
 
 from p2pgolf.rules.events import Restocked
 from p2pgolf.session.events import Cheated, Paused, Shuffling
+from p2pgolf.session.game import Game
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.steps import RevealStep
 from p2pgolf.session.withdrawal.agreement import WithdrawalFrame
 from p2pgolf.wire.codec import decode, tag_of
 from p2pgolf.wire.frames import Ballot, Change, Choice, Phase, Request, Stand
+from p2pgolf.wire.table import Holder
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member
@@ -88,6 +90,8 @@ class CaseRecorder:
             "house rules": table.rules,
             "several holes": len(last.game.match.scorecard) > 1,
             "finish": finished and last.game.match.holes < table.holes,
+            "the last peer resigns": finished and not last.game.roster,
+            "a stand-in or a bot wins": finished and _has_a_bot_won(last.game),
             "restock": Restocked in kinds,
             "unopened cards reshuffled": any(
                 isinstance(it, Shuffling) and it.purpose == "withdrawal" for it in events
@@ -110,6 +114,10 @@ class CaseRecorder:
             "ending: too few are left": not finished and Cheated not in kinds,
         }
         cluster.happened.update(name for name, occurred in cases.items() if occurred)
+
+
+def _has_a_bot_won(game: Game) -> bool:
+    return any(game.holder(seat) is not Holder.PERSON for seat in game.match.winners)
 
 
 def _has_ring(votes: set[tuple[int, int]]) -> bool:

@@ -96,7 +96,7 @@ class ForkingLiar(LyingPeer):
             return None
         log = rng.choice(logs)
         near_the_end = rng.choice((log.step, log.checkpoint)) - rng.randrange(3)
-        steps = max(1, rng.choice((near_the_end, rng.randint(1, log.step))))
+        steps = max(1, rng.choice((near_the_end, rng.randint(1, log.step), *log.cuts[:1])))
         fork = Fork(join_frames(log.frames(steps)), self._hoard, self._identities, rng)
         for _ in range(rng.randrange(4)):
             rng.choice((fork.take_a_step, fork.withdraw_someone, fork.begin_a_leg))()
@@ -151,24 +151,16 @@ def forking_liar(cluster: Cluster) -> Script:
     """Some or all of the others go and come back, and the liar forks the game several times."""
     liar, rng = ForkingLiar(cluster), cluster.rng
     cluster.only_lies = False  # Those whom it has sent different ways may name each other.
+    goers = rng.choice(([], liar.honest[:1], cluster.peers, *[liar.honest] * 3))
     if rng.random() < 0.2:
+        goers = liar.honest[:1]
         yield from _lone_vote(cluster, *liar.honest[:2])
     yield in_the_first_hole(cluster)
-    goers = rng.choice(([], liar.honest[:1], cluster.peers, *[liar.honest] * 3))
     for peer in goers:
-        peer.away_for = 0.1
+        peer.away_for = rng.choice((0.1, 0.1, 1000)) if len(goers) == 1 else 0.1
         cluster.ask(peer, rng.choice((ChainSession.leave,) * 7 + (ChainSession.leave_now,)))
     if goers:
-        with lingering(cluster):
-            yield lambda: liar.member.session.log.game.scored
-            yield 1
-            liar.member.chain.ask_for_seat(*liar.member.wants)  # It never meant to leave.
-            if rng.random() < 0.15:
-                yield from liar.fork()
-        if cluster.version == 2 or rng.random() < 0.3:
-            yield _next_leg_or_step(cluster, liar.member, steps=8)  # It plays a hole without them.
-        with lingering(cluster):
-            yield 2
+        yield from _while_they_are_gone(liar)
     yield from _forks(liar)
 
 
@@ -182,6 +174,22 @@ def forking_host(cluster: Cluster) -> Script:
         cluster.start(new_player(cluster))
     yield from arrive(cluster, cluster.peers[-1])
     yield from _forks(liar)
+
+
+def _while_they_are_gone(liar: ForkingLiar) -> Script:
+    """The table waits for them at the scorecard, perhaps after playing a hole without them."""
+    cluster, rng, member = liar.cluster, liar.cluster.rng, liar.member
+    plays_on = cluster.version == 2 or rng.random() < 0.4
+    with lingering(cluster):
+        yield lambda: member.session.log.game.scored
+        yield 0.3 if plays_on else 1
+        member.chain.ask_for_seat(*member.wants)  # If it said `leave`, it never meant to.
+    if plays_on:
+        yield _next_leg_or_step(cluster, member, steps=8)
+    with lingering(cluster):
+        yield 2
+        if plays_on and rng.random() < 0.5:
+            yield from liar.fork()
 
 
 def _lone_vote(cluster: Cluster, voter: Member, slow: Member) -> Script:

@@ -20,7 +20,7 @@ from p2pgolf.session.replica import Replica
 from p2pgolf.session.session import Session
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.legs import Knock
-from p2pgolf.wire.table import LegTable
+from p2pgolf.wire.table import Holder, LegTable
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.computers import Sends
 from scripts.simulator.member import Member
@@ -135,8 +135,12 @@ class HandoverChecker:
             returns = any(game.owners[seat] == knock.key for seat in game.kept_seats)
             require(returns or self._is_let_in(knock, stayers), "seats", "an entrant lacks votes")
             self._record_entry(table, before, knock.key, returns)
-        if left_out_by(table):
-            cluster.happened.add("a stuck table goes on without someone")
+        cases = {
+            "a stuck table goes on without someone": left_out_by(table),
+            "a table carries out a request to go": departing,
+            "a table names two cheats": len(candidate.past.proofs) > 1,
+        }
+        cluster.happened.update(case for case, occurred in cases.items() if occurred)
 
     def _is_let_in(self, knock: Knock, stayers: list[Member]) -> bool:
         """Whether a majority really voted for it: of these stayers, or of the table at the time."""
@@ -151,14 +155,19 @@ class HandoverChecker:
         happened, peer = self._cluster.happened, table.peer_with(key)
         if peer is None:
             happened.add("an entrant does not sign in time")
+        elif before.game.departed.get(key) == "resigned":
+            happened.add("a player who resigned is let back in")
         elif key in before.game.keys:
             happened.add("a leaver returns" if returns else "a dropped player is let back in")
         else:
             happened.add("a latecomer sits down")
             if len(table.people_of(peer)) > 1:
                 happened.add("several latecomers share a keyboard")
-            if table.seat_of(peer) in before.game.table.bots:
+            seat = table.seat_of(peer)
+            if seat in before.game.match.seats and before.game.holder(seat) is Holder.BOT:
                 happened.add("a latecomer takes a bot's seat")
+            if seat in before.game.match.seats and before.game.holder(seat) is Holder.STAND_IN:
+                happened.add("a stand-in's seat goes to another computer")
 
     def _check_loss(self, member: Member, left: Replica) -> None:
         """For a member that has just left a leg, in which it may have had a seat and a hand."""

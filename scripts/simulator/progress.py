@@ -61,17 +61,16 @@ def _could_settle(cluster: Cluster, peer: Member, staying: Sequence[Member]) -> 
 def still_owed_in_legs(cluster: Cluster) -> str | None:
     """The same for a game of legs, where an honest majority must finish whatever a liar does."""
     here = [member for member in cluster.members if member.up and member.honest]
-    players = [it for it in here if it.seated and it.session.peer is not None]
-    finished = [it for it in players if it.session.log.finished and not it.session.withdrawn]
+    finished = [member for member in here if _has_played_to_the_end(member)]
     for member in here:
         session = member.session
         if session.log.finished:
             if not shown(member, Ended):
                 return f"{member.name} has not told its player"
-            if finished and _finished_a_liars_game(member, cluster):
+            if finished and member.has_had_a_seat and _is_with_liars_alone(cluster, member):
                 return f"{member.name} has taken a liar's game for the one that the others played"
         elif ahead := [it for it in finished if not _was_overruled(it, member)]:
-            if all(_could_follow(member, it) for it in ahead):
+            if all(_could_follow(cluster, member, finisher) for finisher in ahead):
                 return f"{member.name} has not followed the others to the end"
         elif not member.done:
             if _has_a_majority(member, here):
@@ -83,11 +82,16 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
     return None
 
 
-def _finished_a_liars_game(member: Member, cluster: Cluster) -> bool:
-    """Whether someone who has had a seat holds an ending that no honest peer has played to."""
-    game = member.session.log.game
-    played_by_liars = not any(cluster.by_key[peer.key].honest for peer in game.table.peers)
-    return played_by_liars and member.key in game.keys
+def _has_played_to_the_end(member: Member) -> bool:
+    """The last peer to resign has too, since it closes the game."""
+    session, game = member.session, member.session.log.game
+    is_last_out = not game.roster and session.peer in session.log.messages_at(session.log.step - 1)
+    stayed = session.peer is not None and not session.withdrawn
+    return session.log.finished and (stayed or is_last_out)
+
+
+def _is_with_liars_alone(cluster: Cluster, member: Member) -> bool:
+    return not any(cluster.by_key[peer.key].honest for peer in member.session.table.peers)
 
 
 def _was_overruled(finisher: Member, member: Member) -> bool:
@@ -96,11 +100,10 @@ def _was_overruled(finisher: Member, member: Member) -> bool:
     return member.leg == finisher.leg and finisher.key not in game.keys_of(game.roster)
 
 
-def _could_follow(member: Member, finisher: Member) -> bool:
+def _could_follow(cluster: Cluster, member: Member, finisher: Member) -> bool:
     """Whether the promises have this member come to the ending that the finisher holds."""
-    game = member.session.log.game
     in_another_game = member.leg not in finisher.session.log.game.legs
-    if in_another_game and member.key not in game.keys:
+    if in_another_game and _is_with_liars_alone(cluster, member) and not member.has_had_a_seat:
         return False  # Not promised: someone who has never sat may follow a liar's own game.
     lied_to_at_the_end = member.session.replica.cheat and member.leg == finisher.leg
     return not lied_to_at_the_end  # Not promised either: see "Endings".

@@ -51,7 +51,7 @@ def _frame(frame: Frame, notes: bool) -> str:
             place = f"{_place(frame)}, cuts {list(frame.cuts)}"
             return f"{frame.peer} stands in roster {frame.roster} at {place}"
         case Knock():
-            return f"{frame.names} knock at {frame.head.hex()[:4]}" * notes
+            return f"{frame.names} knock at {frame.head.hex()[:4]}" if notes else ""
         case Offer():
             table = frame.table
             people = [table.names[table.seat_of(peer)] for peer in range(len(table.peers))]

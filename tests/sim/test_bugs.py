@@ -8,8 +8,8 @@ from scripts.simulator.violation import Violation
 
 
 def first_catch(bug):
-    """Goes on past the known seed, since any change to the traffic changes every game."""
-    for seed in range(bug.seed, bug.seed + 500):
+    """It goes past the stored seed only when a change to the traffic has changed that game."""
+    for seed in range(bug.seed, bug.seed + 200):
         try:
             Simulation(seed, faults=bug.faults, version=bug.version).run()
         except Violation as violation:

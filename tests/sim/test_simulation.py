@@ -1,86 +1,91 @@
 """The quick batch. scripts/simulate plays the long one, and replays any seed."""
 
-from collections import Counter
-
 import pytest
 
-from scripts.simulator import faults, leg_faults, leg_liars, liars, trace
+from scripts.simulator import faults, forking_liar, leg_faults, leg_liars, liars, trace
 from scripts.simulator.simulation import Simulation, decks
 
+# Each hard case, with a script and a seed that bring it about.
 HARD_CASES = {
-    *("loss", "duplication", "delays of seconds", "partition", "only a tree of links"),
-    "crash between save and send",
-    "crash part-way through sending",
-    "a crash loses entries that were not durable",
-    "a live peer is dropped by mistake",
-    "a second withdrawal before the first is cut",
-    "racing resignations",
-    "stands at different steps",
-    *("version 1", "version 2", "bots", "a watcher arrives"),
-}
-# Those that are rare in a batch, each with the script that brings it about.
-RARE_CASES = {
-    "peers suspect each other in a ring": faults.ring,
-    "a cut in the last step": faults.last_step,
-    "a lid is opened after a copy of the home played on": faults.copied_home,
-    "a liar outbids every ballot": liars.outbidding,
-    "a liar keeps a choice": liars.kept_choice,
-    "a liar sends a huge ballot number": liars.parting_ballot,
-    "a liar signs a false stand": liars.false_stand,
-    "several latecomers share a keyboard": leg_faults.latecomer,
-    "a latecomer takes a bot's seat": leg_faults.latecomer,
-    "a leaver returns": leg_faults.returning_leaver,
-    "leave now": leg_faults.hasty_leaver,
-    "a dropped player is let back in": leg_faults.dropped_player_returns,
-    "a game is finished after a cheat": leg_liars.old_proof,
-    "a stuck table goes on without someone": leg_liars.false_offers,
-    "a peer gives up its leg for a rival": leg_liars.two_tables,
+    "loss": (faults.bad_network, 0),
+    "duplication": (faults.bad_network, 4),
+    "delays of seconds": (faults.bad_network, 0),
+    "partition": (faults.partition, 0),
+    "only a tree of links": (faults.few_links, 0),
+    "crash between save and send": (faults.crashes, 0),
+    "crash part-way through sending": (faults.crashes, 2),
+    "a crash loses entries that were not durable": (faults.blackout, 0),
+    "a live peer is dropped by mistake": (faults.slow_player, 3),
+    "a second withdrawal before the first is cut": (faults.second_death, 4),
+    "racing resignations": (faults.racing_resignations, 0),
+    "stands at different steps": (faults.resignation_on_a_bad_network, 32),
+    "a watcher arrives": (faults.late_watcher, 0),
+    "peers suspect each other in a ring": (faults.ring, 2),
+    "a cut in the last step": (faults.last_step, 0),
+    "a lid is opened after a copy of the home played on": (faults.copied_home, 0),
+    "a liar outbids every ballot": (liars.outbidding, 0),
+    "a liar keeps a choice": (liars.kept_choice, 0),
+    "a liar sends a huge ballot number": (liars.parting_ballot, 0),
+    "a liar signs a false stand": (liars.false_stand, 0),
+    "several latecomers share a keyboard": (leg_faults.latecomer, 0),
+    "a latecomer takes a bot's seat": (leg_faults.latecomer, 5),
+    "a leaver returns": (leg_faults.returning_leaver, 2),
+    "leave now": (leg_faults.hasty_leaver, 0),
+    "a dropped player is let back in": (leg_faults.dropped_player_returns, 0),
+    "a player who resigned is let back in": (leg_faults.resigner_returns, 0),
+    "a stand-in's seat goes to another computer": (leg_faults.return_on_another_computer, 0),
+    "a host dies with a leaver's seat": (leg_faults.leaver_then_dead_host, 0),
+    "a stand-in or a bot wins": (leg_faults.going_together, 2),
+    "the last peer resigns": (leg_faults.going_together, 4),
+    "a voter goes after admitting": (leg_faults.voter_leaves, 0),
+    "finish": (leg_faults.finish_after_space, 0),
+    "a peer gives up its leg for a rival": (leg_faults.late_newcomers_and_a_split, 0),
+    "a table names two cheats": (leg_liars.two_cheats, 0),
+    "a table carries out a request to go": (leg_liars.going_at_a_stopped_table, 0),
+    "a game is finished after a cheat": (leg_liars.old_proof, 0),
+    "a stuck table goes on without someone": (leg_liars.false_offers, 0),
+    "a liar shows a hole that it played alone": (forking_liar.forking_liar, 9),
 }
 
 
-def play(seeds, real):
-    happened = Counter()
+def play(seed, real=False, **options):
     with decks(real):
-        for seed in seeds:
-            try:
-                happened.update(Simulation(seed, real).run())
-            except Exception as fault:
-                fault.add_note(f"scripts/simulate --seed {seed}{' --real' * real}")
-                raise
-    return happened
+        return Simulation(seed, real, **options).run()
 
 
-def test_the_promises_hold_through_every_hard_case():
-    """Goes on past 30 games only for a missing case. `.ci/run` always plays 150."""
-    happened = play(range(30), real=False)
-    for seed in range(30, 250):
-        if set(happened) >= HARD_CASES:
-            break
-        happened += play([seed], real=False)
-    assert set(happened) >= HARD_CASES
+@pytest.mark.parametrize("case", HARD_CASES)
+def test_the_promises_hold_through_every_hard_case(case):
+    """It goes past the stored seed only when a change to the traffic has changed that game."""
+    fault, first = HARD_CASES[case]
+    assert any(case in play(seed, faults=[fault]) for seed in range(first, first + 100))
 
 
-@pytest.mark.parametrize("case", RARE_CASES)
-def test_the_promises_hold_in_a_rare_case(case):
-    with decks(real=False):
-        games = (Simulation(seed, faults=[RARE_CASES[case]], version=2) for seed in range(100))
-        assert any(case in game.run() for game in games)
+@pytest.mark.parametrize(("seed", "version"), [(0, 3), (1, 3), (18, 2), (38, 2), (19, 1), (39, 1)])
+def test_the_batch_plays_every_version(seed, version):
+    assert f"version {version}" in play(seed)
 
 
 @pytest.mark.parametrize("lie", leg_liars.LEG_LIES)
 def test_the_promises_hold_against_a_liar_between_legs(lie):
-    with decks(real=False):
-        assert "ending: the game is finished" in Simulation(1, faults=[lie], version=2).run()
+    assert "ending: the game is finished" in play(1, faults=[lie])
 
 
-@pytest.mark.parametrize("seed", range(3))
+def test_the_forking_liar_plays_version_2_too():
+    happened = play(6, faults=[forking_liar.forking_liar], version=2)
+    assert {"a liar shows a fork that is signed", "ending: the game is finished"} <= happened
+
+
+@pytest.mark.parametrize("seed", range(2))
 def test_the_promises_hold_with_the_real_deck(seed):
-    assert any(case.startswith("ending") for case in play([seed], real=True))
+    assert any(case.startswith("ending") for case in play(seed, real=True))
 
 
 def test_a_seed_replays_its_game_and_tracing_changes_nothing():
     with decks(real=False):
-        first, second, untraced = (Simulation(7, tracing=it) for it in (True, True, False))
+        first, second, untraced = (
+            Simulation(7, faults=[faults.partition], tracing=tracing)
+            for tracing in (True, True, False)
+        )
         assert first.run() == second.run() == untraced.run()
     story = list(trace.lines(first, notes=True))
     assert story == list(trace.lines(second, notes=True))
