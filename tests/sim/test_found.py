@@ -4,7 +4,7 @@ import pytest
 
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.moves import Draw
-from p2pgolf.session.events import Cheated, Paused
+from p2pgolf.session.events import Cheated, FinishAsked, Paused, Started
 from p2pgolf.session.gossip.catch_up import lacking
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import MarkedPlay
@@ -175,3 +175,10 @@ def test_one_of_two_whose_partner_has_finished_a_rival_leg_is_asked_to_follow(wo
         room.do(0, room[0].play_on())
         room.wait(3)
     assert room[0].record() == room[1].record()
+
+
+def test_a_latecomer_hears_of_a_finish_only_after_the_start(room):
+    room.do(1, room[1].finish())
+    watcher = room.watch(through=1)
+    room.wait(2)
+    assert room.events(watcher, Started | FinishAsked)[1:] == [FinishAsked(1, (0, 2))]

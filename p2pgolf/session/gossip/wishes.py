@@ -15,6 +15,7 @@ class Wishes:
     def __init__(self, replica: Replica, presence: Presence) -> None:
         self._replica, self._log, self._presence = replica, replica.log, presence
         self.finishers: set[int] = set()  # The peers that have asked to finish early.
+        self._untold: list[Event] = []  # News that came before the game's start was shown.
         self._told_reading: tuple[bytes, list[int]] | None = None
 
     @property
@@ -71,6 +72,9 @@ class Wishes:
         elif local and self._has_moved_on_too_soon(local):
             local.return_to_scorecard()
             events.append(ScorecardReopened())
+        if not log.game.started:
+            self._untold += events
+            return []
         return events
 
     def _has_moved_on_too_soon(self, local: LocalPeer) -> bool:
@@ -80,7 +84,13 @@ class Wishes:
         return is_open and not (local.at_scorecard or local.finishing or local.leaving)
 
     def review(self) -> list[Event]:
-        """Says whom the scorecard is waiting for, if that has changed."""
+        """Returns what has waited for the game's start, and any change in whom we wait for."""
+        untold: list[Event] = []
+        if self._log.game.started:
+            untold, self._untold = self._untold, []
+        return untold + self._review_scorecard()
+
+    def _review_scorecard(self) -> list[Event]:
         reading = self._log.head, self.reading_scorecard
         if not reading[1] or reading == self._told_reading or self._replica.over:
             return []
