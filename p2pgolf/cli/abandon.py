@@ -8,9 +8,9 @@ import click
 
 from p2pgolf.cli.mode import can_ask, player_name
 from p2pgolf.cli.options import WholeNumber, home_option, json_option
-from p2pgolf.node.abandon import FiledGame, SetAside
-from p2pgolf.node.abandon import abandon as abandon_game
 from p2pgolf.node.plans import Ambiguous, Options, Resume
+from p2pgolf.node.saved import FiledGame, SetAside
+from p2pgolf.node.saved import abandon as abandon_game
 from p2pgolf.reports.past_cheats import past_cheats
 from p2pgolf.reports.standings import describe_game, game_facts
 from p2pgolf.store.home import Home

@@ -12,8 +12,7 @@ from p2pgolf.cli.mode import Mode, can_draw, resolve_options, run_on_console
 from p2pgolf.cli.options import typed_options, was_typed
 from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.cli.records import read_history
-from p2pgolf.node.plans import Failure, Options, Status
-from p2pgolf.node.policy import Policy
+from p2pgolf.node.plans import Failure, Options, Policy, Status
 from p2pgolf.store.home import Home, StoreError
 from p2pgolf.ui.plain.lobby import PlainLobby
 

@@ -1,14 +1,25 @@
-"""Everything that can be typed at a table."""
+"""Everything that can be typed at a table: how it is written, when it is allowed, what it does.
 
+A command is a value, such as a `Word`, and a `TableCommand` that says all the rest. The views take
+their help and completion from here, so this module must stay quick to import.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from p2pgolf.rules.house import PRINTED, Rules, parse_typed_rules
 from p2pgolf.rules.limits import MAX_HOLES
-from p2pgolf.rules.moves import MalformedMove, Move, parse_move
+from p2pgolf.rules.moves import IllegalMove, MalformedMove, Move, parse_move
 from p2pgolf.text import harmless
+
+if TYPE_CHECKING:
+    from p2pgolf.node.keyboard import Keyboard
+    from p2pgolf.session.outbox import Outcome
 
 MAX_LINE = 4096
 
@@ -107,6 +118,8 @@ class EndOfInput:
 
 
 Command = Move | Word | Look | Say | Kick | Drop | EndOfInput | Admit | Away | Back | Rematch
+# A mistake keeps its place among the commands, so that its answer comes in order.
+Typed = Command | BadCommand
 
 
 class Usage(NamedTuple):
@@ -117,40 +130,456 @@ class Usage(NamedTuple):
     help: str
 
 
-COMMANDS = (
+class TableCommand:
+    """What one command means during a game. `keyboard` is our own people's side of that game."""
+
+    usage: Usage
+    asks_first = False  # Whether a person confirms it, since it cannot be undone.
+    may_be_pasted = True  # Whether it is carried out if it comes among several pasted lines.
+    is_slow = False  # Whether it needs a worker thread even in the middle of a turn.
+
+    def parse(self, rest: str) -> Command:
+        """Reads what follows the command's word. Raises BadCommand."""
+        if _words(rest):
+            raise BadCommand(f"{self.usage.word} takes nothing after it")
+        return Word(self.usage.word)
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        """Its values that may be allowed now. Those that pass `check` are."""
+        return [self.parse("")]
+
+    def check(self, keyboard: Keyboard, command: Any) -> None:
+        """Raises IllegalMove or BadCommand, with the reason, unless it is allowed now."""
+        keyboard.check_playing()
+
+    def waits(self, keyboard: Keyboard, command: Any) -> bool:
+        """From a script: whether it is too early, so that it and all behind it must wait."""
+        return False
+
+    def passes(self, keyboard: Keyboard, command: Any) -> bool:
+        """From a script: whether it goes ahead of one that waits, which might wait for ever."""
+        return False
+
+    def carry_out(self, keyboard: Keyboard, command: Any) -> Outcome | None:
+        raise NotImplementedError
+
+
+TABLE_COMMANDS: dict[str, TableCommand] = {}  # By word, in the order of the help.
+
+
+def _typed_as(*usages: Usage) -> Callable[[type[TableCommand]], type[TableCommand]]:
+    def register(meaning: type[TableCommand]) -> type[TableCommand]:
+        for usage in usages:
+            TABLE_COMMANDS[usage.word] = meaning()
+            TABLE_COMMANDS[usage.word].usage = usage
+        return meaning
+
+    return register
+
+
+def meaning_of(command: Command) -> TableCommand:
+    match command:
+        case Word():
+            word = command.value.split()[0]
+        case Look():
+            word = "look"
+        case Rematch():
+            word = "again"
+        case EndOfInput():
+            word = "quit"
+        case _:
+            word = type(command).__name__.lower()
+    return TABLE_COMMANDS[word]
+
+
+class _AfterTheStart(TableCommand):
+    def waits(self, keyboard: Keyboard, command: Command) -> bool:
+        return not keyboard.has_started
+
+
+class _Answer(TableCommand):
+    """It answers something that happens to the table, at whatever point a script has reached."""
+
+    def waits(self, keyboard: Keyboard, command: Command) -> bool:
+        return keyboard.asked is None and not keyboard.allows(command)
+
+    def passes(self, keyboard: Keyboard, command: Command) -> bool:
+        return keyboard.allows(command)
+
+
+@_typed_as(
     Usage("flip", "SLOT SLOT", "turn up two of your cards to begin a hole"),
     Usage("draw", "", "look at the top card of the stock"),
     Usage("take", "SLOT", "put the top discard into your grid"),
     Usage("place", "SLOT", "put the card you drew into your grid"),
     Usage("discard", "", "throw away the card you drew"),
-    Usage("next", "", "move on from the scorecard to the next hole"),
-    Usage("look", "[NAME]", "read out a grid, the discard and whose turn it is"),
-    Usage("scores", "", "show the scorecard"),
-    Usage("hint", "", "suggest a move, and say why"),
-    Usage("help", "", "list the commands"),
-    Usage("say", "TEXT", "chat with the table"),
+)
+class _Move(TableCommand):
+    may_be_pasted = False
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        return [move for move in keyboard.legal_moves if meaning_of(move) is self]
+
+    def check(self, keyboard: Keyboard, command: Move) -> None:
+        seat = keyboard.check_seated()
+        if keyboard.is_played_by_bot(seat):
+            raise IllegalMove("a bot is playing this seat")
+        keyboard.session.check_move(seat, command)
+
+    def waits(self, keyboard: Keyboard, command: Move) -> bool:
+        return keyboard.will_be_asked
+
+    def carry_out(self, keyboard: Keyboard, command: Move) -> Outcome:
+        return keyboard.session.play(keyboard.check_seated(), command)
+
+
+@_typed_as(Usage("next", "", "move on from the scorecard to the next hole"))
+class _Next(TableCommand):
+    """Where holes follow each other unasked, a script may still say it, to no effect."""
+
+    def check(self, keyboard: Keyboard, command: Word) -> None:
+        keyboard.check_seated()
+        if keyboard.policy.bots_pause:
+            keyboard.session.check_going_on()
+
+    def carry_out(self, keyboard: Keyboard, command: Word) -> Outcome | None:
+        return keyboard.session.go_on() if keyboard.policy.bots_pause else None
+
+
+class _Query(TableCommand):
+    """The view answers it, once it has reached the front of the line."""
+
+    def check(self, keyboard: Keyboard, command: Look | Word) -> None:
+        """Anyone may ask, at any time."""
+
+    def waits(self, keyboard: Keyboard, command: Look | Word) -> bool:
+        return not keyboard.has_dealt
+
+    def carry_out(self, keyboard: Keyboard, command: Look | Word) -> None:
+        keyboard.pass_to_view(command)
+
+
+@_typed_as(Usage("look", "[NAME]", "read out a grid, the discard and whose turn it is"))
+class _Look(_Query):
+    def parse(self, rest: str) -> Look:
+        return Look(_words(rest))
+
+
+@_typed_as(Usage("scores", "", "show the scorecard"))
+class _Scores(_Query):
+    pass
+
+
+@_typed_as(Usage("hint", "", "suggest a move, and say why"))
+class _Hint(TableCommand):
+    is_slow = True
+
+    def check(self, keyboard: Keyboard, command: Word) -> None:
+        if keyboard.check_seated() not in keyboard.session.due:
+            raise IllegalMove("there is nothing to hint at until your move is due")
+
+    def waits(self, keyboard: Keyboard, command: Word) -> bool:
+        return keyboard.will_be_asked
+
+    def carry_out(self, keyboard: Keyboard, command: Word) -> None:
+        keyboard.give_hint()
+
+
+@_typed_as(Usage("help", "", "list the commands"))
+class _Help(_Query):
+    def waits(self, keyboard: Keyboard, command: Look | Word) -> bool:
+        return False
+
+
+@_typed_as(Usage("say", "TEXT", "chat with the table"))
+class _Say(_AfterTheStart):
+    def parse(self, rest: str) -> Say:
+        if not (text := rest.removeprefix(",").strip()):
+            raise BadCommand("say needs some words, like say good luck")
+        return Say(text)
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        return [Say("")]
+
+    def check(self, keyboard: Keyboard, command: Say) -> None:
+        if keyboard.chain is None and not keyboard.has_seat:
+            raise IllegalMove("only players can chat at this table")
+
+    def carry_out(self, keyboard: Keyboard, command: Say) -> Outcome:
+        if keyboard.has_seat:
+            return keyboard.session.say(command.text)
+        return keyboard.check_seats_can_change().remark(keyboard.options.name, command.text)
+
+
+@_typed_as(
     Usage("start", "", "begin the game (host only)"),
     Usage("bot", "", "seat a bot before the game (host only)"),
-    Usage("kick", "NAME", "free a seat before the game (host only)"),
-    Usage("finish", "", "ask to end the game after this hole"),
-    Usage("drop", "NAME", "vote that a bot takes over from someone who keeps everyone waiting"),
-    Usage("admit", "[NAME]", "vote to let someone who knocks sit down at the next hole"),
-    Usage("away", "[NAME]", "have a bot play your seat for a while"),
-    Usage("back", "[NAME]", "take your seat back from the bot, or ask for one"),
-    Usage("leave", "[now]", "go after this hole, or now for 10 points; a bot plays on for you"),
-    Usage("continue", "", "play on after a cheat or at a stuck table, or follow another's game"),
-    Usage("resign", "", "give up your seat and your total"),
-    Usage("abandon", "", "give up a paused game for good, keeping its scored holes"),
-    Usage("again", "[TERMS]", "play another game; the host can change it, like again 3 jokers"),
-    Usage("quit", "", "leave, keeping your seat for p2pgolf resume"),
 )
+class _SetUp(TableCommand):
+    """The host's waiting room carries it out."""
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        return []
+
+    def check(self, keyboard: Keyboard, command: Command) -> None:
+        raise IllegalMove("the seats were settled when the game started")
+
+
+@_typed_as(Usage("kick", "NAME", "free a seat before the game (host only)"))
+class _Kick(_SetUp):
+    def parse(self, rest: str) -> Kick:
+        return Kick(_required_name("kick", rest))
+
+
+@_typed_as(Usage("finish", "", "ask to end the game after this hole"))
+class _Finish(TableCommand):
+    may_be_pasted = False
+
+    def waits(self, keyboard: Keyboard, command: Word) -> bool:
+        return not keyboard.has_dealt
+
+    def carry_out(self, keyboard: Keyboard, command: Word) -> Outcome:
+        return keyboard.session.finish()
+
+
+@_typed_as(
+    Usage("drop", "NAME", "vote that a bot takes over from someone who keeps everyone waiting")
+)
+class _Drop(TableCommand):
+    may_be_pasted = False
+
+    def parse(self, rest: str) -> Drop:
+        return Drop(_required_name("drop", rest))
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        return [Drop(keyboard.names[seat]) for seat in keyboard.session.overdue]
+
+    def check(self, keyboard: Keyboard, command: Drop) -> None:
+        keyboard.check_seated()
+        keyboard.session.check_drop(seat_named(command.name, keyboard.names))
+
+    def passes(self, keyboard: Keyboard, command: Drop) -> bool:
+        return keyboard.allows(command)
+
+    def carry_out(self, keyboard: Keyboard, command: Drop) -> Outcome:
+        return keyboard.session.drop(seat_named(command.name, keyboard.names))
+
+
+@_typed_as(Usage("admit", "[NAME]", "vote to let someone who knocks sit down at the next hole"))
+class _Admit(_Answer):
+    may_be_pasted = False
+
+    def parse(self, rest: str) -> Admit:
+        return Admit(_words(rest))
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        knocking = keyboard.chain.admission.needing_votes.values() if keyboard.chain else ()
+        return [Admit(names[0]) for names in knocking]
+
+    def check(self, keyboard: Keyboard, command: Admit) -> None:
+        keyboard.check_seated()
+        self._knocker(keyboard, command.name)
+        keyboard.check_playing()
+
+    def carry_out(self, keyboard: Keyboard, command: Admit) -> Outcome:
+        return keyboard.check_seats_can_change().admit(self._knocker(keyboard, command.name))
+
+    def _knocker(self, keyboard: Keyboard, name: str) -> bytes:
+        admission = keyboard.check_seats_can_change().admission
+        knocking = admission.needing_votes
+        if not knocking:
+            raise IllegalMove("nobody is asking for a seat")
+        keys = list(knocking)
+        if not name:  # Those whom we have voted for already are meant only if nobody else knocks.
+            keys = [key for key in keys if not admission.has_our_vote(key)] or keys
+            if len(keys) == 1:
+                return keys[0]
+        people = [(key, person) for key in keys for person in knocking[key]]
+        names = tuple(person for _, person in people)
+        try:
+            return people[seat_named(name, names)][0]
+        except BadCommand:
+            raise BadCommand(f"say which of these to admit: {', '.join(names)}") from None
+
+
+@_typed_as(Usage("away", "[NAME]", "have a bot play your seat for a while"))
+class _Away(_AfterTheStart):
+    def parse(self, rest: str) -> Away:
+        return Away(_words(rest))
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        here = [seat for seat in keyboard.session.people if seat not in keyboard.away]
+        if len(keyboard.session.people) > 1:
+            return [Away(keyboard.names[seat]) for seat in here]
+        return [Away()] if here else []
+
+    def check(self, keyboard: Keyboard, command: Away) -> None:
+        keyboard.check_seated()
+        people = keyboard.session.people
+        if keyboard.policy.bot_plays_our_seat or not keyboard.has_seat:
+            raise IllegalMove("a bot is playing this seat already")
+        if len(people) > 1 and not command.name:
+            names = ", ".join(keyboard.names[seat] for seat in people)
+            raise BadCommand(f"say which of these is stepping away: {names}")
+        keyboard.people_called(command.name)
+
+    def carry_out(self, keyboard: Keyboard, command: Away) -> None:
+        keyboard.set_away(keyboard.away | keyboard.people_called(command.name), keyboard.leaving)
+
+
+@_typed_as(Usage("back", "[NAME]", "take your seat back from the bot, or ask for one"))
+class _Back(TableCommand):
+    def parse(self, rest: str) -> Back:
+        return Back(_words(rest))
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        return [Back(), *(Back(keyboard.names[seat]) for seat in sorted(keyboard.away))]
+
+    def check(self, keyboard: Keyboard, command: Back) -> None:
+        if keyboard.is_done:
+            keyboard.check_seated()
+        if not keyboard.may_sit:
+            raise IllegalMove("you are only watching; p2pgolf join asks for a seat")
+        if not keyboard.has_seat:
+            keyboard.check_seats_can_change()
+        elif keyboard.leaving_now:
+            raise IllegalMove("you have asked to leave already, and that cannot be taken back")
+        elif not keyboard.away:
+            raise IllegalMove("nobody at this keyboard is away")
+        else:
+            keyboard.people_called(command.name)
+
+    def passes(self, keyboard: Keyboard, command: Back) -> bool:
+        return bool(keyboard.away)
+
+    def carry_out(self, keyboard: Keyboard, command: Back) -> None:
+        returning = keyboard.people_called(command.name) if keyboard.has_seat else keyboard.away
+        if keyboard.leaving or not keyboard.has_seat:
+            keyboard.ask_for_seat()
+        keyboard.set_away(keyboard.away - returning)
+
+
+@_typed_as(
+    Usage("leave", "[now]", "go after this hole, or now for 10 points; a bot plays on for you")
+)
+class _Leave(_AfterTheStart):
+    may_be_pasted = False
+
+    def parse(self, rest: str) -> Command:
+        return Word.LEAVE_NOW if _words(rest).lower() == "now" else super().parse(rest)
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        return [Word.LEAVE, Word.LEAVE_NOW]
+
+    def check(self, keyboard: Keyboard, command: Word) -> None:
+        keyboard.check_seated()
+        chain = keyboard.check_seats_can_change()
+        keyboard.check_playing()
+        if command is Word.LEAVE_NOW:
+            chain.check_going(keeps_seat=True)
+
+    def carry_out(self, keyboard: Keyboard, command: Word) -> Outcome:
+        chain, at_once = keyboard.check_seats_can_change(), command is Word.LEAVE_NOW
+        outcome = chain.leave_now() if at_once else chain.leave()
+        at_once = at_once or keyboard.leaving_now
+        keyboard.set_away(frozenset(chain.people), leaving=True, at_once=at_once)
+        if at_once and chain.unreachable and not chain.has_left:
+            keyboard.notice("Leaving needs a majority to hear it. You can wait, or quit.")
+        return outcome
+
+
+@_typed_as(
+    Usage("continue", "", "play on after a cheat or at a stuck table, or follow another's game")
+)
+class _Continue(_Answer):
+    may_be_pasted = False
+
+    def check(self, keyboard: Keyboard, command: Word) -> None:
+        if keyboard.is_done or not keyboard.session.can_continue:
+            keyboard.check_seated()
+        keyboard.check_seats_can_change().check_continue()
+
+    def carry_out(self, keyboard: Keyboard, command: Word) -> Outcome:
+        return keyboard.check_seats_can_change().play_on()
+
+
+@_typed_as(Usage("resign", "", "give up your seat and your total"))
+class _Resign(_AfterTheStart):
+    asks_first, may_be_pasted = True, False
+
+    def check(self, keyboard: Keyboard, command: Word) -> None:
+        keyboard.check_seated()
+        keyboard.session.check_going(keeps_seat=False)
+
+    def carry_out(self, keyboard: Keyboard, command: Word) -> Outcome:
+        session = keyboard.session
+        outcome = session.resign()
+        keyboard.resigning, keyboard.only_follows = True, False
+        if session.unreachable and not session.withdrawn:
+            keyboard.notice("A resignation needs a majority to hear it. You can wait, or quit.")
+        return outcome
+
+
+@_typed_as(Usage("abandon", "", "give up a paused game for good, keeping its scored holes"))
+class _Abandon(_Answer):
+    asks_first, may_be_pasted = True, False
+
+    def check(self, keyboard: Keyboard, command: Word) -> None:
+        if keyboard.is_done or not keyboard.may_sit:
+            keyboard.check_seated()
+        if not keyboard.session.stalled:
+            raise IllegalMove("only a paused game can be abandoned; resign gives up a seat")
+
+    def carry_out(self, keyboard: Keyboard, command: Word) -> None:
+        keyboard.abandoning = True
+
+
+@_typed_as(
+    Usage("again", "[TERMS]", "play another game; the host can change it, like again 3 jokers")
+)
+class _Again(TableCommand):
+    def parse(self, rest: str) -> Command:
+        return _rematch(_words(rest).split()) if _words(rest) else Word.AGAIN
+
+    def choices(self, keyboard: Keyboard) -> Iterable[Command]:
+        return [Word.AGAIN, Rematch()]
+
+    def check(self, keyboard: Keyboard, command: Word | Rematch) -> None:
+        if not keyboard.is_done:
+            raise IllegalMove("a rematch has to wait until this game is over")
+
+    def waits(self, keyboard: Keyboard, command: Word | Rematch) -> bool:
+        return keyboard.asked is None
+
+    def carry_out(self, keyboard: Keyboard, command: Word | Rematch) -> None:
+        keyboard.rematch = command if isinstance(command, Rematch) else Rematch()
+
+
+@_typed_as(Usage("quit", "", "leave, keeping your seat for p2pgolf resume"))
+class _Quit(TableCommand):
+    def check(self, keyboard: Keyboard, command: Word | EndOfInput) -> None:
+        """Anyone may quit, at any time."""
+
+    def waits(self, keyboard: Keyboard, command: Word | EndOfInput) -> bool:
+        if isinstance(command, EndOfInput):
+            return keyboard.resigning or not keyboard.needs_input
+        return keyboard.resigning or keyboard.leaving
+
+    def passes(self, keyboard: Keyboard, command: Word | EndOfInput) -> bool:
+        return keyboard.is_offered_continue
+
+    def carry_out(self, keyboard: Keyboard, command: Word | EndOfInput) -> None:
+        keyboard.quitting = True
+
+
+COMMANDS = tuple(meaning.usage for meaning in TABLE_COMMANDS.values())
 PLAIN_COMMANDS = (
     Usage("repeat", "", "say the last thing again"),
     Usage("rules", "", "read out how to play"),
     Usage("verbose", "", "say more: suits, and every grid on each turn"),
     Usage("brief", "", "say only what has changed, and what your move needs"),
 )
-_WORDS = {word.value: word for word in Word} | {"?": Word.HELP, "exit": Word.QUIT}
+_OTHER_WORDS = {"?": "help", "exit": "quit"}
 
 
 def parse_command(line: str) -> Command | None:
@@ -158,44 +587,30 @@ def parse_command(line: str) -> Command | None:
     if len(line) > MAX_LINE:
         raise BadCommand(f"that line is longer than {MAX_LINE} characters")
     line = harmless(line.removeprefix("\ufeff"))
-    words = line.replace(",", " ").split()
-    if not words:
+    if not _words(line):
         return None
-    name = " ".join(words[1:])
-    match words[0].lower():
-        case "say" if text := line.partition(words[0])[2].removeprefix(",").strip():
-            return Say(text)
-        case "say":
-            raise BadCommand("say needs some words, like say good luck")
-        case "kick" | "drop" as verb if not name:
-            raise BadCommand(f"{verb} needs a player's name")
-        case "kick":
-            return Kick(name)
-        case "drop":
-            return Drop(name)
-        case "look":
-            return Look(name)
-        case "admit":
-            return Admit(name)
-        case "away":
-            return Away(name)
-        case "back":
-            return Back(name)
-        case "leave" if name.lower() == "now":
-            return Word.LEAVE_NOW
-        case "again" if name:
-            return _rematch(words[1:])
-        case verb if verb in _WORDS:
-            if name:
-                raise BadCommand(f"{verb} takes nothing after it")
-            return _WORDS[verb]
+    first = _words(line).split()[0]
+    meaning = TABLE_COMMANDS.get(_OTHER_WORDS.get(first.lower(), first.lower()))
+    if meaning and not isinstance(meaning, _Move):
+        return meaning.parse(line.partition(first)[2])
     try:
         move = parse_move(line)
     except MalformedMove as error:
         raise BadCommand(str(error)) from None
     if move is None:
-        raise BadCommand(_unknown(words[0][:24]))
+        raise BadCommand(_unknown(first[:24]))
     return move
+
+
+def _words(text: str) -> str:
+    """The text with one space wherever it has spaces or commas."""
+    return " ".join(text.replace(",", " ").split())
+
+
+def _required_name(word: str, rest: str) -> str:
+    if not (name := _words(rest)):
+        raise BadCommand(f"{word} needs a player's name")
+    return name
 
 
 def parse_plain_request(line: str) -> PlainRequest | None:
@@ -233,11 +648,7 @@ def _unknown(word: str) -> str:
 
 def seat_named(name: str, players: tuple[str, ...]) -> int:
     """The seat with this name, or the only one whose name starts so."""
-
-    def plain(text: str) -> str:
-        return " ".join(text.replace(",", " ").casefold().split())
-
-    names, wanted = [plain(player) for player in players], plain(name)
+    names, wanted = [_words(player).casefold() for player in players], _words(name).casefold()
     exact = [seat for seat, each in enumerate(names) if each == wanted]
     seats = exact or [seat for seat, each in enumerate(names) if each.startswith(wanted)]
     if len(seats) != 1:

@@ -1,5 +1,7 @@
 """What every stage of a running peer works with: its settings, its home, its input and its view."""
 
+import math
+from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
@@ -13,12 +15,11 @@ from p2pgolf.net.errors import BadAddress
 from p2pgolf.net.events import NetEvent
 from p2pgolf.net.links.port import Port
 from p2pgolf.net.network import Network
-from p2pgolf.node.command_queue import CommandQueue
-from p2pgolf.node.events import Notice, Rejected
+from p2pgolf.node.commands import BadCommand, Command, Typed, parse_command
+from p2pgolf.node.events import Notice
+from p2pgolf.node.failures import background
 from p2pgolf.node.finding import SEARCH_WAITS, SearchWaits
-from p2pgolf.node.plans import Options
-from p2pgolf.node.policy import Policy
-from p2pgolf.node.tasks import Monitor, background
+from p2pgolf.node.plans import Options, Policy
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Update
@@ -79,8 +80,60 @@ class GameSetup:
         return TableSummary(self.name, *terms, started=True, version=leg.version)
 
 
+class CommandQueue:
+    """What the player has typed. Any thread may add to it, even before trio runs.
+
+    It is no channel, because a command may have to wait at the front while another passes it.
+    """
+
+    def __init__(self) -> None:
+        self.leaving = False  # The player has left, whatever is still queued.
+        self.typed: deque[Typed] = deque()
+        self._token: trio.lowlevel.TrioToken | None = None
+        self._waiting = trio.CancelScope()
+
+    def attach(self) -> None:
+        """From now on, each change interrupts a wait on the calling trio thread."""
+        self._token = trio.lowlevel.current_trio_token()
+
+    def submit(self, command: Command | str) -> None:
+        try:
+            parsed = parse_command(command) if isinstance(command, str) else command
+        except BadCommand as mistake:
+            self.typed.append(mistake)
+        else:
+            if parsed is not None:
+                self.typed.append(parsed)
+        self._interrupt()
+
+    def leave(self) -> None:
+        self.leaving = True
+        self._interrupt()
+
+    def due(self, waits: Callable[[Typed], bool], passes: Callable[[Typed], bool]) -> Typed | None:
+        """The first command, unless it `waits`; then the first that `passes` it, if any does."""
+        if not self.typed:
+            return None
+        if not waits(self.typed[0]):
+            return self.typed[0]
+        return next(filter(passes, self.typed.copy()), None)
+
+    def until_changed(self, deadline: float = math.inf) -> trio.CancelScope:
+        """A scope that ends when the player next types or leaves, or else at the deadline."""
+        self._waiting = trio.CancelScope(deadline=deadline)
+        return self._waiting
+
+    def _interrupt(self) -> None:
+        if self._token:
+            with suppress(trio.RunFinishedError):
+                self._token.run_sync_soon(self._end_wait, idempotent=True)
+
+    def _end_wait(self) -> None:
+        self._waiting.cancel()
+
+
 class NodeContext:
-    """The things that outlast any one lobby or game. Tasks read and change them under `monitor`."""
+    """The things that outlast any one waiting room or game."""
 
     nursery: trio.Nursery  # For tasks that last as long as the node. `Node.run` sets it.
 
@@ -89,21 +142,14 @@ class NodeContext:
     ) -> None:
         self.options, self.policy, self.timing = options, Policy.of(options), timing
         self.home, self.show, self.discovery = Home(options.home), show, discovery
-        self.monitor = Monitor()
         self._port: Port | None = None
-        self.commands = CommandQueue(self.monitor.notify)
+        self.commands = CommandQueue()
 
     def tell(self, event: Event, view: View | None = None) -> None:
         self.show(Update(event, view))
 
     def notice(self, message: str, view: View | None = None) -> None:
         self.tell(Notice(harmless(message)), view)
-
-    def reject(self, why: Exception, allowed: str, view: View | None = None) -> None:
-        """Says why a command was refused, and what the player can do instead."""
-        reason = str(why)
-        sentence = reason[:1].upper() + reason[1:]
-        self.tell(Rejected(harmless(f"{sentence}. You can {allowed}.")), view)
 
     @asynccontextmanager
     async def online(

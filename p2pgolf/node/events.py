@@ -1,11 +1,14 @@
 """What a running peer adds to the events of the game and the protocol."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Literal
 
-from p2pgolf.node.commands import Look, Word
+from p2pgolf.node.commands import Command, Look, Rematch, Say, Word
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.moves import Move
+from p2pgolf.text import harmless
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,12 @@ class Rejected(Event):
 
     message: str
 
+    @staticmethod
+    def because(why: Exception, advice: str) -> "Rejected":
+        """`advice` follows "You can"."""
+        reason = str(why)
+        return Rejected(harmless(f"{reason[:1].upper()}{reason[1:]}. You can {advice}."))
+
 
 @dataclass(frozen=True)
 class Notice(Event):
@@ -89,3 +98,71 @@ class LeftTable(Event):
 @dataclass(frozen=True)
 class CaughtUp(Event):
     """`resume` and `watch` have repeated the game so far; what follows is live."""
+
+
+class Situation(Enum):
+    """What the people at this keyboard are to do now. Each view words these in its own way."""
+
+    NOT_STARTED = auto()
+    OUR_MOVE = auto()
+    MAY_MOVE_ON = auto()  # from the scorecard to the next hole
+    MAY_DROP = auto()  # the table has waited too long, and a vote could pass
+    MAY_CONTINUE = auto()  # after a cheat, at a stuck table, or in another player's game
+    AWAITING_CONTINUE = auto()  # we have agreed to that, and others have yet to
+    WAITING = auto()  # for other seats, or for the cards
+    AWAY = auto()  # a bot plays for everyone at this keyboard, until `back`
+    LEAVING_NOW = auto()  # that cannot be taken back, and waits only for the others to hear it
+    KNOCKING = auto()  # we watch, and have asked for a seat
+    MAY_KNOCK = auto()  # we watch, and may ask for a seat
+    WITHDRAWN = auto()  # the others play on without us
+    GAME_OVER = auto()
+    AWAITING_REMATCH = auto()
+
+
+@dataclass(frozen=True)
+class SeatStatus:
+    """Who holds one seat now."""
+
+    name: str
+    holder: Literal["person", "bot", "stand-in"] | None  # None for an empty seat
+    ours: bool = False  # its person is at this keyboard
+    away: bool = False  # a bot is playing for its person, from that person's own computer
+    reachable: bool = True
+
+
+@dataclass(frozen=True)
+class OpenBallot:
+    """Something that the players are deciding. A computer is named by its first person's seat."""
+
+    kind: Literal["admit", "drop", "finish", "continue", "follow"]
+    names: tuple[str, ...]  # whom it would admit, drop, go on without, or follow
+    voters: tuple[int, ...]
+    missing: tuple[int, ...]  # those who could still vote for it
+    needed: int  # how many votes it takes in all
+    wants_our_vote: bool
+
+
+@dataclass(frozen=True)
+class TableStatus(Event):
+    """How the table stands, and what may be typed at it. The node refuses any other command.
+
+    It follows the events that have changed it, and the answer to each command.
+    """
+
+    situation: Situation = Situation.NOT_STARTED
+    seats: tuple[SeatStatus, ...] = ()
+    allowed: tuple[Command, ...] = ()  # `Say("")`, `Look()` and `Rematch()` stand for any like them
+    seat: int | None = None  # of ours, the one that is to move, or that moved last
+    awaited: tuple[int, ...] = ()  # the seats whose choice the table is waiting for
+    awaited_for: Literal["flip", "move", "next"] | None = None
+    overdue: tuple[int, ...] = ()
+    stalled: bool = False  # the game cannot go on as it is
+    leaving: bool = False  # we are going, and the computer must stay on until we have
+    ballots: tuple[OpenBallot, ...] = ()
+
+    def allows(self, command: Command) -> bool:
+        """A name must be given whole, as it is in `allowed`."""
+        for kind in Say, Look, Rematch:
+            if isinstance(command, kind):
+                return any(isinstance(allowed, kind) for allowed in self.allowed)
+        return command in self.allowed

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,14 +19,19 @@ from p2pgolf.net.errors import NetError
 from p2pgolf.net.network import Network
 from p2pgolf.node.commands import Command, Rematch
 from p2pgolf.node.context import GameSetup, NodeContext, Timing
-from p2pgolf.node.failures import PlayerLeft, as_failure, interrupted_by_disk
+from p2pgolf.node.failures import PlayerLeft, as_failure, background, interrupted_by_disk
 from p2pgolf.node.finding import await_reopening, locate, table_info
-from p2pgolf.node.game.controllers import bots_level
-from p2pgolf.node.game.ended import EndedGame
-from p2pgolf.node.game.loop import GameLoop, NextStage
-from p2pgolf.node.lobby.guest import GuestLobby, HostLost, connect_to_host, refusal
-from p2pgolf.node.lobby.host import HostLobby
-from p2pgolf.node.lobby.waiting import WaitingRoom
+from p2pgolf.node.keyboard import bots_level
+from p2pgolf.node.links import answer_for_ended_game
+from p2pgolf.node.lobby import (
+    GuestLobby,
+    HostLobby,
+    HostLost,
+    WaitingRoom,
+    connect_to_host,
+    refusal,
+)
+from p2pgolf.node.loop import GameLoop, NextStage
 from p2pgolf.node.plans import (
     AlreadyStarted,
     Failure,
@@ -47,7 +52,6 @@ from p2pgolf.node.saved import (
     resumed_options,
     saved_table,
 )
-from p2pgolf.node.tasks import background
 from p2pgolf.session.events import Update
 from p2pgolf.session.seating import Seating, Terms
 from p2pgolf.store.files import check_writable
@@ -100,7 +104,8 @@ class Node:
         )
         self._context = NodeContext(options, show, timing or Timing(), discovery)
         self._bots_level = options.level  # A rematch keeps the last table's.
-        self._ended: EndedGame | None = None  # The game that we are just leaving for a rematch.
+        # It answers for the game that we are just leaving for a rematch.
+        self._ended: Callable[[], Awaitable[None]] | None = None
 
     @property
     def _options(self) -> Options:
@@ -109,7 +114,7 @@ class Node:
     @property
     def backlog(self) -> int:
         """How many commands are waiting to be carried out."""
-        return len(self._context.commands)
+        return len(self._context.commands.typed)
 
     def submit(self, command: Command | str) -> None:
         self._context.commands.submit(command)
@@ -129,7 +134,7 @@ class Node:
                     while not isinstance(plan, Status):
                         plan = await self._follow(plan)
                         if self._ended:  # Its own network has closed by now.
-                            self._context.nursery.start_soon(self._ended.run)
+                            self._context.nursery.start_soon(self._ended)
                             self._ended = None
         except PlayerLeft:
             return Status.UNFINISHED
@@ -277,7 +282,7 @@ class Node:
                 await _on_thread(keep_options)  # Only now is a new interface known to work.
                 for key in {*ports, *(peer.key for peer in table.peers)} - {identity.key}:
                     # A peer that has moved mostly keeps its port, which may not be the usual one.
-                    moved = [it._replace(port=ports.get(key, it.port)) for it in given]
+                    moved = [place._replace(port=ports.get(key, place.port)) for place in given]
                     online.net.add_endpoints(key, [*given, *moved])
                 if given and table.version > 1:
                     tasks.start_soon(self._find_newcomers, online.net, given, table.game)
@@ -307,17 +312,18 @@ class Node:
             return ending
         session = game.session
         if setup.online and session.over and setup.identity.key in session.log.game.keys:
-            self._ended = EndedGame(self._context, setup, session)
+            self._ended = partial(answer_for_ended_game, self._context, setup, session)
         return self._next_plan(ending, setup, game, size)
 
     def _next_plan(
         self, stage: NextStage, setup: GameSetup, game: GameLoop, size: int | None
     ) -> Plan | _Rejoin:
-        table, notice, wanted = game.session.table, self._context.notice, game.rematch
+        table, notice = game.session.table, self._context.notice
+        wanted = game.keyboard.rematch or Rematch()
         bots = sum(game.session.log.game.holder(seat) is Holder.BOT for seat in table.bots)
         holes = wanted.holes or table.holes
         rules = table.house_rules if wanted.rules is None else wanted.rules
-        if setup.online is None:
+        if setup.online is None or game.links is None:
             return Solo(bots, holes, rules)
         net = setup.online.net
         if stage is NextStage.WATCH_AGAIN:
@@ -325,7 +331,7 @@ class Node:
             others = [peer.key for peer in table.peers if peer.key not in net.links]
             endpoints = [endpoint for key in others for endpoint in net.endpoints_of(key)]
             return _Rejoin(setup.name, endpoints, Watch())
-        hosts, ours = game.rematch_hosts, setup.identity.key
+        hosts, ours = game.links.rematch_hosts, setup.identity.key
         if stage is NextStage.SIT_AGAIN:
             notice("A player was lost before signing the table, so everyone sits down again.")
             hosts = [table.peers[0].key]

@@ -1,20 +1,23 @@
-"""Picks the saved game that `resume` or `abandon` means, and reads what its journal kept."""
+"""Saved games: which one `resume` or `abandon` means, what its journal kept, and giving it up."""
 
 import os
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from p2pgolf.bots import LEVELS
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.endpoints import checked_interface
 from p2pgolf.net.errors import BadAddress
 from p2pgolf.node.plans import Ambiguous, Failure, Options, Plan, Resume, Status
+from p2pgolf.node.recorder import GameRecorder
+from p2pgolf.session.legs.chain import open_session
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.session.versions import checked_version
-from p2pgolf.store.files import DamagedFile
-from p2pgolf.store.home import Home, SavedGame
+from p2pgolf.store.files import DamagedFile, make_folder
+from p2pgolf.store.home import Home, PastGame, SavedGame
 from p2pgolf.store.journal import GameSummary, Journal
 from p2pgolf.store.lock import InUse
 from p2pgolf.text import harmless, tidy_name
@@ -142,3 +145,51 @@ def _is_called(game: SavedGame, wanted: str) -> bool:
     if game.id.startswith(wanted) or game.game.startswith(wanted):
         return True
     return wanted in (game.table.casefold(), game.code.casefold())
+
+
+class FiledGame(NamedTuple):
+    """A saved game that has been given up."""
+
+    saved: SavedGame
+    filed: PastGame | None  # None if the game never started
+
+
+class SetAside(NamedTuple):
+    """A journal that could not be replayed."""
+
+    journal: Path  # where it now is
+    damage: str
+    record: Path | None  # the game as it stood when its player last left the table
+
+
+def abandon(game: str | None, options: Options) -> FiledGame | SetAside:
+    """Chooses the game as `resume` does. Raises Failure or StoreError, and keeps the journal.
+
+    A damaged journal is set aside only if `game` names it: the player who names no game may
+    mean another one, and the error gives this one's id.
+    """
+    home = Home(options.home)
+    try:
+        saved = choose_saved(home, Resume(game), options.name, "Abandon")
+        return FiledGame(saved, _file(home, saved, options))
+    except InUse as error:
+        raise Failure(str(error), Status.REFUSED) from error
+    except DamagedFile as damage:
+        id = damage.path.stem
+        if not game or damage.path != home.journal_path(id):
+            raise
+        record = home.record_path(id)
+        return SetAside(home.set_aside(id), damage.how, record if record.is_file() else None)
+
+
+def _file(home: Home, saved: SavedGame, options: Options) -> PastGame | None:
+    journal, frames = Journal.open(home.journal_path(saved.id))
+    with closing(journal):
+        session = open_session(saved_table(journal), Identity(journal.secret), now=0.0)
+        replayed = replay_journal(session, journal, frames)
+        make_folder(home.record_path(saved.id).parent)
+        recorder = GameRecorder(session, home, journal, options.record)
+        recorder.take(replayed)
+        recorder.write(replayed)
+        recorder.abandon()
+    return recorder.filed

@@ -80,18 +80,21 @@ class Seating:
         """Raises Malformed for a guest who would spoil the table, IllegalMove if it is full."""
         if not is_key(key) or key in self.keys:
             raise Malformed("that key cannot take a seat")
-        self._need_room(len(request.names))
+        self.check_room(len(request.names))
         self._parties.append(_Party(list(request.names), Peer(key, request.nonce_hash)))
 
     def add_bot(self) -> None:
-        self._need_room(1)
+        self.check_room(1)
         self._bots.append(next(name for name in BOT_NAMES if name not in self._bots))
+
+    def check_removal(self, seat: int) -> None:
+        if seat == 0:
+            raise IllegalMove("the host cannot be kicked, but can quit")
 
     def remove(self, seat: int) -> bytes | None:
         """Frees a seat, with any others at the same guest's keyboard. Gives that guest's key."""
+        self.check_removal(seat)
         keys = self.keys
-        if seat == 0:
-            raise IllegalMove("the host cannot be kicked, but can quit")
         if seat >= len(keys):
             del self._bots[seat - len(keys)]
         elif keys[seat] == keys[0]:
@@ -122,7 +125,7 @@ class Seating:
     def _has_room(self, seats: int) -> bool:
         return len(self.keys) + len(self._bots) + seats <= (self.size or MAX_SEATS)
 
-    def _need_room(self, seats: int) -> None:
+    def check_room(self, seats: int) -> None:
         if not self._has_room(seats):
             raise IllegalMove("the table is full")
 

@@ -13,6 +13,7 @@ from p2pgolf.session.gossip import departure
 from p2pgolf.session.gossip.chat import ChatRelay
 from p2pgolf.session.gossip.notes import Gossip
 from p2pgolf.session.gossip.presence import SILENCE, Presence
+from p2pgolf.session.gossip.wishes import Wishes
 from p2pgolf.session.local_peer import DecisionId, LocalPeer
 from p2pgolf.session.outbox import Outbox, Outcome
 from p2pgolf.session.replica import Replica
@@ -118,16 +119,19 @@ class Session:
 
     # What our players do.
 
-    def play(self, seat: int, move: Move, by_bot: bool = False) -> Outcome:
-        local, hole = self._player(), self.log.game.match.hole
-        if hole is None:
+    def check_move(self, seat: int, move: Move) -> None:
+        self.player()
+        if (hole := self.log.game.match.hole) is None:
             raise IllegalMove("the cards are not dealt yet")
         if not self.caught_up:
             raise IllegalMove("the game is waiting for the other players")
         if seat not in self.due and hole.legal_moves(seat):
             raise IllegalMove("your move is already made, and waits for the others")
         hole.check(seat, move)
-        local.choose(seat, move, by_bot)
+
+    def play(self, seat: int, move: Move, by_bot: bool = False) -> Outcome:
+        self.check_move(seat, move)
+        self.player().choose(seat, move, by_bot)
         return self._advance()
 
     def set_away(self, seats: Iterable[int]) -> Outcome:
@@ -135,16 +139,19 @@ class Session:
         self._away = self._gossip.away = tuple(sorted(seats))
         return self._advance()
 
-    def go_on(self) -> Outcome:
-        """Moves on from the scorecard to the next hole."""
-        local = self._player()
+    def check_going_on(self) -> None:
+        self.player()
         if not self.between_holes:
             raise IllegalMove("there is no scorecard to move on from")
-        local.leave_scorecard()
+
+    def go_on(self) -> Outcome:
+        """Moves on from the scorecard to the next hole."""
+        self.check_going_on()
+        self.player().leave_scorecard()
         return self._advance()
 
     def finish(self) -> Outcome:
-        self._player()
+        self.player()
         self._gossip.ask_to_finish()
         return self.go_on() if self.between_holes else self._advance()
 
@@ -155,17 +162,27 @@ class Session:
     def resign(self) -> Outcome:
         return self._ask_to_go(keeps_seat=False)
 
-    def _ask_to_go(self, keeps_seat: bool) -> Outcome:
-        self._player()
+    def check_going(self, keeps_seat: bool) -> None:
+        """For `resign`, or with `keeps_seat` for `leave now`."""
+        self.player()
         withdrawal = self.replica.withdrawal
         if withdrawal.resigning and withdrawal.keeps_seat != keeps_seat:
             done = "asked to leave" if withdrawal.keeps_seat else "resigned"
             raise IllegalMove(f"you have {done} already, and that cannot be taken back")
+
+    def _ask_to_go(self, keeps_seat: bool) -> Outcome:
+        self.check_going(keeps_seat)
+        withdrawal = self.replica.withdrawal
         withdrawal.resigning, withdrawal.keeps_seat = True, keeps_seat
         return self._advance()
 
     def drop(self, seat: int) -> Outcome:
         """Votes to play on without this seat's peer."""
+        self.check_drop(seat)
+        self._vote_against(self.log.game.peer_of(seat))
+        return self._advance()
+
+    def check_drop(self, seat: int) -> None:
         me, withdrawal = self._voter(), self.replica.withdrawal
         game, name = self.log.game, self.table.names[seat]
         peer, holder = game.peer_of(seat), game.holder(seat)
@@ -184,11 +201,9 @@ class Session:
             raise IllegalMove(f"{who} has not kept the table waiting for {seconds:g} seconds")
         if not self.log.version.allows_withdrawal(self.log.game):
             raise IllegalMove("nobody can be dropped until the table is signed")
-        self._vote_against(peer)
-        return self._advance()
 
     def _voter(self) -> int:
-        return self._player().peer
+        return self.player().peer
 
     def _vote_against(self, peer: int) -> None:
         withdrawal = self.replica.withdrawal
@@ -274,6 +289,15 @@ class Session:
         return self._gossip.patience.stalled
 
     @property
+    def can_drop(self) -> bool:
+        """Whether those who can be reached would make a majority against an overdue peer."""
+        return self._gossip.patience.droppable
+
+    @property
+    def wishes(self) -> Wishes:
+        return self._gossip.wishes
+
+    @property
     def overdue(self) -> tuple[int, ...]:
         return self.log.game.seats(self._gossip.patience.overdue)
 
@@ -321,7 +345,8 @@ class Session:
     def _playing(self) -> LocalPeer | None:
         return None if self.over or self.withdrawn else self.replica.local
 
-    def _player(self) -> LocalPeer:
+    def player(self) -> LocalPeer:
+        """Our own part in the game. Raises IllegalMove if we have none to play."""
         if local := self._playing:
             return local
         raise IllegalMove("the game is over" if self.over else "you have no seat at this table")
@@ -336,7 +361,7 @@ class Session:
             self._outbox.show([away])
         self._gossip.send_notes(self._now)
         if (seat := self.seat) is not None and seat in self.due:
-            asked = seat, self._player().decision(seat)
+            asked = seat, self.player().decision(seat)
             if asked != self._asked:
                 self._asked = asked
                 self._outbox.show([Asked(seat)])

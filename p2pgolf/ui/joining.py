@@ -16,9 +16,9 @@ from p2pgolf.node.plans import (
     Options,
     PasswordWanted,
     Plan,
+    Policy,
     Status,
 )
-from p2pgolf.node.policy import Policy
 from p2pgolf.ui.bridge import in_trio, on_loop
 
 Result = TypeVar("Result")

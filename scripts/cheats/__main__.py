@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from p2pgolf.cli.app import run
-from p2pgolf.node.game import loop
+from p2pgolf.node import loop
 from p2pgolf.store.home import Home
 from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
 from scripts.cheats.liar import open_liar

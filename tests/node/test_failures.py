@@ -5,9 +5,8 @@ import trio
 import trio.testing
 
 from p2pgolf.net.errors import BadAddress
-from p2pgolf.node.failures import PlayerLeft, as_failure
+from p2pgolf.node.failures import PlayerLeft, as_failure, background, errors_in
 from p2pgolf.node.plans import Failure
-from p2pgolf.node.tasks import Monitor, background, errors_in
 from p2pgolf.store.files import StoreError
 
 
@@ -38,19 +37,3 @@ async def test_a_bug_is_not_hidden_behind_an_expected_failure():
     with pytest.raises(ExceptionGroup) as group:
         await fail_together(Failure("The table is full."), KeyError("bug"))
     assert {type(error) for error in errors_in(group.value)} == {Failure, KeyError}
-
-
-async def test_a_monitor_wakes_a_task_only_when_its_condition_holds(nursery):
-    monitor, state, seen = Monitor(), [0], []
-
-    async def waiter():
-        async with monitor.hold(lambda: state[0] == 2):
-            seen.append(state[0])
-
-    nursery.start_soon(waiter)
-    for value in 1, 2:
-        assert not seen
-        async with monitor.hold():
-            state[0] = value
-        await trio.testing.wait_all_tasks_blocked()
-    assert seen == [2]

@@ -7,7 +7,7 @@ import trio
 
 from p2pgolf.audit.verdict import check
 from p2pgolf.node.events import Abandoned, CaughtUp, Rejected
-from p2pgolf.node.game.runner import SleepDetector
+from p2pgolf.node.links import SleepDetector
 from p2pgolf.node.plans import Host, Join, Resume
 from p2pgolf.session.events import Asked, Ended, Knocked, Paused, Unreachable
 from p2pgolf.store.journal import Journal

@@ -13,7 +13,7 @@ from p2pgolf.node import node
 from p2pgolf.node.context import NodeContext
 from p2pgolf.node.events import Notice, Rejected, Seated
 from p2pgolf.node.failures import PlayerLeft
-from p2pgolf.node.lobby.guest import GuestLobby, HostLost
+from p2pgolf.node.lobby import GuestLobby, HostLost
 from p2pgolf.node.plans import Host, Join, Options, PasswordWanted, Watch
 from p2pgolf.session.events import Ended, Started
 from p2pgolf.session.seating import Seating

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from p2pgolf.net.network import Network
 from p2pgolf.node.events import CaughtUp, Notice, Rejected, Seated
-from p2pgolf.node.game.addresses import AddressExchange
+from p2pgolf.node.links import AddressExchange
 from p2pgolf.node.plans import Host, Resume, Watch
 from p2pgolf.rules.events import Dealt, Flipped, StoodIn, Withdrew
 from p2pgolf.session.events import Asked, Ended, Overdue, Paused, Said, Started, Voted

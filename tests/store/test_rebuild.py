@@ -6,8 +6,8 @@ from datetime import datetime
 
 import pytest
 
-from p2pgolf.node.abandon import abandon
 from p2pgolf.node.plans import Options
+from p2pgolf.node.saved import abandon
 from p2pgolf.reports.standings import describe_game, history_notes, statistics, summary
 from p2pgolf.store.home import Home, Settings
 from scripts.simulator.room import Room

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from p2pgolf.audit.verdict import check
-from p2pgolf.node.abandon import abandon
-from p2pgolf.node.game.recorder import GameRecorder
 from p2pgolf.node.plans import Options
+from p2pgolf.node.recorder import GameRecorder
+from p2pgolf.node.saved import abandon
 from p2pgolf.rules.moves import Flip
 from p2pgolf.session import steps
 from p2pgolf.session.legs.chain import open_session

@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 
 from p2pgolf.node.events import AwayChanged, LeftTable, Seated, TableInfo
-from p2pgolf.node.plans import Host, Options
-from p2pgolf.node.policy import Policy
+from p2pgolf.node.plans import Host, Options, Policy
 from p2pgolf.rules.events import StoodIn
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.session.events import (

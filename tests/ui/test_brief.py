@@ -4,8 +4,7 @@ import pytest
 
 from p2pgolf.node.commands import MAX_LINE, Look, parse_plain_request
 from p2pgolf.node.events import CaughtUp, Queried
-from p2pgolf.node.plans import Options, Resume, Solo
-from p2pgolf.node.policy import Policy
+from p2pgolf.node.plans import Options, Policy, Resume, Solo
 from p2pgolf.rules.events import Scored
 from p2pgolf.session.events import Asked, Said, Started, Update
 from p2pgolf.ui.plain.announcer import Announcer

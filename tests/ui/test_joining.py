@@ -11,10 +11,10 @@ from p2pgolf.node.plans import (
     Join,
     Options,
     PasswordWanted,
+    Policy,
     Resume,
     Watch,
 )
-from p2pgolf.node.policy import Policy
 from p2pgolf.rules.house import PRINTED, parse_rules
 from p2pgolf.session.events import Awaiting, Started, Update
 from p2pgolf.ui.joining import Declined, join_and_play

@@ -7,8 +7,7 @@ import pytest
 from p2pgolf.audit.replay import replay
 from p2pgolf.node.commands import Word
 from p2pgolf.node.events import AwayChanged, CaughtUp
-from p2pgolf.node.plans import Host, Options
-from p2pgolf.node.policy import Policy
+from p2pgolf.node.plans import Host, Options, Policy
 from p2pgolf.rules.events import Scored
 from p2pgolf.session.events import Cheated, Paused, SeatsChanged, Update
 from p2pgolf.session.steps import MoveStep

@@ -36,6 +36,10 @@ class Patience:
         self._told_overdue = Overdue((), False)
         self._paused = False
 
+    @property
+    def droppable(self) -> bool:
+        return self._told_overdue.droppable
+
     def review(self, now: float) -> list[Event]:
         """Brings the lists up to date, and returns what has changed."""
         roster, presence = self._withdrawal.roster, self._presence

@@ -71,6 +71,12 @@ class Admission:
             if knocker.shown and not returns_unasked(self.log.game, key)
         }
 
+    def voters_for(self, key: bytes) -> list[int]:
+        return sorted(self._knockers[key].votes.intersection(self.log.game.roster))
+
+    def has_our_vote(self, key: bytes) -> bool:
+        return self.admitted.get(key) == self._knockers[key].request
+
     def knock_of(self, key: bytes) -> Knock | None:
         return self._knockers[key].knock if key in self._knockers else None
 

@@ -48,6 +48,7 @@ _BETWEEN_FRESH_STARTS = 5.0  # Seconds. A liar's stand can make a follower stray
 # before we had caught up. It is less than the other half of a table waits before following us.
 _BETWEEN_RETURNS = 5.0
 _EARLY_FRAMES = 32
+_TOO_FEW = "too few would be left: it takes more than half"
 
 
 class _Question(NamedTuple):
@@ -172,32 +173,34 @@ class ChainSession(Session):
 
     def admit(self, key: bytes) -> Outcome:
         """Votes to let in a key that is among `admission.needing_votes`."""
-        self._player()
+        self.player()
         self.admission.admit(key)
         return self._advance()
 
     def leave(self) -> Outcome:
         """Gives our seats to stand-ins when this hole is scored, which costs nothing."""
-        self._player().leave()
+        self.player().leave()
         self._leaving, self.admission.wanted = True, None
         return self._advance()
 
     def leave_now(self) -> Outcome:
         """Gives our seats to stand-ins at once."""
-        game, me = self.log.game, self._player().peer
-        if not game.seats_play_on:
-            if len(set(game.match.playing) - set(game.seats_of(me))) < 2:
-                raise IllegalMove(
-                    "leaving now would end the game; leave lets a bot finish the hole"
-                )
-            if len(game.match.scorecard) + 1 == game.match.holes:
-                raise IllegalMove(
-                    "leaving now would lose your total, as no hole follows this one; "
-                    "leave lets a bot finish it, and resign gives up"
-                )
         outcome = self._ask_to_go(keeps_seat=True)
         self._leaving = self._leaving_now = True
         return outcome
+
+    def check_going(self, keeps_seat: bool) -> None:
+        super().check_going(keeps_seat)
+        game, me = self.log.game, self.player().peer
+        if game.seats_play_on or not keeps_seat:
+            return
+        if len(set(game.match.playing) - set(game.seats_of(me))) < 2:
+            raise IllegalMove("leaving now would end the game; leave lets a bot finish the hole")
+        if len(game.match.scorecard) + 1 == game.match.holes:
+            raise IllegalMove(
+                "leaving now would lose your total, as no hole follows this one; "
+                "leave lets a bot finish it, and resign gives up"
+            )
 
     def resign(self) -> Outcome:
         outcome = super().resign()
@@ -205,24 +208,31 @@ class ChainSession(Session):
         return outcome
 
     def _ask_to_go(self, keeps_seat: bool) -> Outcome:
-        self._player()
+        self.check_going(keeps_seat)
         self.admission.wanted = None
         return super()._ask_to_go(keeps_seat)
 
-    def play_on(self) -> Outcome:
-        """Our player's `continue`."""
+    def check_continue(self) -> None:
         deadlock = self._deadlock
         if self._question:
-            self._enter(self._question.leg, self._question.afresh, self._question.lost_holes)
-            return self._advance()
+            return
         if not deadlock.stuck:
             raise IllegalMove("the table is not stuck, and nobody has cheated")
         if deadlock.without == self.handover.without:
             raise IllegalMove("you have agreed to that already, and the others have yet to")
+        if not deadlock.can_continue:
+            raise IllegalMove(_TOO_FEW)
+
+    def play_on(self) -> Outcome:
+        """Our player's `continue`."""
+        self.check_continue()
+        if self._question:
+            self._enter(self._question.leg, self._question.afresh, self._question.lost_holes)
+            return self._advance()
         try:
-            self.handover.agree(deadlock.without, self._now)
+            self.handover.agree(self._deadlock.without, self._now)
         except Malformed:
-            raise IllegalMove("too few would be left: it takes more than half") from None
+            raise IllegalMove(_TOO_FEW) from None
         return self._advance()
 
     def _voter(self) -> int:
@@ -311,6 +321,11 @@ class ChainSession(Session):
         if self._question is None:
             return None
         return self._question.leg.id if self._question.leg else self._first_table.game
+
+    @property
+    def player_to_follow(self) -> str | None:
+        """Someone who is playing in that leg."""
+        return self._question.player if self._question else None
 
     @property
     def would_leave_out(self) -> frozenset[int]:

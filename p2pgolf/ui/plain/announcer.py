@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from p2pgolf.node.commands import PLAIN_COMMANDS, Look, PlainRequest, Word
 from p2pgolf.node.events import AwayChanged, CaughtUp, Hinted, Queried, Rejected, Seated, TableInfo
-from p2pgolf.node.plans import Host, Join, Plan, Solo
-from p2pgolf.node.policy import Policy
+from p2pgolf.node.plans import Host, Join, Plan, Policy, Solo
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.points import explain_grid
 from p2pgolf.rules.decisions import Decision

@@ -16,8 +16,7 @@ from p2pgolf.node.commands import (
 )
 from p2pgolf.node.events import Queried, TableInfo
 from p2pgolf.node.node import Node
-from p2pgolf.node.plans import Join, Options, Plan, Watch
-from p2pgolf.node.policy import Policy
+from p2pgolf.node.plans import Join, Options, Plan, Policy, Watch
 from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home, StoreError

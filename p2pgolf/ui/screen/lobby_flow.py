@@ -139,6 +139,6 @@ def search_advice(platform: str = sys.platform) -> str:
 
 
 def _abandon(id: str, options: Options) -> None:
-    from p2pgolf.node.abandon import abandon  # slow to load
+    from p2pgolf.node.saved import abandon  # slow to load
 
     abandon(id, options)

@@ -1,0 +1,359 @@
+"""The other peers during a game: what their links bring, and where they listen."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+import trio
+
+from p2pgolf.crypto.hashing import pack
+from p2pgolf.crypto.keys import Identity, signed_by
+from p2pgolf.net.endpoints import Endpoint
+from p2pgolf.net.events import (
+    DiscoveryOff,
+    EndpointsChanged,
+    Linked,
+    NetEvent,
+    PeerRefused,
+    Received,
+    Unlinked,
+)
+from p2pgolf.net.links.link import Link
+from p2pgolf.net.network import Network
+from p2pgolf.node.context import GameSetup, NodeContext, Online
+from p2pgolf.node.lobby import turn_away
+from p2pgolf.node.plans import Failure, Status
+from p2pgolf.session.gossip.presence import SILENCE
+from p2pgolf.session.legs.chain import ChainSession
+from p2pgolf.session.outbox import Outcome
+from p2pgolf.session.session import Session
+from p2pgolf.store.journal import Journal, PeerAddresses
+from p2pgolf.wire import lobby
+from p2pgolf.wire.codec import Frame, Malformed, decode, encode, tag_of
+from p2pgolf.wire.hello import RefusalReason, Role
+from p2pgolf.wire.lobby import (
+    MAX_PLACES,
+    Again,
+    LobbyFrame,
+    Proposal,
+    Reseat,
+    TurnedAwayReason,
+    Whereabouts,
+)
+from p2pgolf.wire.table import Table
+
+_HOST_LOST = "{} has left or cannot be reached, so a rematch may need a new host."
+
+
+class Input(NamedTuple):
+    """One thing for the game loop to do: a frame, a command, a tick or a bot's move."""
+
+    call: Callable[[], Outcome | None]
+    link: Link | None = None  # The one that brought it, which is closed if it is junk.
+    is_slow: bool = False  # It needs a worker thread even in the middle of a turn.
+    is_command: bool = False
+
+
+class Links:
+    """Turns the network's events into calls of the session, and deals with the rest itself."""
+
+    def __init__(
+        self, context: NodeContext, session: Session, setup: GameSetup, online: Online
+    ) -> None:
+        self._context, self._session, self._setup = context, session, setup
+        self._chain = session if isinstance(session, ChainSession) else None
+        self._net, self._events = online
+        self._table = setup.table  # That of the leg that the network has been told of.
+        self._addresses = AddressExchange(self._net, setup.table, setup.identity, setup.journal)
+        self._arrived: deque[NetEvent] = deque(setup.handed_over)
+        self._open: set[Link] = set()  # The links whose frames the session is to be given.
+        self._sleep = SleepDetector()
+        self._notices_given: set[tuple[bytes, str]] = set()
+        self._want_rematch: set[bytes] = set()
+        # This follows the events, not the network, so that a peer's last frames are read first.
+        self._unlinked: set[bytes] = set()
+        self.reseating = False  # The host has said that everyone is to sit down again.
+
+    @property
+    def rematch_hosts(self) -> list[bytes]:
+        """The keys that could open a rematch, in the order in which they are expected to."""
+        session, table = self._session, self._session.table
+        if table.version == 1:
+            return [table.peers[0].key]
+        gone = self._unlinked - self._want_rematch
+        keys = [table.peers[peer].key for peer in session.log.game.roster]
+        if session.peer is None:
+            return keys
+        return [key for key in keys if key not in gone] or [self._setup.identity.key]
+
+    async def open(self) -> None:
+        """Starts to keep links to the table's peers, and to say that the game has started."""
+        await self._addresses.load()
+        self._net.start_game(self._table)
+        self._advertise()
+
+    def _follow_seats(self) -> None:
+        """Tells the network who plays now, if the game has gone on to another leg."""
+        session, game = self._session, self._session.log.game
+        if session.table is not self._table:
+            self._table = session.table
+            self._net.set_players(game.keys, game.keys_of(game.roster))
+            self._addresses.set_players(game.keys)
+            self._advertise()
+
+    def _advertise(self) -> None:
+        if self._setup.journal and self._session.peer is not None:
+            self._net.advertise(self._setup.summary_of(self._table))
+
+    async def wait(self) -> None:
+        """Waits until the network has something for `next_input`."""
+        self._arrived.append(await self._events.receive())
+
+    def next_input(self) -> Input | None:
+        """The next call of the session that the network has brought, if there is one."""
+        while self._arrived or self._events.statistics().current_buffer_used:
+            event = self._arrived.popleft() if self._arrived else self._events.receive_nowait()
+            if found := self._take(event):
+                return found
+        return None
+
+    def after_sleep(self) -> Input | None:
+        """The notes that wait on our links are then too old to say where the game has got to."""
+        if not self._sleep.has_slept():
+            return None
+        while self._open:
+            self._open.pop().abort()
+        return Input(self._session.woke)
+
+    def send(self, outcome: Outcome) -> None:
+        for key, frame in outcome.send:
+            self._net.send(key, frame)
+        self._follow_seats()
+
+    def close(self, link: Link) -> None:
+        """Junk closes its link, and whatever else has come on that link is ignored."""
+        self._open.discard(link)
+        link.close()
+
+    async def tick(self) -> None:
+        await self._addresses.save_and_send()
+        session, game, chain = self._session, self._session.log.game, self._chain
+        done = session.settled and not (chain and not session.log.finished)
+        # Those whom we last played with may all have left while we were away, and others have come.
+        others = game.keys_of(game.roster) - {self._setup.identity.key}
+        out_of_touch = bool(chain and others and not done) and others.isdisjoint(self._net.links)
+        self._net.seeks_anyone = out_of_touch or bool(chain and not chain.handover.playing)
+        if out_of_touch:
+            for key in game.keys - game.cheats:
+                self._net.also_dial(key)
+        else:  # Nobody else dials a peer that is out of the game. If it comes back, it dials us.
+            playing = () if done else set(game.roster) - set(session.log.leaving)
+            self._net.stop_dialling(*game.keys - game.keys_of(playing))
+
+    def broadcast(self, frame: Frame) -> None:
+        for link in self._net.links.values():
+            link.send(encode(frame))
+
+    def _take(self, event: NetEvent) -> Input | None:
+        match event:
+            case Received(link, [first, *later]) if link in self._open:
+                if later:
+                    self._arrived.appendleft(Received(link, later))
+                if tag_of(first) not in lobby.TAGS:
+                    return Input(partial(self._session.receive, link.key, first), link)
+                try:
+                    self._take_lobby_frame(link, decode(first, LobbyFrame))
+                except Malformed:
+                    self.close(link)
+            case Linked(link):
+                self._unlinked.discard(link.key)
+                return self._greet(link)
+            case Unlinked(link):
+                self._unlinked.add(link.key)
+                self._open.discard(link)
+                over = self._session.over and self._context.policy.offers_rematch
+                if over and link.key == self._host and self._table.version == 1:
+                    self._notice(link.key, _HOST_LOST)
+                return Input(partial(self._session.unlinked, link.key))
+            case EndpointsChanged():
+                self._addresses.moved = True
+            case PeerRefused(key, refused):
+                if refused.reason is RefusalReason.SECOND_COPY and not self._net.links:
+                    raise Failure(str(refused), Status.REFUSED)
+                self._notice(key, f"{{}} turned us away. {refused}")
+            case DiscoveryOff(message):
+                self._context.notice(message, self._session.view(self._session.seat))
+        return None
+
+    def _greet(self, link: Link) -> Input | None:
+        if not link.dialled and link.role is not Role.PEER:
+            if link.role is Role.GUEST and link.key not in self._session.log.game.keys:
+                turn_away(link, TurnedAwayReason.STARTED)
+                return None
+            link.send(encode(Proposal(encode(self._setup.table))))
+        self._open.add(link)
+        self._addresses.greet(link)
+        if self._chain and link.dialled and link.role is Role.PEER and self._table.locked:
+            # No password was proved on this link, so only a seat can vouch for its key.
+            return Input(partial(self._chain.linked, link.key, trusted=False))
+        return Input(partial(self._session.linked, link.key))
+
+    def _take_lobby_frame(self, link: Link, frame: LobbyFrame) -> None:
+        if isinstance(frame, Again):
+            self._want_rematch.add(link.key)
+        match frame:
+            case Whereabouts():
+                self._addresses.take(frame)
+            case Reseat() if link.key == self._host:
+                self.reseating = True
+            case Again() if link.key == self._host:
+                self._notice(link.key, "{} has opened a rematch. Type again to sit down.")
+                self._notices_given.add((link.key, _HOST_LOST))
+            case Again():
+                self._notice(link.key, "{} would like a rematch.")
+
+    @property
+    def _host(self) -> bytes:
+        return self._table.peers[0].key
+
+    def _notice(self, key: bytes, message: str) -> None:
+        """Says something about a player, whose name goes in place of {}, but only once."""
+        peer = self._table.peer_with(key)
+        if peer is not None and (key, message) not in self._notices_given:
+            self._notices_given.add((key, message))
+            name = self._table.names[self._table.seat_of(peer)]
+            view = self._session.view(self._session.seat)
+            self._context.notice(message.replace("{}", name, 1), view)
+
+
+class SleepDetector:
+    """Notices that this computer has been asleep, or the program stopped.
+
+    Trio's clock stands still while a laptop sleeps, so the wall clock is read as well. A wall
+    clock that is merely set forward passes for a sleep, which costs only new links.
+    """
+
+    def __init__(self, wall_clock: Callable[[], float] = time.time) -> None:
+        self._wall_clock = wall_clock
+        self._last = trio.current_time(), wall_clock()
+
+    def has_slept(self) -> bool:
+        """Whether the last call was so long ago that the other peers have missed us."""
+        before = self._last
+        now = self._last = trio.current_time(), self._wall_clock()
+        return max(now[0] - before[0], now[1] - before[1]) >= SILENCE
+
+
+def _statement(game: bytes, key: bytes, serial: int, places: Iterable[tuple[str, int]]) -> bytes:
+    parts = (f"{address}:{port}".encode() for address, port in places)
+    return pack("whereabouts", game, key, serial, *parts)
+
+
+class AddressExchange:
+    """Signs where we listen, passes on where the others do, and keeps both in the journal."""
+
+    def __init__(
+        self, net: Network, table: Table, identity: Identity, journal: Journal | None
+    ) -> None:
+        self._net, self._game, self._identity, self._journal = net, table.game, identity, journal
+        self._others = {peer.key for peer in table.peers} - {identity.key}
+        self._latest: dict[bytes, Whereabouts] = {}
+        self._unsent: set[bytes] = set()
+        self._saved: PeerAddresses = {}
+        self.moved = True  # Our own addresses have changed since we last signed them.
+
+    async def load(self) -> None:
+        """Tells the network where the others were when the game was last played."""
+        if self._journal:
+            self._saved = await trio.to_thread.run_sync(self._journal.addresses)
+        for key, endpoints in self._saved.items():
+            if key != self._identity.key:
+                self._net.add_endpoints(key, [Endpoint(*place) for place in endpoints])
+        await self.save_and_send()
+
+    def set_players(self, keys: frozenset[bytes]) -> None:
+        """Newcomers need everyone's addresses, and had theirs ignored until they had a seat."""
+        self._others = set(keys) - {self._identity.key}
+        for link in self._net.links.values():
+            self.greet(link)
+
+    def greet(self, link: Link) -> None:
+        if link.endpoint and link.key in self._others:
+            self._net.add_endpoints(link.key, [link.endpoint])
+        for whereabouts in self._latest.values():
+            link.send(encode(whereabouts))
+
+    def take(self, claim: Whereabouts) -> None:
+        known = self._latest.get(claim.key)
+        if claim.key not in self._others or (known and known.serial >= claim.serial):
+            return
+        statement = _statement(self._game, claim.key, claim.serial, claim.places)
+        if not signed_by(claim.key, claim.signature, statement):
+            raise Malformed("addresses that their peer did not sign")
+        self._latest[claim.key] = claim
+        self._unsent.add(claim.key)
+        self._net.add_endpoints(claim.key, [Endpoint(*place) for place in claim.places])
+
+    async def save_and_send(self) -> None:
+        """Saves and passes on what is new. Once a tick, so that no peer can make it a flood."""
+        if self._journal:  # A watcher has none, and does not listen.
+            await self._save(self._journal)
+        for key in self._unsent:
+            for link in self._net.links.values():
+                link.send(encode(self._latest[key]))
+        self._unsent.clear()
+
+    async def _save(self, journal: Journal) -> None:
+        me = self._identity.key
+        if self.moved:
+            self.moved, serial = False, await trio.to_thread.run_sync(journal.next_serial)
+            ours = tuple((own.address, own.port) for own in self._net.endpoints[:MAX_PLACES])
+            signature = self._identity.sign(_statement(self._game, me, serial, ours))
+            self._latest[me] = Whereabouts(me, serial, ours, signature)
+            self._unsent.add(me)
+        keys = (self._others | set(self._saved)) - {me}
+        known: PeerAddresses = {key: list(self._net.endpoints_of(key)) for key in keys}
+        known[me] = list(self._net.endpoints)
+        if known != self._saved:
+            await trio.to_thread.run_sync(journal.save_addresses, known)
+            self._saved = known
+
+
+async def answer_for_ended_game(context: NodeContext, setup: GameSetup, session: Session) -> None:
+    """Tells how a game ended to whoever had a seat in it, after we have gone on to a rematch.
+
+    The session goes on answering under its own key, on the program's one port. So whoever resumes
+    checks the ending as they would any other step, and trusts nobody new.
+    """
+    async with context.online(setup.identity) as online:
+        summary = setup.summary_of(session.table)
+        online.net.answer_for_ended_game(setup.table, session.log.game.keys, summary)
+        calls = [partial(session.unlinked, key) for key in session.presence.links]
+        event = None
+        while True:
+            try:
+                for call in calls:
+                    outcome = await trio.to_thread.run_sync(call)
+                    # There is no journal now, so a session that could play again sends nothing.
+                    if not session.over:
+                        return
+                    for key, frame in outcome.send:
+                        online.net.send(key, frame)
+            except Malformed:
+                assert isinstance(event, Received)
+                event.link.close()
+            event = None
+            with trio.move_on_after(context.timing.tick):
+                event = await online.events.receive()
+            calls = [partial(session.tick, trio.current_time())] if online.net.links else []
+            match event:
+                case Linked(link):
+                    link.send(encode(Again()))
+                    calls.append(partial(session.linked, link.key))
+                case Unlinked(link):
+                    calls.append(partial(session.unlinked, link.key))
+                case Received(link, frames):
+                    of_the_game = (frame for frame in frames if tag_of(frame) not in lobby.TAGS)
+                    calls += [partial(session.receive, link.key, frame) for frame in of_the_game]

@@ -1,0 +1,412 @@
+"""Before a game: the host fills the table, and guests and watchers wait for it."""
+
+import math
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+import trio
+
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.discovery.service import FoundTable
+from p2pgolf.net.errors import Refused
+from p2pgolf.net.events import DiscoveryOff, EndpointsChanged, Linked, NetEvent, Received, Unlinked
+from p2pgolf.net.links.link import Link
+from p2pgolf.net.network import Network
+from p2pgolf.node.commands import (
+    BadCommand,
+    Command,
+    EndOfInput,
+    Kick,
+    Look,
+    Say,
+    Typed,
+    Word,
+    seat_named,
+)
+from p2pgolf.node.context import NodeContext, Online
+from p2pgolf.node.events import Queried, Rejected, Seated, SeatStatus, TableInfo, TableStatus
+from p2pgolf.node.failures import PlayerLeft, background
+from p2pgolf.node.finding import table_info
+from p2pgolf.node.plans import AlreadyStarted, Failure, Join, PasswordWanted, Status, Watch
+from p2pgolf.rules.house import rule_names
+from p2pgolf.rules.moves import IllegalMove
+from p2pgolf.session.events import Remarked
+from p2pgolf.session.gossip.chat import ChatLimit, chat_line
+from p2pgolf.session.seating import Seating, Terms, check_proposal
+from p2pgolf.session.versions import checked_version
+from p2pgolf.text import distinct_names, harmless, tidy_name
+from p2pgolf.wire.codec import Malformed, decode, encode
+from p2pgolf.wire.hello import RefusalReason, Role, TableSummary
+from p2pgolf.wire.lobby import (
+    LobbyChat,
+    LobbyFrame,
+    Proposal,
+    Seats,
+    Sit,
+    TurnedAway,
+    TurnedAwayReason,
+)
+from p2pgolf.wire.table import NEWEST_VERSION, Table, decode_table
+
+Result = TypeVar("Result")
+
+
+def _sets_up_table(typed: Typed) -> bool:
+    return typed in (Word.START, Word.BOT) or isinstance(typed, Kick)
+
+
+def _is_query(typed: Typed) -> bool:
+    return typed in (Word.HELP, Word.SCORES) or isinstance(typed, Look)
+
+
+class WaitingRoom:
+    """Answers the player's commands while there is no game yet."""
+
+    advice = "wait for the game to start, or quit"
+
+    def __init__(self, context: NodeContext) -> None:
+        self.context = context
+        self.closed = False  # The table is settled, so further commands belong to the game.
+        self._seats: tuple[SeatStatus, ...] = ()
+
+    async def during(self, job: Callable[[], Awaitable[Result]]) -> Result:
+        """Runs a job that takes a while, such as a search, so that `quit` can interrupt it."""
+        self._show_status()
+        async with background(self._answer_commands):
+            return await job()
+
+    async def _answer_commands(self) -> None:
+        commands = self.context.commands
+        while not commands.leaving:
+            typed = None if self.closed else commands.due(self._waits, self._passes)
+            if typed is None:
+                with commands.until_changed():
+                    await trio.sleep_forever()
+                continue
+            commands.typed.remove(typed)
+            try:
+                self._carry_out(self._checked(typed))
+            except (BadCommand, IllegalMove) as why:
+                self.context.tell(Rejected.because(why, self.advice))
+            self._show_status()
+            await trio.lowlevel.checkpoint()
+        raise PlayerLeft
+
+    def _waits(self, typed: Typed) -> bool:
+        """From a script, whatever belongs to the game waits for it."""
+        if isinstance(typed, BadCommand) or typed is Word.QUIT or _is_query(typed):
+            return False
+        is_script = self.context.policy.commands_wait and not _sets_up_table(typed)
+        return is_script or isinstance(typed, EndOfInput)
+
+    def _passes(self, typed: Typed) -> bool:
+        """Whether a command may pass those that wait for the game."""
+        return False
+
+    def _checked(self, typed: Typed) -> Command:
+        """Raises BadCommand or IllegalMove, with the reason, unless it is allowed now."""
+        if isinstance(typed, BadCommand):
+            raise typed
+        if typed is Word.QUIT or _is_query(typed):
+            return typed
+        if _sets_up_table(typed):
+            raise IllegalMove("only the host sets up the table")
+        if not isinstance(typed, Say):
+            raise IllegalMove("the game has not started")
+        if not self._seats:
+            raise IllegalMove("chat opens once you are at the table")
+        return typed
+
+    def _carry_out(self, command: Command) -> None:
+        match command:
+            case Word.QUIT:
+                raise PlayerLeft
+            case Word.HELP | Word.SCORES | Look():
+                self.context.tell(Queried(command))
+            case Say(text):
+                self._say(chat_line(text))
+
+    def _say(self, text: str) -> None:
+        raise NotImplementedError
+
+    def _show_seats(self, seated: Seated) -> None:
+        self._seats = tuple(
+            SeatStatus(name, "bot" if seat in seated.bots else "person", seat in seated.seats)
+            for seat, name in enumerate(seated.players)
+        )
+        self.context.tell(seated)
+        self._show_status()
+
+    def _show_status(self) -> None:
+        choices: list[Command] = [Look(), Word.SCORES, Word.HELP, Say(""), Word.START, Word.BOT]
+        choices += [*(Kick(seat.name) for seat in self._seats), Word.QUIT]
+        allowed = []
+        for command in choices:
+            with suppress(BadCommand, IllegalMove):
+                allowed.append(self._checked(command))
+        self.context.tell(TableStatus(seats=self._seats, allowed=tuple(allowed)))
+
+
+class HostLobby(WaitingRoom):
+    """Seats guests and bots until the host types `start`, or the table is full."""
+
+    advice = "type start, bot, kick NAME or quit"
+
+    def __init__(self, context: NodeContext, online: Online, name: str, seating: Seating) -> None:
+        super().__init__(context)
+        self._net, self._events = online
+        self._name, self._seating = name, seating
+        self._links: dict[bytes, Link] = {}
+        self._chat_limit = ChatLimit[bytes]()
+        self._settled = trio.Event()
+
+    async def run(self) -> tuple[Table, list[NetEvent]]:
+        """The table, and the lobby's links as events, for the game to take over."""
+        self._show_table()
+        self._seats_changed()
+        try:
+            async with background() as nursery:
+                nursery.start_soon(self._follow_links, nursery)
+                await self.during(self._settled.wait)
+        except PlayerLeft:
+            for link in self._links.values():
+                turn_away(link, TurnedAwayReason.CLOSED)
+            raise
+        return self._seating.table(), [Linked(link) for link in self._links.values()]
+
+    def _passes(self, typed: Typed) -> bool:
+        return _sets_up_table(typed)
+
+    def _checked(self, typed: Typed) -> Command:
+        match typed:
+            case Word.START:
+                self._seating.table()  # It raises IllegalMove if there are too few players.
+            case Word.BOT:
+                self._seating.check_room(1)
+            case Kick(name):
+                self._seating.check_removal(seat_named(name, self._seating.players))
+            case _:
+                return super()._checked(typed)
+        return typed
+
+    def _carry_out(self, command: Command) -> None:
+        match command:
+            case Word.START:
+                self._settle()
+            case Word.BOT:
+                self._seating.add_bot()
+                self._seats_changed()
+            case Kick(name):
+                key = self._seating.remove(seat_named(name, self._seating.players))
+                if key in self._links:
+                    turn_away(self._links.pop(key), TurnedAwayReason.KICKED)
+                self._seats_changed()
+            case _:
+                super()._carry_out(command)
+
+    def _settle(self) -> None:
+        self.closed = True
+        self._settled.set()
+
+    async def _follow_links(self, nursery: trio.Nursery) -> None:
+        seating = self._seating
+        while not self.closed:
+            match await self._events.receive():
+                case Linked(link):
+                    self._links[link.key] = link
+                    if link.role is Role.WATCHER:
+                        link.send(encode(seating.seats_for(link.key)))
+                    else:
+                        nursery.start_soon(self._close_unless_seated, link)
+                case Unlinked(link):
+                    self._links.pop(link.key, None)
+                    self._chat_limit.forget(link.key)
+                    if link.key in seating.keys and not self.closed:
+                        seating.remove(seating.keys.index(link.key))
+                        self._seats_changed()
+                case Received(link, frames):
+                    for frame in frames:
+                        if link.key in self._links and not self.closed:
+                            self._receive(link, frame)
+                case EndpointsChanged():
+                    self._show_table()
+                case DiscoveryOff(message):
+                    self.context.notice(message)
+
+    async def _close_unless_seated(self, link: Link) -> None:
+        """Only so many guests can be linked at once, so none may stay without asking for a seat."""
+        await trio.sleep(self.context.timing.answer)
+        if link.key not in self._seating.keys:
+            link.close()
+
+    def _receive(self, link: Link, frame: bytes) -> None:
+        """All that anyone may say in the lobby is a guest's one `Sit`, and chat."""
+        try:
+            match decode(frame, Sit | LobbyChat):
+                case LobbyChat(name, text):
+                    self._relay(link, name, text)
+                case Sit() as request if link.role is Role.GUEST:
+                    self._seating.sit(link.key, request)
+                    self._seats_changed()
+                case _:
+                    raise Malformed("only a guest asks for a seat")
+        except Malformed:
+            self._refuse(link, None)
+        except IllegalMove:
+            self._refuse(link, TurnedAwayReason.FULL)
+
+    def _refuse(self, link: Link, reason: TurnedAwayReason | None) -> None:
+        """Its `Unlinked` event will free any seat that the link had."""
+        del self._links[link.key]
+        if reason:
+            link.send(encode(TurnedAway(reason)))
+        link.close()
+
+    def _say(self, text: str) -> None:
+        self._relay(None, self._seating.players[0], text)
+
+    def _relay(self, source: Link | None, name: str, text: str) -> None:
+        """A guest speaks under its seat's name, and a watcher under no seated player's."""
+        keys, players = self._seating.keys, self._seating.players
+        if source and not self._chat_limit.allows(source.key, trio.current_time()):
+            return
+        if source and source.key in keys:
+            name = players[keys.index(source.key)]
+        elif source:
+            name = distinct_names([*players, name])[-1]
+        for link in self._links.values():
+            link.send(encode(LobbyChat(name, text)))
+        self.context.tell(Remarked(name, harmless(text)))
+
+    def _show_table(self) -> None:
+        seating, addresses = self._seating, tuple(own.address for own in self._net.endpoints)
+        where = (self._name, addresses, self._net.port)
+        self.context.tell(TableInfo(*where, *seating.terms, False, seating.players, seating.size))
+
+    def _seats_changed(self) -> None:
+        seating, players = self._seating, self._seating.players
+        terms = seating.terms.holes, rule_names(seating.terms.rules)
+        summary = TableSummary(self._name, *terms, players, seating.size, False, NEWEST_VERSION)
+        self._net.advertise(summary)
+        for key, link in self._links.items():
+            if key in seating.keys or link.role is Role.WATCHER:
+                link.send(encode(seating.seats_for(key)))
+        ours = tuple(seat for seat, key in enumerate(seating.keys) if key == seating.keys[0])
+        self._show_seats(Seated(players, seating.seats_for(seating.keys[0]).bots, 0, ours))
+        if seating.ready:
+            self._settle()
+
+
+def turn_away(link: Link, reason: TurnedAwayReason) -> None:
+    link.send(encode(TurnedAway(reason)))
+    link.close()
+
+
+class HostLost(Exception):
+    """The link to the host closed, with no word of why."""
+
+
+class GuestLobby(WaitingRoom):
+    """Asks for a seat, and waits for a table that is as it was shown.
+
+    A watcher waits here too; at a started table, only until it is sent the table.
+    """
+
+    def __init__(
+        self, context: NodeContext, online: Online, identity: Identity, link: Link, info: TableInfo
+    ) -> None:
+        super().__init__(context)
+        self._events, self.identity, self.link, self.info = online.events, identity, link, info
+        self._names = (context.options.name, *context.options.companions)
+        self._shown: Seats | None = None
+
+    async def run(self) -> tuple[Table, list[NetEvent]]:
+        """The table, and the link with whatever it has brought since, for the game to take over."""
+        if self.link.role is Role.GUEST:
+            self.link.send(encode(Sit(self._names, self.identity.nonce_hash)))
+        self.context.tell(self.info)
+        return await self.during(self._wait_for_table)
+
+    def _say(self, text: str) -> None:
+        self.link.send(encode(LobbyChat(self._names[0], text)))
+
+    async def _wait_for_table(self) -> tuple[Table, list[NetEvent]]:
+        with trio.move_on_after(self.context.timing.answer) as first_answer:
+            async for event in self._events:
+                match event:
+                    case Unlinked(link) if link is self.link:
+                        raise HostLost
+                    case Received(link, frames) if link is self.link:
+                        for index, frame in enumerate(frames, 1):
+                            if table := self._read(frame):
+                                self.closed = True
+                                return table, [Linked(link), Received(link, frames[index:])]
+                    case DiscoveryOff(message):
+                        self.context.notice(message)
+                if self._shown:
+                    first_answer.deadline = math.inf
+        raise Failure(f"{self.info.name} does not answer. Try again.", Status.UNFINISHED)
+
+    def _read(self, frame: bytes) -> Table | None:
+        try:
+            match decode(frame, LobbyFrame):
+                case Seats(players, bots, yours) as seats:
+                    ours = () if yours is None else tuple(range(yours, yours + len(self._names)))
+                    highest = max([0, *bots, *ours])
+                    if players != distinct_names(players) or highest >= len(players):
+                        raise Malformed("its list of seats makes no sense")
+                    self._shown = seats
+                    self._show_seats(Seated(players, bots, yours, ours))
+                case LobbyChat(name, text):
+                    self.context.tell(Remarked(tidy_name(name), harmless(text)))
+                case Proposal(encoded):
+                    table = decode_table(encoded)
+                    self._check(table)
+                    return table
+                case TurnedAway(why):
+                    raise refusal(why, self.info)
+        except Malformed as fault:
+            message = f"{self.info.name} cannot be trusted: {fault}. Nothing was signed."
+            raise Failure(message, Status.REFUSED) from None
+        return None
+
+    def _check(self, table: Table) -> None:
+        if self.link.role is Role.WATCHER:
+            checked_version(table)
+            # After version 1 the peer may have sat down since the first table, which it shows.
+            if table.peer_with(self.link.key) is None and table.version == 1:
+                raise Malformed("the peer that showed it has no seat there")
+        elif self._shown is None:
+            raise Malformed("it never showed who is playing")
+        else:
+            terms = Terms(self.info.holes, self.info.rules, self.info.locked)
+            check_proposal(
+                table, self.identity, self.link.key, terms, self._shown, len(self._names)
+            )
+
+
+def refusal(why: TurnedAwayReason, table: TableInfo) -> Failure:
+    match why:
+        case TurnedAwayReason.STARTED:
+            message = f"{table.name} has already started. You can follow it with p2pgolf watch."
+            return AlreadyStarted(message, Watch(table))
+        case TurnedAwayReason.FULL:
+            return Failure(f"{table.name} is full. You can still watch it.", Status.REFUSED)
+        case TurnedAwayReason.KICKED:
+            return Failure(f"The host has taken your seat at {table.name} away.", Status.REFUSED)
+        case TurnedAwayReason.CLOSED:
+            return Failure(f"The host has left, so {table.name} is closed.", Status.UNFINISHED)
+
+
+async def connect_to_host(net: Network, found: FoundTable, role: Role, plan: Join | Watch) -> Link:
+    info = table_info(found)
+    try:
+        return await net.join(found.endpoints, role, key=None if info.started else found.key)
+    except Refused as refused:
+        if refused.reason in (RefusalReason.PASSWORD_WANTED, RefusalReason.WRONG_PASSWORD):
+            raise PasswordWanted(str(refused), replace(plan, table=info)) from None
+        if refused.reason is RefusalReason.STARTED:
+            raise refusal(TurnedAwayReason.STARTED, info) from None
+        raise

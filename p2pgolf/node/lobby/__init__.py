@@ -1,1 +1,0 @@
-"""Before a game: the host fills the table, and guests and watchers wait for it."""
