@@ -113,11 +113,11 @@ def saved_table(journal: Journal) -> Table:
         checked_version(table)
     except Malformed as fault:
         raise DamagedFile(journal.path, str(fault)) from None
-    if table.version == 1:  # Otherwise the seats may have changed since, and the replay says how.
-        peer = table.peer_with(Identity(journal.secret).key)
-        if peer is None:
-            raise DamagedFile(journal.path, "its key has no seat at its table")
+    peer = table.peer_with(Identity(journal.secret).key)
+    if peer is not None:  # If the seats have changed since, the replay says how.
         journal.update_summary(players=table.names, seat=table.seat_of(peer))
+    elif table.version == 1:
+        raise DamagedFile(journal.path, "its key has no seat at its table")
     journal.update_summary(
         game=table.game.hex(),
         holes=table.holes,

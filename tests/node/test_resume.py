@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from p2pgolf.node.events import Notice, Seated, TableInfo
+from p2pgolf.node.events import CaughtUp, Notice, Seated, TableInfo
 from p2pgolf.node.plans import Host, Join, PasswordWanted, Resume, Solo
 from p2pgolf.session.events import Asked, Ended, Knocked, Overdue
 from tests.net.fakes import SharedDiscovery
@@ -86,6 +86,20 @@ async def test_a_latecomer_who_was_killed_asks_for_the_same_seat_again(peers, mo
     cy = peers.start("login", Resume(), home=cy.home.path, given=frozenset())
     knock = await cy.expect(Knocked)
     assert (knock.names, knock.take) == (("Cy",), 1)
+
+
+async def test_a_game_in_a_later_leg_is_still_listed_with_its_latecomer(peers):
+    ann, table = await peers.playing("Ann", holes=2, bots=1)
+    cy = peers.start("Cy", Join(table))
+    await ann.expect(Knocked)
+    ann.type("admit", "away")
+    await cy.expect(Asked)
+    for _ in range(2):
+        ann.node.leave()
+        await ann.exit()
+        assert ann.home.unfinished()[0].players == ("Ann", "Birdie", "Cy")
+        ann = peers.start("Ann", Resume())
+        await ann.expect(CaughtUp)
 
 
 async def test_a_new_level_leaves_the_tables_bots_as_they_are_and_says_so(peers):
