@@ -92,7 +92,7 @@ def no_freeze() -> Iterator[Patch]:
     yield patch.object(Withdrawal, "change_to_log", cut_at_once)
 
 
-@bug("history", faults.resignation_on_a_bad_network, seed=32)
+@bug("history", faults.slow_furthest_stand, seed=1)
 def cut_at_the_nearest_stand() -> Iterator[Patch]:
     def nearest(self: Stands) -> Stand | None:
         return min(self.by_peer.values(), key=lambda stand: stand.step, default=None)
@@ -101,7 +101,7 @@ def cut_at_the_nearest_stand() -> Iterator[Patch]:
     yield patch.object(Stands, "passed", False)
 
 
-@bug("history", faults.second_death, faults.resignation_on_a_bad_network, seed=106)
+@bug("history", faults.slow_furthest_stand, seed=1)
 def not_waiting_for_every_stand() -> Iterator[Patch]:
     def with_a_majority(real: Callable[..., Change | None], self: Withdrawal) -> Change | None:
         enough = len(self.stands.by_peer) >= majority(self.roster) and not self.may_complete_step

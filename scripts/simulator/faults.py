@@ -7,9 +7,10 @@ from itertools import combinations, product
 from p2pgolf.session.gossip.presence import SILENCE
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import RevealStep
+from p2pgolf.wire.frames import Message, Stand
 from scripts.simulator.cluster import Cluster
 from scripts.simulator.computers import LinkQuality
-from scripts.simulator.member import Crash, Member
+from scripts.simulator.member import Crash, Member, sent_frame
 
 Condition = Callable[[], object]
 Script = Iterator[float | Condition]
@@ -262,6 +263,21 @@ def resignation_on_a_bad_network(cluster: Cluster) -> Script:
     yield from degrade(cluster, 2)
 
 
+def slow_furthest_stand(cluster: Cluster) -> Script:
+    """A resigner's last message reaches one peer alone, whose stand is then the last to arrive."""
+    yield some_step(cluster)
+    if len(cluster.peers) < 3:
+        return
+    resigner, ahead, *others = cluster.rng.sample(cluster.peers, len(cluster.peers))
+    cluster.troubled = True
+    resigner.withholds = lambda to, data: to in others and isinstance(sent_frame(data), Message)
+    yield lambda: all(ahead.session.log.step > peer.session.log.step for peer in others)
+    ahead.withholds = lambda _, data: isinstance(sent_frame(data), Message | Stand)
+    cluster.ask(resigner, Session.resign)
+    yield 1.5
+    resigner.withholds = ahead.withholds = None
+
+
 def last_step(cluster: Cluster) -> Script:
     """One peer hears the last step to its end, while its own part reaches few or none."""
     yield any_peer(cluster, _in_last_step)
@@ -321,6 +337,7 @@ FAULTS: dict[Fault, int] = {
     racing_resignations: 2,
     hidden_choice: 3,
     resignation_on_a_bad_network: 3,
+    slow_furthest_stand: 4,
     last_step: 3,
     late_watcher: 1,
     early_finish: 1,
