@@ -27,6 +27,16 @@ from p2pgolf.text import harmless
 from p2pgolf.ui.bridge import Progress
 
 
+def work_out(word: str, home: Home, records: Sequence[Path], progress: Progress) -> ReportWriter:
+    try:
+        if word == "fairness":
+            return fairness(home, records, progress)
+        return {"review": review, "verify": verify}[word](home, records[0], progress)
+    except Failure as failure:
+        lines = failure.message.splitlines()
+        return lambda report: report.say(*lines)
+
+
 def verify(home: Home, path: Path, progress: Progress) -> ReportWriter:
     """What `p2pgolf verify` says of one record. Damage is a finding, and not a Failure."""
     with _failing_to("verify", path):
