@@ -17,6 +17,13 @@ _EMOJI_MODIFIERS = re.compile(
 _RED_CARD = re.compile("((?:10|[2-9AJQK])[♥♦])")
 
 
+class Line(NamedTuple):
+    """Some text, and the style to draw it in."""
+
+    text: str
+    look: str = style.PLAIN
+
+
 class Rect(NamedTuple):
     """A rectangle of character cells."""
 

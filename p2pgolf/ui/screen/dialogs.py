@@ -10,12 +10,12 @@ from p2pgolf.rules.view import View
 from p2pgolf.ui import howto
 from p2pgolf.ui.narrator import FOR_LEAVING, Narrator, cost_of_going, leaving_advice
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
+from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
 from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice
-from p2pgolf.ui.screen.page import Button, Page, draw_frame, draw_title_bar, frame_margin
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, frame_margin
 from p2pgolf.ui.screen.panes import GIVEN_MARK, PENALTY_MARK, draw_scorecard
-from p2pgolf.ui.screen.state import Line
+from p2pgolf.ui.screen.scrolling import SCROLL_KEYS, ScrollingPage
 from p2pgolf.ui.state import TableState
 
 _KEYS = (
@@ -31,7 +31,6 @@ _KEYS = (
     ("Esc", "take back a half-made move; step away, leave, finish or resign"),
     ("other letters", "type a command, like say hello or hint, then Enter"),
 )
-_SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3}
 _TERM_WIDTH = 15
 _ROOMY_HEIGHT = 20  # a lower frame has no blank row at its top
 _GIVEN = f"{GIVEN_MARK} given for a hole that the seat did not play"
@@ -40,30 +39,26 @@ _CHECKED = "✓ checked: the revealed seeds give the very deal that was played"
 _TABS = ("Keys", "Rules", "Commands")
 
 
-class HelpDialog(Page[None]):
+class HelpDialog(ScrollingPage):
     """The keys, the rules and the commands, each on a tab."""
 
-    def __init__(self, rules: Rules, tab: str = "Keys", alone: bool = False) -> None:
-        super().__init__()
-        self.rules, self.tab, self.alone, self.top = rules, _TABS.index(tab), alone, 0
-        self._page_rows = 1
+    closing_keys = (*ScrollingPage.closing_keys, "?")
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        if self.alone:
-            draw_title_bar(canvas, area)
+    def __init__(self, rules: Rules, tab: str = "Keys") -> None:
+        super().__init__()
+        self.rules, self.tab = rules, _TABS.index(tab)
+
+    def paint(self, canvas: Canvas, area: Rect) -> None:
         frame = area.inset(0, 1).middle(92, 44)
         inside = draw_frame(canvas, frame).below(frame.height >= _ROOMY_HEIGHT)
-        self._page_rows = inside.height - 1
         x = frame.x + 2
         for index, name in enumerate(_TABS):
             end = canvas.write(x, frame.y, f" {name} ", style.BADGE if index == self.tab else "")
             canvas.on_click(Rect(x, frame.y, end - x, 1), partial(self._open, index))
             x = end + 1
-        rows = self._rows(inside.width)
-        self.top = max(0, min(self.top, len(rows) - inside.height))
-        for y, (term, line) in enumerate(rows[self.top :][: inside.height], inside.y):
+        for y, (term, line) in self.in_view(self._rows(inside.width), inside):
             canvas.write(canvas.write(inside.x, y, term, style.KEY), y, *line)
-        more = [Button("↓", "more", "pagedown")] * (self.top + inside.height < len(rows))
+        more = [Button("↓", "more", "pagedown")] if self.has_more else []
         following = _TABS[(self.tab + 1) % len(_TABS)].lower()
         buttons = [*more, Button("→", following, "right"), Button("Esc", "close", "escape")]
         self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
@@ -89,15 +84,11 @@ class HelpDialog(Page[None]):
         values = f"{howto.card_values(self.rules)} {howto.pair_values(self.rules)}"
         return [aim, values, *howto.house_rules(self.rules)]
 
-    def press(self, key: str) -> None:
-        if key in _SCROLL:
-            self.top += _SCROLL[key]
-        elif key in ("pageup", "pagedown"):
-            self.top += self._page_rows if key == "pagedown" else -self._page_rows
-        elif key in ("left", "right", "tab"):
+    def on_key(self, key: str) -> None:
+        if key in ("left", "right", "tab"):
             self._open(self.tab + (-1 if key == "left" else 1))
-        elif key in ("escape", "enter", " ", "?", "q"):
-            self.finish(None)
+        else:
+            super().on_key(key)
 
     def _open(self, tab: int) -> None:
         self.tab, self.top = tab % len(_TABS), 0
@@ -121,7 +112,7 @@ class ScorecardDialog(Page[None]):
         self._shown = range(1, view.holes + 1)
         self._notes_back = 0  # how many rows the notes are scrolled up from their end
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
+    def paint(self, canvas: Canvas, area: Rect) -> None:
         view = self.table.view or self.view
         width = min(80, area.width)
         width -= 2 * frame_margin(width)
@@ -150,11 +141,11 @@ class ScorecardDialog(Page[None]):
         buttons.append(Button("Esc", "close", "escape"))
         self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
 
-    def press(self, key: str) -> None:
+    def on_key(self, key: str) -> None:
         if key in ("escape", "enter", " ", "tab", "q"):
             self.finish(None)
-        elif key in _SCROLL:
-            self._notes_back -= _SCROLL[key]
+        elif key in SCROLL_KEYS:
+            self._notes_back -= SCROLL_KEYS[key]
         elif key in ("left", "right"):
             self._up_to = (
                 self._shown[0] - 1 if key == "left" else self._shown[-1] + len(self._shown)
@@ -171,7 +162,7 @@ def leave_menu(table: TableState) -> Menu[Command | None]:
         choices += _ways_to_step_away(table) + _ways_to_stop(table)
     else:
         choices.append(MenuChoice("Leave the table", Word.QUIT))
-    return Menu("Leave?", choices, alone=False)
+    return Menu("Leave?", choices)
 
 
 def _ways_to_step_away(table: TableState) -> _Choices:
@@ -233,29 +224,30 @@ class ComeBackDialog(Menu[Command | None]):
             MenuChoice("Leave as planned" if table.leaving else "Let the bot play on", None),
         ]
         text = leaving_advice(table) if table.leaving else "A bot is playing for you."
-        super().__init__("Back?", choices, [text], alone=False)
+        super().__init__("Back?", choices, [text])
 
 
 class GiveUpDialog(Menu[bool]):
     """Asks before resigning or abandoning. Typing y or yes also moves the cursor to the yes."""
 
-    def __init__(self, verb: str, warning: str, alone: bool = False, instead: str = "quit") -> None:
-        text = warning if alone else f"{warning} To keep your seat, {instead} instead."
+    def __init__(self, verb: str, warning: str, instead: str = "") -> None:
+        """`instead` is the command that would keep the seat, if we are at the table."""
+        text = f"{warning} To keep your seat, {instead} instead." if instead else warning
         choices = [
-            MenuChoice("No, keep it" if alone else "No, keep playing", False),
+            MenuChoice("No, keep playing" if instead else "No, keep it", False),
             MenuChoice(f"Yes, {verb}", True),
         ]
-        super().__init__(f"{verb.capitalize()}?", choices, [text], alone)
+        super().__init__(f"{verb.capitalize()}?", choices, [text])
         self._answer = new_line()
 
-    def press(self, key: str) -> None:
+    def on_key(self, key: str) -> None:
         if key in ("escape", "enter", *STEPS):
-            super().press(key)
+            super().on_key(key)
         else:
             edit(self._answer, key)
             self._point_at_answer()
 
-    def paste(self, text: str, entered: bool) -> None:
+    def on_paste(self, text: str, entered: bool) -> None:
         insert_text(self._answer, text)
         self._point_at_answer()
         if entered:

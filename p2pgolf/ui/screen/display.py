@@ -19,12 +19,13 @@ from prompt_toolkit.output import ColorDepth
 
 from p2pgolf.terminal import terminal_encoding
 from p2pgolf.text import join_surrogates
-from p2pgolf.ui.bridge import on_signals
+from p2pgolf.ui.bridge import Progress, on_signals
 from p2pgolf.ui.handover import PlainModeWanted
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas
 from p2pgolf.ui.screen.keyboard import Keyboard
-from p2pgolf.ui.screen.page import BusyPage, Page
+from p2pgolf.ui.screen.page import Page
+from p2pgolf.ui.screen.progress import BusyPage, ProgressBar
 from p2pgolf.ui.screen.too_small import TooSmallPage, fits
 
 Result = TypeVar("Result")
@@ -71,7 +72,7 @@ class Display(Window):
         if self.leaving:
             return None
         answer: asyncio.Future[Result | None] = asyncio.get_running_loop().create_future()
-        page.finish = lambda result: None if answer.done() else answer.set_result(result)
+        page.on_finish = lambda result: None if answer.done() else answer.set_result(result)
         self.show(page)
         return await self.result_of(answer)
 
@@ -86,7 +87,7 @@ class Display(Window):
             raise PlainModeWanted
         return job.result()
 
-    async def wait_for(self, doing: str, job: Awaitable[Result]) -> Result | None:
+    async def wait_for(self, doing: str | ProgressBar, job: Awaitable[Result]) -> Result | None:
         """Says what is going on until the job is done. None means that the player gave up."""
         work, page = asyncio.ensure_future(job), BusyPage(doing)
         work.add_done_callback(lambda _: page.finish(None))
@@ -95,6 +96,11 @@ class Display(Window):
         finally:
             unfinished = work.cancel()
         return None if unfinished else work.result()
+
+    async def work_out(self, doing: str, job: Callable[[Progress], Result]) -> Result | None:
+        """Like `wait_for`, for slow work that reports its progress."""
+        bar = ProgressBar(doing)
+        return await self.wait_for(bar, bar.run(job))
 
     def redraw(self) -> None:
         self._app.invalidate()

@@ -22,12 +22,12 @@ from p2pgolf.session.events import Ended
 from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
 from p2pgolf.ui.narrator import leaving_advice
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import fit_name
+from p2pgolf.ui.screen.canvas import Line, fit_name
 from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.screen.page import Button
 from p2pgolf.ui.screen.panes import cheats_verdict, seat_label
 from p2pgolf.ui.screen.report_page import AFTER_A_GAME
-from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
 
 _NAMES_WIDTH = 44

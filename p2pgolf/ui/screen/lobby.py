@@ -11,11 +11,10 @@ from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import PLAYER_RANGE
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap
+from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit, fit_name, width_of, wrap
 from p2pgolf.ui.screen.menu import STEPS
-from p2pgolf.ui.screen.message import READ_MORE, MessageDialog, draw_message
-from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
-from p2pgolf.ui.screen.state import Line
+from p2pgolf.ui.screen.page import Button, Page
+from p2pgolf.ui.screen.scrolling import READ_MORE, MessageDialog, draw_message
 
 _MENU_WIDTH = 29
 _NOTE_ROWS = 4
@@ -59,7 +58,6 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         self.search_advice = ""  # what may be hiding tables on this computer
         self._chosen: MenuAction | tuple[str, int] | None = None
         self._cut_messages: list[Line] = []  # those that were last drawn cut short
-        self._dialog: MessageDialog | None = None
 
     @property
     def _entries(self) -> list[MenuAction | TableInfo]:
@@ -80,15 +78,12 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         open_tables = (table for table in self.tables if has_room(table))
         return next(chosen, None) or next(open_tables, MenuAction.SOLO)
 
-    def press(self, key: str) -> None:
+    def on_key(self, key: str) -> None:
         entries, current = self._entries, self._current
         by_key = {action.value[0]: action for action in entries if isinstance(action, MenuAction)}
         numbered = {str(number): table for number, table in enumerate(self.tables, 1)}
-        if self._dialog:
-            self._dialog.press(key)
-        elif key == READ_MORE.key and self._cut_messages:
-            self._dialog = MessageDialog(self._cut_messages)
-            self._dialog.finish = self._close_dialog
+        if key == READ_MORE.key and self._cut_messages:
+            self.open(MessageDialog(self._cut_messages))
         elif key in STEPS:
             self._chosen = _identity(entries[(entries.index(current) + STEPS[key]) % len(entries)])
         elif key in ("left", "right"):
@@ -102,14 +97,7 @@ class LobbyPage(Page[MenuAction | TableInfo]):
         elif entry := by_key.get(key.lower()) or numbered.get(as_digit(key)):
             self.finish(entry)
 
-    def _close_dialog(self, _: None) -> None:
-        self._dialog = None
-
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        draw_title_bar(canvas, area)
-        if self._dialog:
-            self._dialog.draw(canvas, area)
-            return
+    def paint(self, canvas: Canvas, area: Rect) -> None:
         self._cut_messages = []
         name = f" {self.name}"
         if area.width >= _TWO_PANES_WIDTH:

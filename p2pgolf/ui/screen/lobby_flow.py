@@ -104,7 +104,7 @@ class LobbyFlow:
             case MenuAction.PAST:
                 self.lobby.note = "You have finished no games yet."
             case MenuAction.HELP:
-                await display.ask(HelpDialog(PRINTED, "Rules", alone=True))
+                await display.ask(HelpDialog(PRINTED, "Rules"))
             case MenuAction.NAME:
                 why = "Everyone at your tables sees it."
                 if name := await forms.text(display, "Your name", why, "Name", options.name):
@@ -116,7 +116,7 @@ class LobbyFlow:
         games = [MenuChoice(str(game), game.id, game.table) for game in saved]
         if (id := await self.display.ask(Menu("Abandon a game", games))) is None:
             return
-        if await self.display.ask(GiveUpDialog("abandon", NO_WAY_BACK, alone=True)):
+        if await self.display.ask(GiveUpDialog("abandon", NO_WAY_BACK)):
             filing = asyncio.to_thread(_abandon, id, self.options)
             await self.display.wait_for("Filing the game", filing)
 

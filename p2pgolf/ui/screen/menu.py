@@ -10,7 +10,7 @@ from prompt_toolkit.buffer import Buffer
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.editing import draw_line, edit, insert_text
-from p2pgolf.ui.screen.page import Button, Page, draw_frame, draw_title_bar, frame_margin
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, frame_margin
 
 Result = TypeVar("Result")
 
@@ -60,22 +60,16 @@ class Menu(Page[Result]):
     """A list of items. Enter takes the choice under the cursor or, on a setting, the first one."""
 
     def __init__(
-        self,
-        heading: str,
-        items: Sequence[Item[Result]],
-        text: Sequence[str] = (),
-        alone: bool = True,  # False if the table's page draws the title bar
+        self, heading: str, items: Sequence[Item[Result]], text: Sequence[str] = ()
     ) -> None:
         super().__init__()
-        self.heading, self.items, self.text, self.alone = heading, items, text, alone
+        self.heading, self.items, self.text = heading, items, text
         self.index = 0
         self._text_top = self._next_text_top = 0
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        if self.alone:
-            draw_title_bar(canvas, area)
-        # The table's page keeps its last row, to say whose turn it is.
-        area = area.below(1)._replace(height=area.height - 1 - (not self.alone))
+    def paint(self, canvas: Canvas, area: Rect) -> None:
+        # The page under a dialog keeps its last row, where a table says whose turn it is.
+        area = area.inset(0, 1) if self.is_dialog else area.below(1)
         width = min(_WIDTH, area.width)
         width -= 2 * frame_margin(width)
         abouts = [_about(item, width) for item in self.items]
@@ -142,7 +136,7 @@ class Menu(Page[Result]):
                 canvas.write(x, row.y, f"‹ {value} ›")
                 canvas.on_click(Rect(x - 1, row.y, 3, 1), partial(self._click, index, -1))
 
-    def press(self, key: str) -> None:
+    def on_key(self, key: str) -> None:
         item = self.items[self.index]
         if key == "escape":
             self.finish(None)
@@ -151,13 +145,13 @@ class Menu(Page[Result]):
         elif key in STEPS:
             self.index = (self.index + STEPS[key]) % len(self.items)
         elif key == "enter":
-            self.finish((item if isinstance(item, MenuChoice) else self._first_choice()).result)
+            self.choose(item if isinstance(item, MenuChoice) else self._first_choice())
         elif isinstance(item, TextField):
             edit(item.line, key)
         elif isinstance(item, Selector) and key in ("left", "right", " "):
             item.turn(-1 if key == "left" else 1)
 
-    def paste(self, text: str, entered: bool) -> None:
+    def on_paste(self, text: str, entered: bool) -> None:
         if isinstance(item := self.items[self.index], TextField):
             insert_text(item.line, text.strip("\r\n"))
             if entered:
@@ -165,10 +159,13 @@ class Menu(Page[Result]):
         elif text == " ":  # typed so quickly among other keys that it passed for text
             self.press(text)
 
+    def choose(self, choice: MenuChoice[Result]) -> None:
+        self.finish(choice.result)
+
     def _click(self, index: int, step: int = 1) -> None:
         self.index, item = index, self.items[index]
         if isinstance(item, MenuChoice):
-            self.finish(item.result)
+            self.choose(item)
         elif isinstance(item, Selector):
             item.turn(step)
 

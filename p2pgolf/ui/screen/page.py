@@ -1,13 +1,15 @@
-"""What every page of the screen has in common."""
+"""What every page of the screen has in common: the stack of dialogs over it, and its buttons."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import asyncio
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, width_of
 
 Result = TypeVar("Result")
+Answer = TypeVar("Answer")
 
 _SUBJECT_WIDTH = 30  # the title bar gives up its own words to show this much of its subject
 
@@ -30,13 +32,20 @@ class Button(NamedTuple):
 
 
 class Page(Generic[Result]):
-    """One screenful, which draws itself, takes keys, and calls `finish` with its result.
+    """One screenful, which calls `finish` with its result. None means that the player backed out.
 
-    A key arrives as one character, or by a name such as enter, escape, tab, up, c-u or alt-b.
+    A page may `open` another over itself as a dialog, and so pages make a stack. The one at the
+    bottom draws the title bar. The one at the top draws the rest, and gets the keys.
+
+    A subclass has `paint` and `on_key`. A key arrives as one character, or by a name such as
+    enter, escape, tab, up, c-u or alt-b.
     """
 
     def __init__(self) -> None:
-        self.finish: Callable[[Result | None], object] = lambda result: None
+        self.dialog: Page[Any] | None = None
+        self.is_dialog = False
+        self.on_finish: Callable[[Result | None], object] = lambda result: None
+        self.background: asyncio.Task[None] | None = None
 
     @property
     def title(self) -> str:
@@ -49,13 +58,61 @@ class Page(Generic[Result]):
         return 0
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        raise NotImplementedError
+        top: Page[Any] = self
+        while top.dialog:
+            top = top.dialog
+        self.paint_surround(canvas, area)
+        top.paint(canvas, area)
 
     def press(self, key: str) -> None:
-        raise NotImplementedError
+        if self.dialog:
+            self.dialog.press(key)
+        else:
+            self.on_key(key)
 
     def paste(self, text: str, entered: bool) -> None:
         """Takes text that came all at once. `entered` says whether an Enter came with it."""
+        if self.dialog:
+            self.dialog.paste(text, entered)
+        else:
+            self.on_paste(text, entered)
+
+    def paint_surround(self, canvas: Canvas, area: Rect) -> None:
+        """Draws what stays in view when a dialog is open."""
+        draw_title_bar(canvas, area)
+
+    def paint(self, canvas: Canvas, area: Rect) -> None:
+        raise NotImplementedError
+
+    def on_key(self, key: str) -> None:
+        raise NotImplementedError
+
+    def on_paste(self, text: str, entered: bool) -> None:
+        """Most pages have no use for text."""
+
+    def open(
+        self, dialog: "Page[Answer]", then: Callable[[Answer | None], object] | None = None
+    ) -> None:
+        """Shows a dialog over this page until it finishes, and gives its result to `then`."""
+
+        def close(answer: Answer | None) -> None:
+            self.dialog = None
+            if then:
+                then(answer)
+
+        dialog.is_dialog, dialog.on_finish = True, close
+        self.dialog = dialog
+
+    def run_in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """Starts work that is of no use once the page has finished."""
+        self.background = asyncio.create_task(work)
+        # This hands an unexpected error to the loop's handler, so that no page waits for ever.
+        self.background.add_done_callback(lambda task: task.cancelled() or task.result())
+
+    def finish(self, result: Result | None) -> None:
+        if self.background:
+            self.background.cancel()
+        self.on_finish(result)
 
     def leave(self) -> None:
         """Called when the program has been told to stop."""
@@ -68,7 +125,7 @@ class Page(Generic[Result]):
         room = (canvas.area.right if right is None else right) - x
         wordings = list(_wordings(list(buttons)))
         row = next((row for row in wordings if buttons_width(row) <= room), wordings[-1])
-        gap = " " * (buttons_width(row) + len(row) <= room)
+        gap = " " if buttons_width(row) + len(row) <= room else ""
         for label, meaning, key, _ in row:
             end = canvas.write(x, y, f" [{label}]", style.KEY)
             end = canvas.prose(end, y, fit(f" {meaning}".rstrip(), x + room - end) + gap)
@@ -86,11 +143,13 @@ def buttons_width(buttons: Iterable[Button]) -> int:
 def _wordings(buttons: list[Button]) -> Iterator[list[Button]]:
     """The row in full, then in brief, then with more and more keys left to speak for themselves."""
     yield buttons
-    yield (buttons := [button.shortened() for button in buttons])
-    arrows = [button for button in buttons if set(button.label) <= set("←→↑↓")]
-    arrows_first = arrows + [button for button in reversed(buttons) if button not in arrows]
-    for count in range(1, len(buttons)):
-        yield [it._replace(meaning="") if it in arrows_first[:count] else it for it in buttons]
+    brief = [button.shortened() for button in buttons]
+    yield brief
+    arrows = [button for button in brief if set(button.label) <= set("←→↑↓")]
+    arrows_first = arrows + [button for button in reversed(brief) if button not in arrows]
+    for count in range(1, len(brief)):
+        bare = arrows_first[:count]
+        yield [button._replace(meaning="") if button in bare else button for button in brief]
 
 
 def button_rows(buttons: Sequence[Button], width: int, indent: int) -> list[list[Button]]:
@@ -105,23 +164,6 @@ def button_rows(buttons: Sequence[Button], width: int, indent: int) -> list[list
         rows[-1].append(button)
         indent += button.width
     return rows
-
-
-class BusyPage(Page[None]):
-    """Says what the program is doing, and lets the player cancel it."""
-
-    def __init__(self, doing: str) -> None:
-        super().__init__()
-        self.doing = doing
-
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        draw_title_bar(canvas, area)
-        canvas.centre(area, area.middle(1, 1).y, f"{self.doing}…")
-        self.draw_buttons(canvas, area.x, area.bottom - 1, [Button("Esc", "cancel", "escape")])
-
-    def press(self, key: str) -> None:
-        if key == "escape":
-            self.finish(None)
 
 
 def draw_frame(canvas: Canvas, frame: Rect, title: str = "") -> Rect:
@@ -145,7 +187,8 @@ def draw_title_bar(canvas: Canvas, area: Rect, subject: str = "", code: str = ""
     if spare < len(badge + label):
         badge = ""
     x = canvas.write(area.x, area.y, badge, style.BADGE)
-    room = area.right - x - width_of(label + code) - 2 - bool(badge)
+    spaces = 3 if badge else 2
+    room = area.right - x - width_of(label + code) - spaces
     canvas.write(x, area.y, f" {fit(subject, room)} " if subject else " ", style.STRONG)
     if code:
         canvas.flush_right(area.right - width_of(code), area.y, label, style.FAINT)

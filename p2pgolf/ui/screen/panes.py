@@ -8,8 +8,8 @@ from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
 from p2pgolf.ui.narrator import after_cheat, why_no_total
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, fit_name, width_of, wrap, wrap_within
-from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit, fit_name, width_of, wrap, wrap_within
+from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.state import TableState
 
 GIVEN_MARK = "*"  # after a score that was given for a hole that the seat did not play

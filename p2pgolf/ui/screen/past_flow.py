@@ -12,7 +12,6 @@ from p2pgolf.store.home import Home, PastGame
 from p2pgolf.ui.bridge import Progress
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
-from p2pgolf.ui.screen.progress import BackgroundWork, ProgressPage
 from p2pgolf.ui.screen.replay import Mark, ReplayPage
 from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
 
@@ -47,16 +46,14 @@ async def _find_cheats(display: Display, home: Home, history: Sequence[PastGame]
 
         return past_cheats(home, history, progress)
 
-    page: ProgressPage[_Cheats] = ProgressPage("Reading records")
-    page.work.start(search, lambda found: page.finish(found), display.redraw)
-    return await display.ask(page)
+    return await display.work_out("Reading records", search)
 
 
 def _choices(
     display: Display, home: Home, game: PastGame, history: Sequence[PastGame]
 ) -> list[MenuChoice[Callable[[], Awaitable[None]]]]:
     def report(kind: ReportKind, *records: Path) -> Callable[[], Awaitable[None]]:
-        return lambda: display.ask(open_report(display, home, kind, records))
+        return lambda: display.ask(open_report(home, kind, records))
 
     record, every_record = game.record, [past.record for past in history]
     replay = partial(_check_and_replay, display, record)
@@ -71,13 +68,8 @@ def _choices(
     ]
 
 
-def open_report(
-    display: Display, home: Home, kind: ReportKind, records: Sequence[Path], alone: bool = True
-) -> ReportPage:
-    """A page that has begun to work the report out."""
-    page = ReportPage(kind, alone)
-    page.work.start(partial(_report, kind, home, records), page.show, display.redraw)
-    return page
+def open_report(home: Home, kind: ReportKind, records: Sequence[Path]) -> ReportPage:
+    return ReportPage(kind, partial(_report, kind, home, records))
 
 
 def _report(
@@ -99,9 +91,7 @@ def _report(
 
 
 async def _check_and_replay(display: Display, record: Path) -> None:
-    page: ProgressPage[CheckedReplay | Failure] = ProgressPage(ReportKind.VERIFY.value)
-    page.work.start(partial(_check, record), lambda found: page.finish(found), display.redraw)
-    found = await display.ask(page)
+    found = await display.work_out(ReportKind.VERIFY.value, partial(_check, record))
     if isinstance(found, Failure):
         await display.ask(Menu("Replay", [MenuChoice("Back", None)], [found.message]))
     elif found:
@@ -120,12 +110,8 @@ def _check(record: Path, progress: Progress) -> "CheckedReplay | Failure":
 async def show_replay(display: Display, replay: "CheckedReplay") -> None:
     """Opens the replay at once, and marks its costly moves when they have been graded."""
     page = ReplayPage(replay.game.updates, replay.game.face_down)
-    grading = page.grading = BackgroundWork(ReportKind.REVIEW.value)
-    grading.start(partial(_marks, replay), page.mark, display.redraw)
-    try:
-        await display.ask(page)
-    finally:
-        grading.cancel()
+    page.grade(partial(_marks, replay))
+    await display.ask(page)
 
 
 def _marks(replay: "CheckedReplay", progress: Progress) -> dict[int, Mark]:

@@ -8,13 +8,14 @@ from p2pgolf.reports.phrases import counted
 from p2pgolf.rules import events as play
 from p2pgolf.rules.scoring import Grid
 from p2pgolf.session.events import Cheated, Ended, SeatsChanged, Update
+from p2pgolf.ui.bridge import Progress
 from p2pgolf.ui.screen import dialogs, layout, panes, style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, wrap
-from p2pgolf.ui.screen.message import MessageDialog
+from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit, wrap
 from p2pgolf.ui.screen.page import Button, Page, draw_title_bar
-from p2pgolf.ui.screen.progress import BackgroundWork, draw_bar
+from p2pgolf.ui.screen.progress import ProgressBar, draw_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
-from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.screen.scrolling import MessageDialog
+from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.screen.table import subject
 
 _STEP_EVENTS = (
@@ -51,10 +52,9 @@ class ReplayPage(Page[None]):
         self._deals = [
             step for step, at in enumerate(starts) if isinstance(updates[at].event, play.Dealt)
         ]
-        self.grading: BackgroundWork | None = None  # until its result is given to `mark`
+        self._grading: ProgressBar | None = None
         self._marks: dict[int, Mark] | None = None  # by step
-        self._peeking = self._scores_up = False
-        self._advice: MessageDialog | None = None
+        self._peeking = False
         self.screen, self._applied, self._step = ScreenState(), 0, 0
         self._go(0)
 
@@ -66,16 +66,18 @@ class ReplayPage(Page[None]):
     def seats(self) -> int:
         return len(self.screen.table.players)
 
-    def mark(self, marks: Mapping[int, Mark]) -> None:
-        """Takes the costly moves, each by the index of its update."""
-        self._marks = {step: marks[at] for step, at in enumerate(self._starts) if at in marks}
+    def grade(self, job: Callable[[Progress], Mapping[int, Mark]]) -> None:
+        """Starts the job that finds the costly moves, each by the index of its update."""
+        grading = self._grading = ProgressBar("Grading the moves")
 
-    def press(self, key: str) -> None:
-        if self._advice:
-            self._advice.press("escape" if key == _ADVICE.key else key)
-            return
+        async def mark() -> None:
+            marks = await grading.run(job)
+            self._marks = {step: marks[at] for step, at in enumerate(self._starts) if at in marks}
+
+        self.run_in_background(mark())
+
+    def on_key(self, key: str) -> None:
         step, last = self._step, len(self._ends) - 1
-        scores_up, self._scores_up = self._scores_up, False
         match key:
             case "right" | " " | "enter" | "wheel-down":
                 self._go(step + 1)
@@ -94,15 +96,13 @@ class ReplayPage(Page[None]):
             case "h":
                 self._peeking = not self._peeking
             case "c" if self._marks and (mark := self._marks.get(step)):
-                self._advice = MessageDialog([Line(mark.title, style.ALERT), Line(mark.advice)])
-                self._advice.finish = self._close_advice
-            case "tab":
-                self._scores_up = not scores_up
-            case "escape" | "q" | "c-d" if not scores_up:
+                advice = MessageDialog([Line(mark.title, style.ALERT), Line(mark.advice)])
+                advice.closing_keys += (_ADVICE.key,)
+                self.open(advice)
+            case "tab" if view := self.screen.table.view:
+                self.open(dialogs.ScorecardDialog(self.screen.table, view))
+            case "escape" | "q" | "c-d":
                 self.finish(None)
-
-    def _close_advice(self, _: None) -> None:
-        self._advice = None
 
     def _go(self, step: int) -> None:
         self._step = max(0, min(step, len(self._ends) - 1))
@@ -113,17 +113,12 @@ class ReplayPage(Page[None]):
             self.screen.apply(update)
         self._applied = end
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        table, body = self.screen.table, layout.body(area)
+    def paint_surround(self, canvas: Canvas, area: Rect) -> None:
+        table = self.screen.table
         draw_title_bar(canvas, area, f"Replay · {subject(table, live=False)}", table.code)
-        if self._advice:
-            self._advice.draw(canvas, area)
-            return
-        if self._scores_up and table.view:
-            dialog = dialogs.ScorecardDialog(table, table.view)
-            dialog.finish = lambda _: self.press("tab")
-            dialog.draw(canvas, area)
-            return
+
+    def paint(self, canvas: Canvas, area: Rect) -> None:
+        table, body = self.screen.table, layout.body(area)
         if table.view:
             hidden = tuple(self._face_down(self._applied - 1)) if self._peeking else ()
             body = TableRenderer(canvas, self.screen, table.view, face_down=hidden).draw(body)
@@ -168,7 +163,7 @@ class ReplayPage(Page[None]):
 
     def _draw_costly_moves(self, canvas: Canvas, row: Rect) -> None:
         if self._marks is None:
-            canvas.write(row.x + 1, row.y, str(self.grading or ""), style.FAINT)
+            canvas.write(row.x + 1, row.y, str(self._grading or ""), style.FAINT)
             return
         steps, step = list(self._marks), self._step
         if step in steps:

@@ -1,16 +1,17 @@
 """A report on past games as a scrolling page, with a progress bar while it is worked out."""
 
+from collections.abc import Callable
 from enum import Enum
 
 from p2pgolf.reports.report import Report, ReportWriter
+from p2pgolf.ui.bridge import Progress
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, width_of, wrap
-from p2pgolf.ui.screen.page import Button, Page, draw_frame, draw_title_bar
-from p2pgolf.ui.screen.progress import BackgroundWork
-from p2pgolf.ui.screen.state import Line
+from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, width_of, wrap
+from p2pgolf.ui.screen.page import Button, draw_frame
+from p2pgolf.ui.screen.progress import ProgressBar
+from p2pgolf.ui.screen.scrolling import ScrollingPage
 
 _WIDEST = 100
-_SCROLL = {"up": -1, "down": 1, "wheel-up": -3, "wheel-down": 3}
 
 
 class ReportKind(Enum):
@@ -30,58 +31,44 @@ class ReportKind(Enum):
 AFTER_A_GAME = {"1": ReportKind.REVIEW, "2": ReportKind.VERIFY}
 
 
-class ReportPage(Page[None]):
-    """Shows progress until it is given the report, or the reason why there is none."""
+class ReportPage(ScrollingPage):
+    """Shows progress until the job has given the report, or the reason why there is none."""
 
-    def __init__(self, kind: ReportKind, alone: bool = True) -> None:
+    closing_keys = ("escape", "q", "c-d")
+
+    def __init__(self, kind: ReportKind, job: Callable[[Progress], ReportWriter]) -> None:
         super().__init__()
-        self.kind, self.work = kind, BackgroundWork(kind.value)
-        self._alone = alone  # False if the table's page draws the title bar
+        self.kind, self._progress = kind, ProgressBar(kind.value)
         self._write: ReportWriter | None = None
         self._rows: list[Line] = []
-        self._width = self._height = self._top = 0
+        self._width = 0  # for which the rows were laid out
+        self.run_in_background(self._work_out(job))
 
-    def show(self, write: ReportWriter) -> None:
-        self._write, self._width = write, 0
+    async def _work_out(self, job: Callable[[Progress], ReportWriter]) -> None:
+        self._write = await self._progress.run(job)
 
-    def press(self, key: str) -> None:
-        page, every_row = max(1, self._height - 1), len(self._rows)
-        steps = {"pageup": -page, "pagedown": page, " ": page, "home": -every_row, "end": every_row}
-        if step := (_SCROLL | steps).get(key):
-            self._scroll(step)
-        elif key in ("escape", "q", "c-d"):
-            self.work.cancel()
-            self.finish(None)
-
-    def _scroll(self, rows: int) -> None:
-        self._top = max(0, min(self._top + rows, len(self._rows) - self._height))
-
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        if self._alone:
-            draw_title_bar(canvas, area)
+    def paint(self, canvas: Canvas, area: Rect) -> None:
         frame = area.inset(0, 1).middle(_WIDEST, area.height)
         inside = draw_frame(canvas, frame, self.kind.word.capitalize())
         if self._write:
             self._draw_rows(canvas, frame, inside, self._write)
         else:
-            self.work.draw(canvas, inside)
-        more = [Button("↓", "more", "pagedown")] * (self._top + self._height < len(self._rows))
-        back = [Button("↑", "up", "pageup")] * bool(self._top)
-        close = Button("Esc", "close" if self._write else "cancel", "escape")
-        self.draw_buttons(
-            canvas, frame.x + 2, frame.bottom - 1, [close, *more, *back], frame.right - 1
-        )
+            self._progress.draw(canvas, inside)
+        buttons = [Button("Esc", "close" if self._write else "cancel", "escape")]
+        if self.has_more:
+            buttons.append(Button("↓", "more", "pagedown"))
+        if self.top:
+            buttons.append(Button("↑", "up", "pageup"))
+        self.draw_buttons(canvas, frame.x + 2, frame.bottom - 1, buttons, frame.right - 1)
 
     def _draw_rows(self, canvas: Canvas, frame: Rect, inside: Rect, write: ReportWriter) -> None:
         if inside.width != self._width:
-            self._rows = _laid_out(write, inside.width)
-        self._width, self._height = inside.width, inside.height
-        self._scroll(0)
-        shown = self._rows[self._top :][: inside.height]
-        for y, row in enumerate(shown, inside.y):
+            self._rows, self._width = _laid_out(write, inside.width), inside.width
+        shown = self.in_view(self._rows, inside)
+        for y, row in shown:
             canvas.prose(inside.x, y, *row)
         if len(shown) < len(self._rows):
-            position = f" {self._top + len(shown)} of {len(self._rows)} lines "
+            position = f" {self.top + len(shown)} of {len(self._rows)} lines "
             canvas.flush_right(frame.right - 2, frame.y, position, style.FAINT)
 
 

@@ -1,7 +1,6 @@
 """What the full screen keeps besides the `TableState`: its log, its note and its highlights."""
 
 from collections import deque
-from typing import NamedTuple
 
 from p2pgolf.node.events import AwayChanged, Hinted, Rejected, Seated, TableInfo
 from p2pgolf.rules import events as game
@@ -9,6 +8,7 @@ from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
 from p2pgolf.ui.narrator import Narrator, penalties_in_words
 from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.canvas import Line
 from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.state import TableState
 
@@ -25,13 +25,6 @@ _CHANGES_OF_SITUATION = (
     *(protocol.Knocked, protocol.Started, protocol.Ended, protocol.Cheated),
     *(game.StoodIn, protocol.ScorecardReopened),
 )
-
-
-class Line(NamedTuple):
-    """Some text, and the style to draw it in."""
-
-    text: str
-    look: str = style.PLAIN
 
 
 class ScreenState:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol, TypeVar
+from typing import Protocol
 
 from p2pgolf.node.commands import Command, Look, Word
 from p2pgolf.rules.house import rule_names
@@ -12,18 +12,16 @@ from p2pgolf.session.events import Asked, Ended, Knocked, ScorecardReopened, Upd
 from p2pgolf.ui.keypad import as_digit
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
-from p2pgolf.ui.screen.canvas import Action, Canvas, Rect, fit, width_of, wrap
+from p2pgolf.ui.screen.canvas import Action, Canvas, Line, Rect, fit, width_of, wrap
 from p2pgolf.ui.screen.editing import draw_line, replace_text
-from p2pgolf.ui.screen.message import READ_MORE, MessageDialog, draw_message
 from p2pgolf.ui.screen.page import Button, Page, button_rows, buttons_width, draw_title_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
-from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.screen.scrolling import READ_MORE, MessageDialog, draw_message
+from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.screen.table_input import TableInput
 from p2pgolf.ui.screen.terms import RematchDialog
 from p2pgolf.ui.screen.waiting import draw_waiting_room
 from p2pgolf.ui.state import Situation, TableState
-
-Result = TypeVar("Result")
 
 _SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
 _LONGEST_MESSAGE = 240  # columns
@@ -53,7 +51,6 @@ class TablePage(Page[None]):
         self.node: RunningNode | None = None
         self.quitting = False
         self._ring = ring
-        self._dialog: Page[Any] | None = None
         self._scrolled, self._log_rows = 0, _SCROLL["pageup"]
         self._rung_for: object = None
         self._cut_message: Line | None = None  # the message, if it was last drawn cut short
@@ -72,8 +69,8 @@ class TablePage(Page[None]):
         """Takes in the next update, and rings the bell when it needs the player's attention."""
         self.first_game &= not isinstance(self._table.ending, Ended)
         self.screen.apply(update)
-        if isinstance(self._dialog, dialogs.ComeBackDialog) and not self._table.all_away:
-            self._dialog = None
+        if isinstance(self.dialog, dialogs.ComeBackDialog) and not self._table.all_away:
+            self.dialog = None
         needs_our_vote = isinstance(update.event, Knocked) and update.event == self._table.to_admit
         asks_again = isinstance(update.event, ScorecardReopened) and self._table.may_move_on
         if needs_our_vote or asks_again or isinstance(update.event, Warned):
@@ -94,15 +91,15 @@ class TablePage(Page[None]):
 
     def press(self, key: str) -> None:
         begins = as_digit(key).isalpha() and key.lower() not in "qx"
-        goes_on = isinstance(self._dialog, dialogs.ComeBackDialog) and self.input.line.text
+        goes_on = isinstance(self.dialog, dialogs.ComeBackDialog) and self.input.line.text
         if len(key) == 1 and (begins or goes_on):  # The key is part of a command.
             self._close_passing_dialog()
-        if self._dialog:
-            self._dialog.press(key)
-            return
+        super().press(key)
+
+    def on_key(self, key: str) -> None:
         if key == READ_MORE.key and self._cut_message:
             self._scrolled = 0  # the key cannot also page the log, so that goes back to its end
-            self._open(MessageDialog([self._cut_message]))
+            self.open(MessageDialog([self._cut_message]))
             return
         table, typing = self._table, bool(self.input.line.text)
         self.screen.note = None
@@ -111,7 +108,7 @@ class TablePage(Page[None]):
         elif table.situation is Situation.AWAY and not typing and not self._has_own_use(key):
             self._offer_seat_back(key)
         elif key == "+" and not typing and isinstance(table.ending, Ended) and table.seats:
-            self._open(RematchDialog(table.holes, table.rules), self._carry_out)
+            self.open(RematchDialog(table.holes, table.rules), self._carry_out)
         elif self.input.press(key):
             pass
         elif key in ("?", "f1"):
@@ -121,7 +118,7 @@ class TablePage(Page[None]):
         elif key == "c-d" or (key == "escape" and (table.outcome or not table.players)):
             self._carry_out(Word.QUIT)
         elif key == "escape":
-            self._open(dialogs.leave_menu(table), self._carry_out)
+            self.open(dialogs.leave_menu(table), self._carry_out)
 
     def _scroll_step(self, key: str) -> int:
         """A short log moves by no more than it shows, so that no row is skipped."""
@@ -129,17 +126,17 @@ class TablePage(Page[None]):
 
     def paste(self, text: str, entered: bool) -> None:
         self._close_passing_dialog()
-        if self._dialog:
-            self._dialog.paste(text, entered)
-        else:
-            self.screen.note = None
-            self.input.paste(text, entered)
+        super().paste(text, entered)
+
+    def on_paste(self, text: str, entered: bool) -> None:
+        self.screen.note = None
+        self.input.paste(text, entered)
 
     def _close_passing_dialog(self) -> None:
         """Lets a command typed over one of these reach the line whole, so no part plays a card."""
         passing = dialogs.HelpDialog | dialogs.ScorecardDialog | dialogs.ComeBackDialog
-        if isinstance(self._dialog, passing | MessageDialog):
-            self._dialog = None
+        if isinstance(self.dialog, passing | MessageDialog):
+            self.dialog = None
 
     def _has_own_use(self, key: str) -> bool:
         """Whether the key is on a button that stays on the screen while we are away."""
@@ -152,23 +149,21 @@ class TablePage(Page[None]):
             replace_text(self.input.line, key)
 
         def answered(command: Command | None) -> None:
-            self._dialog = None
             replace_text(self.input.line, "")
             self._carry_out(command)
 
-        self._dialog = dialogs.ComeBackDialog(self._table)
-        self._dialog.finish = answered
+        self.open(dialogs.ComeBackDialog(self._table), answered)
 
     def _carry_out(self, command: Command | None) -> None:
         table = self._table
         self.screen.note, self._scrolled = None, 0
         match command:
             case Word.HELP:
-                self._open(dialogs.HelpDialog(table.rules))
+                self.open(dialogs.HelpDialog(table.rules))
             case Word.QUIT:
                 self.leave()
             case Word.SCORES if table.view:
-                self._open(dialogs.ScorecardDialog(table, table.view))
+                self.open(dialogs.ScorecardDialog(table, table.view))
             case Word.SCORES:
                 self.screen.note = Line(self.screen.narrator.scores()[0], style.TIP)
             case Look(name):
@@ -182,7 +177,7 @@ class TablePage(Page[None]):
                 may_leave = command is Word.RESIGN and table.others_can_play_on
                 instead = "leave" if may_leave else "quit"
                 dialog = dialogs.GiveUpDialog(command.value, warning, instead=instead)
-                self._open(dialog, lambda _: self._send(command))
+                self.open(dialog, lambda sure: self._send(command) if sure else None)
             case _ if isinstance(command, Move) and not table.legal and table.playing:
                 # If it were sent, it might reach the node just after our turn has begun.
                 self.screen.note = Line("It is not your move yet.", style.ALERT)
@@ -196,26 +191,13 @@ class TablePage(Page[None]):
         if self.node:
             self.node.submit(command)
 
-    def cover_with(self, dialog: Page[None]) -> None:
-        """Shows a page over the table until it finishes. The table goes on underneath."""
-        self._open(dialog)
-
-    def _open(self, dialog: Page[Result], then: Callable[[Result], object] | None = None) -> None:
-        def close(result: Result | None) -> None:
-            self._dialog = None
-            if result and then:
-                then(result)
-
-        self._dialog, dialog.finish = dialog, close
-
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        table = self._table
-        draw_title_bar(canvas, area, subject(table), table.code)
-        if self._dialog:
-            self._dialog.draw(canvas, area)
+    def paint_surround(self, canvas: Canvas, area: Rect) -> None:
+        draw_title_bar(canvas, area, subject(self._table), self._table.code)
+        if self.dialog:
             status = footer.action_bar(self.screen).status
             canvas.prose(area.x, area.bottom - 1, f" {status} ", self._status_look())
-            return
+
+    def paint(self, canvas: Canvas, area: Rect) -> None:
         body = layout.body(area)
         log = self._draw_body(canvas, body)
         top = self._draw_key_line(canvas, area._replace(height=area.height - 1))

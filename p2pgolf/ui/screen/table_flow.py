@@ -65,9 +65,7 @@ class _PagePrompts:
 async def _play(display: Display, plan: Plan, options: Options) -> TableExit:
     home = Home(options.home)
     page = TablePage(display.ring, first_game=not home.settings().played)
-    page.input.open_report = lambda kind, record: page.cover_with(
-        open_report(display, home, kind, [record], alone=False)
-    )
+    page.input.open_report = lambda kind, record: page.open(open_report(home, kind, [record]))
 
     def show(update: Update) -> None:
         page.apply(update)

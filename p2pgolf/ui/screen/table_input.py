@@ -19,10 +19,11 @@ from p2pgolf.ui.completion import starting_with, table_commands
 from p2pgolf.ui.keypad import AMBIGUOUS_DIGITS, as_digit
 from p2pgolf.ui.narrator import cost_of_going
 from p2pgolf.ui.screen import style
+from p2pgolf.ui.screen.canvas import Line
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
 from p2pgolf.ui.screen.renderer import Target
 from p2pgolf.ui.screen.report_page import AFTER_A_GAME, ReportKind
-from p2pgolf.ui.screen.state import Line, ScreenState
+from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.state import Situation
 
 _SLOT_KEYS = frozenset(map(str, SLOTS))

@@ -3,9 +3,7 @@
 from p2pgolf.node.commands import Rematch
 from p2pgolf.rules.house import Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES
-from p2pgolf.ui.screen.canvas import Canvas, Rect
-from p2pgolf.ui.screen.menu import Item, Menu, MenuChoice, Selector
-from p2pgolf.ui.screen.page import Page
+from p2pgolf.ui.screen.menu import Menu, MenuChoice, Selector
 
 
 class TermsSettings:
@@ -27,24 +25,14 @@ class TermsSettings:
         return frozenset(rule for rule, switch in self._rules.items() if switch.index)
 
 
-class RematchDialog(Page[Rematch]):
+class RematchDialog(Menu[Rematch]):
     """Asks for a rematch's terms, beginning from those of the last game."""
 
     def __init__(self, holes: int, rules: Rules) -> None:
-        super().__init__()
-        terms = TermsSettings(holes, rules)
+        self._terms = TermsSettings(holes, rules)
         about = "Change a setting first. Only whoever hosts the rematch can."
-        items: list[Item[bool]] = [MenuChoice("Play again", True, about), *terms.items]
-        self._menu = Menu("Rematch", items, alone=False)
-        self._menu.finish = lambda go: self.finish(
-            Rematch(terms.holes, terms.rules) if go else None
-        )
+        play_again = MenuChoice("Play again", Rematch(holes, rules), about)
+        super().__init__("Rematch", [play_again, *self._terms.items])
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        self._menu.draw(canvas, area)
-
-    def press(self, key: str) -> None:
-        self._menu.press(key)
-
-    def paste(self, text: str, entered: bool) -> None:
-        self._menu.paste(text, entered)
+    def choose(self, choice: MenuChoice[Rematch]) -> None:
+        self.finish(Rematch(self._terms.holes, self._terms.rules))

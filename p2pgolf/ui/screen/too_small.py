@@ -24,7 +24,10 @@ class TooSmallPage(Page[None]):
         super().__init__()
         self._window, self._hidden, self._go_plain = window, hidden, go_plain
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
+    def paint_surround(self, canvas: Canvas, area: Rect) -> None:
+        """There may be no room for a title bar."""
+
+    def paint(self, canvas: Canvas, area: Rect) -> None:
         needed = "{} by {}".format(*layout.window_for(self._hidden.seats))
         size = f"{self._window.width} by {self._window.height}"
         width = max(min(area.width, _WIDEST), 2)
@@ -38,6 +41,6 @@ class TooSmallPage(Page[None]):
             canvas.centre(area, y, row, style.KEY)
             canvas.on_click(Rect(area.x, y, area.width, 1), self._go_plain)
 
-    def press(self, key: str) -> None:
+    def on_key(self, key: str) -> None:
         if key in ("p", "P"):
             self._go_plain()

@@ -10,8 +10,7 @@ from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.narrator import address_of
 from p2pgolf.ui.screen import style
-from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, wrap
-from p2pgolf.ui.screen.state import Line
+from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit_name, wrap
 from p2pgolf.ui.state import HOST_SEAT, TableState
 
 _SEATS_WIDTH = 38

@@ -22,9 +22,18 @@ HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
 REPINNING = bool(os.environ.get("REPIN"))
 KEYS = {
-    **{"up": "\x1b[A", "down": "\x1b[B", "right": "\x1b[C", "left": "\x1b[D"},
-    **{"home": "\x1b[H", "end": "\x1b[F", "pagedown": "\x1b[6~", "pageup": "\x1b[5~"},
-    **{"enter": "\r", "escape": "\x1b", "tab": "\t", "space": " "},
+    "up": "\x1b[A",
+    "down": "\x1b[B",
+    "right": "\x1b[C",
+    "left": "\x1b[D",
+    "home": "\x1b[H",
+    "end": "\x1b[F",
+    "pagedown": "\x1b[6~",
+    "pageup": "\x1b[5~",
+    "enter": "\r",
+    "escape": "\x1b",
+    "tab": "\t",
+    "space": " ",
 }
 # The program, with these tables nearby in place of whatever other tests are hosting.
 WITH_TABLES = """

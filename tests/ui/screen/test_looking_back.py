@@ -14,7 +14,7 @@ from p2pgolf.session.events import Ended, Started, Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui import lookback
 from p2pgolf.ui.screen.past_flow import open_report, show_replay
-from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
+from p2pgolf.ui.screen.report_page import ReportKind
 from tests.ui.screen.staging import NAMES, on_turn, picture
 from tests.ui.screen.test_small_windows import arranged, assert_shows_card, sizes_for
 from tests.ui.test_lookback import RECORD, ignore
@@ -35,11 +35,8 @@ def game_over(ended=ADA_WINS):
 
 def worked_out(kind, *records):
     async def main():
-        done = asyncio.Event()
-        page = open_report(SimpleNamespace(redraw=done.set), Home(None), kind, records)
-        while "[Esc] cancel" in words_on(page):
-            await done.wait()
-            done.clear()
+        page = open_report(Home(None), kind, records)
+        await page.background
         return page
 
     return asyncio.run(main())
@@ -76,9 +73,13 @@ def test_no_report_is_offered_without_a_record():
 
 def test_a_report_covers_the_table_and_closing_it_does_not_leave():
     stage, _ = game_over()
-    stage.page.cover_with(ReportPage(ReportKind.VERIFY, alone=False))
-    assert "Checking the record… 0%" in stage.screen() and "Game over" in stage.screen()
-    stage.type(" \x1b")
+
+    async def open_and_close():
+        stage.page.open(open_report(Home(None), ReportKind.VERIFY, [RECORD]))
+        assert "Checking the record… 0%" in stage.screen() and "Game over" in stage.screen()
+        stage.type(" \x1b")
+
+    asyncio.run(open_and_close())
     assert "Final standings" in stage.screen() and not stage.sent
 
 
@@ -122,19 +123,12 @@ def marked_replay():
     """The page, what it showed before the grades came, and the costly moves in order."""
     replay, pages, early = lookback.replay(RECORD, ignore), [], []
 
-    async def main():
-        changed = asyncio.Event()
+    async def ask(page):
+        pages.append(page)
+        early.append(words_on(page))
+        await page.background
 
-        async def ask(page):
-            pages.append(page)
-            early.append(words_on(page))
-            while "costly move" not in words_on(page):
-                await changed.wait()
-                changed.clear()
-
-        await show_replay(SimpleNamespace(ask=ask, redraw=changed.set), replay)
-
-    asyncio.run(main())
+    asyncio.run(show_replay(SimpleNamespace(ask=ask), replay))
     return pages[0], early[0], list(replay.grade(ignore).costly_moves().values())
 
 
