@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from p2pgolf.node.commands import EndOfInput
-from p2pgolf.node.events import CaughtUp, Hinted, Notice, Queried, Rejected
+from p2pgolf.node.events import CaughtUp, Hinted, Notice, Queried, Rejected, TableStatus
 from p2pgolf.node.plans import Ambiguous, Host, Resume, Solo
 from p2pgolf.rules.events import Dealt, Discarded, Drew, Flipped, Placed, Scored, Took, Withdrew
 from p2pgolf.session.events import Asked, Ended, Paused, Said, Started
@@ -74,6 +74,7 @@ async def test_a_mistake_says_why_and_what_is_allowed_and_asks_again(
     message = (await ann.expect(Rejected)).message
     assert why in message and f"You can {allowed}" in message
     view = ann.view
+    assert isinstance(await ann.expect(object), TableStatus)
     assert isinstance(await ann.expect(object), Asked)
     assert ann.view == view
 
