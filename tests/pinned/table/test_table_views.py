@@ -17,8 +17,7 @@ import pytest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.node import node
 from p2pgolf.node.events import Hinted, LeftTable, Queried, Rejected, Seated, TableInfo
-from p2pgolf.node.plans import Host, Join, Options, Solo
-from p2pgolf.node.policy import Policy
+from p2pgolf.node.plans import Host, Join, Options, Policy, Solo
 from p2pgolf.rules.events import Flipped, StoodIn
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Take
