@@ -7,7 +7,7 @@ from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.hole import flips_on_discard, gives_last_turns
 from p2pgolf.rules.house import PRINTED, Rule, Rules
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS, TURN_LIMIT, USUAL_HOLES
-from p2pgolf.rules.scoring import COLUMNS, SLOTS, card_points
+from p2pgolf.rules.scoring import COLUMNS, SLOTS, Grid, card_points, is_pair
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
@@ -114,6 +114,16 @@ def command_help(rules: Rules) -> list[tuple[str, str]]:
         if word == "discard" and flips_on_discard(rules):
             rows.append(("discard SLOT", "throw it away, and turn up one of your cards"))
     return rows
+
+
+def pairing_slots(card: Card, grid: Grid) -> list[int]:
+    """The slots in which the card would make a new pair."""
+    slots = []
+    for upper, lower in COLUMNS:
+        for slot, other in ((upper, lower), (lower, upper)):
+            if is_pair(card, grid[other - 1]) and not is_pair(card, grid[slot - 1]):
+                slots.append(slot)
+    return slots
 
 
 def tip(decision: Decision, rules: Rules) -> str:

@@ -1,6 +1,10 @@
-"""The game in sentences: one for each event, and the answers to `look` and `scores`."""
+"""The game in sentences: those for each event, and the answers to `look` and `scores`.
 
-from collections.abc import Callable, Iterable
+The full screen's log, plain mode and both replays all speak through `Narrator.describe`.
+"""
+
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
 
 from p2pgolf.node.commands import BadCommand, seat_named
 from p2pgolf.node.events import (
@@ -16,9 +20,9 @@ from p2pgolf.node.events import (
 )
 from p2pgolf.reports.phrases import CHEATED, counted, listed, sentence, spoken
 from p2pgolf.rules import events as game
-from p2pgolf.rules.cards import Card
+from p2pgolf.rules.cards import JOKER, RANK_WORDS, RANKS, Card
 from p2pgolf.rules.decisions import Decision, discards_that_flip
-from p2pgolf.rules.house import PRINTED, rule_names
+from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import TURN_LIMIT
 from p2pgolf.rules.scoring import (
     COLUMNS,
@@ -37,11 +41,467 @@ from p2pgolf.ui.state import SeatChange, Situation, TableState
 NO_WAY_BACK = "You cannot come back to this game."
 NOT_ABANDONABLE = "Only a paused game can be abandoned; resign gives up a seat."
 FOR_LEAVING = "for leaving the hand to a bot"
+SUIT_SIGNS = "♣♦♥♠"
 _SHUFFLES = {
     "hole": "The deck is shuffled",
     "restock": "The discards are shuffled",
     "withdrawal": "The unseen cards are shuffled again",
 }
+
+
+class Voice(Enum):
+    """How much a narrator says."""
+
+    SCREEN = auto()  # Beside a drawn table: cards are signs, and what is drawn is not said.
+    VERBOSE = auto()  # Everything, in words.
+    BRIEF = auto()  # For a listener: no suits, since no rule looks at them, and no drawing.
+
+
+class Narrator:
+    """Words events, and answers questions, about the table that `table` describes."""
+
+    def __init__(self, table: TableState, voice: Voice = Voice.VERBOSE) -> None:
+        self._table, self.voice = table, voice
+        self._card = short if voice is Voice.SCREEN else spoken
+
+    # What to call people.
+
+    def player(self, seat: int) -> str:
+        """The seat's name, or its number if it is missed before the table has been signed."""
+        players = self._table.players
+        return players[seat] if seat < len(players) else f"Seat {seat}"
+
+    def name(self, seat: int) -> str:
+        """The seat as it is named at the start of a sentence."""
+        return "You" if self._table.is_you(seat) else self.player(seat)
+
+    def owner(self, seat: int) -> str:
+        """The seat's possessive, at the start of a sentence."""
+        return "Your" if self._table.is_you(seat) else f"{self.player(seat)}'s"
+
+    def names(self, seats: Iterable[int]) -> str:
+        """The seats as they are named in the middle of a sentence."""
+        return listed("you" if self._table.is_you(seat) else self.player(seat) for seat in seats)
+
+    # The sentences for each event.
+
+    def describe(self, event: game.Event, typed_here: bool = False) -> list[str]:
+        """The sentences for an event that the table has taken in. Some events need none.
+
+        Of a move that was `typed_here`, the brief voice tells only the result.
+        """
+        return [
+            *self._of_the_game(event),
+            *self._of_cards(event, typed_here),
+            *self._of_people(event),
+            *self._of_seats(event),
+            *self._of_this_copy(event),
+        ]
+
+    def _of_the_game(self, event: game.Event) -> Iterator[str]:
+        match event:
+            case TableInfo() | Seated() if self.voice is Voice.SCREEN:
+                pass
+            case TableInfo(rules=rules):
+                yield f"Table {describe_table(event)}."
+                yield from house_rules(rules)
+            case Seated(players):
+                yield f"At the table: {listed(players)}."
+            case protocol.Started(code=code, players=players, holes=holes):
+                yield f"{listed(players)} play {counted(holes, 'hole')}."
+                yield from house_rules(self._table.new_rules)
+                yield f"The table code is {code}."
+            case game.Scored():
+                yield from self._scored(event)
+            case protocol.Ended() | protocol.Cheated() | Abandoned():
+                yield self._ending(event)
+                if event.record and self.voice is not Voice.SCREEN:  # That names it on leaving.
+                    yield f"The record is in {event.record}"
+
+    def _of_cards(self, event: game.Event, typed_here: bool) -> Iterator[str]:
+        card, name, view = self._card, self.name, self._table.view
+        brief = self.voice is Voice.BRIEF
+        match event:
+            case game.Dealt(hole, dealer) if brief:
+                yield f"Hole {hole}: {self.names([dealer])} dealt."
+            case game.Dealt(hole, dealer, discard):
+                yield f"Hole {hole}: {self.names([dealer])} dealt; the discard is {card(discard)}."
+            case game.Flipped(seat, _, cards) if brief:
+                yield f"{name(seat)} turned up {listed(map(a_rank, cards))}."
+            case game.Flipped(seat, slots, cards):
+                shown = [f"{card(c)} in slot {slot}" for slot, c in zip(slots, cards, strict=True)]
+                yield f"{name(seat)} turned up {listed(shown)}."
+            case game.Restocked(size):
+                yield f"The stock ran out, and now has {counted(size, 'card')} again."
+            case game.Drew(seat, drawn) if self.voice is Voice.VERBOSE:
+                yield f"{name(seat)} drew {card(drawn) if drawn else 'a card'}."
+            case game.Took(seat, out=out) | game.Placed(seat, out=out) if brief and typed_here:
+                yield f"{name(seat)} replaced {a_rank(out)}."
+            case game.Took(seat, slot, new, out) if brief:
+                yield f"{name(seat)} took {a_rank(new)} into slot {slot}, discarding {a_rank(out)}."
+            case game.Took(seat, slot, new, out):
+                yield f"{name(seat)} took {card(new)} into slot {slot}, replacing {card(out)}."
+            case game.Placed(seat, slot, new, out) if brief:
+                yield f"{name(seat)} drew {a_rank(new)} into slot {slot}, discarding {a_rank(out)}."
+            case game.Placed(seat, slot, new, out):
+                yield f"{name(seat)} placed {card(new)} in slot {slot}, replacing {card(out)}."
+            case game.Discarded(seat, thrown):
+                yield f"{name(seat)} discarded {a_rank(thrown) if brief else card(thrown)}."
+            case game.WentOut(seat) if view and view.turn is not None:
+                yield f"{name(seat)} went out; the others have one last turn."
+            case game.WentOut(seat):
+                yield f"{name(seat)} went out."
+            case protocol.Shuffling(purpose=purpose, done=True) if self.voice is Voice.VERBOSE:
+                yield f"{_SHUFFLES[purpose]}, and every proof has passed."
+            case protocol.HoleChecked(hole, unrevealed=0) if brief:
+                yield f"Hole {hole} is checked."
+            case protocol.HoleChecked(hole, unrevealed=0):
+                yield f"Hole {hole} is checked: the seeds give the very deal that was played."
+            case protocol.HoleChecked(hole):
+                yield f"Hole {hole} is checked; a shuffle by someone who left rests on its proof."
+
+    def _of_people(self, event: game.Event) -> Iterator[str]:
+        table, name, on_screen = self._table, self.name, self.voice is Voice.SCREEN
+        match event:
+            case protocol.Said(seat, text):
+                yield f"{self.player(seat)}: {text}" if on_screen else f"{name(seat)} said: {text}"
+            case protocol.Remarked(speaker, text):
+                if table.started:  # Someone with no seat must not pass for a player.
+                    speaker += " (watching)"
+                yield f"{speaker}: {text}" if on_screen else f"{speaker} said: {text}"
+            case protocol.FinishAsked(seat, missing) if missing:
+                yield f"{name(seat)} asked to finish early; that needs {self.names(missing)} too."
+            case protocol.FinishAsked(seat) if table.hole_in_play:
+                yield f"{name(seat)} asked to finish early; all agree, so this hole is the last."
+            case protocol.FinishAsked(seat):
+                yield f"{name(seat)} asked to finish early; all agree."
+            case protocol.Unreachable() | protocol.Overdue() if table.voted_out:
+                pass  # These lists shrink by the one who is dropped, who is not back.
+            case protocol.Unreachable(()):
+                yield "Everyone can be reached again."
+            case protocol.Unreachable(seats):
+                yield f"{self.names(seats)} cannot be reached; still trying."
+            case protocol.Overdue(seats, droppable) if seats:
+                advice = self._overdue_advice(seats[0], droppable)
+                yield f"The table has waited too long for {self.names(seats)}: {advice}."
+            case protocol.Warned(by) if len(table.other_people) < 2:
+                yield f"{name(by)} is waiting for you."  # One of two cannot drop the other.
+            case protocol.Warned(by):
+                yield f"Everyone is waiting for you, and {name(by)} can soon vote to drop you."
+            case protocol.Voted(by, against, votes, needed):
+                yield f"{name(by)} voted to drop {self.names([against])}: {_votes(votes, needed)}."
+            case protocol.ContinueAsked(by, without, missing):
+                whom = f" without {self.names(without)}" if without else ""
+                needs = f"; that needs {self.names(missing)} too" if missing else ""
+                yield f"{name(by)} agreed to play on{whom}{needs}."
+
+    def _of_seats(self, event: game.Event) -> Iterator[str]:
+        table = self._table
+        match event:
+            case protocol.Knocked():
+                yield self._knocked(event)
+            case protocol.AdmitVoted(by, names, votes, needed):
+                whom = "you" if names == table.knocking_as else listed(names)
+                count = ", from the next hole" if votes >= needed else f": {_votes(votes, needed)}"
+                yield f"{self.name(by)} voted to let {whom} in{count}."
+            case game.StoodIn() | game.Withdrew() | protocol.SeatsChanged():
+                yield from map(self.change_as_news, table.new_changes)
+                if isinstance(event, game.Withdrew):
+                    yield self._withdrew(event)
+                if table.card_put_back is not None:
+                    drawer = self.player(table.card_put_back)
+                    yield f"{drawer}'s drawn card goes back on the stock; that turn begins again."
+                if isinstance(event, protocol.SeatsChanged) and table.play_restarted:
+                    yield f"Play goes on with hole {event.hole}."
+
+    def _of_this_copy(self, event: game.Event) -> Iterator[str]:
+        match event:
+            case protocol.Paused(question, follows=follows) if follows:
+                yield question
+            case protocol.Paused(reason):
+                yield sentence(f"The game is paused: {reason}")
+            case AwayChanged(leaving=True):
+                yield leaving_advice(self._table)
+            case AwayChanged(seats) if seats:
+                yield f"A bot is playing for {self.names(seats)}."
+            case AwayChanged() if self._table.playing:
+                yield "The bot has handed back, and you play on."
+            case LeftTable(game_waits_here=True):
+                waits = "You were the last to leave, so the game waits on this computer."
+                yield f"{waits} You may shut it. To go on: p2pgolf resume"
+            case LeftTable():
+                yield "You have left, and may shut this computer. To come back: p2pgolf resume"
+            case Hinted(move, reason):
+                yield sentence(f"Hint: {move}; {reason}")
+            case Rejected(message) | Notice(message):
+                yield sentence(message)
+            case CaughtUp():
+                yield "That is the game so far."
+
+    def _scored(self, scored: game.Scored) -> Iterator[str]:
+        limit = f", as everyone has had {TURN_LIMIT} turns" if scored.out is None else ""
+        over = f"Hole {scored.hole} is over{limit}."
+        if self.voice is Voice.SCREEN:
+            scores = [
+                f"{self.name(seat)} {parts.total}{_with_penalties(parts, ' (with {})')}"
+                for seat, parts in enumerate(scored.breakdowns)
+                if parts
+            ]
+            yield f"{over} {', '.join(scores)}."
+            return
+        yield over
+        for seat, (grid, parts) in enumerate(zip(scored.grids, scored.breakdowns, strict=True)):
+            if grid and parts and self.voice is Voice.VERBOSE:
+                yield f"{self.name(seat)} had {_columns_with_points(grid, parts)}."
+            elif grid and self._table.is_ours(seat):
+                yield f"{self.name(seat)} had {ranks_by_column(grid)}."
+        for total, seat in _ranked(scored.totals):
+            why = _with_penalties(scored.breakdowns[seat], ", with {}")
+            yield f"{self.name(seat)} scored {scored.scores[seat]}{why}, for a total of {total}."
+
+    def _ending(self, event: protocol.Ended | protocol.Cheated | Abandoned) -> str:
+        table = self._table
+        if isinstance(event, Abandoned):
+            return "You abandoned the game. Its scored holes are kept."
+        if isinstance(event, protocol.Cheated):
+            caught = f"{self.player(event.seat)} cheated: their program {event.reason}."
+            return f"{caught} {after_cheat(table, event)}"
+        seats_held = len(_ranked(event.totals))
+        text = f"The game is over: {self._who_won(event, seats_held)}."
+        if stand_ins := [seat for seat in event.winners if seat in table.stand_ins]:
+            text += f" A bot finished it for {self.names(stand_ins)}."
+        if seats_held > 1 and "person" not in table.kinds:
+            text += " The last person playing resigned."
+        if seats_held > 1 and event.winners and table.hole_in_play:
+            text += " The unfinished hole does not count."
+        return text
+
+    def _who_won(self, ended: protocol.Ended, seats_held: int) -> str:
+        if not seats_held:
+            return "nobody is left to win it"
+        if not ended.winners:
+            return "no hole was scored, so nobody wins"
+        if seats_held == 1:
+            return f"{self.names(ended.winners)} won, as the last one left"
+        total = counted(ended.totals[ended.winners[0]] or 0, "point")
+        won = "won" if len(ended.winners) == 1 else "shared the win"
+        return f"{self.names(ended.winners)} {won} with {total}"
+
+    def _overdue_advice(self, seat: int, droppable: bool) -> str:
+        if self._table.watching:
+            return "wait, or type quit"
+        if droppable and self._table.seats_play_on:
+            return f"type drop {self.player(seat)} to vote that a bot takes over"
+        if droppable:
+            return f"type drop {self.player(seat)} to vote to play on without them"
+        return "wait, type quit and come back later, or type abandon to give the game up"
+
+    def _knocked(self, knock: protocol.Knocked) -> str:
+        table, who, alone = self._table, listed(knock.names), len(knock.names) == 1
+        if table.in_last_hole:
+            who = "you" if knock.ours else who
+            return f"This is the last hole, so {who} can sit down in the next game."
+        if not knock.needs_vote and knock.ours:
+            return "You have asked for your seat back, and will play from the next hole."
+        if not knock.needs_vote:
+            return f"{who} will be back from the next hole."
+        if knock.take is not None:
+            wanted = f"{self.player(knock.take)}'s seat"
+        elif knock.names[0] not in map(self.player, table.stand_ins):
+            wanted = "a seat" if alone else "seats"
+        elif knock.ours:
+            wanted = "your seat back"
+        else:
+            wanted = "their seat back" if alone else "their seats back"
+        if knock.ours:
+            return f"You have asked for {wanted}; the players will vote."
+        if knock.take in table.stand_ins:
+            return f"Someone new asks for {wanted}, as {who}."
+        return f"{who} {'asks' if alone else 'ask'} for {wanted}."
+
+    def _withdrew(self, withdrew: game.Withdrew) -> str:
+        is_us = self._table.own_seats == (withdrew.seat,)
+        name = "You" if is_us else self.player(withdrew.seat)
+        match withdrew.reason:
+            case "resigned":
+                return f"{name} resigned."
+            case "left":
+                return f"{name} left, and will miss this hole."
+            case "no answer":
+                return _dropped("you" if is_us else name)
+
+    def change_as_news(self, change: SeatChange) -> str:
+        """A change of seats as it happens, in which our own player is "you"."""
+        hole, went = f"hole {change.hole}", change.stood_in
+        if went and self._table.own_seats == (change.seat,):
+            plays = f"A bot plays your seat{_added(went, hole)}."
+            return plays if went.reason == "left" else f"{_dropped('you')} {plays}"
+        return _change_in_words(change, self.name(change.seat), hole)
+
+    # How things stand.
+
+    def outcome(self) -> str:
+        """How the game, or else our part in it, ended. It is empty until then."""
+        match self._table.outcome:
+            case protocol.Ended() | protocol.Cheated() | Abandoned() as ending:
+                return self._ending(ending)
+            case game.Withdrew() as withdrew:
+                return self._withdrew(withdrew)
+            case game.StoodIn():
+                return " ".join(self.our_stand_ins())
+            case LeftTable() as left:
+                return " ".join(self.describe(left))
+        return ""
+
+    def tally(self) -> str:
+        tally = self._table.tally
+        wins = ", ".join(f"{name} {count}" for name, count in tally.wins)
+        return f"Wins after {counted(tally.games, 'game')}: {wins}."
+
+    def our_stand_ins(self) -> list[str]:
+        """How each of our seats that the table's bot plays came to it."""
+        table = self._table
+        latest = {change.seat: change for change in table.seat_changes}
+        ours = (seat for seat in table.own_seats if seat in table.stand_ins and seat in latest)
+        return [self.change_as_news(latest[seat]) for seat in ours]
+
+    def now(self) -> str:
+        """What we can do, or else what the table is waiting for."""
+        table, view = self._table, self._table.view
+        match table.situation:
+            case Situation.GAME_OVER | Situation.AWAITING_REMATCH:
+                return "The game is over."
+            case Situation.NOT_STARTED:
+                return "The game has not started."
+            case Situation.MAY_CONTINUE if table.follows:
+                return f"Type continue to follow {table.follows}'s game, or quit."
+            case Situation.MAY_CONTINUE:
+                return "The game has stopped: type continue to play on, or quit."
+            case Situation.AWAITING_CONTINUE:
+                return "Waiting for the others to continue."
+        assert view is not None
+        if table.decision:
+            return self._choices(table.decision, view)
+        # Our own seat has legal moves that we are not asked for when a bot plays it.
+        if view.turn is not None and (view.legal or not table.is_ours(view.turn)):
+            return f"It is {self.player(view.turn)}'s turn."
+        if view.hole == len(view.scorecard):
+            return f"Hole {view.hole + 1} is next."
+        return "Waiting for the cards to be turned up."
+
+    def _choices(self, decision: Decision, view: View) -> str:
+        assert view.seat is not None
+        whose = f"{self.owner(view.seat)} turn"
+        match decision:
+            case Decision.FLIP:
+                flip = "Turn up two cards: type flip and two slots, like flip 1 4."
+                return f"{whose}. {flip}" if self._table.shared_keyboard else flip
+            case Decision.DRAW_OR_TAKE:
+                choices = f"{whose}: type draw, or take and a slot."
+            case Decision.PLACE_OR_DISCARD if discards_that_flip(view):
+                choices = "Type place and a slot, or discard, or discard and a slot to turn up."
+            case Decision.PLACE_OR_DISCARD:
+                choices = "Type place and a slot, or discard."
+        return choices + self.going_out_warning()
+
+    def going_out_warning(self) -> str:
+        """A sentence to add to a prompt, with a space in front, if one slot would take us out."""
+        effect = "end the hole" if self._table.may_end_hole else "take you out"
+        return f" Slot {slot} would {effect}." if (slot := self._table.last_slot) else ""
+
+    def look(self, name: str = "") -> list[str]:
+        """A grid by column (ours, or every one for a watcher), the piles and whose turn it is.
+
+        "me" gives our grid alone and "discard" the piles alone, unless a player has that name.
+        """
+        table, view = self._table, self._table.view
+        if view is None or not view.hole:
+            return [self.now()]
+        if name.casefold() not in map(str.casefold, table.players):
+            match name.casefold():
+                case "me" if table.seat is None:
+                    return ["You have no cards here. Type look and a name."]
+                case "me" if table.seat is not None:
+                    return self.grid(table.seat)
+                case "discard":
+                    return [self.piles()]
+        seats = view.playing if table.seat is None else (table.seat,)
+        if name:
+            try:
+                seats = (seat_named(name, table.players),)
+            except BadCommand as error:
+                return [sentence(str(error))]
+        return [*(line for seat in seats for line in self.grid(seat)), self.piles(), self.now()]
+
+    def grid(self, seat: int) -> list[str]:
+        """The seat's cards, a column to a sentence."""
+        view = self._table.view
+        assert view is not None
+        cards = view.grids[seat]
+        if cards is None:
+            does = "will play from the next hole" if seat in view.playing else self._why_gone(seat)
+            return [f"{self.name(seat)} {does}."]
+        owner = self.owner(seat)
+        points = counted(grid_points(cards, view.rules), "point")
+        columns = (self._column(cards, *slots) for slots in COLUMNS)
+        shows = f"{owner} grid shows {points}, with {cards.count(None)} face down."
+        return [f"{shows} A bot plays it." if seat in self._table.stand_ins else shows, *columns]
+
+    def _column(self, grid: Grid, *slots: int) -> str:
+        cards = [grid[slot - 1] for slot in slots]
+        top, bottom = (self._card(card) if card else "face down" for card in cards)
+        pair = ": a pair" if is_pair(*cards) else ""
+        return f"Slot {slots[0]} is {top}, over slot {slots[1]}, {bottom}{pair}."
+
+    def piles(self) -> str:
+        """The discard, the stock and any drawn card."""
+        view = self._table.view
+        assert view is not None
+        top = (
+            f"The discard is {self._card(view.discard)}" if view.discard else "No card is discarded"
+        )
+        piles = f"{top}, and the stock has {counted(view.stock, 'card')}."
+        if view.held:
+            shared = self._table.shared_keyboard and view.turn is not None
+            holds = f"{self.player(view.turn or 0)} holds" if shared else "You hold"
+            return f"{piles} {holds} {self._card(view.held)}."
+        if view.holding and view.turn is not None:
+            return f"{piles} {self.name(view.turn)} holds a drawn card."
+        return piles
+
+    def scores(self) -> list[str]:
+        """The scorecard, with the leader first."""
+        view = self._table.view
+        if view is None or not view.scorecard:
+            return ["No hole has been scored yet.", *self.seat_changes()]
+        lines = [f"Scores after {len(view.scorecard)} of {counted(view.holes, 'hole')}:"]
+        for total, seat in _ranked(view.totals):
+            holes = range(1, len(view.scorecard) + 1)
+            entries = ", ".join(self._scorecard_entry(view, hole, seat) for hole in holes)
+            by_bot = " (a bot is playing)" if seat in self._table.stand_ins else ""
+            lines.append(f"{self.name(seat)}{by_bot}: {total} in all, from {entries}.")
+        gone = (seat for seat, total in enumerate(view.totals) if total is None)
+        lines += (f"{self.name(seat)} {self._why_gone(seat)}." for seat in gone)
+        return lines + self.seat_changes()
+
+    def _scorecard_entry(self, view: View, hole: int, seat: int) -> str:
+        score = view.scorecard[hole - 1][seat]
+        if (hole, seat) in view.given:
+            return f"{score} (given)"
+        if penalty := self._table.penalty(hole, seat):
+            return f"{score} (with {penalty} {FOR_LEAVING})"
+        return str(score)
+
+    def _why_gone(self, seat: int) -> str:
+        why = why_no_total(self._table, seat)
+        return "left the game" if why == "left" else why
+
+    def seat_changes(self) -> list[str]:
+        """The scorecard's line for each change of seats so far."""
+        return [
+            f"Hole {change.hole}: {_change_in_words(change, change.now.name, 'this hole')}"
+            for change in self._table.seat_changes
+        ]
 
 
 def describe_table(table: TableInfo) -> str:
@@ -87,6 +547,12 @@ def cost_of_going(table: TableState) -> str:
     return "A bot takes over at once, at no cost between holes."
 
 
+def why_no_report(table: TableState, word: str) -> str:
+    if table.ending:
+        return f"No record of this game was written, so there is none to {word}."
+    return f"You can {word} the game when it is over."
+
+
 def why_no_total(table: TableState, seat: int) -> str:
     """One word for an empty seat. Before version 3, any way of going could empty one."""
     if seat in table.cheats:
@@ -94,459 +560,56 @@ def why_no_total(table: TableState, seat: int) -> str:
     return "resigned" if table.seats_play_on else "left"
 
 
-def penalties_in_words(parts: Breakdown | None) -> str:
-    """What a score includes besides its cards; empty if there is nothing."""
+def after_cheat(table: TableState, cheat: protocol.Cheated) -> str:
+    """What a proven cheat means for the game."""
+    if cheat.can_continue and table.seats:
+        return "You can play on without them."
+    return "Nobody wins, unless the others play on." if table.version > 1 else "Nobody wins."
+
+
+def short(card: Card) -> str:
+    """A card as the full screen writes it, like 7♥."""
+    return "joker" if card == JOKER else RANKS[card.rank] + SUIT_SIGNS[card.suit]
+
+
+def rank_name(card: Card | None) -> str:
+    return RANK_WORDS[card.rank] if card else "hidden"
+
+
+def a_rank(card: Card) -> str:
+    """A card as the brief voice says it, like "an ace"."""
+    rank = rank_name(card)
+    return f"{'an' if rank in ('ace', 'eight') else 'a'} {rank}"
+
+
+def ranks_by_column(grid: Grid) -> str:
+    return ", ".join(
+        f"{rank_name(upper)} over {rank_name(lower)}" if upper or lower else "both hidden"
+        for upper, lower in columns_of(grid)
+    )
+
+
+def _columns_with_points(grid: Grid, parts: Breakdown) -> str:
+    columns = []
+    for (upper, lower), points in zip(columns_of(grid), parts.columns, strict=True):
+        assert upper and lower
+        pair = "a pair, " if is_pair(upper, lower) else ""
+        columns.append(f"{upper.spoken} over {lower.spoken}, {pair}{points}")
+    return "; ".join(columns)
+
+
+def _with_penalties(parts: Breakdown | None, form: str) -> str:
+    """What a score includes besides its cards, put into `form`; empty if there is nothing."""
     penalties = []
     if parts and parts.penalty:
         penalties.append(f"{parts.penalty} for going out when beaten")
     if parts and parts.absence:
         penalties.append(f"{parts.absence} {FOR_LEAVING}")
-    return " and ".join(penalties)
+    return form.format(listed(penalties)) if penalties else ""
 
 
-def after_cheat(table: TableState) -> str:
-    """What a proven cheat means for the game."""
-    if table.can_continue:
-        return "You can play on without them."
-    return "Nobody wins, unless the others play on." if table.version > 1 else "Nobody wins."
-
-
-class Narrator:
-    """Words events, and answers questions, about the table that `table` describes."""
-
-    def __init__(self, table: TableState, card: Callable[[Card], str] = spoken) -> None:
-        self._table, self._card = table, card
-        self._rules_told = PRINTED
-
-    def describe(self, event: game.Event) -> list[str]:
-        """The sentences for an event that the table has taken in. Some events need none."""
-        match event:
-            case TableInfo(rules=rules):
-                self._rules_told = rules
-                return [f"Table {describe_table(event)}.", *house_rules(rules)]
-            case protocol.Started(code=code, players=players, holes=holes, rules=rules):
-                untold, self._rules_told = rules - self._rules_told, rules
-                begins = f"{listed(players)} play {counted(holes, 'hole')}."
-                return [begins, *house_rules(untold), f"The table code is {code}."]
-            case game.Scored():
-                return self._scored(event)
-            case protocol.Ended():
-                return [self._result(event), *_record_lines(event.record)]
-            case Abandoned(record):
-                return [
-                    "You abandoned the game. Its scored holes are kept.",
-                    *_record_lines(record),
-                ]
-            case protocol.Cheated(seat, reason, _, record):
-                caught = f"{self.player(seat)} cheated: their program {reason}."
-                return [f"{caught} {after_cheat(self._table)}", *_record_lines(record)]
-            case game.StoodIn() | game.Withdrew() | protocol.SeatsChanged():
-                return self._seat_news(event)
-        line = self._of_cards(event) or self._of_people(event) or self._of_seats(event)
-        line = line or self._of_this_copy(event)
-        return [line] if line else []
-
-    def describe_in_full(self, event: game.Event) -> list[str]:
-        """Like `describe`, but also reads out a scored hole's grids, for a view that draws none."""
-        lines = self.describe(event)
-        if isinstance(event, game.Scored):
-            lines[1:1] = self._final_grids(event)
-        return lines
-
-    def name(self, seat: int) -> str:
-        """The seat as it is named at the start of a sentence."""
-        return "You" if self._table.is_you(seat) else self.player(seat)
-
-    def owner(self, seat: int) -> str:
-        """The seat's possessive, at the start of a sentence."""
-        return "Your" if self._table.is_you(seat) else f"{self.player(seat)}'s"
-
-    def player(self, seat: int) -> str:
-        """The seat's name, or its number if it is missed before the table has been signed."""
-        players = self._table.players
-        return players[seat] if seat < len(players) else f"Seat {seat}"
-
-    def names(self, seats: Iterable[int]) -> str:
-        """The seats as they are named in the middle of a sentence."""
-        return listed("you" if self._table.is_you(seat) else self.player(seat) for seat in seats)
-
-    def remarker(self, name: str) -> str:
-        """Names someone who chats with no seat, so that they cannot pass for a player."""
-        return f"{name} (watching)" if self._table.started else name
-
-    def now(self) -> str:
-        """What we can do, or else what the table is waiting for."""
-        table, view = self._table, self._table.view
-        match table.situation:
-            case Situation.GAME_OVER | Situation.AWAITING_REMATCH:
-                return "The game is over."
-            case Situation.NOT_STARTED:
-                return "The game has not started."
-            case Situation.MAY_CONTINUE if table.follows:
-                return f"Type continue to follow {table.follows}'s game, or quit."
-            case Situation.MAY_CONTINUE:
-                return "The game has stopped: type continue to play on, or quit."
-            case Situation.AWAITING_CONTINUE:
-                return "Waiting for the others to continue."
-        assert view is not None
-        if table.decision:
-            return self._choices(table.decision, view)
-        # Our own seat has legal moves that we are not asked for when a bot plays it.
-        if view.turn is not None and (view.legal or not table.is_ours(view.turn)):
-            return f"It is {self.player(view.turn)}'s turn."
-        if view.hole == len(view.scorecard):
-            return f"Hole {view.hole + 1} is next."
-        return "Waiting for the cards to be turned up."
-
-    def going_out_warning(self) -> str:
-        """A sentence to add to a prompt, with a space in front, if one slot would take us out."""
-        effect = "end the hole" if self._table.may_end_hole else "take you out"
-        return f" Slot {slot} would {effect}." if (slot := self._table.last_slot) else ""
-
-    def look(self, name: str = "") -> list[str]:
-        """A grid by column (ours, or every one for a watcher), the piles and whose turn it is.
-
-        "me" gives our grid alone and "discard" the piles alone, unless a player has that name.
-        """
-        table, view = self._table, self._table.view
-        if view is None or not view.hole:
-            return [self.now()]
-        if name.casefold() not in map(str.casefold, table.players):
-            match name.casefold():
-                case "me" if table.seat is None:
-                    return ["You have no cards here. Type look and a name."]
-                case "me" if table.seat is not None:
-                    return self.grid(table.seat)
-                case "discard":
-                    return [self.piles()]
-        try:
-            seats = self._seats_to_read(name, view)
-        except BadCommand as error:
-            return [sentence(str(error))]
-        return [*(line for seat in seats for line in self.grid(seat)), self.piles(), self.now()]
-
-    def grid(self, seat: int) -> list[str]:
-        """The seat's cards, a column to a sentence."""
-        view = self._table.view
-        assert view is not None
-        cards = view.grids[seat]
-        if cards is None:
-            does = "will play from the next hole" if seat in view.playing else self._why_gone(seat)
-            return [f"{self.name(seat)} {does}."]
-        owner = self.owner(seat)
-        points = counted(grid_points(cards, view.rules), "point")
-        columns = (self._column(cards, *slots) for slots in COLUMNS)
-        shows = f"{owner} grid shows {points}, with {cards.count(None)} face down."
-        return [f"{shows} A bot plays it." if seat in self._table.stand_ins else shows, *columns]
-
-    def piles(self) -> str:
-        """The discard, the stock and any drawn card."""
-        view = self._table.view
-        assert view is not None
-        top = (
-            f"The discard is {self._card(view.discard)}" if view.discard else "No card is discarded"
-        )
-        piles = f"{top}, and the stock has {counted(view.stock, 'card')}."
-        if view.held:
-            shared = self._table.shared_keyboard and view.turn is not None
-            holds = f"{self.player(view.turn or 0)} holds" if shared else "You hold"
-            return f"{piles} {holds} {self._card(view.held)}."
-        if view.holding and view.turn is not None:
-            return f"{piles} {self.name(view.turn)} holds a drawn card."
-        return piles
-
-    def scores(self) -> list[str]:
-        """The scorecard, with the leader first."""
-        view = self._table.view
-        if view is None or not view.scorecard:
-            return ["No hole has been scored yet.", *self.seat_changes()]
-        lines = [f"Scores after {len(view.scorecard)} of {counted(view.holes, 'hole')}:"]
-        for total, seat in _ranked(view.totals):
-            holes = range(1, len(view.scorecard) + 1)
-            entries = ", ".join(self._scorecard_entry(view, hole, seat) for hole in holes)
-            by_bot = " (a bot is playing)" if seat in self._table.stand_ins else ""
-            lines.append(f"{self.name(seat)}{by_bot}: {total} in all, from {entries}.")
-        gone = (seat for seat, total in enumerate(view.totals) if total is None)
-        lines += (f"{self.name(seat)} {self._why_gone(seat)}." for seat in gone)
-        return lines + self.seat_changes()
-
-    def seat_changes(self) -> list[str]:
-        """The scorecard's line for each change of seats so far."""
-        return [
-            f"Hole {change.hole}: {_change_in_words(change, change.now.name, 'this hole')}"
-            for change in self._table.seat_changes
-        ]
-
-    def change_as_news(self, change: SeatChange) -> str:
-        """A change of seats as it happens, in which our own player is "you"."""
-        hole, went = f"hole {change.hole}", change.stood_in
-        if went and self._table.own_seats == (change.seat,):
-            plays = f"A bot plays your seat{_added(went, hole)}."
-            return plays if went.reason == "left" else f"{_dropped('you')} {plays}"
-        return _change_in_words(change, self.name(change.seat), hole)
-
-    def _seat_news(self, event: game.StoodIn | game.Withdrew | protocol.SeatsChanged) -> list[str]:
-        table = self._table
-        lines = list(map(self.change_as_news, table.new_changes))
-        if isinstance(event, game.Withdrew):
-            lines.append(self._withdrew(event))
-        if table.card_put_back is not None:
-            drawer = self.player(table.card_put_back)
-            lines.append(f"{drawer}'s drawn card goes back on the stock; that turn begins again.")
-        if isinstance(event, protocol.SeatsChanged) and table.play_restarted:
-            lines.append(f"Play goes on with hole {event.hole}.")
-        return lines
-
-    def outcome(self) -> str:
-        """How the game, or else our part in it, ended. It is empty until then."""
-        match self._table.outcome:
-            case None:
-                return ""
-            case game.Withdrew() as withdrew:
-                return self._withdrew(withdrew)
-            case game.StoodIn():
-                return " ".join(self.our_stand_ins())
-            case event:
-                return self.describe(event)[0]
-
-    def our_stand_ins(self) -> list[str]:
-        """How each of our seats that the table's bot plays came to it."""
-        table = self._table
-        latest = {change.seat: change for change in table.seat_changes}
-        ours = (seat for seat in table.own_seats if seat in table.stand_ins and seat in latest)
-        return [self.change_as_news(latest[seat]) for seat in ours]
-
-    def _withdrew(self, withdrew: game.Withdrew) -> str:
-        seat, is_us = withdrew.seat, self._table.own_seats == (withdrew.seat,)
-        name = "You" if is_us else self.player(seat)
-        match withdrew.reason:
-            case "resigned":
-                return f"{name} resigned."
-            case "left":
-                return f"{name} left, and will miss this hole."
-            case "no answer":
-                return _dropped("you" if is_us else name)
-
-    def _scorecard_entry(self, view: View, hole: int, seat: int) -> str:
-        score = view.scorecard[hole - 1][seat]
-        if (hole, seat) in view.given:
-            return f"{score} (given)"
-        if penalty := self._table.penalty(hole, seat):
-            return f"{score} (with {penalty} {FOR_LEAVING})"
-        return str(score)
-
-    def _why_gone(self, seat: int) -> str:
-        why = why_no_total(self._table, seat)
-        return "left the game" if why == "left" else why
-
-    def _of_cards(self, event: game.Event) -> str | None:
-        card, view = self._card, self._table.view
-        match event:
-            case game.Dealt(hole, dealer, discard):
-                return f"Hole {hole}: {self.names([dealer])} dealt; the discard is {card(discard)}."
-            case game.Flipped(seat, slots, cards):
-                shown = (f"{card(c)} in slot {slot}" for slot, c in zip(slots, cards, strict=True))
-                return f"{self.name(seat)} turned up {listed(shown)}."
-            case game.Restocked(size):
-                return f"The stock ran out, and now has {counted(size, 'card')} again."
-            case game.Drew(seat, drawn):
-                return f"{self.name(seat)} drew {card(drawn) if drawn else 'a card'}."
-            case game.Took(seat, slot, new, out) | game.Placed(seat, slot, new, out):
-                verb, to = ("took", "into") if isinstance(event, game.Took) else ("placed", "in")
-                put = f"{verb} {card(new)} {to} slot {slot}"
-                return f"{self.name(seat)} {put}, replacing {card(out)}."
-            case game.Discarded(seat, thrown):
-                return f"{self.name(seat)} discarded {card(thrown)}."
-            case game.WentOut(seat):
-                last = view is not None and view.turn is not None
-                return f"{self.name(seat)} went out{'; the others have one last turn' * last}."
-            case protocol.Shuffling(purpose=purpose, done=True):
-                return f"{_SHUFFLES[purpose]}, and every proof has passed."
-            case protocol.HoleChecked(hole, _, 0):
-                return f"Hole {hole} is checked: the seeds give the very deal that was played."
-            case protocol.HoleChecked(hole):
-                return f"Hole {hole} is checked; a shuffle by someone who left rests on its proof."
-        return None
-
-    def _of_people(self, event: game.Event) -> str | None:
-        match event:
-            case Seated(players):
-                return f"At the table: {listed(players)}."
-            case protocol.Said(seat, text):
-                return f"{self.name(seat)} said: {text}"
-            case protocol.Remarked(name, text):
-                return f"{self.remarker(name)} said: {text}"
-            case protocol.FinishAsked(seat, missing):
-                in_play = self._table.hole_in_play
-                agreed = "all agree, so this hole is the last" if in_play else "all agree"
-                needs = f"that needs {self.names(missing)} too" if missing else agreed
-                return f"{self.name(seat)} asked to finish early; {needs}."
-            case protocol.Unreachable() | protocol.Overdue() if self._table.voted_out:
-                return None  # These lists shrink by the one who is dropped, who is not back.
-            case protocol.Unreachable(()):
-                return "Everyone can be reached again."
-            case protocol.Unreachable(seats):
-                return f"{self.names(seats)} cannot be reached; still trying."
-            case protocol.Overdue(seats, droppable) if seats:
-                advice = self._overdue_advice(seats[0], droppable)
-                return f"The table has waited too long for {self.names(seats)}: {advice}."
-            case protocol.Warned(by) if len(self._table.other_people) < 2:
-                return f"{self.name(by)} is waiting for you."  # One of two cannot drop the other.
-            case protocol.Warned(by):
-                return (
-                    f"Everyone is waiting for you, and {self.name(by)} can soon vote to drop you."
-                )
-            case protocol.Voted(by, against, votes, needed):
-                tally = f"{votes} of the {counted(needed, 'vote')} needed"
-                return f"{self.name(by)} voted to drop {self.names([against])}: {tally}."
-        return None
-
-    def _of_seats(self, event: game.Event) -> str | None:
-        table = self._table
-        match event:
-            case protocol.Knocked(names, ours=ours) if table.in_last_hole:
-                who = "you" if ours else listed(names)
-                return f"This is the last hole, so {who} can sit down in the next game."
-            case protocol.Knocked(ours=True, needs_vote=False):
-                return "You have asked for your seat back, and will play from the next hole."
-            case protocol.Knocked(names, None, True, ours) if names[0] in self._stand_in_names:
-                if ours:
-                    return "You have asked for your seat back; the players will vote."
-                asks = "asks for their seat" if len(names) == 1 else "ask for their seats"
-                return f"{listed(names)} {asks} back."
-            case protocol.Knocked(ours=True):
-                return f"You have asked for {self._seat_wanted(event)}; the players will vote."
-            case protocol.Knocked(names, needs_vote=False):
-                return f"{listed(names)} will be back from the next hole."
-            case protocol.Knocked(names, take) if take in table.stand_ins:
-                return f"Someone new asks for {self._seat_wanted(event)}, as {listed(names)}."
-            case protocol.Knocked(names):
-                asks = "asks" if len(names) == 1 else "ask"
-                return f"{listed(names)} {asks} for {self._seat_wanted(event)}."
-            case protocol.AdmitVoted(by, names, votes, needed):
-                ours = table.our_knock is not None and table.our_knock.names == names
-                voted = f"{self.name(by)} voted to let {'you' if ours else listed(names)} in"
-                if votes >= needed:
-                    return f"{voted}, from the next hole."
-                return f"{voted}: {votes} of the {counted(needed, 'vote')} needed."
-            case protocol.ContinueAsked(by, without, missing):
-                whom = f" without {self.names(without)}" if without else ""
-                needs = f"; that needs {self.names(missing)} too" if missing else ""
-                return f"{self.name(by)} agreed to play on{whom}{needs}."
-        return None
-
-    @property
-    def _stand_in_names(self) -> list[str]:
-        return [self.player(seat) for seat in self._table.stand_ins]
-
-    def _seat_wanted(self, knock: protocol.Knocked) -> str:
-        if knock.take is not None:
-            return f"{self.player(knock.take)}'s seat"
-        return "a seat" if len(knock.names) == 1 else "seats"
-
-    def _overdue_advice(self, seat: int, droppable: bool) -> str:
-        if self._table.watching:
-            return "wait, or type quit"
-        if droppable and self._table.seats_play_on:
-            return f"type drop {self.player(seat)} to vote that a bot takes over"
-        if droppable:
-            return f"type drop {self.player(seat)} to vote to play on without them"
-        return "wait, type quit and come back later, or type abandon to give the game up"
-
-    def _of_this_copy(self, event: game.Event) -> str | None:
-        match event:
-            case protocol.Paused(question, follows=follows) if follows:
-                return question
-            case protocol.Paused(reason):
-                return sentence(f"The game is paused: {reason}")
-            case AwayChanged(leaving=True):
-                return leaving_advice(self._table)
-            case AwayChanged(()):
-                return "The bot has handed back, and you play on." if self._table.playing else None
-            case AwayChanged(seats):
-                return f"A bot is playing for {self.names(seats)}."
-            case LeftTable(game_waits_here=True):
-                waits = "You were the last to leave, so the game waits on this computer."
-                return f"{waits} You may shut it. To go on: p2pgolf resume"
-            case LeftTable():
-                return "You have left, and may shut this computer. To come back: p2pgolf resume"
-            case Hinted(move, reason):
-                return sentence(f"Hint: {move}; {reason}")
-            case Rejected(message) | Notice(message):
-                return sentence(message)
-            case CaughtUp():
-                return "That is the game so far."
-        return None
-
-    def _scored(self, scored: game.Scored) -> list[str]:
-        limit = f", as everyone has had {TURN_LIMIT} turns" if scored.out is None else ""
-        lines = [f"Hole {scored.hole} is over{limit}."]
-        for total, seat in _ranked(scored.totals):
-            score, penalties = scored.scores[seat], penalties_in_words(scored.breakdowns[seat])
-            why = f", with {penalties}" if penalties else ""
-            lines.append(f"{self.name(seat)} scored {score}{why}, for a total of {total}.")
-        return lines
-
-    def _final_grids(self, scored: game.Scored) -> list[str]:
-        lines = []
-        for seat, (grid, parts) in enumerate(zip(scored.grids, scored.breakdowns, strict=True)):
-            if grid and parts:
-                columns = (
-                    f"{upper.spoken} over {lower.spoken}, {'a pair, ' * is_pair(upper, lower)}{n}"
-                    for (upper, lower), n in zip(columns_of(grid), parts.columns, strict=True)
-                    if upper and lower
-                )
-                lines.append(f"{self.name(seat)} had {'; '.join(columns)}.")
-        return lines
-
-    def _result(self, ended: protocol.Ended) -> str:
-        table, sentences = self._table, [f"The game is over: {self._who_won(ended)}."]
-        if stand_ins := [seat for seat in ended.winners if seat in table.stand_ins]:
-            sentences.append(f"A bot finished it for {self.names(stand_ins)}.")
-        seats_held = sum(total is not None for total in ended.totals)
-        if seats_held > 1 and "person" not in table.kinds:
-            sentences.append("The last person playing resigned.")
-        if seats_held > 1 and ended.winners and table.hole_in_play:
-            sentences.append("The unfinished hole does not count.")
-        return " ".join(sentences)
-
-    def _who_won(self, ended: protocol.Ended) -> str:
-        seats_held = sum(total is not None for total in ended.totals)
-        if not seats_held:
-            return "nobody is left to win it"
-        if not ended.winners:
-            return "no hole was scored, so nobody wins"
-        if seats_held == 1:
-            return f"{self.names(ended.winners)} won, as the last one left"
-        total = counted(ended.totals[ended.winners[0]] or 0, "point")
-        won = "won" if len(ended.winners) == 1 else "shared the win"
-        return f"{self.names(ended.winners)} {won} with {total}"
-
-    def _choices(self, decision: Decision, view: View) -> str:
-        assert view.seat is not None
-        whose = f"{self.owner(view.seat)} turn"
-        match decision:
-            case Decision.FLIP:
-                flip = "Turn up two cards: type flip and two slots, like flip 1 4."
-                return f"{whose}. {flip}" if self._table.shared_keyboard else flip
-            case Decision.DRAW_OR_TAKE:
-                choices = f"{whose}: type draw, or take and a slot."
-            case Decision.PLACE_OR_DISCARD if discards_that_flip(view):
-                choices = "Type place and a slot, or discard, or discard and a slot to turn up."
-            case Decision.PLACE_OR_DISCARD:
-                choices = "Type place and a slot, or discard."
-        return choices + self.going_out_warning()
-
-    def _column(self, grid: Grid, *slots: int) -> str:
-        cards = [grid[slot - 1] for slot in slots]
-        top, bottom = (self._card(card) if card else "face down" for card in cards)
-        pair = ": a pair" if is_pair(*cards) else ""
-        return f"Slot {slots[0]} is {top}, over slot {slots[1]}, {bottom}{pair}."
-
-    def _seats_to_read(self, name: str, view: View) -> Iterable[int]:
-        if name:
-            return [seat_named(name, self._table.players)]
-        return view.playing if self._table.seat is None else [self._table.seat]
+def _votes(votes: int, needed: int) -> str:
+    return f"{votes} of the {counted(needed, 'vote')} needed"
 
 
 def _change_in_words(change: SeatChange, name: str, hole: str) -> str:
@@ -585,7 +648,3 @@ def _given(change: SeatChange) -> str:
 
 def _ranked(totals: Iterable[int | None]) -> list[tuple[int, int]]:
     return sorted((total, seat) for seat, total in enumerate(totals) if total is not None)
-
-
-def _record_lines(record: str) -> list[str]:
-    return [f"The record is in {record}"] if record else []

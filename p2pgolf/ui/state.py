@@ -1,5 +1,6 @@
 """What the views know about a table. It is built from the updates, and holds no wording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -22,7 +23,6 @@ from p2pgolf.rules.moves import Move
 from p2pgolf.rules.view import View
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import HolderKind, Update
-from p2pgolf.ui.tally import Tally
 
 HOST_SEAT = 0
 
@@ -64,6 +64,24 @@ class SeatChange(NamedTuple):
     stood_in: game.StoodIn | None = None  # why a bot took over, if we were told
     given: tuple[int, ...] = ()  # what a new or empty seat got for the holes that it did not play
     starts_level: bool = False  # whether those are the scores of the seat that was last
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Wins over a game and its rematches. People are matched by name, and a shared win counts."""
+
+    games: int = 0
+    wins: tuple[tuple[str, int], ...] = ()  # of everyone who has finished a game, most first
+
+    def after(self, ended: protocol.Ended, players: Sequence[str]) -> "Tally":
+        """The tally with one more game."""
+        wins = dict(self.wins)
+        for seat, (name, total) in enumerate(zip(players, ended.totals, strict=False)):
+            if total is not None:
+                wins.setdefault(name, 0)
+            if seat in ended.winners:
+                wins[name] += 1
+        return Tally(self.games + 1, tuple(sorted(wins.items(), key=lambda entry: -entry[1])))
 
 
 @dataclass
@@ -114,8 +132,10 @@ class TableState:
     withdrawal: game.Withdrew | game.StoodIn | Abandoned | LeftTable | None = None  # how we went
     ending: protocol.Ended | protocol.Cheated | None = None
     tally: Tally = field(default_factory=Tally)  # of this game, once it ends, and those before it
-    # These three say what the latest update did, where its event alone does not.
+    knocking_as: tuple[str, ...] = ()  # the names under which we ask for seats, if we do
+    # These say what the latest update did, where its event alone does not.
     new_changes: tuple[SeatChange, ...] = ()
+    new_rules: Rules = PRINTED  # the house rules of a game that starts, unless they were known
     card_put_back: int | None = None  # the seat whose drawn card went back on the stock
     play_restarted: bool = False  # a leg began after a stop, or in place of an unscored hole
     _awaited_choice: str = ""
@@ -367,6 +387,7 @@ class TableState:
             case TableInfo():
                 self.info, self.rules = event, event.rules
             case protocol.Started():
+                self.new_rules = event.rules - self.rules
                 self.code, self.rules = event.code, event.rules
                 self.holes, self.version = event.holes, event.protocol
             case protocol.Shuffling():
@@ -447,6 +468,8 @@ class TableState:
                 self._forget_knock(names)
                 self.knocks += (event,)
                 self.may_knock |= event.ours
+                if event.ours:
+                    self.knocking_as = names
             case protocol.KnockEnded(names):
                 self._forget_knock(names)
             case protocol.AdmitVoted(by, names, votes, needed):

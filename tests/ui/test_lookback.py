@@ -14,6 +14,7 @@ from p2pgolf.session.events import Ended, Started, Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui import lookback
 from p2pgolf.ui.bridge import in_thread
+from p2pgolf.ui.narrator import Narrator
 from p2pgolf.ui.state import TableState
 
 RECORD = Path(__file__).parents[1] / "samples" / "home-1" / "records" / "39e05ba0-64bd54.golf"
@@ -87,7 +88,7 @@ def test_the_tally_follows_people_by_name_through_rematches():
     assert play(("Ann", "Bob", "Cy"), (9, 3, None), (1,)) == (False, False)
     assert play(("Bob", "Di", "Ann"), (4, 4, 8), (0, 1)) == (True, True)
     table.apply(Update(table.ending, None))
-    assert str(table.tally) == "Wins after 2 games: Bob 2, Di 1, Ann 0."
+    assert Narrator(table).tally() == "Wins after 2 games: Bob 2, Di 1, Ann 0."
 
 
 def test_the_review_is_the_commands_and_its_costly_moves_index_the_replay():

@@ -99,7 +99,7 @@ def test_scores_put_the_leader_first_and_explain_a_penalty():
     played.deal("KC KD AC KH KS AD", "QC JC", stock="2C 3C 4C 5C 6C 7C 8C").flip_all()
     played.withdraw(2).go_out(1)
     narrator = narrator_of(played)
-    assert narrator.describe(played.last(game.Scored))[1:] == [
+    assert narrator.describe(played.last(game.Scored))[-2:] == [
         "You scored 0, for a total of 0.",
         "Bob scored 46, with 10 for going out when beaten, for a total of 46.",
     ]

@@ -22,8 +22,7 @@ from p2pgolf.session.events import (
     Update,
     Warned,
 )
-from p2pgolf.ui.state import Situation, TableState
-from p2pgolf.ui.tally import Tally
+from p2pgolf.ui.state import Situation, TableState, Tally
 from tests.rules.dealing import Game
 
 NAMES = ("Ann", "Bob", "Cy")

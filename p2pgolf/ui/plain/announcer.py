@@ -7,7 +7,8 @@ from p2pgolf.node.events import AwayChanged, CaughtUp, Hinted, Queried, Rejected
 from p2pgolf.node.plans import Host, Join, Plan, Policy, Solo
 from p2pgolf.reports.phrases import counted, listed
 from p2pgolf.reports.points import explain_grid
-from p2pgolf.rules.decisions import Decision
+from p2pgolf.rules.cards import Card
+from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.events import (
     Dealt,
     Discarded,
@@ -23,7 +24,7 @@ from p2pgolf.rules.events import (
     Withdrew,
 )
 from p2pgolf.rules.limits import MAX_SEATS
-from p2pgolf.rules.scoring import grid_points
+from p2pgolf.rules.scoring import COLUMNS, Grid, grid_points
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import (
     Asked,
@@ -37,15 +38,16 @@ from p2pgolf.session.events import (
     SeatsChanged,
     Started,
 )
-from p2pgolf.ui.howto import SHORTHAND, command_help, rules_in_sentences, tip
-from p2pgolf.ui.narrator import Narrator, address_of
-from p2pgolf.ui.plain.brief import HOW_GRIDS_ARE_READ, BriefNarrator
+from p2pgolf.ui.howto import SHORTHAND, command_help, pairing_slots, rules_in_sentences, tip
+from p2pgolf.ui.narrator import Narrator, Voice, a_rank, address_of, rank_name, ranks_by_column
 from p2pgolf.ui.state import Situation, TableState
 
 # When a game so far is repeated briefly, these are left out, and the scores remain.
 _PLAY = Dealt | Flipped | Took | Placed | Discarded | Restocked | WentOut | HoleChecked
 _ASK_BACK = "You are watching now. Type back to ask for your seat again, or quit."
 _MOVE_ON = "Press Enter for the next hole, or type finish."
+_SLOT_PAIRS = listed(f"{upper} over {lower}" for upper, lower in COLUMNS)
+_HOW_GRIDS_ARE_READ = f"Your cards are read by column: slots {_SLOT_PAIRS}."
 _PLAIN_HELP = [
     "look me, look discard: read out only your grid, or only the piles.",
     *(f"{usage.word}: {usage.help}." for usage in PLAIN_COMMANDS),
@@ -70,21 +72,18 @@ class Announcer:
         verbose: bool = False,
         remember_verbose: Callable[[bool], object] = lambda verbose: None,
     ) -> None:
-        self._table, self._narrator = table, Narrator(table)
-        self._brief_narrator = BriefNarrator(table, self._narrator)
-        self._at_terminal, self._brief = at_terminal, at_terminal and not verbose
+        voice = Voice.BRIEF if at_terminal and not verbose else Voice.VERBOSE
+        self._table, self._narrator = table, Narrator(table, voice)
+        self._prompter, self._at_terminal = _Prompter(table, self._narrator), at_terminal
         self._remember_verbose = remember_verbose
         self._plan, self._policy, self._first_game = plan, policy, first_game
-        self._tips_given: set[str] = set()
         # While the node repeats a game so far, the lines about whom we wait for are held back.
         self._live = isinstance(plan, Host | Solo)
         self._waiting_lines: list[str] = []
-        self._last_prompted: View | None = None
         # What `repeat` says: the lines up to a prompt, or the last answer.
         self._passage: list[str] = []
         self._passage_ended = False
         self._last_look: list[str] | None = None
-        self._question = ""  # the last line of the latest prompt
 
     def lines_for(self, event: Event) -> list[str]:
         """What to print for an event that the table has taken in."""
@@ -102,12 +101,10 @@ class Announcer:
         return self._passage
 
     def _describe(self, event: Event) -> list[str]:
-        if not self._brief:
-            return self._narrator.describe_in_full(event)
-        if not self._live and isinstance(event, _PLAY):
+        if self._brief and not self._live and isinstance(event, _PLAY):
             return []
         typed_here = isinstance(event, Took | Placed) and event.seat in self._typing_seats
-        return self._brief_narrator.describe(event, typed_here)
+        return self._narrator.describe(event, typed_here)
 
     def _keep_for_repeat(self, event: Event, lines: list[str]) -> None:
         # Someone who is never prompted hears the last turn again, and not the whole hole.
@@ -124,20 +121,25 @@ class Announcer:
         if request.name == "repeat":
             if self._passage is self._last_look:  # the question would name its cards again
                 return self._passage
-            due = bool(table.decision) and self._question not in self._passage
-            return [*self._passage, *[self._question] * due] or [self._narrator.now()]
+            if table.decision and self._prompter.question not in self._passage:
+                return [*self._passage, self._prompter.question]
+            return self._passage or [self._narrator.now()]
         if request.name == "rules":
             lines = [*rules_in_sentences(table.rules), self._narrator.now()]
         else:
-            self._brief, self._last_prompted = request.name == "brief", None
+            self._narrator.voice = Voice.BRIEF if request.name == "brief" else Voice.VERBOSE
+            self._prompter.start_afresh()
             if self._at_terminal:
                 self._remember_verbose(not self._brief)
             amount, other = ("less", "verbose") if self._brief else ("more", "brief")
             lines = [f"You will hear {amount}, until you type {other}."]
-            if table.view and table.decision:
-                lines += self._prompt(table.decision, table.view)
+            lines += self._prompter.prompt(self._gives_tips)
         self._passage, self._passage_ended = lines, True
         return lines
+
+    @property
+    def _brief(self) -> bool:
+        return self._narrator.voice is Voice.BRIEF
 
     @property
     def _typing_seats(self) -> set[int]:
@@ -160,9 +162,9 @@ class Announcer:
             case Seated():
                 return self._before_the_start()
             case SeatsChanged() | AwayChanged():
-                self._last_prompted = None
+                self._prompter.start_afresh()
             case Started():
-                self._last_prompted = None
+                self._prompter.start_afresh()
                 offers = "repeat to hear something again, verbose to hear more, " * self._brief
                 return [
                     f"Type help for the commands, {offers}or hint for advice."
@@ -175,8 +177,10 @@ class Announcer:
                 return self._waiting_lines
             case Queried(question):
                 return self._answer(question)
-            case Asked() if view and table.decision:
-                return self._prompt(table.decision, view)
+            case Dealt():
+                self._prompter.begin_hole()
+            case Asked():
+                return self._prompter.prompt(self._gives_tips)
             case Awaiting():
                 return self._waiting_news(self._waiting(event))
             case ScorecardReopened():
@@ -190,7 +194,7 @@ class Announcer:
                 kept = "Your seat is kept: p2pgolf resume takes it up again."
                 return [kept, lost] if table.other_people else [kept]
             case Ended():
-                tally = [str(table.tally)] * (self._at_terminal and table.is_rematch)
+                tally = [self._narrator.tally()] * (self._at_terminal and table.is_rematch)
                 return tally + self._after_the_game() * self._policy.offers_rematch
         return []
 
@@ -239,34 +243,6 @@ class Announcer:
         commands = (f"{usage}: {meaning}." for usage, meaning in command_help(self._table.rules))
         return [*commands, *_PLAIN_HELP * self._at_terminal, SHORTHAND, self._narrator.now()]
 
-    def _prompt(self, decision: Decision, view: View) -> list[str]:
-        if view == self._last_prompted:  # a refused command has just said what is allowed
-            return []
-        from_scratch, self._last_prompted = self._last_prompted is None, view
-        if self._brief:
-            lines = self._brief_narrator.situation(decision, view, from_scratch)
-            self._question = self._brief_narrator.question(decision, view)
-        else:
-            lines = self._whole_table(view) if decision is Decision.DRAW_OR_TAKE else []
-            self._question = self._narrator.now()
-        if self._gives_tips and (text := tip(decision, view.rules)) not in self._tips_given:
-            self._tips_given.add(text)
-            explains_grids = self._brief and decision is Decision.DRAW_OR_TAKE
-            lines.append(f"Tip: {HOW_GRIDS_ARE_READ} {text}" if explains_grids else f"Tip: {text}")
-        return [*lines, self._question]
-
-    def _whole_table(self, view: View) -> list[str]:
-        assert view.seat is not None
-        others = [self._face_up_cards(view, seat) for seat in view.playing if seat != view.seat]
-        return [*others, *self._narrator.grid(view.seat), self._narrator.piles()]
-
-    def _face_up_cards(self, view: View, seat: int) -> str:
-        grid = view.grids[seat] or ()
-        shown = [f"{card.spoken} in slot {slot}" for slot, card in enumerate(grid, 1) if card]
-        points = counted(grid_points(grid, view.rules), "point")
-        hidden = f"with {grid.count(None)} face down"
-        return f"{self._narrator.name(seat)} shows {points}, {hidden}: {listed(shown)}."
-
     def _waiting_news(self, lines: list[str]) -> list[str]:
         before, self._waiting_lines = self._waiting_lines, lines
         if not self._live or lines == before:
@@ -290,3 +266,101 @@ class Announcer:
             return [f"It is {self._narrator.names(people)}'s turn."]
         doing = "turn up two cards" if awaiting.choice == "flip" else "move on"
         return [f"Waiting for {self._narrator.names(people)} to {doing}."]
+
+
+class _Prompter:
+    """Asks for a move, after reading out the cards that it turns on."""
+
+    def __init__(self, table: TableState, narrator: Narrator) -> None:
+        self._table, self._narrator = table, narrator
+        self.question = ""  # the last line of the latest prompt
+        self._last_prompted: View | None = None
+        self._tips_given: set[str] = set()
+        self._explained: set[Decision] = set()  # those for which a brief prompt said what to type
+        self._opponents_told: dict[int, tuple[int, int]] = {}  # points and hidden cards, by seat
+
+    def start_afresh(self) -> None:
+        """The next prompt assumes that nothing has been heard."""
+        self._last_prompted = None
+
+    def begin_hole(self) -> None:
+        self._opponents_told.clear()
+
+    def prompt(self, with_tip: bool) -> list[str]:
+        """Nothing if no move is due, or if a refused command has just said what is allowed."""
+        decision, view = self._table.decision, self._table.view
+        if decision is None or view is None or view == self._last_prompted:
+            return []
+        afresh, self._last_prompted = self._last_prompted is None, view
+        advice = tip(decision, view.rules)
+        new_tip = with_tip and advice not in self._tips_given
+        if new_tip:
+            self._tips_given.add(advice)
+        if self._narrator.voice is Voice.BRIEF:
+            lines = self._brief_cards(decision, view, afresh)
+            self.question = self._brief_question(decision, view)
+            if decision is Decision.DRAW_OR_TAKE:
+                advice = f"{_HOW_GRIDS_ARE_READ} {advice}"
+        else:
+            lines = self._whole_table(view) if decision is Decision.DRAW_OR_TAKE else []
+            self.question = self._narrator.now()
+        if new_tip:
+            lines.append(f"Tip: {advice}")
+        return [*lines, self.question]
+
+    def _whole_table(self, view: View) -> list[str]:
+        assert view.seat is not None
+        lines = []
+        for seat, grid in _opponents(view):
+            shown = [f"{card.spoken} in slot {slot}" for slot, card in enumerate(grid, 1) if card]
+            points = counted(grid_points(grid, view.rules), "point")
+            hidden = f"with {grid.count(None)} face down"
+            lines.append(f"{self._narrator.name(seat)} shows {points}, {hidden}: {listed(shown)}.")
+        return [*lines, *self._narrator.grid(view.seat), self._narrator.piles()]
+
+    def _brief_cards(self, decision: Decision, view: View, afresh: bool) -> list[str]:
+        assert view.seat is not None
+        lines = []
+        if decision is Decision.DRAW_OR_TAKE or (view.held and afresh):
+            lines += self._brief_opponents(view, everyone=afresh)
+            lines.append(f"{self._narrator.owner(view.seat)} turn: {ranks_by_column(view.grid)}.")
+        if view.held:
+            drew = f"{self._narrator.name(view.seat)} drew {a_rank(view.held)}."
+            lines.append(drew + _pairing(view.held, view.grid))
+        return lines
+
+    def _brief_opponents(self, view: View, everyone: bool) -> list[str]:
+        """How the others stand, if that has changed and they or we are about to go out."""
+        lines = []
+        for seat, grid in _opponents(view):
+            points, hidden = grid_points(grid, view.rules), grid.count(None)
+            matters = hidden <= 1 or self._table.last_slot
+            if everyone or (matters and (points, hidden) != self._opponents_told.get(seat)):
+                name = self._narrator.name(seat)
+                lines.append(f"{name} shows {points}, with {hidden or 'none'} hidden.")
+            if matters:
+                self._opponents_told[seat] = points, hidden
+        return lines
+
+    def _brief_question(self, decision: Decision, view: View) -> str:
+        """Only the first question of each kind says how to type the move."""
+        explained, warning = decision in self._explained, self._narrator.going_out_warning()
+        self._explained.add(decision)
+        if decision is Decision.DRAW_OR_TAKE and view.discard:
+            asked = f"The discard is {a_rank(view.discard)}: type draw, or take and a slot."
+            if explained:
+                asked = f"Draw, or take the {rank_name(view.discard)}?"
+            return asked + _pairing(view.discard, view.grid) + warning
+        if decision is Decision.PLACE_OR_DISCARD and explained and not discards_that_flip(view):
+            return f"Place or discard?{warning}"
+        return self._narrator.now()
+
+
+def _opponents(view: View) -> list[tuple[int, Grid]]:
+    return [(seat, grid) for seat, grid in enumerate(view.grids) if grid and seat != view.seat]
+
+
+def _pairing(card: Card, grid: Grid) -> str:
+    """Names the slots in which the card would make a new pair, with a space in front."""
+    slots = pairing_slots(card, grid)
+    return f" It pairs in slot {listed(slots, 'or')}." if slots else ""

@@ -59,7 +59,7 @@ class _ReplayReader:
         narrator = Narrator(table)
         for index, update in enumerate(game.updates):
             table.apply(update)
-            lines = narrator.describe_in_full(update.event)
+            lines = narrator.describe(update.event)
             if isinstance(update.event, Dealt):
                 self._deals.append(len(self._steps))
                 self._holes[str(update.event.hole)] = len(self._steps)

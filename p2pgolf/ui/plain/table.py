@@ -17,18 +17,19 @@ from p2pgolf.node.commands import (
 from p2pgolf.node.events import Queried, TableInfo
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import Join, Options, Plan, Policy, Watch
+from p2pgolf.reports.catalog import REPORTS_AFTER_A_GAME
+from p2pgolf.reports.report import in_sentences
 from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home, StoreError
-from p2pgolf.ui.bridge import on_loop
+from p2pgolf.ui.bridge import in_thread, on_loop
 from p2pgolf.ui.completion import plain_table_commands
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.handover import NodeRun
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.joining import join_and_play
-from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning
+from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning, why_no_report
 from p2pgolf.ui.plain.announcer import Announcer
-from p2pgolf.ui.plain.reports import REPORTS, report_lines
 from p2pgolf.ui.state import Situation, TableState
 
 # The commands that give a game up for good, and how the question about each is worded.
@@ -122,7 +123,10 @@ async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | N
             await console.forward_lines(node, parse_plain_request)
 
     def completions(typed: str) -> list[str]:
-        return [*plain_table_commands(state, typed), *(REPORTS if state.record else ())]
+        return [
+            *plain_table_commands(state, typed),
+            *(REPORTS_AFTER_A_GAME if state.record else ()),
+        ]
 
     console.completer = completions
     if run is None:
@@ -161,14 +165,24 @@ async def _read_commands(
                 node.submit(command)
         elif request := parse_plain_request(lines[0]):
             console.say(announcer.lines_for(Queried(request)))  # at once, even while bots move
-        elif (word := lines[0].strip(" ,\t").lower()) in REPORTS:
-            console.say(announcer.with_report(await report_lines(console, home, state, word)))
+        elif (word := lines[0].strip(" ,\t").lower()) in REPORTS_AFTER_A_GAME:
+            console.say(announcer.with_report(await _report(console, home, state, word)))
         elif _command(lines[0]) is Word.ABANDON and state.playing and not state.may_abandon:
             console.say([NOT_ABANDONABLE])
         elif await _is_meant(console, state, _command(lines[0])):
             node.submit(lines[0])
         else:
             console.say(["You play on."])
+
+
+async def _report(console: Console, home: Home, state: TableState, word: str) -> list[str]:
+    """A report on the game that has just ended, or else why there is none."""
+    if state.record is None:
+        return [why_no_report(state, word)]
+    # A screen reader would speak every percentage, so the wait is announced only once.
+    console.say([f"It takes a few seconds to {word} the game."])
+    work = partial(REPORTS_AFTER_A_GAME[word].work_out, home, [state.record])
+    return in_sentences(await in_thread(work, lambda _: None))
 
 
 async def _is_meant(console: Console, state: TableState, command: Command | None) -> bool:

@@ -1,10 +1,11 @@
 """Draws one card, at whatever size there is room for."""
 
 from p2pgolf.rules.cards import JOKER, RANKS, Card
+from p2pgolf.ui.narrator import SUIT_SIGNS, short
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect
 
-_SUITS = "♣♦♥♠"
+_RED_SUITS = "♦♥"
 # The largest cards have five rows of pips: o is a pip, and the other letters draw the court.
 _PIPS = {
     "A": "     /     /  o  /     /     ",
@@ -25,11 +26,6 @@ _PIPS = {
 _BARE_MARKS = {style.DOUBLE: "reverse", style.HEAVY: "underline", style.DASHED: "reverse"}
 
 
-def short(card: Card) -> str:
-    """A card as it is written in a sentence."""
-    return "joker" if card == JOKER else RANKS[card.rank] + _SUITS[card.suit]
-
-
 def draw_card(
     canvas: Canvas, at: Rect, card: Card | None, edge: str = "", edges: str = style.THIN
 ) -> None:
@@ -44,9 +40,12 @@ def draw_card(
         canvas.box(at, edge, edges)
         _joker(canvas, at.inset(1, 1))
     else:
-        colour = style.RED if _SUITS[card.suit] in "♦♥" else style.PLAIN
         canvas.box(at, edge, edges)
-        _face(canvas, at.inset(1, 1), RANKS[card.rank], _SUITS[card.suit], colour)
+        _face(canvas, at.inset(1, 1), RANKS[card.rank], SUIT_SIGNS[card.suit], _colour(card))
+
+
+def _colour(card: Card) -> str:
+    return style.RED if SUIT_SIGNS[card.suit] in _RED_SUITS else style.PLAIN
 
 
 def _bare(canvas: Canvas, at: Rect, card: Card | None, mark: str) -> None:
@@ -55,7 +54,7 @@ def _bare(canvas: Canvas, at: Rect, card: Card | None, mark: str) -> None:
     elif card == JOKER:
         text, look = "JKR", style.PICKED
     else:
-        text, look = short(card), f"{style.RED * (_SUITS[card.suit] in '♦♥')} {style.STRONG}"
+        text, look = short(card), f"{_colour(card)} {style.STRONG}"
     canvas.flush_right(at.right, at.y, text, f"{look} {mark}")
 
 

@@ -1,10 +1,10 @@
-"""Pages that cover the table: the help, the whole scorecard and the ways to leave."""
+"""Pages that cover the table: the help, the scorecard, the ways to leave and a rematch."""
 
 from functools import partial
 
-from p2pgolf.node.commands import Away, Back, Command, Word
-from p2pgolf.rules.house import Rules
-from p2pgolf.rules.limits import MIN_SEATS
+from p2pgolf.node.commands import Away, Back, Command, Rematch, Word
+from p2pgolf.rules.house import Rule, Rules
+from p2pgolf.rules.limits import MAX_HOLES, MIN_SEATS
 from p2pgolf.rules.scoring import GIVEN_UP_PENALTY
 from p2pgolf.rules.view import View
 from p2pgolf.ui import howto
@@ -12,7 +12,7 @@ from p2pgolf.ui.narrator import FOR_LEAVING, Narrator, cost_of_going, leaving_ad
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
-from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice
+from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice, Selector
 from p2pgolf.ui.screen.page import Button, Page, draw_frame, frame_margin
 from p2pgolf.ui.screen.panes import GIVEN_MARK, PENALTY_MARK, draw_scorecard
 from p2pgolf.ui.screen.scrolling import SCROLL_KEYS, ScrollingPage
@@ -50,7 +50,9 @@ class HelpDialog(ScrollingPage):
 
     def paint(self, canvas: Canvas, area: Rect) -> None:
         frame = area.inset(0, 1).middle(92, 44)
-        inside = draw_frame(canvas, frame).below(frame.height >= _ROOMY_HEIGHT)
+        inside = draw_frame(canvas, frame)
+        if frame.height >= _ROOMY_HEIGHT:
+            inside = inside.below(1)
         x = frame.x + 2
         for index, name in enumerate(_TABS):
             end = canvas.write(x, frame.y, f" {name} ", style.BADGE if index == self.tab else "")
@@ -71,7 +73,9 @@ class HelpDialog(ScrollingPage):
         }[_TABS[self.tab]]
         rows = [row for term, meaning in terms for row in _definition(term, meaning, width)]
         for heading, paragraphs in sections:
-            rows += [("", Line(""))] * bool(rows) + [("", Line(heading, style.STRONG))]
+            if rows:
+                rows.append(("", Line("")))
+            rows.append(("", Line(heading, style.STRONG)))
             rows += [("", Line(row)) for text in paragraphs for row in wrap(text, width)]
         return rows
 
@@ -116,15 +120,12 @@ class ScorecardDialog(Page[None]):
         view = self.table.view or self.view
         width = min(80, area.width)
         width -= 2 * frame_margin(width)
-        notes = [Line(_GIVEN, style.FAINT)] * bool(view.given)
-        if self.table.has_penalties:
-            notes.append(Line(_PENALTY, style.ALERT))
-        notes += [Line(_CHECKED, style.GOOD)] * bool(self.table.checked)
-        notes += map(Line, Narrator(self.table).seat_changes())
-        notes = [Line(row, look) for text, look in notes for row in wrap(text, width, "  ")]
+        notes = self._notes(view, width)
         needed = (2 if view.holes > 9 else 1) * (len(view.totals) + 2) + len(notes) + 2
         frame = area.inset(0, 1).middle(80, needed + 2)
-        inside = draw_frame(canvas, frame, "Scorecard").inset(0, frame.height == needed + 2)
+        inside = draw_frame(canvas, frame, "Scorecard")
+        if frame.height == needed + 2:
+            inside = inside.inset(0, 1)
         spare = max(0, len(notes) - (inside.height - len(view.totals) - 1))
         back = self._notes_back = max(0, min(self._notes_back, spare))
         notes = notes[spare - back : len(notes) - back]
@@ -132,24 +133,38 @@ class ScorecardDialog(Page[None]):
         self._shown = draw_scorecard(canvas, card, self.table, view, self._up_to)
         for y, line in enumerate(notes, card.bottom):
             canvas.write(inside.x, y, *line)
-        buttons = [Button("←", "earlier", "left")] * (self._shown[0] > 1)
-        buttons += [Button("→", "later", "right")] * (self._shown[-1] < view.holes)
-        if spare:
-            buttons.append(
-                Button("↑", "more", "up") if back < spare else Button("↓", "more", "down")
-            )
+        buttons = []
+        if self._shown[0] > 1:
+            buttons.append(Button("←", "earlier", "left"))
+        if self._shown[-1] < view.holes:
+            buttons.append(Button("→", "later", "right"))
+        if back < spare:
+            buttons.append(Button("↑", "more", "up"))
+        elif spare:
+            buttons.append(Button("↓", "more", "down"))
         buttons.append(Button("Esc", "close", "escape"))
         self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
+
+    def _notes(self, view: View, width: int) -> list[Line]:
+        notes = []
+        if view.given:
+            notes.append(Line(_GIVEN, style.FAINT))
+        if self.table.has_penalties:
+            notes.append(Line(_PENALTY, style.ALERT))
+        if self.table.checked:
+            notes.append(Line(_CHECKED, style.GOOD))
+        notes += map(Line, Narrator(self.table).seat_changes())
+        return [Line(row, look) for text, look in notes for row in wrap(text, width, "  ")]
 
     def on_key(self, key: str) -> None:
         if key in ("escape", "enter", " ", "tab", "q"):
             self.finish(None)
         elif key in SCROLL_KEYS:
             self._notes_back -= SCROLL_KEYS[key]
-        elif key in ("left", "right"):
-            self._up_to = (
-                self._shown[0] - 1 if key == "left" else self._shown[-1] + len(self._shown)
-            )
+        elif key == "left":
+            self._up_to = self._shown[0] - 1
+        elif key == "right":
+            self._up_to = self._shown[-1] + len(self._shown)
 
 
 _Choices = list[MenuChoice[Command | None]]
@@ -254,4 +269,36 @@ class GiveUpDialog(Menu[bool]):
             self.press("enter")
 
     def _point_at_answer(self) -> None:
-        self.index = self._answer.text.strip().lower() in ("y", "ye", "yes")
+        self.index = 1 if self._answer.text.strip().lower() in ("y", "ye", "yes") else 0
+
+
+class TermsSettings:
+    """A menu's items for the holes and each house rule, and what they are now set to."""
+
+    def __init__(self, holes: int, rules: Rules) -> None:
+        self._holes = Selector("Holes", range(1, MAX_HOLES + 1), holes - 1, "A hole is one deal.")
+        self._rules = {
+            rule: Selector(rule, (False, True), rule in rules, rule.effect) for rule in Rule
+        }
+        self.items = [self._holes, *self._rules.values()]
+
+    @property
+    def holes(self) -> int:
+        return self._holes.index + 1
+
+    @property
+    def rules(self) -> Rules:
+        return frozenset(rule for rule, switch in self._rules.items() if switch.index)
+
+
+class RematchDialog(Menu[Rematch]):
+    """Asks for a rematch's terms, beginning from those of the last game."""
+
+    def __init__(self, holes: int, rules: Rules) -> None:
+        self._terms = TermsSettings(holes, rules)
+        about = "Change a setting first. Only whoever hosts the rematch can."
+        play_again = MenuChoice("Play again", Rematch(holes, rules), about)
+        super().__init__("Rematch", [play_again, *self._terms.items])
+
+    def choose(self, choice: MenuChoice[Rematch]) -> None:
+        self.finish(Rematch(self._terms.holes, self._terms.rules))

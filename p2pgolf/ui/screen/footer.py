@@ -20,10 +20,9 @@ from p2pgolf.rules.scoring import (
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Ended
 from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
-from p2pgolf.ui.narrator import leaving_advice
+from p2pgolf.ui.narrator import leaving_advice, short
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line, fit_name
-from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.screen.page import Button
 from p2pgolf.ui.screen.panes import cheats_verdict, seat_label
 from p2pgolf.ui.screen.report_page import AFTER_A_GAME
@@ -210,7 +209,7 @@ def message(
     if screen.note:
         return screen.note
     if view is None:
-        return _tally(table, fits)
+        return _tally(screen, fits)
     if table.paused and table.follows:
         return Line(table.paused.reason, style.ALERT)
     if table.caught:
@@ -219,8 +218,8 @@ def message(
     if table.situation is Situation.KNOCKING:
         return Line(" ".join(screen.narrator.our_stand_ins()))
     if table.ending:
-        text = screen.narrator.outcome() + f" {table.tally}" * table.is_rematch
-        if not fits(text) and (tally := _tally(table, fits)):
+        text = screen.narrator.outcome() + f" {screen.narrator.tally()}" * table.is_rematch
+        if not fits(text) and (tally := _tally(screen, fits)):
             text = tally.text  # The standings show who won.
         return Line(text, f"{style.GOOD} {style.STRONG}")
     if table.outcome and not table.returning:
@@ -246,16 +245,17 @@ def message(
     if knock := table.to_admit:
         return Line(f"{screen.narrator.describe(knock)[0]} Press + to agree.", style.ALERT)
     if view.hole <= 1 and view.turn is None and table.is_rematch:
-        return _tally(table, fits)
+        return _tally(screen, fits)
     teaching = first_game and table.playing and not table.all_away
     return Line(_tip(table, view), style.TIP) if teaching else None
 
 
-def _tally(table: TableState, fits: Callable[[str], bool]) -> Line | None:
+def _tally(screen: ScreenState, fits: Callable[[str], bool]) -> Line | None:
     """The fullest wording that fits. Names are shortened before anyone is left out."""
+    table = screen.table
     if not table.is_rematch:
         return None
-    wordings = [str(table.tally)] + [
+    wordings = [screen.narrator.tally()] + [
         "Wins: " + ", ".join(f"{fit_name(name, width)} {wins}" for name, wins in table.tally.wins)
         for width in range(_SHORT_NAME, 2, -1)
     ]

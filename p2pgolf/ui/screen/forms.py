@@ -12,11 +12,11 @@ from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.store.home import Home, SavedGame
 from p2pgolf.text import tidy_name
 from p2pgolf.ui.howto import house_rules
+from p2pgolf.ui.screen.dialogs import TermsSettings
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.editing import new_line
 from p2pgolf.ui.screen.lobby import has_room
 from p2pgolf.ui.screen.menu import Item, Menu, MenuChoice, Selector, TextField
-from p2pgolf.ui.screen.terms import TermsSettings
 
 PlanAndOptions = tuple[Plan, Options]
 

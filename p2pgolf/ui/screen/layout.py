@@ -157,12 +157,14 @@ def _many_seat_layouts(area: Rect, seats: int) -> Iterator[Layout]:
             continue  # so large and so close, the piles would look like part of our grid
         spare_in_row = area.width - others * (far.grid_width + 1 + 2 * far.gap)
         if min(spare_columns, spare_rows, spare_in_row) >= 0 and far <= near and pile <= near:
-            top = area.y + (spare_rows > 2)
+            # Spare rows go first between the halves, then under them, and then above them.
+            between, under, above = (1 if spare_rows > used else 0 for used in range(3))
+            top = area.y + above
             share = min(area.width // others, far.grid_width + 12)
             left = area.middle(share * others, 1).x + (share - far.grid_width) // 2
             row = [SeatArea(left + share * other, top, far) for other in range(others)]
-            lower = area.below(top - area.y + far.grid_height + (spare_rows > 0))
-            lower = lower._replace(height=lower.height - (spare_rows > 1))
+            lower = area.below(above + far.grid_height + between)
+            lower = lower._replace(height=lower.height - under)
             yield _with_lower_half(
                 lower.inset(min(spare_columns // 8, 6)), row, near, pile, spare_columns
             )

@@ -1,21 +1,30 @@
-"""The panes around the cards: the scorecard, the standings, the shuffle and the log."""
+"""Draws all of a table but its cards: waiting room, shuffle, scorecard, standings and log."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from math import ceil
+from typing import NamedTuple
 
+from p2pgolf.node.events import TableInfo
+from p2pgolf.reports.phrases import counted
+from p2pgolf.rules.house import rule_names
+from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Cheated, Ended, Shuffling
-from p2pgolf.ui.narrator import after_cheat, why_no_total
+from p2pgolf.ui.howto import house_rules
+from p2pgolf.ui.narrator import address_of, after_cheat, why_no_total
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit, fit_name, width_of, wrap, wrap_within
-from p2pgolf.ui.screen.state import ScreenState
-from p2pgolf.ui.state import TableState
+from p2pgolf.ui.screen.state import LogEntry, ScreenState
+from p2pgolf.ui.state import HOST_SEAT, TableState
 
 GIVEN_MARK = "*"  # after a score that was given for a hole that the seat did not play
 PENALTY_MARK = "+"  # after a score that includes the cost of leaving the hand to a bot
 _BOT_TAG, _SHORT_BOT_TAG = " (bot)", "·bot"
 _FRAME_WIDTH = 40
+_SEATS_WIDTH = 38  # in the waiting room
+_TWO_PANES_WIDTH, _TWO_PANES_HEIGHT = 76, 14
 _DIVIDER = " │ "
 _FRAMED_VERDICT_ROWS = 8
 _HEADED_LOG_ROWS = 4  # a shorter log gives its heading's row to the news
@@ -35,7 +44,93 @@ def seat_label(table: TableState, seat: int, width: int) -> str:
 
 def label_width(table: TableState, seat: int) -> int:
     """The width of `seat_label` when nothing is cut."""
-    return width_of(table.players[seat]) + len(_BOT_TAG) * (seat in table.stand_ins)
+    tag = _BOT_TAG if seat in table.stand_ins else ""
+    return width_of(table.players[seat] + tag)
+
+
+def draw_waiting_room(
+    canvas: Canvas, area: Rect, table: TableState, info: TableInfo, press: Callable[[str], object]
+) -> Rect:
+    """Draws the seats and the game's terms, and returns the area that is left for the log."""
+    seats = info.seats or MAX_SEATS
+    if area.width >= _TWO_PANES_WIDTH and area.height >= _TWO_PANES_HEIGHT:
+        room = area.inset(1).below(1).middle(110, 30)
+        left = canvas.heading(room._replace(width=_SEATS_WIDTH), "Seats")
+        for seat in range(seats):
+            _draw_seat(canvas, Rect(left.x, left.y + seat, left.width, 1), table, seat, press)
+        right = Rect(left.right + 3, room.y, room.right - left.right - 3, room.height)
+        _draw_terms(canvas, canvas.heading(right, "The game"), table, info)
+        return left.below(MAX_SEATS + 1)
+    room, down = area.inset(1), (seats + 1) // 2
+    width = min(room.width // 2, _SEATS_WIDTH)
+    for seat in range(seats):
+        column, row = divmod(seat, down)
+        at = Rect(room.x - 1 + column * (width + 1), room.y + row, width, 1)
+        _draw_seat(canvas, at, table, seat, press)
+    rest = canvas.heading(room.below(down), "The game")
+    # The last row is left for the keys, which may need two.
+    return rest.below(_draw_terms(canvas, rest._replace(height=rest.height - 1), table, info, 4))
+
+
+def _draw_seat(
+    canvas: Canvas, row: Rect, table: TableState, seat: int, press: Callable[[str], object]
+) -> None:
+    x = canvas.write(row.x, row.y, f" {seat + 1}  ", style.FAINT)
+    if seat >= len(table.players):
+        canvas.write(x, row.y, "free", style.FAINT)
+        return
+    role = _role(table, seat)
+    name = fit_name(table.players[seat], row.right - x - len(role) - 1)
+    canvas.write(x, row.y, name, style.STRONG)
+    canvas.flush_right(row.right, row.y, role, style.FAINT)
+    canvas.on_click(row, partial(press, str(seat + 1)))
+
+
+def _draw_terms(
+    canvas: Canvas, area: Rect, table: TableState, info: TableInfo, spare: int = 0
+) -> int:
+    """Words the terms as fully as leaves `spare` rows free, and returns how many rows it used."""
+    for lines in (_terms(info, table), _terms(info, table, False), _brief_terms(info, table)):
+        rows = [Line(row, look) for text, look in lines for row in wrap(text, area.width)]
+        if len(rows) + spare <= area.height:
+            break
+    for y, line in enumerate(rows[: area.height], area.y):
+        canvas.write(area.x, y, *line)
+    return min(len(rows), area.height)
+
+
+def _brief_terms(info: TableInfo, table: TableState) -> list[Line]:
+    facts = [counted(info.holes, "hole")]
+    if info.locked:
+        facts.append("password")
+    terms = Line(", ".join([*facts, *rule_names(info.rules)]))
+    return (
+        [Line(f"p2pgolf join {address_of(info)}", style.KEY), terms] if table.hosting else [terms]
+    )
+
+
+def _role(table: TableState, seat: int) -> str:
+    if table.is_ours(seat):
+        return "you" if table.is_you(seat) else "here"
+    if seat in table.bots:
+        return "bot"
+    return "host" if seat == HOST_SEAT else ""
+
+
+def _terms(info: TableInfo, table: TableState, in_full: bool = True) -> list[Line]:
+    lock = ", behind a password" if info.locked else ""
+    lines = [Line(f"{counted(info.holes, 'hole')} of Six-Card Golf{lock}.")]
+    if info.seats:
+        lines.append(Line(f"It starts when {info.seats} have sat down."))
+    if table.hosting:
+        lines += [
+            Line(""),
+            Line("Friends on this network run p2pgolf, and find you in their lobby. Or:"),
+            Line(f"p2pgolf join {address_of(info)}", style.KEY),
+        ]
+    lines += [Line(""), Line("House rules" if info.rules else "No house rules.", style.STRONG)]
+    rules = house_rules(info.rules) if in_full else sorted(info.rules)
+    return lines + [Line(f"· {rule}") for rule in rules]
 
 
 def draw_scorecard(
@@ -60,13 +155,15 @@ def draw_scorecard(
         blocks = [holes]
     else:
         latest = view.hole if up_to is None else up_to
-        cell += max(latest, view.hole) > 9
+        if max(latest, view.hole) > 9:
+            cell += 1
         shown = max(1, (room - min(longest, 8 if table.stand_ins else 6)) // cell)
         blocks = [holes[: max(latest, shown)][-shown:]]
     cell = max(cell, min(5, (room - longest - 1) // len(blocks[0])))
     names = min(room - cell * len(blocks[0]), longest + 1)
+    gap = 1 if area.height > 2 * block_height else 0
     for number, block in enumerate(blocks):
-        top = area.y + number * (block_height + (area.height > 2 * block_height))
+        top = area.y + number * (block_height + gap)
         canvas.write(area.x, top, "Hole", style.FAINT)
         for seat in seats:
             look = style.STRONG if seat in table.own_seats else style.PLAIN
@@ -90,15 +187,15 @@ def _hole_column(
     if hole in table.checked:
         canvas.flush_right(right, top, f"✓{hole}", style.GOOD)
     else:
-        canvas.flush_right(
-            right, top, str(hole), style.STRONG if hole == view.hole else style.FAINT
-        )
+        look = style.STRONG if hole == view.hole else style.FAINT
+        canvas.flush_right(right, top, str(hole), look)
     scores = view.scorecard[hole - 1] if hole <= len(view.scorecard) else (None,) * len(view.totals)
     for seat, score in enumerate(scores):
         y = top + 1 + seat
         text, look = ("·", style.FAINT) if score is None else (str(score), style.PLAIN)
         if (hole, seat) in view.given:
-            canvas.write(right, y, GIVEN_MARK, look := style.FAINT)
+            look = style.FAINT
+            canvas.write(right, y, GIVEN_MARK, look)
         elif score is not None and table.penalty(hole, seat):
             canvas.write(right, y, PENALTY_MARK, style.ALERT)
         canvas.flush_right(right, y, text, look)
@@ -106,16 +203,19 @@ def _hole_column(
 
 def draw_ending(canvas: Canvas, area: Rect, table: TableState, ending: Ended | Cheated) -> None:
     if isinstance(ending, Cheated):
-        _draw_cheats(canvas, area, table)
+        _draw_cheats(canvas, area, table, ending)
         return
     totals = ending.totals
     order = sorted(range(len(totals)), key=lambda seat: (totals[seat] is None, totals[seat] or 0))
     rows = _places(canvas, area, len(order))
     for row, seat in zip(rows, order, strict=True):
-        total, won = totals[seat], seat in ending.winners
-        ahead = sum(other is not None and total is not None and other < total for other in totals)
-        place = "★" if won else " " if total is None or not ending.winners else str(ahead + 1)
-        look = f"{style.GOOD} {style.STRONG}" if won else style.PLAIN
+        total = totals[seat]
+        place, look = " ", style.PLAIN
+        if seat in ending.winners:
+            place, look = "★", f"{style.GOOD} {style.STRONG}"
+        elif total is not None and ending.winners:
+            ahead = [other for other in totals if other is not None and other < total]
+            place = str(len(ahead) + 1)
         words = _total_in_words(table, seat, total)
         name = seat_label(table, seat, row.width - 3 - max(4, len(words)))
         canvas.write(row.x, row.y, f"{place} {name}", look)
@@ -145,7 +245,7 @@ def cheats_verdict(table: TableState) -> str:
     )
 
 
-def _draw_cheats(canvas: Canvas, area: Rect, table: TableState) -> None:
+def _draw_cheats(canvas: Canvas, area: Rect, table: TableState, latest: Cheated) -> None:
     title = "Cheating proved"
     if area.height < _FRAMED_VERDICT_ROWS:
         text = f"{title}: {cheats_verdict(table)}"
@@ -153,7 +253,7 @@ def _draw_cheats(canvas: Canvas, area: Rect, table: TableState) -> None:
             canvas.write(area.x, y, row, style.ALERT)
         return
     width = min(area.width, _FRAME_WIDTH) - 4
-    effect = wrap(after_cheat(table), width)
+    effect = wrap(after_cheat(table, latest), width)
     verdict = wrap(cheats_verdict(table), width)
     lines = [*verdict[: max(1, area.height - 3 - len(effect))], "", *effect]
     inside = _draw_frame(canvas, area, len(lines), title, style.ALERT)
@@ -197,54 +297,68 @@ def _shuffle_rows(table: TableState, shuffle: Shuffling, width: int) -> list[Lin
     return rows
 
 
+class _LogRow(NamedTuple):
+    """One row of an entry of the log."""
+
+    line: Line
+    is_chat: bool = False
+    begins_entry: bool = True
+
+
 def draw_log(canvas: Canvas, area: Rect, screen: ScreenState, back: int = 0) -> int:
     """The latest moves and chat, or those `back` rows earlier. Returns how far back it got."""
     headed = area.height >= _HEADED_LOG_ROWS
-    if (height := area.height - headed) <= 0:
+    height = area.height - 1 if headed else area.height
+    if height <= 0:
         return back
     rows = list(islice(_log_rows(screen.table, reversed(screen.log), area.width), height + back))
     back = max(0, len(rows) - height)
     if not back:
         _keep_latest_chat(rows, screen, area.width)
-    if not back and not headed:
-        rows = _without_half_entry(rows, screen, area.width)
-    title = "Moves and chat" if screen.table.started else "News and chat"
     if headed:
+        title = "Moves and chat" if screen.table.started else "News and chat"
         area = canvas.heading(area, "Earlier (PgDn)" if back else title)
-    for y, (text, look) in enumerate(reversed(rows[back:]), area.y):
-        canvas.prose(area.x, y, text, look)
+    elif not back:
+        rows = _without_half_entry(rows, screen, area.width)
+    for y, row in enumerate(reversed(rows[back:]), area.y):
+        canvas.prose(area.x, y, *row.line)
     return back
 
 
-def _without_half_entry(rows: list[Line], screen: ScreenState, width: int) -> list[Line]:
+def _without_half_entry(rows: list[_LogRow], screen: ScreenState, width: int) -> list[_LogRow]:
     """Leaves out the end of an entry whose start is out of view, unless that is all there is."""
-    starts = [at for at, row in enumerate(rows) if not row.text.startswith(_INDENT)]
+    starts = [index for index, row in enumerate(rows) if row.begins_entry]
     if starts:
         return rows[: starts[-1] + 1]
-    if len(rows) == 1 and isinstance(latest := screen.log[-1], Line):
-        return [Line(fit(latest.text, width), latest.look)]
+    if len(rows) == 1 and isinstance(latest := screen.log[-1], LogEntry):
+        return [_LogRow(Line(fit(latest.text, width), latest.look))]
     return rows
 
 
-def _keep_latest_chat(rows: list[Line], screen: ScreenState, width: int) -> None:
+def _keep_latest_chat(rows: list[_LogRow], screen: ScreenState, width: int) -> None:
     """Puts the latest chat in place of the oldest other rows, so that moves cannot push it off."""
-    entries = (it for it in reversed(screen.log) if isinstance(it, Line) and it.look == style.CHAT)
+    chat = [entry for entry in screen.log if isinstance(entry, LogEntry) and entry.is_chat]
+    in_view = len([row for row in rows if row.is_chat])
     kept = min(max(2, len(rows) // 3), len(rows) // 2)
-    chat = list(islice(_log_rows(screen.table, entries, width), kept))
-    for missing in chat[sum(row.look == style.CHAT for row in rows) :]:
-        del rows[max(at for at, row in enumerate(rows) if row.look != style.CHAT)]
+    for missing in islice(_log_rows(screen.table, reversed(chat), width), in_view, kept):
+        del rows[max(index for index, row in enumerate(rows) if not row.is_chat)]
         rows.append(missing)
     # The rest of an entry whose first row has gone would seem to belong to the chat above it.
-    for at in reversed(range(len(rows) - 1)):
-        above, row = rows[at + 1], rows[at]
-        if row.text.startswith(_INDENT) and above.look == style.CHAT != row.look:
-            rows[at] = Line("", style.CHAT)
+    for index in reversed(range(len(rows) - 1)):
+        above, row = rows[index + 1], rows[index]
+        if above.is_chat and not (row.is_chat or row.begins_entry):
+            rows[index] = _LogRow(Line(""), is_chat=True)
 
 
-def _log_rows(table: TableState, entries: Iterable[Line | Shuffling], width: int) -> Iterator[Line]:
+def _log_rows(
+    table: TableState, entries: Iterable[LogEntry | Shuffling], width: int
+) -> Iterator[_LogRow]:
     """The rows of these entries. Both go from the newest to the oldest."""
     for entry in entries:
-        if isinstance(entry, Line):
-            yield from (Line(row, entry.look) for row in reversed(wrap(entry.text, width, _INDENT)))
-        else:
-            yield from reversed(_shuffle_rows(table, entry, width))
+        if isinstance(entry, Shuffling):
+            yield from map(_LogRow, reversed(_shuffle_rows(table, entry, width)))
+            continue
+        first, *rest = wrap(entry.text, width, _INDENT)
+        for text in reversed(rest):
+            yield _LogRow(Line(text, entry.look), entry.is_chat, begins_entry=False)
+        yield _LogRow(Line(first, entry.look), entry.is_chat)

@@ -68,8 +68,9 @@ class TableRenderer:
         if grid is None:
             gone = Rect(area.x, area.y + 1, area.width, area.height - 2)
             canvas.box(gone, style.FAINT, style.DASHED)
-            why = "joining" if seat in self.view.playing else why_no_total(self._table, seat)
-            canvas.centre(gone, gone.middle(1, 1).y, why * bool(self.view.hole), style.FAINT)
+            if self.view.hole:
+                why = "joining" if seat in self.view.playing else why_no_total(self._table, seat)
+                canvas.centre(gone, gone.middle(1, 1).y, why, style.FAINT)
             return
         for slot in SLOTS:
             self._slot(seat_area.slot(slot), seat, slot, grid)
@@ -91,13 +92,14 @@ class TableRenderer:
         due = not table.ending and (seat == view.turn or seat in table.awaited)
         if table.legal and table.shared_keyboard:  # Several can be awaited, but one has the keys.
             due = seat == table.seat
-        mark = "▶ "[: 1 + roomy] if due else " "
+        arrow = "▶ " if roomy else "▶"
+        mark = arrow if due else " "
         tag = self._tag(seat, roomy) if area.width > 12 else ""
         points = ""
         if grid:
-            score = (
-                view.scorecard[-1][seat] if table.hole_is_scored else grid_points(grid, view.rules)
-            )
+            score: int | None = grid_points(grid, view.rules)
+            if table.hole_is_scored:
+                score = view.scorecard[-1][seat]
             short_of_room = panes.label_width(table, seat) + len(tag) > area.width - 9
             points = str(score) if short_of_room else counted(score or 0, "pt")
         name = panes.seat_label(table, seat, area.width - len(mark + tag + points) - 1)
@@ -115,25 +117,26 @@ class TableRenderer:
 
     def _slot(self, at: Rect, seat: int, slot: int, grid: Grid) -> None:
         ours, card = seat == self._table.seat, grid[slot - 1]
-        paired = is_pair(*columns_of(grid)[(slot - 1) % len(COLUMNS)])
         edge, edges = self._outline(
             picked=ours and slot in self.picked, fresh=(seat, slot) == self.screen.last_played
         )
-        resting = style.GOOD if paired else style.FAINT if card and not ours else style.PLAIN
+        resting = style.FAINT if card and not ours else style.PLAIN
+        if is_pair(*columns_of(grid)[(slot - 1) % len(COLUMNS)]):
+            resting = style.GOOD
         if card is None and self.face_down and (known := self.face_down[seat]):
             card, edge, edges = known[slot - 1], style.BACK, style.DASHED
         draw_card(self.canvas, at, card, edge or resting, edges)
-        if ours:
-            self.canvas.on_click(at, partial(self.click, slot))
-        if at.height == 1:
-            self.canvas.centre(at, at.y, str(slot) * (ours and card is None), style.KEY)
-            return
         if not ours:
-            self.canvas.centre(at, at.y, str(slot), style.FAINT)
+            if at.height > 1:
+                self.canvas.centre(at, at.y, str(slot), style.FAINT)
             return
-        self.canvas.centre(at, at.y, f" {slot} ", style.KEY)
-        if slot == self._table.last_slot:
-            self.canvas.centre(at, at.bottom - 1, "last!", style.ALERT)
+        self.canvas.on_click(at, partial(self.click, slot))
+        if at.height > 1:
+            self.canvas.centre(at, at.y, f" {slot} ", style.KEY)
+            if slot == self._table.last_slot:
+                self.canvas.centre(at, at.bottom - 1, "last!", style.ALERT)
+        elif card is None:
+            self.canvas.centre(at, at.y, str(slot), style.KEY)
 
     def _piles(self, layout: Layout) -> None:
         view, canvas = self.view, self.canvas

@@ -1,23 +1,39 @@
 """What the full screen keeps besides the `TableState`: its log, its note and its highlights."""
 
 from collections import deque
+from typing import NamedTuple
 
-from p2pgolf.node.events import AwayChanged, Hinted, Rejected, Seated, TableInfo
+from p2pgolf.node.events import AwayChanged, Hinted, Rejected, Seated
 from p2pgolf.rules import events as game
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
-from p2pgolf.ui.narrator import Narrator, penalties_in_words
+from p2pgolf.ui.narrator import Narrator, Voice
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line
-from p2pgolf.ui.screen.cards import short
 from p2pgolf.ui.state import TableState
 
 _LOG_LENGTH = 500
-_ALERTS = (
-    *(game.Withdrew, protocol.Unreachable, protocol.Overdue, protocol.Warned),
-    *(protocol.Voted, protocol.Paused, protocol.Cheated, protocol.FinishAsked),
-    *(game.StoodIn, protocol.Knocked, protocol.ContinueAsked),
-)
+# The style of each kind of event in the log. Any other is plain.
+_LOOKS: dict[type[game.Event], str] = {
+    game.Dealt: style.STRONG,
+    game.WentOut: style.STRONG,
+    game.Withdrew: style.ALERT,
+    game.StoodIn: style.ALERT,
+    protocol.Ended: style.STRONG,
+    protocol.SeatsChanged: style.STRONG,
+    protocol.HoleChecked: style.GOOD,
+    protocol.Said: style.CHAT,
+    protocol.Remarked: style.CHAT,
+    protocol.Unreachable: style.ALERT,
+    protocol.Overdue: style.ALERT,
+    protocol.Warned: style.ALERT,
+    protocol.Voted: style.ALERT,
+    protocol.Paused: style.ALERT,
+    protocol.Cheated: style.ALERT,
+    protocol.FinishAsked: style.ALERT,
+    protocol.Knocked: style.ALERT,
+    protocol.ContinueAsked: style.ALERT,
+}
 # After these, the reason why a command was refused may no longer hold.
 _CHANGES_OF_SITUATION = (
     *(game.Dealt, game.Scored, game.Withdrew, AwayChanged, protocol.SeatsChanged),
@@ -27,13 +43,21 @@ _CHANGES_OF_SITUATION = (
 )
 
 
+class LogEntry(NamedTuple):
+    """One sentence of the log, or one line of chat."""
+
+    text: str
+    look: str
+    is_chat: bool = False
+
+
 class ScreenState:
     """Everything that a table is drawn from, live or in a replay."""
 
     def __init__(self) -> None:
         self.table = TableState()
-        self.narrator = Narrator(self.table, card=short)
-        self.log: deque[Line | protocol.Shuffling] = deque(maxlen=_LOG_LENGTH)
+        self.narrator = Narrator(self.table, Voice.SCREEN)
+        self.log: deque[LogEntry | protocol.Shuffling] = deque(maxlen=_LOG_LENGTH)
         self.note: Line | None = None  # the answer to the last thing that we asked or tried
         # By seat, its latest change of hands, until everyone has had a turn since the last one.
         self.seat_news: dict[int, str] = {}
@@ -80,7 +104,7 @@ class ScreenState:
             case Seated() | protocol.Started() | protocol.SeatsChanged(in_place=False):
                 self.flipping, self.last_played, self.discarded = (), None, False
                 # A shuffle's entry names seats by number, and they may have changed hands.
-                lines = (entry for entry in self.log if isinstance(entry, Line))
+                lines = (entry for entry in self.log if isinstance(entry, LogEntry))
                 self.log = deque(lines, _LOG_LENGTH)
             case game.Dealt():
                 self.last_played, self.discarded = None, False
@@ -95,40 +119,11 @@ class ScreenState:
 
     def _write(self, event: game.Event) -> None:
         """Puts the event into the log, or into the note if it answers our player."""
-        said = self.narrator.describe(event)
-        match event:
-            case Rejected():
-                self.note = Line(said[0], style.ALERT)
-            case Hinted():
-                self.note = Line(said[0], style.TIP)
-            case protocol.Said(seat, text):
-                self.log.append(Line(f"{self.table.players[seat]}: {text}", style.CHAT))
-            case protocol.Remarked(name, text):
-                self.log.append(Line(f"{self.narrator.remarker(name)}: {text}", style.CHAT))
-            case game.Scored():
-                self.log.append(Line(f"{said[0]} {self._scores(event)}"))
-            case protocol.Ended() | protocol.Cheated():
-                self.log.append(Line(said[0], _look_of(event)))  # the record is named on leaving
-            case game.Drew() | Seated() | TableInfo():
-                pass  # these are drawn, and the log has few rows
-            case _:
-                self.log.extend(Line(text, _look_of(event)) for text in said)
-
-    def _scores(self, scored: game.Scored) -> str:
-        scores = []
-        for seat, parts in enumerate(scored.breakdowns):
-            if parts:
-                penalties = penalties_in_words(parts)
-                why = f" (with {penalties})" if penalties else ""
-                scores.append(f"{self.narrator.name(seat)} {parts.total}{why}")
-        return ", ".join(scores) + "."
-
-
-def _look_of(event: game.Event) -> str:
-    if isinstance(event, _ALERTS):
-        return style.ALERT
-    if isinstance(event, protocol.HoleChecked):
-        return style.GOOD
-    if isinstance(event, game.Dealt | game.WentOut | protocol.Ended | protocol.SeatsChanged):
-        return style.STRONG
-    return style.PLAIN
+        is_chat = isinstance(event, protocol.Said | protocol.Remarked)
+        for text in self.narrator.describe(event):
+            if isinstance(event, Rejected):
+                self.note = Line(text, style.ALERT)
+            elif isinstance(event, Hinted):
+                self.note = Line(text, style.TIP)
+            else:
+                self.log.append(LogEntry(text, _LOOKS.get(type(event), style.PLAIN), is_chat))

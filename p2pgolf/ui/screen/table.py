@@ -17,10 +17,8 @@ from p2pgolf.ui.screen.editing import draw_line, replace_text
 from p2pgolf.ui.screen.page import Button, Page, button_rows, buttons_width, draw_title_bar
 from p2pgolf.ui.screen.renderer import TableRenderer
 from p2pgolf.ui.screen.scrolling import READ_MORE, MessageDialog, draw_message
-from p2pgolf.ui.screen.state import ScreenState
+from p2pgolf.ui.screen.state import LogEntry, ScreenState
 from p2pgolf.ui.screen.table_input import TableInput
-from p2pgolf.ui.screen.terms import RematchDialog
-from p2pgolf.ui.screen.waiting import draw_waiting_room
 from p2pgolf.ui.state import Situation, TableState
 
 _SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
@@ -108,7 +106,7 @@ class TablePage(Page[None]):
         elif table.situation is Situation.AWAY and not typing and not self._has_own_use(key):
             self._offer_seat_back(key)
         elif key == "+" and not typing and isinstance(table.ending, Ended) and table.seats:
-            self.open(RematchDialog(table.holes, table.rules), self._carry_out)
+            self.open(dialogs.RematchDialog(table.holes, table.rules), self._carry_out)
         elif self.input.press(key):
             pass
         elif key in ("?", "f1"):
@@ -168,7 +166,7 @@ class TablePage(Page[None]):
                 self.screen.note = Line(self.screen.narrator.scores()[0], style.TIP)
             case Look(name):
                 self.screen.log.extend(
-                    Line(text, style.TIP) for text in self.screen.narrator.look(name)
+                    LogEntry(text, style.TIP) for text in self.screen.narrator.look(name)
                 )
             case Word.ABANDON if table.playing and not table.may_abandon:
                 self.screen.note = Line(NOT_ABANDONABLE, style.ALERT)
@@ -252,7 +250,7 @@ class TablePage(Page[None]):
         if table.started:
             panes.draw_first_shuffle(canvas, area, table)
         elif table.info and not table.info.started:
-            log = draw_waiting_room(canvas, area, table, table.info, self.press)
+            log = panes.draw_waiting_room(canvas, area, table, table.info, self.press)
             return log if self.screen.log else None
         else:
             canvas.centre(area, area.middle(1, 1).y, "Getting the table ready…", style.FAINT)

@@ -95,7 +95,7 @@ def _closing_lines(screen: ScreenState) -> tuple[str, ...]:
         record = f"The record is in {table.ending.record}"
         return (
             result,
-            *[str(table.tally)] * table.is_rematch,
+            *[screen.narrator.tally()] * table.is_rematch,
             record,
             "p2pgolf verify checks it.",
         )

@@ -17,7 +17,7 @@ from p2pgolf.rules.scoring import COLUMNS, SLOTS
 from p2pgolf.session.events import Ended
 from p2pgolf.ui.completion import starting_with, table_commands
 from p2pgolf.ui.keypad import AMBIGUOUS_DIGITS, as_digit
-from p2pgolf.ui.narrator import cost_of_going
+from p2pgolf.ui.narrator import cost_of_going, why_no_report
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
@@ -218,10 +218,8 @@ class TableInput:
     def _report(self, kind: ReportKind) -> None:
         if record := self._table.record:
             self.open_report(kind, record)
-        elif self._table.ending:
-            self._refuse(f"No record of this game was written, so there is none to {kind.word}.")
         else:
-            self._refuse(f"You can {kind.word} the game when it is over.")
+            self._refuse(why_no_report(self._table, kind.word))
 
     def _typed(self) -> Command | None:
         text = self.line.text.strip().removeprefix("/")

@@ -10,18 +10,17 @@ from p2pgolf.rules.house import Rule
 from p2pgolf.rules.scoring import SLOTS
 from p2pgolf.session.events import Cheated, Ended, Knocked, Said, Update
 from p2pgolf.ui import howto
+from p2pgolf.ui.narrator import short
 from p2pgolf.ui.screen import footer, layout, style
 from p2pgolf.ui.screen.canvas import Rect
-from p2pgolf.ui.screen.cards import short
-from p2pgolf.ui.screen.dialogs import HelpDialog
+from p2pgolf.ui.screen.dialogs import HelpDialog, RematchDialog
 from p2pgolf.ui.screen.lobby import LobbyPage, MenuAction
 from p2pgolf.ui.screen.lobby_flow import search_advice
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
-from p2pgolf.ui.screen.terms import RematchDialog
 from p2pgolf.ui.screen.too_small import TooSmallPage, fits
-from p2pgolf.ui.tally import Tally
+from p2pgolf.ui.state import Tally
 from tests.ui.screen.staging import NAMES, Stage, holding, on_turn, picture
 
 SEATS = range(2, 7)
