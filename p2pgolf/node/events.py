@@ -24,6 +24,9 @@ class TableInfo(Event):
     started: bool
     players: tuple[str, ...] = ()
     seats: int | None = None  # the game starts when this many have sat down
+    bots: tuple[int, ...] = ()  # the seats of bots, which a latecomer may ask to take
+    stand_ins: tuple[int, ...] = ()  # the seats that a bot plays for a person who has gone
+    empty: tuple[int, ...] = ()  # the seats that were resigned, or lost by cheating
 
 
 @dataclass(frozen=True)

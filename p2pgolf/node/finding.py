@@ -20,6 +20,7 @@ from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
 from p2pgolf.rules.house import parse_rules
 from p2pgolf.session.versions import VERSIONS
 from p2pgolf.wire.hello import RefusalReason
+from p2pgolf.wire.table import Holder
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,20 @@ def table_info(found: FoundTable) -> TableInfo:
         message = f"{summary.name} has a house rule that this p2pgolf does not know. Upgrade it."
         raise Failure(message, Status.REFUSED) from None
     addresses = tuple(endpoint.address for endpoint in found.endpoints if endpoint.port == port)
-    terms = (summary.holes, rules, found.locked, summary.started)
-    return TableInfo(summary.name, addresses, port, *terms, summary.players, summary.seats)
+    return TableInfo(
+        name=summary.name,
+        addresses=addresses,
+        port=port,
+        holes=summary.holes,
+        rules=rules,
+        locked=found.locked,
+        started=summary.started,
+        players=summary.players,
+        seats=summary.seats,
+        bots=summary.seats_held_by(Holder.BOT),
+        stand_ins=summary.seats_held_by(Holder.STAND_IN),
+        empty=summary.seats_held_by(Holder.NOBODY),
+    )
 
 
 async def locate(

@@ -8,6 +8,7 @@ from msgspec import Meta
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature, encode
+from p2pgolf.wire.table import Holder
 
 LINK_VERSION = 2  # This covers these frames and the framing. A table has its own version.
 
@@ -70,6 +71,12 @@ class TableSummary(Frame, frozen=True, tag=34):
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None  # The game starts at this size.
     started: bool
     version: Count  # The table's, which for a resumed game may be an old one.
+    holders: Annotated[tuple[Holder, ...], Meta(max_length=MAX_SEATS)] = ()  # One for each player.
+
+    def seats_held_by(self, holder: Holder) -> tuple[int, ...]:
+        """A holder with no player beside it is ignored, so each seat given has a name."""
+        holders = self.holders[: len(self.players)]
+        return tuple(seat for seat, held_by in enumerate(holders) if held_by is holder)
 
 
 class ListenerHello(Frame, frozen=True, tag=35):
