@@ -91,7 +91,7 @@ async def test_a_ballot_says_who_has_voted_and_is_offered_to_each_voter_once(pee
 
 
 async def test_a_seat_that_is_left_is_shown_to_have_a_stand_in(peers):
-    ann, ben, cy, _ = await peers.playing("Ann", "Ben", "Cy", holes=2, paced=True)
+    ann, _, cy, _ = await peers.playing("Ann", "Ben", "Cy", holes=2, paced=True)
     cy.type("leave now")
     await ann.expect(StoodIn, seat=2)
     status = await status_when(ann, lambda status: status.seats[2].holder == "stand-in")
