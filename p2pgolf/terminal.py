@@ -1,13 +1,15 @@
-"""What the terminal can show: its encoding, and right-to-left text among other text."""
+"""The standard streams: what they can show, and making them behave alike on every system."""
 
+import errno
+import io
 import locale
 import os
 import sys
-from functools import cache
-from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from p2pgolf.text import LEFT_TO_RIGHT_MARK, isolate_right_to_left
+
+_MODES = {"stdin": "r", "stdout": "w", "stderr": "w"}
 
 
 def can_write(text: str, encoding: str) -> bool:
@@ -27,8 +29,9 @@ def terminal_encoding() -> str:
     encoding = sys.stdout.encoding or "ascii"
     if os.name == "nt" or not can_write("♥", encoding):
         return encoding
-    chosen = os.environ.get("LC_ALL") or _given_ctype() or os.environ.get("LANG")
-    return "ascii" if chosen in ("C", "POSIX") else locale.getencoding()
+    # Python replaces the locale of LANG=C as it starts (PEP 538), and turns on its UTF-8 mode.
+    chosen = os.environ.get("LC_ALL") or os.environ.get("LANG")
+    return "ascii" if chosen in ("C", "POSIX") and sys.flags.utf8_mode else locale.getencoding()
 
 
 def for_stdout(line: str) -> str:
@@ -39,12 +42,47 @@ def for_stdout(line: str) -> str:
     return isolate_right_to_left(line) if marks_fit else line
 
 
-@cache
-def _given_ctype() -> str:
-    """LC_CTYPE as the user set it. In the C locale Python overwrites it on starting (PEP 538)."""
-    try:
-        given = Path("/proc/self/environ").read_text("latin-1").split("\0")
-    except OSError:
-        # Only Linux keeps the original. The C locale also turns on Python's UTF-8 mode.
-        return "" if sys.flags.utf8_mode else os.environ.get("LC_CTYPE", "")
-    return next((each.partition("=")[2] for each in given if each.startswith("LC_CTYPE=")), "")
+def prepare_streams() -> None:
+    """Replaces a closed stream with the null device, and lets stdout print any character."""
+    for name, mode in _MODES.items():
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        if sys.platform == "win32" and _is_redirected(getattr(sys, name)):
+            setattr(sys, name, _reopened(getattr(sys, name), mode))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+
+
+class _RedirectedFile(io.FileIO):
+    """A standard stream on Windows that is a pipe, a file or NUL."""
+
+    def isatty(self) -> bool:
+        """Windows would say yes for any character device, and NUL is one."""
+        return False
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno == errno.EINVAL:  # This is Windows's error for a pipe with no reader.
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
+
+
+def _is_redirected(stream: TextIO) -> bool:
+    """Python has a class of its own for a Windows console, and uses FileIO for all else."""
+    buffer = getattr(stream, "buffer", None)
+    is_file = type(getattr(buffer, "raw", buffer)) is io.FileIO
+    return is_file and not os.environ.get("PYTHONLEGACYWINDOWSSTDIO")
+
+
+def _reopened(stream: io.TextIOWrapper, mode: str) -> TextIO:
+    """The stream in UTF-8, unless the user chose an encoding. Python would use the code page."""
+    stream.flush()
+    file = _RedirectedFile(stream.fileno(), mode, closefd=False)
+    return io.TextIOWrapper(
+        io.BufferedReader(file) if mode == "r" else io.BufferedWriter(file),
+        encoding=stream.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8",
+        errors=stream.errors,
+        line_buffering=stream.line_buffering or stream.write_through,
+    )

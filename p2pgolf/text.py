@@ -1,4 +1,4 @@
-"""Makes text from a peer, a file or the keyboard safe to show."""
+"""Makes text from a peer, a file or the keyboard safe to show, and fits it into columns."""
 
 import re
 import unicodedata
@@ -57,6 +57,27 @@ def clip(text: str, width: int) -> str:
         if used > width:
             return text[:index]
     return text
+
+
+def wrap(
+    text: str, width: int, first: str = "", later: str = "", split_words: bool = True
+) -> list[str]:
+    """Breaks harmless text into one or more rows, which begin with `first` and then `later`.
+
+    Without `split_words`, a word that is too long overruns its row, so that a path can be copied.
+    """
+    import wcwidth  # slow to load
+
+    rows = wcwidth.wrap(
+        text,
+        max(width, 1),
+        initial_indent=first,
+        subsequent_indent=later,
+        line_break="ascii",
+        break_on_hyphens=False,
+        break_long_words=split_words,
+    )
+    return rows or [""]
 
 
 def right_to_left_runs(text: str) -> list[tuple[int, int]]:

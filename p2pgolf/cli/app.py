@@ -13,8 +13,8 @@ import click
 from p2pgolf import __version__
 from p2pgolf.cli.advice import reported
 from p2pgolf.cli.options import seat_options, tolerate_shared_options
-from p2pgolf.cli.streams import prepare_streams
 from p2pgolf.node.plans import Status
+from p2pgolf.terminal import prepare_streams
 
 # Each command has one line here: its module in cli/, and its summary for `--help`. The module
 # defines a click command of the same name.

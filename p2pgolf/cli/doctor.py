@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import textwrap
 from dataclasses import asdict
 
 import click
@@ -14,6 +13,7 @@ from p2pgolf.net.diagnosis import CheckResult, CheckStatus, diagnose
 from p2pgolf.net.endpoints import DEFAULT_PORT
 from p2pgolf.net.errors import BadAddress
 from p2pgolf.node.plans import Failure, Status
+from p2pgolf.text import wrap
 
 
 @click.command()
@@ -58,9 +58,4 @@ def doctor(
 
 def _paragraph(lead: str, text: str) -> None:
     width = max(min(shutil.get_terminal_size().columns, 100), 40)
-    indent = " " * len(lead)
-    click.echo(
-        textwrap.fill(
-            text, width, initial_indent=lead, subsequent_indent=indent, break_on_hyphens=False
-        )
-    )
+    click.echo("\n".join(wrap(text, width, lead, " " * len(lead))))

@@ -1,12 +1,12 @@
 """The `rules` command."""
 
 import shutil
-import textwrap
 
 import click
 
 from p2pgolf.cli.options import rule_option
 from p2pgolf.rules.house import Rule, Rules
+from p2pgolf.text import wrap
 from p2pgolf.ui.howto import SHORTHAND, command_help, house_rules, how_to_play
 
 
@@ -20,5 +20,8 @@ def rules(rules: Rules) -> None:
         ("House rules that a host can add with --rule", house_rules(frozenset(Rule) - rules)),
     ]
     width = min(max(shutil.get_terminal_size().columns - 1, 20), 100)
-    wrap = textwrap.TextWrapper(width, "  ", "    ", break_on_hyphens=False).fill
-    print("\n\n".join("\n".join([title, *map(wrap, lines)]) for title, lines in sections if lines))
+    blocks = []
+    for title, paragraphs in sections:
+        if rows := [row for text in paragraphs for row in wrap(text, width, "  ", "    ")]:
+            blocks.append("\n".join([title, *rows]))
+    print("\n\n".join(blocks))

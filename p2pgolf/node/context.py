@@ -96,7 +96,7 @@ class CommandQueue:
         """From now on, each change interrupts a wait on the calling trio thread."""
         self._token = trio.lowlevel.current_trio_token()
 
-    def submit(self, command: Command | str) -> None:
+    def submit(self, command: Command | BadCommand | str) -> None:
         try:
             parsed = parse_command(command) if isinstance(command, str) else command
         except BadCommand as mistake:

@@ -17,7 +17,7 @@ from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
 from p2pgolf.net.endpoints import Endpoint, resolve
 from p2pgolf.net.errors import NetError
 from p2pgolf.net.network import Network
-from p2pgolf.node.commands import Command, Rematch
+from p2pgolf.node.commands import BadCommand, Command, Rematch
 from p2pgolf.node.context import GameSetup, NodeContext, Timing
 from p2pgolf.node.failures import PlayerLeft, as_failure, background, interrupted_by_disk
 from p2pgolf.node.finding import await_reopening, locate, table_info
@@ -116,7 +116,7 @@ class Node:
         """How many commands are waiting to be carried out."""
         return len(self._context.commands.typed)
 
-    def submit(self, command: Command | str) -> None:
+    def submit(self, command: Command | BadCommand | str) -> None:
         self._context.commands.submit(command)
 
     def leave(self) -> None:

@@ -3,13 +3,12 @@
 import os
 import shutil
 import sys
-import textwrap
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from p2pgolf.terminal import can_write, for_stdout, takes_escape_codes, terminal_encoding
-from p2pgolf.text import columns
+from p2pgolf.text import columns, wrap
 
 _WIDEST = 100
 _BAR_AFTER, _BAR_EVERY = 0.3, 0.1  # seconds; quick work shows no bar
@@ -78,9 +77,7 @@ class Report:
     def _wrapped(self, text: str, first: str, later: str) -> str:
         if not self.on_screen:
             return first + for_stdout(text)
-        rows = textwrap.TextWrapper(
-            max(self._width, 20), first, later, break_long_words=False, break_on_hyphens=False
-        ).wrap(text)
+        rows = wrap(text, max(self._width, 20), first, later, split_words=False)
         return "\n".join(map(for_stdout, rows))
 
 

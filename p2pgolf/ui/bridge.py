@@ -12,7 +12,8 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import ParamSpec, TypeVar
 
-from p2pgolf.node.plans import Status
+from p2pgolf.node.plans import Options, Plan, Status
+from p2pgolf.session.events import Update
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
@@ -25,6 +26,22 @@ _LEAVING_SIGNALS = [
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
     if hasattr(signal, name)
 ]
+
+
+class NodeRun:
+    """A node that runs from now on. It keeps its updates, so that another view can catch up."""
+
+    def __init__(self, plan: Plan, options: Options, show: Callable[[Update], None]) -> None:
+        from p2pgolf.node.node import Node  # slow to load, and the lobby has no need of it
+
+        self.plan, self.options, self.show = plan, options, show
+        self.updates: list[Update] = []
+        self.node: Node = Node(plan, options, on_loop(self._take))
+        self.status = asyncio.create_task(in_trio(self.node.run))
+
+    def _take(self, update: Update) -> None:
+        self.updates.append(update)
+        self.show(update)
 
 
 async def in_trio(job: Callable[[], Awaitable[Result]]) -> Result:

@@ -3,19 +3,20 @@
 import asyncio
 import errno
 import os
+import re
 import select
 import signal
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Self
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, Self, TextIO
 
-from p2pgolf.node.commands import MAX_LINE, Command, EndOfInput
+from p2pgolf.node.commands import MAX_LINE, BadCommand, Command, EndOfInput
 from p2pgolf.node.plans import Options, Plan
+from p2pgolf.reports.phrases import sentence
 from p2pgolf.session.events import Update
 from p2pgolf.terminal import for_stdout
 from p2pgolf.ui.bridge import in_trio, on_signals
@@ -24,70 +25,81 @@ if TYPE_CHECKING:
     from p2pgolf.node.node import Node
 
 TYPING_GAP = 0.02  # seconds; lines closer together than this were not typed
-_KEPT_BYTES = 4 * (MAX_LINE + 1)  # enough that a line which was cut is still too long
+# Python puts a lone surrogate for each byte that does not decode. UTF-16 has NULs as well.
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 _ENABLE_ECHO_INPUT = 0x4  # in a Windows console's mode
 _READ_AHEAD = 100  # commands; beyond this, an endless pipe has to wait for the table
 
 
 class _Stdin:
-    """Reads standard input only when asked, and loses nothing if the caller is cancelled.
-
-    It reads the file descriptor, because a thread that waited in `sys.stdin` would still hold
-    that object's lock when the program exits.
-    """
+    """Reads standard input only when asked, and loses nothing if the caller is cancelled."""
 
     def __init__(self) -> None:
-        self._lines: deque[bytes] = deque()
-        self._partial = b""
-        self._reading: Future[bytes] | None = None
-        self._ended = False
+        self._lines: Iterator[str] | None = None
+        self._reading: Future[list[str]] | None = None
 
-    async def lines(self, together: bool) -> list[str]:
+    async def read(self, together: bool) -> list[str]:
         """The next line, or all that came together; none at the end of input."""
-        while not self._lines and not self._ended:
-            if self._reading is None:
-                self._reading = Future()
-                self._reading.set_running_or_notify_cancel()
-                threading.Thread(target=self._read, args=[self._reading], daemon=True).start()
-            chunk = await asyncio.wrap_future(self._reading)
-            self._reading, self._ended = None, not chunk
-            *lines, partial = (self._partial + chunk).split(b"\n")
-            self._partial = partial[:_KEPT_BYTES]
-            self._lines += [*lines, partial] if self._ended and partial else lines
-        count = len(self._lines) if together else min(len(self._lines), 1)
-        taken = [self._lines.popleft() for _ in range(count)]
-        return [line.removesuffix(b"\r").decode(_input_encoding(), "replace") for line in taken]
+        if self._reading is None:
+            self._reading = Future()
+            self._reading.set_running_or_notify_cancel()
+            # The program could not exit while a thread of asyncio's was waiting for a line.
+            threading.Thread(target=self._read, args=[self._reading, together], daemon=True).start()
+        lines = await asyncio.wrap_future(self._reading)
+        self._reading = None
+        return lines
 
-    @staticmethod
-    def _read(chunk: Future[bytes]) -> None:
-        while not chunk.done():
-            try:
-                chunk.set_result(_read_burst(sys.stdin.fileno()))
-            except OSError as error:
-                in_background = error.errno == errno.EIO and sys.stdin.isatty()
-                if in_background or isinstance(error, BlockingIOError):
-                    time.sleep(0.1)
-                else:
-                    chunk.set_result(b"")
+    def _read(self, result: Future[list[str]], together: bool) -> None:
+        self._lines = self._lines or _lines_of_stdin()
+        lines = []
+        for line in self._lines:
+            lines.append(line)
+            if not together or not _more_is_coming():
+                break
+        result.set_result(lines)
 
 
-def _input_encoding() -> str:
-    if sys.platform != "win32" and sys.stdin.isatty():
-        return os.device_encoding(sys.stdin.fileno()) or "utf-8"
-    return "utf-8-sig"  # PowerShell and Notepad can begin their text with a byte order mark.
+def _lines_of_stdin() -> Iterator[str]:
+    """Each line, without its ending. One that is too long is cut, and given before it ends."""
+    # PowerShell and Notepad can begin their text with a byte order mark.
+    encoding = sys.stdin.encoding if sys.stdin.isatty() else "utf-8-sig"
+    with suppress(OSError):  # The window has been closed, or stdin cannot be read at all.
+        fd = sys.stdin.fileno()
+        if sys.platform != "win32":
+            os.set_blocking(fd, True)
+        # Python closes `sys.stdin` as it exits, and could not while a thread was waiting in it.
+        with open(fd, encoding=encoding, errors="surrogateescape", closefd=False) as stream:
+            while line := _read_line(stream):
+                yield line.removesuffix("\n")
+                while len(line) > MAX_LINE and not line.endswith("\n"):
+                    line = _read_line(stream)
 
 
-def _read_burst(fd: int) -> bytes:
-    """Reads all that came together. A terminal gives one line to each read, even of a paste."""
-    if sys.platform == "win32" and sys.stdin.isatty():
-        # This reads the console as UTF-8, while `os.read` would give only what its code page has.
-        with open(fd, "rb", buffering=0, closefd=False) as console:
-            return console.read(8192)
-    data = more = os.read(fd, 65536)
-    if sys.platform != "win32" and os.isatty(fd):
-        while more and select.select([fd], [], [], TYPING_GAP)[0]:
-            data += (more := os.read(fd, 65536))
-    return data
+def _read_line(stream: TextIO) -> str:
+    while True:
+        try:
+            return stream.readline(MAX_LINE + 1)
+        except OSError as error:
+            in_background = error.errno == errno.EIO and stream.isatty()
+            if not in_background:
+                raise
+            time.sleep(0.1)
+
+
+def _more_is_coming() -> bool:
+    """Whether another line follows at once. A terminal gives one to each read, even of a paste."""
+    if sys.platform == "win32":
+        return False
+    readable, _, _ = select.select([sys.stdin], [], [], TYPING_GAP)
+    return bool(readable)
+
+
+def _why_not_text() -> str:
+    if sys.stdin.isatty():
+        return (
+            f"that line is not {sys.stdin.encoding.upper()} text, so check your terminal's encoding"
+        )
+    return "that line is not UTF-8 text, so save or send the commands as UTF-8"
 
 
 _stdin = _Stdin()
@@ -136,9 +148,19 @@ class Console:
         except OSError:
             self.leave()
 
-    async def read(self) -> list[str]:
-        """The next line, or all the lines of a paste; none at the end of input."""
-        return await _stdin.lines(together=self.person)
+    async def read(self, refuse: Callable[[BadCommand], object] | None = None) -> list[str]:
+        """The next line, or all the lines of a paste; none at the end of input.
+
+        What does not decode is passed over with an error, which is printed or given to `refuse`.
+        """
+        while True:
+            lines = await self._read_lines()
+            if not any(map(_NOT_TEXT.search, lines)):
+                return lines
+            if refuse:
+                refuse(BadCommand(_why_not_text()))
+            else:
+                self.say([sentence(_why_not_text())])
 
     async def ask(self, question: str, secret: bool = False) -> str:
         """The answer; blank if there is none, or if several lines were pasted."""
@@ -193,11 +215,13 @@ class Console:
         self, node: "Node", parse: Callable[[str], Command | None] = lambda line: None
     ) -> None:
         """Submits every line to the node: as it is, unless `parse` makes a command of it."""
-        while lines := await self.read():
+        while lines := await self.read(refuse=node.submit):
             node.submit(parse(lines[0]) or lines[0])
-            await asyncio.sleep(0)  # lets updates be shown, however fast the lines come
             while node.backlog > _READ_AHEAD:
                 await asyncio.sleep(0.02)
+
+    async def _read_lines(self) -> list[str]:
+        return await _stdin.read(together=self.person)
 
     def _write(self, lines: list[str]) -> None:
         sys.stdout.write("".join(f"{for_stdout(line)}\n" for line in lines))

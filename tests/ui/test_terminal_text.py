@@ -25,14 +25,14 @@ sys.exit(report.signs("\\u2713", "+") == "+")
         ({"LANG": "C"}, True),
         ({"LANG": "POSIX"}, True),
         ({"LC_ALL": "C", "LANG": "C.UTF-8"}, True),
-        ({"LC_CTYPE": "C", "LANG": "C.UTF-8"}, sys.platform == "linux"),
+        ({"LC_CTYPE": "C", "LANG": "C.UTF-8"}, False),  # Python turns this one into UTF-8.
         ({"LC_CTYPE": "C.UTF-8", "LANG": "C"}, False),
         ({"LANG": "xx_XX.UTF-8"}, False),
         ({}, False),
     ],
 )
 def test_a_report_draws_in_ascii_only_when_the_c_locale_was_chosen(locale, in_ascii):
-    others = {name: it for name, it in os.environ.items() if not name.startswith(("LC_", "LANG"))}
+    others = {name: os.environ[name] for name in os.environ if not name.startswith(("LC_", "LANG"))}
     done = subprocess.run([sys.executable, "-c", SIGN], env=others | locale, capture_output=True)
     assert (done.returncode, done.stderr) == (in_ascii, b"")
 

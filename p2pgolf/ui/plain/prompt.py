@@ -17,10 +17,10 @@ from prompt_toolkit.renderer import CPR_Support
 
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.terminal import for_stdout
-from p2pgolf.text import columns, harmless, join_surrogates
+from p2pgolf.text import harmless, join_surrogates, wrap
 from p2pgolf.ui.completion import starting_with
 from p2pgolf.ui.console import TYPING_GAP, Console
-from p2pgolf.ui.keypad import APPLICATION_KEYPAD
+from p2pgolf.ui.keyboard import APPLICATION_KEYPAD
 
 _PROMPT = "> "
 
@@ -74,7 +74,7 @@ class Prompt(Console):
             ready.set()
             self._input_ready.set()
 
-    async def read(self) -> list[str]:
+    async def _read_lines(self) -> list[str]:
         if not self._running.done():
             await self._input_ready.wait()
         while self._input_ready.is_set():
@@ -89,8 +89,9 @@ class Prompt(Console):
         output = self._app.output
         width = output.get_size().columns - 1
         self._app.renderer.erase()
-        rows = (for_stdout(row) for line in lines for row in _wrap_at_spaces(line, width))
-        output.write("".join(f"{row}\r\n" for row in rows))
+        for line in lines:
+            for row in wrap(line, width, later="  ", split_words=False):
+                output.write(f"{for_stdout(row)}\r\n")
         output.flush()
         self._app.invalidate()
 
@@ -154,14 +155,3 @@ def _join_halves(buffer: Buffer) -> None:
 def _press_keypad_key(event: KeyPressEvent) -> None:
     typed = APPLICATION_KEYPAD[event.data]
     event.key_processor.feed(KeyPress(Keys.Enter if typed == "\r" else typed, typed), first=True)
-
-
-def _wrap_at_spaces(line: str, width: int) -> Iterator[str]:
-    """Breaks only between words, so that a path can be copied. Later rows are indented."""
-    row, *words = line.split(" ")
-    for word in words:
-        if columns(f"{row} {word}") > width:
-            yield row
-            row = " "
-        row = f"{row} {word}"
-    yield row

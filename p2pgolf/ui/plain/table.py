@@ -22,10 +22,9 @@ from p2pgolf.reports.report import in_sentences
 from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home, StoreError
-from p2pgolf.ui.bridge import in_thread, on_loop
+from p2pgolf.ui.bridge import NodeRun, in_thread, on_loop
 from p2pgolf.ui.completion import plain_table_commands
 from p2pgolf.ui.console import Console
-from p2pgolf.ui.handover import NodeRun
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.joining import join_and_play
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning, why_no_report

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from p2pgolf.node.plans import Options, Plan, Status
 from p2pgolf.terminal import for_stdout
-from p2pgolf.ui.handover import NodeRun, PlainModeWanted
-from p2pgolf.ui.screen.display import Display
+from p2pgolf.ui.bridge import NodeRun
+from p2pgolf.ui.screen.display import Display, PlainModeWanted
 from p2pgolf.ui.screen.lobby_flow import LobbyFlow
 from p2pgolf.ui.screen.past_flow import show_replay
 from p2pgolf.ui.screen.table_flow import TableExit, play_table

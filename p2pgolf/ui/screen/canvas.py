@@ -1,11 +1,12 @@
 """A grid of character cells to draw on, which also remembers what a click on each would do."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from p2pgolf.text import LEFT_TO_RIGHT_MARK, clip, columns, harmless, isolate_right_to_left
+from p2pgolf.text import wrap as wrap_text
 from p2pgolf.ui.screen import style
 
 Action = Callable[[], object]
@@ -162,7 +163,9 @@ def width_of(text: str) -> int:
 def fit(text: str, width: int) -> str:
     """The text, cut short with an ellipsis if it is too wide."""
     text = _shown(text)
-    return text if columns(text) <= width else clip(text, width - 1) + "…" * (width > 0)
+    if columns(text) <= width:
+        return text
+    return f"{clip(text, width - 1)}…" if width > 0 else ""
 
 
 def fit_name(name: str, width: int) -> str:
@@ -172,21 +175,20 @@ def fit_name(name: str, width: int) -> str:
     return fit(name, width)
 
 
-def wrap(text: str, width: int, indent: str = "") -> list[str]:
-    """Breaks text at spaces where it can. `textwrap` would count characters, not columns."""
-    lines, rest = [], _shown(text)
-    while columns(rest) > width:
-        head = clip(rest, width + 1).rpartition(" ")[0]
-        if not head.strip():
-            head = clip(rest, width)
-        lines.append(head)
-        rest = indent + rest[len(head) :].lstrip()
-    return [*lines, rest]
+@lru_cache(maxsize=2048)
+def wrap(text: str, width: int, indent: str = "") -> Sequence[str]:
+    """The rows that the text takes on the canvas. All but the first begin with `indent`."""
+    # A flag or an Indic conjunct is wrapped as one sign, but takes the cells of all its parts.
+    for room in range(max(width, 1), 0, -1):
+        rows = wrap_text(_shown(text), room, later=indent)
+        if max(map(columns, rows)) <= width:
+            break
+    return tuple(rows)
 
 
 def wrap_within(text: str, width: int, height: int) -> list[str]:
     """At most `height` rows of the text, ending with an ellipsis if there is more."""
-    rows = wrap(text, width)
+    rows = list(wrap(text, width))
     if 0 < height < len(rows):
         rows[height - 1] = fit(f"{rows[height - 1]}…", width)
     return rows[: max(height, 0)]

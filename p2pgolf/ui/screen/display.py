@@ -19,11 +19,10 @@ from prompt_toolkit.output import ColorDepth
 
 from p2pgolf.terminal import terminal_encoding
 from p2pgolf.text import join_surrogates
-from p2pgolf.ui.bridge import Progress, on_signals
-from p2pgolf.ui.handover import PlainModeWanted
+from p2pgolf.ui.bridge import NodeRun, Progress, on_signals
+from p2pgolf.ui.keyboard import Keyboard
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas
-from p2pgolf.ui.screen.keyboard import Keyboard
 from p2pgolf.ui.screen.page import Page
 from p2pgolf.ui.screen.progress import BusyPage, ProgressBar
 from p2pgolf.ui.screen.too_small import TooSmallPage, fits
@@ -34,6 +33,12 @@ _KEY_NAMES = {"c-m": "enter", "c-i": "tab", "c-h": "backspace"}
 _WHEEL = {MouseEventType.SCROLL_UP: "wheel-up", MouseEventType.SCROLL_DOWN: "wheel-down"}
 _SAVE_TITLE, _RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
 _char = lru_cache(maxsize=4096)(Char)
+
+
+class PlainModeWanted(Exception):
+    """The player has left the full screen for plain mode. `run` is their table, if any."""
+
+    run: NodeRun | None = None
 
 
 class Display(Window):

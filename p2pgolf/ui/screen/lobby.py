@@ -9,7 +9,7 @@ from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.store.home import SavedGame
 from p2pgolf.ui.howto import PLAYER_RANGE
-from p2pgolf.ui.keypad import as_digit
+from p2pgolf.ui.keyboard import as_digit
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit, fit_name, width_of, wrap
 from p2pgolf.ui.screen.menu import STEPS

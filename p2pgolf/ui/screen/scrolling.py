@@ -54,7 +54,7 @@ class ScrollingPage(Page[None]):
 
 def draw_message(page: Page[Any], canvas: Canvas, area: Rect, message: Line) -> bool:
     """Returns whether the message was cut short, in which case it ends with `READ_MORE`."""
-    rows = wrap(message.text, area.width)
+    rows = list(wrap(message.text, area.width))
     cut = len(rows) > area.height > 0
     rows = rows[: max(area.height, 0)]
     if cut:

@@ -65,7 +65,7 @@ def spelling(encoding: str, term: str = "") -> Callable[[str], str]:
     @cache
     def spell(cell: str) -> str:
         if len(cell) > 1 and LEFT_TO_RIGHT_MARK in cell:
-            mark = LEFT_TO_RIGHT_MARK * can_write(LEFT_TO_RIGHT_MARK, encoding)
+            mark = LEFT_TO_RIGHT_MARK if can_write(LEFT_TO_RIGHT_MARK, encoding) else ""
             return mark.join(map(spell, cell.split(LEFT_TO_RIGHT_MARK)))
         if cell in plainer:
             return plainer[cell]

@@ -9,7 +9,7 @@ from p2pgolf.node.commands import Command, Look, Word
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import Flip, Move
 from p2pgolf.session.events import Asked, Ended, Knocked, ScorecardReopened, Update, Warned
-from p2pgolf.ui.keypad import as_digit
+from p2pgolf.ui.keyboard import as_digit
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
 from p2pgolf.ui.screen.canvas import Action, Canvas, Line, Rect, fit, width_of, wrap

@@ -12,10 +12,10 @@ from p2pgolf.reports.phrases import sentence
 from p2pgolf.rules.events import StoodIn
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home
-from p2pgolf.ui.handover import NodeRun, PlainModeWanted
+from p2pgolf.ui.bridge import NodeRun
 from p2pgolf.ui.joining import Declined, join_and_play
 from p2pgolf.ui.screen import forms
-from p2pgolf.ui.screen.display import Display
+from p2pgolf.ui.screen.display import Display, PlainModeWanted
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
 from p2pgolf.ui.screen.past_flow import open_report
 from p2pgolf.ui.screen.state import ScreenState

@@ -16,7 +16,7 @@ from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.scoring import COLUMNS, SLOTS
 from p2pgolf.session.events import Ended
 from p2pgolf.ui.completion import starting_with, table_commands
-from p2pgolf.ui.keypad import AMBIGUOUS_DIGITS, as_digit
+from p2pgolf.ui.keyboard import AMBIGUOUS_DIGITS, as_digit
 from p2pgolf.ui.narrator import cost_of_going, why_no_report
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line

@@ -312,7 +312,8 @@ def test_half_a_wide_character_is_never_left():
 
 
 def test_text_is_cut_and_wrapped_by_columns():
-    assert wrap("山山山 ab cd", 5) == ["山山", "山 ab", "cd"]
+    assert wrap("山山山 ab cd", 5) == ("山山", "山 ab", "cd")
+    assert wrap("स्त्री स्त्री स्त्री", 6) == ("स्त्री",) * 3  # three cells each, though two signs
     assert fit_name("Bartholomew 2", 6) == "Bart…2"
 
 

@@ -1,4 +1,4 @@
-"""Tells typing from pasting, and Esc from the keys whose codes begin with it.
+"""Works out which keys were meant: digits on any layout, typing or a paste, Esc or a longer code.
 
 Not every terminal marks a paste, but nobody types as fast as one. So keys are held for a
 moment, and text that came all at once is passed on as text, never as single keys. Likewise,
@@ -7,16 +7,29 @@ Esc with more right behind it is one key: Alt with another, or a code that promp
 
 import asyncio
 import time
+import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
 from p2pgolf.text import join_surrogates
-from p2pgolf.ui.keypad import APPLICATION_KEYPAD
 
 _GATHER = 0.01  # seconds between keys: far less than a typist's, and too little to notice
 _PASTE_GAP = 0.3  # seconds; a long paste arrives in pieces, up to this far apart
 _AS_TEXT = {"enter": "\n", "tab": " "}
 _PARAMETERS = frozenset("0123456789:;<=>?")  # of a control sequence, in ECMA-48
+# A keypad that another program has left in application mode sends Esc, O and one of these.
+APPLICATION_KEYPAD = dict(zip("pqrstuvwxyjklmnoXM", "0123456789*+,-./=\r", strict=True))
+# An AZERTY keyboard gives its digits only with Shift. On Belgian and Apple ones, 6 is §.
+_AZERTY = dict(zip("&é\"'(-§è_ç", "1234566789", strict=True))
+# On other keyboards these are punctuation, and are easily pressed by accident.
+AMBIGUOUS_DIGITS = frozenset("\"'(-")
+
+
+def as_digit(key: str) -> str:
+    """The digit that a key stands for where no text is being typed, or else the key itself."""
+    if len(key) == 1 and key.isdecimal():  # in any script
+        return str(unicodedata.decimal(key))
+    return _AZERTY.get(key, key)
 
 
 class Keyboard:
@@ -35,7 +48,8 @@ class Keyboard:
         self._after_return = False
 
     def feed(self, key: str) -> None:
-        crlf, self._after_return = key == "c-j" and self._after_return, key == "enter"
+        crlf = key == "c-j" and self._after_return
+        self._after_return = key == "enter"
         if self._keys and len(whole := join_surrogates(self._keys[-1] + key)) == 1:
             self._keys[-1] = whole
         elif not crlf:
@@ -45,7 +59,8 @@ class Keyboard:
         self._timer = asyncio.get_running_loop().call_later(_GATHER, self.flush)
 
     def flush(self) -> None:
-        keys, self._keys = list(_join_escapes(self._keys)), []
+        keys = list(_join_escapes(self._keys))
+        self._keys = []
         if not keys:
             return
         text = _as_text(keys)

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from p2pgolf.ui.screen import keyboard
+from p2pgolf.ui import keyboard
 
 NAMES = {"\r": "enter", "\n": "c-j", "\t": "tab", "^": "up", "\x1b": "escape", "\x7f": "backspace"}
 
