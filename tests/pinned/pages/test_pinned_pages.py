@@ -1,7 +1,7 @@
 """The lobby, its forms, past games, reports and the replay, as people see them.
 
 Each tour runs the real program on a copy of a sample home. To write the files again after a
-change that is meant, run these tests with REPIN=1, and read the difference.
+change that is meant, run these tests with P2PGOLF_REPIN=1, and read the difference.
 """
 
 import os
@@ -20,7 +20,7 @@ from scripts.tools.terminal import PATIENCE, Terminal
 
 HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
-REPINNING = bool(os.environ.get("REPIN"))
+REPINNING = bool(os.environ.get("P2PGOLF_REPIN"))
 KEYS = {
     "up": "\x1b[A",
     "down": "\x1b[B",
