@@ -27,7 +27,7 @@ LOCAL_NETWORK = (
     "Allow your terminal under System Settings > Privacy & Security > Local Network, "
     "then restart it."
 )
-_FORBIDDEN = (errno.EACCES, 10013)  # The second is Winsock's number for the first.
+_FORBIDDEN = (errno.EACCES, getattr(errno, "WSAEACCES", errno.EACCES))
 _ALLOW_AN_APP = "Windows Security > Firewall & network protection > Allow an app through firewall"
 # The firewall knows the one-file build by its own name, and any other copy by the interpreter's.
 _PROGRAM = "p2pgolf" if getattr(sys, "frozen", False) else "Python"

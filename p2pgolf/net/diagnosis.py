@@ -27,7 +27,7 @@ from p2pgolf.net.endpoints import (
 )
 from p2pgolf.net.errors import BadAddress, NetError
 from p2pgolf.net.links.handshake import new_nonce
-from p2pgolf.net.links.listener import open_port
+from p2pgolf.net.links.port import open_port
 from p2pgolf.text import harmless
 
 _ECHO_TIME = 4.0  # This computer has this many seconds to answer itself.

@@ -1,6 +1,7 @@
 """The network's errors."""
 
 import os
+import sys
 
 from p2pgolf.wire.hello import RefusalReason
 
@@ -31,32 +32,19 @@ _REASONS = {
         "Another copy of p2pgolf is already playing this seat. Quit that one first."
     ),
 }
-# Winsock has numbers of its own, for which the C library has no text.
-_WINSOCK_CAUSES = {
-    10013: "permission denied",
-    10024: "too many open files",
-    10048: "address already in use",
-    10049: "cannot assign requested address",
-    10050: "network is down",
-    10051: "network is unreachable",
-    10052: "network dropped connection on reset",
-    10053: "software caused connection abort",
-    10054: "connection reset by peer",
-    10055: "no buffer space available",
-    10060: "connection timed out",
-    10061: "connection refused",
-    10064: "host is down",
-    10065: "no route to host",
-}
-_WINSOCK_NUMBERS = range(10000, 12000)
 
 
 def describe_error(error: OSError) -> str:
-    """A socket's error as a phrase in lower case, in much the same words on every system."""
-    number = getattr(error, "winerror", None) or error.errno or 0
-    if number in _WINSOCK_NUMBERS:
-        return _WINSOCK_CAUSES.get(number, f"Winsock error {number}")
-    return os.strerror(error.errno).lower() if error.errno else str(error)
+    """The system's own words for a socket's error, as a phrase to put in a sentence."""
+    if not error.errno:
+        return str(error)
+    if sys.platform == "win32":  # The C library has no words for Winsock's errors.
+        import ctypes
+
+        words = ctypes.FormatError(error.winerror or error.errno)
+    else:
+        words = os.strerror(error.errno)
+    return words[:1].lower() + words[1:].rstrip(".")
 
 
 class NetError(Exception):

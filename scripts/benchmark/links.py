@@ -26,7 +26,7 @@ from p2pgolf.net.events import NetEvent, Received
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import LocalEnd
 from p2pgolf.net.links.port import Port
-from p2pgolf.net.links.tls import dialling_context
+from p2pgolf.net.links.stream import dialling_context
 from p2pgolf.net.network import Network
 from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.table import NEWEST_VERSION

@@ -5,9 +5,8 @@ import pytest
 from p2pgolf.net.endpoints import LOOPBACK, Endpoint
 from p2pgolf.net.errors import BrokenConnection
 from p2pgolf.net.limits import LinkLimits
-from p2pgolf.net.links.listener import open_port, serve
-from p2pgolf.net.links.stream import Stream
-from p2pgolf.net.links.tls import listening_context
+from p2pgolf.net.links.port import open_port, serve
+from p2pgolf.net.links.stream import Stream, listening_context
 from tests.net.fakes import SilentDiscovery
 from tests.net.kit import End, summary
 
@@ -55,8 +54,8 @@ async def impostor(nursery):
     def impostor(script, **certificate_options):
         context, certificate = listening_context(**certificate_options)
 
-        async def accept(sock):
-            stream = Stream(sock, context)
+        async def accept(tcp):
+            stream = Stream(tcp, context)
             try:
                 with suppress(BrokenConnection):
                     await stream.secure()

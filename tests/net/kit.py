@@ -21,8 +21,7 @@ from p2pgolf.net.links.handshake import (
     send_frames,
 )
 from p2pgolf.net.links.port import Port
-from p2pgolf.net.links.stream import Stream
-from p2pgolf.net.links.tls import dialling_context
+from p2pgolf.net.links.stream import Stream, dialling_context
 from p2pgolf.net.network import Network
 from p2pgolf.node.failures import background
 from p2pgolf.wire.hello import DiallerHello, ListenerHello, TableSummary, transcript

@@ -152,12 +152,8 @@ def test_windows_advice_covers_a_cancelled_prompt_and_no_administrator():
     _, cancelled, no_administrator = advice.for_firewall(4000, "win32")
     assert "cancelled" in cancelled and "Change settings" in cancelled
     assert "administrator" in no_administrator and "join by the address" in no_administrator
-    assert "on this computer" in advice.for_error(OSError(10013, "Unknown error"), "win32")
+    assert "on this computer" in advice.for_error(OSError(errno.EACCES, "Forbidden"), "win32")
 
 
-@pytest.mark.parametrize(
-    ("number", "words"),
-    [(10065, "no route to host"), (10106, "Winsock error 10106"), (errno.EPIPE, "broken pipe")],
-)
-def test_an_error_has_words_whatever_numbered_it(number, words):
-    assert describe_error(OSError(number, "Error connecting: Unknown error")) == words
+def test_an_error_has_the_systems_words_and_not_those_that_trio_gave_it():
+    assert describe_error(OSError(errno.EPIPE, "Error connecting: Unknown error")) == "broken pipe"

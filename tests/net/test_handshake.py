@@ -15,6 +15,7 @@ from p2pgolf.net.events import Linked
 from p2pgolf.net.links import dial
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import GREETING, LocalEnd, receive_frame, send_frames
+from p2pgolf.net.links.stream import framed
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import (
     DiallerHello,
@@ -85,7 +86,7 @@ async def test_another_version_is_refused_and_the_older_should_upgrade(impostor,
 
 async def test_a_later_version_can_read_our_greeting_whatever_it_sends_next(host):
     stream = await secured(host.endpoint)
-    await stream.write(encode(Greeting(7, "9.1.0")), os.urandom(30_000))
+    await stream.send(framed([encode(Greeting(7, "9.1.0")), os.urandom(30_000)]))
     assert await receive_frame(stream, Greeting) == GREETING
     assert await refusal(receive_frame(stream, ListenerHello)) is RefusalReason.VERSION
     stream.close()
@@ -134,8 +135,8 @@ async def test_a_listener_that_ignores_whom_we_want_is_not_believed(impostor):
 async def test_a_man_in_the_middle_with_his_own_certificate_is_noticed(host, impostor):
     async def relay(near, _):
         far = await secured(host.endpoint)
-        await far.write(await near.read(4096), await near.read(4096))
-        await near.write(*[await far.read(4096) for _ in range(3)])
+        await far.send(framed([await near.read(4096), await near.read(4096)]))
+        await near.send(framed([*[await far.read(4096) for _ in range(3)]]))
         far.close()
 
     with pytest.raises(ConnectFailed, match="not as a p2pgolf table"):

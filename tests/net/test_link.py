@@ -33,7 +33,7 @@ async def test_frames_queued_together_are_handed_over_together(host, guest):
 
 async def test_small_frames_are_not_held_back(host, guest):
     for link in guest.link, host.net.links[guest.key]:
-        assert link._stream.socket.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+        assert link._stream.tcp.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 async def test_too_long_a_frame_closes_its_link_alone(host, guest, start):
@@ -132,5 +132,5 @@ async def test_nothing_crosses_the_wire_in_the_clear(host, start):
         link = await guest.net.join([endpoint], Role.GUEST)
         link.send(b"the ace of spades")
         await until(lambda: host.frames)
-        assert link._stream.socket.version() == "TLSv1.3"
+        assert link._stream.tls.version() == "TLSv1.3"
     assert not any(text in cable.carried for text in (b"spades", b"Kitchen", guest.key))

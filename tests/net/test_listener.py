@@ -11,9 +11,10 @@ from p2pgolf.net.endpoints import DEFAULT_PORT, LOOPBACK
 from p2pgolf.net.errors import BadAddress, BrokenConnection, NetError
 from p2pgolf.net.events import Linked, Unlinked
 from p2pgolf.net.limits import HELLO_FRAME, LinkLimits
-from p2pgolf.net.links import listener
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import GREETING, receive_frame, send_frames
+from p2pgolf.net.links.port import open_port
+from p2pgolf.net.links.stream import framed
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import DiallerHello, Greeting, ListenerHello, RefusalReason, Role
 from tests.net.kit import PATIENCE, reaches, refusal, seat, secured, stranger, until, with_limits
@@ -39,12 +40,12 @@ async def hung_up(stream):
 
 def test_the_usual_port_is_fixed_with_another_if_it_is_taken():
     assert DEFAULT_PORT == 24653
-    with listener.open_port(LOOPBACK, 0) as taken:
+    with open_port(LOOPBACK, 0) as taken:
         usual = taken.getsockname()[1]
-        assert port_of(listener.open_port(LOOPBACK, None, usual)) != usual
+        assert port_of(open_port(LOOPBACK, None, usual)) != usual
         with pytest.raises(BadAddress, match=f"port {usual}: .*--port"):
-            listener.open_port(LOOPBACK, usual)
-    assert port_of(listener.open_port(LOOPBACK, None, usual)) == usual
+            open_port(LOOPBACK, usual)
+    assert port_of(open_port(LOOPBACK, None, usual)) == usual
 
 
 async def test_a_port_can_be_had_again_at_once(host, start):
@@ -88,7 +89,7 @@ async def test_mangled_hellos_harm_nobody(host):
         victim[at : at + chance.randrange(3)] = chance.randbytes(chance.randrange(3))
         stream = await secured(host.endpoint)
         with pytest.raises(BrokenConnection), trio.fail_after(PATIENCE):
-            await stream.write(*map(bytes, frames))
+            await stream.send(framed(map(bytes, frames)))
             while True:
                 await stream.read(HELLO_FRAME)
         stream.close()
@@ -98,7 +99,7 @@ async def test_mangled_hellos_harm_nobody(host):
 @with_limits(handshake_time=1000)
 async def test_a_long_hello_is_refused_on_its_length_alone(host):
     stream = await secured(host.endpoint)
-    await stream.write_some((HELLO_FRAME + 1).to_bytes(4))
+    await stream.send((HELLO_FRAME + 1).to_bytes(4))
     with pytest.raises(BrokenConnection), trio.fail_after(PATIENCE):
         while True:
             await stream.read(HELLO_FRAME)

@@ -13,7 +13,7 @@ def share_a_link(one, other):
         ours
         and theirs
         and not (ours.closed or theirs.closed)
-        and ours._stream.socket.getsockname() == theirs._stream.socket.getpeername()
+        and ours._stream.tcp.socket.getsockname() == theirs._stream.tcp.socket.getpeername()
     )
 
 

@@ -1,12 +1,14 @@
 """The listener's half of the handshake (protocol/links.md)."""
 
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from collections.abc import Collection
+from weakref import WeakValueDictionary
 
-from p2pgolf.net.errors import BrokenConnection, Refused
-from p2pgolf.net.limits import LinkLimits
+import trio
+
+from p2pgolf.net.errors import Refused
 from p2pgolf.net.links.handshake import (
     LocalEnd,
+    PasswordExchange,
     new_nonce,
     receive_confirmation,
     receive_frame,
@@ -14,8 +16,6 @@ from p2pgolf.net.links.handshake import (
     send_frames,
 )
 from p2pgolf.net.links.link import Link
-from p2pgolf.net.links.listener import HandshakeLimiter
-from p2pgolf.net.links.password import GuessThrottle, PasswordExchange
 from p2pgolf.net.links.pool import LinkPool
 from p2pgolf.net.links.stream import Stream
 from p2pgolf.rules.limits import MAX_SEATS
@@ -23,7 +23,6 @@ from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import (
     DiallerHello,
     ListenerHello,
-    Refusal,
     RefusalReason,
     Role,
     Spake,
@@ -121,15 +120,25 @@ class Acceptor:
         await send_frames(stream, ours)
 
 
-@asynccontextmanager
-async def handshake_stage(
-    limiter: HandshakeLimiter, stream: Stream, limits: LinkLimits
-) -> AsyncIterator[None]:
-    """Limits one stage of a handshake. Sends any refusal, and then raises BrokenConnection."""
-    with limiter.slot(stream.address):
-        try:
-            yield
-        except Refused as refused:
-            await send_frames(stream, Refusal(refused.reason))
-            await stream.linger(limits.linger)
-            raise BrokenConnection from refused
+class GuessThrottle:
+    """Spaces out attempts on the password, however many connections they come on."""
+
+    def __init__(self, pause: float) -> None:
+        self._pause = pause
+        self._queue = trio.Lock()
+        self._by_address: WeakValueDictionary[str, trio.Lock] = WeakValueDictionary()
+        self._right = trio.Event()
+        self._next = float("-inf")
+
+    async def take_turn(self, address: str) -> trio.Event:
+        """Waits for a turn. Setting the returned event says that the password was right.
+
+        The next attempt then need not wait.
+        """
+        # Each address holds one place in the queue, so one guesser cannot keep a guest out.
+        async with self._by_address.setdefault(address, trio.Lock()), self._queue:
+            with trio.move_on_at(self._next):
+                await self._right.wait()
+            self._right = trio.Event()
+            self._next = trio.current_time() + self._pause
+            return self._right

@@ -1,7 +1,7 @@
 """The dialler's half of the handshake (protocol/links.md): `connect`, then `authenticate`."""
 
-import socket
 from collections.abc import Awaitable, Callable, Collection, Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import trio
@@ -18,6 +18,7 @@ from p2pgolf.net.errors import (
 from p2pgolf.net.links.handshake import (
     GREETING,
     LocalEnd,
+    PasswordExchange,
     new_nonce,
     receive_confirmation,
     receive_frame,
@@ -26,9 +27,7 @@ from p2pgolf.net.links.handshake import (
     send_frames,
 )
 from p2pgolf.net.links.link import Link
-from p2pgolf.net.links.password import PasswordExchange
-from p2pgolf.net.links.stream import Stream
-from p2pgolf.net.links.tls import dialling_context
+from p2pgolf.net.links.stream import Stream, dialling_context
 from p2pgolf.wire.hello import (
     DiallerHello,
     ListenerHello,
@@ -57,14 +56,19 @@ class PendingLink:
     transcript: bytes
 
 
-async def open_socket(local: LocalEnd, endpoint: Endpoint) -> socket.socket:
-    """Opens a TCP connection. Raises OSError or trio.TooSlowError."""
-    with trio.socket.socket() as sock, trio.fail_after(local.limits.connect_time):
+async def open_socket(local: LocalEnd, endpoint: Endpoint) -> trio.SocketStream:
+    """Opens a TCP connection. Raises OSError or trio.TooSlowError.
+
+    `trio.open_tcp_stream` would hide the error's number, on which our advice depends.
+    """
+    with ExitStack() as unless_connected, trio.fail_after(local.limits.connect_time):
+        sock = unless_connected.enter_context(trio.socket.socket())
         if local.interface and is_loopback(local.interface) == is_loopback(endpoint.address):
             # The other end will dial us back at the address that we came from.
             await sock.bind((local.interface, 0))
         await sock.connect(tuple(endpoint))
-        return socket.socket(fileno=sock.detach())
+        unless_connected.pop_all()
+    return trio.SocketStream(sock)
 
 
 async def connect(
@@ -73,7 +77,7 @@ async def connect(
     role: Role,
     keys: Collection[bytes] = (),
     game: bytes | None = None,
-    open_socket: Callable[[LocalEnd, Endpoint], Awaitable[socket.socket]] = open_socket,
+    open_socket: Callable[[LocalEnd, Endpoint], Awaitable[trio.SocketStream]] = open_socket,
 ) -> PendingLink:
     """Dials all the endpoints at once, and keeps the first whose listener proves its key.
 
@@ -165,7 +169,7 @@ async def _exchange_hellos(
     """Has the listener prove its key. Closes the stream if that fails."""
     try:
         await stream.secure()
-        certificate = stream.socket.getpeercert(binary_form=True) or b""
+        certificate = stream.tls.getpeercert(binary_form=True) or b""
         wanted = next(iter(keys)) if len(keys) == 1 else None
         dialler_hello = DiallerHello(
             role, local.identity.key, new_nonce(), local.run, local.port, game, wanted

@@ -1,16 +1,19 @@
 """The parts of the handshake that the dialler and the listener share (protocol/links.md)."""
 
 import os
+import unicodedata
 from dataclasses import dataclass, field
 from hmac import compare_digest
 from typing import TypeVar
 
+import trio
+
 from p2pgolf import __version__
-from p2pgolf.crypto.hashing import pack
+from p2pgolf.crypto.hashing import digest, pack
 from p2pgolf.crypto.keys import Identity, signed_by
 from p2pgolf.net.errors import BrokenConnection, Refused
 from p2pgolf.net.limits import HELLO_FRAME, LINK_LIMITS, LinkLimits
-from p2pgolf.net.links.stream import Stream
+from p2pgolf.net.links.stream import Stream, framed
 from p2pgolf.text import clip, harmless
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.hello import (
@@ -20,6 +23,7 @@ from p2pgolf.wire.hello import (
     HelloSignature,
     Refusal,
     RefusalReason,
+    Spake,
 )
 
 GREETING = Greeting(LINK_VERSION, __version__)
@@ -45,7 +49,7 @@ class LocalEnd:
 
 
 async def send_frames(stream: Stream, *frames: Frame) -> None:
-    await stream.write(*map(encode, frames))
+    await stream.send(framed(map(encode, frames)))
 
 
 async def receive_frame(stream: Stream, kind: type[F]) -> F:
@@ -81,3 +85,37 @@ async def receive_signature(stream: Stream, key: bytes, side: str, transcript: b
 async def receive_confirmation(stream: Stream, expected: Confirm) -> None:
     if not compare_digest((await receive_frame(stream, Confirm)).token, expected.token):
         raise Refused(RefusalReason.WRONG_PASSWORD)
+
+
+class PasswordExchange:
+    """One end of SPAKE2, which tells both ends only whether they hold the same password.
+
+    Its arithmetic is slow Python, so it runs on a thread.
+    """
+
+    def __init__(self, password: str, transcript: bytes, *, dialling: bool) -> None:
+        self._password = unicodedata.normalize("NFC", password).encode(errors="surrogatepass")
+        self._transcript = transcript
+        self._sides = ("dialler", "listener") if dialling else ("listener", "dialler")
+
+    async def start(self) -> Spake:
+        return Spake(await trio.to_thread.run_sync(self._start))
+
+    async def finish(self, theirs: Spake) -> tuple[Confirm, Confirm]:
+        """Returns the confirmation to send, and the one to expect."""
+        key = await trio.to_thread.run_sync(self._finish, theirs.message)
+        ours, expected = (digest(f"password/{side}", key, self._transcript) for side in self._sides)
+        return Confirm(ours), Confirm(expected)
+
+    def _start(self) -> bytes:
+        from spake2 import SPAKE2_A, SPAKE2_B
+
+        side = SPAKE2_A if self._sides[0] == "dialler" else SPAKE2_B
+        self._state = side(self._password, idA=self._transcript)
+        return bytes(self._state.start())
+
+    def _finish(self, message: bytes) -> bytes:
+        try:
+            return bytes(self._state.finish(message))
+        except Exception as error:  # spake2 raises several classes for a bad point.
+            raise BrokenConnection("a bad SPAKE2 message") from error

@@ -8,7 +8,7 @@ import trio
 from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import BrokenConnection
 from p2pgolf.net.limits import LinkLimits
-from p2pgolf.net.links.stream import HEADER, Stream, framed
+from p2pgolf.net.links.stream import HEADER, RECORD, Stream, framed
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import DiallerHello, ListenerHello, Probe, Role
 from p2pgolf.wire.limits import MAX_FRAME
@@ -110,23 +110,27 @@ class Link:
         self._stream.close()
 
     async def _write(self) -> None:
-        """Writes all the frames that were queued since it last ran as one TLS record or more."""
-        # After an error the reader ends the link, once it has read what did arrive.
+        """Writes together all the frames that were queued since it last ran."""
+        # After an error the reader ends the link, once it has delivered what it has read.
         with suppress(BrokenConnection):
             while self._queue or not self.closed:
                 if not self._queue:
                     await self._writer.park()
-                data, self._queue = memoryview(framed(self._queue)), []
-                while data:
-                    written = await self._stream.write_some(data)
-                    data = data[written:]
-                    self._backlog -= written
+                data = framed(self._queue)
+                self._queue.clear()
+                # Writing one record at a time tells a slow reader from one that has stopped.
+                for start in range(0, len(data), RECORD):
+                    record = data[start : start + RECORD]
+                    await self._stream.send(record)
+                    self._backlog -= len(record)
                     self._stalled = 0
             self._stream.finish_writing()
 
     async def _read(self, deliver: Callable[[list[bytes]], Awaitable[None]]) -> None:
         while True:
-            batch = list(iter(lambda: self._stream.take(MAX_FRAME), None))
+            batch = []
+            while (frame := self._stream.take(MAX_FRAME)) is not None:
+                batch.append(frame)
             if _PROBE in batch:
                 self.send(_PING)
             frames = [frame for frame in batch if frame not in (_PING, _PROBE)]
@@ -137,7 +141,6 @@ class Link:
             if batch and self.role is Role.WATCHER and not self.dialled:
                 size = sum(HEADER + len(frame) for frame in batch)
                 await trio.sleep(size / self._limits.watcher_bytes_a_second)
-            await self._stream.fill(MAX_FRAME)
+            await self._stream.fill()
             self._silent = 0
-            if self._heard:
-                self._heard.unpark_all()
+            self._heard.unpark_all()

@@ -1,26 +1,26 @@
-"""Length-prefixed frames on a TLS socket.
+"""Length-prefixed frames over TLS 1.3. TLS only encrypts, and the handshake authenticates."""
 
-This waits on a non-blocking `SSLSocket` directly. A small frame then costs both ends 27 µs of CPU
-through the whole link, where `trio.SSLStream` alone costs 38 µs.
-"""
-
+import os
 import socket
 import ssl
 import sys
-from collections.abc import Callable, Iterable
+import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TypeVar
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 
 import trio
-from trio.lowlevel import checkpoint, notify_closing, wait_readable, wait_writable
 
-from p2pgolf.net.errors import BrokenConnection
+from p2pgolf.net.errors import BrokenConnection, NetError
 
 HEADER = 4  # The bytes of length before each frame.
+RECORD = 16 * 1024  # The most bytes in one TLS record.
 # With this socket option, Linux resends a lost packet at a steady rate, with no back-off.
 _THIN_LINEAR_TIMEOUTS = 16
-_RECORD = 16 * 1024  # The most bytes in one TLS record.
-T = TypeVar("T")
+_STREAM_ERRORS = (trio.BrokenResourceError, trio.ClosedResourceError)
+_NEVER = datetime(9999, 12, 31, tzinfo=UTC)
 
 
 def framed(frames: Iterable[bytes]) -> bytes:
@@ -28,46 +28,43 @@ def framed(frames: Iterable[bytes]) -> bytes:
 
 
 class Stream:
-    """A TLS socket that carries frames. One task may read while another writes.
+    """A TLS connection that carries frames. One task may read while another writes.
 
     Every failure is raised as BrokenConnection.
     """
 
-    def __init__(self, plain: socket.socket, context: ssl.SSLContext) -> None:
+    def __init__(self, tcp: trio.SocketStream, context: ssl.SSLContext) -> None:
         try:
-            plain.setblocking(False)
-            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-            if sys.platform == "linux":
-                with suppress(OSError):
-                    plain.setsockopt(socket.IPPROTO_TCP, _THIN_LINEAR_TIMEOUTS, True)
-            self.address: str = plain.getpeername()[0]
-            self.socket = context.wrap_socket(
-                plain,
-                server_side=context.protocol == ssl.PROTOCOL_TLS_SERVER,
-                do_handshake_on_connect=False,
-            )
+            self.address: str = tcp.socket.getpeername()[0]
         except OSError as error:
-            plain.close()
+            tcp.socket.close()
             raise BrokenConnection from error
+        if sys.platform == "linux":
+            with suppress(OSError):
+                tcp.setsockopt(socket.IPPROTO_TCP, _THIN_LINEAR_TIMEOUTS, True)
+        self.tcp = tcp
+        listening = context.protocol == ssl.PROTOCOL_TLS_SERVER
+        self.tls = trio.SSLStream(tcp, context, server_side=listening)
         self._buffer = bytearray()
-        self._drained = False  # Whether the last read left nothing in the socket.
-        self._ended = False
 
     async def secure(self) -> None:
         """Performs the TLS handshake."""
-        await self._retry(self.socket.do_handshake)
+        try:
+            await self.tls.do_handshake()
+        except _STREAM_ERRORS as error:
+            raise BrokenConnection from error
 
-    async def write_some(self, data: bytes | memoryview) -> int:
-        return await self._retry(lambda: self.socket.send(data))
-
-    async def write(self, *frames: bytes) -> None:
-        data = framed(frames)
-        while data:
-            data = data[await self.write_some(data) :]
+    async def send(self, data: bytes) -> None:
+        """Sends bytes that are already `framed`."""
+        try:
+            await self.tls.send_all(data)
+        except _STREAM_ERRORS as error:
+            raise BrokenConnection from error
 
     async def read(self, limit: int) -> bytes:
+        """Waits for the next frame, which may have at most `limit` bytes."""
         while (frame := self.take(limit)) is None:
-            await self.fill(limit)
+            await self.fill()
         return frame
 
     def take(self, limit: int) -> bytes | None:
@@ -83,26 +80,20 @@ class Stream:
         del self._buffer[:end]
         return frame
 
-    async def fill(self, limit: int) -> None:
-        """Waits for bytes, and reads them until there are enough for the longest frame."""
-        if self._ended:
-            raise BrokenConnection("the other end has gone")
-        await (wait_readable(self.socket) if self._drained else checkpoint())
-        self._drained = False
+    async def fill(self) -> None:
+        """Waits for more bytes, and adds them to the buffer."""
         try:
-            while len(self._buffer) < HEADER + limit and not self._ended:
-                chunk = self.socket.recv(_RECORD)
-                self._buffer += chunk
-                self._ended = not chunk
-        except ssl.SSLWantReadError:
-            self._drained = True
-        except OSError:
-            self._ended = True  # The frames that came before the error are still good.
+            data = await self.tls.receive_some(RECORD)
+        except _STREAM_ERRORS as error:
+            raise BrokenConnection from error
+        if not data:
+            raise BrokenConnection("the other end has gone")
+        self._buffer += data
 
     def finish_writing(self) -> None:
-        # SSLSocket.shutdown would also stop decrypting what is still to be read.
+        """Tells the other end that nothing more will come. We can still read."""
         with suppress(OSError):
-            socket.socket.shutdown(self.socket, socket.SHUT_WR)
+            self.tcp.socket.shutdown(socket.SHUT_WR)
 
     async def linger(self, seconds: float) -> None:
         """Discards input until the other end closes, so that it can read our last frames.
@@ -110,28 +101,58 @@ class Stream:
         Closing a socket that has unread bytes would reset the connection.
         """
         self.finish_writing()
-        with trio.move_on_after(seconds), suppress(BrokenConnection):
-            while True:
-                self._buffer.clear()
-                await self.fill(0)
+        with trio.move_on_after(seconds), suppress(*_STREAM_ERRORS):
+            async for _ in self.tcp:
+                pass
 
     def close(self) -> None:
-        if self.socket.fileno() != -1:
-            notify_closing(self.socket)
-            self.socket.close()
+        self.tcp.socket.close()
 
-    async def _retry(self, operation: Callable[[], T]) -> T:
-        """Repeats a non-blocking operation until the socket is ready for it."""
-        while True:
-            try:
-                return operation()
-            except ssl.SSLWantReadError:
-                wait = wait_readable
-            except ssl.SSLWantWriteError:
-                wait = wait_writable
-            except OSError as error:
-                raise BrokenConnection(str(error)) from error
-            try:
-                await wait(self.socket)
-            except trio.BusyResourceError as error:  # An honest peer cannot cause this.
-                raise BrokenConnection(str(error)) from error
+
+@cache
+def dialling_context() -> ssl.SSLContext:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.minimum_version = ssl.TLSVersion.TLSv1_3
+    context.check_hostname = False
+    context.verify_mode = ssl.CERT_NONE  # No date is read, so a wrong clock cannot matter.
+    return context
+
+
+def listening_context(expires: datetime = _NEVER) -> tuple[ssl.SSLContext, bytes]:
+    """Returns a context with a new certificate, and that certificate as a dialler will see it."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import ec
+
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "p2pgolf")])
+    certificate = x509.CertificateBuilder(
+        issuer_name=name,
+        subject_name=name,
+        public_key=key.public_key(),
+        serial_number=1,
+        not_valid_before=datetime(2000, 1, 1, tzinfo=UTC),
+        not_valid_after=expires,
+    ).sign(key, hashes.SHA256())
+
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.minimum_version = ssl.TLSVersion.TLSv1_3
+    context.num_tickets = 0
+    # `ssl` reads keys only from files, so the key is on disk for a moment, encrypted.
+    # That also makes it harmless if a virus scanner keeps the file from being deleted.
+    password = os.urandom(32).hex().encode()
+    pem = certificate.public_bytes(serialization.Encoding.PEM) + key.private_bytes(
+        serialization.Encoding.PEM,
+        serialization.PrivateFormat.PKCS8,
+        serialization.BestAvailableEncryption(password),
+    )
+    try:
+        with tempfile.TemporaryDirectory(prefix="p2pgolf-", ignore_cleanup_errors=True) as folder:
+            path = Path(folder, "link.pem")
+            path.write_bytes(pem)
+            context.load_cert_chain(path, password=password)
+    except OSError as error:
+        raise NetError(
+            f"Could not write a temporary file ({error.strerror}). Free some disk space."
+        ) from error
+    return context, certificate.public_bytes(serialization.Encoding.DER)
