@@ -1,4 +1,4 @@
 """Finds tables on the local network, and keeps an authenticated link to every other peer.
 
-`network.Network` is the way in. It uses `discovery/`, and both use `links/`.
+`sightings.Search` finds tables, and `network.Network` announces ours and keeps its `links/`.
 """

@@ -11,10 +11,7 @@ import trio
 
 from p2pgolf.net import advice
 from p2pgolf.net.adapters import Adapter, current_adapters, read_adapters
-from p2pgolf.net.discovery.dnssd import Announcement
-from p2pgolf.net.discovery.naming import TypedName
-from p2pgolf.net.discovery.search import NearbyTables, find_tables
-from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
+from p2pgolf.net.dnssd import Announcement
 from p2pgolf.net.endpoints import (
     DEFAULT_PORT,
     LOOPBACK,
@@ -28,6 +25,16 @@ from p2pgolf.net.endpoints import (
 from p2pgolf.net.errors import BadAddress, NetError
 from p2pgolf.net.links.handshake import new_nonce
 from p2pgolf.net.links.port import open_port
+from p2pgolf.net.naming import TypedName
+from p2pgolf.net.sightings import (
+    DISCOVERY,
+    Discovery,
+    FoundTable,
+    Search,
+    searching,
+    tables_in,
+    why_unreachable,
+)
 from p2pgolf.text import harmless
 
 _ECHO_TIME = 4.0  # This computer has this many seconds to answer itself.
@@ -72,11 +79,11 @@ async def diagnose(
         report(CheckResult("port", CheckStatus.NOTE, advice.OWN_FIREWALL))
     report(await _check_port(interface, port, discovery))
     report(await _check_multicast(interface, discovery))
-    nearby, results = await _check_tables(interface, wait, discovery)
-    for result in results:
-        report(result)
-    if address and not asked:
-        asked = await _check_name(address, nearby, interface, discovery)
+    async with searching(interface, discovery) as search:
+        for result in await _check_tables(search, wait):
+            report(result)
+        if address and not asked:
+            asked = await _check_name(address, search)
     if asked:
         report(asked)
 
@@ -178,33 +185,32 @@ async def _check_multicast(interface: str | None, discovery: Discovery) -> Check
     return CheckResult("multicast", verdict, text)
 
 
-async def _check_tables(
-    interface: str | None, wait: float, discovery: Discovery
-) -> tuple[NearbyTables, list[CheckResult]]:
+async def _check_tables(search: Search, wait: float) -> list[CheckResult]:
+    await search.browse()
     try:
-        nearby = await find_tables(interface, wait, discovery=discovery)
+        sightings = await search.after(wait)
     except NetError as error:
-        return NearbyTables(), [CheckResult("tables", CheckStatus.PROBLEM, str(error))]
-    results = [CheckResult("tables", CheckStatus.OK, _answers(table)) for table in nearby.tables]
-    results += [
-        CheckResult("tables", CheckStatus.PROBLEM, str(table)) for table in nearby.unreachable
-    ]
+        return [CheckResult("tables", CheckStatus.PROBLEM, str(error))]
+    results = []
+    for table in tables_in(sightings):
+        results.append(CheckResult("tables", CheckStatus.OK, _answers(table)))
+    for message in why_unreachable(sightings):
+        results.append(CheckResult("tables", CheckStatus.PROBLEM, message))
     none_found = f"No table found. {advice.for_no_table(from_doctor=True)}"
-    return nearby, results or [CheckResult("tables", CheckStatus.NOTE, none_found)]
+    return results or [CheckResult("tables", CheckStatus.NOTE, none_found)]
 
 
-async def _check_name(
-    text: str, nearby: NearbyTables, interface: str | None, discovery: Discovery
-) -> CheckResult:
+async def _check_name(text: str, search: Search) -> CheckResult:
     """Says which table `join` would take this name for."""
     name = TypedName(text)
-    if not name.among(nearby).tables and name.may_be_a_computer(interface):
-        await name.look_up_computer(interface, discovery)
-    match name.among(nearby).tables:
+    if not tables_in(name.among(search.sightings)):
+        await name.look_up_computer(search)
+    match tables_in(name.among(search.sightings)):
         case [table]:
             return CheckResult("address", CheckStatus.OK, _answers(table))
         case []:
-            return CheckResult("address", CheckStatus.PROBLEM, name.explain_no_match(nearby))
+            why = name.explain_no_match(search.sightings)
+            return CheckResult("address", CheckStatus.PROBLEM, why)
         case several:
             answers = " ".join(map(_answers, several))
             return CheckResult(
@@ -214,15 +220,12 @@ async def _check_name(
 
 async def _check_address(address: str, interface: str | None, discovery: Discovery) -> CheckResult:
     try:
-        return CheckResult(
-            "address",
-            CheckStatus.OK,
-            _answers(await discovery.query(await resolve(address), interface)),
-        )
+        table = await discovery.query(await resolve(address), interface)
     except BadAddress:
         raise
     except NetError as error:
         return CheckResult("address", CheckStatus.PROBLEM, str(error))
+    return CheckResult("address", CheckStatus.OK, _answers(table))
 
 
 def _answers(table: FoundTable) -> str:

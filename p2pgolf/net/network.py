@@ -7,8 +7,7 @@ import trio
 
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.net.adapters import Adapter, changed_adapters, current_adapters
-from p2pgolf.net.discovery.dnssd import Announcement
-from p2pgolf.net.discovery.service import DISCOVERY, Discovery
+from p2pgolf.net.dnssd import Announcement
 from p2pgolf.net.endpoints import Endpoint, EndpointSource, checked_interface, local_addresses
 from p2pgolf.net.errors import NetError
 from p2pgolf.net.events import Deliver, DiscoveryOff, EndpointsChanged
@@ -20,6 +19,7 @@ from p2pgolf.net.links.link import Link
 from p2pgolf.net.links.mesh import Mesh
 from p2pgolf.net.links.pool import LinkPool
 from p2pgolf.net.links.port import Port
+from p2pgolf.net.sightings import DISCOVERY, Discovery
 from p2pgolf.wire.hello import Role, TableSummary
 from p2pgolf.wire.table import Table
 

@@ -10,19 +10,20 @@ from typing import NamedTuple
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.discovery.service import Discovery
 from p2pgolf.net.errors import BadAddress
 from p2pgolf.net.events import NetEvent
 from p2pgolf.net.links.port import Port
 from p2pgolf.net.network import Network
+from p2pgolf.net.sightings import Discovery
+from p2pgolf.net.tasks import background
 from p2pgolf.node.commands import BadCommand, Command, Typed, parse_command
 from p2pgolf.node.events import Notice
-from p2pgolf.node.failures import background
 from p2pgolf.node.finding import SEARCH_WAITS, SearchWaits
 from p2pgolf.node.plans import Options, Policy
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Update
+from p2pgolf.session.game import Game
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
 from p2pgolf.text import harmless
@@ -75,9 +76,18 @@ class GameSetup:
     def hosting(self) -> bool:
         return self.table.peers[0].key == self.identity.key
 
-    def summary_of(self, leg: Table) -> TableSummary:
-        terms = leg.holes, leg.rules, leg.names, len(leg.seats)
-        return TableSummary(self.name, *terms, started=True, version=leg.version)
+    def summary_of(self, game: Game) -> TableSummary:
+        leg = game.table
+        return TableSummary(
+            name=self.name,
+            holes=leg.holes,
+            rules=leg.rules,
+            players=leg.names,
+            seats=len(leg.seats),
+            started=True,
+            version=leg.version,
+            holders=tuple(map(game.holder, range(len(leg.seats)))),
+        )
 
 
 class CommandQueue:

@@ -1,12 +1,11 @@
 """Turns what goes wrong in a running peer into the one `Failure` that its caller gets."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
-
-import trio
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.net.errors import BadAddress, NetError, Refused
+from p2pgolf.net.tasks import errors_in
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.store.files import DamagedFile, StoreError
 from p2pgolf.store.lock import InUse
@@ -66,28 +65,3 @@ def interrupted_by_disk(resumable: bool) -> Iterator[None]:
     except StoreError as error:
         advice = " Nothing unsaved was sent. Once that is mended, run p2pgolf resume."
         raise Failure(f"{error}{advice if resumable else ''}", Status.UNFINISHED) from error
-
-
-@asynccontextmanager
-async def background(*jobs: Callable[[], Awaitable[object]]) -> AsyncIterator[trio.Nursery]:
-    """Runs the jobs until the block ends. A lone error comes out as itself, several as a group."""
-    try:
-        async with trio.open_nursery() as nursery:
-            for job in jobs:
-                nursery.start_soon(job)
-            yield nursery
-            nursery.cancel_scope.cancel()
-    except ExceptionGroup as group:
-        first, *others = errors_in(group)
-        if others:
-            raise
-        raise first from first.__cause__
-
-
-def errors_in(error: Exception) -> Iterator[Exception]:
-    """The error itself, or every error in a group, however deeply it is nested."""
-    if isinstance(error, ExceptionGroup):
-        for inner in error.exceptions:
-            yield from errors_in(inner)
-    else:
-        yield error

@@ -1,19 +1,25 @@
-"""Finds the table that a player has named, and finds a lost host again."""
+"""Filters the sightings of tables: for a list, for the one that was named, or for a lost host."""
 
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import trio
 
-from p2pgolf.net.discovery import search
-from p2pgolf.net.discovery.dnssd import Announcement
-from p2pgolf.net.discovery.naming import TypedName
-from p2pgolf.net.discovery.search import NearbyTables
-from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
 from p2pgolf.net.endpoints import Endpoint, looks_like_address, resolve
-from p2pgolf.net.errors import ConnectFailed, NetError, NotListening, Refused
+from p2pgolf.net.errors import NotListening, Refused
+from p2pgolf.net.naming import TypedName
+from p2pgolf.net.sightings import (
+    DISCOVERY,
+    Discovery,
+    FoundTable,
+    Search,
+    Sighting,
+    nothing_found,
+    searching,
+    tables_in,
+)
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.failures import as_failure
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Plan, Status, Watch
@@ -40,6 +46,7 @@ class SearchWaits:
 
 
 SEARCH_WAITS = SearchWaits()
+_PASSING_REFUSALS = (RefusalReason.NO_TABLE, RefusalReason.BUSY)
 
 
 async def find_tables(
@@ -47,10 +54,12 @@ async def find_tables(
 ) -> list[TableInfo]:
     """Lists the tables nearby. If none answers, raises a Failure that says why."""
     with as_failure():
-        nearby = await search.find_tables(interface, wait, discovery=discovery)
-    if tables := _listed(nearby):
+        async with searching(interface, discovery) as search:
+            await search.browse()
+            sightings = await search.after(wait)
+    if tables := _listed(sightings):
         return tables
-    raise Failure(search.nothing_found(nearby), Status.UNFINISHED)
+    raise Failure(nothing_found(sightings), Status.UNFINISHED)
 
 
 async def follow_tables(
@@ -59,13 +68,22 @@ async def follow_tables(
     discovery: Discovery = DISCOVERY,
 ) -> None:
     """Passes the list of tables nearby to `changed` whenever it changes, until cancelled."""
+    shown: list[TableInfo] = []
     with as_failure():
-        await search.watch_tables(interface, lambda nearby: changed(_listed(nearby)), discovery)
+        async with searching(interface, discovery) as search:
+            await search.browse()
+            async for sightings in search:
+                if search.browse_error:
+                    raise search.browse_error
+                if (tables := _listed(sightings)) != shown:
+                    shown = tables
+                    changed(tables)
 
 
-def _listed(nearby: NearbyTables) -> list[TableInfo]:
+def _listed(sightings: list[Sighting]) -> list[TableInfo]:
+    """Leaves out each table whose version or rules we do not know."""
     tables = []
-    for found in nearby.tables:
+    for found in tables_in(sightings):
         with suppress(Failure):
             tables.append(table_info(found))
     return tables
@@ -116,65 +134,52 @@ async def locate(
     if target and looks_like_address(target):
         return await discovery.query(await resolve(target), interface)
     name = TypedName(target)
-    nearby = await _search(plan, name, interface, discovery, waits)
-    match _fitting(plan, name, nearby):
+    async with searching(interface, discovery) as search:
+        await search.browse()
+        await _await_match(plan, name, search, waits)
+    match _fitting(plan, name, search.sightings):
         case [found]:
             return found
         case []:
-            if isinstance(name.computer_error, Refused):
-                raise name.computer_error
-            raise Failure(name.explain_no_match(nearby), Status.UNFINISHED)
+            if name.computer and isinstance(name.computer.error, Refused):
+                raise name.computer.error
+            if search.browse_error and not name.computer:
+                raise search.browse_error
+            raise Failure(name.explain_no_match(search.sightings), Status.UNFINISHED)
         case several:
             raise _ambiguity(plan, [table_info(found) for found in several])
 
 
-async def _search(
-    plan: Join | Watch,
-    name: TypedName,
-    interface: str | None,
-    discovery: Discovery,
-    waits: SearchWaits,
-) -> NearbyTables:
-    latest = NearbyTables()
-    discovery_error: NetError | None = None
-
-    def changed(nearby: NearbyTables) -> None:
-        nonlocal latest
-        latest = nearby
-        if tables := _fitting(plan, name, nearby):
-            exact = name.is_whole_name(tables[0].summary.name)
-            grace = waits.second_exact_match if exact else waits.second_loose_match
-            choice.deadline = min(choice.deadline, trio.current_time() + grace)
-        else:  # The match has closed, or a table with the whole name has been announced.
-            choice.deadline = math.inf
-        matches = name.among(nearby)
-        silent = matches.unreachable or matches.awaited
-        overall.deadline = usual_end + (waits.unreachable if silent else 0)
+async def _await_match(
+    plan: Join | Watch, name: TypedName, search: Search, waits: SearchWaits
+) -> None:
+    """Returns once a table has matched and others have had their chance, or time has run out."""
+    usual_end = trio.current_time() + waits.search
 
     async def try_as_a_computer() -> None:
         await trio.sleep(waits.before_lookup)
-        if not _fitting(plan, name, latest):
-            await name.look_up_computer(interface, discovery)
-            changed(latest)
+        if not _fitting(plan, name, search.sightings):
+            await name.look_up_computer(search)
 
-    await discovery.load()
-    usual_end = trio.current_time() + waits.search
     with trio.move_on_at(usual_end) as overall, trio.CancelScope() as choice:
         async with trio.open_nursery() as nursery:
-            if name.may_be_a_computer(interface):
-                nursery.start_soon(try_as_a_computer)
-            try:
-                await search.watch_tables(interface, changed, discovery)
-            except NetError as error:  # A computer's name works without discovery.
-                discovery_error = error
-    if discovery_error and not _fitting(plan, name, latest) and not name.computer_error:
-        raise discovery_error
-    return latest
+            nursery.start_soon(try_as_a_computer)
+            async for sightings in search:
+                if search.browse_error:  # Only a computer's name can still find the table.
+                    break
+                if tables := _fitting(plan, name, sightings):
+                    exact = name.is_whole_name(tables[0].summary.name)
+                    grace = waits.second_exact_match if exact else waits.second_loose_match
+                    choice.deadline = min(choice.deadline, trio.current_time() + grace)
+                else:  # The match has closed, or a table with the whole name has been announced.
+                    choice.deadline = math.inf
+                silent = any(match.table is None for match in name.among(sightings))
+                overall.deadline = usual_end + (waits.unreachable if silent else 0)
 
 
-def _fitting(plan: Join | Watch, name: TypedName, nearby: NearbyTables) -> list[FoundTable]:
+def _fitting(plan: Join | Watch, name: TypedName, sightings: list[Sighting]) -> list[FoundTable]:
     """Selects the matching tables. For `join`, those that have not started take precedence."""
-    tables = name.among(nearby).tables
+    tables = tables_in(name.among(sightings))
     waiting = [found for found in tables if not found.summary.started]
     return waiting if waiting and isinstance(plan, Join) else tables
 
@@ -203,118 +208,56 @@ async def await_reopening(
 
     The host is looked for at its old endpoints, and wherever `host_key` is announced.
     """
-    return await _HostSearch(
-        name, endpoints, old_game, interface, host_key, player, discovery, waits
-    ).run()
+    began = trio.current_time()
 
-
-@dataclass
-class _HostSearch:
-    """The state of one call of `await_reopening`."""
-
-    name: str
-    endpoints: list[Endpoint]
-    old_game: bytes | None
-    interface: str | None
-    host_key: bytes | None
-    player: str
-    discovery: Discovery
-    waits: SearchWaits
-    _announced: list[Endpoint] = field(default_factory=list)
-    _result: FoundTable | Refused | None = None
-    _closed: bool = False  # Whether the old address answers, but not as this table.
-
-    async def run(self) -> FoundTable:
-        self._began = self._answered = trio.current_time()
-        async with trio.open_nursery() as nursery:
-            self._scope = nursery.cancel_scope
-            self._set_deadline()
-            nursery.start_soon(self._query_old_endpoints)
-            if self.host_key:
-                nursery.start_soon(self._browse)
-                nursery.start_soon(self._query_announced_endpoints)
-        if isinstance(self._result, Refused):
-            raise self._result
-        if self._result is None:
-            raise Failure(self._why_not_found(), Status.UNFINISHED)
-        return self._result
-
-    async def _query_old_endpoints(self) -> None:
-        """Accepts any key, because a host opens each new table under a new one."""
-        while True:
-            await trio.sleep(self.waits.between_queries)
-            try:
-                found = await self.discovery.query(self.endpoints, self.interface)
-            except Refused as refusal:
-                self._closed = refusal.reason is RefusalReason.NO_TABLE
-                if refusal.reason not in (RefusalReason.NO_TABLE, RefusalReason.BUSY):
-                    self._finish(refusal)
-            except ConnectFailed as error:
-                self._closed = isinstance(error, NotListening)
-            else:
-                self._closed = found.summary.name != self.name
-                if not self._closed:
-                    self._consider(found)
-            self._set_deadline()
-
-    async def _browse(self) -> None:
-        def seen(_: str, announcement: Announcement | None) -> None:
-            if announcement and announcement.key == self.host_key:
-                self._announced = announcement.endpoints
-
-        with suppress(NetError):  # Without discovery, the old endpoints may still answer.
-            await self.discovery.browse(self.interface, seen)
-
-    async def _query_announced_endpoints(self) -> None:
-        """Accepts only the host's key, because anyone can make an announcement."""
-        while True:
-            await trio.sleep(self.waits.between_queries)
-            if not set(self._announced) <= set(self.endpoints):
-                with suppress(NetError):
-                    found = await self.discovery.query(
-                        self._announced, self.interface, self.host_key
-                    )
-                    self.endpoints = found.endpoints
-                    self._consider(found)
-                    self._set_deadline()
-
-    def _consider(self, found: FoundTable) -> None:
-        self._answered = trio.current_time()
+    def is_ready(found: FoundTable) -> bool:
         if found.summary.started:
-            ready = found.game != self.old_game
-        else:
-            ready = not self._may_hold_our_old_seat(found)
-        if ready:
-            self._finish(found)
+            return found.game != old_game
+        # Our dead link may still hold a seat. A second one could fill the table, and start it.
+        has_our_name = player.casefold() in map(str.casefold, found.summary.players)
+        is_recent = trio.current_time() - began < waits.old_seat
+        return not (found.key == host_key and has_our_name and is_recent)
 
-    def _may_hold_our_old_seat(self, found: FoundTable) -> bool:
-        """Whether our dead link may still hold a seat.
-
-        Taking a second seat could then fill the table, and start its game.
-        """
-        return (
-            found.key == self.host_key
-            and self.player.casefold() in map(str.casefold, found.summary.players)
-            and trio.current_time() - self._began < self.waits.old_seat
+    closed = False  # Whether the host's address answers, but not as this table.
+    answered = began
+    with trio.move_on_after(waits.lost_host if endpoints or host_key else 0) as patience:
+        await trio.sleep(waits.between_queries)
+        async with searching(interface, discovery, waits.between_queries) as search:
+            # Any key will do at the host's address, because each new table has a new one.
+            host = search.ask_at(endpoints)
+            if host_key:
+                await search.browse(host_key)
+            async for sightings in search:
+                announced = [each.table for each in sightings if each.announcement and each.table]
+                if announced and announced[0].endpoints[0] not in endpoints:
+                    endpoints = announced[0].endpoints
+                    host = search.ask_at(endpoints)
+                if host.table and host.name == name:
+                    if is_ready(host.table):
+                        return host.table
+                    answered = trio.current_time()
+                if isinstance(host.error, Refused) and host.error.reason not in _PASSING_REFUSALS:
+                    raise host.error
+                closed = _has_closed(host, name)
+                patience.deadline = answered + (waits.reopening if closed else waits.lost_host)
+    if closed:
+        message = (
+            f"{name} is no longer at {endpoints[0]}, and was not found elsewhere. "
+            "If the host has left, one of you can host a table. If not, join again."
         )
-
-    def _finish(self, result: FoundTable | Refused) -> None:
-        self._result = self._result or result
-        self._scope.cancel()
-
-    def _set_deadline(self) -> None:
-        patience = self.waits.reopening if self._closed else self.waits.lost_host
-        nowhere_to_look = not self.endpoints and not self.host_key
-        self._scope.deadline = self._answered + (0 if nowhere_to_look else patience)
-
-    def _why_not_found(self) -> str:
-        if self._closed:
-            return (
-                f"{self.name} is no longer at {self.endpoints[0]}, and was not found elsewhere. "
-                "If the host has left, one of you can host a table. If not, join again."
-            )
-        return (
-            f"{self.name} does not answer, and was not found at any other address. Its host may "
+    else:
+        message = (
+            f"{name} does not answer, and was not found at any other address. Its host may "
             "be asleep, switched off or on another network. If the table is still open, use "
             "'p2pgolf join ADDRESS' with the address on the host's screen."
         )
+    raise Failure(message, Status.UNFINISHED)
+
+
+def _has_closed(host: Sighting, name: str) -> bool:
+    """Whether a computer answers at the host's address, but has no table of this name."""
+    if host.table:
+        return host.name != name
+    if isinstance(host.error, Refused):
+        return host.error.reason is RefusalReason.NO_TABLE
+    return isinstance(host.error, NotListening)

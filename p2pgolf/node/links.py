@@ -66,6 +66,7 @@ class Links:
         self._chain = session if isinstance(session, ChainSession) else None
         self._net, self._events = online
         self._table = setup.table  # That of the leg that the network has been told of.
+        self._roster = session.log.game.roster  # As it was when we last described the table.
         self._addresses = AddressExchange(self._net, setup.table, setup.identity, setup.journal)
         self._arrived: deque[NetEvent] = deque(setup.handed_over)
         self._open: set[Link] = set()  # The links whose frames the session is to be given.
@@ -102,10 +103,13 @@ class Links:
             self._net.set_players(game.keys, game.keys_of(game.roster))
             self._addresses.set_players(game.keys)
             self._advertise()
+        elif game.roster != self._roster:  # A stand-in can take a seat in the middle of a leg.
+            self._advertise()
 
     def _advertise(self) -> None:
+        self._roster = self._session.log.game.roster
         if self._setup.journal and self._session.peer is not None:
-            self._net.advertise(self._setup.summary_of(self._table))
+            self._net.advertise(self._setup.summary_of(self._session.log.game))
 
     async def wait(self) -> None:
         """Waits until the network has something for `next_input`."""
@@ -328,7 +332,7 @@ async def answer_for_ended_game(context: NodeContext, setup: GameSetup, session:
     checks the ending as they would any other step, and trusts nobody new.
     """
     async with context.online(setup.identity) as online:
-        summary = setup.summary_of(session.table)
+        summary = setup.summary_of(session.log.game)
         online.net.answer_for_ended_game(setup.table, session.log.game.keys, summary)
         calls = [partial(session.unlinked, key) for key in session.presence.links]
         event = None

@@ -9,11 +9,12 @@ from typing import TypeVar
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.discovery.service import FoundTable
 from p2pgolf.net.errors import Refused
 from p2pgolf.net.events import DiscoveryOff, EndpointsChanged, Linked, NetEvent, Received, Unlinked
 from p2pgolf.net.links.link import Link
 from p2pgolf.net.network import Network
+from p2pgolf.net.sightings import FoundTable
+from p2pgolf.net.tasks import background
 from p2pgolf.node.commands import (
     BadCommand,
     Command,
@@ -27,7 +28,7 @@ from p2pgolf.node.commands import (
 )
 from p2pgolf.node.context import NodeContext, Online
 from p2pgolf.node.events import Queried, Rejected, Seated, SeatStatus, TableInfo, TableStatus
-from p2pgolf.node.failures import PlayerLeft, background
+from p2pgolf.node.failures import PlayerLeft
 from p2pgolf.node.finding import table_info
 from p2pgolf.node.plans import AlreadyStarted, Failure, Join, PasswordWanted, Status, Watch
 from p2pgolf.rules.house import rule_names
@@ -48,7 +49,7 @@ from p2pgolf.wire.lobby import (
     TurnedAway,
     TurnedAwayReason,
 )
-from p2pgolf.wire.table import NEWEST_VERSION, Table, decode_table
+from p2pgolf.wire.table import NEWEST_VERSION, Holder, Table, decode_table
 
 Result = TypeVar("Result")
 
@@ -283,18 +284,27 @@ class HostLobby(WaitingRoom):
     def _show_table(self) -> None:
         seating, addresses = self._seating, tuple(own.address for own in self._net.endpoints)
         where = (self._name, addresses, self._net.port)
-        self.context.tell(TableInfo(*where, *seating.terms, False, seating.players, seating.size))
+        bots = seating.seats_for(seating.keys[0]).bots
+        self.context.tell(
+            TableInfo(*where, *seating.terms, False, seating.players, seating.size, bots)
+        )
 
     def _seats_changed(self) -> None:
         seating, players = self._seating, self._seating.players
         terms = seating.terms.holes, rule_names(seating.terms.rules)
-        summary = TableSummary(self._name, *terms, players, seating.size, False, NEWEST_VERSION)
+        bots = seating.seats_for(seating.keys[0]).bots
+        holders = tuple(
+            Holder.BOT if seat in bots else Holder.PERSON for seat in range(len(players))
+        )
+        summary = TableSummary(
+            self._name, *terms, players, seating.size, False, NEWEST_VERSION, holders
+        )
         self._net.advertise(summary)
         for key, link in self._links.items():
             if key in seating.keys or link.role is Role.WATCHER:
                 link.send(encode(seating.seats_for(key)))
         ours = tuple(seat for seat, key in enumerate(seating.keys) if key == seating.keys[0])
-        self._show_seats(Seated(players, seating.seats_for(seating.keys[0]).bots, 0, ours))
+        self._show_seats(Seated(players, bots, 0, ours))
         if seating.ready:
             self._settle()
 

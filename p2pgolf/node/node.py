@@ -12,14 +12,15 @@ import trio
 from p2pgolf.crypto.group import check_library
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.discovery.dnssd import TABLE_COLUMNS
-from p2pgolf.net.discovery.service import DISCOVERY, Discovery, FoundTable
+from p2pgolf.net.dnssd import TABLE_COLUMNS
 from p2pgolf.net.endpoints import Endpoint, resolve
 from p2pgolf.net.errors import NetError
 from p2pgolf.net.network import Network
+from p2pgolf.net.sightings import DISCOVERY, Discovery, FoundTable
+from p2pgolf.net.tasks import background
 from p2pgolf.node.commands import BadCommand, Command, Rematch
 from p2pgolf.node.context import GameSetup, NodeContext, Timing
-from p2pgolf.node.failures import PlayerLeft, as_failure, background, interrupted_by_disk
+from p2pgolf.node.failures import PlayerLeft, as_failure, interrupted_by_disk
 from p2pgolf.node.finding import await_reopening, locate, table_info
 from p2pgolf.node.keyboard import bots_level
 from p2pgolf.node.links import answer_for_ended_game

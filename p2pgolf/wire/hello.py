@@ -71,7 +71,7 @@ class TableSummary(Frame, frozen=True, tag=34):
     seats: Annotated[int, Meta(ge=1, le=MAX_SEATS)] | None  # The game starts at this size.
     started: bool
     version: Count  # The table's, which for a resumed game may be an old one.
-    holders: Annotated[tuple[Holder, ...], Meta(max_length=MAX_SEATS)] = ()  # One for each player.
+    holders: Annotated[tuple[Holder, ...], Meta(max_length=MAX_SEATS)]  # One for each player.
 
     def seats_held_by(self, holder: Holder) -> tuple[int, ...]:
         """A holder with no player beside it is ignored, so each seat given has a name."""

@@ -55,7 +55,7 @@ async def measure_links() -> None:
             await nursery.start(port.run)
             await nursery.start(net.run)
         host, *guests = nets
-        host.advertise(TableSummary("Benchmark", 1, (), (), None, False, NEWEST_VERSION))
+        host.advertise(TableSummary("Benchmark", 1, (), (), None, False, NEWEST_VERSION, ()))
         links = [await guest.join(host.endpoints, Role.GUEST) for guest in guests]
         await trio.sleep(2)
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import trio
 
-from p2pgolf.net.discovery.dnssd import Announcement
-from p2pgolf.net.discovery.service import Discovery
+from p2pgolf.net.dnssd import Announcement
 from p2pgolf.net.errors import ConnectFailed, NetError, Refused
+from p2pgolf.net.sightings import Discovery
 from p2pgolf.wire.hello import RefusalReason
 
 

@@ -23,9 +23,9 @@ from p2pgolf.net.links.handshake import (
 from p2pgolf.net.links.port import Port
 from p2pgolf.net.links.stream import Stream, dialling_context
 from p2pgolf.net.network import Network
-from p2pgolf.node.failures import background
+from p2pgolf.net.tasks import background
 from p2pgolf.wire.hello import DiallerHello, ListenerHello, TableSummary, transcript
-from p2pgolf.wire.table import NEWEST_VERSION, Peer, Seat, Table
+from p2pgolf.wire.table import NEWEST_VERSION, Holder, Peer, Seat, Table
 
 PATIENCE = 30
 
@@ -44,7 +44,8 @@ def stranger(interface=LOOPBACK):
 
 
 def summary(name="Kitchen", players=("Ann",), seats=None, started=False):
-    return TableSummary(name, 9, (), players, seats, started, NEWEST_VERSION)
+    holders = (Holder.PERSON,) * len(players)
+    return TableSummary(name, 9, (), players, seats, started, NEWEST_VERSION, holders)
 
 
 def table_of(ends, locked=False):

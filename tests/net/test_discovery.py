@@ -12,15 +12,21 @@ import pytest
 import trio
 import trio.testing
 
+from p2pgolf.net import dnssd
 from p2pgolf.net.adapters import Adapter
-from p2pgolf.net.discovery import dnssd
-from p2pgolf.net.discovery.dnssd import Announcement
-from p2pgolf.net.discovery.search import NearbyTables, find_tables, nothing_found, watch_tables
-from p2pgolf.net.discovery.service import DISCOVERY, FoundTable
+from p2pgolf.net.dnssd import Announcement
 from p2pgolf.net.endpoints import LOOPBACK, Endpoint
 from p2pgolf.net.errors import NetError, NotListening
 from p2pgolf.net.events import DiscoveryOff, EndpointsChanged
 from p2pgolf.net.limits import ANNOUNCEMENTS
+from p2pgolf.net.sightings import (
+    DISCOVERY,
+    FoundTable,
+    nothing_found,
+    searching,
+    tables_in,
+    why_unreachable,
+)
 from p2pgolf.wire.hello import Role
 from tests.net.fakes import FakeLan, SilentDiscovery
 from tests.net.kit import PATIENCE, reaches, seat, summary, until
@@ -34,16 +40,31 @@ def discovery():
     return DISCOVERY
 
 
-def of(end, nearby):
-    return [table for table in nearby.tables if table.key == end.key]
+def of(end, sightings):
+    return [table for table in tables_in(sightings) if table.key == end.key]
+
+
+async def seen_after(seconds, discovery=DISCOVERY):
+    async with searching(LOOPBACK, discovery) as search:
+        await search.browse()
+        return await search.after(seconds)
+
+
+async def seen_once(enough, discovery=DISCOVERY):
+    with trio.fail_after(PATIENCE):
+        async with searching(LOOPBACK, discovery) as search:
+            await search.browse()
+            while not enough(search.sightings):
+                await anext(search)
+            return search.sightings
 
 
 @pytest.fixture
-async def nearby(nursery):
+async def nearby():
     """A function that gives the live list."""
-    lists = [NearbyTables()]
-    nursery.start_soon(watch_tables, LOOPBACK, lists.append, DISCOVERY, 0.1)
-    return lambda: lists[-1]
+    async with searching(LOOPBACK, interval=0.1) as search:
+        await search.browse()
+        yield lambda: search.sightings
 
 
 @pytest.fixture
@@ -59,7 +80,7 @@ async def test_any_name_works_and_twice(start):
     hosts = [await start() for _ in names]
     for host, name in zip(hosts, names, strict=True):
         host.net.advertise(summary(name))
-    found = await find_tables(LOOPBACK, PATIENCE, lambda now: all(of(host, now) for host in hosts))
+    found = await seen_once(lambda now: all(of(host, now) for host in hosts))
     shown = [of(host, found)[0].summary.name for host in hosts]
     assert shown[:3] == ["Twin", "Twin", "a.b c"]
     assert shown[4] == "x" * 40
@@ -88,7 +109,7 @@ async def test_a_search_ends_on_time_but_hears_out_a_table_that_it_has_seen(auto
     lan = FakeLan()
     lan.answer_time = 2
     lan.open(OPEN, KITCHEN)
-    assert (await find_tables(LOOPBACK, 1, discovery=lan)).tables == [KITCHEN]
+    assert tables_in(await seen_after(1, lan)) == [KITCHEN]
     assert trio.current_time() == 2
 
 
@@ -98,9 +119,9 @@ async def test_a_flood_of_announcements_is_bounded_and_hides_no_table(autojump_c
     for _ in range(ANNOUNCEMENTS + 50):
         lan.announce_only("Junk", os.urandom(32), [DEAD_END])
     lan.open(OPEN, KITCHEN)
-    found = await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables, lan)
-    assert found.tables == [KITCHEN]
-    assert len(found.unreachable) < ANNOUNCEMENTS
+    found = await seen_once(tables_in, lan)
+    assert tables_in(found) == [KITCHEN]
+    assert len(why_unreachable(found)) < ANNOUNCEMENTS
 
 
 async def test_a_started_game_is_listed_once_with_every_peers_endpoint(start):
@@ -108,20 +129,32 @@ async def test_a_started_game_is_listed_once_with_every_peers_endpoint(start):
     game = seat(ends).game
 
     def listed(nearby):
-        return [set(table.endpoints) for table in nearby.tables if table.game == game]
+        return [set(table.endpoints) for table in tables_in(nearby) if table.game == game]
 
     everyone = [{end.endpoint for end in ends}]
-    assert listed(await find_tables(LOOPBACK, PATIENCE, lambda now: listed(now) == everyone)) == (
-        everyone
-    )
+    assert listed(await seen_once(lambda now: listed(now) == everyone)) == (everyone)
+
+
+async def test_a_known_place_is_listed_only_while_it_answers_and_only_once(autojump_clock):
+    lan = FakeLan()
+    lan.answers[DEAD_END] = NotListening("")
+    lan.open(OPEN, KITCHEN)
+    async with searching(LOOPBACK, lan) as search:
+        search.ask_at([DEAD_END])
+        search.ask_at([OPEN])
+        assert tables_in(await search.after(1)) == [KITCHEN]
+        await search.browse()
+        assert tables_in(await search.after(1)) == [KITCHEN]
+        lan.answers[OPEN] = NotListening("")
+        assert await search.after(3) == []
 
 
 async def test_a_table_that_hangs_is_called_unreachable_before_its_query_ends(autojump_clock):
     lan = FakeLan()
     lan.answer_time = float("inf")
     lan.open(OPEN, KITCHEN)
-    found = await find_tables(LOOPBACK, 1, discovery=lan)
-    assert not found.tables
+    found = await seen_after(1, lan)
+    assert not tables_in(found)
     assert '"Kitchen", but it is unreachable' in nothing_found(found)
 
 
@@ -131,12 +164,12 @@ async def test_found_but_unreachable_is_told_from_none_found(nursery):
     nursery.start_soon(dnssd.announce, LOOPBACK, walled)
 
     def ours(nearby):
-        return [table for table in nearby.unreachable if table.name == name]
+        return [sighting for sighting in nearby if sighting.unreachable and sighting.name == name]
 
-    found = await find_tables(LOOPBACK, PATIENCE, ours)
-    assert name not in [table.summary.name for table in found.tables]
-    assert f'"{name}", but it is unreachable' in nothing_found(NearbyTables([], ours(found)))
-    assert nothing_found(NearbyTables()).startswith("No table found. Guest Wi-Fi, a VPN")
+    found = await seen_once(ours)
+    assert name not in [table.summary.name for table in tables_in(found)]
+    assert f'"{name}", but it is unreachable' in nothing_found(ours(found))
+    assert nothing_found([]).startswith("No table found. Guest Wi-Fi, a VPN")
 
 
 async def test_peers_who_all_have_new_addresses_find_each_other_by_the_game(start):
@@ -157,7 +190,7 @@ async def test_without_port_5353_a_table_shows_its_address_and_goes_on(port_5353
     assert f"p2pgolf join {host.endpoint}" in off.message
     await guest.net.join([host.endpoint], Role.GUEST)
     with pytest.raises(NetError, match=r"5353.*join ADDRESS"):
-        await find_tables(LOOPBACK, PATIENCE)
+        await seen_after(PATIENCE)
 
 
 async def test_each_change_of_adapter_is_announced_and_a_new_address_reported(start):
@@ -215,11 +248,11 @@ async def test_a_second_address_is_tried_without_waiting_for_the_first(autojump_
     lan.answers[OPEN] = KITCHEN
     lan.announce_only("Kitchen", KITCHEN.key, [DEAD_END])
     lan.announce_only("Kitchen", KITCHEN.key, [DEAD_END, OPEN])
-    assert (await find_tables(LOOPBACK, PATIENCE, lambda now: now.tables, lan)).tables == [KITCHEN]
+    assert tables_in(await seen_once(tables_in, lan)) == [KITCHEN]
     assert trio.current_time() == lan.gap
 
 
 def test_the_slow_libraries_load_only_when_they_are_used():
-    code = "import sys, p2pgolf.net.network, p2pgolf.net.discovery.search; print(*sys.modules)"
+    code = "import sys, p2pgolf.net.network, p2pgolf.net.sightings; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert {"trio", "zeroconf", "spake2", "cryptography.x509"} & set(loaded.split()) == {"trio"}

@@ -7,11 +7,10 @@ import trio
 from p2pgolf.cli.app import run
 from p2pgolf.net import diagnosis
 from p2pgolf.net.adapters import Adapter
-from p2pgolf.net.discovery.search import NearbyTables
-from p2pgolf.net.discovery.service import DISCOVERY
 from p2pgolf.net.endpoints import LOOPBACK
-from tests.net.fakes import NameServer, SilentDiscovery
-from tests.net.kit import summary
+from p2pgolf.net.sightings import searching, tables_in
+from tests.net.fakes import NameServer, SharedDiscovery, SilentDiscovery
+from tests.net.kit import summary, until
 
 
 @pytest.fixture
@@ -75,14 +74,16 @@ async def test_a_bad_address_is_bad_usage(doctor, args):
         ("attic-pc.lan", "problem", "No computer called attic-pc.lan"),
     ],
 )
-async def test_a_name_is_read_as_join_reads_it(start, discovery, typed, verdict, words):
+async def test_a_name_is_read_as_join_reads_it(start, typed, verdict, words):
     NameServer()
-    nearby = NearbyTables()
+    shared = SharedDiscovery()
     for name in "Ann", "Bob":
-        host = await start()
+        host = await start(discovery=shared)
         host.net.advertise(summary(f"{name}'s table", (name,)))
-        nearby.tables.append(await DISCOVERY.query([host.endpoint], LOOPBACK))
-    result = await diagnosis._check_name(typed, nearby, LOOPBACK, discovery)
+    async with searching(LOOPBACK, shared) as search:
+        await search.browse()
+        await until(lambda: len(tables_in(search.sightings)) == 2)
+        result = await diagnosis._check_name(typed, search)
     assert result.verdict == verdict
     assert words in result.text
 

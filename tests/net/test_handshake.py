@@ -8,7 +8,6 @@ import msgspec
 import pytest
 import trio
 
-from p2pgolf.net.discovery.service import DISCOVERY
 from p2pgolf.net.endpoints import LOOPBACK, Endpoint
 from p2pgolf.net.errors import ConnectFailed, Refused
 from p2pgolf.net.events import Linked
@@ -16,6 +15,7 @@ from p2pgolf.net.links import dial
 from p2pgolf.net.links.dial import authenticate, connect
 from p2pgolf.net.links.handshake import GREETING, LocalEnd, receive_frame, send_frames
 from p2pgolf.net.links.stream import framed
+from p2pgolf.net.sightings import DISCOVERY
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import (
     DiallerHello,
@@ -136,7 +136,7 @@ async def test_a_man_in_the_middle_with_his_own_certificate_is_noticed(host, imp
     async def relay(near, _):
         far = await secured(host.endpoint)
         await far.send(framed([await near.read(4096), await near.read(4096)]))
-        await near.send(framed([*[await far.read(4096) for _ in range(3)]]))
+        await near.send(framed([await far.read(4096) for _ in range(3)]))
         far.close()
 
     with pytest.raises(ConnectFailed, match="not as a p2pgolf table"):

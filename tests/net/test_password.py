@@ -3,13 +3,13 @@ from functools import partial
 import pytest
 import trio
 
-from p2pgolf.net.discovery.service import DISCOVERY
 from p2pgolf.net.endpoints import LOOPBACK
 from p2pgolf.net.errors import BrokenConnection, Refused
 from p2pgolf.net.limits import LinkLimits
 from p2pgolf.net.links.accept import GuessThrottle
 from p2pgolf.net.links.dial import connect
 from p2pgolf.net.links.handshake import PasswordExchange, receive_frame, send_frames
+from p2pgolf.net.sightings import DISCOVERY
 from p2pgolf.wire.hello import (
     Confirm,
     HelloSignature,

@@ -5,7 +5,8 @@ import trio
 import trio.testing
 
 from p2pgolf.net.errors import BadAddress
-from p2pgolf.node.failures import PlayerLeft, as_failure, background, errors_in
+from p2pgolf.net.tasks import background, errors_in
+from p2pgolf.node.failures import PlayerLeft, as_failure
 from p2pgolf.node.plans import Failure
 from p2pgolf.store.files import StoreError
 

@@ -2,29 +2,24 @@
 
 from dataclasses import replace
 
+import msgspec
 import pytest
 import trio
 
-from p2pgolf.net.discovery.service import FoundTable
 from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import NetError, NotListening
-from p2pgolf.node.finding import SEARCH_WAITS, await_reopening, locate
+from p2pgolf.net.sightings import FoundTable
+from p2pgolf.node.finding import SEARCH_WAITS, await_reopening, locate, table_info
 from p2pgolf.node.plans import Ambiguous, Failure, Join, Watch
-from p2pgolf.wire.hello import TableSummary
-from p2pgolf.wire.table import NEWEST_VERSION
+from p2pgolf.wire.table import Holder
 from tests.net.fakes import FakeLan, NameServer
+from tests.net.kit import summary
 
 ENDPOINTS = [Endpoint("127.0.0.1", 1)]
 
 
 def table(name, started=False, host="Ann"):
-    return FoundTable(
-        ENDPOINTS,
-        name.encode(),
-        None,
-        False,
-        TableSummary(name, 9, (), (host,), None, started, NEWEST_VERSION),
-    )
+    return FoundTable(ENDPOINTS, name.encode(), None, False, summary(name, (host,), None, started))
 
 
 KITCHEN, PORCH, ATTIC = table("Kitchen"), table("Porch"), table("Attic", started=True)
@@ -214,12 +209,7 @@ async def test_a_rematch_is_awaited_at_the_hosts_new_address(autojump_clock, lan
 
 
 async def test_a_guest_sits_down_again_only_once_its_old_seat_is_free(autojump_clock, lan, nursery):
-    lan.open(
-        NEW,
-        replace(
-            KITCHEN, summary=TableSummary("Kitchen", 9, (), ("Ann", "Bo"), 3, False, NEWEST_VERSION)
-        ),
-    )
+    lan.open(NEW, replace(KITCHEN, summary=summary("Kitchen", ("Ann", "Bo"), 3)))
     nursery.start_soon(after, 3, lan.open, NEW, KITCHEN)
     assert (await return_to_kitchen(lan)).summary.players == ("Ann",)
 
@@ -239,3 +229,11 @@ async def test_a_host_that_is_not_found_is_not_said_to_have_left(
         await return_to_kitchen(lan)
     assert "The host has left" not in failure.value.message
     assert (failure.value.status, trio.current_time()) == (3, pytest.approx(seconds))
+
+
+async def test_seats_are_told_apart_by_who_holds_them_and_not_by_their_names():
+    players = ("Birdie", "Ann", "Bo", "Cy")
+    holders = (Holder.PERSON, Holder.BOT, Holder.STAND_IN, Holder.NOBODY, Holder.BOT)
+    described = msgspec.structs.replace(summary(players=players), holders=holders)
+    info = table_info(replace(KITCHEN, summary=described))
+    assert (info.bots, info.stand_ins, info.empty) == ((1,), (2,), (3,))

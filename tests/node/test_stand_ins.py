@@ -5,7 +5,8 @@ import trio
 
 from p2pgolf import bots
 from p2pgolf.node.events import LeftTable, Seated
-from p2pgolf.node.plans import Host, Join, Resume
+from p2pgolf.node.finding import locate, table_info
+from p2pgolf.node.plans import Host, Join, Resume, Watch
 from p2pgolf.rules.events import Dealt, Scored, StoodIn, Withdrew
 from p2pgolf.session.events import (
     AdmitVoted,
@@ -152,3 +153,19 @@ async def test_a_program_is_offered_continue_before_it_would_give_up(peers):
     for peer in ann, bo:
         peer.type("away", "continue")
     check_winners(await one_ending(ann, bo), without=[2])
+
+
+async def test_whoever_looks_at_the_table_is_told_who_holds_each_seat(peers):
+    async def look(table):
+        return table_info(await locate(Watch(table), "127.0.0.1", peers.discovery))
+
+    ann, table = await peers.host(plan=Host(players=4, bots=1, holes=2))
+    waiting = await look(table)
+    assert (waiting.players, waiting.bots) == (("Ann", "Birdie"), (1,))
+    eagle, cy = await peers.join("Eagle", table), await peers.join("Cy", table)
+    for peer in ann, eagle, cy:
+        await peer.expect(Asked)
+    cy.type("leave now")
+    await ann.expect(StoodIn)
+    playing = await look(table)
+    assert (playing.bots, playing.stand_ins, playing.empty) == ((3,), (2,), ())

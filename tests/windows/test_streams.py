@@ -55,4 +55,6 @@ def test_a_winsock_error_is_put_into_words():
     # The namespace has only loopback, so nothing is sent, and no other network can be reached.
     assert len(Path("/proc/net/route").read_text().splitlines()) <= 1
     done = run(*ON_WINDOWS, "join", "192.0.2.1", "--json", "--port", 0, P2PGOLF_INTERFACE="")
-    assert "Could not reach 192.0.2.1:24653: network is unreachable." in done.stderr
+    ask_windows = "import ctypes, errno; print(ctypes.FormatError(errno.WSAENETUNREACH))"
+    words = run(PYTHON, "-c", ask_windows).stdout.strip().rstrip(".")
+    assert f"could not reach 192.0.2.1:24653: {words.lower()}." in done.stderr.lower()

@@ -1,1 +1,0 @@
-"""Announces our table on the local network, and finds the tables of others."""

@@ -1,0 +1,84 @@
+"""Matches a typed name to tables: by their names, their hosts' names or their computers'."""
+
+import re
+import unicodedata
+
+from p2pgolf.net import advice
+from p2pgolf.net.dnssd import TABLE_COLUMNS
+from p2pgolf.net.endpoints import is_loopback, is_this_computer, resolve
+from p2pgolf.net.errors import BadAddress, ConnectFailed
+from p2pgolf.net.sightings import Search, Sighting, nothing_found, tables_in, why_unreachable
+from p2pgolf.text import tidy_name
+
+
+class TypedName:
+    """A name that a player typed for a table. With no text, it matches every table."""
+
+    def __init__(self, text: str | None) -> None:
+        self._text = text or ""
+        self.name = tidy_name(text, TABLE_COLUMNS) if text else None
+        self.computer: Sighting | None = None  # The usual port of the computer with this name.
+        self._unknown = False  # Whether a look-up found no computer with this name.
+
+    def is_whole_name(self, table_name: str) -> bool:
+        return self.name is not None and table_name.casefold() == self.name.casefold()
+
+    def among(self, sightings: list[Sighting]) -> list[Sighting]:
+        """Selects the sightings that match.
+
+        A table's whole name outranks every other match, even if that table has not answered.
+        """
+        if self.name is None:
+            return sightings
+        exact = [sighting for sighting in sightings if self.is_whole_name(sighting.name)]
+        return exact or [sighting for sighting in sightings if self._fits_loosely(sighting)]
+
+    async def look_up_computer(self, search: Search) -> None:
+        """If a computer has this name, asks there, and has its tables match from now on.
+
+        Confined to loopback, we look up no bare word.
+        """
+        is_bare_word = "." not in self._text and not is_this_computer(self._text)
+        if self.name is None or (is_bare_word and is_loopback(search.interface)):
+            return
+        try:
+            self.computer = search.ask_at(await resolve(self._text))
+            await self.computer.tried.wait()
+        except BadAddress:
+            pass
+        except ConnectFailed:
+            self._unknown = True
+
+    def explain_no_match(self, sightings: list[Sighting]) -> str:
+        if messages := why_unreachable(self.among(sightings)):
+            return messages[0]
+        if self.computer and not self.computer.table:
+            silence = f"Could not reach {self.computer.endpoints[0]}: no answer."
+            cause = self.computer.error or f"{silence} {advice.for_error(None)}"
+            return f"{self.name} is a computer, but no table answers there. {cause}"
+        unknown = f" No computer called {self.name} was found either." if self._unknown else ""
+        tables = tables_in(sightings)
+        if not tables:
+            return nothing_found(sightings) + unknown
+        names = ", ".join(table.summary.name for table in tables[:6])
+        return f'No table called "{self.name}" was found. Nearby: {names}.{unknown}'
+
+    def _fits_loosely(self, sighting: Sighting) -> bool:
+        """Matches whole words only, so that "Ann" is never taken for "Anna's table"."""
+        if self.computer:
+            addresses = {endpoint.address for endpoint in self.computer.endpoints}
+            if any(endpoint.address in addresses for endpoint in sighting.endpoints):
+                return True
+        players = sighting.table.summary.players if sighting.table else ()
+        if players and self.is_whole_name(players[0]):
+            return True
+        typed = _words(self.name or "")
+        # "Ann" and "Anns" both fit "Ann's table".
+        spellings = (sighting.name, re.sub("['’]", "", sighting.name))
+        return bool(typed.strip()) and any(typed in _words(each) for each in spellings)
+
+
+def _words(text: str) -> str:
+    """The words in lower case, each between spaces, with the punctuation left out."""
+    spaced = (" " if unicodedata.category(char)[0] == "P" else char for char in text.casefold())
+    return f" {' '.join(''.join(spaced).split())} "
