@@ -1,7 +1,9 @@
 """The port, and what strangers can and cannot do to it."""
 
+import gc
 import random
 import socket
+import weakref
 from contextlib import suppress
 
 import pytest
@@ -71,6 +73,18 @@ async def test_junk_closes_its_own_connection_alone(host, start, junk):
         await hung_up(stream)
     await reaches(guest, host)
     assert not host.seen(Unlinked)
+
+
+async def test_a_closed_connection_is_freed_without_the_garbage_collector(host):
+    stream = await secured(host.endpoint)
+    tls = weakref.ref(stream.tls)
+    gc.disable()
+    try:
+        stream.close()
+        del stream
+        assert tls() is None
+    finally:
+        gc.enable()
 
 
 async def test_mangled_hellos_harm_nobody(host):

@@ -106,7 +106,11 @@ class Stream:
                 pass
 
     def close(self) -> None:
+        """Frees the connection, which no task may be using or use again."""
         self.tcp.socket.close()
+        # An SSLStream refers to itself, so its buffers would wait for the garbage collector.
+        # Under a flood of junk, that doubles the program's memory.
+        vars(self.tls).clear()
 
 
 @cache
