@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -11,6 +13,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _children_hear_every_signal():
+    """Catches the signals that this process was told to ignore, and does nothing with them.
+
+    `nohup` ignores SIGHUP, and a shell ignores SIGINT in a background job. A child inherits an
+    ignored signal, and would never hear a test send it. It does not inherit a handler.
+    """
+    for number in signal.valid_signals():
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

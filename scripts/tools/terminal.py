@@ -24,12 +24,10 @@ import pyte
 from p2pgolf.text import columns
 
 PATIENCE = 60
-# A new session's first terminal becomes its controlling one. Ctrl-C is restored, because a shell
-# ignores it in whatever runs in the background, and these tests might.
+# A new session's first terminal becomes its controlling one.
 _LAUNCH = """
-import os, signal, sys
+import os, sys
 os.close(os.open(os.ttyname(0), os.O_RDWR))
-signal.signal(signal.SIGINT, signal.SIG_DFL)
 os.execvp(sys.argv[1], sys.argv[1:])
 """
 

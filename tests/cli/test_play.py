@@ -6,7 +6,6 @@ import re
 import signal
 import subprocess
 import sys
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -90,9 +89,7 @@ def test_a_closed_stdin_is_the_end_of_input():
 @posix_only
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_leaves_the_table(name):
-    # A shell's background job ignores SIGINT, and its children would inherit that.
-    default_sigint = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with Program(*SOLO, preexec_fn=default_sigint) as game:
+    with Program(*SOLO) as game:
         game.expect("ask")
         os.kill(game.process.pid, getattr(signal, name))
         game.expect("paused")
