@@ -175,7 +175,7 @@ class Computers:
         self.cut_short |= {member.session.log, session.log}
         member.session, member.up = session, True
         member.journal, member.on_disk, member.thinking = journal, len(journal), False
-        member.events = list(self._shown_by[session])
+        member.events = self._shown_by[session]
         for other in self.members:
             session.unlinked(other.identity.key)
         self._tick(member, session)
