@@ -38,6 +38,9 @@ def test_two_real_peers_catch_a_two_faced_one(copies, tmp_path):
     ben.expect("lobby")
     mallory = cheat("two-faced", ann.address(), "--port", "0")
 
+    for copy in ann, ben:
+        copy.expect("cheat", can_continue=True)
+        copy.send("quit")
     assert (ann.wait(), ben.wait(), mallory.returncode) == (1, 1, 1)
     assert CHEATS["two-faced"].does in mallory.stdout
     assert [path.name for path in (tmp_path / "home").iterdir()] == ["mallory"]
