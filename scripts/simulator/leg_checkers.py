@@ -144,12 +144,13 @@ class HandoverChecker:
 
     def _is_let_in(self, knock: Knock, stayers: list[Member]) -> bool:
         """Whether a majority really voted for it: of these stayers, or of the table at the time."""
-        voters = self._people.admitted.get((knock.key, knock.names, knock.take), {})
+        asked = knock.key, knock.names, knock.take
+        voters = self._people.admitted.get(asked, {})
         for roster in stayers, *voters.values():
             votes = [peer for peer in roster if peer in voters or not peer.honest]
             if 2 * len(votes) > len(roster):
                 return True
-        return False
+        return asked in self._people.let_in_at
 
     def _record_entry(self, table: LegTable, before: Log, key: bytes, returns: bool) -> None:
         happened, peer = self._cluster.happened, table.peer_with(key)
@@ -216,6 +217,10 @@ class HandoverChecker:
             # The rival leg may lack our newcomers, and a majority there is a majority too.
             stayed = before.game.keys_of(before.game.stayers)
             tables.append([peer for peer in tables[0] if peer.key in stayed])
+        # The member may also have signed, but never entered, a later table that then outvoted it.
+        for leg in now.legs[len(shared) : -1]:
+            for log in self._honest_logs(leg)[:1]:
+                tables.append([cluster.at(log.game.table, peer) for peer in log.game.stayers])
         return any(
             2 * sum(peer in against or not peer.honest for peer in table) > len(table)
             for table in tables
