@@ -1,29 +1,23 @@
 """Gathers deals, from records or made afresh, and tests them for bias."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from typing import Literal, NamedTuple
 
-from p2pgolf.audit.seating import Role, role_at
-from p2pgolf.audit.significance import p_of_excess
-from p2pgolf.audit.tallies import GOOD_RANKS, GoodCards, Orders
-from p2pgolf.audit.verdict import Follower, check
+from p2pgolf.audit.facts import GameFacts, RecordedDeck, Role
+from p2pgolf.audit.gathering import Grids, orders_from
+from p2pgolf.audit.statistics import GOOD_RANKS, GoodCards, Orders, p_of_excess
 from p2pgolf.crypto import seed
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.events import Event
 from p2pgolf.rules.hole import Hole
 from p2pgolf.rules.house import Rules, full_deck
-from p2pgolf.session.game import Batch, Game
-from p2pgolf.session.log import Log
-from p2pgolf.session.reader import RecordReader
 
 FALSE_ALARMS = 1000  # fair deals are called biased once in this many runs, all tests together
 _ENOUGH = 1000  # single shuffles; with fewer, even the classic faulty shuffles can pass
 SIMULATED_SEATS = 3
 
-Grids = Mapping[int, Sequence[int]]  # the positions that each seat is dealt
 Measure = Literal["places", "neighbours", "good cards"]
 
 
@@ -33,23 +27,6 @@ class Deal(NamedTuple):
     cards: Sequence[Card]  # sorted
     seeds: tuple[bytes, ...]  # in the order of the shuffles
     grids: Grids
-
-
-class RecordedDeck(NamedTuple):
-    """One deck of a record. The last three fields are empty unless it was dealt and revealed."""
-
-    head: bytes  # of the log as it was begun, which tells it from every other deck
-    seeds: tuple[bytes, ...]  # empty if they were never shown
-    order: bytes = b""
-    shuffles: tuple[bytes, ...] = ()
-    grids: tuple[tuple[int, str, Role, bytes], ...] = ()  # a seat, its player, and its positions
-
-
-class RecordedDecks(NamedTuple):
-    """All that the tests need of one record."""
-
-    rules: Rules
-    decks: tuple[RecordedDeck, ...]
 
 
 @dataclass
@@ -117,13 +94,9 @@ class Sample:
     def add(self, deal: Deal) -> None:
         self._count(deal.cards, *orders_from(deal.seeds, len(deal.cards)), deal.grids)
 
-    def add_record(self, record: bytes, *followers: Follower) -> None:
-        """Adds a record's deals. If it raises BadRecord, none of them has been added."""
-        self.add_decks(recorded_decks(record, *followers))
-
-    def add_decks(self, recorded: RecordedDecks) -> None:
-        cards = full_deck(recorded.rules)
-        for deck in recorded.decks:
+    def add_game(self, game: GameFacts) -> None:
+        cards = full_deck(game.rules)
+        for deck in game.decks:
             head, seeds = deck.head, deck.seeds
             if seeds and head in self._unrevealed:  # we met it in a copy that stops sooner
                 self._unrevealed.remove(head)
@@ -137,10 +110,10 @@ class Sample:
             elif not deck.order:
                 self.left_out["restock"] += 1
             else:
-                grids = {seat: grid for seat, _, _, grid in deck.grids}
+                grids = {hand.seat: hand.positions for hand in deck.hands}
                 self._count(cards, deck.order, deck.shuffles, grids)
                 self._count_by_player(cards, deck)
-            self._seen |= {head, seeds}
+            self._seen.update((head, seeds))
 
     def _count(
         self, cards: Sequence[Card], order: bytes, shuffles: Iterable[bytes], grids: Grids
@@ -157,7 +130,7 @@ class Sample:
     def _count_by_player(self, cards: Sequence[Card], deck: RecordedDeck) -> None:
         good = [card.rank in GOOD_RANKS for card in cards]
         share = sum(good) / len(good)
-        for seat, name, role, grid in deck.grids:
+        for seat, name, role, grid in deck.hands:
             self.holders[seat].add((name, role))
             dealt = self.players.setdefault((name.casefold(), role), DealtCards(name, role))
             dealt.cards += len(grid)
@@ -173,37 +146,6 @@ class Sample:
             ("neighbours", True, _neighbours(self.shuffles.values())),
         ]
         return [BiasTest(what, alone, p, min(p * len(found), 1.0)) for what, alone, p in found]
-
-
-def recorded_decks(record: bytes, *followers: Follower) -> RecordedDecks:
-    """Checks a record, and returns the decks of all its legs. Raises BadRecord."""
-    grids: dict[tuple[Game, int], Grids] = {}  # by leg and hole, since one may be dealt again
-
-    def note_the_deal(review: RecordReader, _: list[Event]) -> None:
-        game = review.log.game
-        if (hole := game.match.hole) and (game, hole.number) not in grids:
-            grids[game, hole.number] = {seat: tuple(grid) for seat, grid in hole.grids.items()}
-
-    def recorded(log: Log, batch: Batch) -> RecordedDeck:
-        seeds = tuple(batch.deck.seeds.values())
-        if not seeds or batch.purpose != "hole":
-            return RecordedDeck(batch.deck.head, seeds)
-        order, shuffles = orders_from(seeds, batch.deck.size)
-        hands = tuple(
-            (seat, log.game.table.names[seat], role_at(log, seat, batch.deck.number), bytes(grid))
-            for seat, grid in grids[log.game, batch.hole].items()
-        )
-        return RecordedDeck(batch.deck.head, seeds, order, shuffles, hands)
-
-    logs = check(record, note_the_deal, *followers).logs
-    decks = tuple(recorded(log, batch) for log in logs for batch in log.game.batches)
-    return RecordedDecks(logs[0].game.match.rules, decks)
-
-
-def orders_from(seeds: Sequence[bytes], size: int) -> tuple[bytes, tuple[bytes, ...]]:
-    """The order that was dealt, and that of each shuffle alone."""
-    alone = tuple(bytes(seed.permutation(own, size)) for own in seeds)
-    return bytes(seed.dealt_order(seeds, size)), alone
 
 
 def _places(sizes: Iterable[Orders]) -> float:

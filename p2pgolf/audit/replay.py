@@ -27,8 +27,8 @@ class Replay:
         self._hole: Hole | None = None
         self._batches: list[Batch] = []
 
-    def follow(self, review: RecordReader, events: list[Event]) -> None:
-        game = review.log.game
+    def follow(self, reader: RecordReader, events: list[Event]) -> None:
+        game = reader.log.game
         if game.batches is not self._batches:  # A new leg forgets a hole that was not scored.
             self._hole, self._batches = None, game.batches
         hole = self._hole = game.match.hole or self._hole

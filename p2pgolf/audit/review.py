@@ -5,16 +5,18 @@ no other counts towards the result.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from hashlib import sha256
 from importlib.resources import files
 from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
+from p2pgolf.audit.facts import GameFacts, HoleGrade, Participant, Role
+from p2pgolf.audit.gathering import role_at
 from p2pgolf.audit.replay import Replay
-from p2pgolf.audit.seating import Participant, Role, role_at
-from p2pgolf.audit.verdict import Follower, Verdict, check
+from p2pgolf.audit.verdict import Verdict, check
 from p2pgolf.bots.grader import Grade, GradedMove, Grader, Luck
 from p2pgolf.rules.events import Discarded, Drew, Event, Flipped, Placed, Scored, Took
 from p2pgolf.rules.match import Match
@@ -40,14 +42,6 @@ class ReviewedMove(GradedMove):
         return sum(self.cost >= mark for mark in MARKS)
 
 
-class HoleGrade(NamedTuple):
-    """One player's figures for one hole."""
-
-    hole: int
-    cost: float
-    luck: float
-
-
 @dataclass(frozen=True)
 class PlayerReview:
     """The grades of one person or bot, for the holes in which they held the seat."""
@@ -67,7 +61,8 @@ class PlayerReview:
     @property
     def holes(self) -> list[HoleGrade]:
         """Those that they played, with any that they left part-way through."""
-        numbers = {it.hole for it in self.moves} | {it.hole for it in self.cards}
+        numbers = {move.hole for move in self.moves}
+        numbers.update(card.hole for card in self.cards)
         return list(map(self.in_hole, sorted(numbers)))
 
     def in_hole(self, hole: int) -> HoleGrade:
@@ -98,6 +93,16 @@ class Comparison(NamedTuple):
         return self.costs[1] - self.costs[0]
 
 
+class _Side(NamedTuple):
+    """One player's sums over the holes of a comparison."""
+
+    points: int
+    luck: float
+    cost: float
+    penalty: int
+    stand_in: float  # Their stand-in's luck less its cost, in the holes that they left part-way.
+
+
 @dataclass(frozen=True)
 class Review:
     """A checked record, with the grades of everyone who held a seat in it."""
@@ -106,10 +111,17 @@ class Review:
     replay: Replay
     players: tuple[PlayerReview, ...]  # In the order of the verdict's `players`.
 
+    @cached_property
+    def facts(self) -> GameFacts:
+        """The verdict's facts, with the grades."""
+        grades = tuple(tuple(map(graded.in_hole, graded.player.holes)) for graded in self.players)
+        return replace(self.verdict.facts, grades=grades)
+
     @property
     def moves(self) -> list[ReviewedMove]:
         """Every decision, in the order of play."""
-        return sorted((move for it in self.players for move in it.moves), key=lambda it: it.update)
+        moves = [move for graded in self.players for move in graded.moves]
+        return sorted(moves, key=lambda move: move.update)
 
     def costly_moves(self) -> dict[int, ReviewedMove]:
         """The moves to mark in a replay, by their index in `replay.updates`, in rising order."""
@@ -117,52 +129,62 @@ class Review:
 
     def named(self, name: str) -> list[PlayerReview]:
         """Those with this name in any case: the person if there is one, and otherwise the bot."""
-        found = [it for it in self.players if it.player.name.casefold() == name.casefold()]
-        return [it for it in found if not it.player.bot] or found
+        folded = name.casefold()
+        found = [graded for graded in self.players if graded.player.name.casefold() == folded]
+        return [graded for graded in found if not graded.player.bot] or found
 
     def compare(self, one: PlayerReview) -> Comparison | None:
         """The player against the best-placed of those who shared a hole with them, if any did."""
-        totals, own = self.verdict.totals, one.player
+        rival = self._rival_of(one.player)
+        if rival is None:
+            return None
+        holes = tuple(sorted(self._dealt_to(one.player) & self._dealt_to(rival.player)))
+        own, theirs = self._side(one, holes), self._side(rival, holes)
+        luck = own.luck - theirs.luck
+        cards = [card for card in (*one.cards, *rival.cards) if card.hole in holes]
+        return Comparison(
+            rival=rival,
+            holes=holes,
+            margin=theirs.points - own.points,
+            luck=luck,
+            costs=(own.cost, theirs.cost),
+            chance=chance_of(luck, cards),
+            penalties=(own.penalty, theirs.penalty),
+            stand_ins=own.stand_in - theirs.stand_in,
+        )
 
+    def _rival_of(self, player: Participant) -> PlayerReview | None:
         def standing(other: PlayerReview) -> tuple[bool, int]:
-            total = totals[other.player.seat] if other.player.has_result else None
+            total = self.facts.total_of(other.player)
             return total is None, total or 0
 
-        others = (it for it in self.players if it.player.seat != own.seat)
-        met = [it for it in others if self._dealt_to(it.player) & self._dealt_to(own)]
-        if not met:
-            return None
-        rival = min(met, key=standing)
-        holes = tuple(sorted(self._dealt_to(own) & self._dealt_to(rival.player)))
-        rows = [self.verdict.scorecard[hole - 1] for hole in holes]
-        margin = sum((row[rival.player.seat] or 0) - (row[own.seat] or 0) for row in rows)
-        ours, theirs = ([it.in_hole(hole) for hole in holes] for it in (one, rival))
-        luck = sum(it.luck for it in ours) - sum(it.luck for it in theirs)
-        costs = sum(it.cost for it in ours), sum(it.cost for it in theirs)
-        cards = [card for card in (*one.cards, *rival.cards) if card.hole in holes]
-        (own_penalty, own_help), (their_penalty, their_help) = (
-            self._holes_left(graded.player, holes) for graded in (one, rival)
-        )
-        penalties, stand_ins = (own_penalty, their_penalty), own_help - their_help
-        chance = chance_of(luck, cards)
-        return Comparison(rival, holes, margin, luck, costs, chance, penalties, stand_ins)
+        holes = self._dealt_to(player)
+        others = [other for other in self.players if other.player.seat != player.seat]
+        met = [other for other in others if holes & self._dealt_to(other.player)]
+        return min(met, key=standing, default=None)
 
     def _dealt_to(self, player: Participant) -> set[int]:
         """A hole that a person left part-way is theirs, and not their stand-in's."""
-        left = {hole for hole, seat in self.verdict.penalties if seat == player.seat}
+        left = {hole for hole, seat in self.facts.penalties if seat == player.seat}
         return (set(player.holes) - left) | set(player.holes_left)
 
-    def _holes_left(self, player: Participant, among: Sequence[int]) -> tuple[int, float]:
-        """The charge for leaving these holes, and the stand-in's luck less its cost in them."""
-        holes = [hole for hole in player.holes_left if hole in among]
-        grades = [
-            graded.in_hole(hole)
-            for graded in self.players
-            if (graded.player.seat, graded.player.role) == (player.seat, "stand-in")
-            for hole in holes
+    def _side(self, graded: PlayerReview, holes: Sequence[int]) -> _Side:
+        seat = graded.player.seat
+        grades = [graded.in_hole(hole) for hole in holes]
+        holes_left = [hole for hole in graded.player.holes_left if hole in holes]
+        stand_in_grades = [
+            other.in_hole(hole)
+            for other in self.players
+            if other.player.seat == seat and other.player.role == "stand-in"
+            for hole in holes_left
         ]
-        penalty = sum(self.verdict.penalties[hole, player.seat] for hole in holes)
-        return penalty, sum(grade.luck - grade.cost for grade in grades)
+        return _Side(
+            points=sum(self.facts.scorecard[hole - 1][seat] or 0 for hole in holes),
+            luck=sum(grade.luck for grade in grades),
+            cost=sum(grade.cost for grade in grades),
+            penalty=sum(self.facts.penalties[hole, seat] for hole in holes_left),
+            stand_in=sum(grade.luck - grade.cost for grade in stand_in_grades),
+        )
 
 
 def chance_of(luck: float, cards: Sequence[Luck]) -> float:
@@ -182,8 +204,8 @@ class _Found(NamedTuple):
     grade: Grade
 
 
-class _Grading:
-    """Follows a record, and keeps the grades of each deal that reaches its score."""
+class Grading:
+    """Keeps the grades of each deal that reaches its score. Give `follow` to `check`."""
 
     def __init__(self) -> None:
         self.replay = Replay()
@@ -226,31 +248,32 @@ class _Grading:
             return False
         return match.hole.held is None and last.seat in match.playing
 
-    def of(self, player: Participant) -> PlayerReview:
-        own = [
-            found
-            for found in self.scored
-            if (found.grade.seat, found.role) == (player.seat, player.role)
-            and found.leg in player.legs
-        ]
-        moves = (
-            ReviewedMove(**vars(grade), player=player, update=update)
-            for *_, update, grade in own
-            if isinstance(grade, GradedMove)
-        )
-        cards = (it.grade for it in own if isinstance(it.grade, Luck))
+    def review(self, verdict: Verdict) -> Review:
+        return Review(verdict, self.replay, tuple(map(self._grades_of, verdict.players)))
+
+    def _grades_of(self, player: Participant) -> PlayerReview:
+        moves, cards = [], []
+        for leg, role, update, grade in self.scored:
+            if grade.seat != player.seat or role != player.role or leg not in player.legs:
+                continue
+            if isinstance(grade, Luck):
+                cards.append(grade)
+            else:
+                moves.append(ReviewedMove(**vars(grade), player=player, update=update))
         return PlayerReview(player, tuple(moves), tuple(cards))
 
 
-def review(record: bytes, *followers: Follower) -> Review:
+def review(record: bytes) -> Review:
     """Checks a record and grades it, in one pass. Raises as `check` does."""
-    grading = _Grading()
-    verdict = check(record, grading.follow, *followers)
-    return Review(verdict, grading.replay, tuple(map(grading.of, verdict.players)))
+    grading = Grading()
+    return grading.review(check(record, grading.follow))
 
 
+@cache
 def judge_version() -> str:
     """A hash of the bots' code and weights, so that no grade outlives the judge that gave it."""
-    parts = (it for it in files("p2pgolf.bots").iterdir() if it.name.endswith((".py", ".weights")))
-    in_order = sorted(parts, key=lambda part: part.name)
-    return sha256(b"".join(part.read_bytes() for part in in_order)).hexdigest()
+    version = sha256()
+    for file in sorted(files("p2pgolf.bots").iterdir(), key=lambda file: file.name):
+        if file.name.endswith((".py", ".weights")):
+            version.update(file.read_bytes())
+    return version.hexdigest()

@@ -68,13 +68,13 @@ class HoleTrace:
         self._held: int | None = None  # the position that was drawn, as of the frame before
         self._turns: int | None = None  # those finished before this frame; None until the flips
 
-    def follow(self, review: RecordReader, events: list[Event]) -> None:
-        game = review.log.game
+    def follow(self, reader: RecordReader, events: list[Event]) -> None:
+        game = reader.log.game
         if game is not self._game:
             self._begin_leg(game)
         made = [batch for batch in game.batches if batch.hole == self.number]
         for batch in made[len(self._decks_of_leg) :]:
-            deck = DeckTrace(batch, [CardTrace() for _ in batch.positions], review.log)
+            deck = DeckTrace(batch, [CardTrace() for _ in batch.positions], reader.log)
             self.decks.append(deck)
             self._decks_of_leg.append(deck)
             for position, place in zip(batch.positions, deck.places, strict=True):
@@ -88,7 +88,7 @@ class HoleTrace:
                 for slot, position in enumerate(grid, 1):
                     self._places[position].slot = seat, slot
         if self._hole:
-            self._note(self._hole, review.log.step - 1, events)
+            self._note(self._hole, reader.log.step - 1, events)
 
     def _note(self, hole: Hole, step: int, events: list[Event]) -> None:
         kinds = set(map(type, events))

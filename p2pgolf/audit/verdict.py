@@ -1,21 +1,22 @@
 """Reads a record, and checks it with the same log that checks a live game."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
-from p2pgolf.audit.conversions import describe_conversion
-from p2pgolf.audit.seating import Participant, participants
-from p2pgolf.rules.events import Event, Scored
-from p2pgolf.session.game import Game
+from p2pgolf.audit.facts import GameFacts, GameStatus, Participant
+from p2pgolf.audit.gathering import Grids, gather_facts
+from p2pgolf.rules.events import Event
 from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.codec import Malformed, tag_of
+from p2pgolf.wire.frames import Change
 from p2pgolf.wire.limits import MAX_RECORD
-from p2pgolf.wire.record import CutOff, NotARecord
+from p2pgolf.wire.record import Altered, CutOff, NotARecord, read_record
+from p2pgolf.wire.table import Table
 
-# Called after each frame with its events, while the review's log stands just after them.
+# Called after each frame with its events, while the reader's log stands just after them.
 Follower = Callable[[RecordReader, list[Event]], None]
 
 
@@ -30,50 +31,38 @@ class Unreadable(BadRecord):
 class Damaged(BadRecord):
     """A record that was cut off or altered. Anyone could have done that, so nobody is accused."""
 
-    def __init__(self, fault: Malformed, step: int, cause: str | None = None) -> None:
+    def __init__(self, fault: Malformed, step: int) -> None:
         self.step, self.cut_off = step, isinstance(fault, CutOff)
-        says_which = self.cut_off or "altered" in str(fault)
-        found = str(fault) if says_which else f"the file has been altered: {fault}"
-        super().__init__(cause or found)
+        if isinstance(fault, CutOff | Altered):
+            super().__init__(str(fault))
+        else:
+            super().__init__(f"the file has been altered: {fault}")
 
 
 @dataclass(frozen=True)
 class Verdict:
     """The result of checking a record that is neither unreadable nor damaged."""
 
-    status: Literal["complete", "unfinished", "cheat"]
-    log: Log  # of the last leg
+    status: GameStatus
+    log: Log  # The last leg's.
     events: list[Event]
-    never_sat_down: tuple[int, ...] = ()  # the seats of those whose keys signed nothing
-    earlier: tuple[Log, ...] = ()  # the logs of the legs before it
+    never_sat_down: tuple[int, ...] = ()  # The seats of those whose keys signed nothing.
+    earlier: tuple[Log, ...] = ()  # The logs of the legs before the last.
+    # Each deal, by leg and hole, since a later leg may deal a hole again.
+    dealt: Mapping[tuple[Log, int], Grids] = field(default_factory=dict)
 
     @property
     def logs(self) -> tuple[Log, ...]:
         return (*self.earlier, self.log)
 
-    @property
-    def legs(self) -> tuple[Game, ...]:
-        return tuple(log.game for log in self.logs)
+    @cached_property
+    def facts(self) -> GameFacts:
+        return gather_facts(self)
 
     @property
     def players(self) -> tuple[Participant, ...]:
         """Everyone who held a seat, with the holes that they played."""
-        return participants(self.logs)
-
-    @property
-    def seats_changed_hands(self) -> bool:
-        return bool(self.earlier) or any(player.role == "stand-in" for player in self.players)
-
-    @property
-    def penalties(self) -> dict[tuple[int, int], int]:
-        """By hole and seat, what a score includes for leaving the hand to a stand-in."""
-        return {
-            (event.hole, seat): points
-            for event in self.events
-            if isinstance(event, Scored)
-            for seat, points in enumerate(event.penalties)
-            if points
-        }
+        return self.facts.players
 
     @property
     def scorecard(self) -> tuple[tuple[int | None, ...], ...]:
@@ -106,21 +95,48 @@ def read(path: Path) -> bytes:
 
 def check(record: bytes, *followers: Follower) -> Verdict:
     """Checks a record. Raises Unreadable or Damaged, or UnsafeLibrary if libsodium is unsafe."""
-    review, events = None, []
+    return _verdict(record, followers, checked=())
+
+
+def read_again(record: bytes, *followers: Follower) -> Verdict:
+    """As `check`, but some ten times quicker, for exactly these bytes once they have passed it."""
+    return _verdict(record, followers, checked=set(read_record(record)))
+
+
+def _verdict(record: bytes, followers: Sequence[Follower], checked: Container[bytes]) -> Verdict:
+    reader = None
+    events: list[Event] = []
+    dealt: dict[tuple[Log, int], Grids] = {}
     try:
-        review = RecordReader(record)
-        for latest in review:
+        reader = RecordReader(record, checked=checked)
+        for latest in reader:
             events += latest
+            hole = reader.log.game.match.hole
+            if hole and (reader.log, hole.number) not in dealt:
+                grids = {seat: tuple(grid) for seat, grid in hole.grids.items()}
+                dealt[reader.log, hole.number] = grids
             for follow in followers:
-                follow(review, latest)
+                follow(reader, latest)
     except NotARecord as fault:
-        raise Unreadable(describe_conversion(record) or str(fault)) from None
+        raise Unreadable(str(fault)) from None
     except Malformed as fault:
-        raise Damaged(
-            fault, review.log.step if review else 0, describe_conversion(record)
-        ) from None
-    log, unsigned = review.log, review.unsigned_seats
-    earlier = tuple(review.logs[:-1])
-    if review.cheat:
-        return Verdict("cheat", log, events, unsigned, earlier)
-    return Verdict("complete" if log.finished else "unfinished", log, events, unsigned, earlier)
+        raise Damaged(fault, reader.log.step if reader else 0) from None
+    status: GameStatus = "complete" if reader.log.finished else "unfinished"
+    if reader.cheat:
+        status = "cheat"
+    earlier = tuple(reader.logs[:-1])
+    return Verdict(status, reader.log, events, reader.unsigned_seats, earlier, dealt)
+
+
+def progress_follower(record: bytes, progress: Callable[[float], None]) -> Follower:
+    """A follower that tells `progress` what part of the record has been read."""
+    return lambda reader, _: progress(reader.bytes_read / len(record))
+
+
+def has_comings_or_goings(record: bytes) -> bool:
+    """A quick look for a withdrawal or a second table, with no check. Raises BadRecord."""
+    tags = (Table.__struct_config__.tag, Change.__struct_config__.tag)
+    try:
+        return sum(tag_of(frame) in tags for frame in read_record(record)) > 1
+    except (Malformed, NotARecord) as fault:
+        raise BadRecord(str(fault)) from None

@@ -11,8 +11,7 @@ from p2pgolf.cli.options import WholeNumber, home_option, json_option
 from p2pgolf.node.plans import Ambiguous, Options, Resume
 from p2pgolf.node.saved import FiledGame, SetAside
 from p2pgolf.node.saved import abandon as abandon_game
-from p2pgolf.reports.past_cheats import past_cheats
-from p2pgolf.reports.standings import describe_game, game_facts
+from p2pgolf.reports.history import describe_game, game_as_json
 from p2pgolf.store.home import Home
 from p2pgolf.terminal import for_stdout
 from p2pgolf.text import harmless
@@ -35,11 +34,11 @@ def abandon(game: str | None, name: str | None, home: Path | None, as_json: bool
         if not can_ask(as_json):
             raise
         done = abandon_game(_ask_which(several), options)
-    print(
-        json.dumps(_facts(done))
-        if as_json
-        else "\n".join(for_stdout(harmless(line)) for line in _sentences(done, Home(home)))
-    )
+    if as_json:
+        print(json.dumps(_facts(done)))
+    else:
+        for line in _sentences(done, Home(home)):
+            print(for_stdout(harmless(line)))
 
 
 def _ask_which(several: Ambiguous) -> str | None:
@@ -57,7 +56,7 @@ def _facts(done: FiledGame | SetAside) -> dict[str, object]:
         return {"result": "damaged", "record": record, "journal": str(done.journal)}
     saved, filed = done
     if filed:
-        return game_facts(filed) | {"holes": len(filed.scorecard)}
+        return game_as_json(filed) | {"holes": len(filed.scorecard)}
     facts = {"game": saved.game, "players": saved.players, "seat": saved.seat}
     return facts | {"result": "never started", "record": None}
 
@@ -73,8 +72,7 @@ def _sentences(done: FiledGame | SetAside, home: Home) -> Iterator[str]:
         yield "That game never started, so there is nothing to file. Its saved seat is deleted."
         return
     place = "Seeded, so left out of the history" if filed.seeded else "Filed in the history"
-    cheats = past_cheats(home, [filed], lambda _: None).get(filed.record, ())
-    yield f"{place}: {describe_game(filed, cheats)}."
+    yield f"{place}: {describe_game(home.with_holders(filed))}."
     yield f"The record is in {filed.record}."
     if filed.result in ("complete", "cheat") and not done.saved.solo:
         yield "The game had already ended. The others may lack its ending, which that record has."

@@ -10,7 +10,6 @@ import click
 from p2pgolf.cli.advice import report
 from p2pgolf.cli.mode import Mode, can_draw, resolve_options, run_on_console
 from p2pgolf.cli.options import typed_options, was_typed
-from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.cli.records import read_history
 from p2pgolf.node.plans import Failure, Options, Policy, Status
 from p2pgolf.store.home import Home, StoreError
@@ -30,7 +29,6 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
         if on_screen:
             from p2pgolf.ui.screen import app
 
-            confirm_record(options.record, as_json=False)
             with suppress(StoreError):  # the lobby reports it
                 read_history(Home(options.home))  # a rebuild would otherwise freeze the screen
             status = app.lobby(options)

@@ -6,7 +6,6 @@ import click
 
 from p2pgolf.cli.mode import Mode, resolve_options, run_on_console
 from p2pgolf.cli.options import number_option, rule_option, seat_options, typed_options, with_option
-from p2pgolf.cli.overwriting import confirm_record
 from p2pgolf.node.plans import Failure, Host, Join, Plan, Resume, Solo, Watch
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS, USUAL_HOLES
@@ -121,7 +120,6 @@ def watch(table: str | None, **given: Any) -> int:
 
 def _play(plan: Plan, given: dict[str, Any]) -> int:
     options, mode = resolve_options(**given, typed=typed_options(click.get_current_context()))
-    confirm_record(options.record, mode is Mode.JSON)
     if mode is Mode.SCREEN:
         from p2pgolf.ui.screen import app
 

@@ -1,38 +1,18 @@
-"""What the commands that read records share: finding them, and reporting on several."""
+"""Finds the records that a command is to read: by name, pattern, folder or number."""
 
 import glob
 import os
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn, TypeVar
+from typing import NoReturn
 
 import click
 
-from p2pgolf.cli import advice
-from p2pgolf.node.plans import Failure, Status
+from p2pgolf.node.plans import Failure
 from p2pgolf.reports.report import Report
 from p2pgolf.store.home import History, Home, PastGame, StoreError
-from p2pgolf.text import harmless
-
-if TYPE_CHECKING:
-    from p2pgolf.audit.verdict import Follower
-    from p2pgolf.store.cache import RecordCache
-
-Value = TypeVar("Value")
-
-# What can come of checking a record, worst first. The worst of several sets the exit status.
-STATUSES = {
-    "cheat": Status.REFUSED,
-    "damaged": Status.REFUSED,
-    "unreadable": Status.UNUSABLE,
-    "without that hole": Status.UNUSABLE,
-    "unfinished": Status.UNFINISHED,
-    "complete": Status.DONE,
-}
 
 
 def read_history(home: Home, name: str | None = None) -> History:
@@ -54,8 +34,7 @@ def every_copy(history: History) -> list[PastGame]:
     return [game for game in history.copies if not game.seeded]
 
 
-def latest_record(folder: Path | None) -> Path:
-    home = Home(folder)
+def latest_record(home: Home) -> Path:
     history = read_history(home)
     games = history.games
     if not games and history.possible_names:
@@ -73,7 +52,10 @@ def named_records(records: Iterable[Path], home: Home) -> list[Path]:
     return [_by_number(file, home) for record in records for file in _expanded(record)]
 
 
-def named_record(record: Path, home: Home) -> Path:
+def named_record(record: Path | None, home: Home) -> Path:
+    """The one file that is meant, which by default is the latest game's."""
+    if record is None:
+        return latest_record(home)
     first, *others = named_records([record], home)
     if others:
         raise Failure(f"{record} fits {len(others) + 1} files. Name one of them.")
@@ -99,9 +81,11 @@ def _walk(folder: Path) -> Iterator[Path]:
         raise error
 
     for parent, _, names in os.walk(folder, onerror=refuse):
-        # macOS puts a "._" file of its own beside each one that it copies to a memory stick.
-        records = (it for it in names if it.lower().endswith(".golf") and not it.startswith("._"))
-        yield from filter(Path.is_file, (Path(parent, name) for name in records))
+        for name in names:
+            path = Path(parent, name)
+            # macOS puts a "._" file of its own beside each one that it copies to a memory stick.
+            if name.lower().endswith(".golf") and not name.startswith("._") and path.is_file():
+                yield path
 
 
 def _expanded(pattern: Path) -> list[Path]:
@@ -134,41 +118,3 @@ def open_report(home: Home, plain: bool) -> Report:
     with suppress(StoreError):  # a record can be checked even if the home is broken
         plain = plain or bool(home.settings().plain)
     return Report(plain, clock=click.get_current_context().obj)
-
-
-def progress_follower(record: bytes, show: Callable[[float], None]) -> "Follower":
-    """A follower that tells `show` what part of the record has been checked."""
-    return lambda review, _: show(review.bytes_read / len(record))
-
-
-def read_through_cache(
-    report: Report,
-    paths: Sequence[Path],
-    cache: "RecordCache[Value]",
-    work_out: Callable[[bytes, "Follower"], Value],
-) -> tuple[list[tuple[Path, Value]], list[dict[str, str]]]:
-    """The facts of each record that passes, and what is wrong with the others, which is printed."""
-    from p2pgolf.audit.verdict import BadRecord, Damaged, read
-
-    found, skipped = [], []
-    with report.progress("Checking records") as show:
-        for done, path in enumerate(paths):
-
-            def show_part(part: float, done: int = done) -> None:
-                show((done + part) / len(paths))
-
-            try:
-                record = read(path)
-                follower = progress_follower(record, show_part)
-                found.append((path, cache.get(record, partial(work_out, record, follower))))
-            except BadRecord as fault:
-                status = "damaged" if isinstance(fault, Damaged) else "unreadable"
-                skipped.append({"record": str(path), "status": status, "reason": str(fault)})
-            show_part(1)
-    for file in skipped:
-        advice.report(Failure(f"{harmless(file['record'])} is left out: {file['reason']}."))
-    return found, skipped
-
-
-def worst_status(outcomes: Counter[str]) -> Status:
-    return next((status for name, status in STATUSES.items() if outcomes[name]), Status.DONE)

@@ -10,7 +10,7 @@ import click
 
 from p2pgolf.cli.options import json_option, rule_option
 from p2pgolf.node.plans import Failure
-from p2pgolf.reports.points import explain_grid
+from p2pgolf.reports.phrases import explain_grid
 from p2pgolf.rules.cards import JOKER, RANK_WORDS, RANKS, Card, parse_rank, parse_suit
 from p2pgolf.rules.house import Rules, full_deck
 from p2pgolf.rules.scoring import SLOTS, column_points, columns_of, grid_points

@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import trio
 
@@ -55,8 +56,8 @@ from p2pgolf.node.saved import (
 )
 from p2pgolf.session.events import Update
 from p2pgolf.session.seating import Seating, Terms
-from p2pgolf.store.files import check_writable
-from p2pgolf.store.journal import GameSummary, Journal
+from p2pgolf.store.files import check_replaceable, check_writable, next_free
+from p2pgolf.store.journal import GameSummary, Journal, SavedGame
 from p2pgolf.text import tidy_name
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.hello import Role
@@ -107,6 +108,7 @@ class Node:
         self._bots_level = options.level  # A rematch keeps the last table's.
         # It answers for the game that we are just leaving for a rematch.
         self._ended: Callable[[], Awaitable[None]] | None = None
+        self._first_record: Path | None = None  # The `--record` that rematches number theirs from.
 
     @property
     def _options(self) -> Options:
@@ -154,7 +156,16 @@ class Node:
         self._options.check(self._plan)
         if self._options.record:
             await _on_thread(check_writable, self._options.record)
+            # It is not yet known which saved game, if any, `resume` or `join` will lead to.
+            may_resume = isinstance(self._plan, Resume | Join)
+            saved = await _on_thread(self._context.home.unfinished) if may_resume else []
+            await self._check_record_file(saved)
         await _on_thread(self._context.home.prepare)
+
+    async def _check_record_file(self, own_games: Sequence[SavedGame]) -> None:
+        if file := self._options.record:
+            own_files = [self._context.home.record_path(game.id) for game in own_games]
+            await _on_thread(check_replaceable, file, "--record", [".golf"], own_files)
 
     async def _follow(self, plan: Plan | _Rejoin) -> _Next:
         context, interface = self._context, self._options.interface
@@ -266,6 +277,7 @@ class Node:
         async with _closing(journal):
             table, identity = await _on_thread(saved_table, journal), Identity(journal.secret)
             options = self._context.options = resumed_options(self._options, plan, journal, table)
+            await self._check_record_file([chosen])
             take = plan.take or journal.summary.take or None
             setup = GameSetup(
                 journal.summary.table, table, identity, journal, None, [], saved, take
@@ -314,6 +326,10 @@ class Node:
         session = game.session
         if setup.online and session.over and setup.identity.key in session.log.game.keys:
             self._ended = partial(answer_for_ended_game, self._context, setup, session)
+        if ending is NextStage.REMATCH and self._options.record:
+            self._first_record = self._first_record or self._options.record
+            record = await _on_thread(next_free, self._first_record)
+            self._context.options = replace(self._options, record=record)
         return self._next_plan(ending, setup, game, size)
 
     def _next_plan(

@@ -16,6 +16,7 @@ from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Entry, Outcome
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.session import Session
+from p2pgolf.store.cache import CachedRecord
 from p2pgolf.store.files import StoreError, write_atomically
 from p2pgolf.store.history import watched_game
 from p2pgolf.store.home import Home, PastGame, Result
@@ -159,6 +160,7 @@ class GameRecorder:
             return self._record, []
         data = fullest.log.record(*fullest.cheats)
         write_atomically(self._record, data)
+        CachedRecord(self._home, data).note_as_checked()
         try:
             if self._copy:
                 write_atomically(self._copy, data)

@@ -1,18 +1,24 @@
-"""The reports on past games that the full screen and plain mode offer. Quick to import."""
+"""The reports on past games that the full screen and plain mode offer. Quick to import.
+
+Each is a module of this package with a function `findings(home, progress, *records)`, which its
+command calls too. That does the slow work, and returns an object whose `tell(report)` words it.
+"""
 
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.reports.report import ReportWriter
 from p2pgolf.store.home import Home
+from p2pgolf.text import harmless
 
 
 class PastReport(NamedTuple):
     """A report, as the views offer it."""
 
-    word: str  # The name of its command.
+    word: str  # The name of its module, and of its command.
     doing: str  # What a progress bar says meanwhile.
     about: str  # What a menu says of it.
     after_a_game: bool = False  # Whether the standings of a game that has just ended offer it.
@@ -22,10 +28,22 @@ class PastReport(NamedTuple):
         self, home: Home, records: Sequence[Path], progress: Callable[[float], None]
     ) -> ReportWriter:
         """The report, or else why there is none. This is slow, so run it on a thread."""
-        writer: ReportWriter = import_module("p2pgolf.ui.lookback").work_out(
-            self.word, home, records, progress
-        )
-        return writer
+        from p2pgolf.audit.verdict import BadRecord  # It loads the protocol.
+
+        module = import_module(f"p2pgolf.reports.{self.word}")
+        try:
+            tell: ReportWriter = module.findings(home, progress, *records).tell
+        except BadRecord as fault:
+            lines = [cannot(self.word, records[0], fault)]
+        except UnsafeLibrary as fault:
+            lines = str(fault).splitlines()
+        else:
+            return tell
+        return lambda report: report.say(*lines)
+
+
+def cannot(verb: str, record: Path | str, fault: Exception | str) -> str:
+    return f"Cannot {verb} {harmless(str(record))}: {fault}."
 
 
 REPORTS = (

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from html import escape
 from itertools import groupby
+from math import ceil
 
-from p2pgolf.audit.significance import deviance_residual
-from p2pgolf.audit.tallies import Orders
+from p2pgolf.audit.statistics import Orders, deviance_residual
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
 from p2pgolf.rules.cards import RANK_WORDS, RANKS
@@ -33,7 +33,7 @@ def _by_rank(orders: Orders) -> dict[int, list[float]]:
 
 
 def _span(orders: Orders) -> int:
-    return -(-orders.size // _MOST_COLUMNS)
+    return ceil(orders.size / _MOST_COLUMNS)
 
 
 def _level(distance: float) -> int:

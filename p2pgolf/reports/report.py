@@ -48,9 +48,10 @@ class Report:
     def table(self, rows: Sequence[Sequence[str]]) -> None:
         widths = [max(map(columns, column)) for column in zip(*rows, strict=True)]
         for row in rows:
-            cells = zip(row, widths, strict=True)
-            padded = (f"  {for_stdout(it)}{' ' * (width - columns(it))}" for it, width in cells)
-            self.line("".join(padded).rstrip())
+            line = ""
+            for cell, width in zip(row, widths, strict=True):
+                line += "  " + for_stdout(cell) + " " * (width - columns(cell))
+            self.line(line.rstrip())
 
     @contextmanager
     def progress(self, label: str) -> Iterator[Callable[[float], None]]:

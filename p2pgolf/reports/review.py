@@ -1,16 +1,20 @@
-"""What `review` says of a game: to people, and to programs."""
+"""The `review` report: how much of a game was luck and how much was play."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 from p2pgolf.audit.review import MARKS, Comparison, PlayerReview, Review, ReviewedMove
+from p2pgolf.audit.verdict import read
 from p2pgolf.bots.grader import Chance, Luck
 from p2pgolf.bots.reasons import going_out_behind
-from p2pgolf.reports.phrases import counted, listed, sentence, spoken
+from p2pgolf.reports.phrases import counted, holes_in_words, label, listed, sentence, spoken
 from p2pgolf.reports.report import Report
-from p2pgolf.reports.seating import holes_in_words, label
-from p2pgolf.reports.verdict import penalties_in_words, penalty_facts, played_on_without, result
+from p2pgolf.reports.verify import penalties_as_json, penalties_in_words, played_on_without, result
 from p2pgolf.rules.limits import GRID_COLUMNS
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
+from p2pgolf.store.cache import CachedRecord
+from p2pgolf.store.home import Home
 
 JUDGE = (
     "The judge is a bot, and can be wrong. It grades each move only on what its player could see "
@@ -28,6 +32,82 @@ _CHANCES: dict[Chance, str] = {
 }
 
 
+def findings(home: Home, progress: Callable[[float], None], record: Path) -> "ReviewReport":
+    """From the side of our seat, if the history knows it. Raises BadRecord."""
+    review = CachedRecord(home, read(record)).review(progress)
+    ours = home.copies_of(review.facts.game, record)
+    return ReviewReport(review, usual_subject(review, ours[0].seat if ours else None))
+
+
+@dataclass(frozen=True)
+class ReviewReport:
+    """A review from one player's side. `alone` leaves out the other players' moves."""
+
+    review: Review
+    subject: PlayerReview
+    alone: bool = False
+
+    @property
+    def shown_players(self) -> list[PlayerReview]:
+        """Those with any move to show, the subject first. A person may have held two seats."""
+        players = [self.subject]
+        if not self.subject.player.bot:
+            players = self.review.named(self.subject.player.name)
+        if not self.alone:
+            players += [other for other in self.review.players if other not in players]
+        return [graded for graded in players if graded.moves]
+
+    def tell(self, report: Report) -> None:
+        game = self.review.facts
+        first, *rest = opening(self.review, self.subject)
+        report.heading(first)
+        report.say(*rest, *penalties_in_words(game), *played_on_without(game))
+        if not report.plain:
+            report.say("")
+        report.say(JUDGE)
+        for graded in self.shown_players:
+            if report.plain:
+                report.say(figures(graded))
+            else:
+                report.heading(figures(graded))
+            costliest = graded.costliest(MOVES_SHOWN)
+            for move in costliest:
+                _tell_move(report, move)
+            if not costliest:
+                report.say(f"No move cost as much as {counted(MARKS[0], 'point')}.")
+
+    def as_json(self) -> dict[str, object]:
+        """`seats` has one entry a seat, for whoever has its result. `others` also held a seat."""
+        review, game = self.review, self.review.facts
+        players: Sequence[PlayerReview] = review.players
+        if self.alone:
+            players = review.named(self.subject.player.name)
+        chosen = {graded.player for graded in players}
+        return {
+            "game": game.game,
+            "status": game.status,
+            "seats": [self._entry(graded) for graded in players if graded.player.has_result],
+            "others": [self._entry(graded) for graded in players if not graded.player.has_result],
+            "penalties": penalties_as_json(game),
+            "moves": [_move_as_json(move) for move in review.moves if move.player in chosen],
+        }
+
+    def _entry(self, graded: PlayerReview) -> dict[str, object]:
+        player = graded.player
+        holes = [
+            {**graded.in_hole(hole)._asdict(), "played": hole in player.holes}
+            for hole in range(1, len(self.review.facts.scorecard) + 1)
+        ]
+        return {
+            "seat": player.seat,
+            "name": player.name,
+            "role": player.role,
+            "cost": graded.cost,
+            "luck": graded.luck,
+            "holes": holes,
+        }
+
+
 def name_of(graded: PlayerReview) -> str:
     return label(graded.player.name, graded.player.role)
 
@@ -36,9 +116,10 @@ def usual_subject(review: Review, seat: int | None = None) -> PlayerReview:
     """Whose game to tell: the one in our seat if that is known, or else a person who lost."""
 
     def interest(graded: PlayerReview) -> tuple[bool, ...]:
-        it = graded.player
-        won = it.seat in review.verdict.winners
-        return it.seat == seat, bool(it.holes or it.holes_left), not it.bot, it.has_result, not won
+        player = graded.player
+        played = bool(player.holes or player.holes_left)
+        lost = player.seat not in review.facts.winners
+        return player.seat == seat, played, not player.bot, player.has_result, lost
 
     return max(review.players, key=interest)
 
@@ -47,7 +128,7 @@ def opening(review: Review, subject: PlayerReview) -> list[str]:
     """The result, and how much of it was luck, leaving in mid-hole, and play."""
     name, compared = name_of(subject), review.compare(subject)
     if compared is None:
-        return [sentence(result(review.verdict)), f"{name} played no hole to its score."]
+        return [sentence(result(review.facts)), f"{name} played no hole to its score."]
     rival = name_of(compared.rival)
     return [
         _result(review, subject, compared),
@@ -58,24 +139,24 @@ def opening(review: Review, subject: PlayerReview) -> list[str]:
 
 
 def _result(review: Review, subject: PlayerReview, compared: Comparison) -> str:
-    verdict, pair = review.verdict, (subject, compared.rival)
-    name, rival = map(name_of, pair)
-    own, theirs = (verdict.totals[it.player.seat] if it.player.has_result else None for it in pair)
+    game, pair = review.facts, (subject, compared.rival)
+    name, rival = name_of(subject), name_of(compared.rival)
+    own, theirs = game.total_of(subject.player), game.total_of(compared.rival.player)
     lead = _lead(name, rival, compared.margin)
     shared = f"over {holes_in_words(compared.holes)}, which both played, {lead}"
     if any(graded.player.role == "stand-in" for graded in pair):
-        return f"{result(verdict)}; {shared}."
+        return f"{result(game)}; {shared}."
     if own is None or theirs is None:
         return f"{name if own is None else rival} did not finish the game; {shared}."
     gap = f"by {counted(abs(own - theirs), 'point')}, {own} to {theirs}"
-    if verdict.status != "complete":
-        stopped = "was stopped for cheating" if verdict.status == "cheat" else "is unfinished"
+    if game.status != "complete":
+        stopped = "was stopped for cheating" if game.status == "cheat" else "is unfinished"
         words = f"The game {stopped}, and {_lead(name, rival, theirs - own)}"
     elif own == theirs:
         words = f"{name} tied with {rival} on {own}"
     else:
         words = f"{name} {'beat' if own < theirs else 'lost to'} {rival} {gap}"
-    return f"{words}." if len(compared.holes) == len(verdict.scorecard) else f"{words}; {shared}."
+    return f"{words}." if len(compared.holes) == len(game.scorecard) else f"{words}; {shared}."
 
 
 def _lead(name: str, rival: str, margin: int) -> str:
@@ -129,7 +210,7 @@ def _play(name: str, rival: str, compared: Comparison) -> str:
 
 def figures(graded: PlayerReview) -> str:
     """One player's luck and cost, as a sentence."""
-    holes = holes_in_words([it.hole for it in graded.holes])
+    holes = holes_in_words([grade.hole for grade in graded.holes])
     luck = f"{abs(graded.luck):.1f} points of {'bad' if graded.luck < 0 else 'good'} luck"
     moves = f"{counted(len(graded.moves), 'move')} that gave away {graded.cost:.1f}"
     return f"In {holes}, {name_of(graded)} had {luck}, and made {moves}."
@@ -168,10 +249,16 @@ def _in_words(move: Move) -> str:
             return f"discard it and turn up slot {slot}" if slot else "discard it"
 
 
-def grid_in_words(move: ReviewedMove) -> str:
-    grid = enumerate(move.view.grid, 1)
-    shown = [f"{spoken(card)} in slot {slot}" for slot, card in grid if card]
-    return f"The grid showed {listed(shown or ['no card'])}."
+def _tell_move(report: Report, move: ReviewedMove) -> None:
+    grid = list(enumerate(move.view.grid, 1))
+    if report.plain:
+        shown = [f"{spoken(card)} in slot {slot}" for slot, card in grid if card]
+        report.say(sentence(move_title(move)), f"The grid showed {listed(shown or ['no card'])}.")
+    else:
+        cards = [f"{slot}: {card or '?'}" for slot, card in grid]
+        report.say("", move_title(move))
+        report.table([("", *cards[:GRID_COLUMNS]), ("", *cards[GRID_COLUMNS:])])
+    report.say(move_advice(move))
 
 
 def luck_in_words(graded: PlayerReview, luck: Luck) -> str:
@@ -180,82 +267,7 @@ def luck_in_words(graded: PlayerReview, luck: Luck) -> str:
     return f"{name_of(graded)} {did}, which was {effect}."
 
 
-def sentences(
-    review: Review, subject: PlayerReview | None = None, alone: bool = False
-) -> list[str]:
-    """The whole review in plain sentences. `alone` leaves out the other players' moves."""
-    subject = subject or usual_subject(review)
-    lines = [*opening(review, subject), *_incidents(review), JUDGE]
-    for graded in shown_players(review, subject, alone):
-        lines.append(figures(graded))
-        for move in graded.costliest(MOVES_SHOWN):
-            lines += [sentence(move_title(move)), grid_in_words(move), move_advice(move)]
-        lines += _no_mistakes(graded)
-    return lines
-
-
-def _incidents(review: Review) -> list[str]:
-    return [*penalties_in_words(review.verdict), *played_on_without(review.verdict)]
-
-
-def shown_players(review: Review, subject: PlayerReview, alone: bool) -> list[PlayerReview]:
-    """Those with any move to show, the subject first. A person may have held two seats in turn."""
-    same = [subject] if subject.player.bot else review.named(subject.player.name)
-    others = [] if alone else [it for it in review.players if it not in same]
-    return [it for it in (*same, *others) if it.moves]
-
-
-def _no_mistakes(graded: PlayerReview) -> Iterator[str]:
-    if not graded.costliest(1):
-        yield f"No move cost as much as {counted(MARKS[0], 'point')}."
-
-
-def tell(report: Report, review: Review, subject: PlayerReview, alone: bool) -> None:
-    if report.plain:
-        first, *rest = sentences(review, subject, alone)
-        report.heading(first)
-        report.say(*rest)
-        return
-    first, *rest = opening(review, subject)
-    report.heading(first)
-    report.say(*rest, *_incidents(review), "", JUDGE)
-    for graded in shown_players(review, subject, alone):
-        report.heading(figures(graded))
-        for move in graded.costliest(MOVES_SHOWN):
-            report.say("", move_title(move))
-            cards = [f"{slot}: {card or '?'}" for slot, card in enumerate(move.view.grid, 1)]
-            report.table([("", *cards[:GRID_COLUMNS]), ("", *cards[GRID_COLUMNS:])])
-            report.say(move_advice(move))
-        report.say(*_no_mistakes(graded))
-
-
-def facts(review: Review, only: Sequence[PlayerReview] = ()) -> dict[str, object]:
-    """`seats` has one entry a seat, for whoever has its result. `others` also held a seat."""
-    players, holes = only or review.players, range(1, len(review.verdict.scorecard) + 1)
-
-    def entry(graded: PlayerReview) -> dict[str, object]:
-        it = graded.player
-        return {
-            "seat": it.seat,
-            "name": it.name,
-            "role": it.role,
-            "cost": graded.cost,
-            "luck": graded.luck,
-            "holes": [graded.in_hole(at)._asdict() | {"played": at in it.holes} for at in holes],
-        }
-
-    chosen = {graded.player for graded in players}
-    return {
-        "game": review.verdict.log.game.id.hex(),
-        "status": review.verdict.status,
-        "seats": [entry(graded) for graded in players if graded.player.has_result],
-        "others": [entry(graded) for graded in players if not graded.player.has_result],
-        "penalties": penalty_facts(review.verdict),
-        "moves": [_move_facts(move) for move in review.moves if move.player in chosen],
-    }
-
-
-def _move_facts(move: ReviewedMove) -> dict[str, object]:
+def _move_as_json(move: ReviewedMove) -> dict[str, object]:
     return {
         "hole": move.hole,
         "seat": move.seat,

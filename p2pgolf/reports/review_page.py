@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from itertools import accumulate, count
+from math import ceil, floor
 from typing import NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from p2pgolf.audit.review import PlayerReview, Review
 from p2pgolf.reports import review as words
-from p2pgolf.reports import verdict as checks
+from p2pgolf.reports import verify as checks
 from p2pgolf.reports.phrases import listed
 from p2pgolf.rules.cards import JOKER, RANKS
 from p2pgolf.text import isolate_right_to_left
@@ -27,16 +27,18 @@ class _Chart(NamedTuple):
     holes: list[tuple[int, float]]  # A hole, and its place along the axis.
 
 
-def page(review: Review, subject: PlayerReview, alone: bool) -> str:
-    verdict = review.verdict
-    match, work = verdict.log.game.match, checks.work_done(verdict)
-    graded = [it for it in review.players if it.moves]
-    shown = words.shown_players(review, subject, alone)
-    each = words.MOVES_SHOWN if alone else 1 + (len(shown) <= _MOST_PLAYERS_WITH_TWO_MOVES)
-    moves = (move for it in shown for move in it.costliest(each))
-    cards = sorted(
-        ((it, luck) for it in shown for luck in it.cards), key=lambda it: -abs(it[1].points)
-    )
+def page(found: words.ReviewReport) -> str:
+    game, shown = found.review.facts, found.shown_players
+    work = checks.work_done([game])
+    with_moves = [graded for graded in found.review.players if graded.moves]
+    if found.alone:
+        moves_each = words.MOVES_SHOWN
+    else:
+        moves_each = 2 if len(shown) <= _MOST_PLAYERS_WITH_TWO_MOVES else 1
+    moves = [move for graded in shown for move in graded.costliest(moves_each)]
+    swings = [(graded, luck) for graded in shown for luck in graded.cards]
+    swings.sort(key=lambda swing: -abs(swing[1].points))
+    bars = [max(abs(graded.luck), graded.cost) for graded in with_moves]
     environment = Environment(
         autoescape=True,
         finalize=_keep_word_order,
@@ -49,26 +51,21 @@ def page(review: Review, subject: PlayerReview, alone: bool) -> str:
         words=words,
         ranks=RANKS,
         joker=JOKER,
-        result=checks.result(verdict),
-        opening=words.opening(review, subject),
-        terms=checks.terms(verdict),
-        names=verdict.log.game.table.names,
-        match=match,
-        totals=checks.totals_in_words(verdict),
-        winners=verdict.winners,
-        penalties=verdict.penalties,
-        seat_changes=list(checks.seat_changes(verdict)),
-        chart=_chart(verdict.scorecard) if verdict.scorecard else None,
+        game=game,
+        result=checks.result(game),
+        opening=words.opening(found.review, found.subject),
+        terms=checks.terms(game),
+        everyone=listed(game.names),
+        totals=list(checks.totals_in_words(game)),
+        seat_changes=list(checks.seat_changes(game)),
+        chart=_chart(game.scorecard) if game.scorecard else None,
         plot={"left": _LEFT, "right": _RIGHT, "bottom": _BOTTOM},
-        graded=graded,
-        longest_bar=max([1, *(abs(it.luck) for it in graded), *(it.cost for it in graded)]),
+        with_moves=with_moves,
+        longest_bar=max([1, *bars]),
         moves=sorted(moves, key=lambda move: move.update),
-        swings=sorted(cards[:_SWINGS_SHOWN], key=lambda it: it[1].hole),
+        swings=sorted(swings[:_SWINGS_SHOWN], key=lambda swing: swing[1].hole),
         checked=checks.checks_passed(work),
-        unchecked=[*checks.decks_without_seeds(work), *checks.never_signed(verdict)],
-        complete=verdict.status == "complete",
-        digest=verdict.log.head.hex(),
-        everyone=listed(verdict.log.game.table.names),
+        unchecked=[*checks.decks_without_seeds(work), *checks.never_signed(game)],
     )
 
 
@@ -83,7 +80,7 @@ def _chart(scorecard: Sequence[Sequence[int | None]]) -> _Chart:
     low, high = min(totals), max(*totals, 1)
     gaps = (size * 10**power for power in count() for size in (1, 2, 5))
     gap: int = next(gap for gap in gaps if (high - low) / gap <= _MOST_GAPS)
-    low, high = low // gap * gap, -(-high // gap) * gap
+    low, high = floor(low / gap) * gap, ceil(high / gap) * gap
 
     def x(hole: int) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * hole / len(scorecard), 1)

@@ -1,109 +1,157 @@
-"""Past games in words and figures."""
+"""The `standings` report: each player's season, for people, programs and spreadsheets."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TextIO
 
-from p2pgolf.reports.phrases import counted, listed, total_in_words
-from p2pgolf.store.home import History, PastGame
+from p2pgolf.audit.season import Season, Standing
+from p2pgolf.reports.phrases import counted, label
+from p2pgolf.reports.report import Report
+from p2pgolf.store.cache import SkippedRecord, read_games
+from p2pgolf.store.home import Home, PastGame
 
-# By record, each hole and seat that we played ourselves, for games in which seats changed hands.
-OwnHands = Mapping[Path, Collection[tuple[int, int]]]
-
-
-class Statistics(NamedTuple):
-    """A player's figures over their history."""
-
-    games: int
-    wins: int
-    holes: int
-    mean: float | None  # points a hole
+_PLACES = ("ahead", "behind", "level")
+_COLUMNS = ("name", "bot", "games", "wins", "holes", "mean", "best", "best_holes", "luck", "cost")
+# Words that begin with a letter, but that a spreadsheet reads as a truth value or a date.
+_NOT_TEXT = re.compile(
+    r"(true|false|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d.*)", re.IGNORECASE
+)
 
 
-def statistics(history: Sequence[PastGame], own_hands: OwnHands | None = None) -> Statistics:
-    """Over the games in which we had a seat. A shared win counts.
-
-    An abandoned game adds its scored holes, but is not counted as a game.
-    """
-    played = [game for game in history if game.name or game.result in ("resigned", "no answer")]
-    scores = [score for game in played for score in _own_scores(game, own_hands or {})]
-    wins = sum(game.seat in game.winners for game in played)
-    games = sum(game.result != "abandoned" for game in played)
-    return Statistics(games, wins, len(scores), sum(scores) / len(scores) if scores else None)
-
-
-def _own_scores(game: PastGame, own_hands: OwnHands) -> Iterator[int]:
-    hands = own_hands.get(game.record)
-    for hole, row in enumerate(game.scorecard, 1):
-        for seat, score in enumerate(row):
-            is_ours = seat == game.seat if hands is None else (hole, seat) in hands
-            if is_ours and score is not None:
-                yield score
+def findings(
+    home: Home,
+    progress: Callable[[float], None],
+    *records: Path,
+    since: date = date.min,
+    history: Sequence[PastGame] = (),
+) -> "StandingsReport":
+    """A game has the date that `history` gives it, or else that of its oldest file."""
+    games, skipped = read_games(home, records, progress, graded=True)
+    dates: dict[str, datetime] = {}
+    for path, game in games:
+        written = datetime.fromtimestamp(path.stat().st_mtime)
+        dates[game.game] = min(written, dates.get(game.game, written))
+    dates.update((past.game, past.when) for past in history)
+    recent = [game for _, game in games if dates[game.game].date() >= since]
+    return StandingsReport(Season(sorted(recent, key=lambda game: dates[game.game])), skipped)
 
 
-def summary(
-    history: Sequence[PastGame], some_unclaimed: bool = False, own_hands: OwnHands | None = None
-) -> str:
-    games, wins, holes, mean = statistics(history, own_hands)
-    abandoned = sum(game.result == "abandoned" for game in history)
-    if not games and not abandoned:
-        if some_unclaimed or any(game.rebuilt for game in history):
-            return "To find your seat in past games, run p2pgolf history --name NAME."
-        return "You have played no games yet. Try p2pgolf solo."
-    average = (
-        "" if mean is None else f", a mean of {mean:.1f} per hole over {counted(holes, 'hole')}"
-    )
-    unfinished = f", {abandoned} abandoned" if abandoned else ""
-    return f"{counted(games, 'game')}, {counted(wins, 'win')}{unfinished}{average}."
+@dataclass(frozen=True)
+class StandingsReport:
+    """A season, and the records that are left out of it."""
 
+    season: Season
+    skipped: Sequence[SkippedRecord]
 
-def history_notes(history: History) -> Iterator[str]:
-    """What the reader should know about games whose entries were lost."""
-    for record in history.left_out:
-        yield f"A game is left out: its entry is lost, and {record} is missing or fails its check."
-    if history.possible_names:
-        yield (
-            "Unfinished games are left out, because their records do not say who you were. "
-            f"They were played by {listed(history.possible_names)}."
-        )
-    if history.guessed_name:
-        yield (
-            f"In games rebuilt from their records, you are taken to be {history.guessed_name}. "
-            "To confirm or correct that, add --name NAME once."
+    def tell(self, report: Report) -> None:
+        season = self.season
+        people = [player for player in season.standings if not player.bot]
+        bots = [player for player in season.standings if player.bot]
+        heading = f"Standings after {counted(season.games, 'game')}"
+        if season.unfinished:
+            heading += f", and the scored holes of {season.unfinished:,} unfinished"
+        report.heading(heading)
+        _figures(report, people)
+        if bots:
+            report.heading("Bots")
+            _figures(report, bots)
+        if met := [person for person in people if person.meetings]:
+            report.heading("Head to head" if report.plain else "Head to head (ahead-behind-level)")
+            report.say(*(self._head_to_head(person, report.plain) for person in met))
+        report.heading("Mean, luck and cost are in points a hole.")
+        report.say(
+            "More luck is better. "
+            "Cost is what the moves gave away against those of the judge, a bot."
         )
 
+    def as_json(self) -> dict[str, object]:
+        players = []
+        for player in self.season.standings:
+            against = [
+                {"name": rival.name, "bot": rival.bot, **dict(zip(_PLACES, counts, strict=True))}
+                for rival, counts in self._meetings(player)
+            ]
+            players.append({**_row(player), "against": against})
+        return {
+            "games": self.season.games,
+            "unfinished": self.season.unfinished,
+            "players": players,
+            "skipped": [file._asdict() for file in self.skipped],
+        }
 
-def outcome(game: PastGame) -> str:
-    if game.result == "cheat":
-        return "stopped for cheating"
-    if game.result == "abandoned":
-        return "abandoned"
-    if game.result != "complete":
-        return "you resigned" if game.result == "resigned" else "you were dropped"
-    winners = ["you" if seat == game.seat else game.players[seat] for seat in game.winners]
-    watched = " (watched, or played under another name)" if game.rebuilt else " (watched)"
-    return f"{listed(winners or ['nobody'])} won{'' if game.name else watched}"
+    def write_csv(self, stream: TextIO) -> None:
+        stream.write(",".join(_COLUMNS) + "\n")
+        # Quoting keeps a name in one cell even where the separator is taken to be a semicolon.
+        writer = csv.DictWriter(stream, _COLUMNS, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+        for player in self.season.standings:
+            writer.writerow({**_row(player), "name": _as_text(_name(player))})
+
+    def _meetings(self, player: Standing) -> Iterator[tuple[Standing, list[int]]]:
+        """Each rival, most often met first, with the count for each of `_PLACES`."""
+        meetings = player.meetings
+        for rival in sorted(meetings, key=lambda rival: -meetings[rival].total()):
+            yield self.season.by_key[rival], [meetings[rival][place] for place in _PLACES]
+
+    def _head_to_head(self, player: Standing, plain: bool) -> str:
+        form = "{} ahead, {} behind and {} level against {}" if plain else "{}-{}-{} against {}"
+        records = [
+            form.format(*counts, f"{rival.name} (a bot)" if rival.bot else rival.name)
+            for rival, counts in self._meetings(player)
+        ]
+        return f"{player.name}: {'; '.join(records)}."
 
 
-def game_facts(game: PastGame) -> dict[str, object]:
-    """A past game for programs."""
+def _name(player: Standing) -> str:
+    return label(player.name, player.role)
+
+
+def _row(player: Standing) -> dict[str, object]:
     return {
-        "game": game.game,
-        "when": game.when.astimezone().isoformat(timespec="seconds"),
-        "players": game.players,
-        "seat": game.seat,
-        "totals": game.totals,
-        "winners": game.winners,
-        "result": game.result,
-        "record": str(game.record),
+        "name": _name(player),
+        "bot": player.bot,
+        "games": player.games,
+        "wins": player.wins,
+        "holes": player.holes,
+        "mean": player.mean,
+        "best": player.best.total if player.best else None,
+        "best_holes": player.best.holes if player.best else None,
+        "luck": round(player.luck / player.holes, 2) if player.holes else None,
+        "cost": round(player.cost / player.holes, 2) if player.holes else None,
     }
 
 
-def describe_game(game: PastGame, cheats: Collection[int] = ()) -> str:
-    """The game in one line. `cheats` are the seats that have no total because they cheated."""
-    totals = ", ".join(
-        f"{name} {total_in_words(total, seat in cheats)}"
-        for seat, (name, total) in enumerate(zip(game.players, game.totals, strict=False))
-    )
-    holes = counted(len(game.scorecard), "hole")
-    return f"{game.when:%Y-%m-%d %H:%M}, {holes}, {outcome(game)}: {totals}"
+def _as_text(name: str) -> str:
+    """An apostrophe goes before a name that could be read as a formula, a number or a date."""
+    return name if name[0].isalpha() and not _NOT_TEXT.fullmatch(name) else f"'{name}"
+
+
+def _figures(report: Report, players: Sequence[Standing]) -> None:
+    if report.plain:
+        report.say(*map(_in_words, players))
+        return
+    rows = [("", "Games", "Wins", "Holes", "Mean", "Best game", "Luck", "Cost")]
+    for player in players:
+        games, wins, holes = f"{player.games:,}", f"{player.wins:,}", f"{player.holes:,}"
+        mean, luck, cost = _averages(player) if player.holes else ("-", "-", "-")
+        best = f"{player.best.total} in {player.best.holes}" if player.best else "-"
+        rows.append((_name(player), games, wins, holes, mean, best, luck, cost))
+    report.table(rows)
+
+
+def _averages(player: Standing) -> tuple[str, str, str]:
+    luck, cost = player.luck / player.holes, player.cost / player.holes
+    return f"{player.mean:.1f}", f"{luck:+z.1f}", f"{cost:.1f}"
+
+
+def _in_words(player: Standing) -> str:
+    words = f"{_name(player)}: {counted(player.games, 'game')}, {counted(player.wins, 'win')}"
+    if player.holes:
+        mean, luck, cost = _averages(player)
+        words += f"; over {counted(player.holes, 'hole')}, mean {mean}, luck {luck}, cost {cost}"
+    if player.best:
+        words += f"; best game {player.best.total} in {counted(player.best.holes, 'hole')}"
+    return f"{words}."

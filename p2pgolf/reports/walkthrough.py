@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from p2pgolf.audit.seating import role_at
+from p2pgolf.audit.gathering import role_at
 from p2pgolf.audit.trace import CardOpening, CardTrace, DeckTrace, HoleTrace
-from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.phrases import counted, label, listed
 from p2pgolf.reports.report import Report
-from p2pgolf.reports.seating import label
 from p2pgolf.rules.cards import Card
 
 _PURPOSES = {
@@ -17,11 +16,11 @@ _PURPOSES = {
 _MOMENTS = {"deal": "at the deal", "flips": "at the flips", "end": "at the end"}
 
 
-def hole_facts(trace: HoleTrace) -> dict[str, object]:
-    return {"hole": trace.number, "decks": list(map(_deck_facts, trace.decks))}
+def as_json(trace: HoleTrace) -> dict[str, object]:
+    return {"hole": trace.number, "decks": list(map(_deck_as_json, trace.decks))}
 
 
-def _deck_facts(traced: DeckTrace) -> dict[str, object]:
+def _deck_as_json(traced: DeckTrace) -> dict[str, object]:
     deck, game = traced.batch.deck, traced.log.game
     shuffles = [
         {
@@ -37,7 +36,7 @@ def _deck_facts(traced: DeckTrace) -> dict[str, object]:
             "card": place.card and str(place.card),
             "seat": place.slot and place.slot[0],
             "slot": place.slot and place.slot[1],
-            "opened": [{"step": it.step, "seat": it.drawer} for it in place.openings],
+            "opened": [{"step": shown.step, "seat": shown.drawer} for shown in place.openings],
         }
         for place in traced.places
     ]
@@ -50,7 +49,7 @@ def _deck_facts(traced: DeckTrace) -> dict[str, object]:
     }
 
 
-def walk_through(report: Report, trace: HoleTrace, several_legs: bool) -> None:
+def tell(report: Report, trace: HoleTrace, several_legs: bool) -> None:
     """Prints a hole's trace for a person to read."""
     for number, traced in enumerate(trace.decks, 1):
         batch = traced.batch

@@ -1,72 +1,137 @@
-"""Keeps what has been worked out from records, because checking one takes about a second.
+"""What a home knows of records, because checking one and grading it take seconds.
 
-Each entry is a file in the home's `cache` folder, named after the hash of the record's contents.
-It begins with a checksum that also covers that hash and the version of the code that made it. An
-entry that is stale, damaged or out of reach is therefore only worked out again.
+Each entry is a file in the home's `cache` folder, named after the hash of a record's contents, so
+a record that has changed has none. An entry says that those contents have passed their check here,
+and holds their facts once those have been needed. It begins with a checksum that also covers that
+hash and this program's version. One that is stale, damaged or out of reach only costs time.
 """
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import NamedTuple
 
 from msgspec import DecodeError, msgpack
 
 from p2pgolf import __version__
-from p2pgolf.store.files import StoreError, make_folder
+from p2pgolf.audit.facts import GameFacts
+from p2pgolf.audit.review import Grading, Review, judge_version
+from p2pgolf.audit.verdict import (
+    BadRecord,
+    Damaged,
+    Follower,
+    Verdict,
+    check,
+    progress_follower,
+    read,
+    read_again,
+)
+from p2pgolf.store.files import StoreError, make_folder, write_atomically
 from p2pgolf.store.home import Home
 
-Value = TypeVar("Value")
-_CHECKSUM = sha256().digest_size
+Progress = Callable[[float], None]  # It is told what part of the work is done.
+
+_CHECKSUM_SIZE = sha256().digest_size
 _LARGEST_ENTRY = 1 << 20
 
 
-class RecordCache(Generic[Value]):
-    """One kind of fact about records. `version` must change whenever such a fact might."""
+class _Entry(NamedTuple):
+    facts: GameFacts | None = None
+    judge: str = ""  # The version of the judge that gave the facts' grades, if they have any.
 
-    def __init__(self, home: Home, kind: str, shape: type[Value], version: str = "") -> None:
-        self._home, self._kind = home, kind
-        self._version = f"{__version__} {kind} {version}".encode()
-        self._decoder = msgpack.Decoder(shape)
 
-    def get(self, record: bytes, work_out: Callable[[], Value]) -> Value:
-        """The entry for this record, or else what `work_out` returns, which is then kept."""
-        key = sha256(record).hexdigest()
+class CachedRecord:
+    """A record's contents, worked on no more than they must be. Its methods raise BadRecord."""
+
+    def __init__(self, home: Home, record: bytes) -> None:
+        self._home, self._record = home, record
+        self._hash = sha256(record).hexdigest()
+        self._entry = self._load()
+
+    @property
+    def is_checked(self) -> bool:
+        return self._entry is not None
+
+    def note_as_checked(self) -> None:
+        """For a record that was made from our own log, which checked each message as it came."""
+        if not self.is_checked:
+            self._save(_Entry())
+
+    def keep(self, facts: GameFacts) -> None:
+        self._save(_Entry(facts, "" if facts.grades is None else judge_version()))
+
+    def facts(self, progress: Progress = lambda _: None) -> GameFacts:
+        if self._entry and self._entry.facts:
+            return self._entry.facts
+        facts = self._verdict(progress).facts
+        self.keep(facts)
+        return facts
+
+    def graded_facts(self, progress: Progress) -> GameFacts:
+        if self._entry and self._entry.facts and self._entry.judge == judge_version():
+            return self._entry.facts
+        return self.review(progress).facts
+
+    def review(self, progress: Progress) -> Review:
+        grading = Grading()
+        review = grading.review(self._verdict(progress, grading.follow))
+        self.keep(review.facts)
+        return review
+
+    def _verdict(self, progress: Progress, *followers: Follower) -> Verdict:
+        go_through = read_again if self.is_checked else check
+        return go_through(self._record, *followers, progress_follower(self._record, progress))
+
+    @property
+    def _path(self) -> Path:
+        return self._home.path / "cache" / self._hash
+
+    def _checksum(self, body: bytes) -> bytes:
+        return sha256(f"{__version__} {self._hash}".encode() + body).digest()
+
+    def _load(self) -> _Entry | None:
         with suppress(OSError, StoreError, DecodeError):
-            if (body := self._read(key)) is not None:
-                return self._decoder.decode(body)
-        value = work_out()
-        self.put(record, value)
-        return value
+            if self._path.is_file():
+                with self._path.open("rb") as file:
+                    checksum, body = file.read(_CHECKSUM_SIZE), file.read(_LARGEST_ENTRY)
+                if checksum == self._checksum(body):
+                    return msgpack.decode(body, type=_Entry)
+        return None
 
-    def put(self, record: bytes, value: Value) -> None:
-        with suppress(OSError, StoreError):
-            self._write(sha256(record).hexdigest(), msgpack.encode(value))
+    def _save(self, entry: _Entry) -> None:
+        self._entry, body = entry, msgpack.encode(entry)
+        with suppress(StoreError):
+            make_folder(self._home.path)
+            make_folder(self._path.parent)
+            write_atomically(self._path, self._checksum(body) + body)
 
-    def _path(self, key: str) -> Path:
-        return self._home.path / "cache" / f"{key}.{self._kind}"
 
-    def _checksum(self, key: str, body: bytes) -> bytes:
-        return sha256(sha256(self._version).digest() + key.encode() + body).digest()
+class SkippedRecord(NamedTuple):
+    """One of several records, which is left out because it fails its check."""
 
-    def _read(self, key: str) -> bytes | None:
-        path = self._path(key)
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            checksum, body = file.read(_CHECKSUM), file.read(_LARGEST_ENTRY)
-        return body if checksum == self._checksum(key, body) else None
+    record: str
+    status: str  # "damaged" or "unreadable"
+    reason: str
 
-    def _write(self, key: str, body: bytes) -> None:
-        """Nothing is synced to the disk, since the checksum catches an entry that a crash tore."""
-        path = self._path(key)
-        make_folder(self._home.path)
-        make_folder(path.parent)
-        draft = path.with_name(f".{os.urandom(6).hex()}.part")
+
+def read_games(
+    home: Home, paths: Sequence[Path], progress: Progress, graded: bool = False
+) -> tuple[list[tuple[Path, GameFacts]], list[SkippedRecord]]:
+    """The facts of each record that passes, and what is wrong with the others."""
+    games: list[tuple[Path, GameFacts]] = []
+    skipped: list[SkippedRecord] = []
+
+    def progress_of_one(part: float) -> None:
+        progress((len(games) + len(skipped) + part) / len(paths))
+
+    for path in paths:
         try:
-            draft.write_bytes(self._checksum(key, body) + body)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+            cached = CachedRecord(home, read(path))
+            facts = cached.graded_facts if graded else cached.facts
+            games.append((path, facts(progress_of_one)))
+        except BadRecord as fault:
+            status = "damaged" if isinstance(fault, Damaged) else "unreadable"
+            skipped.append(SkippedRecord(str(path), status, str(fault)))
+        progress_of_one(0)
+    return games, skipped

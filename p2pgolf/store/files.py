@@ -1,12 +1,14 @@
 """Private files, atomic writes, and faults of the disk put into words."""
 
 import errno
+import filecmp
 import os
 import sqlite3
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
@@ -119,6 +121,41 @@ def files_in(folder: Path, suffix: str) -> list[Path]:
 def make_folder(path: Path) -> None:
     with explained("create the folder", path):
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def check_output(path: Path, option: str, *suffixes: str) -> None:
+    """Raises StoreError unless an option's output can and may be written to this path."""
+    check_writable(path)
+    check_replaceable(path, option, suffixes)
+
+
+def check_replaceable(
+    path: Path, option: str, suffixes: Sequence[str], own_files: Iterable[Path] = ()
+) -> None:
+    """The one rule for replacing files, which raises StoreError and never asks.
+
+    A regular file that is not empty is replaced only if it has one of the output's suffixes, or if
+    this game wrote it, which is to say that it is a copy of one of `own_files`.
+    """
+    with explained("write", path):
+        if not path.is_file() or not path.stat().st_size:
+            return
+        if path.resolve().suffix.lower() in suffixes:
+            return
+        if any(own.is_file() and filecmp.cmp(path, own, shallow=False) for own in own_files):
+            return
+    raise StoreError(
+        f"{path} exists, and is left as it is. "
+        f"Give {option} a new name, or one that ends in {suffixes[0]}."
+    )
+
+
+def next_free(path: Path) -> Path:
+    """The first of game-2.golf, game-3.golf and so on that does not exist, but a pipe itself."""
+    if _is_stream(path):
+        return path
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(free for free in numbered if not os.path.lexists(free))
 
 
 def check_writable(path: Path) -> None:

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from p2pgolf.audit.facts import GameFacts, Participant, Role, seats_changed_hands
 from p2pgolf.rules.events import Leaving
 from p2pgolf.rules.house import Rules, parse_rules, rule_names
 from p2pgolf.text import harmless
@@ -36,11 +37,38 @@ class PastGame:
     record: Path
     rebuilt: bool = False  # from its record, which does not say whose seat was ours
     former_name: str | None = None  # ours, if somebody else has our seat now
+    # Who held which seat when. It may be empty if nobody came or went, and is None until the
+    # record has been read. `Home.read_history` does that, once.
+    holders: tuple[Participant, ...] | None = field(default=None, compare=False)
+    cheats: tuple[int, ...] = field(default=(), compare=False)  # The seats emptied for cheating.
 
     @property
     def name(self) -> str | None:
         """The name under which we played, or None if we watched."""
         return self.former_name if self.seat is None else self.players[self.seat]
+
+    @property
+    def changing_holders(self) -> tuple[Participant, ...]:
+        """Everyone who held a seat if any seat changed hands, and otherwise nobody."""
+        return self.holders if self.holders and seats_changed_hands(self.holders) else ()
+
+    @property
+    def own_scores(self) -> list[int]:
+        """Our score at each hole that we played to the end ourselves."""
+        hands = []
+        if self.changing_holders:
+            for holder in self.changing_holders:
+                if holder.name == self.name and not holder.bot:
+                    hands += [(hole, holder.seat) for hole in holder.holes]
+        elif self.seat is not None:
+            hands = [(hole, self.seat) for hole in range(1, len(self.scorecard) + 1)]
+        scores = [self.scorecard[hole - 1][seat] for hole, seat in hands]
+        return [score for score in scores if score is not None]
+
+    def with_holders(self, facts: GameFacts) -> "PastGame":
+        emptied = (seat for seat, why in sorted(facts.emptied.items()) if why == "cheated")
+        cheats = tuple(seat for seat in emptied if facts.totals[seat] is None)
+        return replace(self, holders=facts.players, cheats=cheats)
 
     def seen_by(self, name: str | None, seat: int | None, departure: Leaving | None) -> "PastGame":
         """A watcher's game as that of a person, who has gone from it if `departure` says why."""
@@ -54,7 +82,9 @@ class PastGame:
 def watched_game(log: "Log", has_cheat: bool, when: datetime, record: Path) -> PastGame:
     """The game as far as this leg's log goes, from nobody's side."""
     game, match = log.game, log.game.match
-    result: Result = "cheat" if has_cheat else "complete" if log.finished else "abandoned"
+    result: Result = "complete" if log.finished else "abandoned"
+    if has_cheat:
+        result = "cheat"
     return PastGame(
         game=game.id.hex(),
         when=when,
@@ -69,7 +99,28 @@ def watched_game(log: "Log", has_cheat: bool, when: datetime, record: Path) -> P
         result=result,
         seeded=False,
         record=record,
+        holders=None if game.past or log.cuts else (),
     )
+
+
+def recorded_game(facts: GameFacts, when: datetime, record: Path) -> PastGame:
+    """The game in a record, from nobody's side."""
+    game = PastGame(
+        game=facts.game,
+        when=when,
+        players=facts.names,
+        bots=facts.bots,
+        seat=None,
+        key=None,
+        rules=facts.rules,
+        scorecard=facts.scorecard,
+        totals=facts.totals,
+        winners=facts.winners,
+        result="abandoned" if facts.status == "unfinished" else facts.status,
+        seeded=False,
+        record=record,
+    )
+    return game.with_holders(facts)
 
 
 def one_for_each_game(copies: Iterable[PastGame], names: Sequence[str]) -> list[PastGame]:
@@ -83,8 +134,8 @@ def one_for_each_game(copies: Iterable[PastGame], names: Sequence[str]) -> list[
         name = copy.name.casefold() if copy.name else None
         rank = folded.index(name) if name in folded else len(folded)
         has_ended = copy.result == "complete" or bool(copy.winners)
-        progress = has_ended, len(copy.scorecard), copy.result != "abandoned"
-        return name is not None, -rank, *progress, -(copy.seat or 0)
+        is_over = copy.result != "abandoned"
+        return name is not None, -rank, has_ended, len(copy.scorecard), is_over, -(copy.seat or 0)
 
     best: dict[str, PastGame] = {}
     for copy in copies:
@@ -92,14 +143,14 @@ def one_for_each_game(copies: Iterable[PastGame], names: Sequence[str]) -> list[
     return list(best.values())
 
 
-def write_facts(game: PastGame) -> str:
+def write_row(game: PastGame) -> str:
     """The game as JSON, without the date and the record, which have columns of their own."""
-    facts = vars(game) | {"key": game.key and game.key.hex(), "rules": rule_names(game.rules)}
+    facts = asdict(game) | {"key": game.key and game.key.hex(), "rules": rule_names(game.rules)}
     del facts["when"], facts["record"], facts["rebuilt"]
     return json.dumps(facts)
 
 
-def read_facts(text: Any, ended: Any, record: Path) -> PastGame | None:
+def read_row(text: Any, ended: Any, record: Path) -> PastGame | None:
     """The game in a row, checked so that it is safe to show and count. None if it is damaged."""
     try:
         facts = json.loads(text)
@@ -118,15 +169,45 @@ def read_facts(text: Any, ended: Any, record: Path) -> PastGame | None:
             seeded=facts["seeded"],
             record=record,
             former_name=harmless(facts.get("former_name") or "") or None,
+            holders=_read_holders(facts.get("holders")),
+            cheats=tuple(facts.get("cheats", ())),
         )
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError):
         return None
-    return game if _is_consistent(game) else None
+    return game if is_consistent(game) else None
 
 
-def _is_consistent(game: PastGame) -> bool:
-    seats = [*game.bots, *game.winners, *([] if game.seat is None else [game.seat])]
-    rows = [*game.scorecard, *([game.totals] if game.totals else [])]
+def _read_holders(stored: Any) -> tuple[Participant, ...] | None:
+    if stored is None:
+        return None
+    return tuple(
+        Participant(
+            seat=holder["seat"],
+            name=harmless(holder["name"]),
+            role=holder["role"],
+            holes=tuple(map(int, holder["holes"])),
+            legs=tuple(holder["legs"]),
+            has_result=holder["has_result"],
+            holes_left=tuple(map(int, holder["holes_left"])),
+            departure=holder["departure"],
+        )
+        for holder in stored
+    )
+
+
+def is_consistent(game: PastGame) -> bool:
+    seats = [*game.bots, *game.winners, *game.cheats]
+    if game.seat is not None:
+        seats.append(game.seat)
+    rows = list(game.scorecard)
+    if game.totals:
+        rows.append(game.totals)
+    for holder in game.holders or ():
+        seats.append(holder.seat)
+        if holder.role not in get_args(Role) or holder.departure not in (None, *get_args(Leaving)):
+            return False
+        if not all(1 <= hole <= len(game.scorecard) for hole in holder.holes):
+            return False
     return (
         game.result in get_args(Result)
         and all(type(seat) is int and 0 <= seat < len(game.players) for seat in seats)

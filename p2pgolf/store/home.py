@@ -12,7 +12,7 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -31,7 +31,7 @@ from p2pgolf.store.files import (
     is_there,
     make_folder,
 )
-from p2pgolf.store.history import PastGame, Result, one_for_each_game, read_facts, write_facts
+from p2pgolf.store.history import PastGame, Result, one_for_each_game, read_row, write_row
 from p2pgolf.store.journal import SavedGame
 from p2pgolf.text import tidy_name
 
@@ -70,7 +70,6 @@ class History:
     games: list[PastGame] = field(default_factory=list)  # oldest first, with the seeded ones
     copies: list[PastGame] = field(default_factory=list)  # those, and any others of the same games
     left_out: list[Path] = field(default_factory=list)  # records that could not replace a lost row
-    guessed_name: str | None = None  # who we took ourselves to be in the rebuilt games
     # The people in unfinished games that are left out, while we have a seat in no game at all.
     possible_names: tuple[str, ...] = ()
 
@@ -186,33 +185,39 @@ class Home:
         in the rebuilt games, and is kept for them. `before_rebuilding` is called once if records
         have to be checked, which can take a while.
         """
-        history = self._read_copies(name, before_rebuilding)
-        names = filter(None, [name and tidy_name(name), self.settings().name])
-        return replace(history, games=one_for_each_game(history.copies, list(names)))
-
-    def _read_copies(self, name: str | None, before_rebuilding: Callable[[], None]) -> History:
         if not is_there(self._index) and not files_in(self._records, ".golf"):
             return History()
         with self._opened("read") as db:
+            rebuilder = rebuild.Rebuilder(self, db, cache(before_rebuilding))
             rows = self._read_rows(db)
-            filed = [game for game in rows.values() if game]
-            lost = {id for id in rows.keys() | rebuild.lost_ids(db) if not rows.get(id)}
-            if not lost:
-                return History(copies=filed)
-            saved, faults = self.saved()
-            lost -= faults.keys()
-            paths = {id: self.record_path(id) for id in sorted(lost)}
-            announce = cache(before_rebuilding)
-            found = {id: rebuild.recorded_game(db, path, announce) for id, path in paths.items()}
-        resumable = {game.id for game in saved if not game.ended}
-        left_out = [
-            path
-            for id, path in paths.items()
-            if not found[id] and id not in resumable and (id in rows or is_there(path))
-        ]
-        rebuilt = self._find_our_seats([it for it in found.values() if it], filed, saved, name)
-        copies = list(heapq.merge(rebuilt.copies, filed, key=lambda game: game.when))
-        return replace(rebuilt, copies=copies, left_out=left_out)
+            filed = [rebuilder.with_holders(game) for game in rows.values() if game]
+            lost = sorted(id for id in rebuilder.lost_ids.union(rows) if not rows.get(id))
+            history = History(copies=filed)
+            if lost:
+                history = self._with_lost_games(filed, lost, rows.keys(), rebuilder, name)
+        names = filter(None, [name and tidy_name(name), self.settings().name])
+        return replace(history, games=one_for_each_game(history.copies, list(names)))
+
+    def with_holders(self, game: PastGame) -> PastGame:
+        """A game that has just been filed, as the history will give it."""
+        with self._opened("read") as db:
+            return rebuild.Rebuilder(self, db, lambda: None).with_holders(game)
+
+    def copies_of(self, game: str, record: Path) -> list[PastGame]:
+        """Our entries for a game, wherever `record` is. A home that is broken has none.
+
+        People who share a home each have an entry. If the record is one of theirs, that one is
+        meant; and otherwise they all are, beginning with the one that `history` would list.
+        """
+        try:
+            copies = [past for past in self.filed_games() if past.game == game]
+            name = self.settings().name
+        except StoreError:
+            return []
+        if named := [past for past in copies if past.record == record.absolute()]:
+            return named
+        listed = one_for_each_game(copies, [name] if name else [])
+        return listed + [past for past in copies if past not in listed]
 
     def filed_games(self) -> list[PastGame]:
         """Only the games that have rows of their own, so this never waits for a rebuild."""
@@ -223,7 +228,7 @@ class Home:
 
     def add_to_history(self, game: PastGame) -> None:
         """A game that is added again, as `resume` may, keeps its place and its date."""
-        row = (game.record.stem, game.when.timestamp(), write_facts(game))
+        row = (game.record.stem, game.when.timestamp(), write_row(game))
         with self._opened("write") as db, database.transaction(db):
             db.execute(
                 "INSERT INTO games VALUES (?, ?, ?) "
@@ -239,47 +244,44 @@ class Home:
             db.execute("DELETE FROM games WHERE id = ?", (record.stem,))
             rebuild.forget(db, record.stem)
 
-    def _find_our_seats(
+    def _with_lost_games(
         self,
-        found: list[rebuild.RecordedGame],
         filed: list[PastGame],
-        saved: list[SavedGame],
+        lost: list[str],
+        have_rows: Container[str],
+        rebuilder: rebuild.Rebuilder,
         name: str | None,
     ) -> History:
-        """The rebuilt games that belong in the history, and what is unsure about our name."""
-        stated = self._stated_names(name)
-        played_as = [game.players[game.seat] for game in saved]
-        played_as += [game.name for game in filed[::-1] if game.name]
-        names, guess = [*stated, *played_as], None
-        if not stated and all(it.person_named(names) is None for it in found):
-            guess = rebuild.likely_name(found, login_name())
-            names = [guess] if guess else []
-        journals, games = {game.id: game for game in saved}, []
-        for recorded in found:
-            ours = journals.get(recorded.game.record.stem)
-            person = recorded.person_named([ours.players[ours.seat]] if ours else names)
-            game = recorded.seen_by(person)
-            games.append(replace(game, seeded=bool(ours and ours.seeded)))
-        has_a_row = {game.game for game in filed}
-        games = [game for game in games if game.game not in has_a_row]
-        # A game that is only paused is filed when it ends or is abandoned.
+        saved, unreadable = self.saved()
+        journals = {game.id: game for game in saved}
         paused = {game.game for game in saved if not game.ended}
-        games = [game for game in games if game.result != "abandoned" or game.game not in paused]
-        # A watcher who leaves early has a record, but no game in the history.
-        unclaimed = [game for game in games if not game.name and game.result == "abandoned"]
-        people = [
-            player
-            for game in unclaimed
-            for seat, player in enumerate(game.players)
-            if seat not in game.bots
-        ]
-        seated = any(game.name for game in (*filed, *games))
-        claimed = (game for game in games if game not in unclaimed)
-        return History(
-            copies=sorted(claimed, key=lambda game: game.when),
-            guessed_name=guess,
-            possible_names=() if seated else tuple(dict.fromkeys(people)),
-        )
+        already_filed = {game.game for game in filed}
+        names = self._stated_names(name)
+        rebuilt, left_out, possible_names = [], [], []
+        for id in lost:
+            if id in unreadable:
+                continue
+            path, ours = self.record_path(id), journals.get(id)
+            game = rebuilder.lost_game(path)
+            if game is None:
+                can_resume = ours and not ours.ended
+                if not can_resume and (id in have_rows or is_there(path)):
+                    left_out.append(path)
+                continue
+            game = rebuild.from_side_of(game, [ours.players[ours.seat]] if ours else names)
+            # A game that is only paused is filed when it ends or is abandoned.
+            if game.game in already_filed or (game.result == "abandoned" and game.game in paused):
+                continue
+            # A watcher who leaves early has a record, but no game in the history.
+            if game.result == "abandoned" and not game.name:
+                possible_names += [person.name for person in rebuild.people_in(game)]
+            else:
+                rebuilt.append(replace(game, seeded=bool(ours and ours.seeded)))
+        rebuilt.sort(key=lambda game: game.when)
+        copies = list(heapq.merge(rebuilt, filed, key=lambda game: game.when))
+        if any(game.name for game in copies):
+            possible_names = []
+        return History([], copies, left_out, tuple(dict.fromkeys(possible_names)))
 
     def _stated_names(self, name: str | None) -> list[str]:
         """The names that the player has given since the loss, latest first.
@@ -287,7 +289,9 @@ class Home:
         They are kept apart from the remembered name, so that a change of name loses no games.
         """
         stored = self._stored_settings().get("rebuilt_as")
-        kept = [it for it in stored if isinstance(it, str)] if isinstance(stored, list) else []
+        if not isinstance(stored, list):
+            stored = []
+        kept = [earlier for earlier in stored if isinstance(earlier, str)]
         given = [name and tidy_name(name), *kept, self.settings().name]
         names = list(dict.fromkeys(filter(None, given)))
         if names != kept:
@@ -307,9 +311,7 @@ class Home:
     def _read_rows(self, db: sqlite3.Connection) -> dict[str, PastGame | None]:
         """By id, oldest first, with None for a row that is damaged."""
         rows = db.execute("SELECT id, ended, facts FROM games ORDER BY rowid")
-        return {
-            str(id): read_facts(facts, ended, self.record_path(id)) for id, ended, facts in rows
-        }
+        return {str(id): read_row(facts, ended, self.record_path(id)) for id, ended, facts in rows}
 
     @contextmanager
     def _opened(self, doing: str) -> Iterator[sqlite3.Connection]:

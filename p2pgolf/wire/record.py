@@ -22,6 +22,10 @@ class CutOff(Malformed):
     """The file begins as a record, but its end is missing."""
 
 
+class Altered(Malformed):
+    """The file ends as a record, but its opening mark or the length of a frame is wrong."""
+
+
 def write_record(frames: Iterable[Frame]) -> bytes:
     return join_frames(map(encode, frames))
 
@@ -61,8 +65,11 @@ def _check_header(data: bytes) -> None:
         raise NotARecord("the file is empty")
     if not MARK.startswith(data[: len(MARK)]):
         if data.endswith(_TRAILER):
-            raise Malformed("its opening mark has been altered")
-        raise NotARecord("the file is not a p2pgolf record")
+            raise Altered("its opening mark has been altered")
+        raise NotARecord(
+            "the file is not a p2pgolf record, or was changed on its way; "
+            "if it was packed, unpack it first"
+        )
     if len(data) > MAX_RECORD:
         raise NotARecord(f"the file is over the {MAX_RECORD >> 20} MiB limit for a record")
     if len(data) < len(_HEADER):
@@ -78,5 +85,5 @@ def _damage(data: bytes, at: int) -> Malformed:
     rest = data[at:]
     closed = rest.endswith(MARK) or (rest.startswith(bytes(4)) and len(rest) >= len(_TRAILER))
     if closed:
-        return Malformed(f"the file has been altered near byte {at}")
+        return Altered(f"the file has been altered near byte {at}")
     return CutOff("the file is cut off")

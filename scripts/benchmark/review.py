@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from random import Random
@@ -15,16 +17,15 @@ from time import monotonic
 import click
 
 from p2pgolf import bots
-from p2pgolf.audit.fairness import RecordedDecks, orders_from, recorded_decks
-from p2pgolf.audit.review import chance_of, judge_version
-from p2pgolf.audit.season import GameResult, graded_result
+from p2pgolf.audit.gathering import orders_from
+from p2pgolf.audit.review import chance_of
 from p2pgolf.bots.grader import Grader, Luck
 from p2pgolf.bots.local import play_game
 from p2pgolf.rules.events import Event
-from p2pgolf.rules.house import PRINTED
 from p2pgolf.rules.match import Match
-from p2pgolf.store.cache import RecordCache
-from p2pgolf.store.home import Home, PastGame
+from p2pgolf.store.cache import CachedRecord
+from p2pgolf.store.history import recorded_game
+from p2pgolf.store.home import Home
 from scripts.simulator.room import Room
 
 REPEATS = 5
@@ -44,7 +45,17 @@ def speed(games: int) -> None:
     with TemporaryDirectory() as folder:
         home, file = Home(Path(folder, "home")), Path(folder, "game.golf")
         file.write_bytes(record)
-        _time(home, ["verify", str(file)], ["review", str(file)])
+
+        def forget() -> None:
+            shutil.rmtree(home.path / "cache", ignore_errors=True)
+
+        def just_played() -> None:
+            forget()
+            CachedRecord(home, record).note_as_checked()
+
+        _time(home, ["verify", str(file)], ["review", str(file)], before=forget)
+        click.echo("Of a game that this home has just played:")
+        _time(home, ["review", str(file)], before=just_played)
         _fill(home, record, games)
         assert json.loads(_run(home, ["standings", "--json"]))["games"] == games
         assert json.loads(_run(home, ["fairness", "--json"]))["deals"] == 9 * games
@@ -57,11 +68,12 @@ def _run(home: Home, arguments: Sequence[str]) -> bytes:
     return subprocess.run(command, capture_output=True, check=True).stdout
 
 
-def _time(home: Home, *commands: Sequence[str]) -> None:
+def _time(home: Home, *commands: Sequence[str], before: Callable[[], None] = lambda: None) -> None:
     """Prints each command's medians. They take turns, so that any other load falls on all alike."""
     times: list[list[tuple[float, float]]] = [[] for _ in commands]
     for _ in range(REPEATS):
         for command, taken in zip(commands, times, strict=True):
+            before()
             began, spent = monotonic(), _childrens_cpu()
             _run(home, command)
             taken.append((monotonic() - began, _childrens_cpu() - spent))
@@ -77,45 +89,25 @@ def _childrens_cpu() -> float:
 def _fill(home: Home, record: bytes, games: int) -> None:
     """Fills a home with known games. Playing and checking 1,000 real ones would take hours.
 
-    Each is the one record with another ending, and its cache entries have a new id and new deals.
+    Each is the one record with another ending, and its cache entry has a new id and new deals.
     A known game is only read, hashed and added up, so these cost what real ones would.
     """
     home.prepare()
-    result, dealt = graded_result(record), recorded_decks(record)
-    results = RecordCache(home, "result", GameResult, judge_version())
-    decks = RecordCache(home, "decks", RecordedDecks)
-    names = tuple(player.name for player in result.players)
+    facts = CachedRecord(home, record).graded_facts(lambda _: None)
     for _ in range(games):
         game = os.urandom(32)
         data, path = record[: -len(game)] + game, home.record_path(home.new_id(game))
         path.write_bytes(data)
-        results.put(data, result._replace(game=game.hex()))
-        fresh = []
-        for deck in dealt.decks:
+        decks = []
+        for deck in facts.decks:
             seeds = tuple(os.urandom(len(seed)) for seed in deck.seeds)
             order, shuffles = orders_from(seeds, len(deck.order))
-            fresh.append(
+            decks.append(
                 deck._replace(head=os.urandom(32), seeds=seeds, order=order, shuffles=shuffles)
             )
-        decks.put(data, dealt._replace(decks=tuple(fresh)))
-        scores = ((0,) * len(names),) * result.holes
-        home.add_to_history(
-            PastGame(
-                game.hex(),
-                datetime.now(),
-                names,
-                (),
-                0,
-                None,
-                PRINTED,
-                scores,
-                scores[0],
-                (0,),
-                "complete",
-                False,
-                path,
-            )
-        )
+        fresh = replace(facts, game=game.hex(), decks=tuple(decks))
+        CachedRecord(home, data).keep(fresh)
+        home.add_to_history(replace(recorded_game(fresh, datetime.now(), path), seat=0))
 
 
 @main.command()

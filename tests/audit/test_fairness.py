@@ -1,12 +1,13 @@
 import pytest
 
 from p2pgolf.audit.fairness import Sample, simulated
-from p2pgolf.audit.verdict import Damaged
+from p2pgolf.audit.verdict import check
 from p2pgolf.crypto import seed
-from p2pgolf.reports.bias import name_of
+from p2pgolf.reports.fairness import findings, name_of
 from p2pgolf.rules.events import Dealt
 from p2pgolf.rules.house import PRINTED, Rule
 from p2pgolf.session import steps
+from p2pgolf.store.home import Home
 from scripts.simulator.room import Room
 from tests.audit import records, shuffles
 from tests.audit.test_tallies import assert_uniform
@@ -68,7 +69,7 @@ def test_p_is_corrected_for_the_number_of_tests():
 
 def test_a_records_deals_are_the_ones_that_were_played():
     room, sample = records.two_holes(), Sample()
-    sample.add_record(room[0].record())
+    sample.add_game(check(room[0].record()).facts)
     orders = sample.pictured
     first_discards = [
         card for card, row in zip(orders.cards, orders.places, strict=True) if row[12]
@@ -80,7 +81,7 @@ def test_a_records_deals_are_the_ones_that_were_played():
 
 def test_decks_that_cannot_be_tested_are_counted_apart():
     sample = Sample()
-    sample.add_record(records.restock_and_resignation()[0].record())
+    sample.add_game(check(records.restock_and_resignation()[0].record()).facts)
     assert (sample.deals, sample.left_out) == (0, {"unrevealed": 2, "restock": 2})
 
 
@@ -88,7 +89,7 @@ def test_a_deal_counts_once_even_in_a_seeded_game_under_another_id():
     sample = Sample()
     again = Room(peers=1, bots=2, rules=["jokers"]).run()
     for room in (records.against_a_bot(), records.against_a_bot(), again):
-        sample.add_record(room[0].record())
+        sample.add_game(check(room[0].record()).facts)
     assert (sample.deals, sample.left_out) == (1, {"repeated": 2})
 
 
@@ -97,12 +98,12 @@ def test_a_deck_that_any_copy_reveals_is_not_unrevealed(order):
     room, sample = Room().run_to(steps.MoveStep), Sample()
     copies = room[0].record(), room.run()[0].record()
     for copy in order:
-        sample.add_record(copies[copy])
+        sample.add_game(check(copies[copy]).facts)
     assert (sample.deals, sample.left_out) == (1, {"repeated": len(order) - 1})
 
 
-def test_nothing_of_a_damaged_record_counts():
-    sample = Sample()
-    with pytest.raises(Damaged):
-        sample.add_record(records.against_a_bot()[0].record()[:-1])
-    assert (sample.deals, sample.left_out) == (0, {})
+def test_nothing_of_a_damaged_record_counts(tmp_path):
+    (tmp_path / "cut.golf").write_bytes(records.against_a_bot()[0].record()[:-1])
+    found = findings(Home(), lambda _: None, tmp_path / "cut.golf")
+    assert [file.status for file in found.skipped] == ["damaged"]
+    assert (found.sample.deals, found.sample.left_out) == (0, {})

@@ -8,6 +8,7 @@ from p2pgolf import bots
 from p2pgolf.audit.review import chance_of, review
 from p2pgolf.bots.grader import Luck
 from p2pgolf.reports import review as words
+from p2pgolf.reports.report import in_sentences
 from p2pgolf.rules import events as play
 from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
 from scripts.simulator.players import quick_player, steady_player
@@ -103,7 +104,7 @@ def test_the_opening_gives_the_result_the_luck_and_the_play_to_the_right_player(
     gap = round(worse.cost) - round(better.cost)
     assert re.match(f"Play was worth {gap} points? to {better.player.name}:", moves)
     assert words.opening(graded, winner)[0].startswith(f"{won} beat {lost}")
-    assert words.sentences(graded)[0] == result
+    assert in_sentences(words.ReviewReport(graded, words.usual_subject(graded)).tell)[0] == result
 
 
 def test_luck_of_two_standard_deviations_comes_once_in_44_games():

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from p2pgolf.audit.significance import deviance_residual, gamma_tail, p_of_deviations
+from p2pgolf.audit.statistics import deviance_residual, gamma_tail, p_of_deviations
 
 
 @pytest.mark.parametrize("x", [0.01, 0.5, 1.49, 1.51, 4, 30, 400])

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from p2pgolf.audit.season import Season, game_result
+from p2pgolf.audit.season import Season
 from p2pgolf.audit.trace import HoleTrace
 from p2pgolf.audit.verdict import check
 from p2pgolf.reports import review as words
@@ -33,11 +33,13 @@ def test_the_stand_in_has_the_hole_and_the_person_the_total():
         ("person", (1,), (2,), True),
         ("stand-in", (2,), (), False),
     ]
-    assert verdict.penalties == {(2, 1): 10}
-    _, ben, stand_in = game_result(verdict).players
+    game = verdict.facts
+    assert game.penalties == {(2, 1): 10}
     first, second = (row[1] for row in verdict.scorecard)
-    assert (ben.counts, ben.total, ben.points) == (True, first + second, first)
-    assert (stand_in.counts, stand_in.total, stand_in.points) == (False, None, second - 10)
+    assert [game.total_of(player) for player in game.players[1:]] == [first + second, None]
+    standings = Season([game]).by_key
+    ben, stand_in = standings["ben", "person"], standings["ben", "stand-in"]
+    assert (ben.games, ben.points, stand_in.games, stand_in.points) == (1, first, 0, second - 10)
 
 
 def test_no_move_of_the_stand_ins_is_graded_as_the_persons():
@@ -89,6 +91,6 @@ def test_the_10_is_no_luck_and_the_sentences_add_up_to_the_margin():
 
 def test_a_game_with_no_scored_hole_leaves_nobody_level():
     verdict = check(records.only_bots_are_left_before_a_score()[0].record())
-    ann, *bots = Season([game_result(verdict)]).standings
+    ann, *bots = Season([verdict.facts]).standings
     assert (ann.games, [bot.wins for bot in bots]) == (1, [0, 0])
     assert [list(bot.meetings) for bot in bots] == [[("ann", "person")]] * 2

@@ -5,8 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from p2pgolf.audit.significance import p_of_excess
-from p2pgolf.audit.tallies import GoodCards, Orders
+from p2pgolf.audit.statistics import GoodCards, Orders, p_of_excess
 from p2pgolf.rules.cards import STANDARD_DECK
 from p2pgolf.rules.house import Rule, full_deck
 

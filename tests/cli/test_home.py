@@ -12,10 +12,9 @@ from pathlib import Path
 import pytest
 
 from p2pgolf.bots import LEVELS
-from p2pgolf.cli.overwriting import confirm_plot, confirm_record
 from p2pgolf.node.plans import Resume
 from p2pgolf.node.saved import choose_saved, saved_table
-from p2pgolf.store.files import DamagedFile
+from p2pgolf.store.files import DamagedFile, StoreError, check_output
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
 from scripts.simulator.room import Room
@@ -33,7 +32,7 @@ def test_a_released_home_gets_its_history_back_without_its_index(p2pgolf, tmp_pa
     status, _, err = p2pgolf("history", "--home", home)
     assert (status, "Move it away" in err) == (2, True)
     (home / "home.db").unlink()
-    _, out, err = p2pgolf("history", "--home", home, "--json")
+    _, out, err = p2pgolf("history", "--home", home, "--json", "--name", "Ann")
     after = json.loads(out)
     del before["past"][0]["when"], after["past"][0]["when"]
     assert (after, "Rebuilding" in err) == (before, True)
@@ -122,29 +121,46 @@ def essay(tmp_path):
     return tmp_path / "essay.txt"
 
 
-@pytest.mark.parametrize("command", ["solo --record", "--record", "fairness --simulate 1 --plot"])
-def test_at_a_terminal_another_kind_of_file_is_kept_by_default(
-    p2pgolf, answers, monkeypatch, essay, command
+@pytest.mark.parametrize("at_a_terminal", [True, False])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "solo --plain --record",
+        "solo --json --record",
+        "fairness --simulate 1 --plot",
+        "review --html",
+    ],
+)
+def test_a_file_with_another_suffix_is_left_as_it_is(
+    p2pgolf, answers, essay, command, at_a_terminal
 ):
-    monkeypatch.setenv("TERM", "xterm")
-    answers("")
-    status, out, _ = p2pgolf(*command.split(), essay)
-    assert (status, "Overwrite it?" in out, essay.read_text()) == (2, True, "My essay")
+    if at_a_terminal:
+        answers("y")
+        status, _, err = p2pgolf(*command.split(), essay)
+    else:
+        done = run(*command.split(), essay, typed="y\n")
+        status, err = done.returncode, done.stderr
+    assert (status, essay.read_text(), Home().unfinished()) == (2, "My essay", [])
+    assert f"is left as it is. Give {command.split()[-1]} a new name" in err
 
 
-def test_only_a_file_of_another_kind_is_asked_about(answers, capsys, essay, tmp_path):
-    answers("y")
+def test_a_new_file_an_empty_one_and_one_with_the_suffix_may_be_written(tmp_path):
     (tmp_path / "empty").touch()
-    (tmp_path / "old.svg").write_text("<svg/>")
-    for path in (SAMPLES / "format-1.golf", tmp_path / "empty", tmp_path / "new", None):
-        confirm_record(path, as_json=False)
-    confirm_plot(tmp_path / "old.svg", as_json=False)
-    confirm_record(essay, as_json=True)
-    assert capsys.readouterr().out == ""
-    confirm_record(essay, as_json=False)
-    assert "Overwrite it?" in capsys.readouterr().out
+    (tmp_path / "old.SVG").write_text("anything")
+    for name in ("new", "empty", "old.SVG"):
+        check_output(tmp_path / name, "--plot", ".svg")
+    with pytest.raises(StoreError, match=r"ends in \.golf"):
+        check_output(tmp_path / "old.SVG", "--record", ".golf")
 
 
-def test_from_a_pipe_the_file_is_replaced_unasked(essay):
-    assert run(*SOLO, "--auto", "--record", essay).returncode == 0
-    assert essay.read_bytes().startswith(b"\x89p2pgolf")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_a_link_has_the_suffix_of_the_file_that_would_be_replaced(essay):
+    essay.with_suffix(".svg").symlink_to(essay)
+    with pytest.raises(StoreError, match="left as it is"):
+        check_output(essay.with_suffix(".svg"), "--plot", ".svg")
+
+
+def test_a_file_with_the_suffix_is_replaced_unasked(essay):
+    old = essay.rename(essay.with_suffix(".golf"))
+    assert run(*SOLO, "--auto", "--record", old).returncode == 0
+    assert old.read_bytes().startswith(b"\x89p2pgolf")

@@ -3,14 +3,17 @@
 import json
 import re
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 
 from p2pgolf.audit.replay import replay
 from p2pgolf.audit.verdict import check
+from p2pgolf.reports.history import summary
 from p2pgolf.rules import events as play
 from p2pgolf.session import steps
 from p2pgolf.session.events import SeatsChanged
+from p2pgolf.store.history import recorded_game
 from p2pgolf.store.home import Home
 from scripts.simulator.room import Room
 from scripts.simulator.stand_in import stand_in_deck
@@ -134,13 +137,35 @@ def test_history_shows_the_holders_and_counts_only_our_own_holes(p2pgolf):
     assert "Seat 2: Cy (a bot) played hole 1; Zoe played holes 2 and 3." in p2pgolf("history")[1]
 
 
-def test_history_names_a_cheat_only_while_the_record_proves_it(p2pgolf, cheated):
-    game = rebuilt(cheated.read_bytes(), "Ann")
-    assert ", Ben cheated, Cy " in p2pgolf("history")[1]
-    assert json.loads(p2pgolf("history", "--json")[1])["past"][0]["cheats"] == [1]
-    game.record.write_bytes(cheated.read_bytes()[:-1])
+def filed_by_an_earlier_release(record, seat):
+    """Files a game in a row that does not say who held its seats."""
+    home = Home()
+    home.prepare()
+    path = home.record_path("old")
+    path.write_bytes(record)
+    game = recorded_game(check(record).facts, datetime.now(), path)
+    home.add_to_history(replace(game, seat=seat, holders=None, cheats=()))
+    return path
+
+
+def test_the_lobby_gives_the_mean_that_history_does(p2pgolf):
+    record = records.an_evening()[0].record()
+    filed_by_an_earlier_release(record, seat=1)
+    first, _, third = (row[1] for row in check(record).scorecard)
+    in_the_lobby = summary(Home().history())
+    assert f"a mean of {(first + third) / 2:.1f} per hole over 2 holes" in in_the_lobby
+    assert p2pgolf("history")[1].splitlines()[-1] == in_the_lobby
+
+
+def test_history_names_a_cheat_only_once_the_record_has_proved_it(p2pgolf, cheated):
+    path = filed_by_an_earlier_release(cheated.read_bytes(), seat=0)
+    path.write_bytes(cheated.read_bytes()[:-1])
     assert ", Ben left, Cy " in p2pgolf("history")[1]
     assert "cheats" not in json.loads(p2pgolf("history", "--json")[1])["past"][0]
+    path.write_bytes(cheated.read_bytes())
+    assert ", Ben cheated, Cy " in p2pgolf("history")[1]
+    path.unlink()  # It is read only once.
+    assert json.loads(p2pgolf("history", "--json")[1])["past"][0]["cheats"] == [1]
 
 
 def test_a_record_that_stops_between_legs_is_rebuilt_as_unfinished():

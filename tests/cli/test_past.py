@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from p2pgolf.reports.standings import outcome
+from p2pgolf.reports.history import outcome
 from p2pgolf.rules.cards import Card
 from p2pgolf.store.home import Home
 from tests.cli.running import SOLO, TAKE_ALL, events_in, run

@@ -1,13 +1,14 @@
 import csv
 import json
 import os
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 
-from p2pgolf.audit.season import GameResult, PlayerResult, Season, game_result
+from p2pgolf.audit.facts import Participant
+from p2pgolf.audit.season import Season
 from p2pgolf.audit.verdict import check
-from p2pgolf.reports.season import tally
 from p2pgolf.store.home import Home
 from scripts.simulator.stand_in import stand_in_deck
 from tests.audit import records
@@ -25,12 +26,20 @@ def standings(p2pgolf):
 
 
 def result(game, holes, **totals):
+    """A game in which all the points came at the first hole."""
     lowest = min(total for total in totals.values() if total is not None)
-    players = (
-        PlayerResult(name, "person", True, total == lowest, total, holes, total or 0, 0, 0)
-        for name, total in totals.items()
+    players = [
+        Participant(seat, name, "person", tuple(range(1, holes + 1)), (0,), has_result=True)
+        for seat, name in enumerate(totals)
+    ]
+    return replace(
+        check(records.two_holes()[0].record()).facts,
+        game=game,
+        players=players,
+        scorecard=[tuple(totals.values())] + [(0, 0)] * (holes - 1),
+        totals=tuple(totals.values()),
+        winners=[seat for seat, total in enumerate(totals.values()) if total == lowest],
     )
-    return GameResult(game, "complete", holes, 0, tuple(players))
 
 
 def test_people_are_matched_in_any_case_with_their_best_game_and_meetings():
@@ -45,7 +54,7 @@ def test_people_are_matched_in_any_case_with_their_best_game_and_meetings():
     assert (ann.name, ann.games, ann.wins, ann.mean, ann.best) == ("Ann", 3, 3, 123 / 21, (45, 9))
     assert (ben.wins, ben.best) == (1, (50, 9))
     assert ben.meetings == {("ann", "person"): {"behind": 2, "level": 1}}
-    assert tally(season) == "Wins after 3 games: Ann 3, Ben 1."
+    assert season.games == 3
 
 
 @pytest.mark.parametrize(
@@ -57,7 +66,7 @@ def test_people_are_matched_in_any_case_with_their_best_game_and_meetings():
     ],
 )
 def test_a_game_counts_for_those_who_finished_or_forfeited_it(played, games):
-    season = Season([game_result(check(played()[0].record()))])
+    season = Season([check(played()[0].record()).facts])
     assert {it.name: it.games for it in season.standings} == games
 
 

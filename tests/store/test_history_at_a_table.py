@@ -4,7 +4,7 @@ import pytest
 
 from p2pgolf.audit.verdict import check
 from p2pgolf.node.plans import Host, Join, Resume
-from p2pgolf.reports.standings import statistics
+from p2pgolf.reports.history import statistics
 from p2pgolf.rules.events import Dealt, StoodIn
 from p2pgolf.session.events import Asked, Cheated, Ended, Knocked, Overdue, SeatsChanged
 from p2pgolf.session.local_peer import LocalPeer

@@ -8,7 +8,7 @@ import pytest
 
 from p2pgolf.node.plans import Options
 from p2pgolf.node.saved import abandon
-from p2pgolf.reports.standings import describe_game, history_notes, statistics, summary
+from p2pgolf.reports.history import describe_game, statistics, summary
 from p2pgolf.store.home import Home, Settings
 from scripts.simulator.room import Room
 from tests.audit import records
@@ -16,8 +16,7 @@ from tests.store.saving import save_seat
 
 
 @pytest.fixture
-def home(monkeypatch):
-    monkeypatch.setenv("LOGNAME", "nobody")
+def home():
     home = Home()
     home.prepare()
     return home
@@ -84,31 +83,31 @@ def test_old_games_come_before_one_that_was_played_after_the_loss(home):
     newer = keep_record(home, records.against_a_bot(), day=2)
     lose_index(home)
     latest = file_game(home, records.two_holes())
+    home.remember(name="Ann")
     found = [(game.record, game.seat) for game in home.history()]
     assert found == [(older, 0), (newer, 0), (latest.record, 0)]
 
 
-def test_with_no_name_the_person_in_most_games_is_taken_for_us_until_corrected(home):
+def test_with_no_name_nobody_is_taken_for_us_and_the_summary_asks_for_one(home, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "ben")
     keep_record(home, records.two_holes(), day=1)
     keep_record(home, records.against_a_bot(), day=2)  # in which Ben is a bot
     lose_index(home)
-    history = home.read_history()
-    assert [game.seat for game in history.games] == [0, 0]
-    assert "taken to be Ann" in next(history_notes(history))
+    games = home.history()
+    assert [game.seat for game in games] == [None, None]
+    assert "under another name" in describe_game(games[0])
+    assert "history --name NAME" in summary(games)
+
+
+def test_a_name_that_is_given_once_outlasts_a_change_of_name(home):
+    keep_record(home, records.two_holes(), day=1)
+    keep_record(home, records.against_a_bot(), day=2)
+    lose_index(home)
+    home.remember(name="ann")
+    assert [game.seat for game in home.history()] == [0, 0]
     home.read_history("Ben")
     home.remember(name="Benjamin")
-    history = home.read_history()
-    assert ([game.seat for game in history.games], history.guessed_name) == ([1, None], None)
-
-
-def test_a_tie_is_not_guessed_and_the_summary_asks_for_a_name(home, monkeypatch):
-    keep_record(home, records.two_holes())
-    lose_index(home)
-    [game] = home.history()
-    assert game.seat is None and "under another name" in describe_game(game)
-    assert "history --name NAME" in summary([game])
-    monkeypatch.setenv("LOGNAME", "ben")
-    assert [game.seat for game in home.history()] == [1]
+    assert [game.seat for game in home.history()] == [1, 0]
 
 
 def test_a_watchers_partial_record_is_left_out(home):
@@ -177,11 +176,14 @@ def test_the_record_of_a_damaged_journal_is_filed_when_that_is_set_aside(home):
         "facts = json_set(facts, '$.winners[0]', 7)",
         "facts = json_set(facts, '$.scorecard[0][0]', 'x')",
         "facts = json_remove(facts, '$.totals[0]')",
+        "facts = json_set(facts, '$.holders', json('[{}]'))",
+        "facts = json_set(facts, '$.cheats', json('[7]'))",
         "facts = json_set(facts, '$.result', 'compldte')",
     ],
 )
 def test_a_bad_row_hides_no_other_and_is_rebuilt_if_its_record_is_there(home, damage):
     bad, good = file_game(home, records.against_a_bot()), file_game(home, records.unfinished())
+    home.remember(name="Ann")
     execute(home, f"UPDATE games SET {damage} WHERE id = ?", bad.record.stem)
     away = bad.record.rename(home.path / "away")
     history = home.read_history()

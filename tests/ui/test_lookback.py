@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from p2pgolf.node.plans import Failure
+from p2pgolf.reports.catalog import REPORTS
 from p2pgolf.reports.report import in_sentences
 from p2pgolf.reports.review import move_title
 from p2pgolf.rules.house import PRINTED
@@ -31,9 +31,14 @@ def cut_off(tmp_path):
     return path
 
 
+def report(word, *records, progress=ignore):
+    (kind,) = (kind for kind in REPORTS if kind.word == word)
+    return in_sentences(kind.work_out(Home(None), records, progress))
+
+
 def test_verify_gives_the_commands_report_with_progress_and_prints_nothing(capsys):
     done = []
-    lines = in_sentences(lookback.verify(Home(None), RECORD, done.append))
+    lines = report("verify", RECORD, progress=done.append)
     assert lines[0].startswith(f"{RECORD.name}: ")
     assert {"What was checked, and what that proves", "What a record cannot show"} < set(lines)
     assert done == sorted(done) and done[0] < 0.1 < 0.9 < done[-1] <= 1
@@ -41,17 +46,16 @@ def test_verify_gives_the_commands_report_with_progress_and_prints_nothing(capsy
 
 
 def test_verify_reports_damage_but_fails_without_a_record(cut_off, tmp_path):
-    assert "damaged at step" in in_sentences(lookback.verify(Home(None), cut_off, ignore))[0]
-    with pytest.raises(Failure, match=r"Cannot verify .*gone\.golf: there is no such file\."):
-        lookback.verify(Home(None), tmp_path / "gone.golf", ignore)
+    assert "damaged at step" in report("verify", cut_off)[0]
+    gone = tmp_path / "gone.golf"
+    assert report("verify", gone) == [f"Cannot verify {gone}: there is no such file."]
 
 
 def test_fairness_leaves_out_a_bad_record_unless_it_has_no_other(cut_off):
-    lines = in_sentences(lookback.fairness(Home(None), [cut_off, RECORD], ignore))
+    lines = report("fairness", cut_off, RECORD)
     assert "1 file that could not be checked." in lines
     assert any(line.startswith("Too few deals to tell") for line in lines)
-    with pytest.raises(Failure, match=r"Cannot test .*cut\.golf"):
-        lookback.fairness(Home(None), [cut_off], ignore)
+    assert report("fairness", cut_off) == [f"Cannot test {cut_off}: the file is cut off."]
 
 
 def test_cancelled_work_stops_at_its_next_report_of_progress():
@@ -92,7 +96,7 @@ def test_the_tally_follows_people_by_name_through_rematches():
 
 
 def test_the_review_is_the_commands_and_its_costly_moves_index_the_replay():
-    lines = in_sentences(lookback.review(Home(None), RECORD, ignore))
+    lines = report("review", RECORD)
     assert lines[0] == "Ann beat Birdie by 3 points, 2 to 5."
     game, grade = lookback.replay(RECORD, ignore)
     updates, moves = game.updates, grade(ignore).costly_moves()

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from p2pgolf.node.commands import PLAIN_COMMANDS, Look, PlainRequest, Word
 from p2pgolf.node.events import AwayChanged, CaughtUp, Hinted, Queried, Rejected, Seated, TableInfo
 from p2pgolf.node.plans import Host, Join, Plan, Policy, Solo
-from p2pgolf.reports.phrases import counted, listed
-from p2pgolf.reports.points import explain_grid
+from p2pgolf.reports.phrases import counted, explain_grid, listed
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.events import (

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Failure, Options, Resume, Status
+from p2pgolf.reports.history import summary
 from p2pgolf.reports.phrases import sentence
-from p2pgolf.reports.standings import summary
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.store.home import Home, SavedGame, StoreError
 from p2pgolf.text import tidy_name

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from p2pgolf.node.plans import Failure
-from p2pgolf.reports.report import ReportWriter
-from p2pgolf.reports.standings import describe_game, summary
+from p2pgolf.reports.catalog import REPORTS
+from p2pgolf.reports.history import describe_game, summary
 from p2pgolf.store.home import Home, PastGame
 from p2pgolf.ui.bridge import Progress
 from p2pgolf.ui.screen.display import Display
@@ -18,15 +18,10 @@ from p2pgolf.ui.screen.report_page import ReportKind, ReportPage
 if TYPE_CHECKING:
     from p2pgolf.ui.lookback import CheckedReplay
 
-_Cheats = dict[Path, tuple[int, ...]]  # their seats, by record
-
 
 async def show_past_games(display: Display, home: Home, history: Sequence[PastGame]) -> None:
     about = "Enter offers its replay and reports."
-    cheats = await _find_cheats(display, home, history)
-    if cheats is None:
-        return
-    lines = {game: describe_game(game, cheats.get(game.record, ())) for game in history}
+    lines = {game: describe_game(game) for game in history}
     games = [MenuChoice(lines[game], game, about) for game in history[::-1]]
     menu = Menu("Past games", games, [summary(history)])
     while game := await display.ask(menu):
@@ -34,19 +29,6 @@ async def show_past_games(display: Display, home: Home, history: Sequence[PastGa
         game_menu = Menu("A past game", choices, [lines[game]])
         while show := await display.ask(game_menu):
             await show()
-
-
-async def _find_cheats(display: Display, home: Home, history: Sequence[PastGame]) -> _Cheats | None:
-    """Returns None if the player cancels the search."""
-    if not any(None in game.totals for game in history):
-        return {}
-
-    def search(progress: Progress) -> _Cheats:
-        from p2pgolf.reports.past_cheats import past_cheats  # slow to load
-
-        return past_cheats(home, history, progress)
-
-    return await display.work_out("Reading records", search)
 
 
 def _choices(
@@ -69,25 +51,8 @@ def _choices(
 
 
 def open_report(home: Home, kind: ReportKind, records: Sequence[Path]) -> ReportPage:
-    return ReportPage(kind, partial(_report, kind, home, records))
-
-
-def _report(
-    kind: ReportKind, home: Home, records: Sequence[Path], progress: Progress
-) -> ReportWriter:
-    from p2pgolf.ui import lookback  # slow to load
-
-    try:
-        match kind:
-            case ReportKind.REVIEW:
-                return lookback.review(home, records[0], progress)
-            case ReportKind.VERIFY:
-                return lookback.verify(home, records[0], progress)
-            case ReportKind.FAIRNESS:
-                return lookback.fairness(home, records, progress)
-    except Failure as failure:
-        lines = failure.message.splitlines()
-        return lambda report: report.say(*lines)
+    report = next(report for report in REPORTS if report.word == kind.word)
+    return ReportPage(kind, partial(report.work_out, home, records))
 
 
 async def _check_and_replay(display: Display, record: Path) -> None:

@@ -1,0 +1,94 @@
+"""What `history` and the lobby say of past games. Quick to import."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from p2pgolf.reports.phrases import counted, listed, total_in_words
+from p2pgolf.store.home import History, PastGame
+
+_ENDINGS = {
+    "cheat": "stopped for cheating",
+    "abandoned": "abandoned",
+    "resigned": "you resigned",
+    "no answer": "you were dropped",
+}
+
+
+class Statistics(NamedTuple):
+    """A player's figures over their history."""
+
+    games: int
+    wins: int
+    holes: int
+    mean: float | None  # points a hole
+
+
+def statistics(history: Sequence[PastGame]) -> Statistics:
+    """Over the games in which we had a seat. A shared win counts.
+
+    An abandoned game adds its scored holes, but is not counted as a game.
+    """
+    played = [game for game in history if game.name or game.result in ("resigned", "no answer")]
+    scores = [score for game in played for score in game.own_scores]
+    wins = sum(game.seat in game.winners for game in played)
+    games = sum(game.result != "abandoned" for game in played)
+    return Statistics(games, wins, len(scores), sum(scores) / len(scores) if scores else None)
+
+
+def summary(history: Sequence[PastGame], some_unclaimed: bool = False) -> str:
+    games, wins, holes, mean = statistics(history)
+    abandoned = sum(game.result == "abandoned" for game in history)
+    if not games and not abandoned:
+        if some_unclaimed or any(game.rebuilt for game in history):
+            return "To find your seat in past games, run p2pgolf history --name NAME."
+        return "You have played no games yet. Try p2pgolf solo."
+    parts = [counted(games, "game"), counted(wins, "win")]
+    if abandoned:
+        parts.append(f"{abandoned} abandoned")
+    if mean is not None:
+        parts.append(f"a mean of {mean:.1f} per hole over {counted(holes, 'hole')}")
+    return f"{', '.join(parts)}."
+
+
+def history_notes(history: History) -> Iterator[str]:
+    """What the reader should know about games whose entries were lost."""
+    for record in history.left_out:
+        yield f"A game is left out: its entry is lost, and {record} is missing or fails its check."
+    if history.possible_names:
+        yield (
+            "Unfinished games are left out, because their records do not say who you were. "
+            f"They were played by {listed(history.possible_names)}."
+        )
+
+
+def outcome(game: PastGame) -> str:
+    if game.result != "complete":
+        return _ENDINGS[game.result]
+    winners = ["you" if seat == game.seat else game.players[seat] for seat in game.winners]
+    won = f"{listed(winners or ['nobody'])} won"
+    if game.name:
+        return won
+    return f"{won} (watched, or played under another name)" if game.rebuilt else f"{won} (watched)"
+
+
+def game_as_json(game: PastGame) -> dict[str, object]:
+    return {
+        "game": game.game,
+        "when": game.when.astimezone().isoformat(timespec="seconds"),
+        "players": game.players,
+        "seat": game.seat,
+        "totals": game.totals,
+        "winners": game.winners,
+        "result": game.result,
+        "record": str(game.record),
+    }
+
+
+def describe_game(game: PastGame) -> str:
+    """The game in one line."""
+    totals = ", ".join(
+        f"{name} {total_in_words(total, seat in game.cheats)}"
+        for seat, (name, total) in enumerate(zip(game.players, game.totals, strict=False))
+    )
+    holes = counted(len(game.scorecard), "hole")
+    return f"{game.when:%Y-%m-%d %H:%M}, {holes}, {outcome(game)}: {totals}"
