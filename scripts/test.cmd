@@ -1,3 +1,3 @@
 @echo off
-rem Runs the tests, first making the virtual environment if need be. Arguments go to pytest.
+rem Runs the quick tests, or with --all every test. Arguments go to pytest.
 "%~dp0in_venv.cmd" pytest %*

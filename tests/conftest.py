@@ -15,6 +15,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the tests that are marked slow")
+
+
+def pytest_configure(config):
+    """Leaves out the slow tests, unless `--all`, a path or `-m` has said which tests to run."""
+    has_paths = config.args_source is pytest.Config.ArgsSource.ARGS
+    if not (config.option.all or has_paths or config.option.markexpr):
+        config.option.markexpr = "not slow"
+
+
 @pytest.fixture(autouse=True, scope="session")
 def _children_hear_every_signal():
     """Catches the signals that this process was told to ignore, and does nothing with them.

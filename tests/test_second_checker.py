@@ -90,6 +90,7 @@ def test_it_imports_only_the_standard_library():
     assert {name.split(".")[0] for name in modules} <= sys.stdlib_module_names - {"importlib"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bots", "rules"),
     [(5, []), (2, ["final-turn", "out-penalty", "twos-plus"]), (1, sorted(checker.RULES))],

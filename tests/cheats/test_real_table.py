@@ -10,6 +10,8 @@ import pytest
 from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
 from tests.program.copies import TIMEOUT, Copies
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).resolve().parents[2]
 
 

@@ -12,6 +12,8 @@ import pytest
 
 from tests.cli.running import P2PGOLF, PATIENCE, SOLO, TAKE_ALL, Program, events_in, run, table_name
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "automation.md").read_text(encoding="utf-8")
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and sh")

@@ -20,6 +20,8 @@ from scripts.simulator.room import Room
 from scripts.simulator.stand_in import stand_ins
 from tests.session.playing import send
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = {"frame": 3000, "body": 150, "record": 250, "session": 50}
 
 

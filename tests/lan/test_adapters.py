@@ -1,5 +1,9 @@
 """Discovery between real processes, on computers whose adapters are many, dead or changing."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def open_table(lab, computer, *options):
     host = computer.start("host", *options)

@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
+import pytest
+
 from p2pgolf.audit.verdict import check
 from p2pgolf.session.events import Cheated
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_latecomer_a_host_who_leaves_and_returns_and_a_cheat(lab):

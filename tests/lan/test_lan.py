@@ -3,6 +3,10 @@
 import subprocess
 import sys
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def test_a_table_is_found_from_another_computer_and_everyone_is_linked(lab):
     ann, bob, cy = lab.computers

@@ -14,6 +14,8 @@ from scripts.tools.terminal import Terminal
 from tests.program.copies import PROGRAM, TIMEOUT, Copies
 from tests.windows.wine import linux_path, run, windows_path
 
+pytestmark = pytest.mark.slow
+
 FILE = os.environ["ONE_FILE"]
 FOR_WINDOWS = FILE.endswith(".exe")
 ONE_FILE = ("wine", FILE) if FOR_WINDOWS else (FILE,)

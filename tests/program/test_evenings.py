@@ -2,6 +2,8 @@
 
 from copy import deepcopy
 
+import pytest
+
 from scripts.evenings.evening import Evening
 from scripts.evenings.judge import KILLED, judge
 from scripts.evenings.plan import Incident, Moment, Plan, random_plan
@@ -69,6 +71,7 @@ DOCTORED = {
 }
 
 
+@pytest.mark.slow
 def test_the_judge_passes_a_real_evening_and_fails_each_doctored_copy(tmp_path):
     played = Evening(Plan(seed=0, people=2, bots=1, holes=2, incidents=INCIDENTS), tmp_path).play()
     assert judge(played) == []

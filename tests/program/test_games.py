@@ -3,7 +3,11 @@
 import socket
 from contextlib import suppress
 
+import pytest
+
 from tests.program.copies import BRISK_HOLE
+
+pytestmark = pytest.mark.slow
 
 
 def test_three_find_each_other_and_play_nine_holes(copies):

@@ -12,6 +12,8 @@ from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
 from tests.program.copies import BRISK_HOLE, PROGRAM
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_seat_killed_again_and_again_resumes_each_time(copies):
     ann, bo = copies.seat(["Ann", "Bo"], holes=2, manual=["Ann"])

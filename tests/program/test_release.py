@@ -10,6 +10,8 @@ import pytest
 
 from tests.program.copies import BRISK_HOLE, PROGRAM, Copies
 
+pytestmark = pytest.mark.slow
+
 # Each release's commit, with the options that make it play its newest table version.
 RELEASES = {"201aec0": (), "6e5e583": ("--protocol", 2)}
 

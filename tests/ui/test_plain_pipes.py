@@ -4,6 +4,8 @@ import pytest
 
 from tests.cli.running import SOLO, TAKE_ALL, Program, events_in, run
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_hole_is_told_in_spoken_sentences():
     done = run(*SOLO, "--name", "Ann", typed=f"hint\nfly\n{TAKE_ALL}")

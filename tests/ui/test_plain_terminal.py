@@ -14,6 +14,8 @@ from p2pgolf.ui.howto import how_to_play  # noqa: E402
 from scripts.tools.terminal import PATIENCE, Terminal  # noqa: E402
 from tests.cli.running import SOLO, Program, run, table_name  # noqa: E402
 
+pytestmark = pytest.mark.slow
+
 either_terminal = pytest.mark.parametrize("kind", ["xterm", "dumb"])
 # A lobby announces the tables of tests that run beside it, and `repeat` would then say those.
 FINDING_NO_TABLES = """

@@ -4,11 +4,15 @@ import os
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import GameSummary, Journal
 from p2pgolf.ui.screen.lobby import LobbyPage
 from tests.cli.running import run
 from tests.ui.screen.staging import picture
+
+pytestmark = pytest.mark.slow
 
 
 def save(home, game, ended):

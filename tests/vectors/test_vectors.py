@@ -81,6 +81,7 @@ def _agree(said, vector, *keys):
     return {key: said.get(key) for key in keys} == {key: vector.get(key) for key in keys}
 
 
+@pytest.mark.slow
 def test_the_files_are_what_the_script_makes():
     kept, made = Vectors.read(FOLDER), Vectors.make()
     assert not kept.not_in(made), "a released vector must never change"

@@ -9,6 +9,8 @@ import pytest
 from tests.cli.running import events_in
 from tests.windows.wine import ON_WINDOWS, PYTHON, run, windows_path
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = Path(__file__).parents[1] / "samples"
 SOLO = ("solo", "--auto", "--json", "--holes", 1, "--level", "easy")
 

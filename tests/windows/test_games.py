@@ -7,6 +7,8 @@ import pytest
 from tests.program.copies import BRISK_HOLE
 from tests.windows.wine import ON_WINDOWS, run
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_solo_game_is_kept_and_verifies(copies):
     game = copies.start("Win", "solo", "--auto", "--level", "hard", "--holes", 1)

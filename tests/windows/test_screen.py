@@ -8,6 +8,8 @@ from scripts.tools.terminal import Terminal
 from tests.ui.screen.test_terminal import SOLO, by_keys
 from tests.windows.wine import ON_WINDOWS
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_hole_on_the_full_screen():
     with Terminal(*SOLO, size=(120, 30), program=ON_WINDOWS) as table:

@@ -2,8 +2,12 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.cli.running import SOLO
 from tests.windows.wine import ON_WINDOWS, PYTHON, run
+
+pytestmark = pytest.mark.slow
 
 # Windows itself has to make these streams, since Wine passes on those of Linux as they are.
 _STARTER = """

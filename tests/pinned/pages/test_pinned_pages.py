@@ -18,6 +18,8 @@ pytest.importorskip("termios")
 
 from scripts.tools.terminal import PATIENCE, Terminal
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 SAMPLES = HERE.parents[1] / "samples"
 REPINNING = bool(os.environ.get("P2PGOLF_REPIN"))

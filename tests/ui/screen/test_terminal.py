@@ -15,6 +15,8 @@ import termios
 from p2pgolf.store.home import Home
 from scripts.tools.terminal import Terminal
 
+pytestmark = pytest.mark.slow
+
 SOLO = ("solo", "--seed", 1, "--holes", 1, "--name", "Ada")
 TURN = r"\[Space\] draw|\[Space\] next hole|Game over"
 
