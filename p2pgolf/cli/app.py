@@ -25,7 +25,7 @@ COMMANDS = {
     "resume": ("play", "Take up an unfinished game"),
     "abandon": ("abandon", "Give up an unfinished game, keeping its scored holes"),
     "watch": ("play", "Follow and check a game without a seat"),
-    "tables": ("tables", "List the tables nearby"),
+    "tables": ("network", "List the tables nearby"),
     "history": ("past", "Show your past games and statistics"),
     "replay": ("past", "Step through a past game"),
     "review": ("past", "See how much of a game was luck, and how much was play"),
@@ -34,8 +34,8 @@ COMMANDS = {
     "fairness": ("past", "Test deals for bias"),
     "arena": ("arena", "Play bots against each other, or try your own"),
     "rules": ("rules", "Explain how to play"),
-    "score": ("score", "Score a grid of six cards"),
-    "doctor": ("doctor", "Find out why tables are not found"),
+    "score": ("rules", "Score a grid of six cards"),
+    "doctor": ("network", "Find out why tables are not found"),
 }
 # Other words that people try for a command. Misspellings are matched without a list.
 _SYNONYMS = {
@@ -57,10 +57,12 @@ _SYNONYMS = {
 def _suggestion(name: str) -> str:
     from difflib import get_close_matches
 
-    meanings = {word: meant for meant, words in _SYNONYMS.items() for word in words}
-    meanings |= {command: command for command in COMMANDS}
     if name.endswith(".golf"):
         return " To open a record, put replay or verify before it."
+    meanings = {command: command for command in COMMANDS}
+    for meant, words in _SYNONYMS.items():
+        for word in words:
+            meanings.setdefault(word, meant)
     alike = get_close_matches(name, meanings, n=1)
     return f" Did you mean {meanings[alike[0]]}?" if alike else ""
 
@@ -93,12 +95,11 @@ class _Commands(click.Group):
 
     def _split_at_command(self, ctx: click.Context, args: list[str]) -> tuple[list[str], list[str]]:
         """Our own options with their values, and the command with all that follows it."""
-        takes_value = {
-            flag: not option.is_flag
-            for option in self.get_params(ctx)
-            if isinstance(option, click.Option)
-            for flag in (*option.opts, *option.secondary_opts)
-        }
+        takes_value = {}
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option):
+                for flag in option.opts + option.secondary_opts:
+                    takes_value[flag] = not option.is_flag
         at = 0
         while at < len(args) and args[at].startswith("-") and args[at] != "-":
             if args[at] == "--":
@@ -106,7 +107,9 @@ class _Commands(click.Group):
             flag, joined, _ = args[at].partition("=")
             if flag not in takes_value:
                 return args, []  # click will name the unknown option
-            at += 2 if takes_value[flag] and not joined else 1
+            at += 1
+            if takes_value[flag] and not joined:
+                at += 1
         return args[:at], args[at:]
 
     def invoke(self, ctx: click.Context) -> Any:

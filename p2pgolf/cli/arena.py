@@ -1,15 +1,20 @@
-"""The `arena` command."""
+"""The `arena` command, which plays bots against each other, built in or from Python files."""
 
 import json
 import random
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from statistics import fmean
+from traceback import extract_tb
+from types import ModuleType
+from uuid import uuid4
 
 import click
 
 from p2pgolf.bots.arena import BUILT_IN, Contest, Entrant
+from p2pgolf.bots.local import Strategy, checked_move
 from p2pgolf.cli.options import (
     home_option,
     json_option,
@@ -17,17 +22,19 @@ from p2pgolf.cli.options import (
     plain_report_option,
     rule_option,
 )
-from p2pgolf.cli.player_file import load_player
 from p2pgolf.cli.records import open_report
 from p2pgolf.node.plans import Failure
 from p2pgolf.reports.phrases import counted
 from p2pgolf.reports.report import Report
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS
+from p2pgolf.rules.moves import IllegalMove, Move
+from p2pgolf.rules.view import View
 from p2pgolf.store.home import Home
 from p2pgolf.text import harmless
 
 MAX_DEALS = 1_000_000
+MAX_SOURCE = 10_000_000  # bytes
 
 
 @click.command()
@@ -78,7 +85,47 @@ def _entrant(name: str) -> Entrant:
             f"There is no player {name[:40]!r}.\n"
             f"Name {', '.join(BUILT_IN)}, or a Python file that defines choose(view)."
         )
-    return load_player(Path(name))
+    return _load_player(Path(name))
+
+
+def _load_player(path: Path) -> Strategy:
+    """Runs the file, and gives its `choose`. Any fault of the file's raises Failure."""
+    with path.open("rb") as file:
+        source = file.read(MAX_SOURCE + 1)
+    if len(source) > MAX_SOURCE:
+        raise Failure(f"{path} is too large for a player: the limit is {MAX_SOURCE:,} bytes.")
+    module = ModuleType(f"player_{uuid4().hex}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module  # `dataclasses` looks a class's module up here.
+    sys.path.append(str(path.resolve().parent))  # The file may import those beside it.
+    with _blaming(path, "could not be loaded"):
+        exec(compile(source, str(path), "exec"), vars(module))
+    choose = vars(module).get("choose")
+    if not callable(choose):
+        raise Failure(f"{path} must define choose(view), which returns one of view.legal.")
+
+    def play(view: View) -> Move:
+        with _blaming(path, "failed in choose(view)"):
+            answer = choose(view)
+        try:
+            return checked_move(answer, view)
+        except IllegalMove as error:
+            raise Failure(f"{path} made an illegal move: {error}.") from None
+
+    return play
+
+
+@contextmanager
+def _blaming(path: Path, fault: str) -> Iterator[None]:
+    """Reports an error in the file's code with its last line there, rather than as our bug."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        frames = extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == str(path)]
+        where = f", at line {lines[-1]}" if lines else ""
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+        raise Failure(f"{path} {fault}{where}.\n{' '.join(cause.split())}") from None
 
 
 def _facts(contest: Contest) -> dict[str, float]:
@@ -93,15 +140,19 @@ def _facts(contest: Contest) -> dict[str, float]:
 
 
 def _tell(report: Report, contest: Contest, player: str, opponent: str) -> None:
-    margin, error = round(contest.margin, 2) or 0.0, contest.error
+    margin, error = round(contest.margin, 2), contest.error
+    if abs(margin) <= 2 * error:
+        conclusion = "That does not show which is better."
+    elif margin > 0:
+        conclusion = f"{player} played better."
+    else:
+        conclusion = f"{opponent} played better."
     report.heading(f"{player} against {opponent}: {contest.holes:,} holes at {contest.seats} seats")
     report.say(
         f"{player} scored {fmean(contest.scores):.2f} a hole, "
         f"and {opponent} {fmean(contest.others):.2f}.",
-        f"The margin is {margin:+.2f} points a hole, with a standard error of {error:.2f}.",
-        f"{player if margin > 0 else opponent} played better."
-        if abs(margin) > 2 * error
-        else "That does not show which is better.",
+        f"The margin is {margin:+z.2f} points a hole, with a standard error of {error:.2f}.",
+        conclusion,
         f"The slowest move of {player} took {contest.slowest * 1000:.1f} ms.",
     )
     if contest.stalled:

@@ -119,12 +119,7 @@ _SEAT_OPTIONS = (
     click.option("--name", metavar="NAME", help="What the others call you; remembered."),
     home_option,
     interface_option,
-    number_option(
-        "--port",
-        0,
-        65535,
-        help="Listen here; by default 24653, and 0 for any.",
-    ),
+    number_option("--port", 0, 65535, help="Listen here; by default 24653, and 0 for any."),
     click.option(
         "--password",
         metavar="P",
@@ -176,15 +171,18 @@ def was_typed(ctx: click.Context, name: str) -> bool:
 def typed_options(ctx: click.Context) -> frozenset[str]:
     """Those on this command's line, or in the plain lobby on the line that opened it."""
     typed = frozenset(name for name in ctx.params if was_typed(ctx, name))
-    return typed | typed_options(ctx.parent) if ctx.parent else typed
+    if ctx.parent:
+        return typed | typed_options(ctx.parent)
+    return typed
 
 
 def tolerate_shared_options(command: click.Command) -> click.Command:
     """Makes a command accept and ignore each option in `_ALWAYS_ALLOWED` that it lacks."""
     known = {flag for param in command.params for flag in param.opts}
-    command.params += [
-        click.Option([flag], is_flag=flag == "--plain", hidden=True, expose_value=False)
-        for flag in _ALWAYS_ALLOWED
-        if flag not in known
-    ]
+    for flag in _ALWAYS_ALLOWED:
+        if flag not in known:
+            ignored = click.Option(
+                [flag], is_flag=flag == "--plain", hidden=True, expose_value=False
+            )
+            command.params.append(ignored)
     return command

@@ -10,14 +10,12 @@ from ipaddress import IPv4Address
 import trio
 
 from p2pgolf.net import advice
-from p2pgolf.net.adapters import Adapter, current_adapters, read_adapters
+from p2pgolf.net.adapters import LOOPBACK, Adapter, current_adapters, is_loopback, read_adapters
 from p2pgolf.net.dnssd import Announcement
 from p2pgolf.net.endpoints import (
     DEFAULT_PORT,
-    LOOPBACK,
     Endpoint,
     checked_interface,
-    is_loopback,
     local_addresses,
     looks_like_address,
     resolve,

@@ -20,8 +20,8 @@ from typing import TYPE_CHECKING, Any
 import trio
 
 from p2pgolf.net import limits
-from p2pgolf.net.adapters import Adapter, changed_adapters, current_adapters
-from p2pgolf.net.endpoints import LOOPBACK, Endpoint, is_loopback
+from p2pgolf.net.adapters import LOOPBACK, Adapter, changed_adapters, current_adapters, is_loopback
+from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import NetError
 from p2pgolf.text import tidy_name
 from p2pgolf.wire.hello import LINK_VERSION

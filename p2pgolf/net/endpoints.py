@@ -10,9 +10,7 @@ from ipaddress import IPv4Address, IPv6Address
 from typing import NamedTuple
 
 from p2pgolf.net import limits
-from p2pgolf.net.adapters import LOOPBACK as LOOPBACK
-from p2pgolf.net.adapters import Adapter, can_bind, current_adapters
-from p2pgolf.net.adapters import is_loopback as is_loopback
+from p2pgolf.net.adapters import LOOPBACK, Adapter, can_bind, current_adapters, is_loopback
 from p2pgolf.net.errors import BadAddress, ConnectFailed
 from p2pgolf.text import harmless
 
@@ -101,7 +99,9 @@ async def resolve(text: str) -> list[Endpoint]:
             "Use the IPv4 address on the host's screen, which looks like 192.168.1.20."
         )
     host, colon, digits = bare.partition(":")
-    port = int(digits) if digits.isdecimal() and len(digits) <= 5 else 0 if colon else DEFAULT_PORT
+    port = DEFAULT_PORT
+    if colon:
+        port = int(digits) if digits.isdecimal() and len(digits) <= 5 else 0
     numeric = host.replace(".", "").isdecimal()
     usable = may_dial(Endpoint(host, port), None) if numeric else _COMPUTER_NAME.fullmatch(host)
     if not usable or not 0 < port < 65536:
@@ -175,17 +175,14 @@ class AddressBook:
         """Keeps the newest few. Returns whether any was unknown before."""
         known = self.endpoints_of(key)
         given = (Endpoint(*endpoint) for endpoint in endpoints)
-        fresh = [endpoint for endpoint in given if may_dial(endpoint, self._interface)][
-            : limits.ENDPOINTS
-        ]
+        allowed = [endpoint for endpoint in given if may_dial(endpoint, self._interface)]
+        fresh = allowed[: limits.ENDPOINTS]
         older = self._endpoints.get((key, source), [])
         self._endpoints[key, source] = list(dict.fromkeys(fresh + older))[: limits.ENDPOINTS]
         return any(endpoint not in known for endpoint in fresh)
 
     def endpoints_of(self, key: bytes) -> list[Endpoint]:
-        kept = (
-            endpoint
-            for source in EndpointSource
-            for endpoint in self._endpoints.get((key, source), ())
-        )
+        kept = []
+        for source in EndpointSource:
+            kept += self._endpoints.get((key, source), [])
         return list(dict.fromkeys(kept))

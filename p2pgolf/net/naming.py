@@ -4,8 +4,9 @@ import re
 import unicodedata
 
 from p2pgolf.net import advice
+from p2pgolf.net.adapters import is_loopback
 from p2pgolf.net.dnssd import TABLE_COLUMNS
-from p2pgolf.net.endpoints import is_loopback, is_this_computer, resolve
+from p2pgolf.net.endpoints import is_this_computer, resolve
 from p2pgolf.net.errors import BadAddress, ConnectFailed
 from p2pgolf.net.sightings import Search, Sighting, nothing_found, tables_in, why_unreachable
 from p2pgolf.text import tidy_name

@@ -209,8 +209,9 @@ class Network:
 
     async def _browse_for_peers(self) -> None:
         def seen(_: str, theirs: Announcement | None) -> None:
-            wanted = theirs and (self.seeks_anyone or theirs.key in self._mesh.wanted)
-            if theirs and wanted and theirs.game == self._acceptor.game:
+            if theirs is None or theirs.game != self._acceptor.game:
+                return
+            if self.seeks_anyone or theirs.key in self._mesh.wanted:
                 self.also_dial(theirs.key, theirs.endpoints)
 
         await trio.sleep(_BEFORE_BROWSING)

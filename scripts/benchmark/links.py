@@ -20,7 +20,8 @@ from time import process_time
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.endpoints import LOOPBACK, Endpoint
+from p2pgolf.net.adapters import LOOPBACK
+from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import NetError
 from p2pgolf.net.events import NetEvent, Received
 from p2pgolf.net.links.dial import authenticate, connect

@@ -49,8 +49,8 @@ def test_a_latecomer_a_host_who_leaves_and_returns_and_a_cheat(lab):
         copy.type("finish")
     lab.finish([back, guest, late])
 
-    assert [it["hole"] for it in guest.events("seats")[:3]] == [1, 2, 3]
-    assert [it["holders"] for it in guest.events("seats")] == [
+    assert [event["hole"] for event in guest.events("seats")[:3]] == [1, 2, 3]
+    assert [event["holders"] for event in guest.events("seats")] == [
         ["person", "person", None],
         ["person", "person", None, "person"],
         ["bot", "person", None, "person"],

@@ -2,7 +2,8 @@ from contextlib import suppress
 
 import pytest
 
-from p2pgolf.net.endpoints import LOOPBACK, Endpoint
+from p2pgolf.net.adapters import LOOPBACK
+from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import BrokenConnection
 from p2pgolf.net.limits import LinkLimits
 from p2pgolf.net.links.port import open_port, serve

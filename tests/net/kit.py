@@ -7,7 +7,8 @@ import pytest
 import trio
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.net.endpoints import LOOPBACK, Endpoint
+from p2pgolf.net.adapters import LOOPBACK
+from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import Refused
 from p2pgolf.net.events import Linked, Received, Unlinked
 from p2pgolf.net.limits import LinkLimits

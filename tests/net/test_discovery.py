@@ -13,9 +13,9 @@ import trio
 import trio.testing
 
 from p2pgolf.net import dnssd
-from p2pgolf.net.adapters import Adapter
+from p2pgolf.net.adapters import LOOPBACK, Adapter
 from p2pgolf.net.dnssd import Announcement
-from p2pgolf.net.endpoints import LOOPBACK, Endpoint
+from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import NetError, NotListening
 from p2pgolf.net.events import DiscoveryOff, EndpointsChanged
 from p2pgolf.net.limits import ANNOUNCEMENTS

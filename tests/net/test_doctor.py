@@ -6,8 +6,7 @@ import trio
 
 from p2pgolf.cli.app import run
 from p2pgolf.net import diagnosis
-from p2pgolf.net.adapters import Adapter
-from p2pgolf.net.endpoints import LOOPBACK
+from p2pgolf.net.adapters import LOOPBACK, Adapter
 from p2pgolf.net.sightings import searching, tables_in
 from tests.net.fakes import NameServer, SharedDiscovery, SilentDiscovery
 from tests.net.kit import summary, until

@@ -8,7 +8,8 @@ import msgspec
 import pytest
 import trio
 
-from p2pgolf.net.endpoints import LOOPBACK, Endpoint
+from p2pgolf.net.adapters import LOOPBACK
+from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import ConnectFailed, Refused
 from p2pgolf.net.events import Linked
 from p2pgolf.net.links import dial

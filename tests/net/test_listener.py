@@ -9,7 +9,8 @@ from contextlib import suppress
 import pytest
 import trio
 
-from p2pgolf.net.endpoints import DEFAULT_PORT, LOOPBACK
+from p2pgolf.net.adapters import LOOPBACK
+from p2pgolf.net.endpoints import DEFAULT_PORT
 from p2pgolf.net.errors import BadAddress, BrokenConnection, NetError
 from p2pgolf.net.events import Linked, Unlinked
 from p2pgolf.net.limits import HELLO_FRAME, LinkLimits

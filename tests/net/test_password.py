@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 import trio
 
-from p2pgolf.net.endpoints import LOOPBACK
+from p2pgolf.net.adapters import LOOPBACK
 from p2pgolf.net.errors import BrokenConnection, Refused
 from p2pgolf.net.limits import LinkLimits
 from p2pgolf.net.links.accept import GuessThrottle

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import trio
 
 from p2pgolf.net import advice
-from p2pgolf.net.endpoints import Endpoint, is_loopback, may_dial
+from p2pgolf.net.adapters import is_loopback
+from p2pgolf.net.endpoints import Endpoint, may_dial
 from p2pgolf.net.errors import (
     BrokenConnection,
     ConnectFailed,

@@ -41,8 +41,12 @@ class Mesh:
 
     def start(self, keys: set[bytes], role: Role) -> None:
         """Dials the peers with these keys from now on, in place of any that it dialled before."""
-        self._role, self.wanted = role, keys - {self._local.identity.key}
-        self._groups = [{key} for key in self.wanted] if role is Role.PEER else [set(self.wanted)]
+        self._role = role
+        self.wanted = keys - {self._local.identity.key}
+        if role is Role.PEER:
+            self._groups = [{key} for key in self.wanted]
+        else:
+            self._groups = [set(self.wanted)]
         self._dialling.cancel()
         self._dialling = trio.CancelScope()
         self._pool.nursery.start_soon(self._keep_all_linked, self._dialling, self._groups)
@@ -115,7 +119,8 @@ class Mesh:
     async def _dial(self, keys: set[bytes]) -> None:
         endpoints = [endpoint for key in keys for endpoint in self.book.endpoints_of(key)]
         with trio.CancelScope() as scope:
-            self._dials |= dict.fromkeys(keys, (scope, trio.current_time()))
+            for key in keys:
+                self._dials[key] = scope, trio.current_time()
             pending = await connect(self._local, endpoints, self._role, keys, self._acceptor.game)
         if scope.cancelled_caught:
             return

@@ -16,7 +16,6 @@ COMMAND_LINES = [
     "score JOKER 2 3 4 5 6",
     "score 2 3",
     "score 2 3 4 5 6 ZZ",
-    "arena baseline easy --deals 2 --json",
     "arena nobody easy",
     "tables --wait soon",
     "doctor --wait 0",

@@ -1,4 +1,4 @@
-"""`p2pgolf doctor`: why tables are not found."""
+"""The commands that look at the network: `tables`, and `doctor` for when none is found."""
 
 import json
 import shutil
@@ -12,21 +12,42 @@ from p2pgolf.net import advice
 from p2pgolf.net.diagnosis import CheckResult, CheckStatus, diagnose
 from p2pgolf.net.endpoints import DEFAULT_PORT
 from p2pgolf.net.errors import BadAddress
+from p2pgolf.node.finding import find_tables
 from p2pgolf.node.plans import Failure, Status
+from p2pgolf.session.events import Update
+from p2pgolf.terminal import for_stdout
 from p2pgolf.text import wrap
+from p2pgolf.ui.jsonlines import as_object
+from p2pgolf.ui.narrator import address_of, describe_table
+
+_wait_option = click.option(
+    "--wait",
+    metavar="SECONDS",
+    type=str,
+    callback=seconds,
+    default=2.0,
+    help="How long to look for tables; by default 2.",
+)
+
+
+@click.command()
+@_wait_option
+@interface_option
+@json_option
+def tables(wait: float, interface: str | None, as_json: bool) -> None:
+    """List the live tables on this network."""
+    for table in trio.run(find_tables, interface, wait):
+        if as_json:
+            print(json.dumps(as_object(Update(table))))
+        else:
+            print(for_stdout(f"{describe_table(table)}, at {address_of(table)}"))
 
 
 @click.command()
 @click.argument("address", required=False, metavar="[TABLE or ADDRESS[:PORT]]")
 @interface_option
 @number_option("--port", 0, 65535, help="Check this port, not the usual one.")
-@click.option(
-    "--wait",
-    metavar="SECONDS",
-    callback=seconds,
-    default=2.0,
-    help="How long to listen for tables; by default 2.",
-)
+@_wait_option
 @json_option
 def doctor(
     address: str | None, interface: str | None, port: int | None, wait: float, as_json: bool
