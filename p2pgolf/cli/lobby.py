@@ -13,6 +13,7 @@ from p2pgolf.cli.options import typed_options, was_typed
 from p2pgolf.cli.records import read_history
 from p2pgolf.node.plans import Failure, Options, Policy, Status
 from p2pgolf.store.home import Home, StoreError
+from p2pgolf.ui.lobby import Lobby
 from p2pgolf.ui.plain.lobby import PlainLobby
 
 _GAME_COMMANDS = ("host", "join", "solo", "resume", "watch")
@@ -39,12 +40,11 @@ def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
 
 
 def _run_plain_lobby(ctx: click.Context, options: Options, given: dict[str, Any]) -> int | None:
-    home = Home(options.home)
-    plain_lobby = PlainLobby(options, home, screen_offered=can_draw())
+    plain_lobby = PlainLobby(Lobby(options), screen_offered=can_draw())
     status: int = Status.DONE
     while words := _next_command(plain_lobby):
         if words == ["screen"]:
-            home.remember(plain=False)
+            Home(options.home).remember(plain=False)
             return None
         try:
             status = _run_command(ctx, words, given)
@@ -55,7 +55,8 @@ def _run_plain_lobby(ctx: click.Context, options: Options, given: dict[str, Any]
                 print(advice.getvalue(), end="", file=sys.stderr, flush=True)
             plain_lobby.keep_for_repeat(advice.getvalue().splitlines())
         else:
-            if words[0] in _GAME_COMMANDS and not {"-h", "--help"} & set(words):
+            asked_for_help = "-h" in words or "--help" in words
+            if words[0] in _GAME_COMMANDS and not asked_for_help:
                 break
     scripted = Policy.of(options).commands_wait
     return status if scripted or words else Status.DONE
@@ -75,9 +76,9 @@ def _run_command(ctx: click.Context, words: list[str], given: dict[str, Any]) ->
     assert command is not None
     try:
         with command.make_context(words[0], words[1:], ctx) as inner:
-            for name in inner.params.keys() & given.keys():
-                if was_typed(ctx, name) and not was_typed(inner, name):
-                    inner.params[name] = given[name]
+            for name, value in given.items():
+                if name in inner.params and was_typed(ctx, name) and not was_typed(inner, name):
+                    inner.params[name] = value
             return command.invoke(inner) or Status.DONE
     except click.exceptions.Exit as done:
         return done.exit_code

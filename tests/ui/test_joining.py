@@ -17,7 +17,7 @@ from p2pgolf.node.plans import (
 )
 from p2pgolf.rules.house import PRINTED, parse_rules
 from p2pgolf.session.events import Awaiting, Started, Update
-from p2pgolf.ui.joining import Declined, join_and_play
+from p2pgolf.ui.lobby import Declined, join_and_play
 from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.state import TableState
 

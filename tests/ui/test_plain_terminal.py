@@ -19,8 +19,8 @@ pytestmark = pytest.mark.slow
 either_terminal = pytest.mark.parametrize("kind", ["xterm", "dumb"])
 # A lobby announces the tables of tests that run beside it, and `repeat` would then say those.
 FINDING_NO_TABLES = """
-import asyncio, runpy, p2pgolf.ui.joining
-p2pgolf.ui.joining.browse = lambda *_: asyncio.Event().wait()
+import asyncio, runpy, p2pgolf.ui.lobby
+p2pgolf.ui.lobby.browse = lambda *_: asyncio.Event().wait()
 runpy.run_module("p2pgolf", run_name="__main__")
 """
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from p2pgolf.node.plans import Options
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import GameSummary, Journal
+from p2pgolf.ui.lobby import Lobby
 from p2pgolf.ui.screen.lobby import LobbyPage
 from tests.cli.running import run
 from tests.ui.screen.staging import picture
@@ -23,8 +25,8 @@ def save(home, game, ended):
 
 
 def lobbies(home):
-    page = LobbyPage()
-    page.saved = home.unfinished()
+    page = LobbyPage(Lobby(Options(home=home.path)))
+    page.lobby.read_saved_games()
     return str(picture(page)), run(typed="quit").stdout
 
 

@@ -6,12 +6,11 @@ from collections.abc import Iterable
 from functools import partial
 
 from p2pgolf.node.events import TableInfo
-from p2pgolf.node.plans import Failure, Options
+from p2pgolf.node.plans import Join
 from p2pgolf.reports.phrases import counted
-from p2pgolf.store.home import Home
-from p2pgolf.text import harmless, tidy_name
+from p2pgolf.text import harmless
 from p2pgolf.ui.console import Console
-from p2pgolf.ui.joining import browse
+from p2pgolf.ui.lobby import Lobby
 from p2pgolf.ui.narrator import address_of, describe_table
 
 _COMMANDS = {
@@ -37,34 +36,20 @@ _COMMANDS = {
     "help": "list these commands",
     "quit": "leave",
 }
-# These commands only print, so `repeat` runs them again.
-_REPORTS = (
-    "tables",
-    "rules",
-    "score",
-    "history",
-    "review",
-    "standings",
-    "verify",
-    "fairness",
-    "doctor",
-)
+# `repeat` runs any other command again, since the others only print.
+_NOT_REPEATED = ("solo", "host", "join", "watch", "resume", "abandon", "replay", "screen")
 _WHAT_TO_TYPE = "Type solo, host, join, rules, help or quit."
 
 
 class PlainLobby:
-    """Reads lobby commands, and numbers the tables nearby so that a number can name one."""
+    """Words the lobby, and reads its commands. A table's number can stand for its name."""
 
-    def __init__(self, options: Options, home: Home, screen_offered: bool) -> None:
-        self._options, self._home = options, home
-        self._commands = {
-            word: meaning
-            for word, meaning in _COMMANDS.items()
-            if screen_offered or word != "screen"
-        }
-        self._numbers: dict[object, int] = {}  # a number never comes to mean another table
-        self._tables: dict[int, TableInfo] = {}
-        self._live: list[int] = []
+    def __init__(self, lobby: Lobby, screen_offered: bool) -> None:
+        self._lobby = lobby
+        self._commands = dict(_COMMANDS)
+        if not screen_offered:
+            del self._commands["screen"]
+        self._announced: dict[int, str] = {}  # by number, what was last said of each table
         self._greeted = False
         self._listed_history = False  # whether that was the last command
         # `repeat` runs the last report again or, if anything was said since, says that again.
@@ -73,29 +58,30 @@ class PlainLobby:
 
     async def next_command(self, console: Console) -> list[str]:
         """The words of a command for the program to carry out; none when it is time to leave."""
+        self._lobby.read_saved_games()
         if not self._greeted:
             greeting = self._greeting()
             console.say(greeting)
             self.keep_for_repeat([*greeting, _WHAT_TO_TYPE])
-        if self._listed_history and console.at_terminal and self._home.settings().played:
+        if self._listed_history and console.at_terminal and self._lobby.home.settings().played:
             console.say(["For a game, type review, verify, fairness or replay, and its number."])
         console.say([_WHAT_TO_TYPE])
         self._greeted = True
         console.completer = lambda _: self._commands
-        browsing = asyncio.create_task(self._browse(console))
+        searching = asyncio.create_task(self._lobby.search(partial(self._tell_news, console)))
         try:
             while lines := await console.read():
                 if len(lines) > 1:
                     self._say(console, ["Several lines came at once. Type one at a time."])
                 elif words := self._handle(console, harmless(lines[0]).strip(" ,")):
                     self._listed_history = words[0] == "history"
-                    self._last_report = words if words[0] in _REPORTS else []
+                    self._last_report = [] if words[0] in _NOT_REPEATED else words
                     self._last_said = [_WHAT_TO_TYPE]
                     return [] if words[0] in ("quit", "exit") else words
             return []
         finally:
-            browsing.cancel()
-            await asyncio.wait([browsing])
+            searching.cancel()
+            await asyncio.wait([searching])
 
     def keep_for_repeat(self, lines: list[str]) -> None:
         """Takes what has just been printed, so that `repeat` says it again."""
@@ -106,11 +92,10 @@ class PlainLobby:
         console.say(self._last_said)
 
     def _greeting(self) -> list[str]:
-        lines = [f"Welcome to Six-Card Golf, {self._options.name}."]
-        saved = self._home.unfinished()
-        if games := sum(not game.ended for game in saved):
+        lines = [f"Welcome to Six-Card Golf, {self._lobby.options.name}."]
+        if games := self._lobby.unfinished_games:
             lines.append(f"You have {counted(games, 'unfinished game')}: type resume, or abandon.")
-        if results := len(saved) - games:
+        if results := self._lobby.unconfirmed_results:
             lines.append(f"You left before {counted(results, 'result')} had reached everyone.")
             lines.append("Type resume while the others do, to confirm it.")
         return lines
@@ -127,11 +112,10 @@ class PlainLobby:
             console.say(self._last_said)
         elif word == "name":
             if rest:
-                self._home.remember(name=tidy_name(rest))
-            name = self._home.settings().name or self._options.name
-            self._say(console, [f"Your name is {name}."])
-        elif word == "tables" and self._live and not rest:
-            self._say(console, map(self._numbered, self._live))
+                self._lobby.rename(rest)
+            self._say(console, [f"Your name is {self._lobby.options.name}."])
+        elif word == "tables" and self._lobby.nearby and not rest:
+            self._say(console, map(self._numbered, self._lobby.nearby))
         elif word in self._commands or word == "exit":
             return self._with_table(word, _split(rest))
         elif word.isdecimal():
@@ -144,45 +128,39 @@ class PlainLobby:
         """Replaces a table's number with its address, and joins the words of a name."""
         if word not in ("host", "join", "watch", "resume", "abandon"):
             return [word, *rest]
-        end = next((at for at, each in enumerate(rest) if each.startswith("-")), len(rest))
+        end = next((index for index, part in enumerate(rest) if part.startswith("-")), len(rest))
         name = " ".join(rest[:end])
-        for number, table in self._tables.items():
+        for number, table in self._lobby.seen.items():
             if word in ("join", "watch") and name == str(number):
                 name = address_of(table)
-        return [word, *([name] if name else []), *rest[end:]]
+        return [word, name, *rest[end:]] if name else [word, *rest[end:]]
 
-    async def _browse(self, console: Console) -> None:
-        try:
-            await browse(self._options.interface, partial(self._tell_changes, console))
-        except Failure as failure:
-            self._say(console, failure.message.splitlines())
-
-    def _tell_changes(self, console: Console, found: list[TableInfo]) -> None:
-        self._live, news = [], []
-        for table in found:
-            # Any of its players may answer for a game that has started, each on their own port.
-            known_by = (table.name, table.players if table.started else table.port)
-            number = self._numbers.setdefault(known_by, len(self._numbers) + 1)
-            before, self._tables[number] = self._tables.get(number), table
-            self._live.append(number)
-            if before is None or describe_table(before) != describe_table(table):
+    def _tell_news(self, console: Console) -> None:
+        news = self._lobby.search_error.splitlines()
+        for number, table in self._lobby.nearby.items():
+            if self._announced.get(number) != self._numbered(number):
+                self._announced[number] = self._numbered(number)
                 news.append(f"{self._numbered(number)} Type {self._offer(table, number)}.")
         if news:
             self._say(console, news)
 
     def _offer(self, table: TableInfo, number: int) -> str:
-        if not table.started:
-            return f"join {number}"
-        return f"watch {number}, or join {number} to ask for a seat"
+        if not any(isinstance(plan, Join) for plan in self._lobby.ways_in(table)):
+            return f"watch {number}"
+        if table.started:
+            return f"watch {number}, or join {number} to ask for a seat"
+        return f"join {number}"
 
     def _numbered(self, number: int) -> str:
-        return f"Table {number}, {describe_table(self._tables[number])}."
+        return f"Table {number}, {describe_table(self._lobby.nearby[number])}."
 
 
 def _split(text: str) -> list[str]:
     """Splits into words. Double quotes group words, but apostrophes do not: names have them."""
     words = shlex.shlex(text, posix=True)
-    words.whitespace_split, words.quotes, words.escape, words.commenters = True, '"', "", ""
+    words.whitespace_split = True
+    words.quotes = '"'
+    words.escape = words.commenters = ""
     try:
         return list(words)
     except ValueError:

@@ -4,12 +4,11 @@ from copy import copy
 from typing import NamedTuple
 
 from p2pgolf.audit.replay import Replay
-from p2pgolf.audit.review import MARKS, ReviewedMove
+from p2pgolf.audit.review import MARKS
 from p2pgolf.node.commands import BadCommand, seat_named
 from p2pgolf.node.plans import Status
 from p2pgolf.reports.phrases import counted, listed, sentence, spoken
 from p2pgolf.reports.review import move_advice, move_title
-from p2pgolf.rules.events import Dealt
 from p2pgolf.session.events import HoleChecked, Shuffling
 from p2pgolf.text import harmless
 from p2pgolf.ui.bridge import in_thread
@@ -17,6 +16,7 @@ from p2pgolf.ui.console import Console
 from p2pgolf.ui.howto import rules_in_sentences
 from p2pgolf.ui.lookback import CheckedReplay
 from p2pgolf.ui.narrator import Narrator
+from p2pgolf.ui.replay import ReplayCursor
 from p2pgolf.ui.state import TableState
 
 _COMMANDS = {
@@ -40,35 +40,29 @@ _COMMANDS = {
 
 
 class _ReplayStep(NamedTuple):
-    update: int  # its index in the replay
     lines: list[str]
-    table: TableState  # as it was just after that update
+    table: TableState  # as it was just after the event that these lines tell
 
 
 class _ReplayReader:
-    """A position in a past game, and the commands that move it or ask about it."""
+    """The commands that move through a past game, or ask about it. Each event told is a step."""
 
     def __init__(self, game: Replay) -> None:
-        self._game, self._at = game, 0
-        self.costly: dict[int, ReviewedMove] = {}  # by update, once the game has been graded
+        self._game = game
         self._last_answer: list[str] = []
-        self._steps: list[_ReplayStep] = []
-        self._deals: list[int] = []  # the step of each deal
-        self._holes: dict[str, int] = {}  # by number, the step of each hole's last deal
+        self._steps: dict[int, _ReplayStep] = {}  # by the index of its update
         table = TableState()
         narrator = Narrator(table)
         for index, update in enumerate(game.updates):
             table.apply(update)
             lines = narrator.describe(update.event)
-            if isinstance(update.event, Dealt):
-                self._deals.append(len(self._steps))
-                self._holes[str(update.event.hole)] = len(self._steps)
             if lines and not isinstance(update.event, Shuffling | HoleChecked):
-                self._steps.append(_ReplayStep(index, lines, copy(table)))
+                self._steps[index] = _ReplayStep(lines, copy(table))
+        self.cursor = ReplayCursor(game.updates, list(self._steps))
 
     @property
     def _table(self) -> TableState:
-        return self._steps[self._at].table if self._steps else TableState()
+        return self._steps[self.cursor.updates.start].table if self._steps else TableState()
 
     def answer(self, line: str) -> list[str]:
         """Carries out a command, and returns what to print."""
@@ -77,31 +71,32 @@ class _ReplayReader:
         return self._last_answer
 
     def _carry_out(self, line: str) -> list[str]:
-        at, last, deals = self._at, len(self._steps) - 1, self._deals
+        cursor = self.cursor
+        holes = {str(hole): step for hole, step in cursor.holes.items()}
         match _words(line):
             case [] | ["n" | "next"]:
-                return self._go(at + 1)
+                return self._go(cursor.step + 1)
             case ["b" | "back"]:
-                return self._go(at - 1)
+                return self._go(cursor.step - 1)
             case ["n" | "next", "hole"]:
-                return self._go(min((deal for deal in deals if deal > at), default=last))
+                return self._go(cursor.next_deal)
             case ["b" | "back", "hole"]:
-                return self._go(max((deal for deal in deals if deal < at), default=0))
+                return self._go(cursor.previous_deal)
             case ["c" | "costly"] | ["n" | "next", "costly"]:
-                return self._go_to_costly(range(at + 1, last + 1), "later")
+                return self._go_to_costly(cursor.next_costly, "later")
             case ["b" | "back", "costly"]:
-                return self._go_to_costly(range(at - 1, -1, -1), "earlier")
-            case ["hole", number] if number in self._holes:
-                return self._go(self._holes[number])
+                return self._go_to_costly(cursor.previous_costly, "earlier")
+            case ["hole", number] if number in holes:
+                return self._go(holes[number])
             case ["hole", *_]:
-                holes = counted(len(self._holes), "hole")
-                return [f"The record has {holes}. Type one, like hole 1."]
+                return [f"The record has {counted(len(holes), 'hole')}. Type one, like hole 1."]
             case ["start"]:
                 return self._go(0)
             case ["end"]:
-                return self._go(last)
+                return self._go(cursor.last_step)
             case ["all"]:
-                return [line for step in range(at, last) for line in self._go(step + 1)]
+                later = range(cursor.step + 1, cursor.last_step + 1)
+                return [line for step in later for line in self._go(step)]
             case ["look", *name]:
                 return Narrator(self._table).look(" ".join(name))
             case ["hidden", *name]:
@@ -115,19 +110,17 @@ class _ReplayReader:
         return ["That is not a command here. Type help to list them."]
 
     def _go(self, step: int) -> list[str]:
-        if not 0 <= step < len(self._steps):
+        if not self.cursor.go(step):
             return [f"That is the {'start' if step < 0 else 'end'} of the record."]
-        self._at = step
-        update, lines, _ = self._steps[step]
-        if move := self.costly.get(update):
+        lines = self._steps[self.cursor.updates.start].lines
+        if move := self.cursor.costly.get(step):
             return [*lines, sentence(move_title(move)), move_advice(move)]
         return lines
 
-    def _go_to_costly(self, steps: range, direction: str) -> list[str]:
-        for step in steps:
-            if self._steps[step].update in self.costly:
-                return self._go(step)
-        return [f"No {direction} move cost as much as {counted(MARKS[0], 'point')}."]
+    def _go_to_costly(self, step: int | None, direction: str) -> list[str]:
+        if step is None:
+            return [f"No {direction} move cost as much as {counted(MARKS[0], 'point')}."]
+        return self._go(step)
 
     def _hidden(self, name: str) -> list[str]:
         narrator, view = Narrator(self._table), self._table.view
@@ -137,7 +130,7 @@ class _ReplayReader:
             seats = [seat_named(name, self._table.players)] if name else list(view.playing)
         except BadCommand as error:
             return [sentence(str(error))]
-        known = self._game.face_down(self._steps[self._at].update)
+        known = self._game.face_down(self.cursor.updates.start)
         lines = []
         for seat in seats:
             both = zip(view.grids[seat] or (), known[seat] or (), strict=False)
@@ -160,21 +153,24 @@ async def step_through(console: Console, checked: CheckedReplay) -> int:
     Grading is slow, so it waits for the first command. A pipe gets none unless it asks for a
     costly move.
     """
-    reader, graded = _ReplayReader(checked.game), False
+    reader = _ReplayReader(checked.game)
     console.completer = lambda _: [usage.split(" [")[0].removesuffix("N") for usage in _COMMANDS]
     console.say(reader.answer("start"))
     if console.person:
-        offered = f"back, {'next costly, ' * console.at_terminal}hole 2, hidden, help or quit"
-        console.say([f"Press Enter for the next move. Type {offered}."])
-    lines = await console.read() or ["all"] * (not console.person)
+        moves = "back, next costly" if console.at_terminal else "back"
+        console.say([f"Press Enter for the next move. Type {moves}, hole 2, hidden, help or quit."])
+    lines = await console.read()
+    if not lines and not console.person:
+        lines = ["all"]
     while lines:
         for line in lines:
             if line.strip().lower() in ("q", "quit", "exit"):
                 return Status.DONE
-            if not graded and (console.at_terminal or _words(line)[-1:] in (["c"], ["costly"])):
+            wants_grades = console.at_terminal or _words(line)[-1:] in (["c"], ["costly"])
+            if wants_grades and not reader.cursor.is_graded:
                 console.say(["It takes a few seconds to grade the moves."])
                 review = await in_thread(checked.grade, lambda _: None)
-                reader.costly, graded = review.costly_moves(), True
+                reader.cursor.mark(review.costly_moves())
             if line.strip() or console.person:
                 console.say(reader.answer(line))
         lines = await console.read()

@@ -26,7 +26,7 @@ from p2pgolf.ui.bridge import NodeRun, in_thread, on_loop
 from p2pgolf.ui.completion import plain_table_commands
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.joining import join_and_play
+from p2pgolf.ui.lobby import join_and_play
 from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning, why_no_report
 from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.state import Situation, TableState

@@ -1,7 +1,7 @@
 """A grid of character cells to draw on, which also remembers what a click on each would do."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -184,6 +184,10 @@ def wrap(text: str, width: int, indent: str = "") -> Sequence[str]:
         if max(map(columns, rows)) <= width:
             break
     return tuple(rows)
+
+
+def wrap_lines(paragraphs: Iterable[Line], width: int) -> list[Line]:
+    return [Line(row, look) for text, look in paragraphs for row in wrap(text, width)]
 
 
 def wrap_within(text: str, width: int, height: int) -> list[str]:

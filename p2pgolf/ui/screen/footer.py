@@ -25,7 +25,7 @@ from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line, fit_name
 from p2pgolf.ui.screen.page import Button
 from p2pgolf.ui.screen.panes import cheats_verdict, seat_label
-from p2pgolf.ui.screen.report_page import AFTER_A_GAME
+from p2pgolf.ui.screen.past import AFTER_A_GAME
 from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
 

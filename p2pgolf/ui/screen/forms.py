@@ -1,21 +1,21 @@
 """The questions that come before a game. Each gives None if the player backs out."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 
 from p2pgolf.levels import LEVELS
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import PACES, Host, Join, Options, Plan, Resume, Solo, Watch
-from p2pgolf.reports.phrases import counted, listed
+from p2pgolf.reports.phrases import counted, listed, sentence
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.store.home import Home, SavedGame
 from p2pgolf.text import tidy_name
 from p2pgolf.ui.howto import house_rules
+from p2pgolf.ui.lobby import Lobby, has_room
 from p2pgolf.ui.screen.dialogs import TermsSettings
 from p2pgolf.ui.screen.display import Display
 from p2pgolf.ui.screen.editing import new_line
-from p2pgolf.ui.screen.lobby import has_room
 from p2pgolf.ui.screen.menu import Item, Menu, MenuChoice, Selector, TextField
 
 PlanAndOptions = tuple[Plan, Options]
@@ -82,77 +82,67 @@ async def host(display: Display, options: Options) -> PlanAndOptions | None:
     return plan, replace(chosen, password=password.text or None)
 
 
-async def listed_table(
-    display: Display, table: TableInfo, options: Options, saved: Sequence[SavedGame]
-) -> PlanAndOptions | None:
+async def listed_table(display: Display, table: TableInfo, lobby: Lobby) -> PlanAndOptions | None:
     """Offers every way into a table that was picked in the lobby."""
-    seats = _saved_seats(table, saved)
-    if table.started:
-        seats += _seats_to_ask_for(table, options.name)
     companions = _CompanionsField()
-    plan = await join_or_watch(display, table, seats, companions.items)
+    items: list[Item[Plan]] = [_way_in(plan, table, lobby.saved) for plan in lobby.ways_in(table)]
+    if len(items) > 1:  # Otherwise we can only watch.
+        items += companions.items
+    plan = await display.ask(Menu(table.name, items, _terms(table)))
     if isinstance(plan, Join):
-        return plan, companions.added_to(options)
-    return (plan, options) if plan else None
+        return plan, companions.added_to(lobby.options)
+    return (plan, lobby.options) if plan else None
+
+
+def _way_in(plan: Plan, table: TableInfo, saved: Sequence[SavedGame] = ()) -> MenuChoice[Plan]:
+    match plan:
+        case Resume(id):
+            game = next(game for game in saved if game.id == id)
+            return MenuChoice("Take your seat again", plan, str(game))
+        case Join(take=bot) if bot:
+            return MenuChoice(f"Ask for {bot}'s seat", plan, "You take over this bot's score.")
+        case Join() if table.started:
+            about = "You watch until the players let you in, and play from the next hole."
+            return MenuChoice("Ask for a seat", plan, about)
+        case Join():
+            return MenuChoice("Sit down", plan, "Sitting down agrees to all of this.")
+    return MenuChoice("Watch", plan, "You see what everyone sees, and check it all.")
+
+
+def _terms(table: TableInfo) -> list[str]:
+    """All that sitting down agrees to."""
+    game = f"{counted(table.holes, 'hole')}, with {'these' if table.rules else 'no'} house rules."
+    if table.locked:
+        game += " It needs a password."
+    who = "Playing now" if table.started else "Seated"
+    return [game, *house_rules(table.rules), f"{who}: {listed(table.players or ['nobody'])}."]
 
 
 async def by_address(
     display: Display, heading: str, options: Options, watch: bool
 ) -> PlanAndOptions | None:
-    why, companions = (
-        "The host's screen shows it, like 192.168.1.20:24653.",
-        _CompanionsField(),
-    )
+    why = "The host's screen shows it, like 192.168.1.20:24653."
+    companions = _CompanionsField()
     more = [] if watch else companions.items
     if (address := await text(display, heading, why, "Address", more=more)) is None:
         return None
-    return (Watch if watch else Join)(address.strip()), companions.added_to(options)
+    plan = Watch(address.strip()) if watch else Join(address.strip())
+    return plan, companions.added_to(options)
 
 
-async def join_or_watch(
-    display: Display,
-    table: TableInfo,
-    seats: Sequence[MenuChoice[Plan]] = (),
-    fields: Sequence[TextField] = (),
-) -> Plan | None:
-    """Shows all that sitting down agrees to. `seats` are the ways into a table that has started."""
-    rules = f"with {'these' if table.rules else 'no'} house rules"
-    text = [
-        f"{counted(table.holes, 'hole')}, {rules}.{' It needs a password.' * table.locked}",
-        *house_rules(table.rules),
-        f"{'Playing now' if table.started else 'Seated'}: {listed(table.players or ['nobody'])}.",
-    ]
-    items: list[Item[Plan]] = [*seats]
-    if has_room(table):
-        items.append(MenuChoice("Sit down", Join(table), "Sitting down agrees to all of this."))
-    watch = MenuChoice[Plan]("Watch", Watch(table), "You see what everyone sees, and check it all.")
-    return await display.ask(Menu(table.name, [*items, watch, *(fields if items else ())], text))
+async def saved_game(display: Display, heading: str, saved: Sequence[SavedGame]) -> str | None:
+    """The id of the game that is chosen."""
+    choices = [MenuChoice(str(game), game.id, game.table) for game in saved]
+    return await display.ask(Menu(heading, choices))
 
 
-def _saved_seats(table: TableInfo, saved: Sequence[SavedGame]) -> list[MenuChoice[Plan]]:
-    addresses = tuple(f"{address}:{table.port}" for address in table.addresses)
-    return [
-        MenuChoice("Take your seat again", Resume(game.id, at=addresses), str(game))
-        for game in saved
-        # Others may have sat down since, in seats after those that the saved game knows.
-        if table.started
-        and (game.table, game.players) == (table.name, table.players[: len(game.players)])
-    ]
-
-
-def _seats_to_ask_for(table: TableInfo, name: str) -> list[MenuChoice[Plan]]:
-    from p2pgolf.session.seating import BOT_NAMES  # slow to load
-
-    about = "You watch until the players let you in, and play from the next hole."
-    own: list[MenuChoice[Plan]] = []
-    # At a full table, a seat under our own name may be one that a bot is playing for us.
-    if len(table.players) < MAX_SEATS or name.casefold() in map(str.casefold, table.players):
-        own.append(MenuChoice("Ask for a seat", Join(table), about))
-    return own + [
-        MenuChoice(f"Ask for {bot}'s seat", Join(table, bot), "You take over this bot's score.")
-        for bot in table.players
-        if bot in BOT_NAMES
-    ]
+async def confirm_plain_mode(display: Display) -> bool | None:
+    why = (
+        "Plain mode tells the game in sentences, with no drawings, which suits a screen "
+        "reader. The choice is remembered; p2pgolf --screen comes back here."
+    )
+    choices = [MenuChoice("Switch to plain mode", True), MenuChoice("Stay here", False)]
+    return await display.ask(Menu("Plain text mode", choices, [why]))
 
 
 async def text(
@@ -167,6 +157,34 @@ async def text(
     line = new_line(given)
     field = TextField(label, line, secret=secret)
     items: list[Item[bool]] = [field, *more, MenuChoice("Go on", True)]
-    return (
-        line.text if await display.ask(Menu(heading, items, [why])) and line.text.strip() else None
-    )
+    went_on = await display.ask(Menu(heading, items, [why]))
+    return line.text if went_on and line.text.strip() else None
+
+
+class PagePrompts:
+    """The full screen's `JoinPrompts`."""
+
+    def __init__(self, display: Display) -> None:
+        self._display = display
+
+    async def wait_for_table(self, search: Awaitable[TableInfo]) -> TableInfo | None:
+        return await self._display.wait_for("Looking for the table", search)
+
+    async def agree_to_rules(self, table: TableInfo) -> Plan | None:
+        plans: list[Plan] = [Join(table), Watch(table)] if has_room(table) else [Watch(table)]
+        choices = [_way_in(plan, table) for plan in plans]
+        return await self._display.ask(Menu(table.name, choices, _terms(table)))
+
+    async def password(self, was_wrong: bool) -> str | None:
+        why = "That password is wrong." if was_wrong else "This table is locked."
+        return await text(self._display, "Password", why, "Password", secret=True)
+
+    async def watch_instead(self, reason: str) -> bool:
+        choices = [MenuChoice("Watch it", True), MenuChoice("No, thanks", False)]
+        menu = Menu("Too late to sit down", choices, [sentence(reason)])
+        return bool(await self._display.ask(menu))
+
+    async def choose(self, choices: Sequence[tuple[str, Plan]]) -> Plan | None:
+        return await self._display.ask(
+            Menu("Which one?", [MenuChoice(*choice) for choice in choices])
+        )

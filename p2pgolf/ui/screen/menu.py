@@ -10,7 +10,7 @@ from prompt_toolkit.buffer import Buffer
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit, width_of, wrap, wrap_within
 from p2pgolf.ui.screen.editing import draw_line, edit, insert_text
-from p2pgolf.ui.screen.page import Button, Page, draw_frame, frame_margin
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, width_in_frame
 
 Result = TypeVar("Result")
 
@@ -70,38 +70,45 @@ class Menu(Page[Result]):
     def paint(self, canvas: Canvas, area: Rect) -> None:
         # The page under a dialog keeps its last row, where a table says whose turn it is.
         area = area.inset(0, 1) if self.is_dialog else area.below(1)
-        width = min(_WIDTH, area.width)
-        width -= 2 * frame_margin(width)
+        width = width_in_frame(area, _WIDTH)
         abouts = [_about(item, width) for item in self.items]
         about_rows = max(map(len, abouts))
         room = area.height - 2 - about_rows - min(len(self.items), _ITEMS_IN_VIEW) - 1
         text = self._text_in_view(width, room)
         needed = len(text) + len(self.items) + about_rows + 2
-        padded = needed + 3 <= area.height
-        frame = area.middle(_WIDTH, needed + 3 * padded)
-        inside = draw_frame(canvas, frame, self.heading).inset(0, padded)
+        # With room to spare, a blank row goes at the top, at the bottom and under the items.
+        padding = 1 if needed + 3 <= area.height else 0
+        frame = area.middle(_WIDTH, needed + 3 * padding)
+        inside = draw_frame(canvas, frame, self.heading).inset(0, padding)
         for y, row in enumerate(text, inside.y):
             canvas.write(inside.x, y, row)
         if self._next_text_top != self._text_top:
             more = Button("PgDn", "read on" if self._next_text_top else "read again", "pagedown")
             self.draw_buttons(canvas, inside.x - 1, inside.y + len(text) - 1, [more])
-        rows = inside.height - len(text) - about_rows - padded
+        rows = inside.height - len(text) - about_rows - padding
         first = max(0, min(self.index - rows // 2, len(self.items) - rows))
-        for y, index in enumerate(
-            range(len(self.items))[first : first + rows], inside.y + len(text)
-        ):
+        in_view = range(len(self.items))[first : first + rows]
+        for y, index in enumerate(in_view, inside.y + len(text)):
             self._draw_item(canvas, Rect(inside.x, y, inside.width, 1), index)
         if len(self.items) > rows:
             position = f" {self.index + 1} of {len(self.items)} "
             canvas.flush_right(frame.right - 2, frame.y, position, style.FAINT)
-        item = self.items[self.index]
         for y, row in enumerate(abouts[self.index], inside.bottom - about_rows):
             canvas.write(inside.x, y, row, style.TIP)
-        buttons = [Button("↑↓", "move")] * (len(self.items) > 1)
-        buttons += [Button("←→", "change", "right")] * isinstance(item, Selector)
+        self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, self._buttons(), frame.right - 1)
+
+    def _buttons(self) -> list[Button]:
+        item, buttons = self.items[self.index], []
+        if len(self.items) > 1:
+            buttons.append(Button("↑↓", "move"))
+        if isinstance(item, Selector):
+            buttons.append(Button("←→", "change", "right"))
         go = "choose" if isinstance(item, MenuChoice) else self._first_choice().label.lower()
-        buttons += [Button("Enter", go, "enter", go.split()[0]), Button("Esc", "back", "escape")]
-        self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
+        return [
+            *buttons,
+            Button("Enter", go, "enter", go.split()[0]),
+            Button("Esc", "back", "escape"),
+        ]
 
     def _text_in_view(self, width: int, height: int) -> list[str]:
         """As much of the text as fits, with a blank row after it. PgDn shows the rest."""
@@ -114,12 +121,14 @@ class Menu(Page[Result]):
     def _draw_item(self, canvas: Canvas, row: Rect, index: int) -> None:
         item, here = self.items[index], index == self.index
         canvas.on_click(row, partial(self._click, index))
-        canvas.write(row.x - 1, row.y, "▶" * here, style.GOOD)
-        look = (
-            style.BADGE if here else style.STRONG if isinstance(item, MenuChoice) else style.PLAIN
-        )
+        look = style.STRONG if isinstance(item, MenuChoice) else style.PLAIN
+        if here:
+            canvas.write(row.x - 1, row.y, "▶", style.GOOD)
+            look = style.BADGE
         canvas.write(row.x, row.y, f" {fit(item.label, row.width - 2)} ", look)
-        labels = (width_of(it.label) for it in self.items if not isinstance(it, MenuChoice))
+        labels = (
+            width_of(other.label) for other in self.items if not isinstance(other, MenuChoice)
+        )
         roomy = row.width >= _LABEL_WIDTH + _FIELD_WIDTH
         x = row.x + (_LABEL_WIDTH if roomy else max(labels, default=0) + 3)
         if isinstance(item, TextField):
@@ -128,10 +137,10 @@ class Menu(Page[Result]):
             draw_line(canvas, field, item.line, here, item.secret)
         elif isinstance(item, Selector):
             value = item.values[item.index]
-            if isinstance(value, bool):
-                canvas.write(
-                    x, row.y, *(("[✓] on", style.GOOD) if value else ("[ ] off", style.FAINT))
-                )
+            if value is True:
+                canvas.write(x, row.y, "[✓] on", style.GOOD)
+            elif value is False:
+                canvas.write(x, row.y, "[ ] off", style.FAINT)
             else:
                 canvas.write(x, row.y, f"‹ {value} ›")
                 canvas.on_click(Rect(x - 1, row.y, 3, 1), partial(self._click, index, -1))

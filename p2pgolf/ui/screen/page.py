@@ -178,6 +178,12 @@ def frame_margin(width: int) -> int:
     return 3 if width >= 60 else 2
 
 
+def width_in_frame(area: Rect, widest: int) -> int:
+    """How wide the rows will be within a frame that is at most this wide."""
+    width = min(widest, area.width)
+    return width - 2 * frame_margin(width)
+
+
 def draw_title_bar(canvas: Canvas, area: Rect, subject: str = "", code: str = "") -> None:
     canvas.write(area.x, area.y, "─" * area.width, style.FAINT)
     badge, label = " p2pgolf ", " table code " if code else ""

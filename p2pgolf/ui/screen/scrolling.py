@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit, width_of, wrap
-from p2pgolf.ui.screen.page import Button, Page, draw_frame, frame_margin
+from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, fit, width_of, wrap, wrap_lines
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, width_in_frame
 
 Row = TypeVar("Row")
 
@@ -74,9 +74,7 @@ class MessageDialog(ScrollingPage):
         self._paragraphs = paragraphs
 
     def paint(self, canvas: Canvas, area: Rect) -> None:
-        width = min(_WIDTH, area.width)
-        width -= 2 * frame_margin(width)
-        rows = [Line(row, look) for text, look in self._paragraphs for row in wrap(text, width)]
+        rows = wrap_lines(self._paragraphs, width_in_frame(area, _WIDTH))
         frame = area.inset(0, 1).middle(_WIDTH, len(rows) + 2)
         inside = draw_frame(canvas, frame)
         for y, row in self.in_view(rows, inside):

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Word, parse_command
+from p2pgolf.reports.catalog import PastReport
 from p2pgolf.reports.phrases import sentence
 from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.limits import MAX_SEATS
@@ -21,8 +22,8 @@ from p2pgolf.ui.narrator import cost_of_going, why_no_report
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
+from p2pgolf.ui.screen.past import AFTER_A_GAME
 from p2pgolf.ui.screen.renderer import Target
-from p2pgolf.ui.screen.report_page import AFTER_A_GAME, ReportKind
 from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.state import Situation
 
@@ -52,7 +53,7 @@ class TableInput:
     ) -> None:
         self._screen, self._table, self.line = screen, screen.table, new_line()
         self._send, self._clock = send, clock
-        self.open_report: Callable[[ReportKind, Path], object] = lambda kind, record: None
+        self.open_report: Callable[[PastReport, Path], object] = lambda kind, record: None
         self._cursor: int | None = None  # the slot that Enter would play
         self._begun_in_turn = False  # the line's first key was pressed while our move was due
         self._provisional = False  # the line holds single keys that came at once
@@ -215,7 +216,7 @@ class TableInput:
         if command is not None:
             self.play(command)
 
-    def _report(self, kind: ReportKind) -> None:
+    def _report(self, kind: PastReport) -> None:
         if record := self._table.record:
             self.open_report(kind, record)
         else:

@@ -39,21 +39,21 @@ KEYS = {
 }
 # The program, with these tables nearby in place of whatever other tests are hosting.
 WITH_TABLES = """
-import asyncio, runpy, p2pgolf.ui.joining
+import asyncio, runpy, p2pgolf.ui.lobby
 from p2pgolf.node.events import TableInfo
 from p2pgolf.rules.house import PRINTED, Rule
 
 here = ("127.0.0.1",)
 tables = [
     TableInfo("Friday", here, 1, 3, frozenset({Rule.JOKERS}), True, False, ("Bo",), 4),
-    TableInfo("Den", here, 2, 9, PRINTED, False, True, ("Cy", "Birdie")),
+    TableInfo("Den", here, 2, 9, PRINTED, False, True, ("Cy", "Birdie"), bots=(1,)),
 ]
 
 async def browse(interface, changed):
     changed(tables[:%d])
     await asyncio.Event().wait()
 
-p2pgolf.ui.joining.browse = browse
+p2pgolf.ui.lobby.browse = browse
 runpy.run_module("p2pgolf", run_name="__main__")
 """
 FORMS = (

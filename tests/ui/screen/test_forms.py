@@ -8,9 +8,10 @@ import pytest
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Host, Join, Options, Solo, Watch
 from p2pgolf.rules.house import PRINTED, Rule
+from p2pgolf.ui.lobby import Lobby
 from p2pgolf.ui.screen import forms
 
-STARTED = TableInfo("Den", ("127.0.0.1",), 7, 9, PRINTED, False, True, ("Ann", "Birdie"))
+STARTED = TableInfo("Den", ("127.0.0.1",), 7, 9, PRINTED, False, True, ("Ann", "Birdie"), bots=(1,))
 
 
 class Keys:
@@ -43,12 +44,12 @@ def test_the_form_seats_others_at_this_keyboard(tmp_path):
 
 @pytest.mark.parametrize(("downs", "plan"), [(0, Join(STARTED)), (1, Join(STARTED, "Birdie"))])
 def test_a_started_table_offers_a_new_seat_or_a_bots(downs, plan):
-    asking = forms.listed_table(Keys(*["down"] * downs), STARTED, Options(), [])
+    asking = forms.listed_table(Keys(*["down"] * downs), STARTED, Lobby(Options()))
     assert asyncio.run(asking)[0] == plan
 
 
 @pytest.mark.parametrize(("name", "way_in"), [("flo", Join), ("Zed", Watch)])
 def test_a_full_table_can_be_asked_only_for_the_seat_that_has_our_name(name, way_in):
-    full = replace(STARTED, players=("Ann", "Ben", "Cy", "Dee", "Eli", "Flo"))
-    asking = forms.listed_table(Keys(), full, Options(name=name), [])
+    full = replace(STARTED, players=("Ann", "Ben", "Cy", "Dee", "Eli", "Flo"), bots=())
+    asking = forms.listed_table(Keys(), full, Lobby(Options(name=name)))
     assert asyncio.run(asking)[0] == way_in(full)

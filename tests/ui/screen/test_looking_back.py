@@ -8,17 +8,18 @@ from types import SimpleNamespace
 import pytest
 
 from p2pgolf.node.events import Seated
+from p2pgolf.reports.catalog import REPORTS
 from p2pgolf.reports.review import move_advice, move_title
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.session.events import Ended, Started, Update
 from p2pgolf.store.home import Home
 from p2pgolf.ui import lookback
-from p2pgolf.ui.screen.past_flow import open_report, show_replay
-from p2pgolf.ui.screen.report_page import ReportKind
+from p2pgolf.ui.screen.past import ReportPage, show_replay
 from tests.ui.screen.staging import NAMES, on_turn, picture
 from tests.ui.screen.test_small_windows import arranged, assert_shows_card, sizes_for
 from tests.ui.test_lookback import RECORD, ignore
 
+REVIEW, VERIFY, FAIRNESS = REPORTS
 ADA_WINS = Ended((3, 9), (0,), "00", "game.golf")
 
 
@@ -35,7 +36,7 @@ def game_over(ended=ADA_WINS):
 
 def worked_out(kind, *records):
     async def main():
-        page = open_report(Home(None), kind, records)
+        page = ReportPage(kind, Home(None), records)
         await page.background
         return page
 
@@ -45,12 +46,12 @@ def worked_out(kind, *records):
 @pytest.mark.parametrize(
     ("keys", "kind"),
     [
-        ("1", ReportKind.REVIEW),
-        ("review\r", ReportKind.REVIEW),
-        ("2", ReportKind.VERIFY),
-        ("é", ReportKind.VERIFY),
-        ("Verify\r", ReportKind.VERIFY),
-        ("veri\t\r", ReportKind.VERIFY),
+        ("1", REVIEW),
+        ("review\r", REVIEW),
+        ("2", VERIFY),
+        ("é", VERIFY),
+        ("Verify\r", VERIFY),
+        ("veri\t\r", VERIFY),
     ],
 )
 def test_the_end_of_a_game_offers_its_reports(keys, kind):
@@ -75,7 +76,7 @@ def test_a_report_covers_the_table_and_closing_it_does_not_leave():
     stage, _ = game_over()
 
     async def open_and_close():
-        stage.page.open(open_report(Home(None), ReportKind.VERIFY, [RECORD]))
+        stage.page.open(ReportPage(VERIFY, Home(None), [RECORD]))
         assert "Checking the record… 0%" in stage.screen() and "Game over" in stage.screen()
         stage.type(" \x1b")
 
@@ -94,7 +95,7 @@ def test_the_tally_is_shown_from_the_rematch_on():
 
 
 def test_a_report_scrolls_to_its_end_and_loses_no_word_in_a_small_window():
-    page, seen = worked_out(ReportKind.VERIFY, RECORD), []
+    page, seen = worked_out(VERIFY, RECORD), []
     while "[↓] more" in (screen := str(picture(page, 40, 16))):
         seen.append(screen.splitlines()[2])
         page.press("down")
@@ -106,12 +107,12 @@ def test_a_report_scrolls_to_its_end_and_loses_no_word_in_a_small_window():
 
 
 def test_a_drawing_that_is_too_wide_gives_way_to_sentences():
-    page = worked_out(ReportKind.FAIRNESS, RECORD)
+    page = worked_out(FAIRNESS, RECORD)
     assert "far fewer" in words_on(page) and "The commonest is" not in words_on(page)
     assert "The commonest is" in words_on(page, 40, 16)
 
 
-@pytest.mark.parametrize("kind", ReportKind)
+@pytest.mark.parametrize("kind", REPORTS)
 def test_a_bad_record_gives_a_message(kind, tmp_path):
     (path := tmp_path / "bad.golf").write_bytes(b"hello")
     assert "Cannot " in (text := words_on(worked_out(kind, path), 190, 24))

@@ -6,20 +6,22 @@ from itertools import combinations
 import pytest
 
 from p2pgolf.node.events import Notice, Seated, TableInfo
+from p2pgolf.node.plans import Options
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.scoring import SLOTS
 from p2pgolf.session.events import Cheated, Ended, Knocked, Said, Update
 from p2pgolf.ui import howto
+from p2pgolf.ui.lobby import Lobby
 from p2pgolf.ui.narrator import short
 from p2pgolf.ui.screen import footer, layout, style
+from p2pgolf.ui.screen.app import search_advice
 from p2pgolf.ui.screen.canvas import Rect
 from p2pgolf.ui.screen.dialogs import HelpDialog, RematchDialog
+from p2pgolf.ui.screen.display import TooSmallPage, fits
 from p2pgolf.ui.screen.lobby import LobbyPage, MenuAction
-from p2pgolf.ui.screen.lobby_flow import search_advice
 from p2pgolf.ui.screen.menu import Menu, MenuChoice
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
-from p2pgolf.ui.screen.too_small import TooSmallPage, fits
 from p2pgolf.ui.state import Tally
 from tests.ui.screen.staging import NAMES, Stage, holding, on_turn, picture
 
@@ -145,7 +147,7 @@ def test_the_tally_has_everyone_in_the_smallest_window(names):
 
 @pytest.mark.parametrize("size", [(100, 30), (80, 24), (60, 16)])
 def test_an_empty_lobby_names_the_permission_of_its_own_system(size):
-    lobby = LobbyPage()
+    lobby = LobbyPage(Lobby(Options()))
     for platform in ("darwin", "win32", "linux"):
         lobby.search_advice = search_advice(platform)
         shown = words(str(picture(lobby, *size)))
@@ -155,7 +157,7 @@ def test_an_empty_lobby_names_the_permission_of_its_own_system(size):
 
 
 def test_an_empty_lobby_says_what_to_try_in_the_smallest_window():
-    assert "doctor" in words(str(picture(LobbyPage(), 40, 16)))
+    assert "doctor" in words(str(picture(LobbyPage(Lobby(Options())), 40, 16)))
 
 
 def test_a_turn_takes_one_row_of_keys_in_the_smallest_window():
@@ -201,12 +203,13 @@ def test_a_form_shows_every_setting_and_all_of_its_text():
 
 @pytest.mark.parametrize("size", SIZES)
 def test_the_lobby_shows_whichever_entry_has_the_cursor(size):
-    lobby = LobbyPage()
+    lobby = LobbyPage(Lobby(Options()))
     lobby.note = "The game is over. " * 5
-    lobby.tables = [
+    tables = [
         TableInfo(f"Table {number}", ("127.0.0.1",), number, 9, EVERY_RULE, False, False)
         for number in range(4)
     ]
+    lobby.lobby.take_sightings(tables)
     screens = seen_while_pressing(lobby, "down", len(MenuAction) + 4, size)
     assert screens.count("▶") == screens.count("[Enter] choose") == len(MenuAction) + 4
     assert all(shown in screens for shown in ("▶[4] Table 3", "▶[q] Quit", "The game is over."))
@@ -261,12 +264,13 @@ def test_every_colour_reads_on_white_and_on_black_and_has_a_form_in_16_colours()
 @pytest.mark.parametrize("count", [40, 200])
 @pytest.mark.parametrize("where", ["table", "note", "search_error"])
 def test_a_message_that_is_cut_short_opens_in_full(where, count):
-    text = " ".join(f"word{number}" for number in range(count))
+    text = " ".join(f"Word{number}" for number in range(count))
     if where == "table":
         page = holding().page
         page.screen.note = footer.Line(text)
     else:
-        setattr(page := LobbyPage(), where, text)
+        page = LobbyPage(Lobby(Options()))
+        setattr(page if where == "note" else page.lobby, where, text)
     before = str(picture(page, 40, 16))
     assert "… [PgDn] more" in before
     assert words(text) <= words(seen_while_pressing(page, "pagedown", 6))

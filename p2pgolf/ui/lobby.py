@@ -1,6 +1,7 @@
-"""Finds tables, and gets a seat at one. A view supplies only its way of asking questions.
+"""The way to a seat: the tables nearby, the saved games, and the questions before sitting down.
 
-The lobby imports this before its first paint, so the network is imported only when it is used.
+A view only words these. It imports this before its first paint, so the network is imported only
+when it is used.
 """
 
 from collections.abc import Awaitable, Callable, Sequence
@@ -17,11 +18,99 @@ from p2pgolf.node.plans import (
     PasswordWanted,
     Plan,
     Policy,
+    Resume,
     Status,
+    Watch,
 )
+from p2pgolf.rules.limits import MAX_SEATS
+from p2pgolf.store.home import Home, SavedGame
+from p2pgolf.text import tidy_name
 from p2pgolf.ui.bridge import in_trio, on_loop
 
 Result = TypeVar("Result")
+
+
+class Lobby:
+    """Who we are, the games that we have left, and the tables nearby."""
+
+    def __init__(self, options: Options) -> None:
+        self.options, self.home = options, Home(options.home)
+        self.saved: list[SavedGame] = []
+        # These are by number. A number never comes to mean another table.
+        self.nearby: dict[int, TableInfo] = {}
+        self.seen: dict[int, TableInfo] = {}  # with those that have gone
+        self.search_error = ""
+
+    @property
+    def unfinished_games(self) -> int:
+        return sum(not game.ended for game in self.saved)
+
+    @property
+    def unconfirmed_results(self) -> int:
+        """How many saved games are over, though their result had not reached everyone."""
+        return len(self.saved) - self.unfinished_games
+
+    def read_saved_games(self) -> None:
+        self.saved = self.home.unfinished()
+
+    def rename(self, name: str) -> None:
+        self.options = replace(self.options, name=tidy_name(name))
+        self.home.remember(name=self.options.name)
+
+    async def search(self, changed: Callable[[], object]) -> None:
+        """Keeps `nearby` up to date until it is cancelled, or else sets `search_error`."""
+
+        def found(tables: list[TableInfo]) -> None:
+            self.take_sightings(tables)
+            changed()
+
+        try:
+            await browse(self.options.interface, found)
+        except Failure as failure:
+            self.search_error = failure.message
+            changed()
+
+    def take_sightings(self, tables: Sequence[TableInfo]) -> None:
+        self.nearby, self.search_error = {}, ""
+        for table in tables:
+            known = (
+                number
+                for number, before in self.seen.items()
+                if _is_same_table(before, table) and number not in self.nearby
+            )
+            number = next(known, len(self.seen) + 1)
+            self.seen[number] = self.nearby[number] = table
+
+    def ways_in(self, table: TableInfo) -> list[Plan]:
+        """Every plan that could get us to this table, the likeliest first."""
+        if not table.started:
+            return [Join(table), Watch(table)] if has_room(table) else [Watch(table)]
+        plans: list[Plan] = []
+        addresses = tuple(f"{address}:{table.port}" for address in table.addresses)
+        for game in self.saved:
+            # Others may have sat down since, in seats after those that the saved game knows.
+            if game.table == table.name and game.players == table.players[: len(game.players)]:
+                plans.append(Resume(game.id, at=addresses))
+        # At a full table, a seat under our own name may be one that a bot is playing for us.
+        has_our_name = self.options.name.casefold() in map(str.casefold, table.players)
+        if len(table.players) < MAX_SEATS or has_our_name:
+            plans.append(Join(table))
+        plans += [Join(table, take=table.players[seat]) for seat in table.bots]
+        return [*plans, Watch(table)]
+
+
+def seats_at(table: TableInfo) -> int:
+    return table.seats or MAX_SEATS
+
+
+def has_room(table: TableInfo) -> bool:
+    return not table.started and len(table.players) < seats_at(table)
+
+
+def _is_same_table(before: TableInfo, now: TableInfo) -> bool:
+    # Any of its players may answer for a game that has started, each on their own port.
+    same_game = now.started and before.players == now.players
+    return before.name == now.name and (same_game or before.port == now.port)
 
 
 class Declined(Failure):
@@ -68,7 +157,8 @@ async def join_and_play(
     while True:
         try:
             if must_agree and isinstance(plan, Join):
-                plan, must_agree = await _agree(plan, options.interface, prompts), False
+                plan = await _agree(plan, options.interface, prompts)
+                must_agree = False
             if take and isinstance(plan, Join):  # An answer names only the table.
                 plan = replace(plan, take=take)
             return await play(plan, options)

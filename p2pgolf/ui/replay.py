@@ -1,0 +1,58 @@
+"""A place in a past game, which the full screen and plain mode both move through."""
+
+from collections.abc import Mapping, Sequence
+
+from p2pgolf.audit.review import ReviewedMove
+from p2pgolf.rules.events import Dealt
+from p2pgolf.session.events import Update
+
+
+class ReplayCursor:
+    """Counts in steps. The view chooses them, by giving the index of each one's first update."""
+
+    def __init__(self, updates: Sequence[Update], starts: Sequence[int]) -> None:
+        self.step, self.last_step = 0, len(starts) - 1
+        self._starts, self._ends = starts, [*starts[1:], len(updates)]
+        self._step_at = {start: step for step, start in enumerate(starts)}
+        self.costly: dict[int, ReviewedMove] = {}  # by step
+        self.is_graded = False
+        self._deals: list[int] = []
+        self.holes: dict[int, int] = {}  # by number, the step of each hole's last deal
+        for index, (event, _) in enumerate(updates):
+            if isinstance(event, Dealt):
+                self._deals.append(self._step_at[index])
+                self.holes[event.hole] = self._step_at[index]
+
+    @property
+    def updates(self) -> range:
+        """The indexes of this step's updates."""
+        return range(self._starts[self.step], self._ends[self.step])
+
+    @property
+    def next_deal(self) -> int:
+        return min((step for step in self._deals if step > self.step), default=self.last_step)
+
+    @property
+    def previous_deal(self) -> int:
+        return max((step for step in self._deals if step < self.step), default=0)
+
+    @property
+    def next_costly(self) -> int | None:
+        return min((step for step in self.costly if step > self.step), default=None)
+
+    @property
+    def previous_costly(self) -> int | None:
+        return max((step for step in self.costly if step < self.step), default=None)
+
+    def go(self, step: int) -> bool:
+        """Returns False, and stays where it is, if the game has no such step."""
+        if not 0 <= step <= self.last_step:
+            return False
+        self.step = step
+        return True
+
+    def mark(self, costly_moves: Mapping[int, ReviewedMove]) -> None:
+        """Takes the costly moves, each by the index of its update."""
+        steps = enumerate(self._starts)
+        self.costly = {step: costly_moves[start] for step, start in steps if start in costly_moves}
+        self.is_graded = True
