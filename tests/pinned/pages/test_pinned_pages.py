@@ -2,6 +2,7 @@
 
 Each tour runs the real program on a copy of a sample home. To write the files again after a
 change that is meant, run these tests with P2PGOLF_REPIN=1, and read the difference.
+Every key in a tour must change the screen, since that is how the test knows that it has arrived.
 """
 
 import os
@@ -125,8 +126,6 @@ def test_the_full_screen(name, tmp_path):
             if REPINNING:
                 pinned.append(f"==== {key}\n{settled_screen(terminal)}\n")
                 continue
-            if number and pinned[number] == pinned[number - 1]:
-                time.sleep(0.1)  # Nothing shows that the key has arrived, and keys must not merge.
             wait_for_screen(terminal, pinned[number].removesuffix("\n"))
     if REPINNING:
         pin.write_text("".join(pinned), "utf-8")
