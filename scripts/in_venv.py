@@ -66,12 +66,21 @@ def set_up(extra: str) -> None:
             shutil.rmtree(VENV / folder, ignore_errors=True)
         run(
             "Python could not make a virtual environment. On Debian, install python3-venv.",
-            *(vars(sys)["_base_executable"], "-m", "venv", VENV),
+            vars(sys)["_base_executable"],
+            "-m",
+            "venv",
+            VENV,
         )
     run(
         "The libraries could not be installed. Check the connection, and try again.",
-        *(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"),
-        *("--editable", f".{extra}"),
+        PYTHON,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "--editable",
+        f".{extra}",
     )
     # pip leaves an editable package uncompiled, which would slow the first start of each command.
     subprocess.call([PYTHON, "-m", "compileall", "-qq", "p2pgolf"], cwd=ROOT)

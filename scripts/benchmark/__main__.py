@@ -34,17 +34,20 @@ def heading(title: str) -> None:
     print(f"\n{title:<44}{'clock':>10}{'CPU':>10}{'floor':>10}{'CPU/floor':>11}")
 
 
+def in_milliseconds(seconds: float) -> str:
+    decimals = 1 if seconds < 0.1 else 0
+    return f"{1000 * seconds:>7,.{decimals}f} ms"
+
+
 def row(title: str, spent: Span, costs: Costs, more: str = "") -> None:
     least = floor(spent.counts, costs)
-    times = "".join(
-        f"{1000 * it:>7,.{int(it < 0.1)}f} ms" for it in (spent.clock, spent.cpu, least)
-    )
+    times = "".join(map(in_milliseconds, (spent.clock, spent.cpu, least)))
     print(f"  {title:<42}{times}{spent.cpu / least:>11.2f}   {more}".rstrip(), flush=True)
 
 
 def mean(spans: Sequence[Span]) -> Span:
-    counts = {name: fmean(it.counts[name] for it in spans) for name in spans[0].counts}
-    return Span(fmean(it.clock for it in spans), fmean(it.cpu for it in spans), counts)
+    counts = {name: fmean(part.counts[name] for part in spans) for name in spans[0].counts}
+    return Span(fmean(part.clock for part in spans), fmean(part.cpu for part in spans), counts)
 
 
 def now() -> list[Mark]:
@@ -101,8 +104,8 @@ def new_legs(folder: str) -> None:
     heading("From a score to the next deal, at three peers")
     deals = [Game.play_after_a_leaver(folder, 3, holes=3).deals() for _ in range(3)]
     costs = METER.costs()
-    row("a fourth has just left", mean([it[1] for it in deals]), costs)
-    row("nobody has come or gone", mean([it[2] for it in deals]), costs)
+    row("a fourth has just left", mean([game[1] for game in deals]), costs)
+    row("nobody has come or gone", mean([game[2] for game in deals]), costs)
 
 
 def whole_games(folder: str) -> None:
@@ -110,7 +113,8 @@ def whole_games(folder: str) -> None:
     spent = []
     for holes in 9, 90:
         game = Game.play(folder, 3, holes)
-        sent, peak = (max(getattr(it, key) for it in game.processes) for key in ("sent", "peak"))
+        sent = max(process.sent for process in game.processes)
+        peak = max(process.peak for process in game.processes)
         turns = len(game.processes[0].named(*TURN_ENDS))
         more = f"{sent / 1e3:,.0f} kB sent, {peak / 1e6:.0f} MB"
         row(f"{holes} holes, {turns} turns", game.whole(), METER.costs(), more)

@@ -80,8 +80,8 @@ class Meter:
     def sample(self) -> None:
         # The setup call warms the caches, so that this is the least that an operation can cost.
         timed = (
-            timeit(it, setup=it, timer=thread_time, number=_CALLS)
-            for it in self._operations.values()
+            timeit(operation, setup=operation, timer=thread_time, number=_CALLS)
+            for operation in self._operations.values()
         )
         self._samples.append([seconds / _CALLS for seconds in timed])
 

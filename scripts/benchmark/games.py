@@ -126,7 +126,7 @@ class Game:
 
     def moves(self) -> list[Span]:
         """Whole turns that follow a turn and need no restock; the clock runs from the choice."""
-        begun = sorted(mark.time for it in self.processes for mark in it.named("Turn"))
+        begun = sorted(mark.time for process in self.processes for mark in process.named("Turn"))
         shown, spans = self._together("Dealt", "Restocked", *TURN_ENDS), []
         for start, end in pairwise(shown):
             if end[0].name in TURN_ENDS:

@@ -127,7 +127,7 @@ def _chance(holes: int, seed: int) -> float:
     cards: list[Luck] = []
 
     def observe(events: list[Event], match: Match) -> None:
-        cards.extend(it for it in grader.feed(events, match.view) if isinstance(it, Luck))
+        cards.extend(grade for grade in grader.feed(events, match.view) if isinstance(grade, Luck))
 
     play_game(
         [lambda view: bots.choose(view, "normal", rng)] * 2, holes, seed=seed, observer=observe

@@ -65,7 +65,9 @@ class Choices:
         """The value with one part of it, at any depth, made odd. Its type is mostly kept."""
         match value:
             case Struct():
-                name = self.pick([it for it in value.__struct_fields__ if it != "signature"])
+                name = self.pick(
+                    [field for field in value.__struct_fields__ if field != "signature"]
+                )
                 return replace(value, **{name: self.spoil(getattr(value, name), hashes)})
             case bool():
                 return not value

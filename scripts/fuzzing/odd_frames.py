@@ -78,7 +78,7 @@ class OddFrameSender:
         choices, log = self._choices, victim.session.log
         if log.step and choices.below(2):
             past = log_after(log, log.step - choices.below(min(log.step, 40)))
-            stayers = [it for it in past.game.stayers if choices.below(5)] or [0]
+            stayers = [peer for peer in past.game.stayers if choices.below(5)] or [0]
             with suppress(Malformed):
                 cheats, departures = self._going(past, stayers)
                 culprits = [cheat.peer for cheat in cheats]
@@ -86,11 +86,11 @@ class OddFrameSender:
                 table = next_table(past.game, past.head, stayers, entrants, culprits, departures)
                 table.check()
                 offers = [
-                    signed_offer(it.identity, table)
-                    for it in self.liars
-                    if table.peer_with(it.key) is not None
+                    signed_offer(member.identity, table)
+                    for member in self.liars
+                    if table.peer_with(member.key) is not None
                 ]
-                offer = Offer.of(table, tuple(it.signed[0] for it in offers))
+                offer = Offer.of(table, tuple(single.signed[0] for single in offers))
                 return [offer, *chunks(table.game, past.record(*cheats))]
         key, beat = choices.pick([liar.identity, identity(choices.below(4))]), choices.below(256)
         name, take = choices.pick(("Sybil", *log.game.table.names)), choices.pick((None, 1, 2, 5))
@@ -129,12 +129,13 @@ class OddFrameSender:
         choices, log, withdrawal = self._choices, session.log, session.replica.withdrawal
         roster, number = len(withdrawal.choices), 8 * choices.below(9) + liar
         change, beat = self._change(session, liar), 2**33 + choices.below(2**16)
-        said = [it for step in range(log.step + 1) for it in log.messages_at(step).values()][-9:]
+        steps = range(log.step + 1)
+        said = [message for step in steps for message in log.messages_at(step).values()][-9:]
         seats = tuple(choices.below(8) for _ in range(choices.below(3)))
         draw = MarkedPlay(("draw",), b"", seats) if log.game.seats_play_on else Play(("draw",), b"")
         message = Message(log.step, log.head, encode(draw), liar, UNSIGNED)
         accepts = (
-            Ballot(roster, Phase.ACCEPT, number, 0, change, it, UNSIGNED) for it in self._peers
+            Ballot(roster, Phase.ACCEPT, number, 0, change, peer, UNSIGNED) for peer in self._peers
         )
         phase, cuts = choices.pick(list(Phase)), tuple(log.cuts)
         request, accepted = choices.pick(change.requests), choices.pick((0, number))
@@ -180,7 +181,7 @@ class OddFrameSender:
         if drop == liar or len(self._peers) < majority(withdrawal.roster):
             return Change((Request(roster, self._own_head(session.log), liar, liar, UNSIGNED),))
         head = session.log.head
-        return Change(tuple(Request(roster, head, drop, it, UNSIGNED) for it in self._peers))
+        return Change(tuple(Request(roster, head, drop, peer, UNSIGNED) for peer in self._peers))
 
     def _signed(self, value: object, sender: Member) -> Any:
         """Signs, at every depth, whatever a liar is the author of."""
@@ -215,7 +216,9 @@ def session(data: bytes) -> None:
         honest = choices.pick((1, len(cluster.peers) - 1))
         first = choices.below(len(cluster.peers))
         victims = (cluster.peers * 2)[first : first + honest]
-        sender = OddFrameSender(cluster, choices, [it for it in cluster.peers if it not in victims])
+        sender = OddFrameSender(
+            cluster, choices, [peer for peer in cluster.peers if peer not in victims]
+        )
         with under_checkers(cluster):
             while not choices.spent:
                 victim = choices.pick(victims)

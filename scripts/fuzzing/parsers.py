@@ -30,13 +30,19 @@ _CHOICES = bodies.Shuffle | bodies.Ready | bodies.Play | bodies.ReadyOrLeaving |
 
 
 def _tagged_in(module: ModuleType) -> Any:
-    kinds = (it for it in vars(module).values() if isinstance(it, type) and issubclass(it, Frame))
-    own = (it for it in kinds if it.__module__ == module.__name__)
-    return reduce(or_, (it for it in own if it.__struct_config__.tag is not None))
+    classes = (value for value in vars(module).values() if isinstance(value, type))
+    kinds = (kind for kind in classes if issubclass(kind, Frame))
+    own = (kind for kind in kinds if kind.__module__ == module.__name__)
+    return reduce(or_, (kind for kind in own if kind.__struct_config__.tag is not None))
 
 
 _KINDS = (
-    *(GameFrame, bodies.Body, _AFTER_A_TABLE, Table, Version2Table, Version3Table),
+    GameFrame,
+    bodies.Body,
+    _AFTER_A_TABLE,
+    Table,
+    Version2Table,
+    Version3Table,
     *map(_tagged_in, (hello, lobby, legs, journal)),
 )
 
@@ -190,9 +196,9 @@ def record(data: bytes) -> None:
     true = room[0].record()
     if choices.below(3):
         kind = type(room.table) | _AFTER_A_TABLE
-        frames = tuple(decode(it, kind) for it in read_record(true))
+        frames = tuple(decode(encoded, kind) for encoded in read_record(true))
         frames = choices.spoil(frames[: choices.below(2 * len(frames)) + 1], room[0].log.heads)
-        spoilt = write_record(_signed_by_peer_1(room, it) for it in frames)
+        spoilt = write_record(_signed_by_peer_1(room, frame) for frame in frames)
     else:
         spoilt = choices.spoil_bytes(true)
     for candidate in data, spoilt:
@@ -206,8 +212,14 @@ def record(data: bytes) -> None:
             gone = {key: reason for key, reason in game.departed.items() if key != liar}
             assert gone.items() <= played.departed.items()
             for log in reader.logs:
-                said = (it for step in range(log.step) for it in log.messages_at(step).values())
-                theirs = (it for it in said if log.game.table.peers[it.peer].key != liar)
+                said = (
+                    message
+                    for step in range(log.step)
+                    for message in log.messages_at(step).values()
+                )
+                theirs = (
+                    message for message in said if log.game.table.peers[message.peer].key != liar
+                )
                 assert all(encode(message) in true for message in theirs)
 
 

@@ -104,9 +104,10 @@ def cut_at_the_nearest_stand() -> Iterator[Patch]:
 @bug("history", faults.slow_furthest_stand, seed=1)
 def not_waiting_for_every_stand() -> Iterator[Patch]:
     def with_a_majority(real: Callable[..., Change | None], self: Withdrawal) -> Change | None:
-        enough = len(self.stands.by_peer) >= majority(self.roster) and not self.may_complete_step
-        enough &= self._me not in self.stands.missing
-        return self.choices[len(self._log.cuts)].change if enough else real(self)
+        most_stand = len(self.stands.by_peer) >= majority(self.roster)
+        if most_stand and not self.may_complete_step and self._me not in self.stands.missing:
+            return self.choices[len(self._log.cuts)].change
+        return real(self)
 
     yield _around(Withdrawal, "change_to_log", with_a_majority)
 
@@ -126,7 +127,7 @@ def paxos_ignores_accepted_values() -> Iterator[Patch]:
 
 @bug("votes", faults.scattered_votes, seed=0)
 def stale_votes_add_up() -> Iterator[Patch]:
-    yield patch.object(Votes, "counts", lambda self, it: it.roster == self._number)
+    yield patch.object(Votes, "counts", lambda self, vote: vote.roster == self._number)
     yield patch.object(Votes, "has_lapsed", lambda *_: False)
     yield from (patch.object(module, "check_change") for module in (agreement, log))
 
@@ -173,7 +174,9 @@ def lost_stands_are_not_sent_again() -> Iterator[Patch]:
 @bug("records", faults.second_death, seed=0)
 def the_record_leaves_out_changes() -> Iterator[Patch]:
     def messages_only(real: Callable[..., list[bytes]], self: Log, steps: int) -> list[bytes]:
-        return [it for it in real(self, steps) if tag_of(it) != Change.__struct_config__.tag]
+        return [
+            frame for frame in real(self, steps) if tag_of(frame) != Change.__struct_config__.tag
+        ]
 
     yield _around(Log, "frames", messages_only)
 
@@ -186,7 +189,9 @@ def a_backer_is_overdue() -> Iterator[Patch]:
 @bug("named", liars.outbidding, seed=0)
 def spoilt_ballots_name_nobody() -> Iterator[Patch]:
     def missing_only(real: Callable[..., set[int]], self: Patience) -> set[int]:
-        return real(self) & {*self._log.missing} if not self._withdrawal.frozen else real(self)
+        if self._withdrawal.frozen:
+            return real(self)
+        return real(self).intersection(self._log.missing)
 
     yield _around(Patience, "_awaited", missing_only)
 
@@ -209,7 +214,7 @@ def a_false_stand_names_nobody() -> Iterator[Patch]:
         if not self._withdrawal.frozen:
             return real(self)
         furthest = {stands.furthest.peer} if stands.furthest else set()
-        return {*stands.missing} or furthest
+        return set(stands.missing) or furthest
 
     yield _around(Patience, "_awaited", furthest_only)
 
@@ -334,7 +339,8 @@ def a_pending_resignation_is_forgotten() -> Iterator[Patch]:
 def _and_those_who_asked_to_go(
     real: Callable[..., frozenset[int]], self: Deadlock, now: float
 ) -> frozenset[int]:
-    return real(self, now) | {*self._handover.asked_to_go} - {self._replica.me}
+    others = set(self._handover.asked_to_go) - {self._replica.me}
+    return real(self, now) | others
 
 
 @bug("results", leg_liars.two_cheats, seed=0)

@@ -74,13 +74,16 @@ class CaseRecorder:
         cluster, table = self._cluster, self._cluster.table
         members = [member for member in cluster.members if member.honest]
         logs = [member.logs[table.game] for member in members if table.game in member.logs]
-        log = max((it for it in logs if it.head in heads), key=lambda it: it.step, default=logs[0])
+        in_the_history = [log for log in logs if log.head in heads]
+        log = max(in_the_history, key=lambda log: log.step, default=logs[0])
         events = [event for member in members for event in member.events]
         kinds = set(map(type, events))
-        last = max((it.session.log for it in members), key=lambda it: len(it.game.legs))
+        last = max((member.session.log for member in members), key=lambda log: len(log.game.legs))
         last = last if last.game.past else log
         finished = (
-            any(it.session.log.finished for it in members) if last.game.past else log.finished
+            any(member.session.log.finished for member in members)
+            if last.game.past
+            else log.finished
         )
         cases = {
             f"table of {len(table.peers)}": True,
@@ -94,19 +97,19 @@ class CaseRecorder:
             "a stand-in or a bot wins": finished and _has_a_bot_won(last.game),
             "restock": Restocked in kinds,
             "unopened cards reshuffled": any(
-                isinstance(it, Shuffling) and it.purpose == "withdrawal" for it in events
+                isinstance(event, Shuffling) and event.purpose == "withdrawal" for event in events
             ),
             "peers suspect each other in a ring": any(map(_has_ring, self._votes.values())),
             "votes at different steps": len({head for _, head in self._votes}) > len(changes) + 1,
-            "racing resignations": any(len(it) > 1 for it in self._resigned.values()),
-            "rival changes in one Paxos": any(len(it) > 1 for it in self._put.values()),
-            "stands at different steps": any(len(it) > 1 for it in self._stood.values()),
+            "racing resignations": any(len(peers) > 1 for peers in self._resigned.values()),
+            "rival changes in one Paxos": any(len(put) > 1 for put in self._put.values()),
+            "stands at different steps": any(len(steps) > 1 for steps in self._stood.values()),
             "a change chosen too late to be logged": not log.due and len(changes) > len(log.cuts),
-            "a cut in the last step": any(_cut_short(it, log) for it in logs),
+            "a cut in the last step": any(_cut_short(other, log) for other in logs),
             "a dropped peer holds a finished record": any(
-                it.finished and it.head not in heads for it in logs
+                other.finished and other.head not in heads for other in logs
             ),
-            "a dropped peer goes down a dead end": any(it.head not in heads for it in logs),
+            "a dropped peer goes down a dead end": any(other.head not in heads for other in logs),
             "a pause": Paused in kinds,
             "a game is finished after a cheat": finished and last.game.cheats,
             "ending: a cheat is named": Cheated in kinds and not (finished and last.game.past),
@@ -128,6 +131,6 @@ def _has_ring(votes: set[tuple[int, int]]) -> bool:
 
 def _cut_short(log: Log, history: Log) -> bool:
     """Whether the history has a change where this log had the game's last step."""
-    step = log.step - (log.due is None)
+    step = log.step - 1 if log.due is None else log.step
     last = log.due is None or isinstance(log.due, RevealStep)
     return last and step in history.cuts and step not in log.cuts

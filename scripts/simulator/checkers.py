@@ -12,8 +12,10 @@ from scripts.simulator.room import AnyEvent
 from scripts.simulator.secrecy import SecrecyChecker
 from scripts.simulator.violation import Violation, require
 
-_BALLOT, _ENTERED, _CONTINUING = (it.__struct_config__.tag for it in (Ballot, Entered, Continuing))
-_SIGNED_ONCE = {it.__struct_config__.tag for it in (Message, Request, Ballot, Stand)}
+_BALLOT, _ENTERED, _CONTINUING = (
+    kind.__struct_config__.tag for kind in (Ballot, Entered, Continuing)
+)
+_SIGNED_ONCE = {kind.__struct_config__.tag for kind in (Message, Request, Ballot, Stand)}
 
 
 class SendChecker:
@@ -119,7 +121,8 @@ class NamedChecker:
             peer = cluster.at(session.table, number)
             at_fault = not peer.honest or peer in cluster.were_idle or not peer.up
             # After `continue` it makes no moves. It may be overdue, but must stay at the table.
-            at_fault |= (peer, member.leg) in cluster.people.agreed and number not in left_out
+            if (peer, member.leg) in cluster.people.agreed and number not in left_out:
+                at_fault = True
             require(at_fault, "named", f"{member.name} would play on without {peer.name}")
         # A choice is progress too, although no log grows until the stands are in.
         choices = member, member.leg, len(session.replica.withdrawal.choices)
@@ -135,9 +138,15 @@ def shown(member: Member, kind: type[AnyEvent]) -> list[AnyEvent]:
 
 def check_records(cluster: Cluster) -> None:
     """Each ending's record gives that ending again offline; so does the longest unfinished one."""
-    sessions = [it.session for it in cluster.members if it.honest and it.session.log.step]
-    longest = sorted(sessions, key=lambda it: (len(it.log.game.legs), it.log.step))[-1:]
-    chosen = {it.record(): it for it in sessions if it.over or it in longest}
+    sessions = [
+        member.session for member in cluster.members if member.honest and member.session.log.step
+    ]
+    longest = sorted(sessions, key=lambda session: (len(session.log.game.legs), session.log.step))[
+        -1:
+    ]
+    chosen = {
+        session.record(): session for session in sessions if session.over or session in longest
+    }
     for record, session in chosen.items():
         reader = RecordReader(record)
         try:

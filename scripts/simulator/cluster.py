@@ -41,7 +41,7 @@ class Cluster(Computers):
             rules = [name for name in rules if name != Rule.TWO_DECKS]
         holes = rng.choice((1, 1, 1, 1, 1, 2, 3)) if peers + bots < 5 else 1
         members = [Member(n, identity((seed, n)), seated=True) for n in range(peers)]
-        identities, holes = [it.identity for it in members], max(holes, fewest_holes)
+        identities, holes = [member.identity for member in members], max(holes, fewest_holes)
         table = make_table(identities, bots=bots, holes=holes, rules=rules, version=version)
         if isinstance(table, LegTable) and bots and rng.random() < 0.3:
             table = _with_a_companion(table, rng.randrange(peers))

@@ -46,7 +46,8 @@ def batch(seeds: range, real: bool) -> int:
                 happened.update(Simulation(seed, real).run())
             except Exception as fault:
                 failures += 1
-                print(f"FAILED  --seed {seed}{' --real' * real}  {fault!r}", flush=True)
+                options = f"--seed {seed} --real" if real else f"--seed {seed}"
+                print(f"FAILED  {options}  {fault!r}", flush=True)
             played += 1
             if played % 500 == 0:
                 click.echo(f"{played} of {len(seeds)}", err=True)

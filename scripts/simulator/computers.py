@@ -239,7 +239,11 @@ class Computers:
             if entry.durable:
                 member.on_disk = len(member.journal)
         if member.withholds:
-            sends = [it for it in sends if not member.withholds(self.by_key[it[0]], it[1])]
+            sends = [
+                (key, frame)
+                for key, frame in sends
+                if not member.withholds(self.by_key[key], frame)
+            ]
         for key, frame in sends:
             self.post(member, self.by_key[key], frame)
         if outcome.updates:
@@ -303,14 +307,18 @@ class Computers:
     def relink(self) -> None:
         """Brings every link up or down, as the members and the faults now allow."""
         wanted = self._wanted_links()
-        self.troubled |= bool(self.severed)
+        if self.severed:
+            self.troubled = True
         for one, other in combinations(self.members, 2):
             up = (one.number, other.number) in wanted and one.up and other.up
             if up == (other in one.links):
                 continue
             self.add_to_trace(f"{one.name} and {other.name} are {'linked' if up else 'unlinked'}")
             for here, there in (one, other), (other, one):
-                (here.links.add if up else here.links.discard)(there)
+                if up:
+                    here.links.add(there)
+                else:
+                    here.links.discard(there)
             for here, there in (one, other), (other, one):
                 # A crash on hearing of the link has already taken it down again.
                 if here.up and up == (there in here.links):
@@ -320,7 +328,7 @@ class Computers:
     def _wanted_links(self) -> set[tuple[int, int]]:
         up = [peer.number for peer in self.running]
         links = set(combinations(up, 2))
-        relays = [it.number for it in self._relays()] or up
+        relays = [relay.number for relay in self._relays()] or up
         if self.tree:
             line = sorted(up, key=lambda number: (number not in relays, self.tree[number]))
             parents = {
@@ -328,8 +336,10 @@ class Computers:
                 for at, child in enumerate(line[1:], 1)
             }
             links = {(min(pair), max(pair)) for pair in parents.items()}
-        watchers = [it for it in self.members if not it.seated] if up else []
-        links |= {(relays[(self.seed + it.number) % len(relays)], it.number) for it in watchers}
+        watchers = [member for member in self.members if not member.seated] if up else []
+        for watcher in watchers:
+            relay = relays[(self.seed + watcher.number) % len(relays)]
+            links.add((relay, watcher.number))
         return {(min(pair), max(pair)) for pair in links if self.severed[pair] <= 0}
 
     def _relays(self) -> list[Member]:
@@ -337,13 +347,14 @@ class Computers:
         honest = [peer for peer in self.running if peer.honest]
         if self.version == 1:
             return [peer for peer in honest if peer not in self.withdrawn]
-        newest = max((it.leg for it in honest), key=list(self._first_steps).index, default=None)
-        in_it = [peer for peer in honest if peer.leg == newest]
-        return [peer for peer in in_it if peer.chain.handover.playing] or in_it
+        newest = max((peer.leg for peer in honest), key=list(self._first_steps).index, default=None)
+        in_newest = [peer for peer in honest if peer.leg == newest]
+        return [peer for peer in in_newest if peer.chain.handover.playing] or in_newest
 
     def post(self, sender: Member, receiver: Member, frame: bytes) -> None:
         link_quality, chance = self.link_quality, self.rng.random
-        self.troubled |= link_quality != _SOUND or bool(self.muted or self.severed or self.tree)
+        if link_quality != _SOUND or self.muted or self.severed or self.tree:
+            self.troubled = True
         if link_quality.loss and chance() < link_quality.loss:
             self.happened.add("loss")
             self.add_to_trace(f"{sender.name} to {receiver.name}, lost:", frame)

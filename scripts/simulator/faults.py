@@ -194,8 +194,8 @@ def copied_home(cluster: Cluster) -> Script:
     yield SILENCE + 1
     peer.idle = False
     players = first.log.game.keys_of(first.log.game.roster)
-    others = [it for it in cluster.running if it is not peer and it.key in players]
-    heard = [it.leg == leg and it.session.log.step >= moves for it in others]
+    others = [other for other in cluster.running if other is not peer and other.key in players]
+    heard = [other.leg == leg and other.session.log.step >= moves for other in others]
     if not peer.runs(copy) or peer.done or not heard or not all(heard) or cluster.withdrawn:
         return
     cluster.record_case("a lid is opened after a copy of the home played on")
@@ -224,7 +224,8 @@ def second_death(cluster: Cluster) -> Script:
     _go(cluster, one_peer(cluster))
     early = cluster.rng.random() < 0.3
     yield any_peer(
-        cluster, lambda it: it.replica.withdrawal.evidence(0, True) if early else _frozen(it)
+        cluster,
+        lambda session: session.replica.withdrawal.evidence(0, True) if early else _frozen(session),
     )
     yield cluster.rng.random() * 0.03
     if cluster.rng.random() < 0.7:
@@ -284,7 +285,7 @@ def last_step(cluster: Cluster) -> Script:
     peer = one_peer(cluster)
     if cluster.rng.random() < 0.3:
         cluster.ask(peer, Session.resign)
-    unheard = [(peer.number, it.number) for it in cluster.peers if cluster.rng.random() < 0.9]
+    unheard = [(peer.number, other.number) for other in cluster.peers if cluster.rng.random() < 0.9]
     cluster.add_to_trace(f"silent one way: links {unheard}")
     cluster.muted.update(unheard)
     yield cluster.patience + 3 * cluster.rng.random()

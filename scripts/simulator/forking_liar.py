@@ -151,14 +151,15 @@ def forking_liar(cluster: Cluster) -> Script:
     """Some or all of the others go and come back, and the liar forks the game several times."""
     liar, rng = ForkingLiar(cluster), cluster.rng
     cluster.only_lies = False  # Those whom it has sent different ways may name each other.
-    goers = rng.choice(([], liar.honest[:1], cluster.peers, *[liar.honest] * 3))
+    goers = rng.choice(([], liar.honest[:1], cluster.peers, liar.honest, liar.honest, liar.honest))
     if rng.random() < 0.2:
         goers = liar.honest[:1]
         yield from _lone_vote(cluster, *liar.honest[:2])
     yield in_the_first_hole(cluster)
     for peer in goers:
         peer.away_for = rng.choice((0.1, 0.1, 1000)) if len(goers) == 1 else 0.1
-        cluster.ask(peer, rng.choice((ChainSession.leave,) * 7 + (ChainSession.leave_now,)))
+        is_hasty = rng.randrange(8) == 7
+        cluster.ask(peer, ChainSession.leave_now if is_hasty else ChainSession.leave)
     if goers:
         yield from _while_they_are_gone(liar)
     yield from _forks(liar)

@@ -48,10 +48,10 @@ class HistoryChecker:
         """Returns the heads of the first leg's history."""
         heads = {leg: history.conclude() for leg, history in self._legs.items()}
         members = self._cluster.members
-        finishers = [it for it in members if it.honest and it.session.log.finished]
+        finishers = [member for member in members if member.honest and member.session.log.finished]
         for leg, history in heads.items():
-            there = [it for it in finishers if it.leg == leg and history]
-            together = [it for it in there if it.session.log.head == history[-1]]
+            there = [member for member in finishers if member.leg == leg and history]
+            together = [member for member in there if member.session.log.head == history[-1]]
             for member in there:
                 # Not promised: whoever heard a dropped peer's last message has another ending.
                 all_but_last = member.session.log.heads[-2] in history
@@ -59,14 +59,20 @@ class HistoryChecker:
             records = {_without_proofs(member.session.record()) for member in together}
             require(len(records) <= 1, "history", "one game left different records")
             stories = self._stories(together)
-            require(all(it == stories[0] for it in stories), "history", "the screens differed")
+            require(
+                all(story == stories[0] for story in stories), "history", "the screens differed"
+            )
         return heads[self._cluster.table.game]
 
     def _stories(self, members: list[Member]) -> list[list[Event]]:
         if self._cluster.version == 1:
             return [_story(member, scores_only=False) for member in members]
         # Some have seen part of a hole that was then dealt again, or a whole one on a dead end.
-        faithful = [it for it in members if it.chain.handover.scored <= {*it.chain.log.game.scored}]
+        faithful = [
+            member
+            for member in members
+            if member.chain.handover.scored <= set(member.chain.log.game.scored)
+        ]
         undisturbed = len(self._legs) == 1 and not self.first_leg.changes
         return [_story(member, scores_only=not undisturbed) for member in faithful]
 
@@ -117,7 +123,7 @@ class LegHistory:
             lines.append((member, log, log.heads[: kept + 1]))
         staying = [line for line in lines if line[0] in roster and line[0].honest]
         _, longest, history = max(
-            staying or lines, key=lambda it: len(it[2]), default=(0, None, [])
+            staying or lines, key=lambda line: len(line[2]), default=(0, None, [])
         )
         for member, log, heads in staying:
             parts_at = next((at for at, head in enumerate(heads) if head != history[at]), None)
@@ -137,7 +143,9 @@ class LegHistory:
 
 def _without_proofs(record: bytes) -> tuple[bytes, ...]:
     """A cheat can give each peer another proof, and a later table names only the cheat."""
-    return tuple(it for it in read_record(record) if tag_of(it) != Proof.__struct_config__.tag)
+    return tuple(
+        frame for frame in read_record(record) if tag_of(frame) != Proof.__struct_config__.tag
+    )
 
 
 def _story(member: Member, scores_only: bool) -> list[Event]:

@@ -68,7 +68,9 @@ class HandoverChecker:
         self._last[member] = session, session.replica
         if last_session is not session:
             kept = len(member.journal) - len(outcome.save)
-            self._seen[member] = seen = {at: it for at, it in seen.items() if it.journal <= kept}
+            self._seen[member] = seen = {
+                at: hole for at, hole in seen.items() if hole.journal <= kept
+            }
         elif last.log.heads[0] != member.leg:
             self._check_loss(member, last)
         if last_session is session and last is not session.replica:
@@ -76,14 +78,16 @@ class HandoverChecker:
                 seen.clear()  # Nothing binds someone who never sat, or who chose the other game.
             elif last.log.heads[0] != member.leg:
                 rows = game.match.scorecard
-                require(all(_kept(it, rows) for it in seen.values()), "carried", f"{member.name}")
+                require(
+                    all(_kept(hole, rows) for hole in seen.values()), "carried", f"{member.name}"
+                )
         if game.scored and game.scored[-1] not in seen:
             for number, (head, row) in enumerate(
                 zip(game.scored, game.match.scorecard, strict=True)
             ):
                 played = [
-                    None if (number + 1, at) in game.match.given else it
-                    for at, it in enumerate(row)
+                    None if (number + 1, at) in game.match.given else score
+                    for at, score in enumerate(row)
                 ]
                 seen.setdefault(head, _SeenHole(number, tuple(played), len(member.journal)))
 
@@ -120,7 +124,7 @@ class HandoverChecker:
             left_out = game.keys_of(left_out_by(table)) & roster
             left_out -= member.session.log.game.keys_of(member.session.log.leaving)
             require(left_out <= would_lose, "seats", f"{member.name} leaves someone out unasked")
-        going_on = [it for it in stayers if table.peer_with(it.key) is not None]
+        going_on = [stayer for stayer in stayers if table.peer_with(stayer.key) is not None]
         departing = [cluster.at(game.table, request.peer) for request in departures_in(table)]
         uncounted = {*candidate.past.cheats, *(peer.key for peer in departing)}
         counted = [peer for peer in stayers if peer.key not in uncounted]
@@ -260,5 +264,5 @@ class HandoverChecker:
 def _kept(hole: _SeenHole, scorecard: list[tuple[int | None, ...]]) -> bool:
     row = scorecard[hole.number] if hole.number < len(scorecard) else None
     return row is not None and all(
-        it in (None, new) for it, new in zip(hole.scores, row, strict=False)
+        old in (None, new) for old, new in zip(hole.scores, row, strict=False)
     )

@@ -75,7 +75,9 @@ def _trouble_between_legs(cluster: Cluster, mover: Member) -> Script:
     if rng.random() < 0.5:
         return
     kind = rng.choice((ScorecardStep, SeatStep, type(None)))
-    yield any_peer(cluster, lambda it: isinstance(it.log.due, kind) and not it.between_holes)
+    yield any_peer(
+        cluster, lambda session: isinstance(session.log.due, kind) and not session.between_holes
+    )
     victim = rng.choice((mover, one_peer(cluster)))
     cluster.record_case("a fault between two legs")
     yield rng.random() * 0.03

@@ -46,7 +46,9 @@ def _rival_table(liar: LyingPeer, log: Log) -> LegTable:
     """The table that goes on from this log, mostly without some honest player."""
     rng, game = liar.cluster.rng, log.game
     victim = rng.choice(game.stayers)
-    going_on = [it for it in game.stayers if it != victim or it == liar.number] or game.roster
+    going_on = [
+        peer for peer in game.stayers if peer != victim or peer == liar.number
+    ] or game.roster
     return next_table(game, log.head, going_on)
 
 
@@ -90,7 +92,7 @@ def late_entrant(cluster: Cluster) -> Script:
     entrant.honest, entrant.stubborn, cluster.drops_slow_peers = False, True, False
     kept = _keep_offers(entrant)
     yield from arrive(cluster, entrant)
-    yield lambda: any(it.session.log.game.past for it in players)
+    yield lambda: any(player.session.log.game.past for player in players)
     yield rng.choice((0, 0.1, 0.5)) * rng.random()
     cluster.record_case("a liar completes a table late")
     for offer in kept[-1:]:
@@ -107,18 +109,25 @@ def two_tables(cluster: Cluster) -> Script:
     yield from arrive(cluster, entrant)
     slow = _keep_offers(entrant)
     cluster.only_lies = False
-    liar.member.withholds = lambda _, data: (
-        isinstance(it := sent_frame(data), Offer) and it.table.peer_with(entrant.key) is None
-    )
+
+    def offers_a_table_without_the_entrant(_: Member, data: bytes) -> bool:
+        frame = sent_frame(data)
+        return isinstance(frame, Offer) and frame.table.peer_with(entrant.key) is None
+
+    liar.member.withholds = offers_a_table_without_the_entrant
     yield lambda: log.game.at_break
     liar.member.asleep = True  # Or it would complete the second table for itself.
     yield 4.2
     liar.member.asleep, entrant.withholds = False, None
     for peer in cluster.peers if slow else ():
         cluster.post(entrant, peer, encode(slow[-1]))
-    second = [it for it in liar.member.chain.handover.candidates.values() if it.signed]
-    second = [it for it in second if it.table.peer_with(entrant.key) is None]
-    yield any_peer(cluster, lambda it: it.log.game.past and it.log.step > 2)
+    second = [
+        candidate
+        for candidate in liar.member.chain.handover.candidates.values()
+        if candidate.signed
+    ]
+    second = [candidate for candidate in second if candidate.table.peer_with(entrant.key) is None]
+    yield any_peer(cluster, lambda session: session.log.game.past and session.log.step > 2)
     yield rng.choice((0.02, 0.04, 0.2))
     for candidate in second:
         signed = [
@@ -221,10 +230,10 @@ def two_stands(cluster: Cluster) -> Script:
     session, (resigner, *others) = liar.member.session, rng.sample(liar.honest, len(liar.honest))
     log, cut = session.log, rng.randint(1, len(others) - 1)
     cluster.only_lies = False  # Not promised: those who have parted may name each other.
-    yield lambda: log.step and all(it.session.log.missing == [liar.number] for it in others)
+    yield lambda: log.step and all(other.session.log.missing == [liar.number] for other in others)
     step = others[0].session.log.step
     cluster.ask(resigner, ChainSession.resign)
-    yield lambda: all(it.session.replica.withdrawal.choices for it in others)
+    yield lambda: all(other.session.replica.withdrawal.choices for other in others)
     if log.step > step:
         liar.send(log.messages_at(step)[liar.number], *others[cut:])
         for at, told in (step, others[:cut]), (step + 1, others[cut:]):
@@ -244,7 +253,7 @@ def two_stands(cluster: Cluster) -> Script:
 def old_proof(cluster: Cluster) -> Script:
     """Once a hole is scored, the liar proves itself a cheat at one of that hole's steps."""
     step = cluster.rng.randrange(30)
-    yield any_peer(cluster, lambda it: it.log.game.scored and it.log.step >= step)
+    yield any_peer(cluster, lambda session: session.log.game.scored and session.log.step >= step)
     yield cluster.rng.choice((0, 0.2, 1)) * cluster.rng.random()
     liar, rng = _stubborn(cluster, "a liar gives a proof about an old step"), cluster.rng
     log = liar.member.session.log
@@ -290,12 +299,16 @@ def two_lists(cluster: Cluster) -> Script:
     liar, rng = _stubborn(cluster, "a liar signs two lists of entrants"), cluster.rng
     member, log = liar.member, liar.member.session.log
     cluster.ask(rng.choice(liar.honest), ChainSession.leave)
-    member.withholds = lambda _, data: (
-        isinstance(it := sent_frame(data), Message)
-        and (it.body[:2] == encode(Entrants(()))[:2] and it.head in log.heads)
-    )
+
+    def lists_entrants(_: Member, data: bytes) -> bool:
+        frame = sent_frame(data)
+        if not isinstance(frame, Message):
+            return False
+        return frame.body[:2] == encode(Entrants(()))[:2] and frame.head in log.heads
+
+    member.withholds = lists_entrants
     yield lambda: isinstance(log.due, SeatStep) or log.game.at_break
-    step = log.step - log.game.at_break
+    step = log.step - 1 if log.game.at_break else log.step
     knock = signed_knock(identity("puppet"), log.game.id, log.heads[step])
     for peer in liar.honest:
         body = encode(Entrants((knock,) * rng.choice((0, 0, 1, 2))))
@@ -320,7 +333,9 @@ def knock_flood(cluster: Cluster) -> Script:
     def flood() -> None:
         if not liar.member.session.log.finished and liar.member.leg == leg:
             beat = 1 + int(cluster.now / 3)
-            knocks = [old] if replays else [signed_knock(it, game, game, beat) for it in puppets]
+            knocks = (
+                [old] if replays else [signed_knock(puppet, game, game, beat) for puppet in puppets]
+            )
             for knock in knocks:
                 liar.send(knock, *liar.honest)
 

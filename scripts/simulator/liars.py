@@ -80,7 +80,7 @@ def kept_choice(cluster: Cluster) -> Script:
     slow, *voters = cluster.rng.sample(liar.honest, len(liar.honest))
     voters = voters[: len(cluster.peers) // 2]
     slow.idle = True
-    yield lambda: all(it.up and slow.number in it.session.overdue for it in voters)
+    yield lambda: all(voter.up and slow.number in voter.session.overdue for voter in voters)
     slow.idle, head = False, voters[0].session.log.head
     votes = [liar.sign(Request(0, head, slow.number, liar.number, UNSIGNED))]
     for voter in voters:
@@ -90,7 +90,7 @@ def kept_choice(cluster: Cluster) -> Script:
     liar.send(liar.ballot(Phase.PROPOSE, 1, change), *voters)
     yield 0.05
     accepts = [liar.ballot(Phase.ACCEPT, 1, change)]
-    accepts += [it for voter in voters for it in _signed_by(voter, Ballot)[-1:]]
+    accepts += [ballot for voter in voters for ballot in _signed_by(voter, Ballot)[-1:]]
     cluster.record_case("a liar keeps a choice")
     yield lambda: isinstance(liar.member.session.log.due, RevealStep)
     liar.send(Choice(tuple(accepts)), *liar.honest)
@@ -123,8 +123,9 @@ def false_stand(cluster: Cluster) -> Script:
 
 
 def _signed_by(member: Member, kind: type[_Kind]) -> list[_Kind]:
-    frames = [decode(it, kind) for it in member.journal if tag_of(it) == kind.__struct_config__.tag]
-    return [it for it in frames if it.peer == member.session.peer]
+    tag = kind.__struct_config__.tag
+    frames = [decode(data, kind) for data in member.journal if tag_of(data) == tag]
+    return [frame for frame in frames if frame.peer == member.session.peer]
 
 
 # Each with the fewest peers at which it makes sense.

@@ -49,13 +49,15 @@ def _could_settle(cluster: Cluster, peer: Member, staying: Sequence[Member]) -> 
     """A result stays unconfirmed while someone who should confirm it is gone."""
     session = peer.session
     if session.replica.cheat:
-        return all(it.session.replica.cheat for it in staying)
+        return all(member.session.replica.cheat for member in staying)
     if session.withdrawn:
-        return any(it is not peer for it in staying)
+        return any(member is not peer for member in staying)
     others = [cluster.peers[number] for number in session.log.game.roster]
-    if peer not in staying and any(it.session.log.head != session.log.head for it in staying):
+    if peer not in staying and any(
+        member.session.log.head != session.log.head for member in staying
+    ):
         return False
-    return all(it.up and it.honest for it in others)
+    return all(other.up and other.honest for other in others)
 
 
 def still_owed_in_legs(cluster: Cluster) -> str | None:
@@ -69,14 +71,15 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
                 return f"{member.name} has not told its player"
             if finished and member.has_had_a_seat and _is_with_liars_alone(cluster, member):
                 return f"{member.name} has taken a liar's game for the one that the others played"
-        elif ahead := [it for it in finished if not _was_overruled(it, member)]:
+        elif ahead := [other for other in finished if not _was_overruled(other, member)]:
             if all(_could_follow(cluster, member, finisher) for finisher in ahead):
                 return f"{member.name} has not followed the others to the end"
         elif not member.done:
             if _has_a_majority(member, here):
                 return f"{member.name} has a majority, and has not finished"
             if not (
-                session.stalled or any(isinstance(it, Paused | Cheated) for it in member.events)
+                session.stalled
+                or any(isinstance(event, Paused | Cheated) for event in member.events)
             ):
                 return f"{member.name} has no majority, and has not been told"
     return None
@@ -112,7 +115,7 @@ def _could_follow(cluster: Cluster, member: Member, finisher: Member) -> bool:
 def _has_a_majority(member: Member, here: Sequence[Member]) -> bool:
     """Whether more than half of those who count in this member's leg are honest, and here."""
     replica, game = member.session.replica, member.session.log.game
-    keys = {it.key for it in here if it.seated}
+    keys = {other.key for other in here if other.seated}
     if not game.signed and not replica.cheat:
         return game.keys <= keys  # Nobody can be left out of a game that has not begun.
     counted = set(game.stayers) - {cheat.peer for cheat in replica.cheats}

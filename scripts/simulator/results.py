@@ -73,9 +73,9 @@ class ResultChecker:
             guest = cluster.by_key[key]
             in_time = any(at > let_in_at + _TIME_TO_HEAR for at in seat_steps)
             has_room = len(game.table.seats) + len(names) <= 6
-            has_room &= take is None or game.holder(take) is Holder.BOT
+            may_take = take is None or game.holder(take) is Holder.BOT
             stayed = guest.stopped_at is None or guest.stopped_at > max(seat_steps, default=0) + 1
-            if in_time and has_room and stayed:
+            if in_time and has_room and may_take and stayed:
                 require(key in game.keys, "results", f"{guest.name} was let in, and got no seat")
 
 

@@ -62,8 +62,8 @@ def make_table(
     version: int = NEWEST_VERSION,
 ) -> Table:
     """Each identity has a seat, and the host's bots sit after them."""
-    peers = tuple(Peer(it.key, it.nonce_hash) for it in identities)
-    owners = [*range(len(peers)), *[0] * bots]
+    peers = tuple(Peer(player.key, player.nonce_hash) for player in identities)
+    owners = list(range(len(peers))) + [0] * bots
     seats = tuple(Seat(name, peer) for name, peer in zip(NAMES, owners, strict=False))
     fields = version, holes, tuple(sorted(rules)), False, peers, seats
     if version not in (2, 3):
@@ -144,13 +144,13 @@ class Room:
 
     def unlink(self, one: int, other: int) -> None:
         self.links -= {(one, other), (other, one)}
-        self.queue = deque(item for item in self.queue if {*item[:2]} != {one, other})
+        self.queue = deque(item for item in self.queue if set(item[:2]) != {one, other})
         for here, there in (one, other), (other, one):
             self.do(here, self[here].unlinked(self.identities[there].key))
 
     def do(self, peer: int, outcome: Outcome) -> None:
         """Saves, shows and sends what a call of this peer's session has brought about."""
-        keys = [it.key for it in self.identities]
+        keys = [player.key for player in self.identities]
         self.journals[peer] += outcome.save
         self.updates[peer] += outcome.updates
         if outcome.ended:
@@ -215,7 +215,9 @@ class Room:
 
     def run(self, until: Callable[[], object] | None = None) -> Self:
         """Plays on until the condition holds; by default, until the game is over for all."""
-        until = until or (lambda: all(it.over or it.withdrawn for it in self.sessions.values()))
+        until = until or (
+            lambda: all(session.over or session.withdrawn for session in self.sessions.values())
+        )
         give_up_at = self.now + 60
         while not until():
             if not self.step():

@@ -94,7 +94,7 @@ class Layout:
         return listed if listed in self.roster else min(self.roster, default=listed)
 
     def _left_of(self, seat: int) -> int:
-        return next((it for it in self.playing if it > seat), self.playing[0])
+        return next((other for other in self.playing if other > seat), self.playing[0])
 
     def _deal(self) -> None:
         rules, count = self.table.rules, len(self.playing)
@@ -114,7 +114,7 @@ class Layout:
             seats = [seat for seat in self.playing if self._peer_of(seat) == peer]
             for seat, move in zip(seats, body.moves, strict=True):
                 slots = move.split()[1:]
-                self.face_up = self.face_up | {self.grids[seat][int(it) - 1] for it in slots}
+                self.face_up = self.face_up | {self.grids[seat][int(slot) - 1] for slot in slots}
         self.turn = self._left_of(self.dealer)
 
     def _move(self, verb: str, slot: str | None = None) -> None:
@@ -232,7 +232,9 @@ def _first_layout(log: Log) -> Layout:
     """Follows the record of the earlier legs, and then begins this one."""
     frames = list(map(_recorded, log.game.past.frames)) if log.game.past else []
     layout = None
-    for _, group in groupby(frames, lambda it: it.head if isinstance(it, Message) else it):
+    for _, group in groupby(
+        frames, lambda frame: frame.head if isinstance(frame, Message) else frame
+    ):
         first, *rest = group
         if isinstance(first, Table):
             layout = Layout(first, layout)

@@ -43,14 +43,26 @@ from scripts.simulator.stand_in import stand_ins
 from scripts.simulator.violation import Violation
 
 _EVERY_LIE = LIES | LEG_LIES
-_VERSIONS = [*[NEWEST_VERSION] * 18, 2, 1]  # A paused game of an earlier version must still finish.
+# A paused game of an earlier version must still finish, so each is played once in twenty games.
+_VERSIONS = [NEWEST_VERSION] * 18 + [2, 1]
 _STUCK = 60  # simulated seconds without a new step, once all is healed
 # The faults that go with a lie. They start no second withdrawal, so the lie is about the first.
 _FAULTS_WITH_A_LIE = [bad_network, partition, flapping_links, crashes, late_watcher]
 _CHEATS_WITHOUT_CARDS = [
-    *("false-nonce", "third-flip", "late-flip", "take-and-discard", "out-of-turn", "gibberish"),
-    *("two-messages", "two-faced", "replayed-message", "other-game", "false-accusation"),
-    *("forged-accusation", "forged-withdrawal", "lone-vote"),
+    "false-nonce",
+    "third-flip",
+    "late-flip",
+    "take-and-discard",
+    "out-of-turn",
+    "gibberish",
+    "two-messages",
+    "two-faced",
+    "replayed-message",
+    "other-game",
+    "false-accusation",
+    "forged-accusation",
+    "forged-withdrawal",
+    "lone-vote",
 ]
 
 
@@ -69,12 +81,14 @@ class Simulation:
         self.faults = faults or _choose_faults(rng, version)
         fewest = (FAULTS | COMINGS_AND_GOINGS | _EVERY_LIE)[self.faults[0]]
         holes = max(HOLES_NEEDED.get(fault, 1) for fault in self.faults)
-        bots = int(self.faults[0] is leaver_then_dead_host)
+        bots = 1 if self.faults[0] is leaver_then_dead_host else 0
         self.cluster = Cluster(seed, fewest, tracing, version, holes, bots)
         self.cluster.only_lies = set(self.faults) <= set(_EVERY_LIE)
         may_cheat = len(self.cluster.peers) > 1 and not faults and self.faults[0] not in _EVERY_LIE
         if may_cheat and rng.random() < (0.3 if real else 0.1):
-            cheats = list(CHEATS.values()) if real else [CHEATS[it] for it in _CHEATS_WITHOUT_CARDS]
+            cheats = (
+                list(CHEATS.values()) if real else [CHEATS[name] for name in _CHEATS_WITHOUT_CARDS]
+            )
             between_holes = list(LEG_CHEATS.values()) if version > 1 and holes > 1 else []
             self._seat_a_liar(rng, cheats + between_holes * 2)
         self._waiting: dict[Script, Condition] = {}
@@ -125,14 +139,17 @@ class Simulation:
         self._over = not self._sleeping and (spent or stalled or ended)
         cluster.after(0.5, self._see_if_faults_are_over)
 
-    def _resume(self, script: Script, woken: bool = False) -> None:
-        self._sleeping -= woken
+    def _wake(self, script: Script) -> None:
+        self._sleeping -= 1
+        self._resume(script)
+
+    def _resume(self, script: Script) -> None:
         wait = next(script, None)
         if callable(wait):
             self._waiting[script] = wait
         elif wait is not None:
             self._sleeping += 1
-            self.cluster.after(wait, self._resume, script, True)
+            self.cluster.after(wait, self._wake, script)
 
     def _recover(self) -> str | None:
         cluster, give_up_at = self.cluster, self.cluster.now + 10 * _STUCK
@@ -163,7 +180,8 @@ def under_checkers(cluster: Cluster, *observers: Observer) -> Iterator[None]:
     """Starts the peers under the checkers of those promises that hold whatever liars do."""
     secrecy, handovers = SecrecyChecker(), HandoverChecker(cluster)
     cluster.observers = [SendChecker(secrecy), BlameChecker(cluster), HeldBackChecker(), *observers]
-    cluster.observers += [handovers] if cluster.version > 1 else []
+    if cluster.version > 1:
+        cluster.observers.append(handovers)
     with secrecy.listening(), handovers.listening():
         for peer in cluster.peers:
             cluster.start(peer)

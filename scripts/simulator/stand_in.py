@@ -171,6 +171,8 @@ def stand_ins() -> Iterator[None]:
         stand_in_deck(),
         _swapped(swaps),
         patch.object(keys.Identity, "sign", lambda self, data: _signature(self.key, data)),
-        patch.object(Signatures, "_signed_bytes", lambda self, it: self._game + _unsigned(it)),
+        patch.object(
+            Signatures, "_signed_bytes", lambda self, frame: self._game + _unsigned(frame)
+        ),
     ):
         yield

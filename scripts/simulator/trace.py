@@ -21,7 +21,8 @@ def lines(simulation: Simulation, notes: bool = False) -> Iterator[str]:
         f"patience {cluster.patience} s, faults {[fault.__name__ for fault in simulation.faults]}"
     )
     for now, text, items in cluster.trace:
-        words = [it for item in items if (it := _words(item, notes))]
+        described = [_words(item, notes) for item in items]
+        words = [description for description in described if description]
         if words or not items:
             yield f"{now:8.3f}  {text} {'; '.join(words)}".rstrip()
 
@@ -57,12 +58,13 @@ def _frame(frame: Frame, notes: bool) -> str:
             people = [table.names[table.seat_of(peer)] for peer in range(len(table.peers))]
             signers = [message.peer for message in frame.signed]
             return f"table {table.game.hex()[:4]} of {people}, signed by {signers}"
+        case Note() if not notes:
+            return ""
         case Note():
-            changes = f"{frame.logged} of {frame.chosen} changes logged{', over' * frame.over}"
-            return (
-                f"{frame.peer}'s note at {_place(frame)}, holds {list(frame.held)}, {changes}"
-                * notes
-            )
+            changes = f"{frame.logged} of {frame.chosen} changes logged"
+            if frame.over:
+                changes += ", over"
+            return f"{frame.peer}'s note at {_place(frame)}, holds {list(frame.held)}, {changes}"
     return type(frame).__name__.lower()
 
 

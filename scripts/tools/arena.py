@@ -15,7 +15,9 @@ from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS
 
 PLAYERS = click.Choice(BUILT_IN)
 PAIRINGS = (
-    *(("hard", "baseline"), ("hard", "normal"), ("normal", "easy")),
+    ("hard", "baseline"),
+    ("hard", "normal"),
+    ("normal", "easy"),
     *((name, name) for name in BUILT_IN),
 )
 HEADING = "player    against   seats  holes   score  others'  margin        stalled  slowest move"

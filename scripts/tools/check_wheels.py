@@ -52,7 +52,8 @@ def main(pythons: list[str]) -> int:
             for platform in PLATFORMS:
                 complaint = missing_wheel(platform, python, Path(folder))
                 print(f"Python {python} on {platform}: {complaint or 'all wheels'}", flush=True)
-                failed |= complaint is not None
+                if complaint is not None:
+                    failed = True
     return int(failed)
 
 

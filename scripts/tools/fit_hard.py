@@ -31,8 +31,14 @@ FIRST_WEIGHTS = SCRIPTS / "tools" / "first_hard.weights"  # those of version 1.0
 # takes most of the noise out of the targets. Those last two arrays are not shipped.
 LUCKS = 7
 SHAPES = (
-    *((INPUTS, WIDE), (WIDE,), (WIDE, NARROW), (NARROW,), (NARROW,), (1,)),
-    *((NARROW, LUCKS), (LUCKS,)),
+    (INPUTS, WIDE),
+    (WIDE,),
+    (WIDE, NARROW),
+    (NARROW,),
+    (NARROW,),
+    (1,),
+    (NARROW, LUCKS),
+    (LUCKS,),
 )
 
 ROUNDS = 400
@@ -109,10 +115,14 @@ class Learner:
         to_narrow = (np.outer(errors, last) + to_sway @ sway.T) * (narrow > 0)
         to_wide = to_narrow @ second.T * (wide > 0)
         slopes = (
-            *(rows.T @ to_wide, to_wide.sum(0)),
-            *(wide.T @ to_narrow, to_narrow.sum(0)),
-            *(errors @ narrow, errors.sum()),
-            *(narrow.T @ to_sway, to_sway.sum(0)),
+            rows.T @ to_wide,
+            to_wide.sum(0),
+            wide.T @ to_narrow,
+            to_narrow.sum(0),
+            errors @ narrow,
+            errors.sum(),
+            narrow.T @ to_sway,
+            to_sway.sum(0),
         )
         slope = np.concatenate([part.ravel() for part in slopes])
         self._mean += 0.1 * (slope - self._mean)

@@ -118,9 +118,14 @@ def costs(positions: int, playouts: int, seats: int, seed: int) -> None:
     rng = Random(seed)
     for least, most in pairwise(COST_BANDS):
         found = (_mistake(seats, rng) for _ in count())
-        mistakes = list(islice((it for it in found if least <= it.cost < most), positions))
-        losses = [fmean(it.loss(rng.getrandbits(64)) for _ in range(playouts)) for it in mistakes]
-        stated = fmean(it.cost for it in mistakes)
+        mistakes = list(
+            islice((mistake for mistake in found if least <= mistake.cost < most), positions)
+        )
+        losses = [
+            fmean(mistake.loss(rng.getrandbits(64)) for _ in range(playouts))
+            for mistake in mistakes
+        ]
+        stated = fmean(mistake.cost for mistake in mistakes)
         click.echo(f"From {least:3}: stated {stated:5.2f}, lost {with_error(losses)}")
 
 
@@ -164,7 +169,8 @@ def winning(leads: Sequence[int], deals: int, seats: int, seed: int) -> None:
 
     for_margin = [play(deal, False, 0) for deal in range(deals)]
     for lead in leads:
-        old = [100 * (gained + lead >= 0) for gained in for_margin]
-        new = [100 * (play(deal, True, lead) + lead >= 0) for deal in range(deals)]
+        old = [100 if gained + lead >= 0 else 0 for gained in for_margin]
+        for_the_game = [play(deal, True, lead) for deal in range(deals)]
+        new = [100 if gained + lead >= 0 else 0 for gained in for_the_game]
         gain = with_error(list(map(sub, new, old)))
         click.echo(f"Lead {lead:+3}: wins {fmean(new):.1f}% against {fmean(old):.1f}%, {gain}")

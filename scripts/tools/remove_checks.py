@@ -56,10 +56,13 @@ def failing_test(copy: Path, tests: Sequence[str]) -> str | None:
 
 def sources(paths: Iterable[Path]) -> list[Path]:
     """The modules at or below these paths, relative to the checkout."""
-    found = {it for path in paths for it in (path.rglob("*.py") if path.is_dir() else [path])}
-    if outside := [it for it in found if not it.resolve().is_relative_to(ROOT / "p2pgolf")]:
-        raise click.UsageError(f"{outside[0]} is not in this checkout's p2pgolf package")
-    return sorted(it.resolve().relative_to(ROOT) for it in found)
+    found: set[Path] = set()
+    for path in paths:
+        found.update(path.rglob("*.py") if path.is_dir() else [path])
+    for module in found:
+        if not module.resolve().is_relative_to(ROOT / "p2pgolf"):
+            raise click.UsageError(f"{module} is not in this checkout's p2pgolf package")
+    return sorted(module.resolve().relative_to(ROOT) for module in found)
 
 
 def likeliest_first(tests: Iterable[str], source: Path) -> list[str]:
@@ -72,8 +75,8 @@ def likeliest_first(tests: Iterable[str], source: Path) -> list[str]:
 @click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
 def main(files: Sequence[Path]) -> None:
     modules = sources(files or [ROOT / "p2pgolf" / package for package in PACKAGES])
-    found = (it for package in PACKAGES for it in (ROOT / "tests" / package).rglob("test_*.py"))
-    tests = sorted(it.relative_to(ROOT).as_posix() for it in found)
+    found = (test for package in PACKAGES for test in (ROOT / "tests" / package).rglob("test_*.py"))
+    tests = sorted(test.relative_to(ROOT).as_posix() for test in found)
     removed = untested = 0
     with TemporaryDirectory() as folder:
         copy = Path(folder)

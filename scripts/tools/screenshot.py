@@ -30,7 +30,8 @@ DARK, LIGHT = ("#15181e", "#e2e4e8"), ("#ffffff", "#1b1b1b")
 
 def photograph(screen: Screen, theme: tuple[str, str] = DARK) -> Image.Image:
     paper, ink = theme
-    fonts = [ImageFont.truetype(f"DejaVuSansMono{bold}.ttf", FONT_SIZE) for bold in ("", "-Bold")]
+    regular = ImageFont.truetype("DejaVuSansMono.ttf", FONT_SIZE)
+    bold = ImageFont.truetype("DejaVuSansMono-Bold.ttf", FONT_SIZE)
     size = (screen.columns * CELL[0] + 2 * MARGIN, screen.lines * CELL[1] + 2 * MARGIN)
     image = Image.new("RGB", size, paper)
     pen = ImageDraw.Draw(image)
@@ -43,7 +44,7 @@ def photograph(screen: Screen, theme: tuple[str, str] = DARK) -> Image.Image:
                 pen.rectangle((x, y, x + CELL[0], y + CELL[1]), colour)
                 colour = paper
             # The bold face has no line-drawing characters.
-            font = fonts[cell.bold and not "─" <= cell.data <= "╿"]
+            font = bold if cell.bold and not "─" <= cell.data <= "╿" else regular
             pen.text((x, y), cell.data, colour, font)
     return image
 
@@ -108,7 +109,9 @@ def main() -> None:
     pictures = [photograph(screen, theme) for screen in recording.screens]
     # One palette for all the frames lets each store only what has changed.
     palette = pictures[-1].quantize(64, dither=Image.Dither.NONE)
-    first, *rest = (it.quantize(palette=palette, dither=Image.Dither.NONE) for it in pictures)
+    first, *rest = (
+        picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures
+    )
     first.save(
         arguments.file, save_all=True, append_images=rest, duration=recording.durations, loop=0
     )

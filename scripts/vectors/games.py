@@ -83,8 +83,18 @@ def _first_forgery(room: LiarRoom) -> tuple[int, Frame]:
 
 def sound_games() -> Iterator[RecordVector]:
     for game in (
-        *(two_peers, three_peers_and_bots, restock, turn_limit, finish, all_house_rules),
-        *(negative_pairs, resignation, host_dropped, last_seat_left, gone_at_reveal, unfinished),
+        two_peers,
+        three_peers_and_bots,
+        restock,
+        turn_limit,
+        finish,
+        all_house_rules,
+        negative_pairs,
+        resignation,
+        host_dropped,
+        last_seat_left,
+        gone_at_reveal,
+        unfinished,
     ):
         room = game()
         peer = min(peer for peer, session in room.sessions.items() if not session.withdrawn)

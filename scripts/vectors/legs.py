@@ -157,8 +157,17 @@ def late_proof() -> LiarRoom:
 
 def sound_games() -> Iterator[RecordVector]:
     games: list[Callable[[], LiarRoom]] = [
-        *(one_leg, latecomers, too_few_votes, leave_and_return, everyone_leaves, leave_now),
-        *(dropped_and_let_in, at_a_break, played_on, cheat_of_two, late_proof),
+        one_leg,
+        latecomers,
+        too_few_votes,
+        leave_and_return,
+        everyone_leaves,
+        leave_now,
+        dropped_and_let_in,
+        at_a_break,
+        played_on,
+        cheat_of_two,
+        late_proof,
     ]
     for game in games:
         room = game()
@@ -171,7 +180,7 @@ def signed_table(room: LiarRoom, table: LegTable) -> list[bytes]:
     """The table with its Sign step, so that nothing but the table is at fault."""
     frames: list[Frame] = [table]
     for peer, listed in enumerate(table.peers):
-        (who,) = (it for it in room.identities if it.key == listed.key)
+        (who,) = (player for player in room.identities if player.key == listed.key)
         consent = Message(0, table.game, encode(Consent(who.nonce)), peer, UNSIGNED)
         frames.append(Signatures(table).sign(consent, who))
     return [encode(frame) for frame in frames]

@@ -32,9 +32,13 @@ class Vectors:
     def make(cls) -> Self:
         records, entries = {}, []
         for name, about, record, expected in chain(
-            *(games.sound_games(), games.cheats(), forged.forged_records()),
-            *(legs.sound_games(), legs.forged_records()),
-            *(version_3.sound_games(), version_3.forged_records()),
+            games.sound_games(),
+            games.cheats(),
+            forged.forged_records(),
+            legs.sound_games(),
+            legs.forged_records(),
+            version_3.sound_games(),
+            version_3.forged_records(),
         ):
             path = f"records/{name}.golf"
             records[path] = record
@@ -52,7 +56,9 @@ class Vectors:
         """The names of our vectors that the other set lacks, or has in another form."""
         names = {path for path, data in self.records.items() if other.records.get(path) != data}
         for file, entries in self.listings.items():
-            names.update(it for it in entries if other.listings[file].get(it) != entries[it])
+            names.update(
+                name for name in entries if other.listings[file].get(name) != entries[name]
+            )
         return sorted(names)
 
 

@@ -48,7 +48,7 @@ def point(encoding: str) -> Fields:
 
 def generators(size: int) -> Fields:
     h, h_list = shuffle_proof.generators(size)
-    return {"points": [it.hex() for it in (h, *h_list)]}
+    return {"points": [point.hex() for point in (h, *h_list)]}
 
 
 def card_points(size: int) -> Fields:
@@ -84,7 +84,9 @@ def shares(context: str, key: str, bases: str, proof: str) -> Fields:
 
 
 def shuffle(context: str, key: str, before: str, after: str, proof: str) -> Fields:
-    decks = (elgamal.read_cards(unhex(it), len(it) // (4 * SIZE)) for it in (before, after))
+    decks = (
+        elgamal.read_cards(unhex(cards), len(cards) // (4 * SIZE)) for cards in (before, after)
+    )
     statement = shuffle_proof.Statement(unhex(context), unhex(key), *decks)
     return _passes(shuffle_proof.check, statement, unhex(proof))
 

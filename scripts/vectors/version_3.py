@@ -228,10 +228,23 @@ def old_and_new_proofs() -> LiarRoom:
 
 def sound_games() -> Iterator[RecordVector]:
     games: list[Callable[[], LiarRoom]] = [
-        *(one_leg, finish, leave_holding_a_card, leave_and_return, host_dropped),
-        *(back_on_another_computer, two_latecomers, new_name_gains_nothing, resign_and_return),
-        *(last_peer_resigns, nobody_wins, two_cheats, left_out),
-        *(gone_before_the_first_discard, departures, full_table, old_and_new_proofs),
+        one_leg,
+        finish,
+        leave_holding_a_card,
+        leave_and_return,
+        host_dropped,
+        back_on_another_computer,
+        two_latecomers,
+        new_name_gains_nothing,
+        resign_and_return,
+        last_peer_resigns,
+        nobody_wins,
+        two_cheats,
+        left_out,
+        gone_before_the_first_discard,
+        departures,
+        full_table,
+        old_and_new_proofs,
     ]
     for game in games:
         room = game()
