@@ -1,3 +1,3 @@
 @echo off
 rem Runs p2pgolf from this checkout, first making its virtual environment if need be.
-"%~dp0in_venv.cmd" p2pgolf %*
+"%~dp0tools\in_venv.cmd" p2pgolf %*

@@ -1,4 +1,4 @@
-"""`scripts/remove_checks` finds every module, and the tests that are likely to cover it."""
+"""`scripts/dev remove-checks` finds every module, and the tests that are likely to cover it."""
 
 from pathlib import Path
 

@@ -1,7 +1,7 @@
 """What ending a turn in some way is worth: the margin by which the hole is likely to be won.
 
 That is the lead if the hole ended now, which is counted, plus what the rest of the hole will
-add to it, which the network judges from the inputs made here. `scripts/fit_hard.c` makes the
+add to it, which the network judges from the inputs made here. `scripts/tools/fit_hard.c` makes the
 same inputs, and those of `reply`: change both, and fit again.
 """
 

@@ -1,4 +1,4 @@
-"""A small neural network, quick in plain Python. `scripts/fit_hard` makes its weights.
+"""A small neural network, quick in plain Python. `scripts/dev fit-hard` makes its weights.
 
 All the weights that leave one unit are packed into one long integer, 64 bits to each, so a
 single multiplication does the work of a loop. Integers also add up alike on every machine.

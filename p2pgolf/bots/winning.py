@@ -3,7 +3,7 @@
 For a move that ends the game, the chance is counted from the unseen cards. Otherwise our final lead
 over each rival is taken to have a logistic distribution. Its mean is the lead in the totals plus
 this hole's margin, and its variance grows with the play that is still to come.
-`scripts/fit_hard.c` repeats this, in order to measure it: change both.
+`scripts/tools/fit_hard.c` repeats this, in order to measure it: change both.
 """
 
 from math import exp, pi, prod, sqrt

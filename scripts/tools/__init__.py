@@ -1,1 +1,1 @@
-"""The scripts that need only one module each, and the pseudo-terminal that some of them use."""
+"""The code behind the scripts, which the tests share. None of it is in the wheel."""

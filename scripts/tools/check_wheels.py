@@ -8,7 +8,10 @@ the newest. So uv picks the versions for each platform, and pip is asked for exa
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+
+import click
 
 PROJECT = Path(__file__).resolve().parents[2] / "pyproject.toml"
 PYTHONS = ("3.11", "3.12", "3.13", "3.14")
@@ -45,7 +48,9 @@ def missing_wheel(platform: str, python: str, folder: Path) -> str | None:
     return (errors or [done.stderr])[-1] if done.returncode else None
 
 
-def main(pythons: list[str]) -> int:
+@click.command(help=__doc__)
+@click.argument("pythons", metavar="[PYTHON_VERSION]...", nargs=-1)
+def main(pythons: Sequence[str]) -> None:
     failed = False
     with tempfile.TemporaryDirectory() as folder:
         for python in pythons or PYTHONS:
@@ -54,8 +59,4 @@ def main(pythons: list[str]) -> int:
                 print(f"Python {python} on {platform}: {complaint or 'all wheels'}", flush=True)
                 if complaint is not None:
                     failed = True
-    return int(failed)
-
-
-if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(failed)

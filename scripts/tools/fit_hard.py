@@ -24,9 +24,9 @@ from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS, TURN_LIMIT
 
 Array = NDArray[np.float32]
 
-SCRIPTS = Path(__file__).resolve().parents[1]
-WEIGHTS = SCRIPTS.parent / "p2pgolf" / "bots" / "hard.weights"
-FIRST_WEIGHTS = SCRIPTS / "tools" / "first_hard.weights"  # those of version 1.0
+TOOLS = Path(__file__).resolve().parent
+WEIGHTS = TOOLS.parents[1] / "p2pgolf" / "bots" / "hard.weights"
+FIRST_WEIGHTS = TOOLS / "first_hard.weights"  # those of version 1.0
 # Beside the value, the network learns how much each kind of luck in the next turn sways it. That
 # takes most of the noise out of the targets. Those last two arrays are not shipped.
 LUCKS = 7
@@ -57,7 +57,7 @@ def compile_practice(
     folder: str | Path,
     options: Sequence[str] = ("-O3", "-march=native", "-ffast-math", "-fopenmp-simd"),
 ) -> ctypes.CDLL:
-    built, source = Path(folder) / "practice", SCRIPTS / "fit_hard.c"
+    built, source = Path(folder) / "practice", TOOLS / "fit_hard.c"
     sizes = (f"-DINPUTS={INPUTS}", f"-DWIDE={WIDE}", f"-DNARROW={NARROW}", f"-DLUCKS={LUCKS}")
     subprocess.run(["cc", *options, *sizes, "-fPIC", "-c", source, "-o", f"{built}.o"], check=True)
     # Linked apart, so that -ffast-math cannot change how the rest of the process rounds.

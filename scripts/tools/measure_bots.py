@@ -156,7 +156,7 @@ def _mistake(seats: int, rng: Random) -> Mistake:
 def winning(leads: Sequence[int], deals: int, seats: int, seed: int) -> None:
     """How often `hard` wins from a last hole, against playing the same deals for the margin.
 
-    Its rivals play for the margin. It takes many deals, so they are played by scripts/fit_hard.c.
+    Its rivals play for the margin. It takes many deals, so they are played by fit_hard.c.
     """
     from scripts.tools import fit_hard  # This needs numpy, and the other commands do not.
 

@@ -98,7 +98,3 @@ def main(files: Sequence[Path]) -> None:
             (copy / file).write_text(source, "utf-8")
     print(f"{removed} checks removed, of which {removed - untested} made a test fail")
     sys.exit(bool(untested))
-
-
-if __name__ == "__main__":
-    main(prog_name="scripts/remove_checks")

@@ -1,9 +1,8 @@
 """Plays a real game in a pseudo-terminal, and saves one hole of it as a moving picture.
 
-Run it with the development environment's Python, on Linux or macOS. It needs DejaVu Sans Mono.
+It needs Linux or macOS, and DejaVu Sans Mono.
 """
 
-import argparse
 import os
 import re
 import sys
@@ -13,6 +12,7 @@ from contextlib import ExitStack
 from copy import deepcopy
 from pathlib import Path
 
+import click
 from PIL import Image, ImageDraw, ImageFont
 from pyte import Screen
 
@@ -90,11 +90,10 @@ def play_a_hole(table: Terminal, guest: Terminal) -> Recording:
     return recording
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, default=ROOT / "docs" / "game.gif")
-    parser.add_argument("--light", action="store_true", help="as on a light terminal")
-    arguments = parser.parse_args()
+@click.command(help=__doc__)
+@click.argument("file", type=click.Path(path_type=Path), default=ROOT / "docs" / "game.gif")
+@click.option("--light", is_flag=True, help="As on a light terminal.")
+def main(file: Path, light: bool) -> None:
     with tempfile.TemporaryDirectory() as home, ExitStack() as terminals:
         os.environ.update(P2PGOLF_HOME=home, P2PGOLF_INTERFACE="127.0.0.1")
         hosting = ("host", "--players", 3, "--port", 0, "--name", "Ada", "--pace", "fast")
@@ -105,14 +104,12 @@ def main() -> None:
             guest = terminals.enter_context(Terminal(*joining))
             guest.keep_reading()
         recording = play_a_hole(table, guest)
-    theme = LIGHT if arguments.light else DARK
+    theme = LIGHT if light else DARK
     pictures = [photograph(screen, theme) for screen in recording.screens]
     # One palette for all the frames lets each store only what has changed.
     palette = pictures[-1].quantize(64, dither=Image.Dither.NONE)
     first, *rest = (
         picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in pictures
     )
-    first.save(
-        arguments.file, save_all=True, append_images=rest, duration=recording.durations, loop=0
-    )
-    print(f"{arguments.file}: {sum(recording.durations) / 1000:.0f} s")
+    first.save(file, save_all=True, append_images=rest, duration=recording.durations, loop=0)
+    print(f"{file}: {sum(recording.durations) / 1000:.0f} s")

@@ -9,9 +9,9 @@ from p2pgolf.session import steps
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.table import Holder, Seat
-from scripts.simulator.players import restocking_player, steady_player
-from scripts.simulator.room import Room, make_table
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.players import restocking_player, steady_player
+from scripts.tools.simulator.room import Room, make_table
+from scripts.tools.simulator.stand_in import stand_in_deck
 
 
 def send_nonsense(room, liar, to=0):

@@ -8,7 +8,7 @@ from p2pgolf.rules.events import Dealt
 from p2pgolf.rules.house import PRINTED, Rule
 from p2pgolf.session import steps
 from p2pgolf.store.home import Home
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.audit import records, shuffles
 from tests.audit.test_tallies import assert_uniform
 

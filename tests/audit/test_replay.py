@@ -3,7 +3,7 @@ import pytest
 from p2pgolf.audit.replay import replay
 from p2pgolf.rules import events as play
 from p2pgolf.session.events import Ended, Started
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.audit import records
 
 SEEN = (play.Dealt, play.Flipped, play.Drew, play.Took, play.Placed, play.Discarded, play.Scored)

@@ -11,9 +11,9 @@ from p2pgolf.reports import review as words
 from p2pgolf.reports.report import in_sentences
 from p2pgolf.rules import events as play
 from p2pgolf.rules.moves import Discard, Draw, Flip, Place, Take
-from scripts.simulator.players import quick_player, steady_player
-from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.players import quick_player, steady_player
+from scripts.tools.simulator.room import Room
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.audit import records
 
 SHOWN_BY = {

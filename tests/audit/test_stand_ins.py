@@ -10,7 +10,7 @@ from p2pgolf.audit.verdict import check
 from p2pgolf.reports import review as words
 from p2pgolf.rules.events import Drew, StoodIn
 from p2pgolf.rules.moves import Discard, Draw, Flip, Place
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.audit import records
 from tests.audit.test_review import reviewed
 

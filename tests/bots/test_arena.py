@@ -1,9 +1,10 @@
+import json
+
 import pytest
-from click.testing import CliRunner
 
 from p2pgolf.bots.arena import Contest
+from p2pgolf.cli.app import run
 from p2pgolf.rules.house import PRINTED
-from scripts.tools import arena
 
 
 def contest(name, against, seats, deals):
@@ -28,12 +29,10 @@ def test_stalled_holes_are_counted():
     assert contest("baseline", "baseline", 6, deals=6).stalled > 0
 
 
-def test_the_script_prints_a_margin_and_its_error():
-    run = CliRunner().invoke(arena.main, "normal easy --seats 3 --deals 4 --rule jokers")
-    assert run.exit_code == 0
-    name, against, seats, holes, own, others, margin, _, error, *_ = run.output.split("\n")[
-        1
-    ].split()
-    assert (name, against, seats, holes) == ("normal", "easy", "3", "12")
-    assert float(margin) == pytest.approx(float(others) - float(own), abs=0.02)
-    assert float(error) > 0
+def test_the_command_prints_a_margin_and_its_error(capsys):
+    options = ["--seats", "3", "--deals", "4", "--rule", "jokers", "--json"]
+    assert run(["arena", "normal", "easy", *options]) == 0
+    result = json.loads(capsys.readouterr().out)
+    assert result["holes"] == 12
+    assert result["margin"] == pytest.approx(result["others"] - result["score"], abs=0.02)
+    assert result["error"] > 0

@@ -4,8 +4,7 @@ import re
 
 from click.testing import CliRunner
 
-from scripts.tools import first_hard, measure_bots
-from tests.bots.tables import position
+from scripts.tools import measure_bots
 
 
 def measure(arguments):
@@ -22,7 +21,3 @@ def test_costly_moves_lose_when_they_are_played_out():
     output = measure("costs --positions 2 --playouts 1")
     losses = [float(loss) for loss in re.findall(r"lost (\S+)", output)]
     assert len(losses) == 4 and sum(losses) > 0
-
-
-def test_the_first_hard_still_plays():
-    assert str(first_hard.choose(position("7 4 ? ? ? ?", "Q 9 ? ? ? ?", pile="7"))) == "take 4"

@@ -10,9 +10,9 @@ from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import MarkedPlay
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import Message, Proof
-from scripts.cheats.catalogue import CHEATS
-from scripts.cheats.room import LiarRoom, record_holding
-from scripts.simulator.member import sent_frame
+from scripts.tools.cheats.catalogue import CHEATS
+from scripts.tools.simulator.liar_room import LiarRoom, record_holding
+from scripts.tools.simulator.member import sent_frame
 from tests.session.playing import send
 
 LIAR, LIARS_SEAT = 1, 2  # the host's bot has seat 1

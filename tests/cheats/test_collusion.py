@@ -12,9 +12,9 @@ from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import MarkedPlay
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Message, Proof
-from scripts.cheats.catalogue import CHEATS
-from scripts.cheats.room import LiarRoom, record_holding
-from scripts.simulator.member import sent_frame
+from scripts.tools.cheats.catalogue import CHEATS
+from scripts.tools.simulator.liar_room import LiarRoom, record_holding
+from scripts.tools.simulator.member import sent_frame
 from tests.session.playing import send
 
 HONEST = 1  # it shuffles what one liar hands it, and hands its shuffle to the other

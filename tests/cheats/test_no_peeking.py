@@ -8,9 +8,9 @@ from p2pgolf.crypto import group, seed
 from p2pgolf.rules.hole import Open, Peek, Reveal
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.steps import MoveStep
-from scripts.cheats.room import LiarRoom
-from scripts.cheats.spy import Spy, pieces
-from scripts.simulator.players import steady_player, steady_restocking_player
+from scripts.tools.simulator.liar_room import LiarRoom
+from scripts.tools.simulator.players import steady_player, steady_restocking_player
+from scripts.tools.simulator.spy import Spy, pieces
 
 
 class Peeked(AssertionError):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
+from scripts.tools.cheats.catalogue import CHEATS, LEG_CHEATS
 from tests.program.copies import TIMEOUT, Copies
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def cheat(*arguments):
     return subprocess.run(
-        [sys.executable, "-m", "scripts.cheats", *arguments],
+        [sys.executable, "-m", "scripts.tools.cheats", *arguments],
         cwd=ROOT,
         stdin=subprocess.DEVNULL,
         capture_output=True,

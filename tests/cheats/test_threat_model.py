@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
+from scripts.tools.cheats.catalogue import CHEATS, LEG_CHEATS
 
 ROOT = Path(__file__).resolve().parents[2]
 TEXT = (ROOT / "protocol" / "threat-model.md").read_text("utf-8")

@@ -10,7 +10,7 @@ from p2pgolf.audit.verdict import check
 from p2pgolf.session import steps
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.audit import records
 from tests.cli.running import run
 from tests.store.saving import save_seat

@@ -17,7 +17,7 @@ from p2pgolf.node.saved import choose_saved, saved_table
 from p2pgolf.store.files import DamagedFile, StoreError, check_output
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.audit import records
 from tests.cli.running import SOLO, run
 from tests.store.saving import save_seat

@@ -15,8 +15,8 @@ from p2pgolf.session import steps
 from p2pgolf.session.events import SeatsChanged
 from p2pgolf.store.history import recorded_game
 from p2pgolf.store.home import Home
-from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.room import Room
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.audit import records
 from tests.audit.records import saved
 from tests.cli.running import events_in

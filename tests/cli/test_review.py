@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.audit import records
 from tests.audit.records import saved
 from tests.cli.streams import Stream

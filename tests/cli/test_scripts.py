@@ -1,4 +1,4 @@
-"""`scripts/play` and `scripts/test`, in a copy of the checkout, with pip stood in for."""
+"""The scripts, in a copy of the checkout with pip stood in for, and the list of tools."""
 
 import os
 import runpy
@@ -11,17 +11,19 @@ from types import SimpleNamespace
 
 import pytest
 
+from scripts.tools import __main__ as dev
+
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="these are the sh scripts")
 
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     root = tmp_path / "my games" / "p2pgolf"
-    (root / "scripts").mkdir(parents=True)
-    for name in ("play", "test", "in_venv", "in_venv.py"):
-        shutil.copy(Path(__file__).parents[2] / "scripts" / name, root / "scripts")
+    (root / "scripts" / "tools").mkdir(parents=True)
+    for name in ("play", "test", "dev", "tools/in_venv", "tools/in_venv.py"):
+        shutil.copy(Path(__file__).parents[2] / "scripts" / name, root / "scripts" / name)
     (root / "pyproject.toml").write_text("one")
-    script = SimpleNamespace(**runpy.run_path(str(root / "scripts" / "in_venv.py")))
+    script = SimpleNamespace(**runpy.run_path(str(root / "scripts" / "tools" / "in_venv.py")))
     script.steps, script.pip_status = [], 0
 
     def call(command, **_):
@@ -70,16 +72,23 @@ def test_arguments_stdin_and_the_exit_status_pass_through(checkout, tmp_path):
     assert (done.returncode, done.stdout) == (3, f"{tmp_path}|-P|-m|p2pgolf|a b||typed")
     done = subprocess.run([checkout.ROOT / "scripts/test", "-x"], input="", **options)
     assert done.stdout == f"{checkout.ROOT}|-P|-m|pytest|-n|4|--dist|worksteal|-x|"
+    done = subprocess.run([checkout.ROOT / "scripts/dev", "fuzz", "-x"], input="", **options)
+    assert done.stdout == f"{tmp_path}|-P|-m|scripts.tools|fuzz|-x|"
 
 
-@pytest.mark.parametrize(("module", "printed"), [("present", "ran"), ("absent", "tool|-x|")])
-def test_a_tool_starts_again_in_the_environment_only_if_a_library_is_missing(
-    checkout, module, printed
-):
-    checkout.make_ready("[dev]")
-    scripts = checkout.ROOT / "scripts"
-    (scripts / "present.py").write_text("def main(): print(end='ran')")
-    (scripts / "tool").write_text(f"from in_venv import launch; launch({module!r})")
-    command = [sys.executable, "tool", "-x"]
-    done = subprocess.run(command, cwd=scripts, input="", text=True, capture_output=True)
-    assert done.stdout.removeprefix(f"{scripts}|") == printed
+@pytest.mark.parametrize("name", dev.TOOLS)
+def test_each_tool_is_listed_and_has_help(name, capfd, monkeypatch):
+    dev.main()
+    assert f"  {name} " in capfd.readouterr().out
+    monkeypatch.setattr(
+        os, "execv", lambda _, command: sys.exit(subprocess.run(command).returncode)
+    )
+    with pytest.raises(SystemExit, match="0"):
+        dev.main(name, "--help")
+    assert capfd.readouterr().out.startswith(f"Usage: scripts/dev {name} ")
+
+
+def test_an_unknown_tool_is_refused(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        dev.main("simulator")
+    assert "There is no tool 'simulator'" in capsys.readouterr().err

@@ -10,7 +10,7 @@ from p2pgolf.audit.facts import Participant
 from p2pgolf.audit.season import Season
 from p2pgolf.audit.verdict import check
 from p2pgolf.store.home import Home
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.audit import records
 from tests.audit.records import saved
 from tests.cli.test_verify import remember

@@ -9,7 +9,7 @@ import pytest
 from p2pgolf.session import steps
 from p2pgolf.session.events import Ended
 from p2pgolf.store.home import Home, PastGame
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.audit import records
 from tests.audit.records import saved
 from tests.cli.streams import Stream
@@ -199,7 +199,7 @@ def test_a_game_ended_by_a_resignation_has_its_hole_too(p2pgolf, tmp_path, peers
 
 
 def test_a_name_in_a_record_stays_text(p2pgolf, tmp_path, monkeypatch):
-    monkeypatch.setattr("scripts.simulator.room.NAMES", ["\x1b[2J{0}\n", "Ben"])
+    monkeypatch.setattr("scripts.tools.simulator.room.NAMES", ["\x1b[2J{0}\n", "Ben"])
     path = saved(Room(peers=1, bots=1).run(), tmp_path / "a.golf")
     for command in (["verify", "--hole", 1], ["verify", "--hole", 1, "--plain"], ["fairness"]):
         _, out, _ = p2pgolf(*command, path)

@@ -11,7 +11,7 @@ from p2pgolf.crypto import group
 from p2pgolf.crypto.errors import UnsafeLibrary
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import Failure, Host, Options
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.audit import records
 from tests.crypto.decks import BAD_POINTS
 

@@ -1,4 +1,4 @@
-"""A few seeded rounds of each fuzz target. scripts/fuzz runs them under coverage guidance."""
+"""A few seeded rounds of each fuzz target. scripts/dev fuzz runs them under coverage guidance."""
 
 import gc
 import sys
@@ -15,9 +15,9 @@ from p2pgolf.wire import codec
 from p2pgolf.wire.frames import Ballot, Change, Chat, Message, Note, Phase, Request
 from p2pgolf.wire.limits import MAX_BODY
 from p2pgolf.wire.signing import UNSIGNED, Signatures
-from scripts.fuzzing.targets import run_seeded
-from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_ins
+from scripts.tools.fuzzing.targets import run_seeded
+from scripts.tools.simulator.room import Room
+from scripts.tools.simulator.stand_in import stand_ins
 from tests.session.playing import send
 
 pytestmark = pytest.mark.slow
@@ -45,7 +45,7 @@ def test_a_target_notices_a_missing_check(name, bug):
     run_seeded(name, range(1))  # its samples are made before the bug is planted
     with bug, pytest.raises(Exception) as failure:
         run_seeded(name, range(1000))
-    assert failure.value.__notes__[-1].startswith(f"scripts/fuzz {name} --seed")
+    assert failure.value.__notes__[-1].startswith(f"scripts/dev fuzz {name} --seed")
 
 
 def _size(root):

@@ -91,7 +91,9 @@ class Computer(Namespace):
 
     def start_cheat(self, *args):
         """It prints sentences, so it has no events."""
-        copy = self._start("-m", "scripts.cheats", *args, "--home", self.lab.folder / "Mallory")
+        copy = self._start(
+            "-m", "scripts.tools.cheats", *args, "--home", self.lab.folder / "Mallory"
+        )
         copy.playing = False
         return copy
 

@@ -1,4 +1,4 @@
-"""The file that scripts/build_one_file has just made, which it names in $ONE_FILE."""
+"""The file that scripts/dev one-file has just made, which it names in $ONE_FILE."""
 
 import os
 import subprocess
@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 if "ONE_FILE" not in os.environ:
-    pytest.skip("needs scripts/build_one_file", allow_module_level=True)
+    pytest.skip("needs scripts/dev one-file", allow_module_level=True)
 
 from p2pgolf.cli.app import COMMANDS
 from scripts.tools.terminal import Terminal

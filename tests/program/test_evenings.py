@@ -4,9 +4,9 @@ from copy import deepcopy
 
 import pytest
 
-from scripts.evenings.evening import Evening
-from scripts.evenings.judge import KILLED, judge
-from scripts.evenings.plan import Incident, Moment, Plan, random_plan
+from scripts.tools.evenings.evening import Evening
+from scripts.tools.evenings.judge import KILLED, judge
+from scripts.tools.evenings.plan import Incident, Moment, Plan, random_plan
 
 INCIDENTS = (Moment(0, 3), Incident.KILL_AND_RESUME), (Moment(1, 3), Incident.RESIGN)
 

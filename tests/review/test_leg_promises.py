@@ -14,9 +14,9 @@ from p2pgolf.wire.frames import Change, Request
 from p2pgolf.wire.journal import Admitted, read_leg_entry
 from p2pgolf.wire.legs import Offer
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.cheats.liar import log_after
-from scripts.simulator.member import sent_frame
-from scripts.simulator.room import Room
+from scripts.tools.cheats.liar import log_after
+from scripts.tools.simulator.member import sent_frame
+from scripts.tools.simulator.room import Room
 from tests.session.playing import (
     LIAR,
     admit,

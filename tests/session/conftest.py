@@ -1,7 +1,7 @@
 import pytest
 
 from p2pgolf.rules.scoring import Breakdown
-from scripts.simulator.stand_in import stand_ins
+from scripts.tools.simulator.stand_in import stand_ins
 
 
 @pytest.fixture

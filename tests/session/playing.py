@@ -12,9 +12,9 @@ from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Ballot, Change, Message, Phase, Request
 from p2pgolf.wire.legs import InLeg, Offer
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.cheats.liar import log_after, signed_offer
-from scripts.simulator.member import sent_frame
-from scripts.simulator.room import Room
+from scripts.tools.cheats.liar import log_after, signed_offer
+from scripts.tools.simulator.member import sent_frame
+from scripts.tools.simulator.room import Room
 
 LIAR = 2
 HEAD = bytes(32)

@@ -12,9 +12,9 @@ from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Choice, Phase, Proof, Request
 from p2pgolf.wire.record import write_record
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.cheats.catalogue import CHEATS, LEG_CHEATS
-from scripts.cheats.room import LiarRoom, frames_before
-from scripts.simulator.room import Room
+from scripts.tools.cheats.catalogue import CHEATS, LEG_CHEATS
+from scripts.tools.simulator.liar_room import LiarRoom, frames_before
+from scripts.tools.simulator.room import Room
 from tests.session.playing import (
     LIAR,
     admit,

@@ -14,9 +14,9 @@ from p2pgolf.wire.bodies import Close
 from p2pgolf.wire.codec import Malformed, decode
 from p2pgolf.wire.frames import Change, Choice
 from p2pgolf.wire.table import Holder
-from scripts.cheats.liar import log_after
-from scripts.simulator.players import restocking_player
-from scripts.simulator.room import Room, make_table
+from scripts.tools.cheats.liar import log_after
+from scripts.tools.simulator.players import restocking_player
+from scripts.tools.simulator.room import Room, make_table
 from tests.session.playing import (
     HEAD,
     admit,

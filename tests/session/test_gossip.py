@@ -10,8 +10,8 @@ from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Chat, Message, Note
 from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.simulator.member import sent_frame
-from scripts.simulator.room import Room
+from scripts.tools.simulator.member import sent_frame
+from scripts.tools.simulator.room import Room
 from tests.session.playing import agree, send
 
 pytestmark = pytest.mark.usefixtures("cheap")

@@ -18,7 +18,7 @@ from p2pgolf.wire.journal import (
     read_leg_entry,
 )
 from p2pgolf.wire.record import join_frames
-from scripts.simulator.players import hasty_player
+from scripts.tools.simulator.players import hasty_player
 from tests.session.playing import admit, arrive, at_scorecard, evening, finish, in_hole, say
 
 pytestmark = pytest.mark.usefixtures("cheap")

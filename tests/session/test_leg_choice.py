@@ -11,8 +11,8 @@ from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.steps import RevealStep
 from p2pgolf.wire.frames import Change, Choice
 from p2pgolf.wire.legs import InLeg
-from scripts.cheats.liar import log_after
-from scripts.simulator.room import Room
+from scripts.tools.cheats.liar import log_after
+from scripts.tools.simulator.room import Room
 from tests.session.playing import (
     LIAR,
     after_hole,

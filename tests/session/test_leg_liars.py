@@ -14,11 +14,11 @@ from p2pgolf.wire.frames import Choice, Phase, Proof, Stand
 from p2pgolf.wire.legs import Fetch, Offer
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import Holder
-from scripts.cheats.catalogue import LEG_CHEATS
-from scripts.cheats.liar import log_after, signed_knock, signed_offer
-from scripts.cheats.room import LiarRoom
-from scripts.simulator.member import sent_frame
-from scripts.simulator.room import Room, identity
+from scripts.tools.cheats.catalogue import LEG_CHEATS
+from scripts.tools.cheats.liar import log_after, signed_knock, signed_offer
+from scripts.tools.simulator.liar_room import LiarRoom
+from scripts.tools.simulator.member import sent_frame
+from scripts.tools.simulator.room import Room, identity
 from tests.session.playing import (
     LIAR,
     admit,

@@ -13,9 +13,9 @@ from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED, Signatures
 from p2pgolf.wire.table import Holder, Seat
-from scripts.cheats.liar import log_after, signed_knock
-from scripts.cheats.room import frames_before
-from scripts.simulator.room import identity, make_table
+from scripts.tools.cheats.liar import log_after, signed_knock
+from scripts.tools.simulator.liar_room import frames_before
+from scripts.tools.simulator.room import identity, make_table
 from tests.session.playing import evening, signed_by_all
 
 

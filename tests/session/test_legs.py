@@ -17,8 +17,8 @@ from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.steps import ReadyStep
 from p2pgolf.wire.legs import Admitting
 from p2pgolf.wire.table import Holder
-from scripts.cheats.catalogue import CHEATS
-from scripts.cheats.room import LiarRoom
+from scripts.tools.cheats.catalogue import CHEATS
+from scripts.tools.simulator.liar_room import LiarRoom
 from tests.session.playing import admit, arrive, evening, finish, holes, in_hole
 
 

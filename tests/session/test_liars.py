@@ -9,8 +9,8 @@ from p2pgolf.session.withdrawal.agreement import State
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Phase, Stand
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.simulator.member import sent_frame
-from scripts.simulator.room import Room
+from scripts.tools.simulator.member import sent_frame
+from scripts.tools.simulator.room import Room
 from tests.session.playing import LIAR, agree, ask, ballot, resignation, send, wait
 
 pytestmark = pytest.mark.usefixtures("cheap")

@@ -25,7 +25,7 @@ from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Message, Proof
 from p2pgolf.wire.limits import MAX_PENDING
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.session.playing import send
 
 HONEST, LIAR = 0, 1

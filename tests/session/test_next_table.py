@@ -16,7 +16,7 @@ from p2pgolf.wire.bodies import MarkedPlay
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Message, Proof
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.cheats.liar import log_after
+from scripts.tools.cheats.liar import log_after
 from tests.session.playing import (
     LIAR,
     after_hole,

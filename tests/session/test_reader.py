@@ -9,8 +9,8 @@ from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import NotARecord, write_record
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import NEWEST_VERSION
-from scripts.cheats.room import frames_before
-from scripts.simulator.room import Room
+from scripts.tools.simulator.liar_room import frames_before
+from scripts.tools.simulator.room import Room
 
 ROOM = Room().run_to(steps.ShuffleStep)
 SIGNED = list(ROOM[0].log.entries[0].values())

@@ -9,8 +9,8 @@ from p2pgolf.session import steps
 from p2pgolf.session.events import Asked, FinishAsked, HoleChecked, Shuffling, Started
 from p2pgolf.session.game import WORDS, table_code
 from p2pgolf.wire.codec import Malformed
-from scripts.simulator.players import restocking_player
-from scripts.simulator.room import Room
+from scripts.tools.simulator.players import restocking_player
+from scripts.tools.simulator.room import Room
 from tests.session.playing import agree
 
 

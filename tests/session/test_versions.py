@@ -8,7 +8,7 @@ from p2pgolf.audit.verdict import check
 from p2pgolf.session.steps import ReadyStep
 from p2pgolf.session.versions import VERSIONS, Version1
 from p2pgolf.wire.codec import Malformed
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.session.playing import agree
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "format-1.golf"

@@ -9,7 +9,7 @@ from p2pgolf.session.log import Log
 from p2pgolf.session.steps import ReadyStep
 from p2pgolf.wire.bodies import Ready, ReadyOrLeaving
 from p2pgolf.wire.codec import encode
-from scripts.cheats.liar import log_after, signed_offer
+from scripts.tools.cheats.liar import log_after, signed_offer
 from tests.session.playing import (
     LIAR,
     admit,

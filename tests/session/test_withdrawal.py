@@ -11,8 +11,8 @@ from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Change, Chat, Choice, Phase, Proof, Stand
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.simulator.players import restocking_player
-from scripts.simulator.room import Room
+from scripts.tools.simulator.players import restocking_player
+from scripts.tools.simulator.room import Room
 from tests.session.playing import HEAD, agree, ask, ballot, resignation, send
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from scripts.simulator.bugs import BUGS
-from scripts.simulator.simulation import Simulation, decks
-from scripts.simulator.violation import Violation
+from scripts.tools.simulator.bugs import BUGS
+from scripts.tools.simulator.simulation import Simulation, decks
+from scripts.tools.simulator.violation import Violation
 
 
 def first_catch(bug):

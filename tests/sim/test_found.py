@@ -12,8 +12,8 @@ from p2pgolf.wire.codec import Malformed, decode, encode, tag_of
 from p2pgolf.wire.frames import Ballot, Change, Message, Note, Phase, Request, Stand
 from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_in_deck, stand_ins
+from scripts.tools.simulator.room import Room
+from scripts.tools.simulator.stand_in import stand_in_deck, stand_ins
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
-"""The quick batch. scripts/simulate plays the long one, and replays any seed."""
+"""The quick batch. scripts/dev simulate plays the long one, and replays any seed."""
 
 import pytest
 
-from scripts.simulator import faults, forking_liar, leg_faults, leg_liars, liars, trace
-from scripts.simulator.simulation import Simulation, decks
+from scripts.tools.simulator import faults, forking_liar, leg_faults, leg_liars, liars, trace
+from scripts.tools.simulator.simulation import Simulation, decks
 
 # Each hard case, with a script and a seed that bring it about.
 HARD_CASES = {

@@ -9,7 +9,7 @@ from p2pgolf.reports import verify
 from p2pgolf.store import cache
 from p2pgolf.store.cache import CachedRecord
 from p2pgolf.store.home import Home
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.audit import records
 
 

@@ -10,7 +10,7 @@ from p2pgolf.node.plans import Options
 from p2pgolf.node.saved import abandon
 from p2pgolf.reports.history import describe_game, statistics, summary
 from p2pgolf.store.home import Home, Settings
-from scripts.simulator.room import Room
+from scripts.tools.simulator.room import Room
 from tests.audit import records
 from tests.store.saving import save_seat
 

@@ -15,8 +15,8 @@ from p2pgolf.session import steps
 from p2pgolf.session.legs.chain import open_session
 from p2pgolf.store.home import Home
 from p2pgolf.store.journal import Journal
-from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_in_deck
+from scripts.tools.simulator.room import Room
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.audit.records import drop, finish, let_in, send_nonsense
 from tests.cli.conftest import p2pgolf  # noqa: F401
 from tests.store.saving import save_seat

@@ -15,8 +15,8 @@ from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
 from p2pgolf.ui.state import Situation, TableState
-from scripts.simulator.room import Room
-from scripts.simulator.stand_in import stand_ins
+from scripts.tools.simulator.room import Room
+from scripts.tools.simulator.stand_in import stand_ins
 from tests.ui.screen.staging import picture
 
 

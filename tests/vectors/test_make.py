@@ -1,11 +1,11 @@
-"""`scripts/make_vectors` adds vectors, and can neither change nor remove one."""
+"""`scripts/dev vectors` adds vectors, and can neither change nor remove one."""
 
 import shutil
 
 import pytest
 from click import ClickException
 
-from scripts.vectors.make import FOLDER, Vectors, add_new
+from scripts.tools.vectors.make import FOLDER, Vectors, add_new
 
 RECORD, POINT = "records/two-peers.golf", "point: the base point"
 

@@ -9,8 +9,8 @@ from p2pgolf.audit.verdict import check
 from p2pgolf.cli.app import run
 from p2pgolf.rules.events import Scored
 from p2pgolf.session.events import Cheated
-from scripts.vectors.make import FOLDER, Vectors
-from scripts.vectors.primitives import FUNCTIONS
+from scripts.tools.vectors.make import FOLDER, Vectors
+from scripts.tools.vectors.primitives import FUNCTIONS
 
 PRIMITIVES = json.loads((FOLDER / "primitives.json").read_bytes())
 RECORDS = json.loads((FOLDER / "records.json").read_bytes())
@@ -85,7 +85,7 @@ def _agree(said, vector, *keys):
 def test_the_files_are_what_the_script_makes():
     kept, made = Vectors.read(FOLDER), Vectors.make()
     assert not kept.not_in(made), "a released vector must never change"
-    assert not made.not_in(kept), "scripts/make_vectors adds the new ones"
+    assert not made.not_in(kept), "scripts/dev vectors adds the new ones"
 
 
 def test_the_readme_explains_every_class_need_and_function():

@@ -1,4 +1,4 @@
-"""These tests drive a Windows Python under Wine: scripts/with_wine scripts/test tests/windows"""
+"""A Windows Python under Wine: `scripts/dev with-wine scripts/test tests/windows`."""
 
 import os
 from contextlib import closing
@@ -11,7 +11,7 @@ from tests.windows.wine import MixedCopies
 @pytest.fixture(autouse=True)
 def _needs_wine():
     if "WINDOWS_PYTHON" not in os.environ:
-        pytest.skip("needs scripts/with_wine")
+        pytest.skip("needs scripts/dev with-wine")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Starts the Windows Python that scripts/with_wine provides."""
+"""Starts the Windows Python that scripts/dev with-wine provides."""
 
 import os
 import subprocess

@@ -9,7 +9,7 @@ from p2pgolf.wire.codec import Malformed, decode, encode, tag_of
 from p2pgolf.wire.frames import Chat, GameFrame, Message, Request
 from p2pgolf.wire.limits import MAX_ARRAY, MAX_BODY, MAX_CHAT, MAX_FRAME
 from p2pgolf.wire.signing import UNSIGNED, Signatures, unsigned
-from scripts.simulator.room import identity, make_table
+from scripts.tools.simulator.room import identity, make_table
 
 H, SIGNATURE = bytes(32), bytes(64)
 MESSAGE = Message(1, H, b"body", 0, SIGNATURE)

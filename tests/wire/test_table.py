@@ -8,8 +8,8 @@ from p2pgolf.wire.frames import Request
 from p2pgolf.wire.legs import Offer
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import Holder, Peer, Seat, decode_table
-from scripts.cheats.liar import signed_offer
-from scripts.simulator.room import identity, make_table
+from scripts.tools.cheats.liar import signed_offer
+from scripts.tools.simulator.room import identity, make_table
 
 TABLE = make_table([identity(n) for n in range(3)], bots=1, rules=["jokers", "two-decks"])
 FIRST, SECOND, THIRD = TABLE.peers

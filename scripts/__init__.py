@@ -1,1 +1,0 @@
-"""The code behind the scripts, which the tests share. None of it is in the wheel."""

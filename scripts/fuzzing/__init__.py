@@ -1,1 +1,0 @@
-"""The fuzz targets, for `scripts/fuzz` and the tests."""

@@ -1,0 +1,1 @@
+"""The fuzz targets, for `scripts/dev fuzz` and the tests."""
