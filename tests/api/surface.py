@@ -1,7 +1,7 @@
-"""Describes the public Python API, and says how one description breaks another.
+"""Reads the public Python API from its page, describes it, and says how a change breaks it.
 
-Run as a script, it prints the list for whichever p2pgolf is on the path. `released.json` was
-printed in this way from the release, commit 201aec0, and is never made again.
+At each release, run `python -m tests.api.surface` to add what is new to `released.json`. That
+never changes an entry that is already there.
 """
 
 import ast
@@ -9,37 +9,38 @@ import dataclasses
 import inspect
 import json
 import operator
-import pkgutil
 import re
 import textwrap
 from enum import Enum
-from importlib import import_module
+from pathlib import Path
+from pkgutil import resolve_name
 
-PACKAGES = ("p2pgolf.rules", "p2pgolf.crypto")
-MODULES = (
-    *("p2pgolf.bots", "p2pgolf.audit.verdict", "p2pgolf.session.events"),
-    *("p2pgolf.node.plans", "p2pgolf.node.commands", "p2pgolf.node.events"),
-)
+MANUAL = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text("utf-8")
+RELEASED = Path(__file__).with_name("released.json")
 
 
-def public_names():
-    """Each as "module:name". A name that a module merely imports is not one of its own."""
-    modules = [
-        found.name
-        for package in PACKAGES
-        for found in pkgutil.iter_modules(import_module(package).__path__, f"{package}.")
-    ]
-    for module in (*modules, *MODULES):
-        for statement in ast.parse(inspect.getsource(import_module(module))).body:
-            yield from (f"{module}:{name}" for name in _defined(statement) if name[0] != "_")
-    yield "p2pgolf.node.node:Node"
+def _rows(first_cell):
+    """The page's table rows whose first cell fits: that cell's name, and the names after it."""
+    rows = re.findall(rf"(?m)^\| {first_cell} \| (.*) \|$", MANUAL)
+    return {subject: re.findall(r"`(\w+)`", names) for subject, names in rows}
 
 
-def _defined(statement):
-    if isinstance(statement, ast.Assign | ast.AnnAssign):
-        targets = getattr(statement, "targets", None) or [statement.target]
-        return [node.id for it in targets for node in ast.walk(it) if isinstance(node, ast.Name)]
-    return [statement.name] if hasattr(statement, "name") else []
+NAMES = _rows(r"`(p2pgolf[\w.]*)`")  # By module.
+MEMBERS = _rows(r"(?:Each of )?`([A-Z][\w.]*)`")  # Of the objects whose other members are internal.
+
+
+def public_api():
+    """Describes every name on the page, as "module:name", with its public members."""
+    described = {}
+    for module, names in NAMES.items():
+        for name in names:
+            path = f"{module}:{name}"
+            facts = describe(path, resolve_name(path))
+            if name in MEMBERS:
+                members = [f"{path}.{member}" for member in MEMBERS[name]]
+                facts = {path: {}} | {member: facts[member] for member in members}
+            described.update(facts)
+    return described
 
 
 def describe(name, thing):
@@ -50,13 +51,15 @@ def describe(name, thing):
     if dataclasses.is_dataclass(thing):
         facts["fields"] = [field.name for field in dataclasses.fields(thing)]
     if issubclass(thing, Enum):
-        return {name: facts} | {f"{name}.{it.name}": {"value": it.value} for it in thing}
+        members = {f"{name}.{member.name}": {"value": member.value} for member in thing}
+        return {name: facts} | members
     if inspect.isfunction(thing.__init__) or inspect.isfunction(thing.__new__):
         facts |= _function(thing)
     described = {name: facts}
     for member in sorted(_members(thing)):
         value = getattr(thing, member, None)
-        described[f"{name}.{member}"] = _function(value) if inspect.isroutine(value) else {}
+        is_method = inspect.isroutine(value) and callable(value)  # A cached property is not.
+        described[f"{name}.{member}"] = _function(value) if is_method else {}
     return described
 
 
@@ -129,9 +132,6 @@ _KEEPS = {
 
 
 if __name__ == "__main__":
-    lines = [
-        f"{json.dumps(name)}: {json.dumps(facts)}"
-        for public in public_names()
-        for name, facts in describe(public, pkgutil.resolve_name(public)).items()
-    ]
-    print("{", ",\n".join(lines), "}", sep="\n")
+    entries = public_api() | json.loads(RELEASED.read_text("utf-8"))
+    lines = [f"{json.dumps(name)}: {json.dumps(facts)}" for name, facts in entries.items()]
+    RELEASED.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

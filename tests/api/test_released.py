@@ -1,31 +1,50 @@
-"""A program written against the release's Python API still runs."""
+"""The code has what docs/python-api.md lists, and a program written for a release still runs."""
 
 import json
 import re
 from dataclasses import make_dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 
 import pytest
 
 import p2pgolf
 from p2pgolf import api
-from tests.api.surface import breaks, describe
+from p2pgolf.node.events import OpenBallot, SeatStatus
+from p2pgolf.node.node import Node
+from p2pgolf.node.plans import Options, Solo
+from tests.api.surface import MANUAL, MEMBERS, NAMES, RELEASED, breaks, describe, public_api
 from tests.audit import records
 
-RELEASED = json.loads(Path(__file__).with_name("released.json").read_text("utf-8"))
-MANUAL = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text("utf-8")
+
+def test_every_released_name_is_on_the_page_and_keeps_its_signature():
+    released = json.loads(RELEASED.read_text("utf-8"))
+    assert list(breaks(released, public_api())) == []
 
 
-@pytest.mark.parametrize("module", sorted({name.partition(":")[0] for name in RELEASED}))
-def test_every_released_name_and_signature_stands(module):
-    released = {name: it for name, it in RELEASED.items() if name.startswith(f"{module}:")}
-    today = {}
-    for name in released:
-        attribute = name.partition(":")[2]
-        if hasattr(resolve_name(module), attribute):
-            today |= describe(name, resolve_name(name))
-    assert list(breaks(released, today)) == []
+def test_every_member_on_the_page_is_there():
+    review = p2pgolf.review(records.against_a_bot()[0].record())
+    examples = {
+        "Verdict": review.verdict,
+        "Verdict.players": review.verdict.players[0],
+        "Review": review,
+        "Review.players": review.players[0],
+        "Review.moves": review.moves[0],
+        "Match": p2pgolf.play_game([lambda view: view.legal[-1]] * 2, holes=1, seed=1),
+        "Node": Node(plan=Solo(), options=Options(), show=print),
+        "TableStatus.seats": SeatStatus("Ann", "person"),
+        "TableStatus.ballots": OpenBallot("admit", ("Zoe",), (), (0,), 1, True),
+    }
+    assert examples.keys() == MEMBERS.keys()
+    for subject, members in MEMBERS.items():
+        assert [name for name in members if not hasattr(examples[subject], name)] == [], subject
+
+
+def test_the_docs_examples_import_only_names_on_the_page():
+    pages = [path.read_text("utf-8") for path in (Path(__file__).parents[2] / "docs").glob("*.md")]
+    imports = re.findall(r"(?m)^from (p2pgolf\S*) import (.*)$", "".join(pages))
+    assert imports
+    for module, names in imports:
+        assert set(names.split(", ")) <= set(NAMES[module])
 
 
 @pytest.mark.parametrize(
@@ -68,7 +87,8 @@ def test_only_a_field_with_a_default_may_be_added_and_only_last(fields, allowed)
 
 def printed_by(call, capsys):
     """Runs the manual's one example that has this call in it."""
-    (example,) = (it for it in re.findall(r"(?s)```python\n(.*?)```", MANUAL) if call in it)
+    examples = re.findall(r"(?s)```python\n(.*?)```", MANUAL)
+    (example,) = [example for example in examples if call in example]
     exec(example, {})
     return capsys.readouterr().out
 
@@ -90,6 +110,7 @@ def test_the_manuals_example_plays_two_functions(capsys):
 
 def test_the_package_offers_its_names_and_no_others(tmp_path):
     assert p2pgolf.__all__ == api.__all__ and set(api.__all__) < set(dir(p2pgolf))
+    assert sorted(NAMES["p2pgolf"]) == p2pgolf.__all__
     assert not hasattr(p2pgolf, "check")
     assert p2pgolf.verify(records.unfinished()[0].record()).winners == ()
     with pytest.raises(p2pgolf.BadRecord, match="no such file"):
