@@ -10,9 +10,8 @@ from p2pgolf.audit.gathering import Grids, gather_facts
 from p2pgolf.rules.events import Event
 from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.wire.codec import Malformed, tag_of
+from p2pgolf.wire.codec import MAX_RECORD, Malformed, tag_of
 from p2pgolf.wire.frames import Change
-from p2pgolf.wire.limits import MAX_RECORD
 from p2pgolf.wire.record import Altered, CutOff, NotARecord, read_record
 from p2pgolf.wire.table import Table
 

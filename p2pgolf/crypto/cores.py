@@ -1,5 +1,6 @@
 """Spreads group arithmetic over the cores. libsodium releases the GIL, so threads will do."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ Result = TypeVar("Result")
 
 def in_parts(work: Callable[[Sequence[Item]], Result], items: Sequence[Item]) -> list[Result]:
     """Cuts `items` into consecutive parts, a core each, and returns what `work` makes of them."""
-    size = max(-(-len(items) // CORES), _SMALLEST_PART)
+    size = max(math.ceil(len(items) / CORES), _SMALLEST_PART)
     others = [_pool.submit(work, items[at : at + size]) for at in range(size, len(items), size)]
     return [work(items[:size]), *(other.result() for other in others)]
 

@@ -97,10 +97,8 @@ class Deck:
         # With every mask and the key known, each point is a cheap multiple of G.
         cards = [(index, 1) for index in range(self.size)]
         for peer in self.peers:
-            order, masks = (
-                seed.permutation(seeds[peer], self.size),
-                seed.masks(seeds[peer], self.size),
-            )
+            order = seed.permutation(seeds[peer], self.size)
+            masks = seed.masks(seeds[peer], self.size)
             cards = [
                 (cards[j][0], cards[j][1] + mask) for j, mask in zip(order, masks, strict=True)
             ]

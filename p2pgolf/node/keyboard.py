@@ -34,9 +34,9 @@ from p2pgolf.node.events import (
 )
 from p2pgolf.node.plans import Options, Policy
 from p2pgolf.node.recorder import GameRecorder
-from p2pgolf.rules.decisions import Decision, decision_due, discards_that_flip
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.moves import IllegalMove, Move
+from p2pgolf.rules.view import Decision, decision_due, discards_that_flip
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session

@@ -6,9 +6,9 @@ from typing import NamedTuple
 JOKER_RANK, ACE, TWO, QUEEN, KING = 0, 1, 2, 12, 13
 RANKS = ("JOKER", "A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 RANK_WORDS = (
-    *("joker", "ace", "two", "three", "four", "five", "six"),
-    *("seven", "eight", "nine", "ten", "jack", "queen", "king"),
-)
+    "joker", "ace", "two", "three", "four", "five", "six",
+    "seven", "eight", "nine", "ten", "jack", "queen", "king",
+)  # fmt: skip
 SUITS = "CDHS"
 SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")
 # A keyboard sends a suit's emoji as its sign and a variation selector, which is dropped.

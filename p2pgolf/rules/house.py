@@ -78,5 +78,9 @@ def rule_names(rules: Rules) -> tuple[str, ...]:
 
 def full_deck(rules: Rules) -> tuple[Card, ...]:
     """Every card in play, sorted."""
-    deck = STANDARD_DECK + ((JOKER, JOKER) if Rule.JOKERS in rules else ())
-    return tuple(sorted(deck * (2 if Rule.TWO_DECKS in rules else 1)))
+    deck = STANDARD_DECK
+    if Rule.JOKERS in rules:
+        deck += (JOKER, JOKER)
+    if Rule.TWO_DECKS in rules:
+        deck += deck
+    return tuple(sorted(deck))

@@ -108,7 +108,8 @@ class Match:
         match._last_dealt = match._last_scored = self._last_scored
         emptied = [seat for seat in self.playing if seat not in playing]
         match._hands_given_up = self._hands_given_up | self.hands_of(emptied)
-        match.scorecard = [(*row, *[None] * (seats - len(row))) for row in self.scorecard]
+        no_scores = (None,) * (seats - len(self.seats))
+        match.scorecard = [row + no_scores for row in self.scorecard]
         for seat in playing:
             match._give(seat, match._filled_scores(seat))
         return match
@@ -146,29 +147,31 @@ class Match:
     def view(self, seat: int | None, held: Card | None = None) -> View:
         """What `seat` sees. The rules do not know a drawn card, so its holder supplies it."""
         hole = self._last_dealt
-        standing = (seat, self.rules, self.holes, tuple(self.playing), tuple(self.scorecard))
+        playing, scorecard = tuple(self.playing), tuple(self.scorecard)
+        standing = seat, self.rules, self.holes, playing, scorecard, self.totals
         if hole is None:
-            return View(*standing, self.totals, grids=(None,) * len(self.seats), given=self.given)
-        holding = self.hole is not None and hole.held is not None
+            return View(*standing, grids=(None,) * len(self.seats), given=self.given)
+        in_play = self.hole is not None
+        holding = in_play and hole.held is not None
         held = held if holding and seat == hole.turn else None
         in_stock = list(hole.packs[-1].unopened)
         if held and hole.held not in hole.faces:
             in_stock.remove(held)
-        restocked, dealt = len(hole.packs) > 1, hole.grids.keys() & self.playing
+        restocked = len(hole.packs) > 1
+        dealt = hole.grids.keys() & self.playing
         return View(
             *standing,
-            self.totals,
             grids=tuple(hole.grid(each) if each in dealt else None for each in self.seats),
             hole=hole.number,
             dealer=hole.dealer,
             discards=tuple(hole.faces[at] for at in hole.discards if at in hole.faces),
             stock=len(hole.stock),
-            turn=hole.turn if self.hole else None,
+            turn=hole.turn if in_play else None,
             turns=tuple(hole.turns.get(each, 0) for each in self.seats),
             out=hole.out,
             holding=holding,
             held=held,
-            legal=hole.legal_moves(seat) if self.hole and seat is not None else (),
+            legal=hole.legal_moves(seat) if in_play and seat is not None else (),
             maybe_face_down=tuple(hole.packs[0].unopened if restocked else in_stock),
             maybe_in_stock=tuple(in_stock),
             restocked=restocked,

@@ -77,10 +77,11 @@ _USAGE = {
 def parse_move(text: str) -> Move | None:
     """The move that `text` spells, or None if it does not begin with a move's word."""
     words = re.fullmatch(r"[\s,]*([a-z]*)(.*)", text.lower(), re.DOTALL)
-    verb, rest = (VERBS.get(words[1], words[1]), words[2]) if words else ("", "")
+    assert words is not None  # Every text matches.
+    verb = VERBS.get(words[1], words[1])
     if verb not in _USAGE:
         return None
-    digits = re.sub(r"[\s,]", "", rest)
+    digits = re.sub(r"[\s,]", "", words[2])
     if not re.fullmatch(f"[1-{GRID_SLOTS}]*", digits):
         raise MalformedMove(f"slots are numbered 1 to {GRID_SLOTS}; {_USAGE[verb]}")
     match verb, sorted(map(int, digits)):

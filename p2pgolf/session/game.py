@@ -232,7 +232,7 @@ class Game:
         return [StoodIn(seat, reason, penalty) for seat in people]
 
     def withdraw(self, change: Change) -> list[Event]:
-        reason = self.reason_for(change.requests[0])
+        reason = self.reason_for(change.request)
         events: list[Event] = [*self.departure_of(change.drop, reason)]
         self._take_out(change.drop, reason)
         self.departed[self.table.peers[change.drop].key] = reason

@@ -195,9 +195,9 @@ class Log:
         if not self.version.allows_withdrawal(game):
             raise Malformed("a withdrawal comes before the table is signed")
         check_change(change, len(self.cuts), game.roster, self.signatures)
-        if not self.can_hold(change.requests[0]):
+        if not self.can_hold(change.request):
             raise Malformed("a player leaves before the hole that their request names")
-        if self.leaves_nobody(change.requests[0], game.roster):
+        if self.leaves_nobody(change.request, game.roster):
             raise Malformed("the last player leaves")
         self.cuts.append(self.step)
         self.checkpoint = self.step + 1

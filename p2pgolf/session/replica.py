@@ -10,9 +10,8 @@ from p2pgolf.session.log import Cheat, Log, TwoMessages
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.withdrawal.agreement import State, Withdrawal, WithdrawalFrame
 from p2pgolf.session.withdrawal.changes import majority
-from p2pgolf.wire.codec import encode
+from p2pgolf.wire.codec import MAX_PENDING, encode
 from p2pgolf.wire.frames import Ballot, Choice, Message, Proof, Request, Stand
-from p2pgolf.wire.limits import MAX_PENDING
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
 from p2pgolf.wire.table import Table
 
@@ -234,5 +233,5 @@ class Replica:
             and self.log.due
             and self.local
         ):
-            reason = game.reason_for(frame.change.requests[0])
+            reason = game.reason_for(frame.change.request)
             outbox.show([*game.departure_of(frame.change.drop, reason)])

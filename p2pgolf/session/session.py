@@ -251,7 +251,7 @@ class Session:
         finished_first = self.log.due is None and self.peer in self.log.game.roster
         if change is None or finished_first:
             return None
-        return self.log.game.reason_for(change.requests[0])
+        return self.log.game.reason_for(change.request)
 
     @property
     def settled(self) -> bool:

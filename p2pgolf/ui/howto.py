@@ -3,11 +3,11 @@
 from p2pgolf.node.commands import COMMANDS
 from p2pgolf.reports.phrases import listed
 from p2pgolf.rules.cards import ACE, JOKER, KING, QUEEN, TWO, Card
-from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.hole import flips_on_discard, gives_last_turns
 from p2pgolf.rules.house import PRINTED, Rule, Rules
 from p2pgolf.rules.limits import MAX_SEATS, MIN_SEATS, TURN_LIMIT, USUAL_HOLES
 from p2pgolf.rules.scoring import COLUMNS, SLOTS, Grid, card_points, is_pair
+from p2pgolf.rules.view import Decision
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 

@@ -21,7 +21,6 @@ from p2pgolf.node.events import (
 from p2pgolf.reports.phrases import CHEATED, counted, listed, sentence, spoken
 from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import JOKER, RANK_WORDS, RANKS, Card
-from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.limits import TURN_LIMIT
 from p2pgolf.rules.scoring import (
@@ -33,7 +32,7 @@ from p2pgolf.rules.scoring import (
     grid_points,
     is_pair,
 )
-from p2pgolf.rules.view import View
+from p2pgolf.rules.view import Decision, View, discards_that_flip
 from p2pgolf.session import events as protocol
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.state import SeatChange, Situation, TableState

@@ -17,10 +17,9 @@ from p2pgolf.node.events import (
     TableInfo,
 )
 from p2pgolf.rules import events as game
-from p2pgolf.rules.decisions import Decision, decision_due
 from p2pgolf.rules.house import PRINTED, Rules
 from p2pgolf.rules.moves import Move
-from p2pgolf.rules.view import View
+from p2pgolf.rules.view import Decision, View, decision_due
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import HolderKind, Update
 

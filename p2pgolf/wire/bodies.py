@@ -4,9 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from p2pgolf.wire.codec import Count, Frame, Hash
+from p2pgolf.wire.codec import MAX_ENTRANTS, Count, Frame, Hash
 from p2pgolf.wire.legs import Knock
-from p2pgolf.wire.limits import MAX_ENTRANTS
 
 
 class Consent(Frame, frozen=True, tag=1):

@@ -6,8 +6,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from p2pgolf.rules.limits import MAX_SEATS
-from p2pgolf.wire.codec import Count, Frame, Hash, Signature
-from p2pgolf.wire.limits import MAX_BODY, MAX_CHAT
+from p2pgolf.wire.codec import MAX_BODY, MAX_CHAT, Count, Frame, Hash, Signature
+
+ChatText = Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
 
 
 class Message(Frame, frozen=True, tag=2):
@@ -35,6 +36,11 @@ class Request(Frame, frozen=True, tag=4):
     peer: Count
     signature: Signature
 
+    @property
+    def is_own(self) -> bool:
+        """Whether the peer itself asks to go, by `resign` or by `leave`. Otherwise it is a vote."""
+        return self.peer == self.drop
+
 
 class Change(Frame, frozen=True, tag=5):
     """The requests that are enough to drop a peer."""
@@ -42,13 +48,13 @@ class Change(Frame, frozen=True, tag=5):
     requests: Annotated[tuple[Request, ...], Meta(min_length=1, max_length=MAX_SEATS)]
 
     @property
-    def drop(self) -> int:
-        return self.requests[0].drop
+    def request(self) -> Request:
+        """The first, which stands for all, since in a valid change they ask the same."""
+        return self.requests[0]
 
     @property
-    def resigned(self) -> bool:
-        """Whether the peer itself asked to go, by `resign` or by `leave`."""
-        return self.requests[0].peer == self.drop
+    def drop(self) -> int:
+        return self.request.drop
 
 
 class Phase(IntEnum):
@@ -116,7 +122,7 @@ class Chat(Frame, frozen=True, tag=10):
     """A line of chat."""
 
     beat: Count
-    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
+    text: ChatText
     peer: Count
     signature: Signature
 

@@ -10,12 +10,20 @@ from p2pgolf.crypto.hashing import digest, pack
 from p2pgolf.crypto.keys import is_key, signed_by
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.text import NAME_BYTES
-from p2pgolf.wire.codec import Count, Frame, Hash, Malformed, Signature, encode, fields
-from p2pgolf.wire.frames import Message
-from p2pgolf.wire.limits import MAX_CHAT, MAX_CHUNK, MAX_RECORD
-from p2pgolf.wire.table import LegTable, decode_table
+from p2pgolf.wire.codec import (
+    MAX_CHUNK,
+    MAX_RECORD,
+    Count,
+    Frame,
+    Hash,
+    Malformed,
+    Signature,
+    encode,
+    fields,
+)
+from p2pgolf.wire.frames import ChatText, Message
+from p2pgolf.wire.table import LegTable, Name, Party, SeatNumber, decode_table
 
-Name = Annotated[str, Meta(max_length=NAME_BYTES)]
 Offset = Annotated[int, Meta(ge=0, le=MAX_RECORD)]
 
 
@@ -31,8 +39,8 @@ class Knock(Frame, frozen=True, tag=12):
 
     key: Hash
     nonce_hash: Hash
-    names: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS - 1)]
-    take: Annotated[int, Meta(ge=0, lt=MAX_SEATS)] | None  # A bot's seat, for the first name.
+    names: Party
+    take: SeatNumber | None  # A bot's seat, for the first name.
     head: Hash
     beat: Count
     signature: Signature
@@ -106,7 +114,7 @@ class Remark(Frame, frozen=True, tag=17):
 
     id: Hash
     name: Name
-    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
+    text: ChatText
 
 
 ChainFrame = InLeg | Knock | Admitting | Offer | Fetch | Chunk | Remark

@@ -9,22 +9,20 @@ from typing import Annotated
 from msgspec import Meta
 
 from p2pgolf.rules.limits import MAX_SEATS
-from p2pgolf.text import NAME_BYTES
 from p2pgolf.wire.codec import Count, Frame, Hash, Signature
-from p2pgolf.wire.limits import MAX_CHAT
+from p2pgolf.wire.frames import ChatText
+from p2pgolf.wire.table import Name, Party, SeatNumber
 
 TAGS = range(48, 64)
 MAX_PLACES = 16
 
-Name = Annotated[str, Meta(max_length=NAME_BYTES)]
-SeatNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
 Place = tuple[Annotated[str, Meta(max_length=45)], Annotated[int, Meta(ge=1, le=65535)]]
 
 
 class Sit(Frame, frozen=True, tag=48):
     """A guest's first frame, which names everyone at its keyboard. Its key is the link's."""
 
-    names: Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS - 1)]
+    names: Party
     nonce_hash: Hash
 
 
@@ -78,7 +76,7 @@ class LobbyChat(Frame, frozen=True, tag=55):
     """A line of chat in the waiting room. The host passes it on, under its speaker's name."""
 
     name: Name
-    text: Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
+    text: ChatText
 
 
 LobbyFrame = Sit | Seats | TurnedAway | Proposal | Reseat | Again | Whereabouts | LobbyChat

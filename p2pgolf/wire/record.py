@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import msgpack
 
-from p2pgolf.wire.codec import Frame, Malformed, encode
-from p2pgolf.wire.limits import MAX_FRAME, MAX_RECORD
+from p2pgolf.wire.codec import MAX_FRAME, MAX_RECORD, Frame, Malformed, encode
 from p2pgolf.wire.table import NEWEST_VERSION, Table
 
 MARK = b"\x89p2pgolf"
@@ -32,7 +31,8 @@ def write_record(frames: Iterable[Frame]) -> bytes:
 
 def join_frames(encoded: Iterable[bytes]) -> bytes:
     """The record that holds these encoded frames."""
-    return b"".join([_HEADER, *(len(data).to_bytes(4) + data for data in encoded), _TRAILER])
+    frames = b"".join(len(data).to_bytes(4) + data for data in encoded)
+    return _HEADER + frames + _TRAILER
 
 
 def read_record(data: bytes) -> Iterator[bytes]:

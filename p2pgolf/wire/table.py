@@ -1,12 +1,13 @@
 """The table that every peer signs: who plays, and by which rules."""
 
 from enum import IntEnum
+from functools import cached_property
 from typing import Annotated
 
 from msgspec import Meta
 
 from p2pgolf.crypto.hashing import digest
-from p2pgolf.crypto.keys import is_key
+from p2pgolf.crypto.keys import hash_nonce, is_key
 from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.rules.house import Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MAX_SEATS, MIN_SEATS
@@ -16,12 +17,19 @@ from p2pgolf.wire.frames import Request
 
 NEWEST_VERSION = 3  # Every new game has it.
 
+Name = Annotated[str, Meta(max_length=NAME_BYTES)]
+SeatNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
+Party = Annotated[tuple[Name, ...], Meta(min_length=1, max_length=MAX_SEATS - 1)]  # At a keyboard.
+
 
 class Peer(Frame, frozen=True):
     """One program at the table."""
 
     key: Hash
     nonce_hash: Hash
+
+    def has_nonce(self, nonce: bytes) -> bool:
+        return hash_nonce(self.key, nonce) == self.nonce_hash
 
 
 class Seat(Frame, frozen=True):
@@ -31,7 +39,7 @@ class Seat(Frame, frozen=True):
     peer: Count
 
 
-class Table(Frame, frozen=True, tag=1):
+class Table(Frame, frozen=True, tag=1, dict=True):
     """The terms and players of one game, and all of a version 1 table. Its hash is its id."""
 
     version: Count
@@ -41,7 +49,7 @@ class Table(Frame, frozen=True, tag=1):
     peers: tuple[Peer, ...]
     seats: tuple[Seat, ...]
 
-    @property
+    @cached_property
     def game(self) -> bytes:
         return digest("table", encode(self))
 
@@ -49,12 +57,12 @@ class Table(Frame, frozen=True, tag=1):
     def house_rules(self) -> Rules:
         return frozenset(map(Rule, self.rules))
 
-    @property
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """As shown: a host's word is not taken for it that they are harmless or distinct."""
         return distinct_names(seat.name for seat in self.seats)
 
-    @property
+    @cached_property
     def bots(self) -> tuple[int, ...]:
         """The seats that bots play as the game or leg begins, all of them at peer 0."""
         return self.seats_of(0)[1:]
@@ -65,11 +73,14 @@ class Table(Frame, frozen=True, tag=1):
 
     def people_of(self, peer: int) -> tuple[int, ...]:
         """The seats of the people at this peer's keyboard."""
-        return self.seats_of(peer)[:1]
+        return tuple(seat for seat in self.seats_of(peer) if seat not in self.bots)
 
     def seat_of(self, peer: int) -> int:
         """The first seat of the peer's people, by which the peer is named."""
         return self.people_of(peer)[0]
+
+    def name_of(self, peer: int) -> str:
+        return self.names[self.seat_of(peer)]
 
     def peer_with(self, key: bytes) -> int | None:
         return next((number for number, peer in enumerate(self.peers) if peer.key == key), None)
@@ -120,19 +131,16 @@ class LegTable(Table, frozen=True, tag=1):
         """Whether any peer that was staying in the leg before has no place here."""
         raise NotImplementedError
 
-    @property
+    @cached_property
     def bots(self) -> tuple[int, ...]:
         return tuple(seat for seat in self.held if self.holders[seat] is not Holder.PERSON)
 
-    @property
+    @cached_property
     def held(self) -> tuple[int, ...]:
         return tuple(seat for seat, holder in enumerate(self.holders) if holder != Holder.NOBODY)
 
     def seats_of(self, peer: int) -> tuple[int, ...]:
         return tuple(seat for seat in self.held if self.seats[seat].peer == peer)
-
-    def people_of(self, peer: int) -> tuple[int, ...]:
-        return tuple(seat for seat in self.seats_of(peer) if self.holders[seat] is Holder.PERSON)
 
     def _check_holders(self) -> None:
         if len(self.holders) != len(self.seats):

@@ -9,9 +9,8 @@ import pytest
 from p2pgolf.audit.verdict import BadRecord, Damaged, Unreadable, check, read
 from p2pgolf.session.events import Cheated, Ended
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.wire.codec import Malformed, decode
+from p2pgolf.wire.codec import MAX_RECORD, Malformed, decode
 from p2pgolf.wire.frames import Change, Message, Proof
-from p2pgolf.wire.limits import MAX_RECORD
 from p2pgolf.wire.record import MARK, read_record
 from tests.audit import records
 

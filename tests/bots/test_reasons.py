@@ -5,9 +5,9 @@ import pytest
 from p2pgolf.bots import hint
 from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.reasons import going_out_behind, reason
-from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.moves import Discard, Flip, Place, Take, parse_move
 from p2pgolf.rules.scoring import COLUMNS, grid_points, is_pair
+from p2pgolf.rules.view import Decision
 from p2pgolf.ui.howto import tip
 from tests.bots.tables import play, position, rules_of
 

@@ -12,8 +12,8 @@ from p2pgolf.session import log
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.session.withdrawal import agreement
 from p2pgolf.wire import codec
+from p2pgolf.wire.codec import MAX_BODY
 from p2pgolf.wire.frames import Ballot, Change, Chat, Message, Note, Phase, Request
-from p2pgolf.wire.limits import MAX_BODY
 from p2pgolf.wire.signing import UNSIGNED, Signatures
 from scripts.tools.fuzzing.targets import run_seeded
 from scripts.tools.simulator.room import Room

@@ -4,8 +4,8 @@ import pytest
 import trio
 
 from p2pgolf.net.events import Received, Unlinked
+from p2pgolf.wire.codec import MAX_FRAME
 from p2pgolf.wire.hello import Role
-from p2pgolf.wire.limits import MAX_FRAME
 from tests.net.kit import Relay, reaches, serving, until, with_limits
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from p2pgolf.rules.decisions import Decision, decision_due, discards_that_flip
+from p2pgolf.rules.view import Decision, decision_due, discards_that_flip
 from tests.rules.dealing import Game
 
 

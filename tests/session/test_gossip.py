@@ -6,9 +6,8 @@ from msgspec.structs import replace
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session import steps
 from p2pgolf.session.events import Overdue, Paused, Said, Unreachable, Warned
-from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.codec import CHAT_BURST, MAX_CHAT, Malformed
 from p2pgolf.wire.frames import Chat, Message, Note
-from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.tools.simulator.member import sent_frame
 from scripts.tools.simulator.room import Room

@@ -21,9 +21,8 @@ from p2pgolf.wire.bodies import (
     Shares,
     Shuffle,
 )
-from p2pgolf.wire.codec import Malformed, encode
+from p2pgolf.wire.codec import MAX_PENDING, Malformed, encode
 from p2pgolf.wire.frames import Message, Proof
-from p2pgolf.wire.limits import MAX_PENDING
 from p2pgolf.wire.signing import UNSIGNED
 from scripts.tools.simulator.room import Room
 from tests.session.playing import send

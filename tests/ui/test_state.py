@@ -7,10 +7,10 @@ import pytest
 
 from p2pgolf.node.commands import Word
 from p2pgolf.node.events import Abandoned, Seated, TableInfo
-from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.events import StoodIn, Withdrew
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.rules.moves import Draw, Place
+from p2pgolf.rules.view import Decision
 from p2pgolf.session.events import (
     Asked,
     Awaiting,

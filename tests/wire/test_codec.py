@@ -5,9 +5,17 @@ import pytest
 from msgspec.structs import replace
 
 from p2pgolf.wire.bodies import Play, Ready
-from p2pgolf.wire.codec import Malformed, decode, encode, tag_of
+from p2pgolf.wire.codec import (
+    MAX_ARRAY,
+    MAX_BODY,
+    MAX_CHAT,
+    MAX_FRAME,
+    Malformed,
+    decode,
+    encode,
+    tag_of,
+)
 from p2pgolf.wire.frames import Chat, GameFrame, Message, Request
-from p2pgolf.wire.limits import MAX_ARRAY, MAX_BODY, MAX_CHAT, MAX_FRAME
 from p2pgolf.wire.signing import UNSIGNED, Signatures, unsigned
 from scripts.tools.simulator.room import identity, make_table
 

@@ -2,8 +2,7 @@ import msgpack
 import pytest
 
 from p2pgolf.wire.bodies import Ready, Shuffle
-from p2pgolf.wire.codec import Malformed, encode
-from p2pgolf.wire.limits import MAX_FRAME, MAX_RECORD
+from p2pgolf.wire.codec import MAX_FRAME, MAX_RECORD, Malformed, encode
 from p2pgolf.wire.record import (
     MARK,
     CutOff,

@@ -9,9 +9,8 @@ from p2pgolf.net.endpoints import Endpoint
 from p2pgolf.net.errors import BrokenConnection
 from p2pgolf.net.limits import LinkLimits
 from p2pgolf.net.links.stream import HEADER, RECORD, Stream, framed
-from p2pgolf.wire.codec import encode
+from p2pgolf.wire.codec import MAX_FRAME, encode
 from p2pgolf.wire.hello import DiallerHello, ListenerHello, Probe, Role
-from p2pgolf.wire.limits import MAX_FRAME
 
 _PING = b""
 _PROBE = encode(Probe())

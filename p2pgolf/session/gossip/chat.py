@@ -8,8 +8,8 @@ from p2pgolf.session.events import Said
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.replica import Replica
 from p2pgolf.text import harmless
+from p2pgolf.wire.codec import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.frames import Chat
-from p2pgolf.wire.limits import CHAT_BURST, MAX_CHAT
 from p2pgolf.wire.signing import UNSIGNED
 
 _REPEATED = 10  # lines

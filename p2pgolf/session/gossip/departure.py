@@ -15,7 +15,7 @@ def others_know(replica: Replica, presence: Presence, now: float) -> bool:
     if me is None:
         return True
     changes = [choice.change for choice in withdrawal.choices]
-    resigned = {change.drop for change in changes if change.resigned}
+    resigned = {change.drop for change in changes if change.request.is_own}
     if me in log.game.roster:
         if log.due is None:
             # A peer whose drop was chosen after the last step still needs the last messages.

@@ -16,9 +16,9 @@ from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.text import tidy_name
 from p2pgolf.wire.bodies import Entrants
+from p2pgolf.wire.codec import MAX_ENTRANTS
 from p2pgolf.wire.journal import Admitted
 from p2pgolf.wire.legs import Admitting, Knock
-from p2pgolf.wire.limits import MAX_ENTRANTS
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import Holder
 

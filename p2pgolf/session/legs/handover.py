@@ -283,7 +283,7 @@ class Handover:
                 continue
             self._learnt_from.add(candidate.id)
             if self._game.seats_play_on:
-                logged = (change.requests[0] for change in candidate.past.changes[leg])
+                logged = (change.request for change in candidate.past.changes[leg])
                 for request in filter(
                     self._log.can_hold, (*logged, *departures_in(candidate.table))
                 ):
@@ -328,7 +328,7 @@ class Handover:
         withdrawal = self._replica.withdrawal
         changes = [choice.change for choice in withdrawal.choices[len(self._log.cuts) :]]
         wanted = withdrawal.votes.wanted_change()
-        if wanted and wanted.resigned and not self._game.seats_play_on:
+        if wanted and wanted.request.is_own and not self._game.seats_play_on:
             changes.append(wanted)
         return changes
 
@@ -404,7 +404,7 @@ class Handover:
 
 def _leaves_a_game(log: Log, change: Change) -> bool:
     """Whether this change could be logged now, and a next leg could still follow."""
-    game, request = log.game, change.requests[0]
+    game, request = log.game, change.request
     departure = game.departure_of(change.drop, game.reason_for(request))
     emptied = {event.seat for event in departure if isinstance(event, Withdrew)}
     goes_on = len(game.roster) > 1 and len(set(game.match.playing) - emptied) >= MIN_SEATS

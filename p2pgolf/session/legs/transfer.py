@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from p2pgolf.session.outbox import Outbox
+from p2pgolf.wire.codec import MAX_CHUNK
 from p2pgolf.wire.legs import Chunk, Fetch, Offer
-from p2pgolf.wire.limits import MAX_CHUNK
 from p2pgolf.wire.table import LegTable
 
 # A peer that is only a message behind has finished its leg by itself within this many seconds.

@@ -72,7 +72,7 @@ class Withdrawal:
         log, furthest = self._log, self.stands.furthest
         if not self.frozen or self.stands.missing or (furthest and log.step < furthest.step):
             return False
-        return not log.can_hold(self.choices[len(log.cuts)].change.requests[0])
+        return not log.can_hold(self.choices[len(log.cuts)].change.request)
 
     @property
     def _too_late(self) -> bool:
@@ -99,10 +99,10 @@ class Withdrawal:
                 if frame.peer == frame.drop == self._me:
                     self.resigning = True
                     self.keeps_seat = self._log.game.reason_for(frame) == "left"
-            case Ballot() if self._log.can_hold(frame.change.requests[0]):
+            case Ballot() if self._log.can_hold(frame.change.request):
                 return self._take_ballot(frame, now)
             # We catch up with a leaver before we freeze, or every stand might fall short of it.
-            case Choice() if self.frozen or self._log.can_hold(frame.change.requests[0]):
+            case Choice() if self.frozen or self._log.can_hold(frame.change.request):
                 self._take_choice(frame)
             case Stand() if self.stands.is_news(frame):
                 self._log.signatures.check(frame)
@@ -119,7 +119,7 @@ class Withdrawal:
 
     def _check_change(self, change: Change) -> None:
         check_change(change, len(self.choices), self.roster, self._log.signatures)
-        if self._log.leaves_nobody(change.requests[0], self.roster):
+        if self._log.leaves_nobody(change.request, self.roster):
             raise Malformed("the last player leaves")
 
     def _take_ballot(self, ballot: Ballot, now: float) -> bool:
@@ -142,7 +142,7 @@ class Withdrawal:
         self._check_change(choice.change)
         self.paxos.check_choice(choice)
         self.choices.append(choice)
-        self.note_request(choice.change.requests[0])
+        self.note_request(choice.change.request)
         remaining = tuple(peer for peer in self.roster if peer != choice.change.drop)
         # When the last peer resigns, its own stand says where.
         self._begin_roster(remaining, owe_stands=remaining or (choice.change.drop,))
@@ -181,7 +181,7 @@ class Withdrawal:
         else:
             here = self.state is State.CUTTING
         change = self.choices[len(log.cuts)].change
-        return change if here and log.can_hold(change.requests[0]) else None
+        return change if here and log.can_hold(change.request) else None
 
     @property
     def may_complete_step(self) -> bool:

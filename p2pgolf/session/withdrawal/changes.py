@@ -15,7 +15,7 @@ def check_change(
     change: Change, number: int, roster: Sequence[int], signatures: Signatures
 ) -> None:
     """Raises Malformed unless this change may be made to the roster with this number."""
-    first, askers = change.requests[0], [request.peer for request in change.requests]
+    first, askers = change.request, [request.peer for request in change.requests]
     if change.drop not in roster:
         raise Malformed("a withdrawal names a peer who is not playing")
     if {(ask.roster, ask.head, ask.drop) for ask in change.requests} != {

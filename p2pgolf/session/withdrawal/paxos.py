@@ -152,7 +152,7 @@ def _change_to_propose(promises: Sequence[Ballot], wanted: Change | None) -> Cha
     prepared. The other way round, the resignation could be the last peer's, and end the game.
     """
     latest = max(promises, key=lambda promise: promise.accepted)
-    is_leave = latest.change.resigned and latest.change.requests[0].head is not None
-    if wanted and wanted.resigned and is_leave and not latest.accepted:
-        return wanted if wanted.requests[0].head is None else latest.change
+    is_leave = latest.change.request.is_own and latest.change.request.head is not None
+    if wanted and wanted.request.is_own and is_leave and not latest.accepted:
+        return wanted if wanted.request.head is None else latest.change
     return latest.change

@@ -132,4 +132,8 @@ class Votes:
 
 
 def _subject(change: Change) -> _Subject:
-    return change.drop, change.resigned, None if change.resigned else change.requests[0].head
+    return (
+        change.drop,
+        change.request.is_own,
+        None if change.request.is_own else change.request.head,
+    )

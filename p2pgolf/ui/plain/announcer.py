@@ -7,7 +7,6 @@ from p2pgolf.node.events import AwayChanged, CaughtUp, Hinted, Queried, Rejected
 from p2pgolf.node.plans import Host, Join, Plan, Policy, Solo
 from p2pgolf.reports.phrases import counted, explain_grid, listed
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.events import (
     Dealt,
     Discarded,
@@ -24,7 +23,7 @@ from p2pgolf.rules.events import (
 )
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.scoring import COLUMNS, Grid, grid_points
-from p2pgolf.rules.view import View
+from p2pgolf.rules.view import Decision, View, discards_that_flip
 from p2pgolf.session.events import (
     Asked,
     Awaiting,

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from p2pgolf.reports.phrases import counted, listed, sentence
-from p2pgolf.rules.decisions import Decision
 from p2pgolf.rules.hole import gives_last_turns
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
@@ -17,7 +16,7 @@ from p2pgolf.rules.scoring import (
     columns_of,
     is_pair,
 )
-from p2pgolf.rules.view import View
+from p2pgolf.rules.view import Decision, View
 from p2pgolf.session.events import Ended
 from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
 from p2pgolf.ui.narrator import leaving_advice, short

@@ -11,10 +11,10 @@ from pathlib import Path
 from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Word, parse_command
 from p2pgolf.reports.catalog import PastReport
 from p2pgolf.reports.phrases import sentence
-from p2pgolf.rules.decisions import Decision, discards_that_flip
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.scoring import COLUMNS, SLOTS
+from p2pgolf.rules.view import Decision, discards_that_flip
 from p2pgolf.session.events import Ended
 from p2pgolf.ui.completion import starting_with, table_commands
 from p2pgolf.ui.keyboard import AMBIGUOUS_DIGITS, as_digit

@@ -61,7 +61,7 @@ class CaseRecorder:
                     self._record_case("a second withdrawal before the first is cut")
             case Choice() if frame.accepts[0].roster == self._chosen:
                 self._chosen += 1
-                if frame.change.resigned:
+                if frame.change.request.is_own:
                     self._record_case("resignation")
                 elif self._cluster.peers[frame.change.drop].gone:
                     self._record_case("a dead peer is dropped")

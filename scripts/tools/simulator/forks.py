@@ -18,10 +18,9 @@ from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.steps import AnyStep, MoveStep, ReadyStep
 from p2pgolf.wire.bodies import Body, Entrants, Ready, ReadyOrLeaving
-from p2pgolf.wire.codec import Frame, Malformed, encode
+from p2pgolf.wire.codec import MAX_ENTRANTS, Frame, Malformed, encode
 from p2pgolf.wire.frames import Ballot, Change, Choice, Message, Proof, Request
 from p2pgolf.wire.legs import Knock, Offer
-from p2pgolf.wire.limits import MAX_ENTRANTS
 from p2pgolf.wire.record import join_frames, read_record
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
 from p2pgolf.wire.table import LegTable

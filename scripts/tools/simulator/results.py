@@ -145,7 +145,7 @@ class Scorecard:
     def _follow_step(self) -> None:
         log, entry = self._log, self._log.entries[-1]
         if isinstance(entry, Change):
-            self._goes(entry.drop, entry.requests[0] if entry.resigned else None)
+            self._goes(entry.drop, entry.request if entry.request.is_own else None)
         elif isinstance(self._due, ReadyStep) and log.finished:
             self._has_agreed_to_finish = True
             for member in self._roster:

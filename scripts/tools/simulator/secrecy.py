@@ -141,7 +141,7 @@ class Layout:
         self.turn = self._left_of(seat)
 
     def _withdraw(self, change: Change) -> None:
-        peer, resigns = change.drop, change.resigned and change.requests[0].head is None
+        peer, resigns = change.drop, change.request.is_own and change.request.head is None
         emptied = self.table.seats_of(peer)
         if self.table.version >= 3:
             emptied = self.table.people_of(peer) if resigns else ()
