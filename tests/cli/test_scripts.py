@@ -76,16 +76,13 @@ def test_arguments_stdin_and_the_exit_status_pass_through(checkout, tmp_path):
     assert done.stdout == f"{tmp_path}|-P|-m|scripts.tools|fuzz|-x|"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", dev.TOOLS)
-def test_each_tool_is_listed_and_has_help(name, capfd, monkeypatch):
-    dev.main()
-    assert f"  {name} " in capfd.readouterr().out
-    monkeypatch.setattr(
-        os, "execv", lambda _, command: sys.exit(subprocess.run(command).returncode)
-    )
-    with pytest.raises(SystemExit, match="0"):
-        dev.main(name, "--help")
-    assert capfd.readouterr().out.startswith(f"Usage: scripts/dev {name} ")
+def test_each_tool_is_listed_and_has_help(name):
+    """It needs a process of its own, because the benchmark patches the package as it loads."""
+    assert f"  {name} " in dev.listing()
+    printed = subprocess.check_output([sys.executable, "-m", "scripts.tools", name, "--help"])
+    assert printed.decode().startswith(f"Usage: scripts/dev {name} ")
 
 
 def test_an_unknown_tool_is_refused(capsys):
