@@ -57,13 +57,16 @@ def compile_practice(
     folder: str | Path,
     options: Sequence[str] = ("-O3", "-march=native", "-ffast-math", "-fopenmp-simd"),
 ) -> ctypes.CDLL:
-    built, source = Path(folder) / "practice", TOOLS / "fit_hard.c"
+    built = Path(folder) / "practice"
+    source = TOOLS / "fit_hard.c"
     sizes = (f"-DINPUTS={INPUTS}", f"-DWIDE={WIDE}", f"-DNARROW={NARROW}", f"-DLUCKS={LUCKS}")
     subprocess.run(["cc", *options, *sizes, "-fPIC", "-c", source, "-o", f"{built}.o"], check=True)
     # Linked apart, so that -ffast-math cannot change how the rest of the process rounds.
     subprocess.run(["cc", "-shared", f"{built}.o", "-o", f"{built}.so", "-lm"], check=True)
     library = ctypes.CDLL(f"{built}.so")
-    pointer, whole, real = ctypes.c_void_p, ctypes.c_int, ctypes.c_float
+    pointer = ctypes.c_void_p
+    whole = ctypes.c_int
+    real = ctypes.c_float
     library.practise.argtypes = (pointer, pointer, *[whole] * 4, real, real, pointer, pointer)
     library.last_hole.argtypes = (pointer, *[whole] * 4)
     library.set_seed.argtypes = (ctypes.c_uint64,)
@@ -101,11 +104,14 @@ class Learner:
     """The weights being fitted, and Adam's memory of them."""
 
     def __init__(self, weights: Array) -> None:
-        self.weights, self._layers = weights, layers(weights)
+        self.weights = weights
+        self._layers = layers(weights)
         self._mean, self._square = np.zeros((2, len(weights)), np.float32)
 
     def step(self, examples: Array, rate: float) -> None:
-        rows, luck, targets = examples[:, :INPUTS], examples[:, INPUTS:-1], examples[:, -1]
+        rows = examples[:, :INPUTS]
+        luck = examples[:, INPUTS:-1]
+        targets = examples[:, -1]
         first, first_bias, second, second_bias, last, last_bias, sway, sway_bias = self._layers
         wide = np.maximum(rows @ first + first_bias, 0)
         narrow = np.maximum(wide @ second + second_bias, 0)
@@ -131,8 +137,10 @@ class Learner:
 
 
 def fit(library: ctypes.CDLL, rounds: int) -> Array:
-    rng, tables = np.random.default_rng(0), Random(0)
-    learner, rival = Learner(load(FIRST_WEIGHTS)), load(FIRST_WEIGHTS)
+    rng = np.random.default_rng(0)
+    tables = Random(0)
+    learner = Learner(load(FIRST_WEIGHTS))
+    rival = load(FIRST_WEIGHTS)
     networks = learner.weights.ctypes.data, rival.ctypes.data
     room = TURNS_A_ROUND * ROUNDS_KEPT + MAX_SEATS * TURN_LIMIT
     examples = np.zeros((room, INPUTS + LUCKS + 1), np.float32)
@@ -156,7 +164,8 @@ def compare(library: ctypes.CDLL, weights: Array, seats: int, deals: int) -> tup
     """The margin of these weights over those of 1.0, and its standard error, as in the arena."""
     rival = load(FIRST_WEIGHTS)
     examples = np.zeros((TURN_LIMIT + 1, INPUTS + LUCKS + 1), np.float32)
-    margins, results = np.zeros(MAX_SEATS, np.float32), np.zeros((deals, seats))
+    margins = np.zeros(MAX_SEATS, np.float32)
+    results = np.zeros((deals, seats))
     networks = weights.ctypes.data, rival.ctypes.data
     outputs = examples.ctypes.data, margins.ctypes.data
     for deal, seat in np.ndindex(deals, seats):

@@ -71,7 +71,8 @@ def _lucky_hole(
     players: Sequence[Strategy], seed: int
 ) -> tuple[Sequence[int | None], Sequence[float]]:
     """Each seat's score and luck in one hole."""
-    grader, lucks = Grader(), [0.0] * len(players)
+    grader = Grader()
+    lucks = [0.0] * len(players)
 
     def observe(events: list[Event], match: Match) -> None:
         for grade in grader.feed(events, match.view):
@@ -97,7 +98,8 @@ class Mistake:
         return self._play_out(self.best, Random(seed)) - self._play_out(self.move, Random(seed))
 
     def _play_out(self, move: Move, rng: Random) -> float:
-        match, deck = deepcopy(self.match), list(self.deck)
+        match = deepcopy(self.match)
+        deck = list(self.deck)
         hole = match.hole
         assert hole is not None
         unseen = [at for at in range(len(deck)) if at not in hole.faces and at != hole.held]
@@ -131,7 +133,8 @@ def costs(positions: int, playouts: int, seats: int, seed: int) -> None:
 
 def _mistake(seats: int, rng: Random) -> Mistake:
     """One move at random from a hole between `easy` and `normal`, before any restock."""
-    match, deck = Match(seats, 1), shuffled(full_deck(PRINTED), rng)
+    match = Match(seats, 1)
+    deck = shuffled(full_deck(PRINTED), rng)
     moments: list[tuple[Match, View, Move]] = []
     wanted = rng.randrange(8 * seats)
 
@@ -161,7 +164,8 @@ def winning(leads: Sequence[int], deals: int, seats: int, seed: int) -> None:
     from scripts.tools import fit_hard  # This needs numpy, and the other commands do not.
 
     with TemporaryDirectory() as folder:
-        library, weights = fit_hard.compile_practice(folder), fit_hard.load(fit_hard.WEIGHTS)
+        library = fit_hard.compile_practice(folder)
+        weights = fit_hard.load(fit_hard.WEIGHTS)
 
     def play(deal: int, to_win: bool, lead: int) -> int:
         library.set_seed(Random(f"{seed} {deal}").getrandbits(64))

@@ -86,7 +86,8 @@ def main(files: Sequence[Path]) -> None:
         if failure := failing_test(copy, tests):
             raise click.ClickException(f"{failure} fails with every check in place")
         for file in modules:
-            source, tests = (copy / file).read_text("utf-8"), likeliest_first(tests, file)
+            source = (copy / file).read_text("utf-8")
+            tests = likeliest_first(tests, file)
             for node in checks(source):
                 (copy / file).write_text(without(node, source), "utf-8")
                 removed += 1

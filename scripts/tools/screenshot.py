@@ -24,8 +24,11 @@ from scripts.tools.terminal import PATIENCE, Terminal
 ROOT = Path(__file__).resolve().parents[2]
 
 
-FONT_SIZE, CELL, MARGIN = 15, (9, 18), 14
-DARK, LIGHT = ("#15181e", "#e2e4e8"), ("#ffffff", "#1b1b1b")
+FONT_SIZE = 15
+CELL = (9, 18)
+MARGIN = 14
+DARK = ("#15181e", "#e2e4e8")
+LIGHT = ("#ffffff", "#1b1b1b")
 
 
 def photograph(screen: Screen, theme: tuple[str, str] = DARK) -> Image.Image:
@@ -38,7 +41,8 @@ def photograph(screen: Screen, theme: tuple[str, str] = DARK) -> Image.Image:
     for row in range(screen.lines):
         for column in range(screen.columns):
             cell = screen.buffer[row][column]
-            x, y = MARGIN + column * CELL[0], MARGIN + row * CELL[1]
+            x = MARGIN + column * CELL[0]
+            y = MARGIN + row * CELL[1]
             colour = ink if cell.fg == "default" else f"#{cell.fg}"
             if cell.reverse:
                 pen.rectangle((x, y, x + CELL[0], y + CELL[1]), colour)
@@ -63,7 +67,8 @@ class Recording:
 
     def until(self, pattern: str) -> str:
         """Records until the pattern shows. The pace is the picture's own, whatever the load."""
-        deadline, shown = time.monotonic() + PATIENCE, self._terminal.text
+        deadline = time.monotonic() + PATIENCE
+        shown = self._terminal.text
         while not (found := re.search(pattern, self._terminal.text)):
             if time.monotonic() > deadline:
                 sys.exit(f"The screen never showed {pattern!r}.")

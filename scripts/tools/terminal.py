@@ -77,7 +77,8 @@ class Terminal:
     @property
     def text(self) -> str:
         """`screen.display` would trip over combining marks."""
-        across, rows = range(self.screen.columns), self.screen.buffer
+        across = range(self.screen.columns)
+        rows = self.screen.buffer
         lines = ("".join(rows[y][x].data for x in across) for y in range(self.screen.lines))
         return "\n".join(line.rstrip() for line in lines)
 
@@ -128,7 +129,8 @@ class Terminal:
     def click(self, text: str, down: int = 0) -> None:
         found = self.expect(re.escape(text))
         before = found.string[: found.start()].split("\n")
-        x, y = columns(before[-1]), len(before) - 1
+        x = columns(before[-1])
+        y = len(before) - 1
         where = f"0;{x + 2};{y + down + 1}"
         self.send(f"\x1b[<{where}M\x1b[<{where}m")
 

@@ -120,7 +120,8 @@ def whole_games(folder: str) -> None:
         row(f"{holes} holes, {turns} turns", game.whole(), METER.costs(), more)
 
         check = Process(folder, "verify", game.record).wait()
-        costs, size = METER.costs(), game.record.stat().st_size
+        costs = METER.costs()
+        size = game.record.stat().st_size
         checking = span(check.named("Started"), check.named("Exit"))
         row("  verify", checking, costs, f"{size / 1e3:,.0f} kB record, {check.peak / 1e6:.0f} MB")
         (last,) = check.named("Exit")
@@ -140,7 +141,8 @@ def to_the_end(*arguments: str) -> float:
 def to_the_lobby(folder: str) -> float:
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "p2pgolf", "--home", folder]
-    began, shown = monotonic(), b""
+    began = monotonic()
+    shown = b""
     with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as child:
         os.close(theirs)
         while b"Host" not in shown:

@@ -65,8 +65,10 @@ class Meter:
     def __init__(self) -> None:
         scalar = group.write_scalars(group.ORDER // 3)
         point = bindings.crypto_scalarmult_ed25519_base_noclamp(scalar)
-        signer, text = Ed25519PrivateKey.generate(), bytes(250)
-        verifier, signature = signer.public_key(), signer.sign(text)
+        signer = Ed25519PrivateKey.generate()
+        text = bytes(250)
+        verifier = signer.public_key()
+        signature = signer.sign(text)
         self._operations: dict[str, Callable[[], object]] = {
             "multiply": lambda: bindings.crypto_scalarmult_ed25519_noclamp(scalar, point),
             "multiply G": lambda: bindings.crypto_scalarmult_ed25519_base_noclamp(scalar),
@@ -88,7 +90,8 @@ class Meter:
     def costs(self) -> Costs:
         """Mean seconds of CPU for each operation, since this was last asked."""
         self.sample()
-        samples, self._samples = self._samples, []
+        samples = self._samples
+        self._samples = []
         return dict(zip(self._operations, map(fmean, zip(*samples, strict=True)), strict=True))
 
 

@@ -65,7 +65,8 @@ class Process:
             raise SystemExit(f"a benchmarked process failed: {self.events()[-1:]}")
         notes = json.loads((self.home / "notes").read_text())
         self.marks = [Mark(*mark) for mark in notes["marks"]]
-        self.sent, self.peak = notes["sent"], notes["peak"]
+        self.sent = notes["sent"]
+        self.peak = notes["peak"]
         return self
 
     def named(self, *names: str) -> list[Mark]:
@@ -121,13 +122,15 @@ class Game:
 
     def deals(self) -> list[Span]:
         """From the start, or the last score, until the first discard shows."""
-        starts, ends = self._together("Started", "Scored"), self._together("Dealt")
+        starts = self._together("Started", "Scored")
+        ends = self._together("Dealt")
         return [span(start, end) for start, end in zip(starts, ends, strict=False)]
 
     def moves(self) -> list[Span]:
         """Whole turns that follow a turn and need no restock; the clock runs from the choice."""
         begun = sorted(mark.time for process in self.processes for mark in process.named("Turn"))
-        shown, spans = self._together("Dealt", "Restocked", *TURN_ENDS), []
+        shown = self._together("Dealt", "Restocked", *TURN_ENDS)
+        spans = []
         for start, end in pairwise(shown):
             if end[0].name in TURN_ENDS:
                 since = begun.pop(0)

@@ -103,7 +103,8 @@ async def flood(endpoint: Endpoint, password: str) -> tuple[int, int, int]:
             nursery.start_soon(pester, kind)
         end = trio.current_time() + FLOOD_SECONDS
         while trio.current_time() < end:
-            local, tried = LocalEnd(Identity(os.urandom(32)), LOOPBACK), tried + 1
+            local = LocalEnd(Identity(os.urandom(32)), LOOPBACK)
+            tried = tried + 1
             with suppress(NetError):
                 (
                     await authenticate(

@@ -25,7 +25,8 @@ from p2pgolf.cli.app import run  # noqa: E402
 from scripts.tools.benchmark.floor import Counts, Tally  # noqa: E402
 
 MARKED = {"Started", "Dealt", "Restocked", "Took", "Placed", "Discarded", "Scored", "Ended"}
-tally, sent = Tally(), [0]
+tally = Tally()
+sent = [0]
 marks: list[tuple[str, float, float, Counts]] = []
 
 

@@ -43,7 +43,8 @@ def speed(games: int) -> None:
     room = Room(3, holes=9, player=lambda view, rng: bots.choose(view, "normal", rng))
     record = room.run()[0].record()
     with TemporaryDirectory() as folder:
-        home, file = Home(Path(folder, "home")), Path(folder, "game.golf")
+        home = Home(Path(folder, "home"))
+        file = Path(folder, "game.golf")
         file.write_bytes(record)
 
         def forget() -> None:
@@ -74,7 +75,8 @@ def _time(home: Home, *commands: Sequence[str], before: Callable[[], None] = lam
     for _ in range(REPEATS):
         for command, taken in zip(commands, times, strict=True):
             before()
-            began, spent = monotonic(), _childrens_cpu()
+            began = monotonic()
+            spent = _childrens_cpu()
             _run(home, command)
             taken.append((monotonic() - began, _childrens_cpu() - spent))
     for command, taken in zip(commands, times, strict=True):
@@ -96,7 +98,8 @@ def _fill(home: Home, record: bytes, games: int) -> None:
     facts = CachedRecord(home, record).graded_facts(lambda _: None)
     for _ in range(games):
         game = os.urandom(32)
-        data, path = record[: -len(game)] + game, home.record_path(home.new_id(game))
+        data = record[: -len(game)] + game
+        path = home.record_path(home.new_id(game))
         path.write_bytes(data)
         decks = []
         for deck in facts.decks:
@@ -123,7 +126,8 @@ def rarity(games: int, holes: int) -> None:
 
 
 def _chance(holes: int, seed: int) -> float:
-    grader, rng = Grader(), Random(seed)
+    grader = Grader()
+    rng = Random(seed)
     cards: list[Luck] = []
 
     def observe(events: list[Event], match: Match) -> None:

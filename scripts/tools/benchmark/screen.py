@@ -79,7 +79,8 @@ def idle(seconds: float, seats: int) -> tuple[float, int]:
         host.expect(FLIPS)
         time.sleep(3)
         host.read(0)
-        before, written = cpu_seconds(host.process), len(host.output)
+        before = cpu_seconds(host.process)
+        written = len(host.output)
         time.sleep(seconds)
         host.read(0)
         return (cpu_seconds(host.process) - before) / seconds, len(host.output) - written

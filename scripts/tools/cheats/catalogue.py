@@ -195,7 +195,8 @@ def copied_key(liar: Liar, step: CommitStep) -> Body | None:
 
 @lie("sign my key and proof from another game for this one", CommitStep, UNPROVED_KEY)
 def replayed_key(liar: Liar, step: CommitStep) -> Body:
-    deck, own_seed = step.deck, liar.local.shuffler(step.batch).seed
+    deck = step.deck
+    own_seed = liar.local.shuffler(step.batch).seed
     other = Deck(digest("cheat", deck.game), deck.number, deck.head, deck.size, deck.peers)
     return Commit(Shuffler(other, liar.number, liar.identity.secret, own_seed).commit())
 
@@ -358,7 +359,8 @@ def two_answers(liar: Liar, step: AnyStep) -> Body | None:
     enough: Body = Ready(finish=True)
     going_on: Body = Ready(finish=False)
     if step.body is ReadyOrLeaving:
-        enough, going_on = ReadyOrLeaving(False, leaving=True), ReadyOrLeaving(False, leaving=False)
+        enough = ReadyOrLeaving(False, leaving=True)
+        going_on = ReadyOrLeaving(False, leaving=False)
     liar.claim(enough, liar.others[:1])
     liar.claim(going_on, liar.others[1:] or None)
     return None

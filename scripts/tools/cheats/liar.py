@@ -47,7 +47,8 @@ class Liar(Session):
         self, cheat: Cheat, table: Table, identity: Identity, now: float, patience: float = 60.0
     ) -> None:
         super().__init__(table, identity, now, patience)
-        self.cheat, self.identity = cheat, identity
+        self.cheat = cheat
+        self.identity = identity
         assert self.replica.local
         self.local = self.replica.local
         self.number = self.local.peer

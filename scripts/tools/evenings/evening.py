@@ -49,7 +49,9 @@ class Evening:
     """Plays one plan in `folder`, which gets the homes and the transcript."""
 
     def __init__(self, plan: Plan, folder: Path) -> None:
-        self._plan, self._folder, self._rng = plan, folder, Random(plan.seed)
+        self._plan = plan
+        self._folder = folder
+        self._rng = Random(plan.seed)
         self._transcript = Transcript(folder / "transcript.txt")
         self._incidents = list(plan.incidents)
         self._people: dict[str, Person] = {}
@@ -131,7 +133,8 @@ class Evening:
             case {"event": "ask"}:
                 person.ask = event
             case {"event": "score", "hole": hole} if hole > self._moment.holes_scored:
-                self._moment, self._stirred_at = Moment(hole, 0), time.monotonic()
+                self._moment = Moment(hole, 0)
+                self._stirred_at = time.monotonic()
             case {"event": "end"}:
                 self._stirred_at = time.monotonic()
             case {"event": "start"} if person.resumed:
@@ -153,7 +156,8 @@ class Evening:
         is_awaited = guest.awaited_until > time.monotonic()
         if is_awaited and guest.process.is_running:
             self._note("admitted")
-            guest.account.admitted_after, guest.awaited_until = self._moment.holes_scored, 0
+            guest.account.admitted_after = self._moment.holes_scored
+            guest.awaited_until = 0
             if guest.name in self._voter_will_leave and self._seated:
                 self._voter_will_leave.remove(guest.name)
                 self._go(self._rng.choice(self._seated), self._rng.choice(["leave", "leave now"]))
@@ -182,7 +186,8 @@ class Evening:
         endings = [f" {slot}" for slot, card in enumerate(grid, 1) if card is None]
         moves = [move for move in ask["legal"] if move.endswith((*endings, "draw", "discard"))]
         person.process.type(self._rng.choice(moves))
-        person.ask, person.account.is_playing = None, not person.is_going
+        person.ask = None
+        person.account.is_playing = not person.is_going
         self._moment = self._moment._replace(moves=self._moment.moves + 1)
         self._stirred_at = time.monotonic()
 
@@ -205,10 +210,8 @@ class Evening:
             case Incident.KILL_AND_RESUME | Incident.KILL_AND_DROP:
                 commands = [KILLED]
             case Incident.KILL_HOST_AND_DROP:
-                people, commands = (
-                    [person for person in people if person.name == NAMES[0]],
-                    [KILLED],
-                )
+                people = [person for person in people if person.name == NAMES[0]]
+                commands = [KILLED]
             case Incident.LATECOMER | Incident.LATECOMER_AND_LEAVE:
                 if len(self._people) + self._plan.bots == len(NAMES):
                     return
@@ -230,7 +233,9 @@ class Evening:
 
     def _go(self, person: Person, how: str) -> None:
         person.account.did.add(how)
-        person.account.is_playing, person.is_going, person.ask = False, True, None
+        person.account.is_playing = False
+        person.is_going = True
+        person.ask = None
         if how != "resign":
             person.comeback = self._rng.choice(["resume", "new home", "never"])
         if how == KILLED:
@@ -275,7 +280,8 @@ class Evening:
     def _join(self, name: str) -> Person:
         address = f"{LOOPBACK}:{self._rng.choice(self._seated).port}"
         person = self._start(name, "join", address)
-        person.awaited_until, person.account.admitted_after = time.monotonic() + _ARRIVAL, None
+        person.awaited_until = time.monotonic() + _ARRIVAL
+        person.account.admitted_after = None
         return person
 
     def _resume(self, person: Person) -> None:
@@ -288,9 +294,11 @@ class Evening:
         account = before.account if before else Account(name)
         label = f"{name}.{len(account.outputs) + 1}"
         if before and command == "resume":
-            home, port = before.home, before.port
+            home = before.home
+            port = before.port
         else:
-            home, port = self._folder / label, free_port()
+            home = self._folder / label
+            port = free_port()
         options = f"--name {name} --port {port} --patience {PATIENCE}".split()
         process = Process(label, [command, *arguments, *options], home, self._transcript)
         account.outputs.append(process.output)

@@ -42,7 +42,8 @@ class Plan:
 
 def random_plan(seed: int) -> Plan:
     rng = Random(seed)
-    people, holes = rng.choice([2, 3, 3, 3, 4, 4, 5]), rng.choice([3, 4])
+    people = rng.choice([2, 3, 3, 3, 4, 4, 5])
+    holes = rng.choice([3, 4])
     bots = min(rng.choice([0, 0, 1, 2]), len(NAMES) - people)
     incidents = []
     for incident in rng.choices(list(Incident), k=rng.randint(2, 4)):

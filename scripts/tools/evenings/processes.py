@@ -22,7 +22,8 @@ class Transcript:
     """One file for the evening, in which each line has its time and its process."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._began = path, time.monotonic()
+        self._path = path
+        self._began = time.monotonic()
 
     def write(self, who: str, text: str) -> None:
         with self._path.open("a", encoding="utf-8") as file:
@@ -35,7 +36,8 @@ class Process:
     def __init__(
         self, label: str, arguments: list[str], home: Path, transcript: Transcript
     ) -> None:
-        self._label, self._transcript = label, transcript
+        self._label = label
+        self._transcript = transcript
         self.output = Output(str(home))
         self.is_running = True  # Until it has exited, and all that it printed has been read.
         arguments = [*arguments, "--json", "--home", str(home), "--interface", LOOPBACK]

@@ -29,7 +29,8 @@ class Choices:
     """Decisions read from a fuzzer's bytes. Once those run out, every choice is the first."""
 
     def __init__(self, data: bytes) -> None:
-        self._data, self._at = data, 0
+        self._data = data
+        self._at = 0
 
     @property
     def spent(self) -> bool:
@@ -47,7 +48,8 @@ class Choices:
 
     def spoil_bytes(self, data: bytes) -> bytes:
         at = self.below(len(data) + 1)
-        aligned, odd = at - at % 32, self.pick(_BYTES)
+        aligned = at - at % 32
+        odd = self.pick(_BYTES)
         match self.below(6):
             case 0 if at < len(data):
                 return data[:at] + bytes([data[at] ^ 1 << self.below(8)]) + data[at + 1 :]
@@ -89,7 +91,9 @@ class Choices:
         if not items:
             return (self.pick(_NUMBERS),)
         at = self.below(len(items))
-        before, item, after = items[:at], items[at], items[at + 1 :]
+        before = items[:at]
+        item = items[at]
+        after = items[at + 1 :]
         match self.below(6):
             case 0:
                 return before + after

@@ -45,7 +45,9 @@ class OddFrameSender:
     """Sends odd frames in the liars' names. They run real sessions too, so the game goes on."""
 
     def __init__(self, cluster: Cluster, choices: Choices, liars: Sequence[Member]) -> None:
-        self._cluster, self._choices, self.liars = cluster, choices, liars
+        self._cluster = cluster
+        self._choices = choices
+        self.liars = liars
         self._table = cluster.table  # That of the leg in which the latest victim is.
         for liar in liars:
             liar.honest = False
@@ -57,8 +59,11 @@ class OddFrameSender:
         return {peer: liar for peer, liar in numbers if peer is not None}
 
     def send_to(self, victim: Member) -> None:
-        choices, liar, session = self._choices, self._choices.pick(self.liars), victim.session
-        self._table, peer = session.table, session.table.peer_with(liar.key) or 0
+        choices = self._choices
+        liar = self._choices.pick(self.liars)
+        session = victim.session
+        self._table = session.table
+        peer = session.table.peer_with(liar.key) or 0
         between_legs = self._cluster.version > 1 and choices.below(2)
         frames = self._of_legs(victim, liar) if between_legs else [self._plausible(session, peer)]
         for _ in range(choices.below(3)):
@@ -75,7 +80,8 @@ class OddFrameSender:
 
     def _of_legs(self, victim: Member, liar: Member) -> list[Frame]:
         """Frames that only a game of legs has: a table with its past, or one of the others."""
-        choices, log = self._choices, victim.session.log
+        choices = self._choices
+        log = victim.session.log
         if log.step and choices.below(2):
             past = log_after(log, log.step - choices.below(min(log.step, 40)))
             stayers = [peer for peer in past.game.stayers if choices.below(5)] or [0]
@@ -92,8 +98,10 @@ class OddFrameSender:
                 ]
                 offer = Offer.of(table, tuple(single.signed[0] for single in offers))
                 return [offer, *chunks(table.game, past.record(*cheats))]
-        key, beat = choices.pick([liar.identity, identity(choices.below(4))]), choices.below(256)
-        name, take = choices.pick(("Sybil", *log.game.table.names)), choices.pick((None, 1, 2, 5))
+        key = choices.pick([liar.identity, identity(choices.below(4))])
+        beat = choices.below(256)
+        name = choices.pick(("Sybil", *log.game.table.names))
+        take = choices.pick((None, 1, 2, 5))
         knock = signed_knock(key, log.game.id, log.head, beat, (name,), take)
         others: list[Frame] = [
             knock,
@@ -126,9 +134,13 @@ class OddFrameSender:
 
     def _plausible(self, session: Session, liar: int) -> Frame:
         """A frame of any kind that fits where the victim stands."""
-        choices, log, withdrawal = self._choices, session.log, session.replica.withdrawal
-        roster, number = len(withdrawal.choices), 8 * choices.below(9) + liar
-        change, beat = self._change(session, liar), 2**33 + choices.below(2**16)
+        choices = self._choices
+        log = session.log
+        withdrawal = session.replica.withdrawal
+        roster = len(withdrawal.choices)
+        number = 8 * choices.below(9) + liar
+        change = self._change(session, liar)
+        beat = 2**33 + choices.below(2**16)
         steps = range(log.step + 1)
         said = [message for step in steps for message in log.messages_at(step).values()][-9:]
         seats = tuple(choices.below(8) for _ in range(choices.below(3)))
@@ -137,8 +149,10 @@ class OddFrameSender:
         accepts = (
             Ballot(roster, Phase.ACCEPT, number, 0, change, peer, UNSIGNED) for peer in self._peers
         )
-        phase, cuts = choices.pick(list(Phase)), tuple(log.cuts)
-        request, accepted = choices.pick(change.requests), choices.pick((0, number))
+        phase = choices.pick(list(Phase))
+        cuts = tuple(log.cuts)
+        request = choices.pick(change.requests)
+        accepted = choices.pick((0, number))
         note = Note(
             beat=beat,
             step=log.step,
@@ -177,7 +191,8 @@ class OddFrameSender:
 
     def _change(self, session: Session, liar: int) -> Change:
         withdrawal = session.replica.withdrawal
-        roster, drop = len(withdrawal.choices), self._choices.below(len(self._cluster.peers))
+        roster = len(withdrawal.choices)
+        drop = self._choices.below(len(self._cluster.peers))
         if drop == liar or len(self._peers) < majority(withdrawal.roster):
             return Change((Request(roster, self._own_head(session.log), liar, liar, UNSIGNED),))
         head = session.log.head
@@ -242,7 +257,9 @@ def session(data: bytes) -> None:
 
 
 def _restart(cluster: Cluster, peer: Member) -> None:
-    head, over, leg = peer.session.log.head, peer.session.over, peer.leg
+    head = peer.session.log.head
+    over = peer.session.over
+    leg = peer.leg
     cluster.stop(peer)
     cluster.start(peer)
     log = peer.session.log

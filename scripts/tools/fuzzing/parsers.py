@@ -91,7 +91,8 @@ def _game_in_legs(version: int) -> Room:
         room.deliver()
         room.kill(3)
     late = room.watch(through=0)
-    host, guest = _chain(room, 0), _chain(room, late)
+    host = _chain(room, 0)
+    guest = _chain(room, late)
     room.do(0, host.play_on())
     guest.ask_for_seat(("Zoe",))
     room.wait(3)
@@ -168,7 +169,8 @@ def body(data: bytes) -> None:
     """A changed body is its author's cheat, unless it is simply another legal choice."""
     choices = Choices(data)
     before, messages = choices.pick(_steps())
-    true, log = choices.pick(messages), deepcopy(before)
+    true = choices.pick(messages)
+    log = deepcopy(before)
     said = decode(true.body, bodies.Body)
     false = encode(choices.spoil(said)) if choices.below(4) else choices.spoil_bytes(true.body)
     try:
@@ -206,7 +208,9 @@ def record(data: bytes) -> None:
             reader = RecordReader(candidate)
             list(reader)
             assert reader.log.record(*reader.proven) == candidate
-            liar, game, played = room.identities[1].key, reader.log.game, room[0].log.game
+            liar = room.identities[1].key
+            game = reader.log.game
+            played = room[0].log.game
             named = game.cheats | game.keys_of(cheat.peer for cheat in reader.proven)
             assert named <= {liar, *played.cheats}
             gone = {key: reason for key, reason in game.departed.items() if key != liar}

@@ -379,7 +379,8 @@ def a_new_seat_starts_at_nothing() -> Iterator[Patch]:
 @bug("results", leg_faults.late_newcomers_and_a_split, seed=3)
 def a_leg_seats_every_newcomer() -> Iterator[Patch]:
     def all_at_once(self: Game, knocks: Sequence[Knock]) -> None:
-        self.entrants, self.at_break = tuple(knocks), bool(knocks)
+        self.entrants = tuple(knocks)
+        self.at_break = bool(knocks)
 
     yield patch.object(Game, "admit", all_at_once)
 

@@ -29,7 +29,8 @@ class CaseRecorder:
     """
 
     def __init__(self, cluster: Cluster) -> None:
-        self._cluster, self._record_case = cluster, cluster.happened.add
+        self._cluster = cluster
+        self._record_case = cluster.happened.add
         # Each voter and the peer that it would drop, by roster and head.
         self._votes: dict[tuple[int, bytes | None], set[tuple[int, int]]] = defaultdict(set)
         # By roster: who resigned, whom ballots would drop, and the steps at which peers stood.
@@ -71,7 +72,8 @@ class CaseRecorder:
                     self._record_case("the host withdraws")
 
     def conclude(self, heads: Sequence[bytes], changes: Sequence[Change]) -> None:
-        cluster, table = self._cluster, self._cluster.table
+        cluster = self._cluster
+        table = self._cluster.table
         members = [member for member in cluster.members if member.honest]
         logs = [member.logs[table.game] for member in members if table.game in member.logs]
         in_the_history = [log for log in logs if log.head in heads]

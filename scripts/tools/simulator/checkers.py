@@ -32,7 +32,8 @@ class SendChecker:
             if tag_of(data) not in _SIGNED_ONCE or sent in self._seen:
                 continue
             self._seen.add(sent)
-            frame, log = decode(data, GameFrame), member.logs.get(leg or member.leg)
+            frame = decode(data, GameFrame)
+            log = member.logs.get(leg or member.leg)
             # The Sign step of a later leg is saved whole, in the entry that enters that leg.
             if not log or (isinstance(frame, Message) and frame.step == 0 and log.game.past):
                 continue
@@ -67,7 +68,8 @@ class BlameChecker:
         self._cluster = cluster
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
-        game, cheats = member.session.log.game, member.session.replica.cheats
+        game = member.session.log.game
+        cheats = member.session.replica.cheats
         if member.honest and (cheats or game.cheats):
             for key in game.cheats | game.keys_of(cheat.peer for cheat in cheats):
                 named = self._cluster.by_key[key]
@@ -85,7 +87,8 @@ class HeldBackChecker:
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
         tags = [tag_of(entry.frame) for entry in outcome.save] if member.honest else []
-        left, self._legs[member] = self._legs.get(member, member.leg), member.leg
+        left = self._legs.get(member, member.leg)
+        self._legs[member] = member.leg
         for at, (tag, entry) in enumerate(zip(tags, outcome.save, strict=False)):
             has_left = _ENTERED in tags[at:]
             place = member, left if has_left else member.leg
@@ -112,7 +115,8 @@ class NamedChecker:
         self._chosen_at: dict[tuple[Member, bytes, int], float] = {}  # By each count of choices.
 
     def observe(self, member: Member, outcome: Outcome, sends: Sends) -> None:
-        cluster, session = self._cluster, member.session
+        cluster = self._cluster
+        session = member.session
         if not (cluster.only_lies and member.honest and member.seated) or member.done:
             return
         left_out = member.chain.would_leave_out if session.can_continue else frozenset()

@@ -37,11 +37,13 @@ class Cluster(Computers):
         player: Player = quick_player if fewest_holes == 1 else hasty_player
         if peers < 5 and rng.random() < 0.05 and fewest_holes == 1:
             # Six seats and one deck leave a stock that soon runs out.
-            player, bots = restocking_player, 6 - peers
+            player = restocking_player
+            bots = 6 - peers
             rules = [name for name in rules if name != Rule.TWO_DECKS]
         holes = rng.choice((1, 1, 1, 1, 1, 2, 3)) if peers + bots < 5 else 1
         members = [Member(n, identity((seed, n)), seated=True) for n in range(peers)]
-        identities, holes = [member.identity for member in members], max(holes, fewest_holes)
+        identities = [member.identity for member in members]
+        holes = max(holes, fewest_holes)
         table = make_table(identities, bots=bots, holes=holes, rules=rules, version=version)
         if isinstance(table, LegTable) and bots and rng.random() < 0.3:
             table = _with_a_companion(table, rng.randrange(peers))
@@ -51,6 +53,9 @@ class Cluster(Computers):
 
 def _with_a_companion(table: LegTable, peer: int) -> LegTable:
     """The first bot's seat goes to a second person at this peer's keyboard."""
-    seat, seats, holders = table.bots[0], list(table.seats), list(table.holders)
-    seats[seat], holders[seat] = Seat(seats[seat].name, peer), Holder.PERSON
+    seat = table.bots[0]
+    seats = list(table.seats)
+    holders = list(table.holders)
+    seats[seat] = Seat(seats[seat].name, peer)
+    holders[seat] = Holder.PERSON
     return replace(table, seats=tuple(seats), holders=tuple(holders))

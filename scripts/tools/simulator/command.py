@@ -38,7 +38,9 @@ def batch(seeds: range, real: bool) -> int:
     if not seeds:
         return 0
     happened: Counter[str] = Counter()
-    played, failures, began = 0, 0, process_time()
+    played = 0
+    failures = 0
+    began = process_time()
     gc.set_threshold(200_000)  # A game's objects are garbage all together, when it ends.
     with decks(real), suppress(KeyboardInterrupt):
         for seed in seeds:
@@ -51,7 +53,8 @@ def batch(seeds: range, real: bool) -> int:
             played += 1
             if played % 500 == 0:
                 click.echo(f"{played} of {len(seeds)}", err=True)
-    deck, seconds = "real" if real else "stand-in", process_time() - began
+    deck = "real" if real else "stand-in"
+    seconds = process_time() - began
     print(f"{played} games, {deck} deck: {failures} failed; {seconds:.0f} s of CPU")
     for name, games in sorted(happened.items()):
         print(f"{games:8}  {name}", flush=True)
@@ -60,7 +63,8 @@ def batch(seeds: range, real: bool) -> int:
 
 def replay(seed: int, real: bool, notes: bool) -> int:
     with decks(real):
-        simulation, verdict = Simulation(seed, real, tracing=True), None
+        simulation = Simulation(seed, real, tracing=True)
+        verdict = None
         try:
             simulation.run()
         except Exception:

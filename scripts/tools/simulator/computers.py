@@ -62,10 +62,16 @@ class Computers:
     def __init__(
         self, seed: int, rng: Random, table: Table, members: list[Member], tracing: bool
     ) -> None:
-        self.seed, self.rng, self.now, self.healed = seed, rng, 0.0, False
-        self.table, self.version = table, table.version
-        self.members, self.by_key = members, {member.key: member for member in members}
-        self.patience, self.tick_every = rng.choice((3, 5)), rng.choice((0.5, 1, 1))
+        self.seed = seed
+        self.rng = rng
+        self.now = 0.0
+        self.healed = False
+        self.table = table
+        self.version = table.version
+        self.members = members
+        self.by_key = {member.key: member for member in members}
+        self.patience = rng.choice((3, 5))
+        self.tick_every = rng.choice((0.5, 1, 1))
         # Players always vote to drop the unreachable. Until all is healed, they may drop the slow.
         self.drops_slow_peers = rng.random() < 0.7
         self.exits_when_settled = rng.random() < 0.3  # The real program does.
@@ -158,9 +164,13 @@ class Computers:
             return
         self.add_to_trace(f"{member.name} starts, with {len(member.journal)} entries")
         session = member.make_session(self.table, member.identity, self.now, self.patience)
-        member.session, member.up = session, True
-        member.events, member.thinking, self.moved_at = [], False, self.now
-        self._shown_by[session], member.offered_continue = member.events, False
+        member.session = session
+        member.up = True
+        member.events = []
+        member.thinking = False
+        self.moved_at = self.now
+        self._shown_by[session] = member.events
+        member.offered_continue = False
         self.after(self.rng.random() * self.tick_every, self._tick, member, session)
         outcome = session.start(list(member.journal) if member.seated else ())
         resumes_or_is_late = member.seated and (member.journal or session.peer is None)
@@ -173,8 +183,11 @@ class Computers:
         """Puts back a session that has slept since the member was stopped, with its own journal."""
         self.stop(member)
         self.cut_short |= {member.session.log, session.log}
-        member.session, member.up = session, True
-        member.journal, member.on_disk, member.thinking = journal, len(journal), False
+        member.session = session
+        member.up = True
+        member.journal = journal
+        member.on_disk = len(journal)
+        member.thinking = False
         member.events = self._shown_by[session]
         for other in self.members:
             session.unlinked(other.identity.key)
@@ -192,7 +205,8 @@ class Computers:
         return member
 
     def stop(self, member: Member) -> None:
-        member.up, member.planned_crash = False, None
+        member.up = False
+        member.planned_crash = None
         if member.stopped_at is None:
             member.stopped_at = self.now
         self.relink()
@@ -219,7 +233,9 @@ class Computers:
 
     def carry_out(self, member: Member, outcome: Outcome) -> None:
         """Saves, sends and shows, as a node does; or crashes part-way."""
-        session, sends, crash = member.session, outcome.send, None
+        session = member.session
+        sends = outcome.send
+        crash = None
         if member.leg not in member.logs:
             self.moved_at = self.now
         member.logs[member.leg] = session.log
@@ -271,7 +287,8 @@ class Computers:
                 self.after(self.rng.random(), self.relink)
         step = self._first_steps[member.leg] + session.log.step
         if step > self.step:
-            self.step, self.moved_at = step, self.now
+            self.step = step
+            self.moved_at = self.now
         if self.version > 1 and (self.tree or len(self.members) > len(self.table.peers)):
             part = member.leg, member.chain.handover.playing
             if self._parts.get(member) != part:
@@ -352,7 +369,8 @@ class Computers:
         return [peer for peer in in_newest if peer.chain.handover.playing] or in_newest
 
     def post(self, sender: Member, receiver: Member, frame: bytes) -> None:
-        link_quality, chance = self.link_quality, self.rng.random
+        link_quality = self.link_quality
+        chance = self.rng.random
         if link_quality != _SOUND or self.muted or self.severed or self.tree:
             self.troubled = True
         if link_quality.loss and chance() < link_quality.loss:
@@ -383,12 +401,16 @@ class Computers:
     def heal(self) -> None:
         """Ends every fault, and starts every member that is not gone for good."""
         self.add_to_trace("all faults end")
-        self.healed, self.link_quality, self.moved_at = True, LinkQuality(), self.now
+        self.healed = True
+        self.link_quality = LinkQuality()
+        self.moved_at = self.now
         self.lingering = 0
         self.severed.clear()
         self.muted.clear()
         for member in self.members:
-            member.idle, member.asleep, member.planned_crash = False, False, None
+            member.idle = False
+            member.asleep = False
+            member.planned_crash = None
             member.withholds = member.withholds if member.stubborn else None
         for member in self.members:
             self.start(member)

@@ -159,7 +159,8 @@ def slow_player(cluster: Cluster) -> Script:
 
 def scattered_votes(cluster: Cluster) -> Script:
     """Each player in turn loses patience with the same peer, at a different step."""
-    cluster.drops_slow_peers, slow = False, one_peer(cluster)
+    cluster.drops_slow_peers = False
+    slow = one_peer(cluster)
     for voter in cluster.peers[:3]:
         step = cluster.step + cluster.rng.randrange(4, 12)
         yield _at_step(cluster, step)
@@ -184,11 +185,15 @@ def copied_home(cluster: Cluster) -> Script:
     peer = one_peer(cluster)
     peer.idle = True
     yield lambda: peer.up and peer.session.due and peer.session.log.missing == [peer.session.peer]
-    first, journal = peer.session, list(peer.journal)
-    moves, leg = first.log.step + 1, peer.leg
+    first = peer.session
+    journal = list(peer.journal)
+    moves = first.log.step + 1
+    leg = peer.leg
     cluster.stop(peer)
     cluster.start(peer)
-    peer.idle, cluster.drops_slow_peers, copy = False, False, peer.session
+    peer.idle = False
+    cluster.drops_slow_peers = False
+    copy = peer.session
     yield lambda: copy.log.step >= moves or not peer.runs(copy)
     peer.idle = True
     yield SILENCE + 1
@@ -207,7 +212,8 @@ def copied_home(cluster: Cluster) -> Script:
 def ring(cluster: Cluster) -> Script:
     """Each hears nobody, and votes against its neighbour; or its two, so that all could go."""
     yield some_step(cluster)
-    peers, reach = cluster.peers, cluster.rng.choice((1, 2, 5))
+    peers = cluster.peers
+    reach = cluster.rng.choice((1, 2, 5))
     for peer in peers:
         peer.idle = True
     with _broken(cluster, combinations(peers, 2), noticed=cluster.rng.random() < 0.5):

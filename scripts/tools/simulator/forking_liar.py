@@ -35,13 +35,15 @@ class ForkingLiar(LyingPeer):
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
-        self.member.stubborn, self.member.hears = True, self._hear
+        self.member.stubborn = True
+        self.member.hears = self._hear
         self.member.withholds = lambda receiver, _: receiver in self._ignored
         cluster.observers.append(self)
         self._identities = [self.member.identity]
         for number in range(cluster.rng.choice((0, 0, 2))):
             puppet = Member(-1, identity((number, "puppet")), seated=True)
-            puppet.honest, cluster.by_key[puppet.key] = False, puppet
+            puppet.honest = False
+            cluster.by_key[puppet.key] = puppet
             self._identities.append(puppet.identity)
         self._hoard = Hoard()
         self._forks: list[Fork] = []
@@ -74,7 +76,8 @@ class ForkingLiar(LyingPeer):
 
     def fork(self) -> Script:
         """Builds a few records, and shows for a while the one that seems likeliest to be taken."""
-        cluster, rng = self.cluster, self.cluster.rng
+        cluster = self.cluster
+        rng = self.cluster.rng
         forks = [fork for _ in range(3) if (fork := self._build())]
         if not forks:
             return
@@ -88,7 +91,8 @@ class ForkingLiar(LyingPeer):
         with lingering(cluster):
             yield rng.choice((2.5, 2.5, 2.5, 12))
         if rng.random() < 0.8:
-            self._audience, self._ignored = [], []
+            self._audience = []
+            self._ignored = []
 
     def _promise(self, fork: Fork) -> tuple[bool, bool, int]:
         game = fork.log.game
@@ -96,7 +100,8 @@ class ForkingLiar(LyingPeer):
 
     def _build(self) -> Fork | None:
         """None if what it has built is only a game that the others know already."""
-        rng, true_log = self.cluster.rng, self.member.session.log
+        rng = self.cluster.rng
+        true_log = self.member.session.log
         logs = [*self.member.logs.values(), *(fork.log for fork in self._forks)]
         if not (logs := [log for log in logs if log.step]):
             return None
@@ -113,7 +118,8 @@ class ForkingLiar(LyingPeer):
         return None if known and known.passes_through(fork.log.step, fork.log.head) else fork
 
     def _record_cases(self, log: Log) -> None:
-        cluster, game = self.cluster, log.game
+        cluster = self.cluster
+        game = log.game
         people = [cluster.by_key[peer.key].name for peer in game.table.peers]
         cluster.add_to_trace(
             f"the liar shows {[member.name for member in self._audience]} "
@@ -131,7 +137,8 @@ class ForkingLiar(LyingPeer):
         if not (self._audience and self.member.up):
             return
         fork = self._forks[-1]
-        log, leg = fork.log, fork.log.heads[0]
+        log = fork.log
+        leg = fork.log.heads[0]
         arrived = [member for member in self._audience if member.up and member.leg == leg]
         while (arrived or not log.game.signed) and fork.take_a_step():
             pass
@@ -145,8 +152,10 @@ class ForkingLiar(LyingPeer):
                     self.send(InLeg(leg, encode(message)), member)
 
     def _note(self, log: Log) -> Note:
-        peer, changes = log.game.table.peer_with(self.member.key), len(log.cuts)
-        beat, over = 2**40 + int(10 * self.cluster.now), log.finished
+        peer = log.game.table.peer_with(self.member.key)
+        changes = len(log.cuts)
+        beat = 2**40 + int(10 * self.cluster.now)
+        over = log.finished
         place = log.step, log.head, tuple(log.held)
         note = Note(beat, *place, changes, changes, (), (), False, over, 0, (), peer, UNSIGNED)
         return log.signatures.sign(note, self.member.identity)
@@ -155,7 +164,8 @@ class ForkingLiar(LyingPeer):
 @needs(peers=3, holes=3, among=LEG_LIES)
 def forking_liar(cluster: Cluster) -> Script:
     """Some or all of the others go and come back, and the liar forks the game several times."""
-    liar, rng = ForkingLiar(cluster), cluster.rng
+    liar = ForkingLiar(cluster)
+    rng = cluster.rng
     cluster.only_lies = False  # Those whom it has sent different ways may name each other.
     goers = rng.choice(([], liar.honest[:1], cluster.peers, liar.honest, liar.honest, liar.honest))
     if rng.random() < 0.2:
@@ -185,7 +195,9 @@ def forking_host(cluster: Cluster) -> Script:
 
 def _while_they_are_gone(liar: ForkingLiar) -> Script:
     """The table waits for them at the scorecard, perhaps after playing a hole without them."""
-    cluster, rng, member = liar.cluster, liar.cluster.rng, liar.member
+    cluster = liar.cluster
+    rng = liar.cluster.rng
+    member = liar.member
     plays_on = cluster.version == 2 or rng.random() < 0.4
     with lingering(cluster):
         yield lambda: member.session.log.game.scored
@@ -208,7 +220,8 @@ def _lone_vote(cluster: Cluster, voter: Member, slow: Member) -> Script:
 
 
 def _forks(liar: ForkingLiar) -> Script:
-    cluster, rng = liar.cluster, liar.cluster.rng
+    cluster = liar.cluster
+    rng = liar.cluster.rng
     for _ in range(rng.randint(1, 4)):
         yield _next_leg_or_step(cluster, liar.member, steps=rng.choice((0, 4, 12, 12, 25)))
         if rng.random() < 0.15:
@@ -218,5 +231,6 @@ def _forks(liar: ForkingLiar) -> Script:
 
 
 def _next_leg_or_step(cluster: Cluster, member: Member, steps: int) -> Condition:
-    leg, step = member.leg, cluster.step + steps
+    leg = member.leg
+    step = cluster.step + steps
     return lambda: (member.leg != leg and member.session.log.due) or cluster.step >= step

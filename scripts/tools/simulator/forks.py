@@ -65,7 +65,8 @@ class Fork:
         self, record: bytes, hoard: Hoard, identities: Sequence[Identity], rng: Random
     ) -> None:
         """The first of the `identities` is the liar's own, and the rest are its puppets."""
-        self._hoard, self._rng = hoard, rng
+        self._hoard = hoard
+        self._rng = rng
         self._identities = {identity.key: identity for identity in identities}
         self._begin(_read(record).log)
 
@@ -83,7 +84,8 @@ class Fork:
     @property
     def offer(self) -> Offer | None:
         """The last leg's table with its signatures, unless that leg is the game's first."""
-        table, signed = self.log.game.table, self.log.messages_at(0)
+        table = self.log.game.table
+        signed = self.log.messages_at(0)
         if not (isinstance(table, LegTable) and self.log.game.past and signed):
             return None
         return Offer.of(table, signed.values())
@@ -131,7 +133,9 @@ class Fork:
             yield self._sign(Message(self.log.step, step.head, encode(body), peer, UNSIGNED))
 
     def _body(self, step: AnyStep, peer: int) -> Body | None:
-        rng, local, match = self._rng, self._locals[peer], self.log.game.match
+        rng = self._rng
+        local = self._locals[peer]
+        match = self.log.game.match
         if isinstance(step, ReadyStep):
             return Ready(finish=rng.random() < 0.1)
         if isinstance(step, ReadyOrLeavingStep):
@@ -167,7 +171,8 @@ class Fork:
 
     def _changes(self) -> Iterator[Change]:
         """Each resignation that it holds, and each set of votes, however old, with its own."""
-        log, number = self.log, len(self.log.cuts)
+        log = self.log
+        number = len(self.log.cuts)
         roster = log.game.roster
         ours = [peer for peer in self._ours if peer in roster]
         votes: dict[tuple[bytes | None, int], dict[int, Request]] = {
@@ -204,7 +209,8 @@ class Fork:
         return False
 
     def _tables(self, log: Log, cheats: Sequence[int]) -> Iterator[LegTable]:
-        game, rng = log.game, self._rng
+        game = log.game
+        rng = self._rng
         yield from self._hoard.tables[log.head]
         asked_to_go = {
             request.peer: request

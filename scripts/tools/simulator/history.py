@@ -81,7 +81,8 @@ class LegHistory:
     """All choose the same changes, and no peer that stays ever holds a step off the one log."""
 
     def __init__(self, cluster: Cluster, table: Table) -> None:
-        self._cluster, self._table = cluster, table
+        self._cluster = cluster
+        self._table = table
         self._peers = [cluster.by_key.get(peer.key) for peer in table.peers]
         self.changes: list[Change] = []
         self._signed_at: dict[Log, int] = {}  # The last step for which its peer signed a message.
@@ -134,7 +135,8 @@ class LegHistory:
 
     def _parted_by_a_liar(self, one: Log, other: Log, step: int) -> bool:
         """Logs may part where a liar has signed two messages, or two stands."""
-        ours, theirs = one.messages_at(step), other.messages_at(step)
+        ours = one.messages_at(step)
+        theirs = other.messages_at(step)
         if not (ours and theirs):
             return "a liar signs two stands" in self._cluster.happened
         differ = [self._peers[peer] for peer in ours if ours[peer].body != theirs[peer].body]

@@ -40,7 +40,8 @@ class HandoverChecker:
     """The scorecard is carried faithfully, and seats and hands are lost only as promised."""
 
     def __init__(self, cluster: Cluster) -> None:
-        self._cluster, self._people = cluster, cluster.people
+        self._cluster = cluster
+        self._people = cluster.people
         self._seen: dict[Member, dict[bytes, _SeenHole]] = {}  # By the head after the hole.
         self._last: dict[Member, tuple[Session, Replica]] = {}
         self._pasts: dict[bytes, Log] = {}  # By the id of a table, the leg before it.
@@ -63,7 +64,8 @@ class HandoverChecker:
         session = member.session
         if not (member.honest and member.seated):
             return
-        seen, game = self._seen.setdefault(member, {}), session.log.game
+        seen = self._seen.setdefault(member, {})
+        game = session.log.game
         last_session, last = self._last.get(member, (None, session.replica))
         self._last[member] = session, session.replica
         if last_session is not session:
@@ -109,7 +111,9 @@ class HandoverChecker:
 
     def _check_seats(self, member: Member, candidate: Candidate, before: Log) -> None:
         """Each change of holder rests on the word of its own player, or of a majority."""
-        cluster, game, table = self._cluster, before.game, candidate.table
+        cluster = self._cluster
+        game = before.game
+        table = candidate.table
         stayers = [cluster.at(game.table, peer) for peer in game.stayers]
         unasked = game.at_break and not table.goes_on_without_some
         if member in stayers:
@@ -157,7 +161,8 @@ class HandoverChecker:
         return asked in self._people.let_in_at
 
     def _record_entry(self, table: LegTable, before: Log, key: bytes, returns: bool) -> None:
-        happened, peer = self._cluster.happened, table.peer_with(key)
+        happened = self._cluster.happened
+        peer = table.peer_with(key)
         if peer is None:
             happened.add("an entrant does not sign in time")
         elif before.game.departed.get(key) == "resigned":
@@ -176,7 +181,8 @@ class HandoverChecker:
 
     def _check_loss(self, member: Member, left: Replica) -> None:
         """For a member that has just left a leg, in which it may have had a seat and a hand."""
-        game, leg = left.log.game, left.log.heads[0]
+        game = left.log.game
+        leg = left.log.heads[0]
         if leg not in member.session.log.game.legs:
             self._cluster.happened.add("a peer gives up its leg for a rival")
         had_seat = left.local and left.me in left.withdrawal.roster and left.me in game.stayers
@@ -196,7 +202,9 @@ class HandoverChecker:
 
     def _was_outvoted(self, member: Member, left: Log) -> bool:
         """Whether more than half of those who stayed are liars, or really said that it must go."""
-        cluster, game, now = self._cluster, left.game, member.session.log.game
+        cluster = self._cluster
+        game = left.game
+        now = member.session.log.game
         shared = [leg for leg in game.legs if leg in now.legs]
         # Whatever was said before the leg in which the two records part has no bearing on it.
         objections = [word for word in self._people.objections if word.leg not in shared[:-1]]
@@ -246,7 +254,8 @@ class HandoverChecker:
         reader = RecordReader(member.session.record())
         list(reader)
         shared = [log for log in reader.logs if log.heads[0] in left.legs]
-        parting, rivals = shared[-1].game, reader.logs[len(shared) :]
+        parting = shared[-1].game
+        rivals = reader.logs[len(shared) :]
         if not rivals or member.key in parting.keys_of(parting.stayers):
             return False
         return any(self._cluster.by_key[peer.key].honest for peer in rivals[0].game.table.peers)

@@ -30,7 +30,8 @@ def needs(
     peers: int, holes: int, among: dict[Fault, int] = COMINGS_AND_GOINGS
 ) -> Callable[[Fault], Fault]:
     def register(fault: Fault) -> Fault:
-        among[fault], HOLES_NEEDED[fault] = peers, holes
+        among[fault] = peers
+        HOLES_NEEDED[fault] = holes
         return fault
 
     return register
@@ -62,7 +63,9 @@ def arrive(cluster: Cluster, member: Member) -> Script:
 
 
 def new_player(cluster: Cluster) -> Member:
-    rng, table, member = cluster.rng, cluster.table, cluster.add_member(seated=True)
+    rng = cluster.rng
+    table = cluster.table
+    member = cluster.add_member(seated=True)
     names = (f"P{member.number}", f"Q{member.number}")[: rng.choice((1, 1, 1, 2))]
     bot = table.names[rng.choice(table.bots)] if table.bots and rng.random() < 0.6 else None
     member.wants = names, bot
@@ -164,7 +167,8 @@ def dropped_player_returns(cluster: Cluster) -> Script:
 def going_together(cluster: Cluster) -> Script:
     """Several type `leave now` at one moment, and others `resign`, `finish` or `leave`."""
     yield some_step(cluster)
-    rng, words = cluster.rng, [ChainSession.resign, ChainSession.finish, ChainSession.leave]
+    rng = cluster.rng
+    words = [ChainSession.resign, ChainSession.finish, ChainSession.leave]
     cluster.record_case("several go at once")
     for peer in rng.sample(cluster.peers, len(cluster.peers)):
         peer.away_for = rng.choice((0.1, 2, 1000))
@@ -177,7 +181,8 @@ def going_together(cluster: Cluster) -> Script:
 def leaver_then_dead_host(cluster: Cluster) -> Script:
     """The host plays the bots and a leaver's stand-in, and then dies."""
     yield in_the_first_hole(cluster)
-    rng, (host, *guests) = cluster.rng, cluster.peers
+    rng = cluster.rng
+    (host, *guests) = cluster.peers
     leaver = rng.choice(guests or [host])
     leaver.away_for = 1000
     cluster.ask(leaver, rng.choice((ChainSession.leave, ChainSession.leave_now)))
@@ -191,7 +196,8 @@ def leaver_then_dead_host(cluster: Cluster) -> Script:
 def voter_leaves(cluster: Cluster) -> Script:
     """A bare majority lets a latecomer in, and then one of that majority goes."""
     yield in_the_first_hole(cluster)
-    rng, players = cluster.rng, cluster.rng.sample(cluster.peers, len(cluster.peers))
+    rng = cluster.rng
+    players = cluster.rng.sample(cluster.peers, len(cluster.peers))
     cluster.people.abstain.update(players[len(players) // 2 + 1 :])
     with lingering(cluster):
         yield from arrive(cluster, new_player(cluster))
@@ -221,7 +227,8 @@ def finish_after_space(cluster: Cluster) -> Script:
 def return_on_another_computer(cluster: Cluster) -> Script:
     """Someone's laptop is gone for good, and they knock from another under their old name."""
     yield in_the_first_hole(cluster)
-    rng, peer = cluster.rng, one_peer(cluster)
+    rng = cluster.rng
+    peer = one_peer(cluster)
     table = peer.session.table
     names = tuple(table.names[seat] for seat in peer.session.people)
     with lingering(cluster):
@@ -254,7 +261,8 @@ def resigner_returns(cluster: Cluster) -> Script:
 def late_newcomers_and_a_split(cluster: Cluster) -> Script:
     """Two newcomers are slow to sign, and the network splits with both of them on one side."""
     yield in_the_first_hole(cluster)
-    rng, friend = cluster.rng, one_peer(cluster)
+    rng = cluster.rng
+    friend = one_peer(cluster)
     newcomers = [new_player(cluster), new_player(cluster)]
     for member in newcomers:
         member.withholds = lambda _, data: isinstance(sent_frame(data), Offer)

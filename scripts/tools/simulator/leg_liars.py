@@ -44,7 +44,8 @@ def _stubborn(cluster: Cluster, case: str, *kinds: type[Frame]) -> LyingPeer:
 
 def _rival_table(liar: LyingPeer, log: Log) -> LegTable:
     """The table that goes on from this log, mostly without some honest player."""
-    rng, game = liar.cluster.rng, log.game
+    rng = liar.cluster.rng
+    game = log.game
     victim = rng.choice(game.stayers)
     going_on = [
         peer for peer in game.stayers if peer != victim or peer == liar.number
@@ -69,8 +70,11 @@ def _keep_offers(member: Member) -> list[Offer]:
 def withheld_signature(cluster: Cluster) -> Script:
     """At a break the liar signs no table, or only ones of its own; or it signs far too late."""
     yield in_the_first_hole(cluster)
-    liar, rng = _stubborn(cluster, "a liar withholds its signature"), cluster.rng
-    kept, leaver, log = _keep_offers(liar.member), rng.choice(liar.honest), liar.member.session.log
+    liar = _stubborn(cluster, "a liar withholds its signature")
+    rng = cluster.rng
+    kept = _keep_offers(liar.member)
+    leaver = rng.choice(liar.honest)
+    log = liar.member.session.log
     if rng.random() < 0.5:
         leaver.away_for = 1000
         cluster.ask(leaver, ChainSession.leave)
@@ -88,8 +92,12 @@ def withheld_signature(cluster: Cluster) -> Script:
 def late_entrant(cluster: Cluster) -> Script:
     """A newcomer completes its table only when the others have begun another without it."""
     yield in_the_first_hole(cluster)
-    rng, players, entrant = cluster.rng, cluster.peers, new_player(cluster)
-    entrant.honest, entrant.stubborn, cluster.drops_slow_peers = False, True, False
+    rng = cluster.rng
+    players = cluster.peers
+    entrant = new_player(cluster)
+    entrant.honest = False
+    entrant.stubborn = True
+    cluster.drops_slow_peers = False
     kept = _keep_offers(entrant)
     yield from arrive(cluster, entrant)
     yield lambda: any(player.session.log.game.past for player in players)
@@ -104,8 +112,10 @@ def late_entrant(cluster: Cluster) -> Script:
 def two_tables(cluster: Cluster) -> Script:
     """The liar completes the table with a slow newcomer, and later the one without it."""
     yield in_the_first_hole(cluster)
-    liar, rng = _stubborn(cluster, "a liar completes two tables"), cluster.rng
-    log, entrant = liar.member.session.log, new_player(cluster)
+    liar = _stubborn(cluster, "a liar completes two tables")
+    rng = cluster.rng
+    log = liar.member.session.log
+    entrant = new_player(cluster)
     yield from arrive(cluster, entrant)
     slow = _keep_offers(entrant)
     cluster.only_lies = False
@@ -118,7 +128,8 @@ def two_tables(cluster: Cluster) -> Script:
     yield lambda: log.game.at_break
     liar.member.asleep = True  # Or it would complete the second table for itself.
     yield 4.2
-    liar.member.asleep, entrant.withholds = False, None
+    liar.member.asleep = False
+    entrant.withholds = None
     for peer in cluster.peers if slow else ():
         cluster.post(entrant, peer, encode(slow[-1]))
     second = [
@@ -145,7 +156,8 @@ def two_tables(cluster: Cluster) -> Script:
 def false_offers(cluster: Cluster) -> Script:
     """The liar stalls, and offers tables from earlier steps, some forged or with false pasts."""
     yield some_step(cluster)
-    liar, rng = _stubborn(cluster, "a liar offers false tables", Message, Ballot), cluster.rng
+    liar = _stubborn(cluster, "a liar offers false tables", Message, Ballot)
+    rng = cluster.rng
     log = liar.member.session.log
     cluster.every(0.25, lambda: _outbid(liar, liar.resignation()))
 
@@ -153,7 +165,8 @@ def false_offers(cluster: Cluster) -> Script:
         if not log.step or liar.member.session.log is not log:
             return
         past = log_after(log, rng.randint(1, log.step))
-        table, record = _rival_table(liar, past), past.record()
+        table = _rival_table(liar, past)
+        record = past.record()
         match rng.randrange(6):
             case 0:
                 table = replace(table, holes=table.holes + 1)
@@ -184,7 +197,8 @@ def endless_outbidding(cluster: Cluster) -> Script:
     yield some_step(cluster)
     rng = cluster.rng
     liar = _stubborn(cluster, "a liar blocks every ballot", Request, Ballot, Choice)
-    victim, leg = rng.choice(liar.honest), liar.member.leg
+    victim = rng.choice(liar.honest)
+    leg = liar.member.leg
     change = liar.resignation()
     if rng.random() < 0.4 and not victim.done:
         # A resignation is the same bytes whenever it is made, so the liar can be a step ahead.
@@ -212,7 +226,8 @@ def parting_shot(cluster: Cluster) -> Script:
     """The liar says that it leaves, and then has the others back a change that it spoils."""
     yield in_the_first_hole(cluster)
     liar = _stubborn(cluster, "a liar blocks every ballot", Request, Ballot, Choice)
-    change, leg = liar.resignation(), liar.member.leg
+    change = liar.resignation()
+    leg = liar.member.leg
     with lingering(cluster):
         cluster.ask(liar.member, ChainSession.leave)
         yield any_peer(cluster, lambda session: session.between_holes)
@@ -226,9 +241,12 @@ def parting_shot(cluster: Cluster) -> Script:
 def two_stands(cluster: Cluster) -> Script:
     """Another peer resigns, and the liar tells some that it has moved, and the rest that not."""
     yield some_step(cluster)
-    liar, rng = _stubborn(cluster, "a liar signs two stands", Stand, Message), cluster.rng
-    session, (resigner, *others) = liar.member.session, rng.sample(liar.honest, len(liar.honest))
-    log, cut = session.log, rng.randint(1, len(others) - 1)
+    liar = _stubborn(cluster, "a liar signs two stands", Stand, Message)
+    rng = cluster.rng
+    session = liar.member.session
+    (resigner, *others) = rng.sample(liar.honest, len(liar.honest))
+    log = session.log
+    cut = rng.randint(1, len(others) - 1)
     cluster.only_lies = False  # Not promised: those who have parted may name each other.
     yield lambda: log.step and all(other.session.log.missing == [liar.number] for other in others)
     step = others[0].session.log.step
@@ -255,7 +273,8 @@ def old_proof(cluster: Cluster) -> Script:
     step = cluster.rng.randrange(30)
     yield any_peer(cluster, lambda session: session.log.game.scored and session.log.step >= step)
     yield cluster.rng.choice((0, 0.2, 1)) * cluster.rng.random()
-    liar, rng = _stubborn(cluster, "a liar gives a proof about an old step"), cluster.rng
+    liar = _stubborn(cluster, "a liar gives a proof about an old step")
+    rng = cluster.rng
     log = liar.member.session.log
     step = rng.randrange(log.step + 1)
     false = liar.sign(Message(step, log.heads[step], b"fore", liar.number, UNSIGNED))
@@ -268,7 +287,8 @@ def old_proof(cluster: Cluster) -> Script:
 def two_cheats(cluster: Cluster) -> Script:
     """Two peers cheat at one moment, each perhaps in front of different players."""
     yield some_step(cluster)
-    rng, liars = cluster.rng, [_stubborn(cluster, "two cheat at once") for _ in range(2)]
+    rng = cluster.rng
+    liars = [_stubborn(cluster, "two cheat at once") for _ in range(2)]
     for liar in liars:
         liar.cheat_openly(*rng.sample(liar.honest, rng.randint(1, len(liar.honest))))
 
@@ -279,7 +299,9 @@ def going_at_a_stopped_table(cluster: Cluster) -> Script:
     yield some_step(cluster)
     rng = cluster.rng
     liar = _stubborn(cluster, "someone goes as a liar stops the table", Request, Ballot, Choice)
-    goer, leg, change = rng.choice(liar.honest), liar.member.leg, liar.resignation()
+    goer = rng.choice(liar.honest)
+    leg = liar.member.leg
+    change = liar.resignation()
     goer.away_for = rng.choice((0.1, 1000))
     cluster.were_idle.add(goer)  # A table that cannot withdraw a peer names that peer.
     cluster.after(
@@ -296,8 +318,10 @@ def going_at_a_stopped_table(cluster: Cluster) -> Script:
 def two_lists(cluster: Cluster) -> Script:
     """In the Seat step the liar gives some its deciding vote for a newcomer, and the rest not."""
     yield in_the_first_hole(cluster)
-    liar, rng = _stubborn(cluster, "a liar signs two lists of entrants"), cluster.rng
-    member, log = liar.member, liar.member.session.log
+    liar = _stubborn(cluster, "a liar signs two lists of entrants")
+    rng = cluster.rng
+    member = liar.member
+    log = liar.member.session.log
     cluster.ask(rng.choice(liar.honest), ChainSession.leave)
 
     def lists_entrants(_: Member, data: bytes) -> bool:
@@ -319,8 +343,10 @@ def two_lists(cluster: Cluster) -> Script:
 def knock_flood(cluster: Cluster) -> Script:
     """The liar knocks under many keys, and replays a leaver's old knock, to keep it out."""
     yield in_the_first_hole(cluster)
-    liar, rng = _stubborn(cluster, "a liar floods the table with knocks"), cluster.rng
-    leaver, game = rng.choice(liar.honest), cluster.table.game
+    liar = _stubborn(cluster, "a liar floods the table with knocks")
+    rng = cluster.rng
+    leaver = rng.choice(liar.honest)
+    game = cluster.table.game
     puppets = [identity((number, "puppet")) for number in range(18)]
     cluster.ask(leaver, ChainSession.leave)
     yield has_gone(cluster, leaver)
@@ -350,8 +376,10 @@ def knock_flood(cluster: Cluster) -> Script:
 def changed_knock(cluster: Cluster) -> Script:
     """A newcomer who has been voted in goes quiet, and comes back asking for more seats."""
     yield in_the_first_hole(cluster)
-    entrant, cluster.drops_slow_peers = new_player(cluster), False
-    entrant.honest, entrant.wants = False, (("Sybil",), None)
+    entrant = new_player(cluster)
+    cluster.drops_slow_peers = False
+    entrant.honest = False
+    entrant.wants = (("Sybil",), None)
     cluster.were_idle.update(cluster.peers)
     with lingering(cluster):
         yield from arrive(cluster, entrant)
@@ -360,5 +388,6 @@ def changed_knock(cluster: Cluster) -> Script:
             cluster.crash(peer, 0.1)
         yield 5.5
         cluster.record_case("a liar changes its knock")
-        entrant.wants, cluster.people.admits = (("Sybil", "Trudy"), None), False
+        entrant.wants = (("Sybil", "Trudy"), None)
+        cluster.people.admits = False
         yield from arrive(cluster, entrant)

@@ -25,9 +25,11 @@ class LyingPeer:
 
     def __init__(self, cluster: Cluster, *kinds: type[Frame]) -> None:
         playing = [peer for peer in cluster.running if peer.honest and not peer.done]
-        self.cluster, self.member = cluster, cluster.rng.choice(playing or cluster.peers)
+        self.cluster = cluster
+        self.member = cluster.rng.choice(playing or cluster.peers)
         self.honest = [peer for peer in cluster.peers if peer is not self.member]
-        self.member.honest, cluster.drops_slow_peers = False, False
+        self.member.honest = False
+        cluster.drops_slow_peers = False
         self.member.withholds = lambda _, data: isinstance(sent_frame(data), kinds)
         cluster.add_to_trace(f"{self.member.name} will lie")
 
@@ -63,7 +65,8 @@ def outbidding(cluster: Cluster) -> Script:
     """The liar gets one peer to put its resignation, and spoils every round with a higher one."""
     yield some_step(cluster)
     liar = LyingPeer(cluster, Request, Ballot, Choice)
-    change, victim = liar.resignation(), cluster.rng.choice(liar.honest)
+    change = liar.resignation()
+    victim = cluster.rng.choice(liar.honest)
     others = [peer for peer in liar.honest if peer is not victim]
     cluster.record_case("a liar outbids every ballot")
     liar.send(liar.ballot(Phase.PREPARE, 100, change), *others)
@@ -81,7 +84,8 @@ def kept_choice(cluster: Cluster) -> Script:
     voters = voters[: len(cluster.peers) // 2]
     slow.idle = True
     yield lambda: all(voter.up and slow.number in voter.session.overdue for voter in voters)
-    slow.idle, head = False, voters[0].session.log.head
+    slow.idle = False
+    head = voters[0].session.log.head
     votes = [liar.sign(Request(0, head, slow.number, liar.number, UNSIGNED))]
     for voter in voters:
         cluster.people.drop(voter, slow)
@@ -99,7 +103,8 @@ def kept_choice(cluster: Cluster) -> Script:
 def parting_ballot(cluster: Cluster) -> Script:
     """The liar sends one ballot with a huge number, and goes for good."""
     yield some_step(cluster)
-    liar, rng = LyingPeer(cluster, Ballot), cluster.rng
+    liar = LyingPeer(cluster, Ballot)
+    rng = cluster.rng
     number = rng.choice((2**32 - 1, 2**33 - 1, 2**62, 2**63 - 1))
     ballot = liar.ballot(rng.choice(list(Phase)), number // _STRIDE, liar.resignation())
     cluster.record_case("a liar sends a huge ballot number")
@@ -111,7 +116,8 @@ def parting_ballot(cluster: Cluster) -> Script:
 def false_stand(cluster: Cluster) -> Script:
     """Another peer resigns, and the liar's stand names a head that is on no log."""
     yield some_step(cluster)
-    liar, rng = LyingPeer(cluster, Stand), cluster.rng
+    liar = LyingPeer(cluster, Stand)
+    rng = cluster.rng
     cluster.ask(rng.choice(liar.honest), Session.resign)
     yield lambda: liar.member.session.replica.withdrawal.choices
     step = max(liar.member.session.log.step + rng.choice((-9, -1, 0, 0, 50)), 0)

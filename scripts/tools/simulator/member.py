@@ -45,7 +45,10 @@ class Member:
     session: Session  # The latest. It is kept while the member is down, for the checkers.
 
     def __init__(self, number: int, identity: Identity, seated: bool) -> None:
-        self.number, self.identity, self.key, self.seated = number, identity, identity.key, seated
+        self.number = number
+        self.identity = identity
+        self.key = identity.key
+        self.seated = seated
         self.name = f"peer {number}" if seated else f"watcher {number}"
         self.make_session: SessionFactory = open_session
         self.honest = True

@@ -32,7 +32,8 @@ class People:
     """Acts for every member's player, and keeps what each has said, for the checkers."""
 
     def __init__(self, cluster: Computers, player: Player) -> None:
-        self._cluster, self._player = cluster, player
+        self._cluster = cluster
+        self._player = player
         self.admits = True  # Whether they let in those who knock.
         self.abstain: set[Member] = set()  # Those who vote to let nobody in.
         self.objections: list[Objection] = []
@@ -65,7 +66,8 @@ class People:
 
     def look_up(self, member: Member) -> None:
         """Does what a player who glances at the screen now would do."""
-        cluster, session = self._cluster, member.session
+        cluster = self._cluster
+        session = member.session
         chain = session if isinstance(session, ChainSession) else None
         final = not chain or session.log.finished or session.withdrawn == "resigned"
         if cluster.exits_when_settled and member.honest and final and session.settled:
@@ -98,7 +100,8 @@ class People:
                 self._cluster.carry_out(voter, outcome)
 
     def play_on(self, member: Member) -> None:
-        chain, member.offered_continue = member.chain, False
+        chain = member.chain
+        member.offered_continue = False
         for peer in sorted(chain.would_leave_out):
             left_out = self._cluster.at(chain.table, peer)
             self.objections.append(Objection(member, left_out, self._cluster.now, member.leg, None))
@@ -108,7 +111,8 @@ class People:
 
     def _answer_follow(self, member: Member) -> None:
         """People in one room can see whether an honest person is really playing in that game."""
-        cluster, leg = self._cluster, member.chain.would_follow
+        cluster = self._cluster
+        leg = member.chain.would_follow
         there = [peer for peer in cluster.running if peer.honest and peer.leg == leg]
         cluster.happened.add("a player is asked whether to follow another game")
         if any(peer is not member and peer.is_in_roster for peer in there):
@@ -120,7 +124,8 @@ class People:
         """A player lets in anyone who is really there, but for a few whom it does not like."""
         cluster = self._cluster
         for key in list(voter.chain.admission.needing_votes):
-            knock, guest = voter.chain.admission.knock_of(key), cluster.by_key.get(key)
+            knock = voter.chain.admission.knock_of(key)
+            guest = cluster.by_key.get(key)
             liked = (
                 guest
                 and (cluster.seed + 3 * voter.number + guest.number) % 11
@@ -131,7 +136,9 @@ class People:
                 cluster.ask(voter, ChainSession.admit, key)
 
     def _count_vote(self, voter: Member, asked: _Asked) -> None:
-        cluster, game, voters = self._cluster, voter.session.log.game, self.admitted[asked]
+        cluster = self._cluster
+        game = voter.session.log.game
+        voters = self.admitted[asked]
         players = voters[voter] = [cluster.at(game.table, peer) for peer in game.roster]
         if 2 * len(voters.keys() & players) > len(players):
             self.let_in_at.setdefault(asked, cluster.now)
@@ -162,7 +169,8 @@ def words_to_go(member: Member, legs: Container[bytes]) -> list[Word]:
 
 def _spend_words_to_go(member: Member) -> None:
     """Whoever has opened the program again, and has sat down to a later deal, means to stay."""
-    session, game = member.session, member.session.log.game
+    session = member.session
+    game = member.session.log.game
     if member.done or session.replica.withdrawal.resigning:
         return
     for word in member.said:

@@ -87,7 +87,8 @@ def still_owed_in_legs(cluster: Cluster) -> str | None:
 
 def _has_played_to_the_end(member: Member) -> bool:
     """The last peer to resign has too, since it closes the game."""
-    session, game = member.session, member.session.log.game
+    session = member.session
+    game = member.session.log.game
     is_last_out = not game.roster and session.peer in session.log.messages_at(session.log.step - 1)
     stayed = session.peer is not None and not session.withdrawn
     return session.log.finished and (stayed or is_last_out)
@@ -114,7 +115,8 @@ def _could_follow(cluster: Cluster, member: Member, finisher: Member) -> bool:
 
 def _has_a_majority(member: Member, here: Sequence[Member]) -> bool:
     """Whether more than half of those who count in this member's leg are honest, and here."""
-    replica, game = member.session.replica, member.session.log.game
+    replica = member.session.replica
+    game = member.session.log.game
     keys = {other.key for other in here if other.seated}
     if not game.signed and not replica.cheat:
         return game.keys <= keys  # Nobody can be left out of a game that has not begun.

@@ -64,7 +64,8 @@ class ResultChecker:
 
     def _check_latecomers(self, log: Log) -> None:
         """Whoever was let in before a Seat step, and could be heard, has had a seat by the end."""
-        cluster, game = self._cluster, log.game
+        cluster = self._cluster
+        game = log.game
         if cluster.troubled or not all(member.honest for member in cluster.members):
             return
         heads = {*log.heads[:-1], *(game.past.heads if game.past else ())}
@@ -103,7 +104,8 @@ class Scorecard:
                 self._follow_event(event)
 
     def check_ending(self, ending: Ended) -> None:
-        table, held = self._log.game.table, self._held
+        table = self._log.game.table
+        held = self._held
         seats = range(len(table.seats))
         totals = tuple(self._totals[seat] if seat in held else None for seat in seats)
         require(ending.totals == totals, "results", f"totals of {ending.totals}, not {totals}")
@@ -125,7 +127,10 @@ class Scorecard:
     def _begin_leg(self, log: Log) -> None:
         table = log.game.table
         assert isinstance(table, Version3Table)
-        self._log, self._steps, self._due, self._is_dealt = log, 0, log.due, False
+        self._log = log
+        self._steps = 0
+        self._due = log.due
+        self._is_dealt = False
         self._roster = [self._cluster.by_key[peer.key] for peer in table.peers]
         people = {seat for seat in table.held if table.holders[seat] is Holder.PERSON}
         self._newly_held = (people if log.game.past else set(table.held)) - self._held
@@ -143,7 +148,8 @@ class Scorecard:
             self._goes(peer, None)
 
     def _follow_step(self) -> None:
-        log, entry = self._log, self._log.entries[-1]
+        log = self._log
+        entry = self._log.entries[-1]
         if isinstance(entry, Change):
             self._goes(entry.drop, entry.request if entry.request.is_own else None)
         elif isinstance(self._due, ReadyStep) and log.finished:
@@ -153,7 +159,8 @@ class Scorecard:
                 require(agreed, "results", f"the game ended, and {member.name} never said finish")
         elif isinstance(self._due, ReadyStep):
             self._check_going_on()
-        self._steps, self._due = log.step, log.due
+        self._steps = log.step
+        self._due = log.due
 
     def _check_going_on(self) -> None:
         """Another hole takes everyone's Space, or a Space from someone after a `finish`."""
@@ -170,7 +177,8 @@ class Scorecard:
     def _goes(self, peer: int, request: Request | None) -> None:
         """A peer goes by its own request, or else because the others go on without it."""
         table = self._log.game.table
-        member, seats = self._cluster.at(table, peer), table.people_of(peer)
+        member = self._cluster.at(table, peer)
+        seats = table.people_of(peer)
         self._roster.remove(member)
         if request and _resigns(request):
             self._held -= set(seats)
@@ -193,7 +201,8 @@ class Scorecard:
 
     def _must_have_been_heard(self, member: Member, word: Word) -> bool:
         """Whether a request to go at once came well before anyone gave up on that person."""
-        cluster, leg = self._cluster, self._log.heads[0]
+        cluster = self._cluster
+        leg = self._log.heads[0]
         stayed = member.stopped_at is None or member.stopped_at > word.at + _TIME_TO_HEAR
         if cluster.troubled or not stayed or word.what == "leave" or word.leg != leg:
             return False
@@ -221,7 +230,8 @@ class Scorecard:
             what = f"seat {seat} scores {event.scores[seat]} on hole {event.hole}, not {score}"
             require(event.scores[seat] == score, "results", what)
             self._totals[seat] += score
-        self._holes, self._is_dealt = event.hole, False
+        self._holes = event.hole
+        self._is_dealt = False
 
     def _give_scores(self, totals: Iterable[int | None]) -> None:
         """Only a seat that has just been filled is given anything, and a new one gains nothing."""

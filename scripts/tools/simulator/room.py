@@ -92,7 +92,10 @@ class Room:
         self.identities = [identity((seed, peer)) for peer in range(peers)]
         self.table = make_table(self.identities, **terms)
         self._make_session = make_session
-        self.rng, self.player, self.patience, self.now = Random(seed), player, patience, 0
+        self.rng = Random(seed)
+        self.player = player
+        self.patience = patience
+        self.now = 0
         self.sessions: dict[int, Session] = {}
         self.journals: dict[int, list[Entry]] = {}
         self.updates: dict[int, list[Update]] = {}
@@ -112,7 +115,8 @@ class Room:
     def start(self, peer: int) -> None:
         """Also resumes a peer that was killed."""
         session = self._make_session(self.table, self.identities[peer], self.now, self.patience)
-        self.sessions[peer], self.updates[peer] = session, []
+        self.sessions[peer] = session
+        self.updates[peer] = []
         journal = self.journals.setdefault(peer, [])
         self.do(peer, session.start([entry.frame for entry in journal]))
 

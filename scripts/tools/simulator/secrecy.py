@@ -39,7 +39,8 @@ class Layout:
 
     def __init__(self, table: Table, before: Self | None = None) -> None:
         """A later leg goes on from the last hole that was scored `before` it."""
-        self.table, self.roster = table, tuple(range(len(table.peers)))
+        self.table = table
+        self.roster = tuple(range(len(table.peers)))
         self.playing = table.held if isinstance(table, LegTable) else tuple(range(len(table.seats)))
         # The last scored hole and its dealer. So the lowest seat deals the first hole.
         self.scored: tuple[int, int] = before.scored if before else (0, -1)
@@ -57,16 +58,20 @@ class Layout:
         bodies = {peer: decode(message.body, Body) for peer, message in entry.items()}
         match next(iter(bodies.values())):
             case Prove():
-                new.proven_at, new.has_deck = step, not new.in_play
+                new.proven_at = step
+                new.has_deck = not new.in_play
                 if new.in_play and new.drawing and not new.stock:
                     new.stock = range(new.size, new.size + len(new.discards) - 1)
-                    new.size, new.discards = new.stock.stop, new.discards[-1:]
+                    new.size = new.stock.stop
+                    new.discards = new.discards[-1:]
             case Ready():
                 new.may_deal = self.table.version == 1  # Later versions have a Seat step next.
             case Entrants():
                 new.may_deal = True
             case Seeds():
-                new.in_play, new.may_deal, new.scored = False, False, (new.hole, new.dealer)
+                new.in_play = False
+                new.may_deal = False
+                new.scored = (new.hole, new.dealer)
             case Play() if new.turn is None:
                 new._flip(bodies)
             case Play((move,)):
@@ -97,16 +102,24 @@ class Layout:
         return next((other for other in self.playing if other > seat), self.playing[0])
 
     def _deal(self) -> None:
-        rules, count = self.table.rules, len(self.playing)
+        rules = self.table.rules
+        count = len(self.playing)
         self.size = (54 if "jokers" in rules else 52) * (2 if "two-decks" in rules else 1)
-        self.dealer, self.has_deck = self._left_of(self.dealer), False
-        self.hole, self.in_play, self.grids, seat = self.hole + 1, True, {}, self.dealer
+        self.dealer = self._left_of(self.dealer)
+        self.has_deck = False
+        self.hole = self.hole + 1
+        self.in_play = True
+        self.grids = {}
+        seat = self.dealer
         for first in range(count):
             seat = self._left_of(seat)
             self.grids[seat] = [first + count * slot for slot in range(6)]
-        self.discards, self.face_up = (6 * count,), {6 * count}
+        self.discards = (6 * count,)
+        self.face_up = {6 * count}
         self.stock = range(6 * count + 1, self.size)
-        self.turn, self.drawing, self.last_turns = None, False, None
+        self.turn = None
+        self.drawing = False
+        self.last_turns = None
         self.turns = dict.fromkeys(self.playing, 0)
 
     def _flip(self, bodies: Mapping[int, Play]) -> None:
@@ -122,16 +135,21 @@ class Layout:
             self.drawing = True
             return
         assert self.turn is not None
-        seat, grid = self.turn, list(self.grids[self.turn])
+        seat = self.turn
+        grid = list(self.grids[self.turn])
         if verb == "take":
-            card, self.discards = self.discards[-1], self.discards[:-1]
+            card = self.discards[-1]
+            self.discards = self.discards[:-1]
         else:
-            card, self.stock, self.drawing = self.stock[0], self.stock[1:], False
+            card = self.stock[0]
+            self.stock = self.stock[1:]
+            self.drawing = False
         self.face_up = self.face_up | {card, grid[int(slot) - 1] if slot else card}
         if verb != "discard":
             assert slot
             card, grid[int(slot) - 1] = grid[int(slot) - 1], card
-        self.discards, self.grids = (*self.discards, card), {**self.grids, seat: grid}
+        self.discards = (*self.discards, card)
+        self.grids = {**self.grids, seat: grid}
         self.turns = {**self.turns, seat: self.turns[seat] + 1}
         if self.last_turns is not None:
             self.last_turns = self.last_turns - {seat}
@@ -141,7 +159,8 @@ class Layout:
         self.turn = self._left_of(seat)
 
     def _withdraw(self, change: Change) -> None:
-        peer, resigns = change.drop, change.request.is_own and change.request.head is None
+        peer = change.drop
+        resigns = change.request.is_own and change.request.head is None
         emptied = self.table.seats_of(peer)
         if self.table.version >= 3:
             emptied = self.table.people_of(peer) if resigns else ()
@@ -172,7 +191,8 @@ class SecrecyChecker:
 
         def recording_shuffler(deck: Deck, peer: int, secret: bytes, seed: bytes) -> Shuffler:
             made = shuffler(deck, peer, secret, seed)
-            self._seeds[seed], make_shares = deck.number, made.shares
+            self._seeds[seed] = deck.number
+            make_shares = made.shares
 
             def shares(head: bytes, places: Sequence[int]) -> bytes:
                 data = make_shares(head, places)

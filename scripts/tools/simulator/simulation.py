@@ -81,7 +81,8 @@ class Simulation:
         tracing: bool = False,
         version: int | None = None,
     ) -> None:
-        rng, version = Random(f"faults {seed}"), version or _VERSIONS[seed % len(_VERSIONS)]
+        rng = Random(f"faults {seed}")
+        version = version or _VERSIONS[seed % len(_VERSIONS)]
         self.faults = faults or _choose_faults(rng, version)
         fewest = (FAULTS | COMINGS_AND_GOINGS | _EVERY_LIE)[self.faults[0]]
         holes = max(HOLES_NEEDED.get(fault, 1) for fault in self.faults)
@@ -96,12 +97,14 @@ class Simulation:
             between_holes = list(LEG_CHEATS.values()) if version > 1 and holes > 1 else []
             self._seat_a_liar(rng, cheats + between_holes * 2)
         self._waiting: dict[Script, Condition] = {}
-        self._sleeping, self._over = 0, False
+        self._sleeping = 0
+        self._over = False
 
     def run(self) -> set[str]:
         """Raises a Violation, or whatever a session raised. Returns what happened."""
         cluster = self.cluster
-        history, cases = HistoryChecker(cluster), CaseRecorder(cluster)
+        history = HistoryChecker(cluster)
+        cases = CaseRecorder(cluster)
         results = ResultChecker(cluster)
         with under_checkers(cluster, history, cases, results, NamedChecker(cluster)):
             self._run_faults()
@@ -117,8 +120,10 @@ class Simulation:
         return cluster.happened
 
     def _seat_a_liar(self, rng: Random, cheats: Sequence[Cheat]) -> None:
-        liar, cheat = rng.choice(self.cluster.peers), rng.choice(cheats)
-        liar.make_session, liar.honest = partial(open_liar, cheat), False
+        liar = rng.choice(self.cluster.peers)
+        cheat = rng.choice(cheats)
+        liar.make_session = partial(open_liar, cheat)
+        liar.honest = False
         self.cluster.add_to_trace(f"{liar.name} will try {cheat.name}")
         self.cluster.record_case("a cheat from the catalogue")
 
@@ -156,7 +161,8 @@ class Simulation:
             self.cluster.after(wait, self._wake, script)
 
     def _recover(self) -> str | None:
-        cluster, give_up_at = self.cluster, self.cluster.now + 10 * _STUCK
+        cluster = self.cluster
+        give_up_at = self.cluster.now + 10 * _STUCK
         judge = still_owed if cluster.version == 1 else still_owed_in_legs
         while (owed := judge(cluster)) and cluster.now < min(cluster.moved_at + _STUCK, give_up_at):
             until = cluster.now + 0.25
@@ -182,7 +188,8 @@ def _choose_faults(rng: Random, version: int) -> list[Fault]:
 @contextmanager
 def under_checkers(cluster: Cluster, *observers: Observer) -> Iterator[None]:
     """Starts the peers under the checkers of those promises that hold whatever liars do."""
-    secrecy, handovers = SecrecyChecker(), HandoverChecker(cluster)
+    secrecy = SecrecyChecker()
+    handovers = HandoverChecker(cluster)
     cluster.observers = [SendChecker(secrecy), BlameChecker(cluster), HeldBackChecker(), *observers]
     if cluster.version > 1:
         cluster.observers.append(handovers)

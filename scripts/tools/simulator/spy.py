@@ -50,7 +50,8 @@ class Spy:
 
 class _Attack:
     def __init__(self, deck: Deck) -> None:
-        self._deck, self._tried = deck, 0
+        self._deck = deck
+        self._tried = 0
         self._keys: dict[int, int] = {}  # The secret key share of each peer, once it is known.
         self._opened: dict[int, int] = {}
         # Each share that would open cards, with their places and indices.
@@ -60,10 +61,12 @@ class _Attack:
         deck = self._deck
         if len(self._keys) == len(deck.peers):
             return self._opened
-        news, self._tried = heard[self._tried :], len(heard)
+        news = heard[self._tried :]
+        self._tried = len(heard)
         if found := {peer: x for piece in news for peer, x in self._as_key(piece)}:
             self._keys |= found
-            self._wanted, news = self._strip_masks(), [group.IDENTITY, *heard]
+            self._wanted = self._strip_masks()
+            news = [group.IDENTITY, *heard]
         for piece in news:
             self._opened.update(self._wanted.get(piece, ()))
         return self._opened
@@ -79,7 +82,8 @@ class _Attack:
                 yield peer, int.from_bytes(piece, "little")
 
     def _strip_masks(self) -> dict[Point, list[tuple[int, int]]]:
-        x, wanted = sum(self._keys.values()), defaultdict(list)
+        x = sum(self._keys.values())
+        wanted = defaultdict(list)
         for place, (a, b) in enumerate(self._deck.cards):
             rest = group.subtract(b, group.times(x, a))
             for index in range(self._deck.size):

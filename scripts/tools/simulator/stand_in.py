@@ -35,8 +35,11 @@ class PlainDeck:
     def __init__(
         self, game: bytes, number: int, head: bytes, size: int, peers: Sequence[int]
     ) -> None:
-        self.game, self.number, self.head = game, number, head
-        self.size, self.peers = size, tuple(peers)
+        self.game = game
+        self.number = number
+        self.head = head
+        self.size = size
+        self.peers = tuple(peers)
         self.commitments: dict[int, bytes] = {}
         self.shuffled: list[int] = []
         self.seeds: dict[int, bytes] = {}
@@ -86,7 +89,9 @@ class PlainShuffler:
     """Stands in for `Shuffler`."""
 
     def __init__(self, deck: PlainDeck, peer: int, secret: bytes, own_seed: bytes) -> None:
-        self.deck, self.peer, self.seed = deck, peer, own_seed
+        self.deck = deck
+        self.peer = peer
+        self.seed = own_seed
 
     def commit(self) -> bytes:
         return self.seed + self.shuffle()

@@ -14,7 +14,8 @@ from scripts.tools.simulator.simulation import Simulation
 
 def lines(simulation: Simulation, notes: bool = False) -> Iterator[str]:
     """Notes are most of the traffic, so they are left out unless asked for."""
-    cluster, table = simulation.cluster, simulation.cluster.table
+    cluster = simulation.cluster
+    table = simulation.cluster.table
     yield (
         f"seed {cluster.seed}: version {table.version}, {len(table.peers)} peers, "
         f"{len(table.seats)} seats, {table.holes} holes, rules {list(table.rules)}, "

@@ -40,7 +40,8 @@ def _flipped(data: bytes) -> bytes:
 
 
 def _files(room: LiarRoom) -> Iterator[_Damage]:
-    record, table = record_holding(room[0].log, COMMIT + 1), encode(room.table)
+    record = record_holding(room[0].log, COMMIT + 1)
+    table = encode(room.table)
     at = len(MARK) + 1
     newer = MARK + b"\2" + record[at:]
     long_tag = table[:1] + b"\xcc" + table[1:]
@@ -59,7 +60,8 @@ def _files(room: LiarRoom) -> Iterator[_Damage]:
 
 def _tables(room: LiarRoom) -> Iterator[_Damage]:
     """Every peer signs each of these tables, so nothing but the table is at fault."""
-    sound, (host, guest) = room.table, room.table.peers
+    sound = room.table
+    (host, guest) = room.table.peers
     changes: list[tuple[str, str, dict[str, object]]] = [
         ("other-version", "The table is of protocol version 2.", {"version": 2}),
         ("nineteen-holes", "The table has 19 holes.", {"holes": 19}),
@@ -152,7 +154,8 @@ def _withdrawals(_: LiarRoom) -> Iterator[_Damage]:
 
 def _moved_resignation(_: LiarRoom) -> Iterator[_Damage]:
     log = last_seat_left()[0].log
-    change, close = log.entries[-2], log.messages_at(log.step - 1)
+    change = log.entries[-2]
+    close = log.messages_at(log.step - 1)
     assert isinstance(change, Change)
     record = record_holding(log, COMMIT, change, *close.values())
     about = "The steps before a resignation that ended the game are cut out."
@@ -161,16 +164,15 @@ def _moved_resignation(_: LiarRoom) -> Iterator[_Damage]:
 
 def _signed_lies(room: LiarRoom) -> Iterator[RecordVector]:
     """The host signs each of these. It is named by seat 0, even for a move of its bot's."""
-    log, reveal = room[0].log, room[0].log.step - 1
+    log = room[0].log
+    reveal = room[0].log.step - 1
 
     def said(step: int, kind: type[_Body], peer: int = 0) -> _Body:
         return decode(log.messages_at(step)[peer].body, kind)
 
-    key, cards, proof = (
-        said(COMMIT, Commit).data,
-        said(HOST_SHUFFLE, Shuffle).cards,
-        said(PROVE, Prove).proof,
-    )
+    key = said(COMMIT, Commit).data
+    cards = said(HOST_SHUFFLE, Shuffle).cards
+    proof = said(PROVE, Prove).proof
     no_key = Commit(key[:SIZE] + IDENTITY + key[2 * SIZE :])
     loose = b"\x92\xcc" + encode(said(COMMIT, Commit))[1:]
     lies: dict[tuple[str, str], list[tuple[str, str, int, Body | bytes]]] = {

@@ -103,8 +103,10 @@ def sound_games() -> Iterator[RecordVector]:
 
 def sound_record(game: Callable[[], LiarRoom], room: LiarRoom, peer: int) -> RecordVector:
     """The vector for the record that this peer holds, named and described by `game`."""
-    log, (started,) = room[peer].log, room.events(peer, Started)
-    match, holes = log.game.match, room.events(peer, Scored)
+    log = room[peer].log
+    (started,) = room.events(peer, Started)
+    match = log.game.match
+    holes = room.events(peer, Scored)
     expected: dict[str, object] = {
         "status": "complete" if log.finished else "unfinished",
         # The cards of a deck that is never revealed can be had from its shares alone.

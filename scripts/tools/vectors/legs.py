@@ -48,7 +48,8 @@ def let_in(
     """Has these peers list this knock at their leg's next Seat step."""
     chain_of(room, who).ask_for_seat(tuple(names))
     for voter in voters:
-        log, local = room[voter].log, room[voter].replica.local
+        log = room[voter].log
+        local = room[voter].replica.local
         assert local is not None
 
         def entrants(_: SeatStep, log: Log = log) -> Entrants:
@@ -191,7 +192,9 @@ def forged_records() -> Iterator[RecordVector]:
     first = room.table
     assert isinstance(first, LegTable)
     log = at_first_turn(room)[0].log
-    played, steps, head = log.frames(log.step), log.step, log.head
+    played = log.frames(log.step)
+    steps = log.step
+    head = log.head
     sound = next_table(log.game, head, [0, 1])
     assert isinstance(sound, Version2Table)
     stranger = fixed_knock(log, room.identities[room.watch(through=0)], ["Zoe"])

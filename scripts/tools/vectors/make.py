@@ -30,7 +30,8 @@ class Vectors:
 
     @classmethod
     def make(cls) -> Self:
-        records, entries = {}, []
+        records = {}
+        entries = []
         for name, about, record, expected in chain(
             games.sound_games(),
             games.cheats(),

@@ -157,7 +157,8 @@ def _signatures() -> Iterator[Case]:
 
 def _share_proofs() -> Iterator[Case]:
     x = seed.key_share(_SEEDS[0])
-    key, bases = group.times(x, G), [group.times(mask, G) for mask in seed.masks(_SEEDS[1], 2)]
+    key = group.times(x, G)
+    bases = [group.times(mask, G) for mask in seed.masks(_SEEDS[1], 2)]
     proof = share_proof.prove(_CONTEXT, _SECRET, x, key, bases)
     sound = {"context": _CONTEXT, "key": key, "bases": b"".join(bases), "proof": proof}
     of_key = share_proof.prove(_CONTEXT, _SECRET, x, key, [])
@@ -175,7 +176,8 @@ def _share_proofs() -> Iterator[Case]:
 
 def _shuffle_proofs() -> Iterator[Case]:
     key = group.times(seed.key_share(_SEEDS[0]), G)
-    before, masks = elgamal.unshuffled(3, key), seed.masks(_SEEDS[0], 3)
+    before = elgamal.unshuffled(3, key)
+    masks = seed.masks(_SEEDS[0], 3)
 
     def proved(order: Sequence[int]) -> Fields:
         after = elgamal.shuffle(before, key, order, masks)

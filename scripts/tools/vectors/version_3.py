@@ -116,7 +116,8 @@ def _admit_together(room: LiarRoom, voters: Sequence[int], newcomers: Mapping[in
     for newcomer, name in newcomers.items():
         chain_of(room, newcomer).ask_for_seat((name,))
     for voter in voters:
-        log, local = room[voter].log, room[voter].replica.local
+        log = room[voter].log
+        local = room[voter].replica.local
         assert local is not None
 
         def entrants(_: SeatStep, log: Log = log) -> Entrants:
@@ -274,8 +275,10 @@ def _leaving(room: LiarRoom, peer: int, head: bytes, roster: int = 0) -> Request
 
 def _false_departures(room: LiarRoom) -> Iterator[_Forgery]:
     log = room[0].log
-    earlier, scored = log_after(log, 10), log.game.scored[0]
-    played, late = earlier.frames(earlier.step), _leaving(room, 2, scored)
+    earlier = log_after(log, 10)
+    scored = log.game.scored[0]
+    played = earlier.frames(earlier.step)
+    late = _leaving(room, 2, scored)
     about = "A request to leave that was made in hole 2 is logged in hole 1."
     yield "moved-leave", about, [*played, encode(Change((late,)))], _damaged("withdrawal", 10)
     table = next_table(earlier.game, earlier.head, [0, 1], departures=[late])
@@ -298,7 +301,8 @@ def _false_departures(room: LiarRoom) -> Iterator[_Forgery]:
 
 def _false_tables(room: LiarRoom) -> Iterator[_Forgery]:
     log = room[0].log
-    first, sound = room.table, next_table(log.game, log.head, [0, 1])
+    first = room.table
+    sound = next_table(log.game, log.head, [0, 1])
     assert isinstance(first, Version3Table) and isinstance(sound, Version3Table)
     emptied = (Holder.PERSON, Holder.PERSON, Holder.NOBODY)
     tables: list[tuple[str, str, LegTable]] = [
@@ -328,7 +332,8 @@ def _false_tables(room: LiarRoom) -> Iterator[_Forgery]:
 
 def _false_proofs(room: LiarRoom) -> Iterator[_Forgery]:
     log = room[0].log
-    played, (mover,) = log.frames(log.step), log.missing
+    played = log.frames(log.step)
+    (mover,) = log.missing
 
     def proof(peer: int, body: Frame | bytes) -> bytes:
         return encode(Proof((room.message(peer, body, seen_by=0),)))
