@@ -4,6 +4,7 @@ It is synchronous, as the session is. The game loop calls it, at times on a work
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from random import Random
 from typing import Literal
 
@@ -388,7 +389,9 @@ class Keyboard:
         if chain:
             for key, knockers in chain.admission.needing_votes.items():
                 voters = chain.admission.voters_for(key)
-                yield ballot("admit", knockers, voters, game.roster, majority(game.roster))
+                admit = ballot("admit", knockers, voters, game.roster, majority(game.roster))
+                is_too_late = self._recorder.hole == game.match.holes  # No hole follows this one.
+                yield replace(admit, wants_our_vote=False) if is_too_late else admit
         for peer in roster:
             if votes := withdrawal.votes.against(peer):
                 others = [other for other in roster if other != peer]

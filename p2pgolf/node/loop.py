@@ -14,7 +14,15 @@ import trio
 from p2pgolf.levels import HARD
 from p2pgolf.node.commands import BadCommand, Rematch, Word, meaning_of
 from p2pgolf.node.context import GameSetup, NodeContext
-from p2pgolf.node.events import Abandoned, CaughtUp, LeftTable, Notice, Seated, TableStatus
+from p2pgolf.node.events import (
+    Abandoned,
+    CaughtUp,
+    LeftTable,
+    Notice,
+    Seated,
+    Situation,
+    TableStatus,
+)
 from p2pgolf.node.keyboard import Keyboard
 from p2pgolf.node.links import Input, Links
 from p2pgolf.node.plans import PACES, Status
@@ -86,6 +94,9 @@ class GameLoop:
         if ending is None:
             ending = await self._after_the_result()
         await self._close(ending)
+        if isinstance(ending, Status):  # A view may stay up, and must offer nothing more.
+            situation = Situation.GAME_OVER if self.session.over else Situation.WITHDRAWN
+            self._context.tell(TableStatus(situation))
         return ending
 
     def _start(self) -> Outcome:
@@ -229,7 +240,7 @@ class GameLoop:
             self._tell(self.keyboard.news.pop(0))
         has_caught_up = self._recorder.started and session.caught_up
         if not self._is_live and (self._setup.saved is not None or has_caught_up):
-            self._is_live = True
+            self._is_live, self._status = True, None  # The status is told anew.
             self._tell(CaughtUp())
         return is_new_decision
 

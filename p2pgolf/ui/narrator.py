@@ -6,7 +6,7 @@ The full screen's log, plain mode and both replays all speak through `Narrator.d
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 
-from p2pgolf.node.commands import BadCommand, seat_named
+from p2pgolf.node.commands import BadCommand, Command, Word, seat_named
 from p2pgolf.node.events import (
     Abandoned,
     AwayChanged,
@@ -16,6 +16,7 @@ from p2pgolf.node.events import (
     Notice,
     Rejected,
     Seated,
+    Situation,
     TableInfo,
 )
 from p2pgolf.reports.phrases import CHEATED, counted, listed, sentence, spoken
@@ -35,10 +36,9 @@ from p2pgolf.rules.scoring import (
 from p2pgolf.rules.view import Decision, View, discards_that_flip
 from p2pgolf.session import events as protocol
 from p2pgolf.ui.howto import house_rules
-from p2pgolf.ui.state import SeatChange, Situation, TableState
+from p2pgolf.ui.state import SeatChange, TableState
 
 NO_WAY_BACK = "You cannot come back to this game."
-NOT_ABANDONABLE = "Only a paused game can be abandoned; resign gives up a seat."
 FOR_LEAVING = "for leaving the hand to a bot"
 SUIT_SIGNS = "♣♦♥♠"
 _SHUFFLES = {
@@ -200,7 +200,9 @@ class Narrator:
             case protocol.Knocked():
                 yield self._knocked(event)
             case protocol.AdmitVoted(by, names, votes, needed):
-                whom = "you" if names == table.knocking_as else listed(names)
+                whom = (
+                    "you" if table.our_knock and table.our_knock.names == names else listed(names)
+                )
                 count = ", from the next hole" if votes >= needed else f": {_votes(votes, needed)}"
                 yield f"{self.name(by)} voted to let {whom} in{count}."
             case game.StoodIn() | game.Withdrew() | protocol.SeatsChanged():
@@ -367,18 +369,16 @@ class Narrator:
     def now(self) -> str:
         """What we can do, or else what the table is waiting for."""
         table, view = self._table, self._table.view
-        match table.situation:
-            case Situation.GAME_OVER | Situation.AWAITING_REMATCH:
-                return "The game is over."
-            case Situation.NOT_STARTED:
-                return "The game has not started."
-            case Situation.MAY_CONTINUE if table.follows:
-                return f"Type continue to follow {table.follows}'s game, or quit."
-            case Situation.MAY_CONTINUE:
-                return "The game has stopped: type continue to play on, or quit."
-            case Situation.AWAITING_CONTINUE:
-                return "Waiting for the others to continue."
-        assert view is not None
+        if follow := table.ballot("follow"):
+            return f"Type continue to follow {listed(follow.names)}'s game, or quit."
+        if table.situation is Situation.MAY_CONTINUE:
+            return "The game has stopped: type continue to play on, or quit."
+        if table.situation is Situation.AWAITING_CONTINUE:
+            return "Waiting for the others to continue."
+        if table.ending:
+            return "The game is over."
+        if view is None:
+            return "The game has not started."
         if table.decision:
             return self._choices(table.decision, view)
         # Our own seat has legal moves that we are not asked for when a bot plays it.
@@ -524,9 +524,14 @@ def address_of(table: TableInfo) -> str:
     return f"[{host}]:{table.port}" if ":" in host else f"{host}:{table.port}"
 
 
-def giving_up_warning(table: TableState, resigning: bool) -> str:
+def may_leave_to_others(table: TableState) -> bool:
+    """Whether there are people to leave the game to, and to let us back in."""
+    return table.allows(Word.LEAVE) and bool(table.other_people)
+
+
+def giving_up_warning(table: TableState, command: Command) -> str:
     """What to say before someone resigns or abandons."""
-    if resigning and table.others_can_play_on:
+    if command is Word.RESIGN and may_leave_to_others(table):
         return "You will have no total, and only the others' votes could let you back in."
     return NO_WAY_BACK
 

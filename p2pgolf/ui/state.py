@@ -1,20 +1,22 @@
-"""What the views know about a table. It is built from the updates, and holds no wording."""
+"""What the views know about a table: the story that its events tell, and the node's last status.
+
+It holds no wording, and decides nothing. Only the status says what may be done now.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
-from p2pgolf.node.commands import Command, Rematch, Word
+from p2pgolf.node.commands import Command, Drop, Word, meaning_of
 from p2pgolf.node.events import (
     Abandoned,
-    AwayChanged,
-    CaughtUp,
     LeftTable,
-    Rejected,
+    OpenBallot,
     Seated,
+    Situation,
     TableInfo,
+    TableStatus,
 )
 from p2pgolf.rules import events as game
 from p2pgolf.rules.house import PRINTED, Rules
@@ -24,25 +26,6 @@ from p2pgolf.session import events as protocol
 from p2pgolf.session.events import HolderKind, Update
 
 HOST_SEAT = 0
-
-
-class Situation(Enum):
-    """What the player at this keyboard can do now. Each view words these in its own way."""
-
-    NOT_STARTED = auto()
-    OUR_MOVE = auto()  # `TableState.decision` says which kind
-    MAY_MOVE_ON = auto()  # from the scorecard to the next hole
-    MAY_DROP = auto()  # `TableState.to_drop` says whom
-    MAY_CONTINUE = auto()  # after a cheat, at a stuck table, or in the game that `follows` names
-    AWAITING_CONTINUE = auto()  # we have agreed to that, and others have yet to
-    WAITING = auto()  # for other seats, or for the cards
-    AWAY = auto()  # a bot plays for everyone at this keyboard
-    LEAVING_NOW = auto()  # that cannot be taken back, and waits only for the others to hear it
-    KNOCKING = auto()  # we watch, and have asked for a seat
-    MAY_KNOCK = auto()  # we watch, and may ask for a seat
-    WITHDRAWN = auto()  # the others play on without us
-    GAME_OVER = auto()
-    AWAITING_REMATCH = auto()
 
 
 class SeatHolder(NamedTuple):
@@ -87,111 +70,105 @@ class Tally:
 class TableState:
     """One table as our player knows it. Every field is immutable, so a copy is a snapshot."""
 
+    status: TableStatus = field(default_factory=TableStatus)  # A replay has none.
+    sent: Command | None = None  # what we have sent, until the node's next status
     info: TableInfo | None = None  # None for a solo game, a resumed one and a replay
     rules: Rules = PRINTED
+    tally: Tally = field(default_factory=Tally)  # of this game, once it ends, and those before it
     holes: int = 0  # as agreed at the start, even if the game is finished early
     version: int = 1  # a resumed game or a replay may be of an earlier one
+    code: str = ""  # the table code, which exists once the game has started
+    # Who has held the seats.
     players: tuple[str, ...] = ()
     kinds: tuple[HolderKind | None, ...] = ()  # of each seat's holder
-    seat_changes: tuple[SeatChange, ...] = ()  # the oldest first
-    stand_ins: frozenset[int] = frozenset()  # the seats that a bot plays for someone who has gone
-    penalties: tuple[tuple[int | None, ...], ...] = ()  # `Scored.penalties`, for each hole
-    cheats: frozenset[int] = frozenset()  # the seats whose last holder is a proven cheat
     seats: tuple[int, ...] = ()  # of everyone at this keyboard; empty for a watcher
     own_seats: tuple[int, ...] = ()  # the same, but they outlast our going until someone sits there
-    last_asked: int | None = None
-    code: str = ""  # the table code, which exists once the game has started
+    seat_changes: tuple[SeatChange, ...] = ()  # the oldest first
+    stand_ins: frozenset[int] = frozenset()  # the seats that a bot plays for someone who has gone
+    cheats: frozenset[int] = frozenset()  # the seats whose last holder is a proven cheat
+    knocks: tuple[protocol.Knocked, ...] = ()  # everyone who is asking for a seat
+    # The play.
     view: View | None = None
     hole_in_play: bool = False  # dealt, and not yet scored
-    last_score: game.Scored | None = None
-    checked: frozenset[int] = frozenset()  # the holes whose seeds have been checked
     shuffle: protocol.Shuffling | None = None  # the latest, until the next deal
-    asked: bool = False  # our move is due, and has not been sent
-    moved_on: bool = False  # we have asked for the next hole, or for a rematch
-    finish_asked: protocol.FinishAsked | None = None  # the latest, until the next deal
-    awaited: tuple[int, ...] = ()  # the seats whose choice the table is waiting for
-    unreachable: tuple[int, ...] = ()
-    overdue: tuple[int, ...] = ()
-    droppable: bool = False  # whether a vote to drop the overdue seats could pass
-    warning: protocol.Warned | None = None  # stands until we have made our choice
-    voted_against: bool = False  # someone has voted to drop us; it stands as long as a warning
+    last_score: game.Scored | None = None
+    penalties: tuple[tuple[int | None, ...], ...] = ()  # `Scored.penalties`, for each hole
+    checked: frozenset[int] = frozenset()  # the holes whose seeds have been checked
+    # What has held it up, or ended it.
+    warning: protocol.Warned | None = None  # until the table no longer waits for us
+    paused: protocol.Paused | None = None  # until the game can go on
     voted_out: bool = False  # a vote to drop someone has passed, and is about to take effect
-    paused: protocol.Paused | None = None
     caught: tuple[protocol.Cheated, ...] = ()  # the cheats that have stopped the game
-    continuing: protocol.ContinueAsked | None = None  # the latest, until play goes on
-    agreed_to_continue: bool = False
-    away: tuple[int, ...] = ()  # our seats that a bot plays for now
-    leaving: bool = False  # we go when this hole is over
-    leaving_now: bool = False  # or sooner, as soon as the others have heard
-    knocks: tuple[protocol.Knocked, ...] = ()  # everyone who is asking for a seat, oldest first
-    voted_in: frozenset[tuple[str, ...]] = frozenset()  # knocks that have our vote, or enough
-    admitted: frozenset[tuple[str, ...]] = frozenset()  # knocks that have enough votes
-    may_knock: bool = False  # whether `back` would ask for a seat, should we have none
-    stopped: bool = False  # the node has ended, so no command can be carried out
     withdrawal: game.Withdrew | game.StoodIn | Abandoned | LeftTable | None = None  # how we went
     ending: protocol.Ended | protocol.Cheated | None = None
-    tally: Tally = field(default_factory=Tally)  # of this game, once it ends, and those before it
-    knocking_as: tuple[str, ...] = ()  # the names under which we ask for seats, if we do
     # These say what the latest update did, where its event alone does not.
-    new_changes: tuple[SeatChange, ...] = ()
     new_rules: Rules = PRINTED  # the house rules of a game that starts, unless they were known
+    new_changes: tuple[SeatChange, ...] = ()
     card_put_back: int | None = None  # the seat whose drawn card went back on the stock
     play_restarted: bool = False  # a leg began after a stop, or in place of an unscored hole
-    _awaited_choice: str = ""
 
-    def apply(self, update: Update) -> None:
-        """Takes in the next update."""
-        event = update.event
-        if isinstance(event, Seated | protocol.Started):
-            self._forget_game()
-            self.players = event.players
-            self.kinds = tuple(
-                "bot" if seat in event.bots else "person" for seat in range(len(event.players))
-            )
-            self.seats = event.seats or (() if event.seat is None else (event.seat,))
-            self.own_seats = self.seats
-        elif isinstance(event, protocol.Ended) and not isinstance(self.ending, protocol.Ended):
-            self.tally = self.tally.after(event, self.players)
-        self.new_changes, self.play_restarted = (), False
-        self.card_put_back = _card_put_back(self.view, update)
-        self.view = update.view or self.view
-        self._apply_progress(event)
-        self._apply_delay(event)
-        self._apply_seating(event)
+    # What may be done now.
 
     def note_sent(self, command: Command) -> None:
         """Stops offering a choice once it is made, without waiting for the node to report it."""
-        if command in self.legal:
-            self.asked = False
-        elif command is Word.NEXT:
-            self.moved_on |= self.may_move_on
-        elif command is Word.AGAIN or isinstance(command, Rematch):
-            self.moved_on |= self.ending is not None and not self.can_continue
-        elif command is Word.CONTINUE and self.follows:
-            self.paused = None  # Following another game waits for nobody else.
-        elif command is Word.CONTINUE:
-            self.agreed_to_continue |= self.can_continue
+        if self.allows(command):
+            self.sent = command
+
+    def allows(self, command: Command) -> bool:
+        if isinstance(command, Move) and isinstance(self.sent, Move):
+            return False
+        return command != self.sent and self.status.allows(command)
 
     @property
     def situation(self) -> Situation:
-        if self.can_continue:
-            agreed = self.agreed_to_continue
-            return Situation.AWAITING_CONTINUE if agreed else Situation.MAY_CONTINUE
-        if self.ending:
-            return Situation.AWAITING_REMATCH if self.moved_on else Situation.GAME_OVER
-        if self.view is None:
-            return Situation.NOT_STARTED
-        if not (self.playing or self.stopped) and self.may_knock:
-            return Situation.KNOCKING if self.our_knock else Situation.MAY_KNOCK
-        if self.withdrawal:
-            return Situation.WITHDRAWN
-        if self.all_away:
-            return Situation.LEAVING_NOW if self.leaving_now else Situation.AWAY
-        if self.legal:
-            return Situation.OUR_MOVE
-        if self.may_move_on:
-            return Situation.MAY_MOVE_ON
-        return Situation.WAITING if self.to_drop is None else Situation.MAY_DROP
+        has_chosen = isinstance(self.sent, Move) or self.sent in (Word.NEXT, Word.CONTINUE)
+        return Situation.WAITING if has_chosen else self.status.situation
+
+    @property
+    def legal(self) -> tuple[Move, ...]:
+        """The moves that our player may send now, once the cards that they turn on are in view."""
+        moves = self.view.legal if self.view else ()
+        return moves if moves and self.allows(moves[0]) else ()
+
+    @property
+    def decision(self) -> Decision | None:
+        """The kind of move that our player may send now."""
+        return decision_due(self.view) if self.view and self.legal else None
+
+    def ballot(self, kind: str) -> OpenBallot | None:
+        """The open ballot of this kind: of several, the first that wants our vote."""
+        ballots = [ballot for ballot in self.status.ballots if ballot.kind == kind]
+        return max(ballots, key=lambda ballot: ballot.wants_our_vote, default=None)
+
+    @property
+    def to_admit(self) -> protocol.Knocked | None:
+        """The oldest knock that could use our vote."""
+        ballot = self.ballot("admit")
+        if ballot is None or not ballot.wants_our_vote:
+            return None
+        return next((knock for knock in self.knocks if knock.names == ballot.names), None)
+
+    @property
+    def drop(self) -> Drop | None:
+        """The first vote that we could cast to play on without someone."""
+        return next((each for each in self.status.allowed if isinstance(each, Drop)), None)
+
+    @property
+    def may_finish_here(self) -> bool:
+        """Whether our `finish` would count at this scorecard, and not after another hole."""
+        ballot = self.ballot("finish")
+        have_asked = ballot is not None and not ballot.wants_our_vote
+        return self.allows(Word.FINISH) and self.status.awaited_for == "next" and not have_asked
+
+    def completions(self, typed: str) -> list[str]:
+        """What is allowed, as it is typed: single words at first, and whole lines after a space."""
+        if " " not in typed:
+            usages = dict.fromkeys(meaning_of(command).usage for command in self.status.allowed)
+            return [f"{usage.word} " if usage.arguments else usage.word for usage in usages]
+        looks = [*self.players, "me", "discard"] if self.seats else [*self.players, "discard"]
+        return [*filter(None, map(_written, self.status.allowed)), *(f"look {at}" for at in looks)]
+
+    # Who is at the table.
 
     def is_ours(self, seat: int | None) -> bool:
         """Whether the seat is played from this keyboard."""
@@ -203,12 +180,25 @@ class TableState:
 
     @property
     def seat(self) -> int | None:
-        """The seat that the keys play: of several at this keyboard, the one last asked."""
-        return self.last_asked if self.is_ours(self.last_asked) else next(iter(self.seats), None)
+        """The seat that the keys play: of several here, the one that moves or moved last."""
+        return self.status.seat if self.is_ours(self.status.seat) else min(self.seats, default=None)
 
     @property
     def shared_keyboard(self) -> bool:
         return len(self.seats) > 1
+
+    @property
+    def away(self) -> tuple[int, ...]:
+        """Our seats that a bot is playing from this computer."""
+        return tuple(at for at, seat in enumerate(self.status.seats) if seat.ours and seat.away)
+
+    @property
+    def unreachable(self) -> tuple[int, ...]:
+        return tuple(at for at, seat in enumerate(self.status.seats) if not seat.reachable)
+
+    @property
+    def our_knock(self) -> protocol.Knocked | None:
+        return next((knock for knock in self.knocks if knock.ours), None)
 
     @property
     def seats_play_on(self) -> bool:
@@ -230,17 +220,14 @@ class TableState:
         return tuple(seat for seat in people if not self.is_ours(seat))
 
     @property
-    def others_can_play_on(self) -> bool:
-        """Whether there are people to leave the game to, and to let us back in."""
-        return self.version > 1 and bool(self.other_people)
-
-    @property
     def hosting(self) -> bool:
         return self.is_ours(HOST_SEAT)
 
     @property
     def watching(self) -> bool:
         return not self.seats
+
+    # How far the game has got.
 
     @property
     def started(self) -> bool:
@@ -259,22 +246,12 @@ class TableState:
     @property
     def is_rematch(self) -> bool:
         """Whether a game was finished here before this one, so that the tally is worth showing."""
-        return self.tally.games > isinstance(self.ending, protocol.Ended)
+        return self.tally.games > (1 if isinstance(self.ending, protocol.Ended) else 0)
 
     @property
     def record(self) -> Path | None:
         """The file that holds this game's record, once the game has ended."""
         return Path(self.ending.record) if self.ending and self.ending.record else None
-
-    @property
-    def legal(self) -> tuple[Move, ...]:
-        """The moves that our player may send now."""
-        return self.view.legal if self.view and self.asked and not self.ending else ()
-
-    @property
-    def decision(self) -> Decision | None:
-        """The kind of move that our player may send now."""
-        return decision_due(self.view) if self.view and self.legal else None
 
     @property
     def last_slot(self) -> int | None:
@@ -299,24 +276,6 @@ class TableState:
         return self.view is not None and self.view.hole == self.view.holes
 
     @property
-    def may_move_on(self) -> bool:
-        """Whether the next hole is waiting for our `next`."""
-        needless = self.moved_on or self.in_last_hole or self.all_away
-        return self.playing and self.hole_is_scored and not needless
-
-    @property
-    def asked_to_agree_to_finish(self) -> bool:
-        """Whether someone has asked to finish in this hole or after it, and we have not."""
-        return self.finish_asked is not None and any(map(self.is_ours, self.finish_asked.missing))
-
-    @property
-    def may_finish_here(self) -> bool:
-        """Whether `finish` could still end the game at this scorecard, even if we have moved on."""
-        have_asked = self.finish_asked is not None and not self.asked_to_agree_to_finish
-        too_late = self.in_last_hole or (self.moved_on and not self.awaited)
-        return self.playing and self.hole_is_scored and not (have_asked or too_late)
-
-    @property
     def has_penalties(self) -> bool:
         return any(any(row) for row in self.penalties)
 
@@ -325,64 +284,35 @@ class TableState:
         row = self.penalties[hole - 1] if hole <= len(self.penalties) else ()
         return (row[seat] or 0) if seat < len(row) else 0
 
-    @property
-    def returning(self) -> bool:
-        """Whether we left in an earlier run, and have yet to ask for our seat again."""
-        went = self.withdrawal
-        left = isinstance(went, game.Withdrew | game.StoodIn) and went.reason == "left"
-        return left and not (self.leaving or self.stopped)
+    # Taking in the updates.
 
-    @property
-    def held_up(self) -> bool:
-        """Whether we are playing at a table that is paused, or that has waited too long."""
-        return self.playing and bool(self.paused or self.overdue)
+    def apply(self, update: Update) -> None:
+        event = update.event
+        if isinstance(event, Seated | protocol.Started):
+            self._sit_down(event)
+        self.new_changes, self.play_restarted = (), False
+        self.card_put_back = _card_put_back(self.view, update)
+        self.view = update.view or self.view
+        self._apply_progress(event)
+        self._apply_seating(event)
 
-    @property
-    def may_abandon(self) -> bool:
-        """Whether the node may accept `abandon`, as it does once the game cannot go on as it is."""
-        no_majority = 2 * len(self.unreachable) > len(self.other_people)
-        stalled = self.playing and (no_majority or self.voted_against)
-        return self.held_up or self.can_continue or stalled
-
-    @property
-    def can_continue(self) -> bool:
-        """Whether `continue` would play on from a cheat or a stuck table, or follow a game."""
-        cause = self.paused or self.ending
-        offered = isinstance(cause, protocol.Cheated | protocol.Paused) and cause.can_continue
-        is_for_us = bool(self.seats or self.follows)
-        return offered and is_for_us and not self.stopped
-
-    @property
-    def follows(self) -> str:
-        """The player whose game we are asked to follow in place of ours; empty if there is none."""
-        return self.paused.follows if self.paused else ""
-
-    @property
-    def all_away(self) -> bool:
-        return self.playing and set(self.away) == set(self.seats)
-
-    @property
-    def our_knock(self) -> protocol.Knocked | None:
-        return next((knock for knock in self.knocks if knock.ours), None)
-
-    @property
-    def to_admit(self) -> protocol.Knocked | None:
-        """The oldest knock that could use our vote."""
-        needing = (knock for knock in self.knocks if knock.needs_vote and not knock.ours)
-        wanted = (knock for knock in needing if knock.names not in self.voted_in)
-        return next(wanted, None) if self.playing and not self.in_last_hole else None
-
-    @property
-    def to_drop(self) -> int | None:
-        """A seat that we could vote to play on without."""
-        return self.overdue[0] if self.overdue and self.droppable and self.playing else None
-
-    def _forget_game(self) -> None:
+    def _sit_down(self, event: Seated | protocol.Started) -> None:
         """Resets every field but those that describe the table, which a rematch keeps."""
-        vars(self).update(vars(TableState(self.info, self.rules, tally=self.tally)))
+        vars(self).update(vars(TableState(info=self.info, rules=self.rules, tally=self.tally)))
+        self.players = event.players
+        self.kinds = tuple(
+            "bot" if at in event.bots else "person" for at in range(len(self.players))
+        )
+        self.seats = self.own_seats = event.seats or (() if event.seat is None else (event.seat,))
 
     def _apply_progress(self, event: game.Event) -> None:
         match event:
+            case TableStatus():
+                self.status, self.sent = event, None
+                if not any(map(self.is_ours, event.awaited)):
+                    self.warning = None
+                if not (event.stalled or self.ballot("continue") or self.ballot("follow")):
+                    self.paused = None
             case TableInfo():
                 self.info, self.rules = event, event.rules
             case protocol.Started():
@@ -392,57 +322,26 @@ class TableState:
             case protocol.Shuffling():
                 self.shuffle = event
             case game.Dealt():
-                self.shuffle = self.finish_asked = None
-                self.hole_in_play, self.moved_on = True, False
-            case protocol.Asked(seat):
-                self.asked, self.last_asked = True, seat
+                self.shuffle, self.hole_in_play = None, True
             case game.Scored(hole):
                 self.last_score, self.hole_in_play = event, False
                 self.penalties = (*self.penalties[: hole - 1], event.penalties)
-            case protocol.FinishAsked():
-                self.finish_asked = event
-            case protocol.ScorecardReopened():
-                self.moved_on = False
             case protocol.HoleChecked(hole):
                 self.checked |= {hole}
-            case protocol.Ended() | protocol.Cheated():
-                self.ending, self.awaited, self.moved_on = event, (), False
-                self.paused, self.agreed_to_continue = None, False
-            case game.Withdrew(seat) | game.StoodIn(seat) if seat not in self.own_seats:
-                pass  # the view shows who else has gone
-            case game.Withdrew() | game.StoodIn() | Abandoned() | LeftTable():
-                self.withdrawal, self.awaited, self.asked, self.away = event, (), False, ()
-            case Rejected():  # It may be the rematch or the `continue` that was refused.
-                self.moved_on &= self.ending is None
-                asked = self.continuing
-                self.agreed_to_continue &= bool(asked and not set(asked.missing) & set(self.seats))
-
-    def _apply_delay(self, event: game.Event) -> None:
-        match event:
-            case protocol.Awaiting(seats, choice):
-                if not any(map(self.is_ours, seats)):
-                    self.warning, self.voted_against = None, False
-                    self.moved_on |= choice == "next"
-                elif choice == self._awaited_choice == "next":
-                    self.moved_on &= any(map(self.is_ours, self.awaited))  # or we are asked anew
-                self.awaited, self._awaited_choice, self.paused = seats, choice, None
-            case protocol.Unreachable(seats):
-                self.unreachable = seats
-                if not (seats or self.can_continue):
-                    self.paused = None
-            case protocol.Overdue(seats, droppable):
-                self.overdue, self.droppable = seats, droppable
             case protocol.Warned():
                 self.warning = event
-            case protocol.Voted(_, against, votes, needed):
-                self.voted_against |= self.is_ours(against)
-                self.voted_out = votes >= needed
-            case protocol.Paused(can_continue=asks_anew):
+            case protocol.Paused():
                 self.paused = event
-                self.agreed_to_continue &= not asks_anew
-            case protocol.ContinueAsked(by):
-                self.continuing = event
-                self.agreed_to_continue |= self.is_ours(by)
+            case protocol.Ended():
+                if not isinstance(self.ending, protocol.Ended):
+                    self.tally = self.tally.after(event, self.players)
+                self.ending = event
+            case protocol.Cheated(seat):
+                self.ending, self.paused = event, None
+                self.cheats |= {seat}
+                self.caught = (*(cheat for cheat in self.caught if cheat.seat != seat), event)
+            case Abandoned() | LeftTable():
+                self.withdrawal = event
 
     def _apply_seating(self, event: game.Event) -> None:
         match event:
@@ -450,48 +349,27 @@ class TableState:
                 self._change_seats(event)
                 if not in_place:
                     self._begin_leg()
-            case protocol.Cheated(seat):
-                self.cheats |= {seat}
-                self.caught = (*(cheat for cheat in self.caught if cheat.seat != seat), event)
+            case protocol.Voted(votes=votes, needed=needed):
+                self.voted_out = votes >= needed
             case game.StoodIn():
                 self._stand_in(event)
-            case game.Withdrew(seat, reason) if seat not in self.bots:
-                self._vacate(seat, reason, None)
-            case CaughtUp() if isinstance(self.withdrawal, game.Withdrew):
-                # Someone who resigned, and has resumed to hear the end, may yet ask for the seat.
-                self.may_knock |= self.version > 1 and self.withdrawal.reason == "resigned"
-            case AwayChanged(seats, leaving, at_once):
-                self.away, self.leaving, self.leaving_now = seats, leaving, at_once
-                self.asked &= self.seat not in seats
-            case protocol.Knocked(names):
-                self._forget_knock(names)
-                self.knocks += (event,)
-                self.may_knock |= event.ours
-                if event.ours:
-                    self.knocking_as = names
-            case protocol.KnockEnded(names):
-                self._forget_knock(names)
-            case protocol.AdmitVoted(by, names, votes, needed):
-                if votes >= needed:
-                    self.admitted |= {names}
-                if votes >= needed or self.is_ours(by):
-                    self.voted_in |= {names}
+            case game.Withdrew(seat) if seat not in self.bots:
+                self._vacate(event, None)
+            case protocol.Knocked(names) | protocol.KnockEnded(names):
+                self.knocks = tuple(knock for knock in self.knocks if knock.names != names)
+                if isinstance(event, protocol.Knocked):
+                    self.knocks += (event,)
 
-    def _forget_knock(self, names: tuple[str, ...]) -> None:
-        self.knocks = tuple(knock for knock in self.knocks if knock.names != names)
-        self.voted_in -= {names}
-        self.admitted -= {names}
-
-    def _vacate(self, seat: int, reason: game.Leaving, successor: HolderKind | None) -> None:
-        self.kinds = (*self.kinds[:seat], successor, *self.kinds[seat + 1 :])
+    def _vacate(self, going: game.Withdrew | game.StoodIn, successor: HolderKind | None) -> None:
+        self.kinds = (*self.kinds[: going.seat], successor, *self.kinds[going.seat + 1 :])
         self.voted_out = False
-        if seat in self.own_seats:
-            self.may_knock = self.version > 1 and reason == "no answer"
+        if going.seat in self.own_seats:
+            self.withdrawal = going
 
     def _stand_in(self, stood_in: game.StoodIn) -> None:
         assert self.view is not None
         seat, before = stood_in.seat, self.holders[stood_in.seat]
-        self._vacate(seat, stood_in.reason, "bot")
+        self._vacate(stood_in, "bot")
         self.stand_ins |= {seat}
         hole = min(len(self.view.scorecard) + 1, self.view.holes)
         self._note_changes([SeatChange(hole, seat, before, self.holders[seat], stood_in=stood_in)])
@@ -521,7 +399,6 @@ class TableState:
         self.own_seats = self.seats or vacated
         if self.seats or not self.own_seats:
             self.withdrawal = None
-        self.may_knock &= not self.seats
 
     def _given_scores(self, seat: int) -> tuple[int, ...]:
         assert self.view is not None
@@ -535,12 +412,18 @@ class TableState:
     def _begin_leg(self) -> None:
         """Ends whatever held the last leg up."""
         self.play_restarted = bool(self.hole_in_play or self.ending or self.paused)
-        self.ending = self.paused = self.continuing = self.warning = None
-        self.last_score = self.shuffle = None
-        self.awaited = self.unreachable = self.overdue = self.caught = ()
-        self.asked = self.agreed_to_continue = self.hole_in_play = False
-        self.voted_against = self.voted_out = False
-        self.moved_on = True
+        self.ending = self.paused = self.last_score = self.shuffle = None
+        self.caught, self.hole_in_play, self.voted_out = (), False, False
+
+
+def _written(command: Command) -> str:
+    """The whole line that spells a command; empty if the player has yet to fill it in."""
+    if isinstance(command, Move):
+        return str(command)
+    if isinstance(command, Word):
+        return command.value
+    name = getattr(command, "name", "")
+    return f"{meaning_of(command).usage.word} {name}" if name else ""
 
 
 def _card_put_back(before: View | None, update: Update) -> int | None:

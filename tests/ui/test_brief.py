@@ -10,6 +10,7 @@ from p2pgolf.session.events import Asked, Said, Started, Update
 from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.state import TableState
 from tests.rules.dealing import Game
+from tests.ui.screen.staging import status_at
 
 
 class Listener:
@@ -30,6 +31,7 @@ class Listener:
         lines = [line for event, view in self.game.log for line in self.hear(event, view)]
         self.game.log.clear()
         if ask and self.game.view(0).legal:
+            lines += self.hear(status_at(self.game.view(0), self.table.players, self.table.seats))
             lines += self.hear(Asked(0), self.game.view(0))
         return lines
 

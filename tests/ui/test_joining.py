@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from p2pgolf.node.events import CaughtUp, TableInfo
+from p2pgolf.node.events import CaughtUp, Situation, TableInfo, TableStatus
 from p2pgolf.node.plans import (
     AlreadyStarted,
     Ambiguous,
@@ -16,7 +16,7 @@ from p2pgolf.node.plans import (
     Watch,
 )
 from p2pgolf.rules.house import PRINTED, parse_rules
-from p2pgolf.session.events import Awaiting, Started, Update
+from p2pgolf.session.events import Started, Update
 from p2pgolf.ui.lobby import Declined, join_and_play
 from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.state import TableState
@@ -106,5 +106,7 @@ def test_plain_mode_does_not_say_whom_it_waits_for_while_a_game_is_repeated(plan
 
     for event in (*first, Started("id", "code", 1, ("Ann", "Bob"), 9, PRINTED, (), 3)):
         printed(event)
-    assert printed(Awaiting((0,), "move")) == ([] if quiet else ["It is Ann's turn."])
-    assert printed(CaughtUp()) == ["That is the game so far.", "It is Ann's turn."]
+    status = TableStatus(Situation.WAITING, awaited=(0,), awaited_for="move")
+    assert printed(status) == ([] if quiet else ["It is Ann's turn."])
+    assert printed(CaughtUp()) == ["That is the game so far."]
+    assert printed(status) == (["It is Ann's turn."] if quiet else [])

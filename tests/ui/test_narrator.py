@@ -7,10 +7,10 @@ from p2pgolf.rules import events as game
 from p2pgolf.rules.house import parse_rules
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
-from p2pgolf.ui.completion import table_commands
 from p2pgolf.ui.narrator import Narrator, address_of, describe_table
 from p2pgolf.ui.state import TableState
 from tests.rules.dealing import Game, cards
+from tests.ui.screen.staging import status_at
 
 ACE, KING = cards("AS KH")
 
@@ -19,8 +19,8 @@ def table_of(played=None, seat=0):
     table, rules = TableState(), played.match.rules if played else frozenset()
     start = protocol.Started("id", "code", seat, ("Ann", "Bob", "Cy"), 9, rules, (), 3)
     table.apply(Update(start, played and played.view(seat)))
-    if table.view and table.view.legal:
-        table.apply(Update(protocol.Asked(seat)))
+    if table.view:
+        table.apply(Update(status_at(table.view, table.players, table.seats)))
     return table
 
 
@@ -116,11 +116,11 @@ def test_a_rematch_forgets_the_last_game():
     assert Narrator(table).look() == ["The game has not started."]
 
 
-def test_only_legal_moves_are_completed():
+def test_only_what_is_allowed_is_completed():
     table = table_of(Game(seats=3).deal().flip_all(), seat=1)
-    assert {"draw", "take ", "look "} <= set(table_commands(table, ""))
-    assert not {"flip ", "place ", "discard"} & set(table_commands(table, ""))
-    assert {"take 6", "look Cy"} <= set(table_commands(table, "take "))
+    assert {"draw", "take ", "look "} <= set(table.completions(""))
+    assert not {"flip ", "place ", "discard", "abandon"} & set(table.completions(""))
+    assert {"take 6", "look Cy", "leave now"} <= set(table.completions("take "))
 
 
 def test_a_table_is_described_with_all_that_a_guest_agrees_to():

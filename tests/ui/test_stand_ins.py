@@ -1,12 +1,14 @@
 """What the views say of real sessions in which people come and go."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
 from p2pgolf.audit.replay import replay
-from p2pgolf.node.commands import Word
-from p2pgolf.node.events import AwayChanged, CaughtUp
+from p2pgolf.node.commands import Back, Word
+from p2pgolf.node.events import AwayChanged, OpenBallot, Situation
+from p2pgolf.node.keyboard import Keyboard
 from p2pgolf.node.plans import Host, Options, Policy
 from p2pgolf.rules.events import Scored
 from p2pgolf.session.events import Cheated, Paused, SeatsChanged, Update
@@ -14,10 +16,10 @@ from p2pgolf.session.steps import MoveStep
 from p2pgolf.ui.plain.announcer import Announcer
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
-from p2pgolf.ui.state import Situation, TableState
+from p2pgolf.ui.state import TableState
 from scripts.tools.simulator.room import Room
 from scripts.tools.simulator.stand_in import stand_ins
-from tests.ui.screen.staging import picture
+from tests.ui.screen.staging import changed, picture
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +29,10 @@ def cheap_proofs():
 
 
 class Views:
-    """One peer's updates so far, as the full screen shows them and as plain mode says them."""
+    """One peer's updates so far, as the full screen shows them and as plain mode says them.
+
+    They end with the status that a node would publish for the peer's session as it now stands.
+    """
 
     def __init__(self, room, peer, verbose=True):
         self.sent, self.said, self.table = [], [], TableState()
@@ -37,6 +42,21 @@ class Views:
         self._announcer = Announcer(self.table, Host(), policy, False, True, verbose)
         for update in room.updates[peer]:
             self.tell(*update)
+        session = room[peer]
+        is_out = session.withdrawn in ("resigned", "no answer")
+        hole, result = session.view(None).hole, "over" if session.over or is_out else None
+        recorder = SimpleNamespace(journalled=True, started=True, hole=hole, result=result)
+        self.keyboard = Keyboard(session, recorder, Options(session.table.names[peer], paced=True))
+        self.publish()
+
+    def publish(self):
+        while self.keyboard.news:
+            self.tell(self.keyboard.news.pop(0))
+        return self.tell(self.keyboard.status())
+
+    def carry_out(self, command):
+        self.keyboard.carry_out(command)
+        return self.publish()
 
     def submit(self, command):
         self.sent.append(command)
@@ -167,7 +187,6 @@ def test_a_dropped_player_hears_that_the_seat_plays_on_and_asks_for_it_back():
     cy = Views(room, 2)
     assert cy.lines_with("your seat") == [
         "The table dropped you for not answering. A bot plays your seat, with 10 added to hole 1.",
-        "You are watching now. Type back to ask for your seat again, or quit.",
         "You have asked for your seat back; the players will vote.",
     ]
     assert not cy.tell(AwayChanged(())).lines_with("you play on")
@@ -176,6 +195,69 @@ def test_a_dropped_player_hears_that_the_seat_plays_on_and_asks_for_it_back():
     cy = Views(to_deal(room, 2), 2)
     assert cy.lines_with("came back") == ["You came back."]
     assert "Cy (you)" in cy.screen() and "(bot)" not in cy.screen()
+
+
+@pytest.mark.parametrize(("version", "sent"), [(1, []), (2, [Back()]), (3, [Back()])])
+def test_a_dropped_player_can_ask_for_the_seat_again_from_version_2(version, sent):
+    room = drop(dealt(version=version), 2)
+    room.start(2)
+    room.rejoin(2)
+    room.wait(4)
+    cy = Views(room, 2)
+    assert cy.press("+").sent == sent
+    assert bool(cy.lines_with("You are watching now. Type back to ask for your seat")) == bool(sent)
+
+
+def test_the_situation_follows_the_table():
+    room = dealt()
+    room.run(lambda: room[1].view(1).turn == 1).deliver()
+    assert Views(room, 0).table.situation is Situation.WAITING
+    room.kill(1)
+    room.wait(room.patience + 3)
+    assert Views(room, 0).table.situation is Situation.MAY_DROP
+    room.kill(2)
+    room.wait(room.patience + 3)
+    assert Views(room, 0).table.situation is Situation.WAITING
+
+
+@pytest.mark.parametrize(
+    ("peers", "lost", "asks"), [(2, [], False), (2, [1], True), (3, [1], False), (4, [1, 2], True)]
+)
+def test_abandon_is_offered_and_confirmed_whenever_the_node_would_take_it(peers, lost, asks):
+    room = dealt(peers)
+    for peer in lost:
+        room.kill(peer)
+    room.wait(8)
+    ann = Views(room, 0)
+    assert ann.keyboard.allows(Word.ABANDON) == asks
+    assert ("Abandon" in ann.press("escape").screen()) == asks
+    ann.press("escape", *"abandon", "enter")
+    assert ("Abandon?" in ann.screen(), ann.sent) == (asks, [] if asks else [Word.ABANDON])
+
+
+@pytest.mark.parametrize(
+    ("table", "offers"),
+    [
+        ({}, ["Step away", "Leave after this hole", "Leave now"]),
+        ({"version": 2}, ["Step away", "Leave after this hole"]),
+        ({"version": 1}, ["Step away"]),
+        ({"peers": 1, "bots": 1}, []),
+    ],
+)
+def test_esc_offers_what_holds_nobody_up_before_quit(table, offers):
+    screen = Views(dealt(**table), 0).press("escape").screen()
+    shown = [row.strip("│▶ ") for row in screen.splitlines() if row.strip("│ ")]
+    assert shown[shown.index("Stay") + 1 : shown.index("Quit for now")] == offers
+
+
+@pytest.mark.parametrize(("holes", "offered"), [(2, True), (1, False)])
+def test_a_vote_to_admit_is_offered_until_it_is_cast_and_never_in_the_last_hole(holes, offered):
+    room = dealt(holes=holes)
+    newcomer = knock(room, "Zoe")
+    ann = Views(room, 0)
+    assert ("[+] let Zoe" in ann.screen()) == bool(ann.lines_with("Type admit Zoe")) == offered
+    admit(room, newcomer, 0)
+    assert "[+]" not in Views(room, 0).screen()
 
 
 def test_someone_at_another_computer_asks_for_a_stand_ins_seat():
@@ -263,13 +345,13 @@ def test_the_last_persons_resignation_ends_the_game(hole, result):
 
 @pytest.mark.parametrize(("version", "offered"), [(3, True), (2, False)])
 def test_leave_now_is_offered_in_the_last_hole_with_its_cost(version, offered):
-    ann = Views(dealt(holes=1, version=version), 0).tell(AwayChanged((0,), leaving=True))
+    ann = Views(dealt(holes=1, version=version), 0).carry_out(Word.LEAVE)
     screen = ann.press("escape", "down", "down").screen()
     assert ("Leave now" in screen, "adds 10 to this hole" in screen) == (offered, offered)
 
 
 def test_leave_now_is_not_offered_back():
-    ann = Views(dealt(), 0).tell(AwayChanged((0,), leaving=True, at_once=True))
+    ann = Views(dealt(), 0).carry_out(Word.LEAVE_NOW)
     assert "Leaving…" in ann.screen() and not ann.lines_with("Type back")
     assert "seat back" not in ann.press(" ").screen() + ann.press("escape").screen()
 
@@ -280,7 +362,8 @@ def test_a_player_who_resigned_is_offered_the_seat_only_after_resuming():
     room.wait(6)
     cy = Views(room, 2)
     assert "[+]" not in cy.screen() and not cy.lines_with("Type back")
-    assert "[+] ask to sit down" in cy.tell(CaughtUp()).screen() and cy.lines_with("Type back")
+    cy.keyboard.come_back(None)
+    assert "[+] ask to sit down" in cy.publish().screen() and cy.lines_with("Type back")
 
 
 @pytest.mark.parametrize(("peers", "instead"), [(2, "leave"), (1, "quit")])
@@ -292,6 +375,7 @@ def test_resigning_names_the_way_to_keep_the_seat(peers, instead):
 def test_every_cheat_is_named():
     ann = Views(dealt(peers=5), 0)
     ann.tell(Cheated(1, "lied", 9, can_continue=True)).tell(Cheated(3, "hid", 9, can_continue=True))
+    ann.tell(changed(ann.table.status, Word.CONTINUE, situation=Situation.MAY_CONTINUE))
     assert "[!] play on without Ben and Dee" in ann.screen()
     assert "Ben's program lied. Dee's program hid." in ann.screen()
 
@@ -300,9 +384,12 @@ def test_every_cheat_is_named():
 def test_the_question_of_another_game_is_put_with_or_without_a_seat(peer):
     question = "Cy's game goes on, but it lacks a hole that you saw scored. Follow Cy's game?"
     views = Views(leave_now(dealt(), 1), peer).tell(Paused(question, True, follows="Cy"))
+    status, ballots = views.table.status, (OpenBallot("follow", ("Cy",), (), (), 1, True),)
+    views.tell(changed(status, Word.CONTINUE, situation=Situation.MAY_CONTINUE, ballots=ballots))
     assert views.said[-2:] == [question, "Type continue to follow Cy's game, or quit."]
     assert question in views.screen() and "[!] follow Cy's game" in views.screen()
     assert views.press("!").sent == [Word.CONTINUE]
+    views.publish()
     assert "Follow" not in views.screen().splitlines()[-3] and "play on…" not in views.screen()
 
 

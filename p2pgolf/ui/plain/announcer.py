@@ -1,9 +1,19 @@
 """Chooses what plain mode prints for each update: the event, and what the player needs next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
-from p2pgolf.node.commands import PLAIN_COMMANDS, Look, PlainRequest, Word
-from p2pgolf.node.events import AwayChanged, CaughtUp, Hinted, Queried, Rejected, Seated, TableInfo
+from p2pgolf.node.commands import PLAIN_COMMANDS, Back, Look, PlainRequest, Word
+from p2pgolf.node.events import (
+    AwayChanged,
+    CaughtUp,
+    Hinted,
+    Queried,
+    Rejected,
+    Seated,
+    Situation,
+    TableInfo,
+    TableStatus,
+)
 from p2pgolf.node.plans import Host, Join, Plan, Policy, Solo
 from p2pgolf.reports.phrases import counted, explain_grid, listed
 from p2pgolf.rules.cards import Card
@@ -16,21 +26,15 @@ from p2pgolf.rules.events import (
     Placed,
     Restocked,
     Scored,
-    StoodIn,
     Took,
     WentOut,
-    Withdrew,
 )
-from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.scoring import COLUMNS, Grid, grid_points
 from p2pgolf.rules.view import Decision, View, discards_that_flip
 from p2pgolf.session.events import (
     Asked,
-    Awaiting,
-    Cheated,
     Ended,
     HoleChecked,
-    Knocked,
     Paused,
     ScorecardReopened,
     SeatsChanged,
@@ -38,12 +42,10 @@ from p2pgolf.session.events import (
 )
 from p2pgolf.ui.howto import SHORTHAND, command_help, pairing_slots, rules_in_sentences, tip
 from p2pgolf.ui.narrator import Narrator, Voice, a_rank, address_of, rank_name, ranks_by_column
-from p2pgolf.ui.state import Situation, TableState
+from p2pgolf.ui.state import TableState
 
 # When a game so far is repeated briefly, these are left out, and the scores remain.
 _PLAY = Dealt | Flipped | Took | Placed | Discarded | Restocked | WentOut | HoleChecked
-_ASK_BACK = "You are watching now. Type back to ask for your seat again, or quit."
-_MOVE_ON = "Press Enter for the next hole, or type finish."
 _SLOT_PAIRS = listed(f"{upper} over {lower}" for upper, lower in COLUMNS)
 _HOW_GRIDS_ARE_READ = f"Your cards are read by column: slots {_SLOT_PAIRS}."
 _PLAIN_HELP = [
@@ -75,9 +77,8 @@ class Announcer:
         self._prompter, self._at_terminal = _Prompter(table, self._narrator), at_terminal
         self._remember_verbose = remember_verbose
         self._plan, self._policy, self._first_game = plan, policy, first_game
-        # While the node repeats a game so far, the lines about whom we wait for are held back.
-        self._live = isinstance(plan, Host | Solo)
-        self._waiting_lines: list[str] = []
+        self._live = isinstance(plan, Host | Solo)  # False while the node repeats a game so far
+        self._advice_given: list[str] = []  # as of the last status
         # What `repeat` says: the lines up to a prompt, or the last answer.
         self._passage: list[str] = []
         self._passage_ended = False
@@ -87,15 +88,15 @@ class Announcer:
         """What to print for an event that the table has taken in."""
         if isinstance(event, Queried) and isinstance(event.question, PlainRequest):
             return self._carry_out(event.question)
-        lines = self._describe(event) + (self._seat_guidance(event) or self._guidance(event))
+        lines = self._describe(event) + self._guidance(event)
         self._keep_for_repeat(event, lines)
         return lines
 
     def with_report(self, report: list[str]) -> list[str]:
         """What to print for a report that was asked for. `repeat` will say it again."""
-        over = self._table.situation is Situation.GAME_OVER
-        self._passage = [*report, *["Type review, verify, again or quit."] * over]
-        self._passage_ended = True
+        self._passage, self._passage_ended = list(report), True
+        if self._table.situation is Situation.GAME_OVER:
+            self._passage.append("Type review, verify, again or quit.")
         return self._passage
 
     def _describe(self, event: Event) -> list[str]:
@@ -107,7 +108,8 @@ class Announcer:
     def _keep_for_repeat(self, event: Event, lines: list[str]) -> None:
         # Someone who is never prompted hears the last turn again, and not the whole hole.
         unprompted_turn = isinstance(event, Drew | Took) and not self._typing_seats
-        self._passage_ended |= unprompted_turn or isinstance(event, Dealt)
+        if unprompted_turn or isinstance(event, Dealt):
+            self._passage_ended = True
         if isinstance(event, Queried) and isinstance(event.question, Look):
             self._last_look, self._passage_ended = lines, True
         if lines:
@@ -142,8 +144,7 @@ class Announcer:
     @property
     def _typing_seats(self) -> set[int]:
         """The seats whose moves are typed at this keyboard."""
-        table = self._table
-        return set() if self._policy.bot_plays_our_seat else set(table.seats) - set(table.away)
+        return set(self._table.seats).difference(self._table.away)
 
     @property
     def _gives_tips(self) -> bool:
@@ -152,86 +153,107 @@ class Announcer:
     def _guidance(self, event: Event) -> list[str]:
         table, view = self._table, self._table.view
         match event:
+            case TableStatus():
+                given, self._advice_given = self._advice_given, self._advice()
+                return [line for line in self._advice_given if line not in given]
             case TableInfo() if isinstance(self._plan, Host):
                 return [f"Others can run p2pgolf join, or p2pgolf join {address_of(event)}"]
             case TableInfo() if isinstance(self._plan, Join):
                 # A latecomer first hears the game so far, as does a seat that `join` takes again.
                 self._live = not event.started
-            case Seated():
-                return self._before_the_start()
+            case CaughtUp():
+                self._live = True
+            case Seated() | ScorecardReopened():
+                self._advice_given = []
             case SeatsChanged() | AwayChanged():
                 self._prompter.start_afresh()
             case Started():
                 self._prompter.start_afresh()
-                offers = "repeat to hear something again, verbose to hear more, " * self._brief
-                return [
-                    f"Type help for the commands, {offers}or hint for advice."
-                ] * self._gives_tips
-            case CaughtUp():
-                self._live = True
-                # Someone whose seat a bot plays has been told this already, as the bot took over.
-                if table.situation is Situation.MAY_KNOCK and not self._narrator.our_stand_ins():
-                    return [_ASK_BACK, *self._waiting_lines]
-                return self._waiting_lines
+                more = (
+                    "repeat to hear something again, verbose to hear more, " if self._brief else ""
+                )
+                if self._gives_tips:
+                    return [f"Type help for the commands, {more}or hint for advice."]
             case Queried(question):
                 return self._answer(question)
             case Dealt():
                 self._prompter.begin_hole()
             case Asked():
                 return self._prompter.prompt(self._gives_tips)
-            case Awaiting():
-                return self._waiting_news(self._waiting(event))
-            case ScorecardReopened():
-                self._waiting_lines = []
-                return self._waiting_news(self._scorecard_prompt())
             case Scored(hole=1) if self._gives_tips and view and view.grid:
                 whose = f"{table.players[view.seat or 0]}'s" if table.shared_keyboard else "your"
                 return [f"This is how {whose} grid scored.", *explain_grid(view.grid, table.rules)]
-            case Paused() if table.playing:
+            case Paused(can_continue=False) if table.playing:
                 lost = "If the others will not be back, abandon gives the game up."
                 kept = "Your seat is kept: p2pgolf resume takes it up again."
                 return [kept, lost] if table.other_people else [kept]
             case Ended():
-                tally = [self._narrator.tally()] * (self._at_terminal and table.is_rematch)
-                return tally + self._after_the_game() * self._policy.offers_rematch
+                return list(self._after_the_game())
         return []
 
-    def _after_the_game(self) -> list[str]:
-        looks_back = "Type review to hear how much was luck, or verify to check the game."
-        again = "Type again for another game, again 3 jokers for other terms, or quit."
-        return [looks_back, again] if self._at_terminal and self._table.record else [again]
+    def _after_the_game(self) -> Iterator[str]:
+        if self._at_terminal and self._table.is_rematch:
+            yield self._narrator.tally()
+        if self._policy.offers_rematch:
+            if self._at_terminal and self._table.record:
+                yield "Type review to hear how much was luck, or verify to check the game."
+            yield "Type again for another game, again 3 jokers for other terms, or quit."
 
-    def _seat_guidance(self, event: Event) -> list[str]:
-        """What to type when people come and go."""
-        table = self._table
-        match event:
-            case Knocked(names, needs_vote=True, ours=False) if table.to_admit:
-                return [f"Type admit {names[0]} to vote to let them in from the next hole."]
-            case Paused() if table.follows:
-                return [self._narrator.now()]
-            case Cheated() | Paused() if table.can_continue:
-                return ["Type continue to play on from the last scored hole, or quit."]
-            case Withdrew(seat) | StoodIn(seat) if table.own_seats[-1:] == (seat,):
-                if table.situation is Situation.MAY_KNOCK:
-                    return [_ASK_BACK]
-            case AwayChanged(at_once=True):
-                pass
-            case AwayChanged(leaving=True):
-                return ["A bot plays for you until then. Type back to stay after all."]
-            case AwayChanged(seats) if seats:
-                return ["Type back to play again."]
-        return []
+    def _advice(self) -> list[str]:
+        """What to type, and whom the table waits for. Each line is said when it becomes true."""
+        if self._table.situation is Situation.NOT_STARTED:
+            return list(self._before_the_start())
+        return [*self._what_to_type(), *self._whom_we_await()] if self._live else []
 
-    def _before_the_start(self) -> list[str]:
+    def _before_the_start(self) -> Iterator[str]:
         table = self._table
-        if table.info and table.info.seats:
-            free = table.info.seats - len(table.players)
-            return [f"Waiting for {counted(free, 'more player')}."] if free > 0 else []
-        if not table.hosting:
-            return ["Waiting for the host to start."]
-        if len(table.players) == MAX_SEATS:
-            return ["Every seat is taken. Type start to begin."]
-        return ["Type bot to seat a bot, and start when everyone is here."]
+        if table.started or not (table.info and table.players):
+            return
+        if table.info.seats:
+            if (free := table.info.seats - len(table.players)) > 0:
+                yield f"Waiting for {counted(free, 'more player')}."
+        elif not table.hosting:
+            yield "Waiting for the host to start."
+        elif table.allows(Word.BOT):
+            yield "Type bot to seat a bot, and start when everyone is here."
+        elif table.allows(Word.START):
+            yield "Every seat is taken. Type start to begin."
+
+    def _what_to_type(self) -> Iterator[str]:
+        table = self._table
+        for ballot in table.status.ballots:
+            if ballot.kind == "admit" and ballot.wants_our_vote:
+                yield f"Type admit {ballot.names[0]} to vote to let them in from the next hole."
+        match table.situation:
+            case Situation.MAY_CONTINUE if table.ballot("follow"):
+                yield self._narrator.now()
+            case Situation.MAY_CONTINUE:
+                yield "Type continue to play on from the last scored hole, or quit."
+            case Situation.MAY_KNOCK if table.withdrawal:
+                yield "You are watching now. Type back to ask for your seat again, or quit."
+            case Situation.AWAY if table.status.leaving:
+                yield "A bot plays for you until then. Type back to stay after all."
+            case _ if table.away and table.allows(Back()):
+                yield "Type back to play again."
+        if table.situation is Situation.MAY_MOVE_ON and self._policy.waits_at_scorecard:
+            yield "Press Enter for the next hole, or type finish."
+
+    def _whom_we_await(self) -> Iterator[str]:
+        table, status = self._table, self._table.status
+        people = [seat for seat in status.awaited if seat not in table.bots]
+        has_left = status.leaving and not table.playing
+        mid_turn = table.view is not None and table.view.holding
+        if not people or any(map(table.is_ours, people)) or has_left or mid_turn:
+            return
+        names = self._narrator.names(people)
+        if status.awaited_for == "move":
+            yield f"It is {names}'s turn."
+        elif status.awaited_for == "flip":
+            yield f"Waiting for {names} to turn up two cards."
+        else:
+            yield f"Waiting for {names} to move on."
+            if table.may_finish_here and self._typing_seats and self._policy.waits_at_scorecard:
+                yield "You can still type finish."
 
     def _answer(self, question: Look | Word) -> list[str]:
         if isinstance(question, Look):
@@ -239,31 +261,8 @@ class Announcer:
         if question is Word.SCORES:
             return self._narrator.scores()
         commands = (f"{usage}: {meaning}." for usage, meaning in command_help(self._table.rules))
-        return [*commands, *_PLAIN_HELP * self._at_terminal, SHORTHAND, self._narrator.now()]
-
-    def _waiting_news(self, lines: list[str]) -> list[str]:
-        before, self._waiting_lines = self._waiting_lines, lines
-        if not self._live or lines == before:
-            return []
-        if lines and before == [_MOVE_ON] and self._table.may_finish_here:
-            return [*lines, "You can still type finish."]
-        return lines
-
-    def _scorecard_prompt(self) -> list[str]:
-        return [_MOVE_ON] if self._table.may_move_on and self._policy.waits_at_scorecard else []
-
-    def _waiting(self, awaiting: Awaiting) -> list[str]:
-        table, view = self._table, self._table.view
-        if any(map(table.is_ours, awaiting.seats)):
-            return self._scorecard_prompt()
-        people = [seat for seat in awaiting.seats if seat not in table.bots]
-        has_left = table.leaving and not table.playing
-        if not people or has_left or (view and view.holding):
-            return []
-        if awaiting.choice == "move":
-            return [f"It is {self._narrator.names(people)}'s turn."]
-        doing = "turn up two cards" if awaiting.choice == "flip" else "move on"
-        return [f"Waiting for {self._narrator.names(people)} to {doing}."]
+        extras = _PLAIN_HELP if self._at_terminal else []
+        return [*commands, *extras, SHORTHAND, self._narrator.now()]
 
 
 class _Prompter:

@@ -18,7 +18,6 @@ from prompt_toolkit.renderer import CPR_Support
 from p2pgolf.node.commands import MAX_LINE
 from p2pgolf.terminal import for_stdout
 from p2pgolf.text import harmless, join_surrogates, wrap
-from p2pgolf.ui.completion import starting_with
 from p2pgolf.ui.console import TYPING_GAP, Console
 from p2pgolf.ui.keyboard import APPLICATION_KEYPAD
 
@@ -137,7 +136,7 @@ class Prompt(Console):
         """Completes as far as is certain, and otherwise says what could follow."""
         typed = self._buffer.document.text_before_cursor.lstrip()
         lines = () if self._secret else self.completer(typed)
-        fits = starting_with(typed, lines)
+        fits = [line for line in lines if line.casefold().startswith(typed.casefold())]
         certain = os.path.commonprefix(fits)  # noqa: RUF071
         if len(certain) > len(typed):
             self._buffer.delete_before_cursor(len(typed))

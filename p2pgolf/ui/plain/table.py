@@ -4,37 +4,33 @@ from collections.abc import Awaitable, Sequence
 from functools import partial
 
 from p2pgolf.node.commands import (
-    Admit,
+    PLAIN_COMMANDS,
     Back,
     BadCommand,
     Command,
-    Drop,
     Look,
     Word,
+    meaning_of,
     parse_command,
     parse_plain_request,
 )
-from p2pgolf.node.events import Queried, TableInfo
+from p2pgolf.node.events import Queried, Situation, TableInfo, TableStatus
 from p2pgolf.node.node import Node
 from p2pgolf.node.plans import Join, Options, Plan, Policy, Watch
 from p2pgolf.reports.catalog import REPORTS_AFTER_A_GAME
 from p2pgolf.reports.report import in_sentences
-from p2pgolf.rules.moves import Move
 from p2pgolf.session.events import Update
 from p2pgolf.store.home import Home, StoreError
 from p2pgolf.ui.bridge import NodeRun, in_thread, on_loop
-from p2pgolf.ui.completion import plain_table_commands
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.howto import house_rules
 from p2pgolf.ui.lobby import join_and_play
-from p2pgolf.ui.narrator import NOT_ABANDONABLE, describe_table, giving_up_warning, why_no_report
+from p2pgolf.ui.narrator import describe_table, giving_up_warning, why_no_report
 from p2pgolf.ui.plain.announcer import Announcer
-from p2pgolf.ui.state import Situation, TableState
+from p2pgolf.ui.state import TableState
 
-# The commands that give a game up for good, and how the question about each is worded.
-_GIVING_UP: dict[Command | None, str] = {Word.RESIGN: "resign", Word.ABANDON: "abandon it"}
+_PASTED = "Several lines came at once, so no move was made. Type one at a time."
 _TAKE_BACK = "Take your seat back from the bot?"
-_NEVER_PASTED = (None, Word.FINISH, Word.CONTINUE, Word.LEAVE, Word.LEAVE_NOW, *_GIVING_UP)
 
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
@@ -89,12 +85,13 @@ def _catch_up(state: TableState, announcer: Announcer, updates: Sequence[Update]
     latest: dict[type, list[str]] = {}  # what was said of each kind of event, outside play
     for update in updates:
         state.apply(update)
-        latest.pop(type(update.event), None)
-        latest[type(update.event)] = announcer.lines_for(update.event)
+        if not isinstance(update.event, TableStatus):  # Only the last one still holds.
+            latest.pop(type(update.event), None)
+            latest[type(update.event)] = announcer.lines_for(update.event)
         if state.view and state.view.hole and not state.outcome:
             latest.clear()
     lines = [line for said in latest.values() for line in said]
-    return lines or announcer.lines_for(Queried(Look("")))
+    return (lines or announcer.lines_for(Queried(Look("")))) + announcer.lines_for(state.status)
 
 
 async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | None = None) -> int:
@@ -122,10 +119,8 @@ async def _play(console: Console, plan: Plan, options: Options, run: NodeRun | N
             await console.forward_lines(node, parse_plain_request)
 
     def completions(typed: str) -> list[str]:
-        return [
-            *plain_table_commands(state, typed),
-            *(REPORTS_AFTER_A_GAME if state.record else ()),
-        ]
+        reports = REPORTS_AFTER_A_GAME if state.record else {}
+        return [*state.completions(typed), *(usage.word for usage in PLAIN_COMMANDS), *reports]
 
     console.completer = completions
     if run is None:
@@ -150,24 +145,21 @@ async def _read_commands(
     while typed := await console.read():
         lines = [line for line in typed if line.strip()]
         if not lines:
-            if state.may_move_on:
+            if state.situation is Situation.MAY_MOVE_ON:
                 node.submit(Word.NEXT)
             elif state.situation is Situation.AWAY and await console.confirm(_TAKE_BACK):
                 node.submit(Back())
         elif len(lines) > 1:
-            safe = [command for command in map(_command, lines) if _is_safe_to_paste(command)]
+            commands = filter(None, map(_command, lines))
+            safe = [command for command in commands if meaning_of(command).may_be_pasted]
             if len(safe) < len(lines):
-                console.say(
-                    ["Several lines came at once, so no move was made. Type one at a time."]
-                )
-            for command in filter(None, safe):
+                console.say([_PASTED])
+            for command in safe:
                 node.submit(command)
         elif request := parse_plain_request(lines[0]):
             console.say(announcer.lines_for(Queried(request)))  # at once, even while bots move
         elif (word := lines[0].strip(" ,\t").lower()) in REPORTS_AFTER_A_GAME:
             console.say(announcer.with_report(await _report(console, home, state, word)))
-        elif _command(lines[0]) is Word.ABANDON and state.playing and not state.may_abandon:
-            console.say([NOT_ABANDONABLE])
         elif await _is_meant(console, state, _command(lines[0])):
             node.submit(lines[0])
         else:
@@ -185,10 +177,10 @@ async def _report(console: Console, home: Home, state: TableState, word: str) ->
 
 
 async def _is_meant(console: Console, state: TableState, command: Command | None) -> bool:
-    if command not in _GIVING_UP or not (state.playing or state.can_continue):
+    if command is None or not (meaning_of(command).asks_first and state.allows(command)):
         return True
-    warning = giving_up_warning(state, resigning=command is Word.RESIGN)
-    return await console.confirm(f"Really {_GIVING_UP[command]}? {warning}")
+    deed = "abandon it" if command is Word.ABANDON else meaning_of(command).usage.word
+    return await console.confirm(f"Really {deed}? {giving_up_warning(state, command)}")
 
 
 def _command(line: str) -> Command | None:
@@ -196,7 +188,3 @@ def _command(line: str) -> Command | None:
         return parse_plain_request(line) or parse_command(line)
     except BadCommand:
         return None
-
-
-def _is_safe_to_paste(command: Command | None) -> bool:
-    return not isinstance(command, Move | Drop | Admit) and command not in _NEVER_PASTED

@@ -207,7 +207,7 @@ async def _play(display: Display, plan: Plan, options: Options) -> _Exit:
     page.node, table = run.node, page.screen.table
     try:
         status = await display.result_of(run.status)
-        page.node, table.stopped = None, True
+        page.node = None
         if table.outcome and not (page.quitting or isinstance(table.outcome, LeftTable)):
             await display.ask(page)  # the result stays up until the player leaves
     except PlainModeWanted as wanted:

@@ -1,14 +1,22 @@
 """Pages that cover the table: the help, the scorecard, the ways to leave and a rematch."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from p2pgolf.node.commands import Away, Back, Command, Rematch, Word
+from p2pgolf.node.events import Situation
 from p2pgolf.rules.house import Rule, Rules
 from p2pgolf.rules.limits import MAX_HOLES, MIN_SEATS
 from p2pgolf.rules.scoring import GIVEN_UP_PENALTY
 from p2pgolf.rules.view import View
 from p2pgolf.ui import howto
-from p2pgolf.ui.narrator import FOR_LEAVING, Narrator, cost_of_going, leaving_advice
+from p2pgolf.ui.narrator import (
+    FOR_LEAVING,
+    Narrator,
+    cost_of_going,
+    leaving_advice,
+    may_leave_to_others,
+)
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
@@ -167,78 +175,70 @@ class ScorecardDialog(Page[None]):
             self._up_to = self._shown[-1] + len(self._shown)
 
 
-_Choices = list[MenuChoice[Command | None]]
-
-
 def leave_menu(table: TableState) -> Menu[Command | None]:
     """The ways to leave that are open now, gentlest first. It finishes with the command to send."""
-    choices: _Choices = [MenuChoice("Stay", None)]
-    if table.playing and not table.leaving_now:
-        choices += _ways_to_step_away(table) + _ways_to_stop(table)
-    else:
-        choices.append(MenuChoice("Leave the table", Word.QUIT))
+    ways: list[MenuChoice[Command]] = [MenuChoice("Leave the table", Word.QUIT)]
+    if table.playing and table.situation is not Situation.LEAVING_NOW:
+        ways = [*_ways_to_step_away(table), *_ways_to_stop(table)]
+    ways.append(MenuChoice("Abandon", Word.ABANDON, "For when the others will not be back."))
+    # Quitting needs no node, which may have stopped or have yet to start.
+    choices: list[MenuChoice[Command | None]] = [MenuChoice("Stay", None)]
+    for way in ways:
+        if way.result is Word.QUIT or table.allows(way.result):
+            choices.append(MenuChoice(way.label, way.result, way.about))
     return Menu("Leave?", choices)
 
 
-def _ways_to_step_away(table: TableState) -> _Choices:
-    """The ways that hold nobody up."""
-    choices: _Choices = []
+def _ways_to_step_away(table: TableState) -> Iterator[MenuChoice[Command]]:
+    """The ways that hold nobody up, which matters only if there is somebody."""
     away = "A bot plays the seat from this computer, which must stay on."
-    if table.shared_keyboard and not table.leaving:
-        for seat in table.seats:
-            name = table.players[seat]
-            if seat in table.away:
-                choices.append(MenuChoice(f"{name} is back", Back(name)))
-            else:
-                choices.append(MenuChoice(f"{name} steps away", Away(name), away))
-    elif table.away:
-        choices.append(MenuChoice("Take your seat back from the bot", Back()))
-    elif table.other_people:
-        choices.append(MenuChoice("Step away", Away(), away))
-    if table.others_can_play_on:
-        if not table.leaving:
-            kept = "A bot plays on until you resume. The others may finish without you."
-            choices.append(MenuChoice("Leave after this hole", Word.LEAVE, kept))
-        if table.seats_play_on:
-            may_leave_now = table.hole_in_play  # Between holes, it is the same as `leave`.
-        else:
-            may_leave_now = table.leaving and not table.in_last_hole
-        if may_leave_now:
-            choices.append(MenuChoice("Leave now", Word.LEAVE_NOW, cost_of_going(table)))
-    return choices
+    leaving = table.status.leaving
+    if table.shared_keyboard and not leaving:
+        for name in (table.players[seat] for seat in table.seats):
+            yield MenuChoice(f"{name} is back", Back(name))
+            yield MenuChoice(f"{name} steps away", Away(name), away)
+    else:
+        yield MenuChoice("Take your seat back from the bot", Back())
+        if table.other_people:
+            yield MenuChoice("Step away", Away(), away)
+    if not may_leave_to_others(table):
+        return
+    if not leaving:
+        kept = "A bot plays on until you resume. The others may finish without you."
+        yield MenuChoice("Leave after this hole", Word.LEAVE, kept)
+    # Between holes it is the same as `leave`. At an earlier table it is a last resort.
+    is_worth_offering = table.hole_in_play if table.seats_play_on else leaving
+    if is_worth_offering:
+        yield MenuChoice("Leave now", Word.LEAVE_NOW, cost_of_going(table))
 
 
-def _ways_to_stop(table: TableState) -> _Choices:
+def _ways_to_stop(table: TableState) -> Iterator[MenuChoice[Command]]:
     if table.other_people:
         quits = "Your seat is kept, and the others must wait until you resume."
         finishes = "The game ends when everyone has asked."
     else:
         quits, finishes = "The game is saved: resume it from the lobby.", "The holes played count."
-    seats_left = sum(kind is not None for kind in table.kinds) - len(table.seats)
+    seats_left = len([kind for kind in table.kinds if kind]) - len(table.seats)
     if table.other_people and seats_left >= MIN_SEATS:
         resigns = "You give up your seat and your total, and the others play on."
     else:
         resigns = "You give up, and the game ends."
     finish = "Finish the game here" if table.may_finish_here else "Finish after this hole"
-    choices: _Choices = [
-        MenuChoice("Quit for now", Word.QUIT, quits),
-        MenuChoice(finish, Word.FINISH, finishes),
-        MenuChoice("Resign", Word.RESIGN, resigns),
-    ]
-    if table.held_up:
-        choices.append(MenuChoice("Abandon", Word.ABANDON, "For when the others will not be back."))
-    return choices
+    yield MenuChoice("Quit for now", Word.QUIT, quits)
+    yield MenuChoice(finish, Word.FINISH, finishes)
+    yield MenuChoice("Resign", Word.RESIGN, resigns)
 
 
 class ComeBackDialog(Menu[Command | None]):
     """Offers a seat back to someone who was away, or who was about to leave."""
 
     def __init__(self, table: TableState) -> None:
-        choices: _Choices = [
+        leaving = table.status.leaving
+        choices: list[MenuChoice[Command | None]] = [
             MenuChoice("Take your seat back", Back()),
-            MenuChoice("Leave as planned" if table.leaving else "Let the bot play on", None),
+            MenuChoice("Leave as planned" if leaving else "Let the bot play on", None),
         ]
-        text = leaving_advice(table) if table.leaving else "A bot is playing for you."
+        text = leaving_advice(table) if leaving else "A bot is playing for you."
         super().__init__("Back?", choices, [text])
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from p2pgolf.node.commands import Kick, Word
+from p2pgolf.node.events import Situation
 from p2pgolf.reports.phrases import counted, listed, sentence
 from p2pgolf.rules.hole import gives_last_turns
-from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.moves import Discard, Draw, Move, Place, Take
 from p2pgolf.rules.scoring import (
-    COLUMNS,
-    SLOTS,
     bonuses,
     card_points,
     column_points,
@@ -18,7 +17,7 @@ from p2pgolf.rules.scoring import (
 )
 from p2pgolf.rules.view import Decision, View
 from p2pgolf.session.events import Ended
-from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, rank_points
+from p2pgolf.ui.howto import GRID_SIZE, SLOT_RANGE, pairing_slots, rank_points
 from p2pgolf.ui.narrator import leaving_advice, short
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line, fit_name
@@ -26,12 +25,11 @@ from p2pgolf.ui.screen.page import Button
 from p2pgolf.ui.screen.panes import cheats_verdict, seat_label
 from p2pgolf.ui.screen.past import AFTER_A_GAME
 from p2pgolf.ui.screen.state import ScreenState
-from p2pgolf.ui.state import HOST_SEAT, Situation, TableState
+from p2pgolf.ui.state import HOST_SEAT, TableState
 
 _NAMES_WIDTH = 44
 _SHORT_NAME = 12  # columns, for a name that shares its row with buttons
 _LEAVE, _BACK = Button("Esc", "leave", "escape"), Button("Esc", "back", "escape")
-_SAME_COLUMN = {slot: other for pair in COLUMNS for slot, other in (pair, pair[::-1])}
 
 
 class ActionBar(NamedTuple):
@@ -46,69 +44,75 @@ def action_bar(
 ) -> ActionBar:
     """`picked` is what has been chosen so far, and `aimed` the move that Enter would make."""
     table = screen.table
+    has_stand_in = not table.stand_ins.isdisjoint(table.own_seats)
     match table.situation:
+        case Situation.AWAITING_REMATCH | Situation.NOT_STARTED if table.ending:
+            return ActionBar("Waiting for the next game…", (*_reports(table), _LEAVE))
         case Situation.NOT_STARTED:
             return _before_the_game(table)
-        case Situation.OUR_MOVE:
-            return _our_move(screen, picked, aimed)
-        case Situation.MAY_MOVE_ON:
-            assert table.view is not None
+        case Situation.OUR_MOVE if table.view and table.decision:
+            return _our_move(screen, table.view, table.decision, picked, aimed)
+        case Situation.MAY_MOVE_ON if table.view:
             move_on = Button("Space", "next hole", " ")
             return ActionBar(f"Hole {table.view.hole} is over", (move_on,))
-        case Situation.MAY_DROP:
-            assert table.to_drop is not None
-            drop = Button("!", f"vote to drop {_names(table, [table.to_drop])}", "!")
-            return ActionBar("Held up", (drop,))
+        case Situation.MAY_DROP if drop := table.drop:
+            vote = Button("!", f"vote to drop {fit_name(drop.name, _NAMES_WIDTH)}", "!")
+            return ActionBar("Held up", (vote,))
         case Situation.MAY_CONTINUE:
             return ActionBar("Stopped", (Button("!", _play_on(table), "!"), _LEAVE))
         case Situation.AWAITING_CONTINUE:
-            missing = table.continuing.missing if table.continuing else ()
-            whom = _names(table, missing) if missing else "the others"
+            ballot = table.ballot("continue")
+            whom = _names(table, ballot.missing) if ballot and ballot.missing else "the others"
             return ActionBar(f"Waiting for {whom} to play on…", (_LEAVE,))
         case Situation.LEAVING_NOW:
             return ActionBar("Leaving…")
-        case Situation.AWAY if table.leaving:
+        case Situation.AWAY if table.status.leaving:
             return ActionBar("Leaving after this hole", (Button("any key", "stay", " "),))
         case Situation.AWAY:
             return ActionBar("A bot is playing for you", (Button("any key", "come back", " "),))
         case Situation.KNOCKING:
             return ActionBar(_knocking(table))
-        case Situation.MAY_KNOCK if table.stand_ins.intersection(table.own_seats):
+        case Situation.MAY_KNOCK if has_stand_in:
             return ActionBar("A bot plays your seat", (Button("+", "ask for it back", "+"),))
         case Situation.MAY_KNOCK:
             return ActionBar("You have no seat", (Button("+", "ask to sit down", "+"),))
-        case Situation.WAITING:
-            return ActionBar(_waiting(table))
-        case Situation.WITHDRAWN if table.returning:
-            return ActionBar("Asking for your seat back…")
-        case Situation.WITHDRAWN if table.stand_ins.intersection(table.own_seats):
+        case Situation.WITHDRAWN if has_stand_in:
             return ActionBar("A bot plays your seat", (_LEAVE,))
         case Situation.WITHDRAWN:
             return ActionBar("You are out of this game", (_LEAVE,))
         case Situation.GAME_OVER:
-            meaning = "play in the next game" if table.watching else "play again"
-            again = [Button("Space", meaning, " ")]
-            again += [Button("+", "terms", "+")] * (not table.watching)
-            return ActionBar(
-                "Game over", (*again * isinstance(table.ending, Ended), *_reports(table), _LEAVE)
-            )
-        case Situation.AWAITING_REMATCH:
-            return ActionBar("Waiting for the next game…", (*_reports(table), _LEAVE))
+            return ActionBar("Game over", (*_rematch_buttons(table), *_reports(table), _LEAVE))
+    return ActionBar(_waiting(table))
+
+
+def offers_rematch(table: TableState) -> bool:
+    """After a cheat it must be typed, so that no key meant for a move can hide the verdict."""
+    return table.allows(Word.AGAIN) and isinstance(table.ending, Ended)
+
+
+def _rematch_buttons(table: TableState) -> list[Button]:
+    if not offers_rematch(table):
+        return []
+    if table.watching:
+        return [Button("Space", "play in the next game", " ")]
+    return [Button("Space", "play again", " "), Button("+", "terms", "+")]
 
 
 def admit_button(table: TableState) -> Button | None:
     """The vote for someone who knocks, which is on offer whatever else can be done."""
     if knock := table.to_admit:
-        more = f" +{len(knock.names) - 1}" * (len(knock.names) > 1)
+        more = f" +{len(knock.names) - 1}" if len(knock.names) > 1 else ""
         return Button("+", f"let {fit_name(knock.names[0], _SHORT_NAME)}{more} sit down", "+")
     return None
 
 
 def whose_turn(table: TableState) -> str:
     """Names whoever is to move at this keyboard."""
-    if table.seat is None or not table.shared_keyboard:
-        return "Your turn"
-    return f"{fit_name(table.players[table.seat], _SHORT_NAME)}'s turn"
+    return f"{_mover(table)}'s turn" if table.shared_keyboard else "Your turn"
+
+
+def _mover(table: TableState) -> str:
+    return fit_name(table.players[table.seat or 0], _SHORT_NAME) if table.shared_keyboard else "You"
 
 
 def _reports(table: TableState) -> list[Button]:
@@ -116,8 +120,8 @@ def _reports(table: TableState) -> list[Button]:
 
 
 def _play_on(table: TableState) -> str:
-    if table.follows:
-        return f"follow {fit_name(table.follows, _SHORT_NAME)}'s game"
+    if follow := table.ballot("follow"):
+        return f"follow {fit_name(follow.names[0], _SHORT_NAME)}'s game"
     if table.caught:
         return f"play on without {_names(table, [cheat.seat for cheat in table.caught])}"
     return "play on without them"
@@ -125,10 +129,13 @@ def _play_on(table: TableState) -> str:
 
 def _knocking(table: TableState) -> str:
     knock = table.our_knock
+    if knock is None:
+        return "Asking for your seat back…" if table.own_seats else "Asking for a seat…"
     if table.in_last_hole:
         return "Last hole: you can play the next game…"
-    if knock and knock.needs_vote and knock.names not in table.admitted:
-        return "Watching until the players let you in…"
+    for ballot in table.status.ballots:
+        if ballot.names == knock.names and len(ballot.voters) < ballot.needed:
+            return "Watching until the players let you in…"
     return "You play from the next hole…"
 
 
@@ -137,21 +144,29 @@ def _before_the_game(table: TableState) -> ActionBar:
         return ActionBar("Shuffling…" if table.started else "One moment…")
     if not table.hosting:
         return ActionBar(f"Waiting for {table.players[HOST_SEAT]} to start…")
-    bot = Button("+", "add a bot", "+")
-    if len(table.players) == 1:
-        return ActionBar("Waiting for players…", (bot,))
-    guests = "2" if len(table.players) == 2 else f"2-{len(table.players)}"
-    if_room = [bot] * (len(table.players) < MAX_SEATS)
-    return ActionBar("Ready?", (Button("Space", "start", " "), *if_room, Button(guests, "remove")))
+    buttons = []
+    if table.allows(Word.START):
+        buttons.append(Button("Space", "start", " "))
+    if table.allows(Word.BOT):
+        buttons.append(Button("+", "add a bot", "+"))
+    if table.allows(Kick(table.players[-1])):
+        guests = "2" if len(table.players) == 2 else f"2-{len(table.players)}"
+        buttons.append(Button(guests, "remove"))
+    return ActionBar("Ready?" if len(table.players) > 1 else "Waiting for players…", tuple(buttons))
 
 
-def _our_move(screen: ScreenState, picked: Collection[object], aimed: Move | None) -> ActionBar:
-    view, decision = screen.table.view, screen.table.decision
-    assert view is not None and decision is not None
-    turn, shared = whose_turn(screen.table), screen.table.shared_keyboard
-    who = turn.removesuffix("'s turn") if shared else "You"
+def _our_move(
+    screen: ScreenState,
+    view: View,
+    decision: Decision,
+    picked: Collection[object],
+    aimed: Move | None,
+) -> ActionBar:
+    turn, who, shared = whose_turn(screen.table), _mover(screen.table), screen.table.shared_keyboard
     if aimed:
-        meaning = _describe(aimed, view) + " and end the hole" * view.ends_hole(aimed)
+        meaning = _describe(aimed, view)
+        if view.ends_hole(aimed):
+            meaning += " and end the hole"
         return ActionBar(turn, (Button("Enter", meaning, "enter"), _BACK))
     top = short(view.discard) if view.discard else "the discard"
     held = short(view.held) if view.held else "a card"
@@ -192,7 +207,7 @@ def _describe(move: Move, view: View) -> str:
 
 def _waiting(table: TableState) -> str:
     turn = table.view.turn if table.view else None
-    others = [seat for seat in table.awaited if not table.is_ours(seat)]
+    others = [seat for seat in table.status.awaited if not table.is_ours(seat)]
     if turn is not None and others == [turn] and turn not in table.unreachable:
         return f"{seat_label(table, turn, _NAMES_WIDTH)} is playing…"
     if table.shuffle and not table.shuffle.done:
@@ -209,7 +224,7 @@ def message(
         return screen.note
     if view is None:
         return _tally(screen, fits)
-    if table.paused and table.follows:
+    if table.paused and table.ballot("follow"):
         return Line(table.paused.reason, style.ALERT)
     if table.caught:
         # A small table cuts the verdict short, but a message can always be opened in full.
@@ -217,25 +232,27 @@ def message(
     if table.situation is Situation.KNOCKING:
         return Line(" ".join(screen.narrator.our_stand_ins()))
     if table.ending:
-        text = screen.narrator.outcome() + f" {screen.narrator.tally()}" * table.is_rematch
+        text = screen.narrator.outcome()
+        if table.is_rematch:
+            text += f" {screen.narrator.tally()}"
         if not fits(text) and (tally := _tally(screen, fits)):
             text = tally.text  # The standings show who won.
         return Line(text, f"{style.GOOD} {style.STRONG}")
-    if table.outcome and not table.returning:
+    if table.outcome:
         return Line(screen.narrator.outcome(), style.ALERT)
     if table.warning:
         return Line(screen.narrator.describe(table.warning)[0], style.ALERT)
     if delay := _delay(table):
         return Line(delay, style.ALERT)
-    if table.leaving:
+    if table.status.leaving:
         return Line(leaving_advice(table), style.ALERT)
     if slot := table.last_slot:
         effect = "ends the hole" if table.may_end_hole else "takes you out"
         return Line(f"Slot {slot} is your last face-down card: playing it {effect}.", style.ALERT)
     if view.out is not None and table.legal:
         return Line(f"{table.players[view.out]} has gone out: this is your last turn.", style.ALERT)
-    if table.finish_asked and table.may_finish_here:
-        asker = _names(table, [table.finish_asked.seat])
+    if table.may_finish_here and (finish := table.ballot("finish")):
+        asker = _names(table, finish.voters[:1])
         return Line(f"{asker} asks to finish the game here. Type finish to agree.", style.ALERT)
     if screen.seat_news and not table.to_admit:
         return Line(" ".join(screen.seat_news.values()), style.STRONG)
@@ -245,7 +262,7 @@ def message(
         return Line(f"{screen.narrator.describe(knock)[0]} Press + to agree.", style.ALERT)
     if view.hole <= 1 and view.turn is None and table.is_rematch:
         return _tally(screen, fits)
-    teaching = first_game and table.playing and not table.all_away
+    teaching = first_game and table.playing and table.away != table.seats
     return Line(_tip(table, view), style.TIP) if teaching else None
 
 
@@ -262,14 +279,15 @@ def _tally(screen: ScreenState, fits: Callable[[str], bool]) -> Line | None:
 
 
 def _delay(table: TableState) -> str:
-    if table.paused and table.can_continue:
+    overdue = table.status.overdue
+    if table.paused and table.paused.can_continue:
         return sentence(f"Paused: {table.paused.reason}")
-    if table.to_drop is not None:
-        return f"You have waited too long for {_names(table, table.overdue)}."
+    if table.drop:
+        return f"You have waited too long for {_names(table, overdue)}."
     if table.paused:
         return "Paused: too few can be reached. Wait, quit and resume later, or type abandon."
-    if table.overdue:
-        late = _names(table, table.overdue)
+    if overdue:
+        late = _names(table, overdue)
         return f"Still waiting for {late}. You can quit and resume later, or abandon."
     if table.unreachable:
         return f"Cannot reach {_names(table, table.unreachable)}; still trying."
@@ -312,11 +330,9 @@ def _tip(table: TableState, view: View) -> str:
     if not table.legal or card is None:
         ends = "Last turns begin" if gives_last_turns(view.rules) else "The hole ends"
         return f"{ends} when someone has all {GRID_SIZE} cards face up."
-    for slot in SLOTS:
-        above_or_below = view.grid[_SAME_COLUMN[slot] - 1]
-        if is_pair(card, above_or_below) and not is_pair(card, view.grid[slot - 1]):
-            points = column_points(card, above_or_below, view.rules)
-            return f"{short(card)} in slot {slot} would make a pair: that column scores {points}."
+    if slots := pairing_slots(card, view.grid):
+        slot, points = min(slots), column_points(card, card, view.rules)
+        return f"{short(card)} in slot {slot} would make a pair: that column scores {points}."
     if view.held:
         worth = counted(card_points(card, view.rules), "point")
         face_down = "A face-down card averages 5; replacing one helps you go out."

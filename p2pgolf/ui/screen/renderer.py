@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from p2pgolf.node.commands import Back
 from p2pgolf.reports.phrases import counted
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.scoring import (
@@ -89,7 +90,7 @@ class TableRenderer:
 
     def _name(self, area: Rect, seat: int, grid: Grid | None) -> None:
         table, view, roomy = self._table, self.view, area.width > 20
-        due = not table.ending and (seat == view.turn or seat in table.awaited)
+        due = not table.ending and (seat == view.turn or seat in self.screen.awaited)
         if table.legal and table.shared_keyboard:  # Several can be awaited, but one has the keys.
             due = seat == table.seat
         arrow = "▶ " if roomy else "▶"
@@ -109,7 +110,9 @@ class TableRenderer:
         self.canvas.write(max(x, area.right - len(points) - 1) if roomy else x, area.y, points)
 
     def _tag(self, seat: int, roomy: bool) -> str:
-        if seat in self._table.away:
+        # Under `--auto` a bot plays too, but nobody has stepped away.
+        stepped_away = self._table.status.leaving or self._table.allows(Back())
+        if stepped_away and seat in self._table.away:
             return " (away)"
         if self._table.is_you(seat):
             return " (you)"

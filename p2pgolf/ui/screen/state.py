@@ -1,9 +1,10 @@
 """What the full screen keeps besides the `TableState`: its log, its note and its highlights."""
 
 from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
-from p2pgolf.node.events import AwayChanged, Hinted, Rejected, Seated
+from p2pgolf.node.events import AwayChanged, Hinted, Rejected, Seated, TableStatus
 from p2pgolf.rules import events as game
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
@@ -34,13 +35,6 @@ _LOOKS: dict[type[game.Event], str] = {
     protocol.Knocked: style.ALERT,
     protocol.ContinueAsked: style.ALERT,
 }
-# After these, the reason why a command was refused may no longer hold.
-_CHANGES_OF_SITUATION = (
-    *(game.Dealt, game.Scored, game.Withdrew, AwayChanged, protocol.SeatsChanged),
-    *(protocol.Unreachable, protocol.Overdue, protocol.Warned, protocol.Paused),
-    *(protocol.Knocked, protocol.Started, protocol.Ended, protocol.Cheated),
-    *(game.StoodIn, protocol.ScorecardReopened),
-)
 
 
 class LogEntry(NamedTuple):
@@ -63,6 +57,7 @@ class ScreenState:
         self.seat_news: dict[int, str] = {}
         self._turns_since_news = 0
         self._dealt_since_news = False
+        self.awaited: tuple[int, ...] = ()  # the seats to mark, which a replay has too
         self.flipping: tuple[int, ...] = ()  # our slots that are chosen, but not yet turned up
         self.last_played: tuple[int, int] | None = None  # the seat and slot of the last move
         self.discarded = False  # whether the last move put a card on the discard pile
@@ -70,11 +65,11 @@ class ScreenState:
     def apply(self, update: Update) -> None:
         """Takes in the next update."""
         shuffle_before = self.table.shuffle
+        if _outdates_note(self.table.status, update.event):
+            self.note = None
         self.table.apply(update)
         self._highlight(update.event)
         self._keep_seat_news(update.event)
-        if isinstance(update.event, _CHANGES_OF_SITUATION):
-            self.note = None
         if isinstance(update.event, protocol.Shuffling):
             # A deck has one entry in the log, which fills in as its shuffles and proofs arrive.
             if shuffle_before and not shuffle_before.done and shuffle_before in self.log:
@@ -102,10 +97,13 @@ class ScreenState:
     def _highlight(self, event: game.Event) -> None:
         match event:
             case Seated() | protocol.Started() | protocol.SeatsChanged(in_place=False):
-                self.flipping, self.last_played, self.discarded = (), None, False
+                self.flipping = self.awaited = ()
+                self.last_played, self.discarded = None, False
                 # A shuffle's entry names seats by number, and they may have changed hands.
                 lines = (entry for entry in self.log if isinstance(entry, LogEntry))
                 self.log = deque(lines, _LOG_LENGTH)
+            case protocol.Awaiting(seats) | TableStatus(awaited=seats):
+                self.awaited = seats
             case game.Dealt():
                 self.last_played, self.discarded = None, False
             case game.Took(seat, slot) | game.Placed(seat, slot):
@@ -127,3 +125,10 @@ class ScreenState:
                 self.note = Line(text, style.TIP)
             else:
                 self.log.append(LogEntry(text, _LOOKS.get(type(event), style.PLAIN), is_chat))
+
+
+def _outdates_note(status: TableStatus, event: game.Event) -> bool:
+    """Whether the reason why a command was refused may no longer hold, or there is worse to say."""
+    if isinstance(event, TableStatus):  # The others' turns may go by meanwhile.
+        return replace(event, awaited=status.awaited, awaited_for=status.awaited_for) != status
+    return isinstance(event, protocol.Warned | protocol.Paused)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from p2pgolf.node.commands import Command, Look, Word
+from p2pgolf.node.commands import Command, Look, Say, Word, meaning_of
+from p2pgolf.node.events import Situation
 from p2pgolf.rules.house import rule_names
 from p2pgolf.rules.moves import Flip, Move
-from p2pgolf.session.events import Asked, Ended, Knocked, ScorecardReopened, Update, Warned
+from p2pgolf.session.events import Asked, Ended, ScorecardReopened, Update, Warned
 from p2pgolf.ui.keyboard import as_digit
-from p2pgolf.ui.narrator import NOT_ABANDONABLE, giving_up_warning
+from p2pgolf.ui.narrator import giving_up_warning, may_leave_to_others
 from p2pgolf.ui.screen import dialogs, footer, layout, panes, style
 from p2pgolf.ui.screen.canvas import Action, Canvas, Line, Rect, fit, width_of, wrap
 from p2pgolf.ui.screen.editing import draw_line, replace_text
@@ -19,7 +20,7 @@ from p2pgolf.ui.screen.renderer import TableRenderer
 from p2pgolf.ui.screen.scrolling import READ_MORE, MessageDialog, draw_message
 from p2pgolf.ui.screen.state import LogEntry, ScreenState
 from p2pgolf.ui.screen.table_input import TableInput
-from p2pgolf.ui.state import Situation, TableState
+from p2pgolf.ui.state import TableState
 
 _SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
 _LONGEST_MESSAGE = 240  # columns
@@ -65,12 +66,15 @@ class TablePage(Page[None]):
 
     def apply(self, update: Update) -> None:
         """Takes in the next update, and rings the bell when it needs the player's attention."""
-        self.first_game &= not isinstance(self._table.ending, Ended)
+        knock_before = self._table.to_admit
+        if isinstance(self._table.ending, Ended):
+            self.first_game = False
         self.screen.apply(update)
-        if isinstance(self.dialog, dialogs.ComeBackDialog) and not self._table.all_away:
+        is_away = self._table.situation is Situation.AWAY
+        if isinstance(self.dialog, dialogs.ComeBackDialog) and not is_away:
             self.dialog = None
-        needs_our_vote = isinstance(update.event, Knocked) and update.event == self._table.to_admit
-        asks_again = isinstance(update.event, ScorecardReopened) and self._table.may_move_on
+        needs_our_vote = self._table.to_admit not in (None, knock_before)
+        asks_again = isinstance(update.event, ScorecardReopened) and not is_away
         if needs_our_vote or asks_again or isinstance(update.event, Warned):
             self._ring()
         elif isinstance(update.event, Asked) and (view := self._table.view):
@@ -105,7 +109,7 @@ class TablePage(Page[None]):
             self._scrolled = max(0, self._scrolled + self._scroll_step(key))
         elif table.situation is Situation.AWAY and not typing and not self._has_own_use(key):
             self._offer_seat_back(key)
-        elif key == "+" and not typing and isinstance(table.ending, Ended) and table.seats:
+        elif key == "+" and not typing and footer.offers_rematch(table) and table.seats:
             self.open(dialogs.RematchDialog(table.holes, table.rules), self._carry_out)
         elif self.input.press(key):
             pass
@@ -168,25 +172,27 @@ class TablePage(Page[None]):
                 self.screen.log.extend(
                     LogEntry(text, style.TIP) for text in self.screen.narrator.look(name)
                 )
-            case Word.ABANDON if table.playing and not table.may_abandon:
-                self.screen.note = Line(NOT_ABANDONABLE, style.ALERT)
-            case Word.RESIGN | Word.ABANDON if table.playing or table.can_continue:
-                warning = giving_up_warning(table, resigning=command is Word.RESIGN)
-                may_leave = command is Word.RESIGN and table.others_can_play_on
-                instead = "leave" if may_leave else "quit"
-                dialog = dialogs.GiveUpDialog(command.value, warning, instead=instead)
-                self.open(dialog, lambda sure: self._send(command) if sure else None)
+            case None:
+                pass
+            case _ if meaning_of(command).asks_first and table.allows(command):
+                self._confirm(command)
             case _ if isinstance(command, Move) and not table.legal and table.playing:
                 # If it were sent, it might reach the node just after our turn has begun.
                 self.screen.note = Line("It is not your move yet.", style.ALERT)
-            case _ if command is not None:
+            case _:
                 if command in table.legal:
                     self.screen.flipping = command.slots if isinstance(command, Flip) else ()
-                table.note_sent(command)
                 self._send(command)
+
+    def _confirm(self, command: Command) -> None:
+        may_leave = command is Word.RESIGN and may_leave_to_others(self._table)
+        verb, warning = meaning_of(command).usage.word, giving_up_warning(self._table, command)
+        dialog = dialogs.GiveUpDialog(verb, warning, instead="leave" if may_leave else "quit")
+        self.open(dialog, lambda sure: self._send(command) if sure else None)
 
     def _send(self, command: Command) -> None:
         if self.node:
+            self._table.note_sent(command)
             self.node.submit(command)
 
     def paint_surround(self, canvas: Canvas, area: Rect) -> None:
@@ -230,10 +236,12 @@ class TablePage(Page[None]):
         rows = button_rows(buttons, area.width, width_of(status))
         top = area.bottom - len(rows)
         for y, row in enumerate(rows, top):
-            canvas.write(x := area.x, y, " " * area.width)
+            x = area.x
+            canvas.write(x, y, " " * area.width)
             if y == top:
                 x = canvas.prose(x, y, status, self._status_look())
-                x += x + buttons_width(row) + len(row) <= area.right
+                if x + buttons_width(row) + len(row) <= area.right:
+                    x += 1
             self.draw_buttons(canvas, x, y, row, area.right)
         return top
 
@@ -266,7 +274,7 @@ class TablePage(Page[None]):
             return
         canvas.cursor = (x, row.y)
         table = self._table
-        scores = [Button("Tab", "scores", "tab")] * bool(table.view)
+        scores = [Button("Tab", "scores", "tab")] if table.view else []
         buttons = [Button("?", "help", "?"), *scores, Button("Esc", "menu", "escape")]
         left = max(x, row.right - buttons_width(buttons) - len(buttons))
         if (admit := footer.admit_button(table)) and x + 1 + admit.width > left:
@@ -281,11 +289,9 @@ class TablePage(Page[None]):
     def _draw_suggestions(self, canvas: Canvas, x: int, y: int) -> None:
         table, x = self._table, canvas.write(x, y, " or type: ", style.FAINT)
         words: dict[str, Action] = {}
-        # At a version 1 table, only those with a seat can chat.
-        seated = not (table.watching or table.withdrawal)
-        if table.players and not table.stopped and (seated or table.version > 1):
+        if table.allows(Say("")):
             words["say…"] = partial(replace_text, self.input.line, "say ")
-        if table.legal:
+        if table.legal and table.allows(Word.HINT):
             words["hint"] = partial(self._carry_out, Word.HINT)
         if table.may_finish_here:
             words["finish"] = partial(replace_text, self.input.line, "finish")

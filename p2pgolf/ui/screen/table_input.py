@@ -8,24 +8,23 @@ and `x` act at once, and no command begins with those.
 from collections.abc import Callable
 from pathlib import Path
 
-from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Word, parse_command
+from p2pgolf.node.commands import Admit, Back, BadCommand, Command, Kick, Word, parse_command
+from p2pgolf.node.events import Situation
 from p2pgolf.reports.catalog import PastReport
 from p2pgolf.reports.phrases import sentence
 from p2pgolf.rules.limits import MAX_SEATS
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.scoring import COLUMNS, SLOTS
 from p2pgolf.rules.view import Decision, discards_that_flip
-from p2pgolf.session.events import Ended
-from p2pgolf.ui.completion import starting_with, table_commands
 from p2pgolf.ui.keyboard import AMBIGUOUS_DIGITS, as_digit
 from p2pgolf.ui.narrator import cost_of_going, why_no_report
 from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Line
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line, replace_text
+from p2pgolf.ui.screen.footer import offers_rematch
 from p2pgolf.ui.screen.past import AFTER_A_GAME
 from p2pgolf.ui.screen.renderer import Target
 from p2pgolf.ui.screen.state import ScreenState
-from p2pgolf.ui.state import Situation
 
 _SLOT_KEYS = frozenset(map(str, SLOTS))
 _SEAT_KEYS = frozenset(str(seat + 1) for seat in range(MAX_SEATS))  # in the waiting room
@@ -88,10 +87,11 @@ class TableInput:
     @property
     def completion(self) -> str:
         """The line that Tab would make."""
-        typed = self.line.text.lstrip()
+        if not (typed := self.line.text.lstrip().casefold()):
+            return ""
         reports = [kind.word for kind in AFTER_A_GAME.values() if self._table.record]
-        offered = starting_with(typed, [*reports, *table_commands(self._table, typed)])
-        return offered[0] if typed and offered else ""
+        offered = [*reports, *self._table.completions(typed)]
+        return next((line for line in offered if line.casefold().startswith(typed)), "")
 
     def begin_turn(self) -> None:
         """Notes that our turn has begun. A burst of keys just after it was pressed too early."""
@@ -115,12 +115,13 @@ class TableInput:
         elif key in _ARROWS:
             self._move_cursor(_ARROWS[key])
         elif key == "enter" or as_digit(key) in _SINGLE_KEYS:
-            self._azerty |= key in ("&", "é")
+            if key in ("&", "é"):
+                self._azerty = True
             self._single_key(key.lower())
-        elif key == "!" and self._table.situation is Situation.MAY_CONTINUE:
+        elif key == "!" and self._table.allows(Word.CONTINUE):
             self.play(Word.CONTINUE)
-        elif key == "!" and self._table.to_drop is not None:
-            self._set_line(f"drop {self._table.players[self._table.to_drop]}")
+        elif key == "!" and (drop := self._table.drop):
+            self._set_line(f"drop {drop.name}")
             keys = "Enter casts your vote; Esc waits a little longer."
             self._screen.note = Line(f"{keys} {cost_of_going(self._table)}", style.TIP)
         elif len(key) == 1 and key != "?":
@@ -198,7 +199,8 @@ class TableInput:
         else:
             before = self.line.text
             edit(self.line, key)
-            self._provisional &= self.line.text == before
+            if self.line.text != before:
+                self._provisional = False
 
     def _enter(self) -> None:
         word = self.line.text.strip().removeprefix("/").lower()
@@ -241,9 +243,9 @@ class TableInput:
             self._ignore_keys_until = self._clock() + _REPEAT_SECONDS
         elif table.view is None:
             self._in_waiting_room(as_digit(key))
-        elif key in ("enter", " ") and table.may_move_on:
+        elif key in ("enter", " ") and table.situation is Situation.MAY_MOVE_ON:
             self.play(Word.NEXT)
-        elif key == " " and isinstance(table.ending, Ended):
+        elif key == " " and offers_rematch(table):
             self.play(Word.AGAIN)
         elif table.record and as_digit(key) in AFTER_A_GAME:
             self._report(AFTER_A_GAME[as_digit(key)])
@@ -268,29 +270,25 @@ class TableInput:
             self._slot(int(as_digit(key)), sure=False)
 
     def _in_waiting_room(self, key: str) -> None:
-        players = self._table.players
-        if not self._table.hosting or self._table.started:
-            return
-        if key in (" ", "+"):
-            self.play(Word.BOT if key == "+" else Word.START)
-        elif key in _SEAT_KEYS and 1 < int(key) <= len(players):
-            self._set_line(f"kick {players[int(key) - 1]}")
+        table = self._table
+        names = {str(number): name for number, name in enumerate(table.players, 1)}
+        if key in (" ", "+") and table.hosting and not table.started:
+            self.play(Word.BOT if key == "+" else Word.START)  # The node says if it cannot be done.
+        elif key in names and table.allows(Kick(names[key])):
+            self._set_line(f"kick {names[key]}")
             self._screen.note = Line("Enter removes this player; Esc keeps them.", style.TIP)
 
     def _slot(self, slot: int, sure: bool) -> None:
         """Plays a slot. Taking needs a second key, or one stray digit could waste a turn."""
+        decision = self._table.decision
         if self._half_made():
-            self.play(
-                Take(slot) if self._table.decision is Decision.DRAW_OR_TAKE else Discard(slot)
-            )
-        elif self._table.decision is Decision.FLIP:
-            self._screen.flipping = tuple(
-                sorted({slot}.symmetric_difference(self._screen.flipping))
-            )
-            match self._screen.flipping:
-                case (first, second):
-                    self.play(Flip((first, second)))
-        elif self._table.decision is Decision.DRAW_OR_TAKE and not sure:
+            self.play(Take(slot) if decision is Decision.DRAW_OR_TAKE else Discard(slot))
+        elif decision is Decision.FLIP:
+            chosen = sorted({slot}.symmetric_difference(self._screen.flipping))
+            self._screen.flipping = tuple(chosen)
+            if len(chosen) == 2:
+                self.play(Flip((chosen[0], chosen[1])))
+        elif decision is Decision.DRAW_OR_TAKE and not sure:
             self._cursor = slot
         elif move := self._on_slot(slot):
             self.play(move)

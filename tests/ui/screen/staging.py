@@ -1,9 +1,22 @@
 """A table's page fed straight from the rules engine, so that any moment can be staged at once."""
 
+from dataclasses import replace
+
 from p2pgolf.bots import choose
+from p2pgolf.node.commands import Admit, Away, Back, Drop, Kick, Look, Rematch, Say, Word
+from p2pgolf.node.events import AwayChanged, OpenBallot, Seated, SeatStatus, Situation, TableStatus
 from p2pgolf.rules.events import Drew, Scored
 from p2pgolf.rules.moves import Move
-from p2pgolf.session.events import Asked, Awaiting, Ended, HoleChecked, Started, Update
+from p2pgolf.session.events import (
+    Asked,
+    Ended,
+    HoleChecked,
+    Overdue,
+    Paused,
+    Started,
+    Unreachable,
+    Update,
+)
 from p2pgolf.ui.screen import layout
 from p2pgolf.ui.screen.canvas import Canvas
 from p2pgolf.ui.screen.table import TablePage
@@ -19,16 +32,54 @@ def picture(page, width=80, height=24):
     return canvas
 
 
+ALWAYS = (Look(), Word.SCORES, Word.HELP, Say(""), Word.QUIT)
+WITH_A_SEAT = (Word.FINISH, Away(), Word.LEAVE, Word.LEAVE_NOW, Word.RESIGN)
+
+
+def status_at(view, names, seats, awaited=()):
+    """What a node would publish at this view, in a game that nothing has disturbed."""
+    situation, allowed, awaited_for = Situation.WAITING, [*ALWAYS], None
+    if len(view.scorecard) == view.holes:
+        situation, allowed = Situation.GAME_OVER, [*ALWAYS, Word.AGAIN, Rematch()]
+    elif seats:
+        allowed += WITH_A_SEAT
+        if view.legal:
+            situation, allowed = Situation.OUR_MOVE, [*view.legal, Word.HINT, *allowed]
+        elif 0 < view.hole == len(view.scorecard):
+            situation, awaited_for = Situation.MAY_MOVE_ON, "next"
+            allowed.append(Word.NEXT)
+    if awaited:
+        awaited_for = "flip" if view.turn is None else "move"
+    holders = tuple(SeatStatus(name, "person", seat in seats) for seat, name in enumerate(names))
+    return TableStatus(situation, holders, tuple(allowed), view.seat, tuple(awaited), awaited_for)
+
+
+def changed(status, *also_allowed, away=(), unreachable=(), **fields):
+    seats = tuple(
+        replace(each, away=seat in away, reachable=seat not in unreachable)
+        for seat, each in enumerate(status.seats)
+    )
+    return replace(status, **{"allowed": status.allowed + also_allowed, "seats": seats} | fields)
+
+
+def seated(players, seat=0):
+    """The updates by which a waiting room shows who has sat down."""
+    allowed = [*ALWAYS]
+    if seat == 0:
+        allowed += [Word.START, *map(Kick, players[1:])]
+        if len(players) < len(NAMES):
+            allowed.append(Word.BOT)
+    return [Update(Seated(players, (), seat)), Update(TableStatus(allowed=tuple(allowed)))]
+
+
 class Stage:
     """We sit in seat 0, or in `seats`. `sent` is every command that the page has sent."""
 
     def __init__(
         self, names=NAMES[:2], holes=9, rules=(), seed=1, first_game=False, seats=(0,), **started
     ):
-        self.seats, started = (
-            seats,
-            {"bots": (), "seats": seats, "protocol": NEWEST_VERSION} | started,
-        )
+        self.names, self.seats = names, seats
+        started = {"bots": (), "seats": seats, "protocol": NEWEST_VERSION} | started
         self.now, self.rings, self.sent, self.updates = 0.0, [], [], []
         self.page = TablePage(lambda: self.rings.append(1), first_game, clock=lambda: self.now)
         self.page.node = self
@@ -36,6 +87,7 @@ class Stage:
         self.match, self._told = self.game.match, 0
         terms = (names, holes, self.match.rules)
         self.tell(Started("00", "maple otter quilt", next(iter(seats), None), *terms, **started))
+        self.publish()
 
     def submit(self, command):
         self.sent.append(command)
@@ -66,6 +118,48 @@ class Stage:
             self.page.apply(self.updates[-1])
         return self
 
+    def publish(self, *also_allowed, **changes):
+        """Stands in for the node's status. Whatever is out of the ordinary must be given."""
+        awaited = self.game.choosers if self.match.hole else ()
+        status = status_at(self.view, self.names, self.seats, awaited)
+        self.page.apply(Update(changed(status, *also_allowed, **changes)))
+        return self
+
+    def step_away(self, leaving=False):
+        self.tell(AwayChanged(self.seats, leaving))
+        allowed = (*ALWAYS, Back(), Word.LEAVE, Word.LEAVE_NOW, Word.RESIGN)
+        return self.publish(
+            situation=Situation.AWAY, allowed=allowed, away=self.seats, leaving=leaving
+        )
+
+    def lose_seat(self, event, situation):
+        allowed = (*ALWAYS, Back()) if situation is Situation.MAY_KNOCK else ALWAYS
+        return self.tell(event).publish(situation=situation, allowed=allowed, awaited=())
+
+    def knock(self, knock, voters=(), **changes):
+        """Two votes would let them in."""
+        wanted = knock.needs_vote and not knock.ours and 0 not in voters and len(voters) < 2
+        ballot = OpenBallot("admit", knock.names, voters, (), 2, wanted)
+        return self.tell(knock).publish(Admit(knock.names[0]), ballots=(ballot,), **changes)
+
+    def stop(self, cause):
+        """A cheat or a stuck table, from which we may play on."""
+        ballot = OpenBallot("continue", self.names[1:2], (), (0, 2), 2, True)
+        allowed = (*ALWAYS, Word.CONTINUE, Word.ABANDON)
+        self.tell(cause)
+        return self.publish(situation=Situation.MAY_CONTINUE, allowed=allowed, ballots=(ballot,))
+
+    def wait_too_long(self, seat, droppable=True):
+        self.tell(Overdue((seat,), droppable))
+        if droppable:
+            drop = Drop(self.names[seat])
+            return self.publish(drop, situation=Situation.MAY_DROP, overdue=(seat,))
+        return self.publish(Word.ABANDON, overdue=(seat,), stalled=True)
+
+    def pause(self):
+        self.tell(Unreachable((1,)), Paused("too few are left"))
+        return self.publish(Word.ABANDON, unreachable=(1,), stalled=True)
+
     def deal(self, *grids, **piles):
         self.game.deal(*grids, **piles)
         return self._catch_up()
@@ -95,10 +189,9 @@ class Stage:
                 self.tell(HoleChecked(event.hole, 1, 0))
         self._told = len(self.game.log)
         if self.match.over:
-            return self.tell(Ended(self.match.totals, self.match.winners, "00"))
-        if self.match.hole:
-            self.tell(Awaiting(self.game.choosers, "flip" if self.view.turn is None else "move"))
-        return self.tell(*[Asked(self.view.seat)] * bool(self.view.legal))
+            self.tell(Ended(self.match.totals, self.match.winners, "00"))
+        self.publish()
+        return self.tell(Asked(self.view.seat)) if self.view.legal else self
 
 
 def before_flips(**table):

@@ -6,27 +6,31 @@ from dataclasses import replace
 import pytest
 
 from p2pgolf.node.commands import Admit, Away, Back, Rematch, Say, Word
-from p2pgolf.node.events import AwayChanged, LeftTable, Rejected, TableInfo
-from p2pgolf.rules.events import StoodIn, Withdrew
+from p2pgolf.node.events import AwayChanged, LeftTable, OpenBallot, Rejected, Situation, TableInfo
+from p2pgolf.rules.events import StoodIn
 from p2pgolf.rules.house import Rule
 from p2pgolf.session.events import (
-    AdmitVoted,
     Cheated,
-    ContinueAsked,
     Ended,
     Knocked,
     KnockEnded,
     Paused,
     SeatsChanged,
-    Unreachable,
     Update,
-    Voted,
     Warned,
 )
 from p2pgolf.ui.screen import footer
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
-from tests.ui.screen.staging import NAMES, Stage, before_flips, on_turn, out_of_turn, picture
+from tests.ui.screen.staging import (
+    ALWAYS,
+    NAMES,
+    Stage,
+    before_flips,
+    on_turn,
+    out_of_turn,
+    picture,
+)
 
 ZED = Knocked(("Zed",), None, needs_vote=True)
 
@@ -47,7 +51,7 @@ def seat_zed(stage, seats=(0,)):
         given=frozenset({(1, 2)}),
     )
     changed = SeatsChanged(2, (*NAMES[:2], "Zed"), ("person",) * 3, seats, view.totals)
-    return stage.tell(changed, view=view)
+    return stage.tell(changed, view=view).publish(situation=Situation.WAITING, allowed=ALWAYS)
 
 
 def change_seats(stage, *holders, players=NAMES[:3]):
@@ -65,22 +69,22 @@ def menu(stage):
 def test_one_key_admits_whatever_else_is_due(moment):
     stage = moment()
     rings = len(stage.rings)
-    assert "[+] let Zed sit down" in stage.tell(ZED).screen()
+    assert "[+] let Zed sit down" in stage.knock(ZED).screen()
     stage.type("+")
     assert (stage.sent, len(stage.rings)) == ([Admit("Zed")], rings + 1)
 
 
 @pytest.mark.parametrize(
-    "events",
+    "moment",
     [
-        [ZED, AdmitVoted(0, ("Zed",), 1, 2)],
-        [ZED, AdmitVoted(1, ("Zed",), 2, 2)],
-        [ZED, KnockEnded(("Zed",))],
-        [replace(ZED, needs_vote=False)],
+        lambda stage: stage.knock(ZED, voters=(0,)),
+        lambda stage: stage.knock(ZED, voters=(1, 2)),
+        lambda stage: stage.knock(ZED).tell(KnockEnded(("Zed",))).publish(),
+        lambda stage: stage.knock(replace(ZED, needs_vote=False)),
     ],
 )
-def test_no_vote_is_offered_once_none_is_wanted(events):
-    stage = on_turn().tell(*events)
+def test_no_vote_is_offered_once_none_is_wanted(moment):
+    stage = moment(on_turn())
     stage.type("+")
     assert ("[+]" in stage.screen(), stage.sent) == (False, [])
 
@@ -96,9 +100,11 @@ def test_a_newcomer_gets_a_place_and_a_marked_line_on_the_scorecard():
 
 
 def test_a_latecomer_watches_and_then_has_the_seat():
-    stage = scored(seats=()).tell(replace(ZED, ours=True))
+    ours = replace(ZED, ours=True)
+    stage = scored(seats=()).knock(ours, situation=Situation.KNOCKING)
     assert "Watching until the players let you in" in stage.screen()
-    assert "You play from the next hole" in stage.tell(AdmitVoted(0, ("Zed",), 2, 2)).screen()
+    stage.knock(ours, voters=(0, 1), situation=Situation.KNOCKING)
+    assert "You play from the next hole" in stage.screen()
     screen = seat_zed(stage, seats=(2,)).screen()
     assert "Zed (you)" in screen and "watching" not in screen
 
@@ -106,6 +112,8 @@ def test_a_latecomer_watches_and_then_has_the_seat():
 @pytest.mark.parametrize("knock", [ZED, replace(ZED, needs_vote=False), replace(ZED, ours=True)])
 def test_nobody_is_promised_a_hole_after_the_last(knock):
     stage = Stage(holes=1, seats=() if knock.ours else (0,)).deal().tell(knock)
+    if knock.ours:
+        stage.publish(situation=Situation.KNOCKING)
     screen = stage.screen(120, 40)
     assert "the last hole" in screen and "from the next" not in screen and "[+]" not in screen
 
@@ -118,8 +126,8 @@ def test_a_latecomer_is_shown_no_empty_waiting_room():
 
 @pytest.mark.parametrize("just_left", [False, True])
 def test_a_leaver_who_resumes_is_not_told_that_they_are_out(just_left):
-    stage = on_turn().tell(*[AwayChanged((0,), leaving=True)] * just_left)
-    screen = stage.tell(StoodIn(0, "left", 10)).screen()
+    situation = Situation.WITHDRAWN if just_left else Situation.KNOCKING
+    screen = on_turn().lose_seat(StoodIn(0, "left", 10), situation).screen()
     assert ("Asking for your seat back" in screen) == (not just_left)
     assert "out of this game" not in screen
 
@@ -130,23 +138,9 @@ def test_only_a_table_that_could_drop_us_says_so(seats):
     assert "waiting for you" in screen and ("vote to drop you" in screen) == (seats > 2)
 
 
-@pytest.mark.parametrize(
-    ("version", "dropped", "sent"),
-    [
-        (1, Withdrew(0, "no answer"), []),
-        (2, Withdrew(0, "no answer"), [Back()]),
-        (3, StoodIn(0, "no answer", 10), [Back()]),
-    ],
-)
-def test_a_dropped_player_can_ask_for_the_seat_again_from_version_2(version, dropped, sent):
-    stage = on_turn(protocol=version).tell(dropped)
-    stage.type("+")
-    assert stage.sent == sent
-
-
 @pytest.mark.parametrize("key", [" ", "enter", "3", "x", "a", "q", "left", "!"])
 def test_any_key_offers_an_away_seat_back_and_plays_no_card(key):
-    stage = on_turn().tell(AwayChanged((0,)))
+    stage = on_turn().step_away()
     assert "Ada (away)" in stage.screen()
     stage.page.press(key)
     assert ("Take your seat back" in stage.screen(), stage.sent) == (True, [])
@@ -158,24 +152,15 @@ def test_any_key_offers_an_away_seat_back_and_plays_no_card(key):
     ("typed", "sent"), [("say 1 x\r", [Say("1 x")]), ("exit\r", ["leave"]), ("a\x1b", [])]
 )
 def test_a_command_typed_while_away_stays_whole(typed, sent):
-    stage = on_turn().tell(AwayChanged((0,)))
+    stage = on_turn().step_away()
     stage.type(typed)
     assert (stage.sent, stage.page.input.line.text) == (sent, "")
 
 
-@pytest.mark.parametrize(
-    ("table", "offers"),
-    [
-        ({}, ["Step away", "Leave after this hole", "Leave now"]),
-        ({"protocol": 2}, ["Step away", "Leave after this hole"]),
-        ({"protocol": 1}, ["Step away"]),
-        ({"bots": (1,)}, []),
-        ({"seats": (0, 1)}, ["Ada steps away", "Bruno steps away"]),
-    ],
-)
-def test_esc_offers_what_holds_nobody_up_before_quit(table, offers):
-    shown = menu(on_turn(**table))
-    assert shown[1 : shown.index("Quit for now")] == offers
+def test_esc_offers_each_person_at_a_keyboard_what_the_node_allows_them():
+    stage = on_turn(seats=(0, 1)).publish(Away("Ada"), Back("Bruno"), away=(1,))
+    shown = menu(stage)
+    assert shown[1 : shown.index("Quit for now")] == ["Ada steps away", "Bruno is back"]
 
 
 @pytest.mark.parametrize(("downs", "sent"), [(1, Away()), (2, Word.LEAVE), (3, Word.LEAVE_NOW)])
@@ -194,7 +179,7 @@ def test_leaving_a_game_against_bots_does_not_speak_of_others():
 
 
 def test_a_leaver_is_told_when_the_computer_may_be_shut():
-    stage = on_turn().tell(AwayChanged((0,), leaving=True))
+    stage = on_turn().step_away(leaving=True)
     advice = footer.message(stage.page.screen, first_game=False).text
     assert "Keep this computer on" in advice and "The others may finish without you." in advice
     assert "may shut this computer" in stage.tell(LeftTable()).screen()
@@ -204,11 +189,13 @@ def test_a_leaver_is_told_when_the_computer_may_be_shut():
     "stop", [Cheated(1, "lied", 9, can_continue=True), Paused("Bruno is stuck", can_continue=True)]
 )
 def test_one_key_plays_on_and_the_next_leg_clears_the_trouble(stop):
-    stage = scored(names=NAMES[:3]).tell(stop)
+    stage = scored(names=NAMES[:3]).stop(stop)
     assert "[!] play on without" in stage.screen() and "Nobody wins" not in stage.screen()
     stage.type("!")
     assert stage.sent == [Word.CONTINUE]
-    assert "Waiting for Chidi to play on" in stage.tell(ContinueAsked(0, (1,), (2,))).screen()
+    ballot = OpenBallot("continue", ("Bruno",), (0,), (2,), 2, False)
+    stage.publish(situation=Situation.AWAITING_CONTINUE, ballots=(ballot,))
+    assert "Waiting for Chidi to play on" in stage.screen()
     changed = SeatsChanged(2, NAMES[:3], ("person", None, "person"), (0,), (0, None, 0))
     assert "Bruno is out of the game" in stage.tell(changed).screen(120, 40)
     assert "[1-6] turn up" in stage.deal().screen()
@@ -220,9 +207,11 @@ def test_nobody_without_a_seat_is_offered_to_play_on():
 
 
 def test_a_refused_continue_is_offered_again():
-    stage = on_turn().tell(Cheated(1, "lied", 9, can_continue=True))
+    stage = on_turn().stop(Cheated(1, "lied", 9, can_continue=True))
     stage.type("!")
-    assert "[!] play on" in stage.tell(Rejected("not yet")).screen()
+    assert "[!] play on" not in stage.screen()
+    screen = stage.tell(Rejected("not yet"), stage.page.screen.table.status).screen()
+    assert "[!] play on" in screen and "Not yet." in screen
 
 
 def test_a_shared_keyboard_names_whose_turn_it_is_and_no_grid_moves():
@@ -242,7 +231,7 @@ def test_a_shared_keyboard_names_whose_turn_it_is_and_no_grid_moves():
 
 
 def test_the_keys_go_on_working_while_one_of_two_is_away():
-    stage = on_turn(seats=(0, 1)).tell(AwayChanged((1,)))
+    stage = on_turn(seats=(0, 1)).tell(AwayChanged((1,))).publish(away=(1,))
     stage.type(" ")
     assert stage.moves == ["draw"]
 
@@ -252,30 +241,22 @@ def test_a_rematch_can_have_other_terms_and_is_offered_again_if_they_are_refused
     for key in ("+", "down", "right", "down", " ", "enter"):
         stage.page.press(key)
     assert stage.sent == [Rematch(2, frozenset({Rule.FINAL_TURN}))]
-    assert "Waiting for the next game" in stage.screen()
-    assert "[Space] play again" in stage.tell(Rejected("only the host can")).screen()
+    for situation in (Situation.AWAITING_REMATCH, Situation.NOT_STARTED):
+        assert "Waiting for the next game" in stage.publish(situation=situation).screen()
+    assert "[Space] play again" in stage.tell(Rejected("only the host can")).publish().screen()
 
 
-def test_abandon_in_a_live_game_is_refused_unasked_and_the_refusal_goes_with_the_pause():
+def test_abandon_in_a_live_game_is_left_to_the_node_and_the_refusal_goes_with_the_pause():
     stage = out_of_turn(names=NAMES[:2])
     stage.type("abandon\r")
-    assert ("Only a paused game" in stage.screen(), stage.sent) == (True, [])
-    assert "Only a paused game" not in stage.tell(Paused("too few are left")).screen()
+    assert ("Abandon?" in stage.screen(), stage.sent) == (False, [Word.ABANDON])
+    assert "Only a paused game" in stage.tell(Rejected("only a paused game")).publish().screen()
+    assert "Only a paused game" not in stage.publish(Word.ABANDON, stalled=True).screen()
 
 
-@pytest.mark.parametrize(
-    ("seats", "event", "asks"),
-    [
-        (2, Unreachable((1,)), True),
-        (3, Unreachable((1,)), False),
-        (4, Unreachable((1, 2)), True),
-        (3, Voted(1, 0, 1, 2), True),
-    ],
-)
-def test_abandon_is_confirmed_whenever_the_node_might_accept_it(seats, event, asks):
-    stage = before_flips(names=NAMES[:seats]).tell(event)
-    stage.type("abandon\r")
-    assert ("Abandon?" in stage.screen(), stage.sent) == (asks, [])
+def test_a_refusal_stays_while_the_others_take_their_turns():
+    stage = Stage(NAMES[:3]).play_until(lambda view: view.turn == 1).tell(Rejected("no such thing"))
+    assert "No such thing." in stage.play(1, "draw", "discard").screen()
 
 
 def test_a_replay_shows_who_sat_down_when():

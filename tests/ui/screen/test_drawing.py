@@ -5,24 +5,21 @@ from itertools import combinations
 
 import pytest
 
-from p2pgolf.node.events import Hinted, Notice, TableInfo
+from p2pgolf.node.events import Hinted, Notice, Situation, TableInfo
 from p2pgolf.rules.events import StoodIn, Withdrew
 from p2pgolf.rules.moves import Take
 from p2pgolf.session.events import (
     Cheated,
     Ended,
-    Overdue,
-    Paused,
     Remarked,
     Said,
     Shuffling,
-    Unreachable,
     Update,
     Voted,
     Warned,
 )
 from p2pgolf.text import columns
-from p2pgolf.ui.screen import layout, style
+from p2pgolf.ui.screen import footer, layout, style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, fit_name, wrap
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
@@ -145,14 +142,16 @@ def test_many_house_rules_are_counted_in_the_title_bar():
 
 @pytest.mark.parametrize("moment", [before_flips, on_turn, out_of_turn])
 def test_whoever_has_resigned_is_told_so_and_offered_only_the_way_out(moment):
-    message, state, _ = moment().tell(Withdrew(0, "resigned")).screen().splitlines()[-3:]
+    stage = moment().lose_seat(Withdrew(0, "resigned"), Situation.WITHDRAWN)
+    message, state, _ = stage.screen().splitlines()[-3:]
     assert message.strip() == "You resigned."
     assert state.strip() == "You are out of this game   [Esc] leave"
 
 
 def test_being_dropped_ends_the_warning_and_the_offer_to_drop_another():
-    stage = before_flips(names=NAMES[:3]).tell(Warned(1), Overdue((2,), True))
-    message, state, _ = stage.tell(StoodIn(0, "no answer", 0)).screen().splitlines()[-3:]
+    stage = before_flips(names=NAMES[:3]).tell(Warned(1)).wait_too_long(2)
+    stage.lose_seat(StoodIn(0, "no answer", 0), Situation.MAY_KNOCK)
+    message, state, _ = stage.screen().splitlines()[-3:]
     assert "The table dropped you" in message
     assert state.strip() == "A bot plays your seat   [+] ask for it back"
 
@@ -231,18 +230,23 @@ def test_the_bell_and_the_title_mark_the_start_of_a_turn():
 @pytest.mark.parametrize(
     ("event", "shown"),
     [
-        (Unreachable((1,)), "Cannot reach Bruno"),
-        (Overdue((1,), droppable=True), "[!] vote to drop Bruno"),
-        (Overdue((1,), droppable=False), "quit and resume later"),
         (Warned(1), "Bruno is waiting for you"),
         (Voted(0, 1, 1, 2), "You voted to drop Bruno"),
-        (Paused("too few are left"), "Paused: too few can be reached"),
         (Cheated(1, "sent a false share", 9), "Cheating proved"),
         (Hinted(Take(4), "it pairs"), "Hint: take 4; it pairs."),
     ],
 )
 def test_trouble_and_answers_are_shown(event, shown):
     assert shown in out_of_turn().tell(event).screen()
+
+
+def test_what_holds_the_table_up_is_shown_until_the_status_says_that_it_is_over():
+    stage = out_of_turn()
+    assert "Cannot reach Bruno" in stage.publish(unreachable=(1,)).screen()
+    assert "[!] vote to drop Bruno" in stage.wait_too_long(1).screen()
+    assert "quit and resume later" in stage.wait_too_long(1, droppable=False).screen()
+    assert "Paused: too few can be reached" in stage.pause().screen()
+    assert footer.message(stage.publish().page.screen, first_game=False) is None
 
 
 def test_our_flips_stay_marked_while_the_others_choose():

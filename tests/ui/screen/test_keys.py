@@ -7,9 +7,9 @@ from prompt_toolkit.application import DummyApplication
 from prompt_toolkit.application.current import set_app
 
 from p2pgolf.node.commands import COMMANDS, Drop, Kick, Say, Word
-from p2pgolf.node.events import Abandoned, Rejected, Seated, TableInfo
+from p2pgolf.node.events import Abandoned, Rejected, TableInfo
 from p2pgolf.rules.moves import VERBS
-from p2pgolf.session.events import Asked, Overdue, Paused, Unreachable, Update
+from p2pgolf.session.events import Asked, Update
 from p2pgolf.ui.screen.editing import new_line
 from p2pgolf.ui.screen.menu import Menu, MenuChoice, Selector, TextField
 from tests.ui.screen.staging import (
@@ -21,6 +21,7 @@ from tests.ui.screen.staging import (
     one_card_left,
     out_of_turn,
     picture,
+    seated,
 )
 
 ANY_KEY = [*"13txd ?+!山\u0301", "enter", "escape", "tab", "left", "down", "backspace", "pageup"]
@@ -102,7 +103,7 @@ def test_chat_and_names_may_hold_any_key(moment):
 def test_a_mistaken_discard_does_not_draw_and_the_turn_goes_on():
     stage = on_turn()
     stage.type("discard\r")
-    stage.tell(Rejected("no card has been drawn"), Asked(0))
+    stage.tell(Rejected("no card has been drawn")).publish().tell(Asked(0))
     assert stage.moves == ["discard"]
     assert "No card has been drawn." in stage.screen()
     assert "[Space] draw" in stage.screen()
@@ -225,7 +226,7 @@ def test_resigning_asks_first_and_the_answer_is_no():
 
 
 def test_a_paused_table_offers_abandon_and_asks_first():
-    stage = out_of_turn().tell(Unreachable((1,)), Paused("too few are left"))
+    stage = out_of_turn().pause()
     assert "abandon" in stage.screen()
     stage.page.press("escape")
     click(stage, "Abandon")
@@ -236,7 +237,7 @@ def test_a_paused_table_offers_abandon_and_asks_first():
 
 
 def test_a_vote_to_drop_takes_a_key_and_an_enter():
-    stage = out_of_turn().tell(Overdue((1,), droppable=True))
+    stage = out_of_turn().wait_too_long(1)
     stage.type("!")
     assert stage.sent == []
     stage.type("\r")
@@ -293,7 +294,8 @@ def test_the_line_can_be_edited():
 def test_the_host_alone_sets_up_the_table(seat, sent):
     stage = Stage()
     stage.page.apply(Update(TableInfo("Den", ("10.0.0.1",), 7, 9, frozenset(), False, False)))
-    stage.page.apply(Update(Seated(NAMES[:3], (2,), seat)))
+    for update in seated(NAMES[:3], seat):
+        stage.page.apply(update)
     stage.type("+2\r ")
     assert stage.sent == sent
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from p2pgolf.node.events import Seated
+from p2pgolf.node.events import Seated, Situation, TableStatus
 from p2pgolf.reports.catalog import REPORTS
 from p2pgolf.reports.review import move_advice, move_title
 from p2pgolf.rules.house import PRINTED
@@ -29,7 +29,7 @@ def words_on(page, *size):
 
 
 def game_over(ended=ADA_WINS):
-    stage, opened = on_turn().tell(ended), []
+    stage, opened = on_turn().tell(ended, TableStatus(Situation.GAME_OVER)), []
     stage.page.input.open_report = lambda *report: opened.append(report)
     return stage, opened
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from p2pgolf.node.events import Notice, Seated, TableInfo
+from p2pgolf.node.events import Notice, TableInfo
 from p2pgolf.node.plans import Options
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.scoring import SLOTS
@@ -23,7 +23,7 @@ from p2pgolf.ui.screen.menu import Menu, MenuChoice
 from p2pgolf.ui.screen.replay import ReplayPage
 from p2pgolf.ui.screen.table import TablePage
 from p2pgolf.ui.state import Tally
-from tests.ui.screen.staging import NAMES, Stage, holding, on_turn, picture
+from tests.ui.screen.staging import NAMES, Stage, holding, on_turn, picture, seated
 
 SEATS = range(2, 7)
 SIZES = [(40, 16), (46, 30), (60, 16), (60, 20), (70, 21), (72, 18), (79, 24), (80, 23), (150, 16)]
@@ -122,16 +122,20 @@ def test_the_result_and_its_replay_stay_in_view(seats):
     [
         (Said(1, "tea?"), "Bruno: tea?"),
         (Cheated(1, "sent a false share", 9), "Cheating proved"),
-        (Knocked(("Bartholomew the Third",), None, True), "[+] let Bartholomew… sit down"),
     ],
 )
 def test_news_reaches_the_smallest_window(event, shown):
     assert shown in on_turn().tell(event).screen(40, 16)
 
 
+def test_a_knock_reaches_the_smallest_window():
+    stage = on_turn().knock(Knocked(("Bartholomew the Third",), None, True))
+    assert "[+] let Bartholomew… sit down" in stage.screen(40, 16)
+
+
 def test_what_a_cheat_did_can_be_read_in_the_smallest_window():
     reason = "could not prove that its shuffle kept the same cards, and so on to the very end"
-    stage = on_turn().tell(Cheated(1, reason, 9, can_continue=True))
+    stage = on_turn().stop(Cheated(1, reason, 9, can_continue=True))
     assert "[PgDn] more" in stage.screen(40, 16)
     stage.page.press("pagedown")
     assert "very end" in " ".join(stage.screen(40, 16).replace("│", " ").split())
@@ -219,7 +223,8 @@ def test_the_lobby_shows_whichever_entry_has_the_cursor(size):
 def test_the_waiting_room_shows_the_seats_the_address_and_the_rules(size):
     page = TablePage(lambda: None, first_game=False)
     page.apply(Update(TableInfo("Friday", ("127.0.0.1",), 24654, 9, EVERY_RULE, False, False)))
-    page.apply(Update(Seated(NAMES, bots=(), seat=0)))
+    for update in seated(NAMES):
+        page.apply(update)
     screen = str(picture(page, *size))
     for shown in (*NAMES, *Rule, "join 127.0.0.1:24654", "[Space] start", "[2-6] remove"):
         assert shown in screen
@@ -229,7 +234,8 @@ def test_the_waiting_room_shows_the_seats_the_address_and_the_rules(size):
 def test_the_waiting_room_offers_a_bot_only_while_a_seat_is_free(players):
     page = TablePage(lambda: None, first_game=False)
     page.apply(Update(TableInfo("Friday", ("127.0.0.1",), 24654, 9, frozenset(), False, False)))
-    page.apply(Update(Seated(NAMES[:players], bots=(), seat=0)))
+    for update in seated(NAMES[:players]):
+        page.apply(update)
     assert ("add a bot" in str(picture(page, 80, 24))) == (players < 6)
 
 
