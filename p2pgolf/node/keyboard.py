@@ -38,11 +38,11 @@ from p2pgolf.node.recorder import GameRecorder
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import Decision, decision_due, discards_that_flip
+from p2pgolf.session.game import majority
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import MoveStep
-from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.table import Holder, Table, Version3Table
 
 _HOLDERS: dict[Holder, Literal["person", "bot", "stand-in"]] = {
@@ -334,7 +334,11 @@ class Keyboard:
             return Situation.OUR_MOVE
         if session.between_holes and self.policy.bots_pause:
             return Situation.MAY_MOVE_ON
-        return Situation.MAY_DROP if session.overdue and session.can_drop else Situation.WAITING
+        return (
+            Situation.MAY_DROP
+            if session.overdue and session.patience.droppable
+            else Situation.WAITING
+        )
 
     def _seats(self) -> Iterator[SeatStatus]:
         session, game = self.session, self.session.log.game

@@ -326,7 +326,7 @@ class GameLoop:
         patience, queue = keyboard.options.patience, self._context.commands.typed
         await self._run_until(lambda: self._is_quitting or self._is_settled, began + patience)
         await self._run_until(
-            lambda: self._is_quitting or not (session.over and session.watchers_behind),
+            lambda: self._is_quitting or not (session.over and session.presence.watchers_behind),
             began + min(patience, self._timing.watchers),
         )
         if not self._is_settled:

@@ -119,7 +119,7 @@ class GameRecorder:
         session = self._session
         withdrawal = session.replica.withdrawal
         # A resignation stands even if nobody was left to agree on it.
-        has_resigned = withdrawal.resigning and not withdrawal.keeps_seat
+        has_resigned = withdrawal.going == "resigned"
         notices = self._write_files()[1] if self.started else []
         self._file(session.withdrawn or ("resigned" if has_resigned else None))
         self.result = self.filed.result if self.filed else "abandoned"

@@ -8,6 +8,7 @@ from p2pgolf.rules.house import Rules
 from p2pgolf.rules.view import View
 
 HolderKind = Literal["person", "bot"]
+Purpose = Literal["hole", "restock", "withdrawal"]  # What a deck is shuffled for.
 
 
 class Update(NamedTuple):
@@ -38,7 +39,7 @@ class Shuffling(Event):
     """A deck being made: sent as it begins, and as each peer's part is accepted."""
 
     deck: int
-    purpose: Literal["hole", "restock", "withdrawal"]
+    purpose: Purpose
     size: int
     seats: tuple[int, ...]
     committed: tuple[int, ...]

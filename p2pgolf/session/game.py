@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from p2pgolf.crypto.deck import Deck
 from p2pgolf.crypto.hashing import digest
@@ -12,14 +11,13 @@ from p2pgolf.rules.events import Event, Leaving, StoodIn, Withdrew
 from p2pgolf.rules.hole import Hole
 from p2pgolf.rules.match import Match
 from p2pgolf.rules.scoring import GIVEN_UP_PENALTY
-from p2pgolf.session.events import HolderKind, SeatsChanged, Started
+from p2pgolf.session.events import HolderKind, Purpose, SeatsChanged, Started
 from p2pgolf.wire.frames import Change, Proof, Request
 from p2pgolf.wire.legs import Knock
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import Signatures
 from p2pgolf.wire.table import Holder, LegTable, Table
 
-Purpose = Literal["hole", "restock", "withdrawal"]
 # Gives the card at a position that one of our own seats has drawn.
 Peek = Callable[[int], Card | None]
 
@@ -35,6 +33,10 @@ WORDS = """
     jam kite lake lamp leaf lime lion map milk moon moss nest oak owl park pig
     plum pond rain ring rock rope sand ship snow star tent tree wave wolf yak zoo
 """.split()  # noqa: SIM905
+
+
+def majority(roster: Sequence[int]) -> int:
+    return len(roster) // 2 + 1
 
 
 def table_code(game: bytes, nonces: Iterable[bytes]) -> str:
@@ -94,7 +96,7 @@ class Past:
 
 
 class Game:
-    """The state that one leg's steps have built up. `earlier.py` has how versions 1 and 2 differ.
+    """The state that one leg's steps have built up. `versions.py` has how 1 and 2 differ.
 
     The events are told to the people at `peer`, whose drawn cards `peek` supplies.
     """
@@ -111,7 +113,8 @@ class Game:
         past: Past | None = None,
     ) -> None:
         self.table, self.past, self.signatures = table, past, Signatures(table)
-        self.people, self._peek = () if peer is None else table.people_of(peer), peek
+        self.people = () if peer is None else table.people_of(peer)
+        self._peek = peek
         self.legs = (*(past.legs if past else ()), table.game)
         self.id = self.legs[0]
         self.roster = tuple(range(len(table.peers)))
@@ -197,10 +200,8 @@ class Game:
             return [*self.past.departures, self._seats_changed(in_place=False)]
         seat, code = next(iter(self.people), None), table_code(self.id, nonces)
         terms = table.holes, match.rules, table.bots, table.version
-        return [
-            Started(self.id.hex(), code, seat, table.names, *terms, self.people),
-            *self._held_back,
-        ]
+        started = Started(self.id.hex(), code, seat, table.names, *terms, self.people)
+        return [started, *self._held_back]
 
     def _seats_changed(self, in_place: bool) -> SeatsChanged:
         match = self.match
@@ -219,7 +220,7 @@ class Game:
 
     def reason_for(self, request: Request) -> Leaving:
         """Why the peer goes that this request, alone or with others like it, withdraws."""
-        if request.peer != request.drop:
+        if not request.is_own:
             return "no answer"
         return "resigned" if request.head is None else "left"
 
@@ -235,6 +236,7 @@ class Game:
         reason = self.reason_for(change.request)
         events: list[Event] = [*self.departure_of(change.drop, reason)]
         self._take_out(change.drop, reason)
+        self.roster = tuple(peer for peer in self.roster if peer != change.drop)
         self.departed[self.table.peers[change.drop].key] = reason
         self.making = None
         if not self.roster:
@@ -259,7 +261,6 @@ class Game:
             match.absences |= match.hands_of(people)
         if reason == "left":
             self._kept_seats |= set(people)
-        self.roster = tuple(other for other in self.roster if other != peer)
 
     def next_holder(self, seat: int, going_on: Collection[int], emptied: Collection[int]) -> Holder:
         """Who has the seat at the next table, unless an entrant takes it.
@@ -290,8 +291,13 @@ class Game:
     @property
     def has_dealt(self) -> bool:
         """Whether any card has been shown in this leg."""
-        hole, holes_before = self.match.hole, len(self.past.scored) if self.past else 0
-        return len(self.scored) > holes_before or bool(hole and hole.faces)
+        hole = self.match.hole
+        return bool(self.scored_here or (hole and hole.faces))
+
+    @property
+    def scored_here(self) -> list[bytes]:
+        """The head after each hole that was scored in this leg."""
+        return self.scored[len(self.past.scored) :] if self.past else self.scored
 
     @property
     def awaits_ready(self) -> bool:

@@ -8,9 +8,8 @@ from p2pgolf.crypto.shuffler import Shuffler
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.moves import Move
 from p2pgolf.session import steps
-from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.game import Batch, Game
-from p2pgolf.session.legs.steps import SeatStep
+from p2pgolf.session.versions import ReadyOrLeavingStep
 from p2pgolf.wire.bodies import (
     Body,
     Close,
@@ -38,7 +37,7 @@ class LocalPeer:
         self.game, self.peer, self._identity = game, peer, identity
         self.finishing = False  # Whether our player has asked to end the game early.
         # Gives our answer in a Seat step, or None while it waits for an entrant.
-        self.entrants: Callable[[SeatStep], Entrants | None] = lambda step: Entrants(())
+        self.entrants: Callable[[steps.SeatStep], Entrants | None] = lambda step: Entrants(())
         # The last scorecard that our player has finished with.
         self._moved_on_from: tuple[int, int] | None = self._scorecard
         self._leaving_since: int | None = None  # The game's adjournments when we asked to leave.
@@ -62,9 +61,8 @@ class LocalPeer:
     @property
     def at_scorecard(self) -> bool:
         """Whether a hole is scored, and our player has not yet moved on from it."""
-        return (
-            self._moved_on_from != self._scorecard and self.game.awaits_ready and not self.leaving
-        )
+        has_moved_on = self._moved_on_from == self._scorecard
+        return not has_moved_on and self.game.awaits_ready and not self.leaving
 
     @property
     def holes_finished_with(self) -> int:
@@ -124,7 +122,7 @@ class LocalPeer:
                 return Ready(self.finishing)
             case ReadyOrLeavingStep() if not self.at_scorecard:
                 return ReadyOrLeaving(self.finishing, self.leaving)
-            case SeatStep():
+            case steps.SeatStep():
                 return self.entrants(step)
             case steps.OpenStep():
                 return Shares(self.shuffler(step.batch).shares(step.head, step.places))
@@ -143,8 +141,9 @@ class LocalPeer:
                 seed = derive_seed(secret, deck.game, deck.number, deck.head)
             else:
                 # A lone peer's log cannot fork. So `solo --seed` deals alike, however one plays.
-                earlier = [it for it in self.game.batches if it.deck.number < deck.number]
-                seed = derive_seed(secret, batch.hole, sum(it.hole == batch.hole for it in earlier))
+                of_hole = [other.deck for other in self.game.batches if other.hole == batch.hole]
+                earlier = [other for other in of_hole if other.number < deck.number]
+                seed = derive_seed(secret, batch.hole, len(earlier))
             self._shufflers[deck.number] = Shuffler(deck, self.peer, secret, seed)
         return self._shufflers[deck.number]
 
@@ -152,8 +151,10 @@ class LocalPeer:
         moves = [self.chosen(seat) for seat in step.seats[self.peer]]
         if None in moves:
             return None
-        held = step.held
-        share = self.shuffler(held[0]).shares(step.head, held[1]) if held else b""
+        share = b""
+        if held := step.held:
+            batch, places = held
+            share = self.shuffler(batch).shares(step.head, places)
         if step.body is Play:
             return Play(tuple(map(str, moves)), share)
         by_bot = tuple(seat for seat in step.seats[self.peer] if self._chosen_by_bot[seat])

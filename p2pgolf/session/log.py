@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 from p2pgolf.crypto.group import Forgery, check_library
 from p2pgolf.crypto.hashing import digest
-from p2pgolf.rules.events import Dealt, Event, Leaving
+from p2pgolf.rules.events import Dealt, Event, Leaving, StoodIn, Withdrew
 from p2pgolf.session.events import Cheated, Ended
-from p2pgolf.session.game import Past, Peek
+from p2pgolf.session.game import Past, Peek, majority
 from p2pgolf.session.legs.succession import check_successor, departures_in, left_out_by
 from p2pgolf.session.versions import checked_version
-from p2pgolf.session.withdrawal.changes import check_change
 from p2pgolf.wire.bodies import Body, Close, Ready, ReadyOrLeaving
 from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import join_frames
-from p2pgolf.wire.signing import unsigned
+from p2pgolf.wire.signing import Signatures, unsigned
 from p2pgolf.wire.table import LegTable, Table
+
+_GOING_ON = Ready(finish=False), ReadyOrLeaving(finish=False, leaving=False)
 
 
 class Cheat(Exception):
@@ -85,27 +86,39 @@ class Log:
         return self.due is None and not self.game.at_break
 
     @property
+    def allows_withdrawal(self) -> bool:
+        return self.version.allows_withdrawal(self.game)
+
+    @property
     def leaving(self) -> dict[int, int]:
         """The peers that have said that they are leaving, each with the step by which it had."""
         if self.game.leavers:
             return dict.fromkeys(self.game.leavers, self.checkpoint - 1)
-        said = self._bodies.items()
-        return {peer: self.step for peer, it in said if type(it) is ReadyOrLeaving and it.leaving}
+        leaving = {}
+        for peer, body in self._bodies.items():
+            if isinstance(body, ReadyOrLeaving) and body.leaving:
+                leaving[peer] = self.step
+        return leaving
 
     @property
     def next_hole_is_agreed(self) -> bool:
         """Whether the step in hand is a Ready step in which some peer has said to go on."""
-        return not {Ready(False), ReadyOrLeaving(False, False)}.isdisjoint(self._bodies.values())
+        return any(body in _GOING_ON for body in self._bodies.values())
 
     def can_hold(self, request: Request) -> bool:
         """False for a request to leave that names a head which this log has not passed through."""
-        leaves = self.game.seats_play_on and self.game.reason_for(request) == "left"
-        return not leaves or request.head in self.heads
+        return not self._is_leave(request) or request.head in self.heads
 
     def leaves_nobody(self, request: Request, roster: Sequence[int]) -> bool:
         """Whether it is the last peer's request to leave, which would end the game unasked."""
-        leaves = self.game.seats_play_on and self.game.reason_for(request) == "left"
-        return leaves and len(roster) == 1
+        return self._is_leave(request) and len(roster) == 1
+
+    def _is_leave(self, request: Request) -> bool:
+        return self.game.seats_play_on and self.game.reason_for(request) == "left"
+
+    def has_played_since(self, step: int) -> bool:
+        """Whether we hold a step of messages, and not only changes, from this step on."""
+        return not set(range(step, self.step)) <= set(self.cuts)
 
     def passes_through(self, step: int, head: bytes) -> bool:
         return step <= self.step and self.heads[step] == head
@@ -192,7 +205,7 @@ class Log:
         game = self.game
         if game.match.over:
             raise Malformed("a withdrawal comes after the end of the game")
-        if not self.version.allows_withdrawal(game):
+        if not self.allows_withdrawal:
             raise Malformed("a withdrawal comes before the table is signed")
         check_change(change, len(self.cuts), game.roster, self.signatures)
         if not self.can_hold(change.request):
@@ -236,12 +249,11 @@ class Log:
             raise Malformed("a player leaves before the hole that their request names")
         going: dict[int, Leaving] = dict.fromkeys(left_out_by(table), "no answer")
         going |= {request.peer: game.reason_for(request) for request in departures_in(table)}
-        departures = [
-            event
-            for peer, reason in sorted(going.items())
-            for event in game.departure_of(peer, reason)
-            if game.seats_play_on
-        ]
+        departures: list[Withdrew | StoodIn] = []
+        if game.seats_play_on:
+            for peer, reason in sorted(going.items()):
+                departures += game.departure_of(peer, reason)
+        kept_seats = {event.seat for event in departures if event.reason == "left"}
         changes = tuple(entry for entry in self.entries if isinstance(entry, Change))
         proofs = tuple(cheat.proof for cheat in cheats)
         return Past(
@@ -252,8 +264,7 @@ class Log:
             match=game.match,
             scored=tuple(game.scored),
             owners=game.owners,
-            kept_seats=game.kept_seats
-            | {gone.seat for gone in departures if gone.reason == "left"},
+            kept_seats=game.kept_seats | kept_seats,
             keys=game.keys,
             cheats=game.cheats | game.keys_of(culprits),
             departed=game.departed | {game.table.peers[peer].key: going[peer] for peer in going},
@@ -270,4 +281,22 @@ class Log:
         while (due := self.version.next_step(self.game, self.step, head)) and not due.owed:
             events += due.complete({})
         self.due = due
-        return events + (due.progress(()) if due else [])
+        return events + due.progress(()) if due else events
+
+
+def check_change(
+    change: Change, number: int, roster: Sequence[int], signatures: Signatures
+) -> None:
+    """Raises Malformed unless this change may be made to the roster with this number."""
+    askers = [request.peer for request in change.requests]
+    if change.drop not in roster:
+        raise Malformed("a withdrawal names a peer who is not playing")
+    asked = {(request.roster, request.head, request.drop) for request in change.requests}
+    if asked != {(number, change.request.head, change.drop)}:
+        raise Malformed("a withdrawal's requests do not all ask the same of this roster")
+    if askers != sorted(set(askers) & set(roster)):
+        raise Malformed("a withdrawal's requests are not from distinct players, in order")
+    if askers != [change.drop] and (change.drop in askers or len(askers) < majority(roster)):
+        raise Malformed("a withdrawal has neither the peer's own request nor a majority's")
+    for request in change.requests:
+        signatures.check(request)

@@ -1,12 +1,12 @@
 """What the session asks of its caller: save first, then send, then show."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from p2pgolf.rules.events import Event
+from p2pgolf.rules.events import Event, Leaving, Scored, StoodIn, Withdrew
 from p2pgolf.rules.view import View
-from p2pgolf.session.events import Update
+from p2pgolf.session.events import HoleChecked, SeatsChanged, Started, Update
 from p2pgolf.session.gossip.presence import Presence
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import GameFrame
@@ -59,11 +59,54 @@ class Outbox:
         """Sends a frame on each link that cannot have had it from its author or its `source`."""
         self.send(frame, self.presence.audience(author, source))
 
-    def show(self, events: list[Event], view: View | None = None) -> None:
-        if events:
-            view = view or self._view()
-            self.outcome.updates += [Update(it, view) for it in events if self.is_new(it, view)]
+    def show(self, events: Sequence[Event], view: View | None = None) -> None:
+        if not events:
+            return
+        view = view or self._view()
+        for event in events:
+            if self.is_new(event, view):
+                self.outcome.updates.append(Update(event, view))
 
     def take(self) -> Outcome:
         outcome, self.outcome = self.outcome, Outcome()
         return outcome
+
+
+class RepeatFilter:
+    """Leaves out the start of the game, and each hole, if our player has been shown it already."""
+
+    def __init__(self) -> None:
+        self.started = False
+        self.holes = 0  # How many have been shown to their score.
+        self._skip = 0
+        self._seats_shown: set[SeatsChanged] = set()
+        self._gone: set[tuple[int, Leaving]] = set()  # The seats whose going has been shown.
+        self._in_the_past = False
+
+    def rewind(self, to_the_past: bool) -> None:
+        """The events that follow may begin before the last hole that was shown."""
+        self._skip, self._in_the_past = self.holes, to_the_past
+
+    def is_new(self, event: Event, view: View) -> bool:
+        if isinstance(event, Started):
+            new = not self.started
+            self.started = True
+            return new
+        scored = len(view.scorecard)
+        hole = scored if isinstance(event, Scored | HoleChecked) else scored + 1
+        if hole <= self._skip:
+            return False
+        if isinstance(event, Scored):
+            self.holes = scored
+        if isinstance(event, Withdrew | StoodIn):
+            new = (event.seat, event.reason) not in self._gone
+            self._gone.add((event.seat, event.reason))
+            return new
+        if isinstance(event, SeatsChanged):
+            if self._in_the_past and event in self._seats_shown:
+                return False
+            self._seats_shown.add(event)
+            held = {seat for seat, holder in enumerate(event.holders) if holder}
+            back = held - set(event.stand_ins)
+            self._gone = {(seat, reason) for seat, reason in self._gone if seat not in back}
+        return True

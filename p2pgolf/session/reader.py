@@ -66,11 +66,14 @@ class RecordReader:
                 raise Malformed("a step lacks a message")
             else:
                 events = log.cut(frame) if isinstance(frame, Change) else self._proof(frame)
-            yield [*events, log.ending(None)] if log.finished else events
+            if log.finished:
+                events.append(log.ending(None))
+            yield events
         yield from self._end_leg(can_continue=self._goes_on)
         if self.log.step == 0 and not self.proven:
             raise Malformed("nobody has signed the table")
-        yield from filter(None, [self.log.game.start()])  # if all that it holds is a withdrawal
+        if events := self.log.game.start():  # All that the record holds is a withdrawal.
+            yield events
 
     @property
     def unsigned_seats(self) -> tuple[int, ...]:
@@ -111,7 +114,7 @@ class RecordReader:
         except Cheat as cheat:
             # No honest peer writes this: a real cheat's messages go into the record's proof.
             raise Malformed(f"a step holds a message that no peer would accept ({cheat})") from None
-        return events + (log.complete() if log.ready else [])
+        return events + log.complete() if log.ready else events
 
     def _proof(self, proof: Proof) -> list[Event]:
         log = self.log

@@ -1,15 +1,16 @@
 """Our copy of the log: takes in frames, adds our own, and carries the game as far as it can go."""
 
+from collections.abc import Container
+
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event, StoodIn, Withdrew
 from p2pgolf.session.events import Voted
-from p2pgolf.session.game import Past
+from p2pgolf.session.game import Past, majority
 from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.log import Cheat, Log, TwoMessages
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.withdrawal.agreement import State, Withdrawal, WithdrawalFrame
-from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import MAX_PENDING, encode
 from p2pgolf.wire.frames import Ballot, Choice, Message, Proof, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED, AnySigned
@@ -31,7 +32,7 @@ class PendingMessages:
         waiting = self._by_author.setdefault(message.peer, {})
         waiting[message] = source
         if len(waiting) > MAX_PENDING:
-            del waiting[max(waiting, key=lambda it: it.step)]  # Gossip will fetch it again.
+            del waiting[max(waiting, key=lambda each: each.step)]  # Gossip will fetch it again.
 
     def pop(self, step: int) -> tuple[Message, bytes | None] | None:
         """One that has waited for this step or an earlier one."""
@@ -76,6 +77,15 @@ class Replica:
         """Whether this leg is."""
         return self.log.due is None or self.cheat is not None
 
+    @property
+    def ended(self) -> bool:
+        """Whether the game has, and not just this leg. A cheat ends it, until others continue."""
+        return self.log.finished or self.cheat is not None
+
+    @property
+    def culprits(self) -> set[int]:
+        return {cheat.peer for cheat in self.cheats}
+
     def take(
         self, frame: Message | Proof | WithdrawalFrame, source: bytes | None, now: float
     ) -> None:
@@ -92,14 +102,14 @@ class Replica:
 
     def _matters_after_a_cheat(self, frame: Message | Proof | WithdrawalFrame) -> bool:
         """The next table gives no stand-in to another cheat, or to anyone who has resigned."""
-        asks_to_go = isinstance(frame, Request) and frame.peer == frame.drop
+        asks_to_go = isinstance(frame, Request) and frame.is_own
         return self.log.game.seats_play_on and (asks_to_go or isinstance(frame, Message | Proof))
 
     def _may_blame(self, peer: int) -> bool:
         """Nobody is judged twice, and only version 3 has room for a second cheat."""
         if not self.log.game.seats_play_on:
             return not self.cheats
-        return all(cheat.peer != peer for cheat in self.cheats)
+        return peer not in self.culprits
 
     def advance(self) -> bool:
         """Does one thing to the log that needs no signature of ours. False if there is none."""
@@ -150,15 +160,10 @@ class Replica:
         game = self.log.game
         # In version 3 our bots and stand-ins do not go with us, so their news is not our own.
         seats_of = game.table.people_of if game.seats_play_on else game.table.seats_of
-        ours = () if self.me is None else seats_of(self.me)
-        self._outbox.show(
-            [
-                event
-                for event in events
-                if not (isinstance(event, Withdrew | StoodIn) and event.seat in ours and self.local)
-            ]
-        )
-        self._outbox.outcome.ended |= self.log.finished or self.cheat is not None
+        ours = seats_of(self.local.peer) if self.local and events else ()
+        self._outbox.show([event for event in events if not _is_departure_of(ours, event)])
+        if self.ended:
+            self._outbox.outcome.ended = True
 
     def _take_message(
         self, message: Message, source: bytes | None, checked: bool = False, accused: bool = False
@@ -217,21 +222,20 @@ class Replica:
         news = withdrawal.take(frame, now)
         author = None if isinstance(frame, Choice) else frame.peer
         ours = author is not None and author == self.me
-        asks_to_go = isinstance(frame, Request) and frame.peer == frame.drop
+        asks_to_go = isinstance(frame, Request) and frame.is_own
         if backs or (news and (ours or asks_to_go or isinstance(frame, Choice | Stand))):
             outbox.save(frame, durable=ours)
         if not news:
             return
         outbox.forward(frame, author, source)
-        if isinstance(frame, Request) and frame.peer != frame.drop:
+        if isinstance(frame, Request) and not frame.is_own:
             by, against = game.seats([frame.peer, frame.drop])
             votes = len(withdrawal.votes.against(frame.drop))
             outbox.show([Voted(by, against, votes, majority(withdrawal.roster))])
-        if (
-            isinstance(frame, Choice)
-            and frame.change.drop == self.me
-            and self.log.due
-            and self.local
-        ):
-            reason = game.reason_for(frame.change.request)
-            outbox.show([*game.departure_of(frame.change.drop, reason)])
+        change = frame.change if isinstance(frame, Choice) else None
+        if change and change.drop == self.me and self.log.due and self.local:
+            outbox.show(game.departure_of(change.drop, game.reason_for(change.request)))
+
+
+def _is_departure_of(seats: Container[int], event: Event) -> bool:
+    return isinstance(event, Withdrew | StoodIn) and event.seat in seats

@@ -55,7 +55,8 @@ class Seating:
 
     @property
     def players(self) -> tuple[str, ...]:
-        return distinct_names([*(name for it in self._parties for name in it.names), *self._bots])
+        people = [name for party in self._parties for name in party.names]
+        return distinct_names(people + self._bots)
 
     @property
     def keys(self) -> list[bytes]:
@@ -108,16 +109,17 @@ class Seating:
         players = self.players
         if len(players) < MIN_SEATS:
             raise IllegalMove("a game needs a second player")
-        owners = [peer for peer, party in enumerate(self._parties) for _ in party.names]
-        bots = len(self._bots)
+        peers = [peer for peer, party in enumerate(self._parties) for _ in party.names]
+        holders = [Holder.PERSON for _ in peers] + [Holder.BOT for _ in self._bots]
+        peers += [0 for _ in self._bots]  # The host plays for the bots.
         return Version3Table(
             version=NEWEST_VERSION,
             holes=self.terms.holes,
             rules=rule_names(self.terms.rules),
             locked=self.terms.locked,
             peers=tuple(party.peer for party in self._parties),
-            seats=tuple(map(Seat, players, [*owners, *[0] * bots])),
-            holders=(Holder.PERSON,) * len(owners) + (Holder.BOT,) * bots,
+            seats=tuple(map(Seat, players, peers)),
+            holders=tuple(holders),
             level=self._level,
             opened=self._opened,
         )

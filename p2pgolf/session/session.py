@@ -8,10 +8,10 @@ from p2pgolf.rules.events import Leaving
 from p2pgolf.rules.moves import IllegalMove, Move
 from p2pgolf.rules.view import View
 from p2pgolf.session.events import Asked, OthersAway, Update
-from p2pgolf.session.game import Past
-from p2pgolf.session.gossip import departure
+from p2pgolf.session.game import Past, majority
 from p2pgolf.session.gossip.chat import ChatRelay
-from p2pgolf.session.gossip.notes import Gossip
+from p2pgolf.session.gossip.notes import CatchUp, Gossip
+from p2pgolf.session.gossip.patience import Patience
 from p2pgolf.session.gossip.presence import SILENCE, Presence
 from p2pgolf.session.gossip.wishes import Wishes
 from p2pgolf.session.local_peer import DecisionId, LocalPeer
@@ -19,7 +19,6 @@ from p2pgolf.session.outbox import Outbox, Outcome
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.steps import MoveStep, OpenStep
 from p2pgolf.session.withdrawal.agreement import State
-from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import decode
 from p2pgolf.wire.frames import Chat, GameFrame, Note
 from p2pgolf.wire.journal import read_game_entry
@@ -38,7 +37,7 @@ class Session:
     def __init__(
         self, table: Table, identity: Identity, now: float, patience: float = 60.0
     ) -> None:
-        self._identity, self._patience = identity, patience
+        self._identity, self._patience_seconds = identity, patience
         self._outbox = Outbox(lambda: self.view(self.seat))
         self._last_tick = now
         self._now = 0.0  # The seconds for which we have been awake.
@@ -53,7 +52,10 @@ class Session:
         self.replica = Replica(table, self._identity, self._outbox, past, silent)
         self.log = self.replica.log
         self.people = self.log.game.people  # The seats of everyone at this keyboard.
-        self._gossip = Gossip(self.replica, self.presence, self._outbox, self._patience)
+        self.wishes = Wishes(self.replica, self.presence)
+        self.patience = Patience(self._patience_seconds, self.replica, self.presence, self.wishes)
+        self._catch_up = CatchUp(self.replica, self.presence)
+        self._gossip = Gossip(self.replica, self.presence, self._outbox, self.wishes, self.patience)
         self._gossip.away = self._away
         # The peers that our player has voted to drop, each with our step and roster at the time.
         self._voted_against: dict[int, tuple[int, int]] = {}
@@ -69,7 +71,7 @@ class Session:
         self._replay(frames)
         self._gossip.begin_run()
         if not frames and self.peer is not None:
-            self._gossip.catch_up.skip()
+            self._catch_up.skip()
         return self._advance()
 
     def _replay(self, frames: Iterable[bytes]) -> None:
@@ -114,7 +116,7 @@ class Session:
 
     def woke(self) -> Outcome:
         """Says that this computer has slept, which the clock given to `tick` may not show."""
-        self._gossip.catch_up.restart()
+        self._catch_up.restart()
         return self._advance()
 
     # What our players do.
@@ -165,15 +167,15 @@ class Session:
     def check_going(self, keeps_seat: bool) -> None:
         """For `resign`, or with `keeps_seat` for `leave now`."""
         self.player()
-        withdrawal = self.replica.withdrawal
-        if withdrawal.resigning and withdrawal.keeps_seat != keeps_seat:
-            done = "asked to leave" if withdrawal.keeps_seat else "resigned"
-            raise IllegalMove(f"you have {done} already, and that cannot be taken back")
+        going = self.replica.withdrawal.going
+        if going == "left" and not keeps_seat:
+            raise IllegalMove("you have asked to leave already, and that cannot be taken back")
+        if going == "resigned" and keeps_seat:
+            raise IllegalMove("you have resigned already, and that cannot be taken back")
 
     def _ask_to_go(self, keeps_seat: bool) -> Outcome:
         self.check_going(keeps_seat)
-        withdrawal = self.replica.withdrawal
-        withdrawal.resigning, withdrawal.keeps_seat = True, keeps_seat
+        self.replica.withdrawal.going = "left" if keeps_seat else "resigned"
         return self._advance()
 
     def drop(self, seat: int) -> Outcome:
@@ -194,12 +196,11 @@ class Session:
             raise IllegalMove(f"a bot plays {name}'s seat from your own computer")
         if len(withdrawal.roster) - 1 < majority(withdrawal.roster):
             raise IllegalMove("one of two cannot drop the other; quit keeps the game for later")
-        if peer not in self._gossip.patience.overdue:
-            seconds = self._gossip.patience.seconds
-            host = self.table.names[self.table.seat_of(peer)]
+        if peer not in self.patience.overdue:
+            seconds, host = self.patience.seconds, self.table.name_of(peer)
             who = name if holder is Holder.PERSON else f"a bot plays {name}'s seat, and {host}"
             raise IllegalMove(f"{who} has not kept the table waiting for {seconds:g} seconds")
-        if not self.log.version.allows_withdrawal(self.log.game):
+        if not self.log.allows_withdrawal:
             raise IllegalMove("nobody can be dropped until the table is signed")
 
     def _voter(self) -> int:
@@ -214,11 +215,10 @@ class Session:
     def _vote_again(self) -> bool:
         """A choice voids the votes against everyone else, but our player has said it once."""
         withdrawal, log = self.replica.withdrawal, self.log
-        if self.replica.over or self.peer not in withdrawal.roster:
+        if not self._voted_against or self.replica.over or self.peer not in withdrawal.roster:
             return False
         for peer, (step, roster_number) in list(self._voted_against.items()):
-            play_went_on = not set(range(step, log.step)) <= set(log.cuts)
-            is_back = play_went_on and peer not in self._gossip.patience.unreachable
+            is_back = log.has_played_since(step) and peer not in self.patience.unreachable
             stands = any(vote.peer == self.peer for vote in withdrawal.votes.against(peer))
             if is_back or peer not in withdrawal.roster:
                 del self._voted_against[peer]
@@ -235,14 +235,15 @@ class Session:
     def seat(self) -> int | None:
         """Of the people at this keyboard, the seat whose move is due or was due last."""
         if len(self.people) > 1:
-            hole = self.log.game.match.hole
-            on_turn = (*self.due, *([hole.turn] if hole else ()))
+            on_turn: list[int | None] = list(self.due)
+            if hole := self.log.game.match.hole:
+                on_turn.append(hole.turn)
             self._seat = next((seat for seat in on_turn if seat in self.people), self._seat)
         return self._seat
 
     @property
     def over(self) -> bool:
-        return self.replica.over
+        return self.replica.ended
 
     @property
     def withdrawn(self) -> Leaving | None:
@@ -257,16 +258,12 @@ class Session:
     def settled(self) -> bool:
         """Whether the game is over for us, and nobody needs anything more from us."""
         done = self.over or self.withdrawn is not None
-        return done and departure.others_know(self.replica, self.presence, self._now)
-
-    @property
-    def watchers_behind(self) -> bool:
-        return departure.watchers_behind(self.presence)
+        return done and self._gossip.others_know(self._now)
 
     @property
     def caught_up(self) -> bool:
         """Whether we have come level with the others since this program started."""
-        return self._gossip.catch_up.ever_done
+        return self._catch_up.ever_done
 
     @property
     def strayed(self) -> bool:
@@ -286,24 +283,15 @@ class Session:
     @property
     def stalled(self) -> bool:
         """Whether the game cannot go on as things are, and so may be abandoned."""
-        return self._gossip.patience.stalled
-
-    @property
-    def can_drop(self) -> bool:
-        """Whether those who can be reached would make a majority against an overdue peer."""
-        return self._gossip.patience.droppable
-
-    @property
-    def wishes(self) -> Wishes:
-        return self._gossip.wishes
+        return self.patience.stalled
 
     @property
     def overdue(self) -> tuple[int, ...]:
-        return self.log.game.seats(self._gossip.patience.overdue)
+        return self.log.game.seats(self.patience.overdue)
 
     @property
     def unreachable(self) -> tuple[int, ...]:
-        return self.log.game.seats(self._gossip.patience.unreachable)
+        return self.log.game.seats(self.patience.unreachable)
 
     @property
     def due(self) -> tuple[int, ...]:
@@ -311,8 +299,9 @@ class Session:
         step = self.log.due
         if not (isinstance(step, MoveStep) and self.peer in self.log.missing and self.caught_up):
             return ()
-        local = self._playing
-        return tuple(it for it in step.seats[local.peer] if not local.chosen(it)) if local else ()
+        if (local := self._playing) is None:
+            return ()
+        return tuple(seat for seat in step.seats[local.peer] if not local.chosen(seat))
 
     @property
     def between_shuffles(self) -> bool:
@@ -337,9 +326,8 @@ class Session:
 
     def ending(self, record: str = "") -> Update:
         """How the game ended. `record` names the file to which the caller has written it."""
-        return Update(
-            self.log.ending(self.replica.cheat, record, self.can_continue), self.view(self.seat)
-        )
+        event = self.log.ending(self.replica.cheat, record, self.can_continue)
+        return Update(event, self.view(self.seat))
 
     @property
     def _playing(self) -> LocalPeer | None:
@@ -354,9 +342,9 @@ class Session:
     def _advance(self) -> Outcome:
         """Does all that can be done without waiting, and hands over what that has brought about."""
         self._work()
-        self._outbox.show(self._gossip.patience.review(self._now))
-        self._outbox.show(self._gossip.wishes.review())
-        if (away := self._gossip.wishes.others_away) and away != self._told_away:
+        self._outbox.show(self.patience.review(self._now))
+        self._outbox.show(self.wishes.review())
+        if (away := self.wishes.others_away) and away != self._told_away:
             self._told_away = away
             self._outbox.show([away])
         self._gossip.send_notes(self._now)
@@ -372,9 +360,8 @@ class Session:
             pass
 
     def _sign_next(self) -> bool:
-        replica, in_touch = self.replica, self._gossip.catch_up.review(self._now)
-        wishes = self._gossip.wishes
-        if replica.local and replica.local.at_scorecard and wishes.all_finishing:
+        replica, in_touch = self.replica, self._catch_up.review(self._now)
+        if replica.local and self.wishes.all_finishing and replica.local.at_scorecard:
             replica.local.leave_scorecard()  # The game will end here, so nobody need type `next`.
         if replica.advance_withdrawal(self._now, in_touch) or self._vote_again():
             return True
@@ -382,4 +369,4 @@ class Session:
 
     @property
     def _holds_back_message(self) -> bool:
-        return self._gossip.wishes.holds_back_ready
+        return self.wishes.holds_back_ready

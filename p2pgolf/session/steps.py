@@ -1,23 +1,27 @@
 """The kinds of step: who owes a message, what makes one valid, and what all of them bring about.
 
 `check` raises Forgery and changes nothing, so a step that a withdrawal voids leaves no trace.
+`next_step` says which is due. That follows from the game's state alone, whatever came before.
 """
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from p2pgolf.crypto.group import Forgery
-from p2pgolf.crypto.keys import hash_nonce
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event
+from p2pgolf.rules.hole import Choose, Open, Peek, Restock, Reveal
+from p2pgolf.rules.house import full_deck
 from p2pgolf.rules.moves import IllegalMove, MalformedMove, Move, parse_move
 from p2pgolf.session.events import Awaiting, HoleChecked, Shuffling
-from p2pgolf.session.game import Batch, Game
+from p2pgolf.session.game import Batch, Game, majority
+from p2pgolf.session.legs.succession import returns_unasked, seatable
 from p2pgolf.wire.bodies import (
     Body,
     Close,
     Commit,
     Consent,
+    Entrants,
     MarkedPlay,
     Play,
     Prove,
@@ -26,6 +30,8 @@ from p2pgolf.wire.bodies import (
     Shares,
     Shuffle,
 )
+from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.legs import Knock
 from p2pgolf.wire.table import LegTable
 
 BodyType = TypeVar("BodyType", bound=Body)
@@ -66,12 +72,15 @@ class SignStep(Step[Consent]):
     is_checkpoint = True
 
     def check(self, peer: int, body: Consent) -> None:
-        listed = self.game.table.peers[peer]
-        if hash_nonce(listed.key, body.nonce) != listed.nonce_hash:
+        if not self.game.table.peers[peer].has_nonce(body.nonce):
             raise Forgery("disclosed a false nonce")
 
     def complete(self, bodies: Mapping[int, Consent]) -> list[Event]:
-        return self.game.start([bodies[peer].nonce for peer in self.owed])
+        game = self.game
+        # The leg ends as soon as it is signed if others were admitted with its newcomer.
+        if game.past and game.past.entrants and not game.match.over:
+            game.admit(seatable(game, game.past.entrants))
+        return game.start([bodies[peer].nonce for peer in self.owed])
 
 
 class _DeckStep(Step[BodyType]):
@@ -79,12 +88,12 @@ class _DeckStep(Step[BodyType]):
         super().__init__(game, head)
         self.batch, self.deck = batch, batch.deck
 
-    def _shown(self, *done: Collection[int]) -> list[Event]:
-        """`done` is who has committed, who has shuffled, and who has proved."""
-        deck, seats = (
-            self.deck,
-            (self.game.seats(sorted(peers)) for peers in (self.deck.peers, *done)),
-        )
+    def _shown(
+        self, committed: Collection[int], shuffled: Collection[int], proved: Collection[int]
+    ) -> list[Event]:
+        deck = self.deck
+        stages = deck.peers, committed, shuffled, proved
+        seats = [self.game.seats(sorted(peers)) for peers in stages]
         return [Shuffling(deck.number, self.batch.purpose, deck.size, *seats)]
 
 
@@ -314,3 +323,95 @@ class CloseStep(Step[Close]):
     def complete(self, bodies: Mapping[int, Close]) -> list[Event]:
         self.game.closer = None
         return []
+
+
+class SeatStep(Step[Entrants]):
+    """Each peer that stays lists whom it lets in. The leg ends here if any seat changes hands."""
+
+    body = Entrants
+    is_checkpoint = True
+
+    def __init__(self, game: Game, head: bytes) -> None:
+        super().__init__(game, head)
+        self.owed = game.stayers
+
+    def check(self, peer: int, body: Entrants) -> None:
+        keys = [knock.key for knock in body.knocks]
+        if keys != sorted(set(keys)) or any(knock.head != self.head for knock in body.knocks):
+            raise Forgery("listed knocks that are out of order, or for another step")
+        try:
+            for knock in body.knocks:
+                knock.check(self.game.id)
+        except Malformed:
+            raise Forgery("listed a knock that is not valid") from None
+
+    def complete(self, bodies: Mapping[int, Entrants]) -> list[Event]:
+        game = self.game
+        listed = [knock for body in bodies.values() for knock in body.knocks]
+        # A knock is repeated with rising beats, so votes are counted for what it asks.
+        asks = [(knock.key, knock.nonce_hash, knock.names, knock.take) for knock in listed]
+        admitted: dict[bytes, Knock] = {}
+        for knock, asked in zip(listed, asks, strict=True):
+            if returns_unasked(game, knock.key) or asks.count(asked) >= majority(self.owed):
+                admitted.setdefault(knock.key, knock)
+        game.admit(seatable(game, admitted.values()))
+        game.seat_step_due, game.seated_after = False, len(game.match.scorecard)
+        return []
+
+
+def next_step(game: Game, number: int, head: bytes, ready_step: type[AnyStep]) -> AnyStep | None:
+    """None when the leg is over. A deck takes the number of the step that begins it."""
+    match = game.match
+    if not game.started:
+        return SignStep(game, head)  # It is owed even if the leg has too few seats to play.
+    if game.at_break:
+        return None
+    if match.over:
+        return None if game.closer is None else CloseStep(game, head, game.closer)
+    if game.seat_step_due:
+        return SeatStep(game, head)
+    if game.making:
+        return _making(game, head, game.making)
+    if match.hole is None:
+        if not any(map(game.can_open, game.batches_of_hole())):
+            cards = full_deck(match.rules)
+            return _making(game, head, game.begin(number, head, "hole", cards, range(len(cards))))
+        if game.awaits_ready:
+            return ready_step(game, head)
+        match.deal()
+
+    match game.hole.need:
+        case Choose(seats):
+            return MoveStep(game, head, seats)
+        case Restock(cards):
+            first = game.hole.packs[-1].positions.stop
+            positions = range(first, first + len(cards))
+            return _making(game, head, game.begin(number, head, "restock", cards, positions))
+        case Peek(seat, position):
+            reshuffle = _reshuffle(game, number, head, [position])
+            return reshuffle or OpenStep(game, head, [position], drawer=game.peer_of(seat))
+        case Open(wanted):
+            return _reshuffle(game, number, head, wanted) or OpenStep(game, head, wanted)
+        case Reveal(wanted):
+            return _reshuffle(game, number, head, wanted) or RevealStep(game, head, wanted)
+
+
+def _making(game: Game, head: bytes, batch: Batch) -> AnyStep:
+    deck = batch.deck
+    if not deck.commitments:
+        return CommitStep(game, head, batch)
+    if len(deck.shuffled) < len(deck.peers):
+        return ShuffleStep(game, head, batch)
+    return ProveStep(game, head, batch)
+
+
+def _reshuffle(game: Game, number: int, head: bytes, wanted: Sequence[int]) -> AnyStep | None:
+    """If a withdrawn peer helped to lock these cards, shuffles the unopened ones anew.
+
+    Positions that are wanted together always lie in one pack.
+    """
+    if not wanted or game.can_open(game.batch_at(wanted[0])):
+        return None
+    pack = game.hole.pack_of(wanted[0])
+    positions = [position for position in pack.positions if position not in game.hole.faces]
+    return _making(game, head, game.begin(number, head, "withdrawal", pack.unopened, positions))

@@ -1,18 +1,88 @@
 """The table versions that this copy plays. A table's version picks what is owed and what is valid.
 
 A released version is never changed or removed, because its records and saved games must open.
-`Version` is the newest, and each earlier one overrides what differed.
+`Version` and `Game` are the newest, and each earlier one overrides what differed. In versions 1
+and 2, a seat stops playing when its computer goes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from p2pgolf.session import schedule
-from p2pgolf.session.earlier import KEEP_MY_SEAT, ReadyOrLeavingStep, Version1Game, Version2Game
+from p2pgolf.rules.events import Event, Leaving, StoodIn, Withdrew
 from p2pgolf.session.game import Game, Past
-from p2pgolf.session.legs.steps import LegSignStep, SeatStep
-from p2pgolf.session.steps import AnyStep, ReadyStep
+from p2pgolf.session.steps import AnyStep, ReadyStep, ScorecardStep, next_step
+from p2pgolf.wire.bodies import ReadyOrLeaving
 from p2pgolf.wire.codec import Malformed
+from p2pgolf.wire.frames import Request
+from p2pgolf.wire.legs import Knock
 from p2pgolf.wire.table import Holder, LegTable, Table, Version2Table, Version3Table
+
+KEEP_MY_SEAT = bytes(32)  # In version 2, it takes the place of the head in a `leave now`.
+
+
+class Version1Game(Game):
+    """A game among fixed players. The host's bots go with it."""
+
+    seats_play_on = False
+
+    def reason_for(self, request: Request) -> Leaving:
+        return "resigned" if request.is_own else "no answer"
+
+    def departure_of(self, peer: int, reason: Leaving) -> list[Withdrew | StoodIn]:
+        return [Withdrew(seat, reason) for seat in self.table.seats_of(peer)]
+
+    def _take_out(self, peer: int, reason: Leaving) -> None:
+        self.match.withdraw(self.table.seats_of(peer), reason)
+
+
+class Version2Game(Version1Game):
+    """A leg in which a leaver's seats wait for the next leg, and a bot keeps them there."""
+
+    _waiting_bots: frozenset[int] = frozenset()  # Their host has left in mid-hole.
+
+    def reason_for(self, request: Request) -> Leaving:
+        reason = super().reason_for(request)
+        return "left" if reason == "resigned" and request.head == KEEP_MY_SEAT else reason
+
+    def _take_out(self, peer: int, reason: Leaving) -> None:
+        if reason == "left" or peer in self.leavers:
+            self._kept_seats |= set(self.table.people_of(peer))
+            self._waiting_bots |= set(self.table.seats_of(peer)) & set(self.table.bots)
+        super()._take_out(peer, reason)
+        if set(self.stayers) <= {peer}:
+            # Nobody else would stay, so those who meant to leave are asked again.
+            self.leavers = ()
+            self.seat_step_due = False
+
+    def next_holder(self, seat: int, going_on: Collection[int], emptied: Collection[int]) -> Holder:
+        playing = seat in self.match.playing
+        if seat in self.kept_seats | self._waiting_bots or (playing and seat in self.table.bots):
+            return Holder.BOT
+        if playing and self.table.seats[seat].peer in going_on:
+            return Holder.PERSON
+        return Holder.NOBODY
+
+    def admit(self, knocks: Sequence[Knock]) -> None:
+        without_a_bot = (self.kept_seats | self._waiting_bots) - set(self.match.playing)
+        self.entrants = tuple(knocks)
+        self.at_break = bool(knocks or self.leavers or without_a_bot)
+
+
+class ReadyOrLeavingStep(ScorecardStep[ReadyOrLeaving]):
+    """Version 2's Ready: every peer says whether it goes on, wants to finish, or is leaving."""
+
+    body = ReadyOrLeaving
+
+    def complete(self, bodies: Mapping[int, ReadyOrLeaving]) -> list[Event]:
+        game = self.game
+        staying = [body for body in bodies.values() if not body.leaving]
+        if not staying:
+            game.adjournments += 1  # Nobody is left to play, so the step is owed again.
+        elif all(body.finish for body in staying):
+            game.match.finish()
+        else:
+            game.leavers = tuple(peer for peer, body in bodies.items() if body.leaving)
+            game.seat_step_due = True
+        return []
 
 
 class Version:
@@ -34,13 +104,7 @@ class Version:
                 raise Malformed("a game's first table has an empty seat, or follows another")
 
     def next_step(self, game: Game, number: int, head: bytes) -> AnyStep | None:
-        if not game.started:
-            return LegSignStep(game, head)  # It is owed even if the leg has too few seats to play.
-        if game.at_break:
-            return None
-        if game.seat_step_due and not game.match.over:
-            return SeatStep(game, head)
-        return schedule.next_step(game, number, head, self.ready_step)
+        return next_step(game, number, head, self.ready_step)
 
     def allows_withdrawal(self, game: Game) -> bool:
         """Not until the table is signed, so that every key in a record has signed it."""
@@ -48,8 +112,7 @@ class Version:
 
     def head_for_leaving(self, game: Game, heads: Sequence[bytes]) -> bytes:
         """What a request to leave names, so that nobody can move it back past a scored hole."""
-        scored_here = game.scored[len(game.past.scored) if game.past else 0 :]
-        return scored_here[-1] if scored_here else heads[1]
+        return game.scored_here[-1] if game.scored_here else heads[1]
 
     def steps_before_proof(self, proof_step: int, checkpoint: int) -> int:
         """How many steps a record keeps. A proof about an earlier step undoes no scored hole."""
@@ -59,7 +122,10 @@ class Version:
 class Version2(Version):
     """A chain of legs, between which seats can change hands."""
 
-    number, layout, game, ready_step = 2, Version2Table, Version2Game, ReadyOrLeavingStep
+    number = 2
+    layout = Version2Table
+    game = Version2Game
+    ready_step = ReadyOrLeavingStep
 
     def head_for_leaving(self, game: Game, heads: Sequence[bytes]) -> bytes:
         return KEEP_MY_SEAT
@@ -68,10 +134,9 @@ class Version2(Version):
 class Version1(Version):
     """One game among fixed players."""
 
-    number, layout, game = 1, Table, Version1Game
-
-    def next_step(self, game: Game, number: int, head: bytes) -> AnyStep | None:
-        return schedule.next_step(game, number, head, self.ready_step)
+    number = 1
+    layout = Table
+    game = Version1Game
 
     def allows_withdrawal(self, game: Game) -> bool:
         return True

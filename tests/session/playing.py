@@ -3,16 +3,14 @@
 from p2pgolf.audit.verdict import check
 from p2pgolf.rules.events import Scored
 from p2pgolf.session.events import Ended, Started
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
-from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.session.steps import MoveStep
+from p2pgolf.session.steps import MoveStep, SeatStep
 from p2pgolf.wire.codec import encode
 from p2pgolf.wire.frames import Ballot, Change, Message, Phase, Request
 from p2pgolf.wire.legs import InLeg, Offer
 from p2pgolf.wire.signing import UNSIGNED
-from scripts.tools.cheats.liar import log_after, signed_offer
+from scripts.tools.cheats.liar import chunks, log_after, signed_offer
 from scripts.tools.simulator.member import sent_frame
 from scripts.tools.simulator.room import Room
 

@@ -4,9 +4,9 @@ import pytest
 
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.moves import IllegalMove
-from p2pgolf.session.earlier import ReadyOrLeavingStep
 from p2pgolf.session.events import Cheated, Ended, HoleChecked, Knocked, SeatsChanged, Started
 from p2pgolf.session.reader import RecordReader
+from p2pgolf.session.versions import ReadyOrLeavingStep
 from p2pgolf.wire.bodies import ReadyOrLeaving
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Choice, Phase, Proof, Request

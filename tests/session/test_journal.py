@@ -5,7 +5,6 @@ import pytest
 
 from p2pgolf.session.events import FinishAsked
 from p2pgolf.session.legs.saved import SavedLegs
-from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.outbox import Entry
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Note
@@ -18,6 +17,7 @@ from p2pgolf.wire.journal import (
     read_leg_entry,
 )
 from p2pgolf.wire.record import join_frames
+from scripts.tools.cheats.liar import chunks
 from scripts.tools.simulator.players import hasty_player
 from tests.session.playing import admit, arrive, at_scorecard, evening, finish, in_hole, say
 

@@ -42,12 +42,16 @@ def dealt(peers, **more):
     return room
 
 
+def table_of(room, signers, base):
+    others = [other for other in base.game.roster if other not in signers]
+    departures = [ask(room, other, other, head=base.heads[1]) for other in others]
+    return next_table(base.game, base.head, signers, departures=departures)
+
+
 def shown(room, signers, base=None, peer=0):
     """Shows a leg that goes on from `base`, by default from before the deal, with only these."""
     base = base or log_after(room[peer].log, 1)
-    others = [other for other in base.game.roster if other not in signers]
-    departures = [ask(room, other, other, head=base.heads[1]) for other in others]
-    table = next_table(base.game, base.head, signers, departures=departures)
+    table = table_of(room, signers, base)
     show(room, signed_by_all(room, table), base.record(), peer)
     assert room[peer].table == table or table.game in room[peer].handover.candidates
     return table
@@ -149,6 +153,23 @@ def test_or_holds_another_change_than_the_one_that_was_chosen(resigner, vouched)
     chosen = resignation(room, 1)
     send(room, 1, 0, Choice(tuple(ballot(room, peer, chosen) for peer in (1, 2, 3))))
     assert follows(room, [LIAR], base) == vouched
+
+
+@pytest.mark.parametrize("hears_a_player", [False, True])
+def test_a_peer_that_counts_for_nothing_and_hears_only_itself_follows_at_once(hears_a_player):
+    """It is still in its own roster, as a copy of its seat has cheated. The rival ranks lower."""
+    room = dealt(6)
+    base = log_after(room[0].log, 1)
+    rival = table_of(room, [1, 2, 3, 4], base)
+    room.isolate(0)
+    assert follows(room, [0, 1, 2], base)
+    room.wait(5)
+    send(room, 1, 0, nonsense(room, 0, seen_by=0))
+    if hears_a_player:
+        room[0].presence.heard(2, room[0]._now)
+    show(room, signed_by_all(room, rival), base.record(), 0)
+    hears_playing(room, rival, 1)
+    assert (room[0].table == rival) != hears_a_player
 
 
 # Scored holes.

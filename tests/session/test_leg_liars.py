@@ -5,9 +5,8 @@ from msgspec.structs import replace
 
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session.events import Cheated, ContinueAsked, Paused
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
-from p2pgolf.session.legs.transfer import chunks
+from p2pgolf.session.steps import SeatStep
 from p2pgolf.wire.bodies import Entrants
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Choice, Phase, Proof, Stand
@@ -15,7 +14,7 @@ from p2pgolf.wire.legs import Fetch, Offer
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import Holder
 from scripts.tools.cheats.catalogue import LEG_CHEATS
-from scripts.tools.cheats.liar import log_after, signed_knock, signed_offer
+from scripts.tools.cheats.liar import chunks, log_after, signed_knock, signed_offer
 from scripts.tools.simulator.liar_room import LiarRoom
 from scripts.tools.simulator.member import sent_frame
 from scripts.tools.simulator.room import Room, identity

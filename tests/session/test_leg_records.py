@@ -3,10 +3,10 @@
 import pytest
 from msgspec.structs import replace
 
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.reader import RecordReader
+from p2pgolf.session.steps import SeatStep
 from p2pgolf.wire.bodies import Entrants
 from p2pgolf.wire.codec import Malformed, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request

@@ -13,8 +13,7 @@ from p2pgolf.session.events import (
     Remarked,
     SeatsChanged,
 )
-from p2pgolf.session.legs.steps import SeatStep
-from p2pgolf.session.steps import ReadyStep
+from p2pgolf.session.steps import ReadyStep, SeatStep
 from p2pgolf.wire.legs import Admitting
 from p2pgolf.wire.table import Holder
 from scripts.tools.cheats.catalogue import CHEATS

@@ -4,13 +4,13 @@ import pytest
 
 from p2pgolf.session.events import Paused
 from p2pgolf.session.legs.succession import next_table
-from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.frames import Request
 from p2pgolf.wire.journal import PastPart, read_leg_entry
 from p2pgolf.wire.legs import InLeg
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import Holder
+from scripts.tools.cheats.liar import chunks
 from tests.session.playing import (
     LIAR,
     admit,
@@ -162,7 +162,7 @@ def test_a_leaver_whom_a_liar_shows_a_rival_leg_still_leaves(dealt):
     if dealt:
         room.run_to(MoveStep)
     room.do(0, room[0].leave())
-    room.run(lambda: room[0].replica.withdrawal.resigning)
+    room.run(lambda: room[0].replica.withdrawal.going)
     alone_with_the_liar(room, 0)
     show(0)
     room.rejoin(0)
@@ -191,7 +191,7 @@ def test_a_player_who_has_resigned_does_not_play_in_a_rival_leg():
     room.wait(2)
     assert room[0].withdrawn == "resigned"
     led_away(room, 0, rival, show)
-    assert room[0].replica.withdrawal.resigning
+    assert room[0].replica.withdrawal.going
 
 
 def test_a_watcher_stays_with_the_players_once_a_card_is_shown():
@@ -277,7 +277,7 @@ def test_a_resignation_outlasts_a_leg_that_is_only_watched():
     room.wait(3)
     assert room[0].table == room[1].table and room[0].peer is None
     led_away(room, 0, rival, show)
-    assert room[0].replica.withdrawal.resigning
+    assert room[0].replica.withdrawal.going
 
 
 def test_a_seat_that_was_asked_for_again_is_not_resigned_in_a_rival_leg():
@@ -290,7 +290,7 @@ def test_a_seat_that_was_asked_for_again_is_not_resigned_in_a_rival_leg():
     for peer in 1, LIAR, zoe:
         room[peer].handover.transfer.want = lambda *_: None
     led_away(room, 0, rival, show)
-    assert not room[0].replica.withdrawal.resigning
+    assert not room[0].replica.withdrawal.going
     room.rejoin(0)
     room.wait(15)
     assert room[0].table == first

@@ -7,7 +7,7 @@ from p2pgolf.rules.events import Scored
 from p2pgolf.rules.moves import IllegalMove
 from p2pgolf.session import steps
 from p2pgolf.session.events import Cheated, Said, Shuffling, Voted
-from p2pgolf.session.withdrawal.changes import check_change
+from p2pgolf.session.log import check_change
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Change, Chat, Choice, Phase, Proof, Stand
 from p2pgolf.wire.signing import UNSIGNED

@@ -5,7 +5,7 @@ import pytest
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.moves import Draw
 from p2pgolf.session.events import Cheated, FinishAsked, Paused, Started
-from p2pgolf.session.gossip.catch_up import lacking
+from p2pgolf.session.gossip.notes import lacking
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import MarkedPlay
 from p2pgolf.wire.codec import Malformed, decode, encode, tag_of

@@ -38,6 +38,10 @@ class ChatLimit(Generic[Speaker]):
         self._quiet_at[speaker] = quiet_at
         return True
 
+    def check(self, speaker: Speaker, now: float) -> None:
+        if not self.allows(speaker, now):
+            raise IllegalMove("that is too much chat at once; wait a moment")
+
     def forget(self, speaker: Speaker) -> None:
         self._quiet_at.pop(speaker, None)
 
@@ -69,8 +73,7 @@ class ChatRelay:
         if me is None or me not in self._replica.withdrawal.roster:
             raise IllegalMove("only players can chat")
         text = chat_line(text)
-        if not self._limit.allows(me, now):
-            raise IllegalMove("that is too much chat at once; wait a moment")
+        self._limit.check(me, now)
         self._pass_on(self._replica.sign(Chat(beat, text, me, UNSIGNED)), None)
 
     def _pass_on(self, chat: Chat, source: bytes | None) -> None:

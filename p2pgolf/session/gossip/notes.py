@@ -1,13 +1,20 @@
-"""Gossip: each peer reports how far its log has got, and the others send it what it lacks."""
+"""Gossip: each peer reports how far its log has got, and the others send it what it lacks.
+
+Answering notes in this way is all that makes up for lost frames.
+"""
+
+from collections.abc import Iterator
 
 from p2pgolf.session.events import Warned
-from p2pgolf.session.gossip.catch_up import CatchUp, lacking
 from p2pgolf.session.gossip.patience import Patience
 from p2pgolf.session.gossip.presence import Presence
 from p2pgolf.session.gossip.wishes import Wishes
+from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.replica import Replica
-from p2pgolf.wire.frames import Note
+from p2pgolf.session.withdrawal.agreement import State, Withdrawal
+from p2pgolf.wire.codec import Frame
+from p2pgolf.wire.frames import Message, Note
 from p2pgolf.wire.signing import UNSIGNED
 
 _NOTE_SECONDS = 0.9  # It is under a second, so that ticks half a second apart never miss one.
@@ -15,16 +22,25 @@ _BEATS_IN_A_RUN = 2**32
 _NEARLY_LEVEL_STEPS = 8
 _ANSWERS_A_SECOND = 12  # To one link; it is enough to catch it up as fast as it can check.
 
+_BATCH_BYTES = 96 * 1024  # the next note asks for more
+_FORK_STEPS = 32  # peers who need each other's shares cannot part for longer than this
+_STALL_SECONDS = 5.0  # without progress; so a note that lies cannot silence us for ever
+
 
 class Gossip:
     """Sends our notes, and learns from and answers the others'."""
 
-    def __init__(self, replica: Replica, presence: Presence, outbox: Outbox, patience: float):
+    def __init__(
+        self,
+        replica: Replica,
+        presence: Presence,
+        outbox: Outbox,
+        wishes: Wishes,
+        patience: Patience,
+    ) -> None:
         self._replica, self._presence, self._outbox = replica, presence, outbox
         self._log, self._withdrawal, self._me = replica.log, replica.withdrawal, replica.me
-        self.wishes = Wishes(replica, presence)
-        self.patience = Patience(patience, replica, presence, self.wishes)
-        self.catch_up = CatchUp(replica, presence)
+        self._wishes, self._patience = wishes, patience
         self.away: tuple[int, ...] = ()  # Our people's seats that a bot is playing for them.
         self._beat = 0
         self._last_told: object = None
@@ -56,7 +72,8 @@ class Gossip:
         presence = self._presence
         direct = source in presence.links and presence.links[source] == note.peer
         news = presence.is_news(note)
-        from_a_later_copy = note.peer == self._me is not None and note.beat > self._beat
+        is_ours = self._me is not None and note.peer == self._me
+        from_a_later_copy = is_ours and note.beat > self._beat
         if not (direct or news or from_a_later_copy):
             return
         self._log.signatures.check(note, source)
@@ -90,20 +107,39 @@ class Gossip:
         """Sends a note each second, and at once when there is something new to tell."""
         local = self._replica.local
         news = (
-            (len(self._withdrawal.choices), len(self._log.cuts), self._ended),
-            (self._presence.hears, self.patience.warns, self.away),
+            (len(self._withdrawal.choices), len(self._log.cuts), self._replica.ended),
+            (self._presence.hears, self._patience.warns, self.away),
             (local.finishing, local.holes_finished_with) if local else None,
         )
         if now >= self._next_note_at:
-            self._next_note_at, self._answers, self._last_told = now + _NOTE_SECONDS, {}, None
+            self._next_note_at = now + _NOTE_SECONDS
+            self._answers.clear()
+            self._last_told = None
         if news != self._last_told:
             self._last_told = news
             self._send_note(list(self._presence.links))
 
-    @property
-    def _ended(self) -> bool:
-        """Whether the game has, and not just this leg."""
-        return self._log.finished or self._replica.cheat is not None
+    def others_know(self, now: float) -> bool:
+        """Whether our game's ending, or our own withdrawal, has reached those who need it."""
+        log, withdrawal, me, presence = self._log, self._withdrawal, self._me, self._presence
+        others = set(withdrawal.roster) - {me}
+        present = presence.reachable(others, now)
+        if cheat := self._replica.cheat:
+            return present - {cheat.peer} <= set(presence.final_heads)
+        if me is None:
+            return True
+        changes = [choice.change for choice in withdrawal.choices]
+        resigned = {change.drop for change in changes if change.request.is_own}
+        if me in log.game.roster:
+            if log.due is None:
+                # A peer whose drop was chosen after the last step still needs the last messages.
+                owed = set(log.game.roster) - resigned - {me}
+                return all(presence.final_heads.get(peer) == log.head for peer in owed)
+            if me in resigned and present == others and withdrawal.state is not State.STRAYED:
+                return False  # The cut is a moment away, and puts the resignation in our record.
+        ours = [change.drop for change in changes].index(me)
+        told = {peer for peer, note in presence.notes.items() if note.chosen > ours}
+        return not others or (bool(told) and present <= told)
 
     def _learn_from(self, note: Note) -> None:
         peer, log = note.peer, self._log
@@ -114,7 +150,7 @@ class Gossip:
             self._outbox.save(note)
         if self._replica.over or peer not in self._withdrawal.roster:
             return
-        self._outbox.show(self.wishes.learn_from(note))
+        self._outbox.show(self._wishes.learn_from(note))
         if self._me in note.warns and note.head == log.head != self._warned_at_head:
             self._warned_at_head = log.head
             self._outbox.show([Warned(log.game.table.seat_of(peer))])
@@ -152,12 +188,94 @@ class Gossip:
             chosen=len(self._withdrawal.choices),
             logged=len(log.cuts),
             hears=self._presence.hears,
-            warns=self.patience.warns if local else (),
+            warns=self._patience.warns if local else (),
             finishing=bool(local and local.finishing),
-            over=self._ended,
+            over=self._replica.ended,
             moved_on=local.holes_finished_with if local else 0,
             away=self.away,
             peer=self._me,
             signature=UNSIGNED,
         )
         return self._replica.sign(note)
+
+
+class CatchUp:
+    """Keeps us from signing until we have heard a note, and hold all that its author holds.
+
+    This is needed after a restart, a sleep or a silence. The others may then hold a message of
+    ours that we lack, signed by another copy of our seat, and a second one would be cheating.
+    """
+
+    def __init__(self, replica: Replica, presence: Presence) -> None:
+        self._replica, self._presence = replica, presence
+        self.ever_done = False
+        self._done = False
+        self._step, self._step_reached_at = 0, 0.0  # While we are catching up.
+
+    def skip(self) -> None:
+        """Lets us sign from now on. A new game has nothing to catch up with."""
+        self._done = self.ever_done = True
+
+    def restart(self) -> None:
+        if not self._replica.over:
+            self._done = False
+            self._presence.link_notes.clear()
+
+    def review(self, now: float) -> bool:
+        """Whether we may sign now."""
+        replica, presence = self._replica, self._presence
+        roster, step = replica.withdrawal.roster, replica.log.step
+        left = [] if replica.withdrawal.frozen else presence.unreachable(replica.log.leaving, now)
+        others = [peer for peer in roster if peer != replica.me and peer not in left]
+        if not self._done:
+            notes = [note for note in presence.link_notes.values() if note.peer in roster]
+            if not notes or step != self._step:
+                self._step, self._step_reached_at = step, now
+            level = bool(notes) and not any(map(self._is_behind, notes))
+            stalled = now - self._step_reached_at >= _STALL_SECONDS
+            if level or stalled or not others or replica.over:
+                self.skip()
+        if self._done and others and not presence.reachable(others, now):
+            self.restart()
+        return self._done
+
+    def _is_behind(self, note: Note) -> bool:
+        log, me = self._replica.log, self._replica.me
+        ours_lost = note.head == log.head and me in note.held and me not in log.held
+        chosen = len(self._replica.withdrawal.choices)
+        return ours_lost or note.step > log.step or note.chosen > chosen
+
+
+def lacking(note: Note, log: Log, withdrawal: Withdrawal) -> list[Frame]:
+    """The frames with which to answer a note."""
+    messages, size = [], 0
+    for message in _messages(note, log):
+        messages.append(message)
+        size += len(message.body) + 128
+        if size > _BATCH_BYTES:
+            break
+    # A peer that a liar's stand has led elsewhere needs ours too, to see that it signed two.
+    with_stands = withdrawal.frozen or withdrawal.has_parted(note)
+    evidence = withdrawal.evidence(note.chosen, with_stands)
+    if log.due is None and note.logged == len(log.cuts):
+        # The game ended before any further change was logged, so its subject may finish too.
+        return [*messages, *evidence]
+    # A peer must freeze before it is given the messages of a step that may be void.
+    return [*evidence, *messages]
+
+
+def _messages(note: Note, log: Log) -> Iterator[Message]:
+    if log.passes_through(note.step, note.head):
+        for step in range(note.step, log.step + 1):
+            for peer, message in log.messages_at(step).items():
+                if step > note.step or peer not in note.held:
+                    yield message
+    elif note.step <= log.step and not _is_on_a_dead_end(note, log):
+        # Our heads differ, so someone has signed two messages. Comparing will show who.
+        for step in reversed(range(max(note.step - _FORK_STEPS, 0), note.step)):
+            yield from log.messages_at(step).values()
+
+
+def _is_on_a_dead_end(note: Note, log: Log) -> bool:
+    """Whether a withdrawn peer's log differs only because it has gone past a change of ours."""
+    return note.peer not in (None, *log.game.roster) and note.logged < len(log.cuts)

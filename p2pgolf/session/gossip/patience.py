@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Overdue, Paused, Unreachable
-from p2pgolf.session.gossip.catch_up import has_parted
+from p2pgolf.session.game import majority
 from p2pgolf.session.gossip.presence import Presence
 from p2pgolf.session.gossip.wishes import Wishes
 from p2pgolf.session.replica import Replica
-from p2pgolf.session.withdrawal.changes import majority
 
 _WARN_AFTER = 2 / 3  # of our patience
 
@@ -28,7 +27,8 @@ class Patience:
         self._reviewed_at = -1.0
         self.unreachable: list[int] = []
         self.overdue: list[int] = []
-        self.stalled = False  # whether the game cannot go on as things are
+        self.stalled = False  # Whether the game cannot go on as things are.
+        self.droppable = False  # Whether those who can be reached could drop an overdue peer.
         self.warns: tuple[int, ...] = ()
         self._stalled_at = self._log.head, 0, 0
         self._awaited_since: dict[int, float] = {}
@@ -36,15 +36,9 @@ class Patience:
         self._told_overdue = Overdue((), False)
         self._paused = False
 
-    @property
-    def droppable(self) -> bool:
-        return self._told_overdue.droppable
-
     def review(self, now: float) -> list[Event]:
         """Brings the lists up to date, and returns what has changed."""
         roster, presence = self._withdrawal.roster, self._presence
-        # A request to finish sends people back to the scorecard, and so gives them more time.
-        place = self._log.head, len(self._withdrawal.choices), len(self._wishes.finishers)
         # Until the clock moves, nobody can come onto a list; they can only come off it.
         listed = self.unreachable or self.warns or self.stalled
         if now == self._reviewed_at and not listed:
@@ -53,11 +47,13 @@ class Patience:
         if self._replica.over or withdrawn:
             return []
         self._reviewed_at = now
+        # A request to finish sends people back to the scorecard, and so gives them more time.
+        place = self._log.head, len(self._withdrawal.choices), len(self._wishes.finishers)
         if place != self._stalled_at:
             self._stalled_at, self._awaited_since = place, {}
         # A peer that has said that it is leaving is not missed, unless a withdrawal needs it.
         if (leaving := self._log.leaving) and not self._withdrawal.under_way:
-            shut = presence.unreachable(list(leaving), now)
+            shut = presence.unreachable(leaving, now)
             roster = tuple(peer for peer in roster if peer not in shut) or roster
         self.unreachable = presence.unreachable(roster, now)
         waited = {
@@ -68,8 +64,9 @@ class Patience:
         ours = waited.pop(self._me, 0.0) if self._me is not None else 0.0
         self.warns = tuple(peer for peer in waited if waited[peer] >= self.seconds * _WARN_AFTER)
         gone = [peer for peer in self.unreachable if presence.silent_for(peer, now) >= self.seconds]
-        self.overdue = sorted({*gone, *(peer for peer in waited if waited[peer] >= self.seconds)})
-        being_withdrawn = any(it.change.drop == self._me for it in self._withdrawal.votes.backing())
+        slow = {peer for peer in waited if waited[peer] >= self.seconds}
+        self.overdue = sorted(slow.union(gone))
+        being_withdrawn = self._me in self._withdrawal.votes.backed_drops
         self.stalled = (
             bool(self.overdue)
             or len(roster) - len(self.unreachable) < majority(roster)
@@ -82,18 +79,18 @@ class Patience:
         withdrawal, stands = self._withdrawal, self._withdrawal.stands
         signed_two_stands = set(stands.second)
         if withdrawal.frozen:
-            furthest = stands.furthest
-            ahead = [furthest.peer] if furthest and furthest.step > self._log.step else []
-            return {*stands.missing, *stands.off_our_log} or signed_two_stands or {*ahead}
+            if at_fault := set(stands.missing + stands.off_our_log) or signed_two_stands:
+                return at_fault
+            return {stands.ahead.peer} if stands.ahead else set()
         # A peer that backs a change rightly signs no message. If no choice comes, we cannot tell
         # who is spoiling the ballots, so we name the peer that the change would withdraw.
-        backing = list(withdrawal.votes.backing())
-        awaited = set(self._wishes.awaited) - {ballot.peer for ballot in backing}
+        backers = {ballot.peer for ballot in withdrawal.votes.backing()}
+        awaited = set(self._wishes.awaited) - backers
         if len(withdrawal.roster) - len(self.unreachable) >= majority(withdrawal.roster):
-            awaited |= {ballot.change.drop for ballot in backing}
+            awaited |= withdrawal.votes.backed_drops
         if signed_two_stands:
             notes = self._presence.notes.items()
-            parted = {peer for peer, it in notes if has_parted(it, self._log, withdrawal)}
+            parted = {peer for peer, note in notes if withdrawal.has_parted(note)}
             if parted & set(withdrawal.roster):
                 return awaited - parted | signed_two_stands
         return awaited
@@ -106,10 +103,10 @@ class Patience:
         if unreachable != self._told_unreachable:
             self._told_unreachable = unreachable
             events.append(unreachable)
-        droppable = self._me in roster and any(
+        self.droppable = self._me in roster and any(
             len(present - {peer}) >= needed for peer in self.overdue
         )
-        overdue = Overdue(seats(self.overdue), droppable)
+        overdue = Overdue(seats(self.overdue), self.droppable)
         if overdue != self._told_overdue:
             self._told_overdue = overdue
             events.append(overdue)
@@ -117,8 +114,7 @@ class Patience:
         too_few = bool(gone) and len(roster) - len(gone) < needed
         paused = too_few and not self.could_go_on_without(gone)
         if paused and not self._paused:
-            names = self._log.game.table.names
-            missing = ", ".join(names[seat] for seat in unreachable.seats)
+            missing = ", ".join(map(self._log.game.table.name_of, self.unreachable))
             events.append(Paused(f"{missing} cannot be reached, and too few are left to play on"))
         self._paused = paused
         return events

@@ -1,6 +1,6 @@
 """Who is there: our links, what their notes say, and who can be reached through them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from p2pgolf.wire.frames import Note
 from p2pgolf.wire.table import Table
@@ -38,8 +38,11 @@ class Presence:
     def silent_for(self, peer: int, now: float) -> float:
         return 0.0 if peer == self._me else now - self._heard_at[peer]
 
-    def unreachable(self, roster: Sequence[int], now: float) -> list[int]:
-        return [peer for peer in roster if self.silent_for(peer, now) >= SILENCE]
+    def unreachable(self, peers: Iterable[int], now: float) -> list[int]:
+        return [peer for peer in peers if self.silent_for(peer, now) >= SILENCE]
+
+    def reachable(self, peers: Iterable[int], now: float) -> set[int]:
+        return {peer for peer in peers if self.silent_for(peer, now) < SILENCE}
 
     def audience(self, author: int | None, source: bytes | None) -> list[bytes]:
         """The links that should get this author's frame from us: those that cannot hear it."""
@@ -52,6 +55,12 @@ class Presence:
             and peer != author
             and (key not in self.link_notes or author not in self.link_notes[key].hears)
         ]
+
+    @property
+    def watchers_behind(self) -> bool:
+        """Whether a linked watcher has yet to show that it has seen the ending."""
+        notes = (self.link_notes.get(key) for key, peer in self.links.items() if peer is None)
+        return not all(note and note.over for note in notes)
 
     def is_news(self, note: Note) -> bool:
         if note.peer is None or note.peer == self._me:

@@ -63,9 +63,8 @@ class Wishes:
         if peer is None or not note.finishing or peer in self.finishers:
             return []
         self.finishers.add(peer)
-        missing = [
-            other for other in self._replica.withdrawal.roster if other not in self.finishers
-        ]
+        roster = self._replica.withdrawal.roster
+        missing = [other for other in roster if other not in self.finishers]
         events: list[Event] = [FinishAsked(log.game.table.seat_of(peer), log.game.seats(missing))]
         if local and peer == local.peer:
             local.finishing = True
@@ -85,28 +84,26 @@ class Wishes:
 
     def review(self) -> list[Event]:
         """Returns what has waited for the game's start, and any change in whom we wait for."""
-        untold: list[Event] = []
+        events: list[Event] = []
         if self._log.game.started:
-            untold, self._untold = self._untold, []
-        return untold + self._review_scorecard()
-
-    def _review_scorecard(self) -> list[Event]:
-        reading = self._log.head, self.reading_scorecard
-        if not reading[1] or reading == self._told_reading or self._replica.over:
-            return []
-        self._told_reading = reading
-        return [Awaiting(self._log.game.seats(reading[1]), "next")]
+            events, self._untold = self._untold, []
+        head, readers = self._log.head, self.reading_scorecard
+        if readers and (head, readers) != self._told_reading and not self._replica.over:
+            self._told_reading = head, readers
+            events.append(Awaiting(self._log.game.seats(readers), "next"))
+        return events
 
     @property
     def others_away(self) -> OthersAway | None:
         """None until all have been heard in this leg. A peer speaks only for its own people."""
         table, roster = self._log.game.table, self._replica.withdrawal.roster
-        if not self._log.game.started or set(roster) - {self._replica.me, *self._presence.notes}:
+        unheard = set(roster) - self._presence.notes.keys() - {self._replica.me}
+        if unheard or not self._log.game.started:
             return None
-        seats = (
+        seats = {
             seat
             for peer, note in self._presence.notes.items()
             for seat in note.away
             if peer in roster and seat in table.people_of(peer)
-        )
-        return OthersAway(tuple(sorted(set(seats))))
+        }
+        return OthersAway(tuple(sorted(seats)))

@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.session.events import AdmitVoted, Knocked, KnockEnded
+from p2pgolf.session.game import majority
 from p2pgolf.session.gossip.presence import SILENCE
 from p2pgolf.session.legs.links import ChainLinks
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import returns_unasked, seatable, stand_ins_asked_for
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outbox
-from p2pgolf.session.withdrawal.changes import majority
+from p2pgolf.session.steps import SeatStep
 from p2pgolf.text import tidy_name
 from p2pgolf.wire.bodies import Entrants
 from p2pgolf.wire.codec import MAX_ENTRANTS

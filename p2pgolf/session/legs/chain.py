@@ -14,16 +14,14 @@ from p2pgolf.rules.scoring import GIVEN_UP_PENALTY
 from p2pgolf.session.events import Paused, Remarked
 from p2pgolf.session.gossip.chat import ChatLimit, chat_line
 from p2pgolf.session.legs.admission import Admission
-from p2pgolf.session.legs.candidate import Candidate
 from p2pgolf.session.legs.choice import LegChoice
 from p2pgolf.session.legs.deadlock import Deadlock
-from p2pgolf.session.legs.handover import Handover
+from p2pgolf.session.legs.handover import Candidate, Handover
 from p2pgolf.session.legs.links import ChainLinks
-from p2pgolf.session.legs.repeats import RepeatFilter
 from p2pgolf.session.legs.saved import SavedLegs
 from p2pgolf.session.legs.succession import returns_unasked
 from p2pgolf.session.local_peer import LocalPeer
-from p2pgolf.session.outbox import Outcome
+from p2pgolf.session.outbox import Outcome, RepeatFilter
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.session import Session
 from p2pgolf.session.withdrawal.agreement import State, Withdrawal
@@ -62,9 +60,8 @@ class _Question(NamedTuple):
 
 def open_session(table: Table, identity: Identity, now: float, patience: float = 60.0) -> Session:
     """The kind of session that this table's version needs."""
-    return (ChainSession if isinstance(table, LegTable) else Session)(
-        table, identity, now, patience
-    )
+    kind = ChainSession if isinstance(table, LegTable) else Session
+    return kind(table, identity, now, patience)
 
 
 class ChainSession(Session):
@@ -97,7 +94,7 @@ class ChainSession(Session):
 
     def _watch_leg(self, entered: Candidate | None, scored: frozenset[bytes]) -> None:
         """Sets up, for the leg that has just begun, all that a version 1 game does without."""
-        replica, patience = self.replica, self._gossip.patience
+        replica, patience = self.replica, self.patience
         self._outbox.leg = self.table.game
         self.handover = Handover(replica, entered, scored, self._links, self._outbox)
         self._deadlock = Deadlock(replica, self.handover, self.presence, patience, self._links)
@@ -249,8 +246,7 @@ class ChainSession(Session):
     def remark(self, name: str, text: str) -> Outcome:
         """A line of chat from us while we have no seat."""
         text = chat_line(text)
-        if not self._remark_limit.allows(None, self._now):
-            raise IllegalMove("that is too much chat at once; wait a moment")
+        self._remark_limit.check(None, self._now)
         beat, leg = self._gossip.next_beat(), self.table.game
         self._pass_on(Remark(digest("remark", self._identity.secret, leg, beat), name, text), None)
         return self._advance()
@@ -261,11 +257,6 @@ class ChainSession(Session):
         self._outbox.show([Remarked(tidy_name(remark.name), harmless(remark.text))])
 
     # How things stand.
-
-    @property
-    def over(self) -> bool:
-        """A leg that ends at a break does not end the game. A cheat does, until others continue."""
-        return self.log.finished or self.replica.cheat is not None
 
     @property
     def withdrawn(self) -> Leaving | None:
@@ -297,7 +288,7 @@ class ChainSession(Session):
     def game_waits_here(self) -> bool:
         """Whether our player has left last of all, so that the game goes on only when we resume."""
         game, local, withdrawal = self.log.game, self.replica.local, self.replica.withdrawal
-        if not self._leaving or local is None or self.withdrawn or withdrawal.resigning:
+        if not self._leaving or local is None or self.withdrawn or withdrawal.going:
             return False
         if not game.seats_play_on:
             return not local.leaving
@@ -307,9 +298,7 @@ class ChainSession(Session):
     @property
     def has_resigned(self) -> bool:
         """Whether our player's last word was `resign`, even if nobody has heard it yet."""
-        withdrawal = self.replica.withdrawal
-        is_pending = withdrawal.resigning and not withdrawal.keeps_seat
-        return is_pending or self.withdrawn == "resigned"
+        return "resigned" in (self.replica.withdrawal.going, self.withdrawn)
 
     @property
     def can_continue(self) -> bool:
@@ -361,7 +350,7 @@ class ChainSession(Session):
 
     def _others_know_we_leave(self) -> bool:
         stayers = [peer for peer in self.log.game.roster if peer not in self.log.leaving]
-        present = set(stayers) - set(self.presence.unreachable(stayers, self._now))
+        present = self.presence.reachable(stayers, self._now)
         step = self.log.leaving[self.peer] if self.peer is not None else 0
         told = {
             peer
@@ -374,26 +363,22 @@ class ChainSession(Session):
 
     def _advance(self) -> Outcome:
         outcome = super()._advance()
-        for entry in outcome.save[self._sorted_entries :]:
-            self._saved.add(entry.frame)
+        self._sort_new_entries(outcome)
         self._sorted_entries = 0
         return outcome
 
-    def _sort_new_entries(self) -> None:
-        """Brings `_saved` up to date in the middle of a call."""
-        entries = self._outbox.outcome.save
-        for entry in entries[self._sorted_entries :]:
+    def _sort_new_entries(self, outcome: Outcome) -> None:
+        """Brings `_saved` up to date with the call in hand."""
+        for entry in outcome.save[self._sorted_entries :]:
             self._saved.add(entry.frame)
-        self._sorted_entries = len(entries)
+        self._sorted_entries = len(outcome.save)
 
     def _sign_next(self) -> bool:
         withdrawal = self.replica.withdrawal
         if self.handover.without is not None:
-            return self.replica.advance_withdrawal(
-                self._now, self._gossip.catch_up.review(self._now)
-            )
-        if self._is_time_to_leave and len(withdrawal.roster) > 1 and not withdrawal.resigning:
-            withdrawal.resigning = withdrawal.keeps_seat = True
+            return self.replica.advance_withdrawal(self._now, self._catch_up.review(self._now))
+        if self._is_time_to_leave and len(withdrawal.roster) > 1 and not withdrawal.going:
+            withdrawal.going = "left"
         return super()._sign_next()
 
     @property
@@ -403,7 +388,7 @@ class ChainSession(Session):
         if local is None or not (local.leaving and game.seats_play_on):
             return False
         is_between_holes = bool(game.match.scorecard) and game.match.hole is None
-        ends_here = game.match.over or (game.awaits_ready and self._gossip.wishes.all_finishing)
+        ends_here = game.match.over or (game.awaits_ready and self.wishes.all_finishing)
         return is_between_holes and not ends_here
 
     @property
@@ -417,15 +402,17 @@ class ChainSession(Session):
             super()._work()
         self._review_question()
         self._outbox.show(self._deadlock.review(self._now, quiet=self._question is not None))
-        self._outbox.outcome.ended &= self.over  # We may have gone on from a cheat already.
+        if not self.over:
+            self._outbox.outcome.ended = False  # We may have gone on from a cheat already.
 
     def _review_leg(self) -> bool:
         """Plays our part between legs. True if we have begun another, which has work to do."""
         handover, admission, now = self.handover, self.admission, self._now
-        is_going = self.peer in self.log.leaving or self.replica.withdrawal.resigning
-        if handover.playing and self.caught_up and not is_going:
+        is_going = self.peer in self.log.leaving or self.replica.withdrawal.going
+        playing = handover.playing
+        if playing and self.caught_up and not is_going:
             admission.wanted = None
-        admission.review(now, self.caught_up and not self.replica.over and not handover.playing)
+        admission.review(now, may_knock=self.caught_up and not self.replica.over and not playing)
         handover.review(now, wants_seat=admission.wanted is not None)
         barred = self._given_up if now < self._next_return_at else ()
         if candidate := self._choice.leg_to_enter(now, barred):
@@ -473,18 +460,18 @@ class ChainSession(Session):
     def _open_question(self) -> _Question | None:
         handover = self.handover
         if self._is_at_a_dead_end and self._dead_end_holes and handover.roster:
-            player = self.table.names[self.table.seat_of(handover.roster[0])]
+            player = self.table.name_of(handover.roster[0])
             return _Question(handover.current, True, player, self._dead_end_holes)
         if not handover.candidates:
             return None
         silent = self.presence.unreachable(handover.roster, self._now)
-        could_continue = handover.playing and self._deadlock.could_go_on_without(silent)
-        could_continue &= not self._deadlock.is_hopeless
+        has_hope = handover.playing and not self._deadlock.is_hopeless
+        could_continue = has_hope and self._deadlock.could_go_on_without(silent)
         if (leg := self._choice.leg_to_ask_about(self._now, could_continue)) is None:
             return None
         other = min(leg.signed.keys() - {leg.table.peer_with(self._identity.key)})
-        player = leg.table.names[leg.table.seat_of(other)]
-        return _Question(leg, False, player, handover.scored - set(leg.past.scored))
+        lost_holes = handover.scored - set(leg.past.scored)
+        return _Question(leg, False, leg.table.name_of(other), lost_holes)
 
     def _enter(
         self, candidate: Candidate | None, silent: bool, lost_holes: frozenset[bytes] = frozenset()
@@ -493,16 +480,15 @@ class ChainSession(Session):
         outbox, old_seats, repeats = self._outbox, self.people, self._repeats
         was_playing = self.handover.playing and self.peer not in self.log.leaving
         finishing = self.replica.local is not None and self.replica.local.finishing
-        old_withdrawal = self.replica.withdrawal
         if self.admission.wanted is not None and not was_playing:
             self._resigned_in = None
-        elif old_withdrawal.resigning:
-            self._resigned_in = old_withdrawal
+        elif self.replica.withdrawal.going:
+            self._resigned_in = self.replica.withdrawal
         scored = self.handover.scored - lost_holes
         if lost_holes:
             repeats.holes = len(scored)
         entered = Entered(candidate.offer if candidate else None, silent, tuple(sorted(scored)))
-        self._sort_new_entries()
+        self._sort_new_entries(outbox.outcome)
         if candidate:
             for entry in self._saved.entries_for_past(candidate.id, candidate.past.frames):
                 outbox.save(entry)
@@ -516,15 +502,15 @@ class ChainSession(Session):
         for key, request in self.admission.admitted.items():
             outbox.save(Admitted(key, request))
         self._gossip.begin_run()
-        if self.replica.local and finishing:
-            self._gossip.ask_to_finish()
-        if self.replica.local and self._leaving:
-            self.replica.local.leave()
-        if self.replica.local and self._resigned_in and self._resigned_in.resigning:
-            # Our resignation was not logged in time, or only in a leg that this one replaces.
-            self.replica.withdrawal.resigning = True
-            self.replica.withdrawal.keeps_seat = self._resigned_in.keeps_seat
-        if was_playing and not self.replica.local:
+        if local := self.replica.local:
+            if finishing:
+                self._gossip.ask_to_finish()
+            if self._leaving:
+                local.leave()
+            if self._resigned_in and self._resigned_in.going:
+                # Our request was not logged in time, or only in a leg that this one replaces.
+                self.replica.withdrawal.going = self._resigned_in.going
+        elif was_playing:
             outbox.show([self._departure_from(seat) for seat in old_seats])
         self._relink()
 

@@ -3,8 +3,7 @@
 from collections.abc import Container, Set
 
 from p2pgolf.session.gossip.presence import Presence
-from p2pgolf.session.legs.candidate import Candidate
-from p2pgolf.session.legs.handover import Handover
+from p2pgolf.session.legs.handover import Candidate, Handover
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.replica import Replica
 
@@ -39,16 +38,16 @@ class LegChoice:
         If we `could_continue` with the players who are elsewhere, that settles it between two legs
         that are both known to be true.
         """
-        complete, handover = self._complete, self._handover
-        if not complete or not self._has_had_a_seat or self._replica.log.finished:
+        handover = self._handover
+        if not self._has_had_a_seat or self._replica.log.finished:
             return None
-        others = set(handover.roster) - {self._replica.me, *handover.proven_cheats}
+        others = set(handover.roster) - handover.proven_cheats - {self._replica.me}
         if not others or others & self._peers_heard_here(now):
             return None
         cheats = self._game.cheats | self._game.keys_of(handover.proven_cheats)
         doubtful = [
             candidate
-            for candidate in complete
+            for candidate in self._complete
             if self._heard_in(candidate) and cheats.isdisjoint(candidate.signed_keys)
             if not (could_continue and self._is_known_to_be_true(candidate, now))
         ]
@@ -74,7 +73,8 @@ class LegChoice:
             seats_us = self._replica.identity.key in candidate.signed_keys
             if seats_us or not self._peers_heard_here(now):
                 return True
-        outranks = handover.current is None or candidate.rank > handover.current.rank
+        assert handover.current is not None  # Every other leg follows from the first.
+        outranks = candidate.rank > handover.current.rank
         # A leg that half of its players have given up cannot be finished.
         if (since := self._half_gone_at.get(candidate.id)) is not None:
             return outranks or now - since >= _BEFORE_FOLLOWING_HALF
@@ -125,7 +125,7 @@ class LegChoice:
     def _players(self) -> set[int]:
         """Our roster, reachable or not, less the cheats and those who have asked to go."""
         handover = self._handover
-        going = {*handover.proven_cheats, *handover.asked_to_go, *self._replica.log.leaving}
+        going = handover.proven_cheats.union(handover.asked_to_go, self._replica.log.leaving)
         return set(handover.roster) - going
 
     @property
@@ -133,8 +133,7 @@ class LegChoice:
         return self._game.keys_of(self._players)
 
     def _peers_heard_here(self, now: float) -> set[int]:
-        others = [peer for peer in self._handover.roster if peer != self._replica.me]
-        return set(others) - set(self._presence.unreachable(others, now))
+        return self._presence.reachable(self._handover.roster, now) - {self._replica.me}
 
     def _heard_in(self, candidate: Candidate) -> set[bytes]:
         """Those who only watch that leg make up nobody's numbers."""
@@ -142,5 +141,6 @@ class LegChoice:
 
     def _fraction_of_players(self, keys: Set[bytes]) -> float:
         """A peer that has a seat to lose takes no single peer's word."""
-        among, fewest = len(self._player_keys & keys), 2 if self._handover.counted else 1
+        among = len(self._player_keys & keys)
+        fewest = 2 if self._handover.counted else 1
         return among / len(self._players) if among >= fewest else 0.0

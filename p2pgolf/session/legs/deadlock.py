@@ -5,13 +5,13 @@ from collections.abc import Collection, Container, Set
 
 from p2pgolf.rules.events import Event
 from p2pgolf.session.events import Paused
+from p2pgolf.session.game import majority
 from p2pgolf.session.gossip.patience import Patience
 from p2pgolf.session.gossip.presence import Presence
 from p2pgolf.session.legs.handover import Handover
 from p2pgolf.session.legs.links import ChainLinks
 from p2pgolf.session.replica import Replica
 from p2pgolf.session.withdrawal.agreement import State
-from p2pgolf.session.withdrawal.changes import majority
 
 _VOTE_SECONDS = 5.0  # A vote that a majority shares has dropped its peer well within this time.
 _SIGNING_SECONDS = 10.0  # For the next leg's table to be signed, or for a peer to come to our leg.
@@ -46,9 +46,8 @@ class Deadlock:
     @property
     def is_hopeless(self) -> bool:
         """Whether `continue` cannot help us: too few would sign, or we have asked to go."""
-        return (
-            self.stuck and not self.can_continue
-        ) or self._replica.me in self._handover.departures
+        too_few = self.stuck and not self.can_continue
+        return too_few or self._replica.me in self._handover.departures
 
     def could_go_on_without(self, silent: Collection[int]) -> bool:
         """Whether a majority is left. A peer that is silent because it is in another leg counts."""
@@ -84,7 +83,8 @@ class Deadlock:
         self.without = self._whom_to_leave_out(now) if self.stuck else frozenset()
         if quiet:
             self._told = None
-        return [] if quiet else self._news(now)
+            return []
+        return self._news(now)
 
     # Whether the table is stuck.
 
@@ -114,7 +114,7 @@ class Deadlock:
         return any(
             hopeless
             or len(withdrawal.votes.against(peer)) >= majority(self._roster)
-            or any(ballot.change.drop == peer for ballot in withdrawal.votes.backing())
+            or peer in withdrawal.votes.backed_drops
             for (peer, _), at in self._voted.items()
             if peer in withdrawal.roster and now - at >= _VOTE_SECONDS
         )
@@ -155,10 +155,10 @@ class Deadlock:
             if not self._leaves_a_majority(without | holdouts):
                 holdouts -= set(handover.asked)
         without |= holdouts | handover.proven_cheats
-        return frozenset(without - {me, *handover.departures})
+        return frozenset(without - handover.departures.keys() - {me})
 
     def _leaves_a_majority(self, without: Set[int]) -> bool:
-        cheats, staying = {cheat.peer for cheat in self._replica.cheats}, set(self._roster)
+        cheats, staying = self._replica.culprits, set(self._roster)
         # A chosen drop cannot be logged after a proof, so its peer then still counts.
         uncounted = cheats | self._handover.departures.keys()
         counted = set(self._game.stayers) - uncounted if cheats else staying
@@ -196,8 +196,8 @@ class Deadlock:
             self._told = None
         if self._told in (None, before):
             return []
-        table, going = self._game.table, self.without | handover.departures.keys()
-        names = ", ".join(table.names[seat] for seat in self._game.seats(sorted(going)))
+        going = sorted(self.without | handover.departures.keys())
+        names = ", ".join(map(self._game.table.name_of, going))
         if not self.can_continue:
             return [Paused(f"too few are left to play on without {names}")]
         if not names:

@@ -1,32 +1,87 @@
 """Getting out of one leg: which next tables we take in, and which we sign."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from p2pgolf.crypto.keys import Identity
 from p2pgolf.rules.events import Withdrew
 from p2pgolf.rules.limits import MIN_SEATS
 from p2pgolf.session.events import ContinueAsked
+from p2pgolf.session.game import Past
 from p2pgolf.session.legs.admission import ENTRANT_SECONDS
-from p2pgolf.session.legs.candidate import Candidate, check_consents
-from p2pgolf.session.legs.links import ChainLinks
+from p2pgolf.session.legs.links import ChainLinks, Transfer
 from p2pgolf.session.legs.succession import departures_in, next_table
-from p2pgolf.session.legs.transfer import Transfer
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.replica import Replica
-from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.frames import Change, Request
+from p2pgolf.wire.bodies import Consent
+from p2pgolf.wire.codec import Malformed, decode, encode
+from p2pgolf.wire.frames import Change, Message, Request
 from p2pgolf.wire.journal import Continuing
 from p2pgolf.wire.legs import Chunk, Fetch, Knock, Offer
 from p2pgolf.wire.record import NotARecord, join_frames
+from p2pgolf.wire.signing import UNSIGNED, Signatures
 from p2pgolf.wire.table import Holder, LegTable
 
 _REPEAT_SECONDS = 0.9
 _BEFORE_A_LOWER_RANK = 3.0  # Seconds.
 _CANDIDATES_A_SIGNER = 8
 _STRANGERS = b""  # Stands for every key that has had no seat in the game as we know it.
+
+
+def check_consents(table: LegTable, messages: Iterable[Message]) -> None:
+    """Raises Malformed unless each is a valid message of the table's Sign step."""
+    signatures, leg = Signatures(table), table.game
+    for message in messages:
+        signatures.check(message)
+        peer, nonce = table.peers[message.peer], decode(message.body, Consent).nonce
+        if (message.step, message.head) != (0, leg) or not peer.has_nonce(nonce):
+            raise Malformed("an offer holds a message that does not sign its table")
+
+
+class Candidate:
+    """A table that is known to follow from `past`. It counts once all its peers have signed."""
+
+    def __init__(self, table: LegTable, past: Past, from_break: bool = False) -> None:
+        self.table, self.past, self.id = table, past, table.game
+        self.after_break = from_break and not table.goes_on_without_some  # It is signed unasked.
+        self.signed: dict[int, Message] = {}
+        # What a table from an earlier step could lose, the weightiest first.
+        self.gains = len(past.scored), len(past.cheats), len(past.kept_seats)
+        # Between equals, peers prefer the one with fewer peers, since a table is replaced by one
+        # without somebody who did not sign it.
+        self.rank = self.gains, -len(table.peers), self.id
+
+    @property
+    def complete(self) -> bool:
+        return len(self.signed) == len(self.table.peers)
+
+    @property
+    def signed_keys(self) -> list[bytes]:
+        return [self.table.peers[peer].key for peer in self.signed]
+
+    @property
+    def unsigned_keys(self) -> set[bytes]:
+        return {peer.key for peer in self.table.peers} - set(self.signed_keys)
+
+    @property
+    def offer(self) -> Offer:
+        return Offer.of(self.table, (self.signed[peer] for peer in sorted(self.signed)))
+
+    def add(self, messages: Iterable[Message]) -> bool:
+        """True if any is new. Raises Malformed for one that does not sign this table."""
+        new = [message for message in messages if message.peer not in self.signed]
+        check_consents(self.table, new)
+        self.signed |= {message.peer: message for message in new}
+        return bool(new)
+
+    def sign(self, identity: Identity) -> None:
+        peer = self.table.peer_with(identity.key)
+        assert peer is not None
+        message = Message(0, self.id, encode(Consent(identity.nonce)), peer, UNSIGNED)
+        self.signed[peer] = Signatures(self.table).sign(message, identity)
 
 
 class Handover:
@@ -76,17 +131,18 @@ class Handover:
         """Whether we count towards a majority, as a leaver does until its Ready step is whole."""
         replica, me = self._replica, self._replica.me
         in_roster = replica.local is not None and me in self.roster
-        is_cheat = any(cheat.peer == me for cheat in replica.cheats)
-        return in_roster and not is_cheat and me in self._game.stayers
+        return in_roster and me not in replica.culprits and me in self._game.stayers
 
     @property
     def playing(self) -> bool:
         """Whether we are among those who would go on to the next leg."""
         if not self.counted:
             return False
+        if self._replica.me not in self._log.leaving:
+            return True
         # The others may need a leaver to go on.
-        needed = self._replica.cheat or not all(it.after_break for it in self.candidates.values())
-        return bool(needed) or self._replica.me not in self._log.leaving
+        is_usual = all(candidate.after_break for candidate in self.candidates.values())
+        return self._replica.cheat is not None or not is_usual
 
     @property
     def proven_cheats(self) -> set[int]:
@@ -94,7 +150,7 @@ class Handover:
         game = self._game
         keys = {key for candidate in self.candidates.values() for key in candidate.past.cheats}
         peers = {peer for peer in game.roster if game.table.peers[peer].key in keys}
-        return peers | {cheat.peer for cheat in self._replica.cheats}
+        return peers | self._replica.culprits
 
     @property
     def asked_to_go(self) -> dict[int, Request]:
@@ -105,12 +161,13 @@ class Handover:
         game, requests = self._game, self._replica.withdrawal.asked_to_go
         if not requests:
             return {}
-        cheats = {cheat.peer for cheat in self._replica.cheats}
+        cheats = self._replica.culprits
         asked = {peer: requests[peer] for peer in game.roster if peer in requests.keys() - cheats}
         if game.seats_play_on and set(self.roster) - cheats <= asked.keys():
-            leaving = (peer for peer in asked if game.reason_for(asked[peer]) == "left")
-            if (stays := next((peer for peer in leaving if peer in self.roster), None)) is not None:
-                del asked[stays]
+            for peer, request in asked.items():
+                if game.reason_for(request) == "left" and peer in self.roster:
+                    del asked[peer]
+                    break
         return asked
 
     @property
@@ -123,9 +180,10 @@ class Handover:
         """The keys that have signed neither our table, nor another that could take its place."""
         others = list(self._signed.values())
         if self.without is None:
-            others = [it for it in self.candidates.values() if it.table.previous != self._log.head]
+            head = self._log.head
+            others = [each for each in self.candidates.values() if each.table.previous != head]
         unsigned = self.ours.unsigned_keys if self.ours else set()
-        return unsigned.difference(*(it.signed_keys for it in others))
+        return unsigned - {key for other in others for key in other.signed_keys}
 
     # What the links bring.
 
@@ -206,7 +264,7 @@ class Handover:
                 continue
             if peer not in self.asked or not without <= self.asked[peer]:
                 self.asked[peer] = without | self.asked.get(peer, frozenset())
-                decided = {*without, *self.asked, *self.departures}
+                decided = without.union(self.asked, self.departures)
                 missing = [other for other in game.stayers if other not in decided]
                 seats = game.seats(sorted(without)), game.seats(missing)
                 if not candidate.after_break:
@@ -248,9 +306,10 @@ class Handover:
     def _sign_at_break(self, now: float, wants_seat: bool) -> None:
         game, key = self._game, self._replica.identity.key
         if not self._break_seen:
-            self._break_seen, candidate = True, self._after_break(game.entrants)
+            self._break_seen = True
+            candidate = self._after_break(game.entrants)
             entering = wants_seat and candidate.table.peer_with(key) is not None
-            if (self.playing or entering) and self.lacks_no_hole(candidate):
+            if self.playing or entering:
                 self._sign(candidate, now)
         elif self.playing and self.ours and now - self.signed_at >= ENTRANT_SECONDS:
             missing = self.ours.unsigned_keys
@@ -267,7 +326,7 @@ class Handover:
             # Our log has moved since we agreed, or we have restarted.
             with suppress(Malformed):
                 self._sign(self._continuation(without), now)
-        for candidate in sorted(self.candidates.values(), key=lambda it: it.rank, reverse=True):
+        for candidate in sorted(self.candidates.values(), key=lambda each: each.rank, reverse=True):
             if candidate.id not in self._signed and self._may_sign(candidate):
                 # The others should come round to a table that outranks theirs. If they do not,
                 # their players would keep someone whom ours would not.
@@ -283,10 +342,9 @@ class Handover:
                 continue
             self._learnt_from.add(candidate.id)
             if self._game.seats_play_on:
-                logged = (change.request for change in candidate.past.changes[leg])
-                for request in filter(
-                    self._log.can_hold, (*logged, *departures_in(candidate.table))
-                ):
+                requests = [change.request for change in candidate.past.changes[leg]]
+                requests += departures_in(candidate.table)
+                for request in filter(self._log.can_hold, requests):
                     replica.withdrawal.note_request(request)
                 for proof in candidate.past.proofs:
                     replica.take(proof, None, now=0.0)
@@ -316,7 +374,7 @@ class Handover:
             for peer, request in self.departures.items()
             if peer in base.game.roster and base.can_hold(request)
         ]
-        roster = set(self.roster) - {*without, *culprits, *self.departures}
+        roster = set(self.roster).difference(without, culprits, self.departures)
         going_on = [peer for peer in base.game.stayers if peer in roster]
         if self._replica.me not in going_on:
             raise Malformed("we are not among those who could go on")
@@ -326,7 +384,7 @@ class Handover:
 
     def _unlogged_changes(self) -> list[Change]:
         withdrawal = self._replica.withdrawal
-        changes = [choice.change for choice in withdrawal.choices[len(self._log.cuts) :]]
+        changes = withdrawal.unlogged
         wanted = withdrawal.votes.wanted_change()
         if wanted and wanted.request.is_own and not self._game.seats_play_on:
             changes.append(wanted)

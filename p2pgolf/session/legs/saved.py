@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
-from itertools import takewhile
 
 from p2pgolf.wire.codec import Frame, Malformed
 from p2pgolf.wire.journal import Admitted, Continuing, Entered, Fetched, PastPart, read_leg_entry
@@ -45,7 +44,8 @@ class SavedLegs:
                 self.current.frames.append(data)
                 self._by_hash[sha256(data).digest()] = data
             case Entered() as entered:
-                self.entered, self.current, self.admitted = entered, self.leg_of(entered), {}
+                self.entered, self.current = entered, self.leg_of(entered)
+                self.admitted = {}
             case Continuing(peers):
                 self.current.without = frozenset(peers)
             case Admitted(key, request):
@@ -93,5 +93,7 @@ class SavedLegs:
 
 def _shared(one: Sequence[bytes], other: Sequence[bytes]) -> int:
     """How many frames two records have in common before they part."""
-    pairs = zip(one, other, strict=False)
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    for number, (ours, theirs) in enumerate(zip(one, other, strict=False)):
+        if ours != theirs:
+            return number
+    return min(len(one), len(other))

@@ -27,8 +27,9 @@ def returns_unasked(game: Game, key: bytes) -> bool:
 def seatable(game: Game, knocks: Iterable[Knock]) -> list[Knock]:
     """Those of the knocks that there is room for, in the order in which they are seated."""
     seats, staying = _seats_without_entrants(game, game.stayers), game.keys_of(game.stayers)
-    eligible = (it for it in knocks if it.key not in staying and it.key not in game.cheats)
-    in_order = sorted(eligible, key=lambda it: (it.key not in game.owners.values(), it.key))
+    eligible = [knock for knock in knocks if knock.key not in staying | game.cheats]
+    owners = game.owners.values()  # They come first.
+    in_order = sorted(eligible, key=lambda knock: (knock.key not in owners, knock.key))
     return [knock for knock in in_order if _seat(game, seats, knock)]
 
 
@@ -54,7 +55,7 @@ def next_table(
     for knock in entrants:
         _seat(game, seats, knock)
     peers = list(dict.fromkeys(seat.peer for seat in seats if seat.peer))
-    accounted_for = {*going_on, *cheats, *(request.peer for request in departures)}
+    accounted_for = {request.peer for request in departures}.union(going_on, cheats)
     table = game.table
     assert isinstance(table, Version2Table | Version3Table)
     table = replace(
@@ -90,7 +91,7 @@ def check_successor(game: Game, head: bytes, cheats: Collection[int], table: Leg
     if departing != sorted(set(departing) & set(game.roster) - set(cheats)):
         raise Malformed("a leg's departures are not of distinct players, in order")
     for request in departures:
-        if request.drop != request.peer:
+        if not request.is_own:
             raise Malformed("a leg takes a vote for a player's own request")
         game.signatures.check(request)
     counted = [peer for peer in game.stayers if peer not in cheats and peer not in departing]

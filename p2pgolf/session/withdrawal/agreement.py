@@ -1,14 +1,14 @@
 """Agreeing on who goes, and at which step: ask, choose, stand, cut."""
 
+from collections.abc import Sequence
 from enum import Enum, auto
 
-from p2pgolf.session.log import Log
-from p2pgolf.session.withdrawal.changes import check_change
+from p2pgolf.rules.events import Leaving
+from p2pgolf.session.log import Log, check_change
 from p2pgolf.session.withdrawal.paxos import Paxos
-from p2pgolf.session.withdrawal.stands import Stands
 from p2pgolf.session.withdrawal.votes import Votes
 from p2pgolf.wire.codec import Malformed
-from p2pgolf.wire.frames import Ballot, Change, Choice, Request, Stand
+from p2pgolf.wire.frames import Ballot, Change, Choice, Note, Request, Stand
 from p2pgolf.wire.signing import UNSIGNED
 
 WithdrawalFrame = Request | Ballot | Choice | Stand
@@ -30,8 +30,7 @@ class Withdrawal:
     def __init__(self, log: Log, me: int | None, secret: bytes) -> None:
         self._log, self._me, self._secret = log, me, secret
         self.choices: list[Choice] = []
-        self.resigning = False
-        self.keeps_seat = False  # We go by `leave`, and not by `resign`.
+        self.going: Leaving | None = None  # How our player has asked to go, if at all.
         # The request of each peer that has asked to go, whichever roster it was made of.
         self.asked_to_go: dict[int, Request] = {}
         self._begin_roster(log.game.roster, owe_stands=())
@@ -69,10 +68,14 @@ class Withdrawal:
 
         That happens only if all who had reached that head have themselves gone since.
         """
-        log, furthest = self._log, self.stands.furthest
-        if not self.frozen or self.stands.missing or (furthest and log.step < furthest.step):
+        if not self.frozen or self.stands.missing or self.stands.ahead:
             return False
-        return not log.can_hold(self.choices[len(log.cuts)].change.request)
+        return not self._log.can_hold(self.unlogged[0].request)
+
+    @property
+    def unlogged(self) -> list[Change]:
+        """The chosen changes that are not yet in our log."""
+        return [choice.change for choice in self.choices[len(self._log.cuts) :]]
 
     @property
     def _too_late(self) -> bool:
@@ -81,7 +84,15 @@ class Withdrawal:
 
     def change_for(self, peer: int | None) -> Change | None:
         """The chosen change that withdraws this peer, if there is one."""
-        return next((it.change for it in self.choices if it.change.drop == peer), None)
+        for choice in self.choices:
+            if choice.change.drop == peer:
+                return choice.change
+        return None
+
+    def has_parted(self, note: Note) -> bool:
+        """Whether the note's author has yet to log a change that we know, or plays off our log."""
+        elsewhere = note.peer in self.roster and not self._log.passes_through(note.step, note.head)
+        return elsewhere or note.logged < len(self.choices)
 
     def take(self, frame: WithdrawalFrame, now: float) -> bool:
         """True if the frame is news. Raises Malformed for an invalid one, which is never blame.
@@ -96,9 +107,8 @@ class Withdrawal:
                 self._log.signatures.check(frame)
                 self.votes.add(frame)
                 self.note_request(frame)
-                if frame.peer == frame.drop == self._me:
-                    self.resigning = True
-                    self.keeps_seat = self._log.game.reason_for(frame) == "left"
+                if frame.is_own and frame.peer == self._me:
+                    self.going = self._log.game.reason_for(frame)
             case Ballot() if self._log.can_hold(frame.change.request):
                 return self._take_ballot(frame, now)
             # We catch up with a leaver before we freeze, or every stand might fall short of it.
@@ -114,7 +124,7 @@ class Withdrawal:
     def note_request(self, request: Request) -> None:
         """Remembers a checked request, if it is a peer's own. A resignation outweighs a `leave`."""
         resigns = self._log.game.reason_for(request) == "resigned"
-        if request.peer == request.drop and (resigns or request.peer not in self.asked_to_go):
+        if request.is_own and (resigns or request.peer not in self.asked_to_go):
             self.asked_to_go[request.peer] = request
 
     def _check_change(self, change: Change) -> None:
@@ -129,10 +139,11 @@ class Withdrawal:
         self._log.signatures.check(ballot)
         self._check_change(ballot.change)
         self.paxos.check(ballot)
-        news = latest and self.paxos.admits(ballot, now)
+        admitted = latest and self.paxos.admits(ballot, now)
         if backs:
             self.votes.add_backing(ballot)
-        if news := news and (ballot.peer == self._me or not self.votes.has_lapsed(ballot.change)):
+        news = admitted and (ballot.peer == self._me or not self.votes.has_lapsed(ballot.change))
+        if news:
             self.paxos.add(ballot, now)
         return news
 
@@ -154,46 +165,110 @@ class Withdrawal:
         seat has signed, so it signs neither.
         """
         log, me = self._log, self._me
-        if not log.version.allows_withdrawal(log.game):
+        if not log.allows_withdrawal:
             return None
         if in_touch and me is not None and me in self.stands.missing:
             return Stand(len(self.choices), log.step, log.head, tuple(log.cuts), me, UNSIGNED)
-        over, requests = self._too_late, self.votes.requests
-        resigning = self.resigning and me in self.roster and not over
-        if resigning and me is not None and (me, me) not in requests:
-            request = self.votes.request(me, me, self.keeps_seat)
+        may_ask = self.going and me in self.roster and not self._too_late
+        if may_ask and me is not None and (me, me) not in self.votes.requests:
+            request = self.votes.request(me, me, keeps_seat=self.going == "left")
             if not log.leaves_nobody(request, self.roster):
                 return request
-            self.resigning = self.keeps_seat = False  # The game waits on this computer.
+            self.going = None  # The game waits on this computer.
         if not (self.votes.pending or self.paxos.ballots):
             return None
-        wanted = None if over else self.votes.wanted_change()
+        wanted = None if self._too_late else self.votes.wanted_change()
         return self.paxos.choice() or (self.paxos.next_ballot(wanted, now) if in_touch else None)
 
     def change_to_log(self) -> Change | None:
         """The chosen change that belongs at the log's present step, if one does."""
-        log, furthest = self._log, self.stands.furthest
-        if not self.frozen or self._too_late or not log.version.allows_withdrawal(log.game):
+        log = self._log
+        if not self.frozen or self._too_late or not log.allows_withdrawal:
             return None
-        if furthest and log.step < furthest.step:
+        if ahead := self.stands.ahead:
             # A lying stand may put an earlier change here, which we have logged elsewhere.
-            here = furthest.cuts[len(log.cuts) :][:1] == (log.step,)
+            later_cuts = ahead.cuts[len(log.cuts) :]
+            here = bool(later_cuts) and later_cuts[0] == log.step
         else:
             here = self.state is State.CUTTING
-        change = self.choices[len(log.cuts)].change
+        change = self.unlogged[0]
         return change if here and log.can_hold(change.request) else None
 
     @property
     def may_complete_step(self) -> bool:
         """A frozen peer goes only where a stand shows that the log has already gone."""
-        furthest = self.stands.furthest
-        if not self.frozen or not self._log.version.allows_withdrawal(self._log.game):
-            return True
-        return furthest is not None and self._log.step < furthest.step
+        return not (self.frozen and self._log.allows_withdrawal) or self.stands.ahead is not None
 
     def evidence(self, chosen: int, with_stands: bool) -> list[WithdrawalFrame]:
         """What a peer that knows so many choices may lack."""
-        stands = (*self.stands.by_peer.values(), *self.stands.second.values())
-        requests = filter(self.votes.counts, self.votes.requests.values())
-        ballots = dict.fromkeys([*self.votes.backing(), *self.paxos.ballots.values()])
-        return [*self.choices[chosen:], *(stands if with_stands else ()), *requests, *ballots]
+        frames: list[WithdrawalFrame] = list(self.choices[chosen:])
+        if with_stands:
+            frames += [*self.stands.by_peer.values(), *self.stands.second.values()]
+        frames += [each for each in self.votes.requests.values() if self.votes.counts(each)]
+        frames += dict.fromkeys([*self.votes.backing(), *self.paxos.ballots.values()])
+        return frames
+
+
+class Stands:
+    """Where each peer in `owed` says that its log stood, compared with our own log."""
+
+    def __init__(self, log: Log, owed: Sequence[int]) -> None:
+        self._log, self._owed = log, owed
+        self.by_peer: dict[int, Stand] = {}
+        # For a peer that has signed two different stands, the one that we do not go by.
+        self.second: dict[int, Stand] = {}
+
+    @property
+    def missing(self) -> list[int]:
+        return [peer for peer in self._owed if peer not in self.by_peer]
+
+    @property
+    def furthest(self) -> Stand | None:
+        return max(self.by_peer.values(), key=lambda stand: stand.step, default=None)
+
+    @property
+    def ahead(self) -> Stand | None:
+        """The furthest stand, if our log has yet to reach it."""
+        furthest = self.furthest
+        return furthest if furthest and furthest.step > self._log.step else None
+
+    @property
+    def off_our_log(self) -> list[int]:
+        """The peers whose stands contradict our log."""
+        return [peer for peer, stand in self.by_peer.items() if self._contradicts(stand)]
+
+    @property
+    def passed(self) -> bool:
+        """Whether our log holds a step of messages beyond the furthest stand."""
+        return self.furthest is not None and self._log.has_played_since(self.furthest.step)
+
+    def is_news(self, stand: Stand) -> bool:
+        known = self.by_peer.get(stand.peer)
+        if known is None:
+            return stand.peer in self._owed
+        differs = (stand.step, stand.head, stand.cuts) != (known.step, known.head, known.cuts)
+        return differs and (stand.peer not in self.second or self._fits_better(stand, known))
+
+    def add(self, stand: Stand) -> None:
+        """Of a liar's two stands we go by the one that fits our log, as its other victims do."""
+        if len(stand.cuts) >= stand.roster:
+            raise Malformed("a stand claims a cut that needs that very stand")
+        known = self.by_peer.setdefault(stand.peer, stand)
+        if known is stand:
+            return
+        if self._fits_better(stand, known):
+            self.by_peer[stand.peer], self.second[stand.peer] = stand, known
+        else:
+            self.second[stand.peer] = stand
+
+    def _fits_better(self, stand: Stand, known: Stand) -> bool:
+        if self._contradicts(stand):
+            return False
+        return self._contradicts(known) or stand.step <= self._log.step < known.step
+
+    def _contradicts(self, stand: Stand) -> bool:
+        log = self._log
+        both_reached = min(stand.step, log.step)
+        ours = [cut for cut in log.cuts if cut < both_reached]
+        theirs = [cut for cut in stand.cuts if cut < both_reached]
+        return ours != theirs or (stand.step <= log.step and log.heads[stand.step] != stand.head)

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 
 from p2pgolf.crypto.hashing import digest
-from p2pgolf.session.withdrawal.changes import majority
+from p2pgolf.session.game import majority
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Choice, Phase
 from p2pgolf.wire.signing import UNSIGNED
@@ -79,7 +79,7 @@ class Paxos:
     def choice(self) -> Choice | None:
         accepts = self._of(Phase.ACCEPT)
         for one in accepts:
-            alike = [it for it in accepts if (it.number, it.change) == (one.number, one.change)]
+            alike = [each for each in accepts if _says(each) == _says(one)]
             if len(alike) >= majority(self.roster):
                 return Choice(tuple(alike))
         return None
@@ -94,13 +94,10 @@ class Paxos:
             return Ballot(self.number, phase, number, accepted, change, me, UNSIGNED)
 
         accepted = self.ballots.get((Phase.ACCEPT, me))
-        promised = max(self._latest(Phase.PROMISE, me), self._latest(Phase.ACCEPT, me))
+        last_accepted = self._latest(Phase.ACCEPT, me)
+        promised = max(self._latest(Phase.PROMISE, me), last_accepted)
         proposal, prepare = self._highest(Phase.PROPOSE), self._highest(Phase.PREPARE)
-        if (
-            proposal
-            and proposal.number >= promised
-            and proposal.number > self._latest(Phase.ACCEPT, me)
-        ):
+        if proposal and proposal.number >= promised and proposal.number > last_accepted:
             return ballot(Phase.ACCEPT, proposal.number, proposal.change)
         if prepare and prepare.number > promised:
             if accepted:
@@ -114,9 +111,9 @@ class Paxos:
 
         # Once any peer has proposed a change, we begin rounds until one is chosen. Otherwise
         # a half-finished round could be completed much later.
-        last = max(self._current(), key=lambda it: it.number, default=None)
+        last = max(self._current(), key=lambda each: each.number, default=None)
         change = last.change if last else wanted
-        highest = max((it.number for it in self.ballots.values()), default=0)
+        highest = max((each.number for each in self.ballots.values()), default=0)
         number = (highest // _STRIDE + 1) * _STRIDE + me
         if change and now >= self._retry_at and number <= _LARGEST_NUMBER:
             return ballot(Phase.PREPARE, number, change)
@@ -124,15 +121,16 @@ class Paxos:
 
     def check_choice(self, choice: Choice) -> None:
         first, voters = choice.accepts[0], {accept.peer for accept in choice.accepts}
-        stated = {(it.roster, it.phase, it.number, it.change) for it in choice.accepts}
-        if stated != {(self.number, Phase.ACCEPT, first.number, first.change)}:
+        said = {_says(accept) for accept in choice.accepts}
+        if said != {(self.number, Phase.ACCEPT, first.number, first.change)}:
             raise Malformed("a choice is not made of acceptances of one ballot")
         if len(voters & set(self.roster)) < majority(self.roster):
             raise Malformed("a choice lacks a majority")
 
     def _current(self) -> list[Ballot]:
         """The ballots whose changes have not lapsed since we took them, in peer order."""
-        return [it for _, it in sorted(self.ballots.items()) if not self._has_lapsed(it.change)]
+        in_order = (self.ballots[key] for key in sorted(self.ballots))
+        return [ballot for ballot in in_order if not self._has_lapsed(ballot.change)]
 
     def _of(self, phase: Phase) -> list[Ballot]:
         return [ballot for ballot in self._current() if ballot.phase is phase]
@@ -145,6 +143,10 @@ class Paxos:
         return ballot.number if ballot else 0
 
 
+def _says(ballot: Ballot) -> tuple[int, Phase, int, Change]:
+    return ballot.roster, ballot.phase, ballot.number, ballot.change
+
+
 def _change_to_propose(promises: Sequence[Ballot], wanted: Change | None) -> Change:
     """The change that was accepted last. If none was, the proposer is free to choose.
 
@@ -153,6 +155,7 @@ def _change_to_propose(promises: Sequence[Ballot], wanted: Change | None) -> Cha
     """
     latest = max(promises, key=lambda promise: promise.accepted)
     is_leave = latest.change.request.is_own and latest.change.request.head is not None
-    if wanted and wanted.request.is_own and is_leave and not latest.accepted:
-        return wanted if wanted.request.head is None else latest.change
+    wants_resignation = wanted and wanted.request.is_own and wanted.request.head is None
+    if wanted and wants_resignation and is_leave and not latest.accepted:
+        return wanted
     return latest.change

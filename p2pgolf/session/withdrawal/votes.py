@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from p2pgolf.session.game import majority
 from p2pgolf.session.log import Log
-from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.frames import Ballot, Change, Phase, Request
 from p2pgolf.wire.signing import UNSIGNED
@@ -12,8 +13,11 @@ from p2pgolf.wire.signing import UNSIGNED
 # A log cannot grow by this many steps while one peer of its roster signs no message.
 _STEPS_WITHOUT_A_PEER = 8
 
-# Who is to go, whether it resigns, and the head that the votes against it name.
-_Subject = tuple[int, bool, bytes | None]
+
+class _Subject(NamedTuple):
+    drop: int
+    is_own: bool
+    head: bytes | None  # The one that the votes against the peer name.
 
 
 class Votes:
@@ -57,7 +61,7 @@ class Votes:
         """A vote counts only at the head that it names, so stale votes never add up."""
         if request.roster != self._number:
             return False
-        if request.peer != request.drop:
+        if not request.is_own:
             return request.head == self._head_to_name
         return self._log.can_hold(request) and not self._log.leaves_nobody(request, self._roster)
 
@@ -83,12 +87,12 @@ class Votes:
 
     def is_new_backing(self, ballot: Ballot) -> bool:
         subject = _subject(ballot.change)
-        *_, head = subject
         return (
             ballot.roster == self._number
             and ballot.phase is not Phase.PROMISE
             and ballot.peer not in self._backing.get(subject, ())
-            and (head is None or head in self._log.heads)  # so that the table stays small
+            # A head that we do not know is refused, so that a liar cannot fill our memory.
+            and (subject.head is None or subject.head in self._log.heads)
         )
 
     def add_backing(self, ballot: Ballot) -> None:
@@ -100,6 +104,11 @@ class Votes:
             # They have one subject, so they lapse together.
             if not self.has_lapsed(next(iter(ballots.values())).change):
                 yield from ballots.values()
+
+    @property
+    def backed_drops(self) -> set[int]:
+        """The peers whom those changes would withdraw."""
+        return {ballot.change.drop for ballot in self.backing()}
 
     def has_lapsed(self, change: Change) -> bool:
         """Votes lapse, or a liar could keep an honest vote and add its own some holes later.
@@ -113,11 +122,10 @@ class Votes:
 
     def _age(self, change: Change) -> float:
         """How many steps our log has taken since the votes were cast."""
-        log = self._log
-        _, resigned, head = _subject(change)
+        log, head = self._log, _subject(change).head
         if head is not None:
             return log.step - log.heads.index(head) if head in log.heads else 0
-        if resigned or self._frozen:
+        if change.request.is_own or self._frozen:
             return 0
         # Votes that name no head were cast by frozen peers, so before the last change was logged.
         return log.step - log.cuts[-1] - 1 if log.cuts else math.inf
@@ -132,8 +140,5 @@ class Votes:
 
 
 def _subject(change: Change) -> _Subject:
-    return (
-        change.drop,
-        change.request.is_own,
-        None if change.request.is_own else change.request.head,
-    )
+    request = change.request
+    return _Subject(request.drop, request.is_own, None if request.is_own else request.head)

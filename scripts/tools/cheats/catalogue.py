@@ -12,7 +12,6 @@ from p2pgolf.crypto.group import SIZE, G, Point
 from p2pgolf.crypto.hashing import digest
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.crypto.shuffler import Shuffler
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.steps import (
     AnyStep,
     CommitStep,
@@ -21,6 +20,7 @@ from p2pgolf.session.steps import (
     ProveStep,
     RevealStep,
     ScorecardStep,
+    SeatStep,
     ShuffleStep,
     SignStep,
     Step,

@@ -1,6 +1,6 @@
 """A dishonest peer: a real session, with a cheat between its secret and its links."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -14,9 +14,9 @@ from p2pgolf.session.reader import RecordReader
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import AnyStep
 from p2pgolf.wire.bodies import Body, Consent, MarkedPlay, Play
-from p2pgolf.wire.codec import Frame, decode, encode
+from p2pgolf.wire.codec import MAX_CHUNK, Frame, decode, encode
 from p2pgolf.wire.frames import GameFrame, Message, Proof
-from p2pgolf.wire.legs import ChainFrame, InLeg, Knock, Offer
+from p2pgolf.wire.legs import ChainFrame, Chunk, InLeg, Knock, Offer
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import UNSIGNED, AnySigned, Signatures
 from p2pgolf.wire.table import LegTable, Table
@@ -173,6 +173,12 @@ def signed_offer(identity: Identity, table: LegTable) -> Offer:
     peer = table.peer_with(identity.key) or 0
     message = Message(0, table.game, encode(Consent(identity.nonce)), peer, UNSIGNED)
     return Offer.of(table, (Signatures(table).sign(message, identity),))
+
+
+def chunks(leg: bytes, record: bytes) -> Iterator[Chunk]:
+    """A whole record at once. An honest peer sends each chunk only when it is asked for."""
+    for offset in range(0, len(record), MAX_CHUNK):
+        yield Chunk(leg, offset, len(record), record[offset : offset + MAX_CHUNK])
 
 
 def log_after(log: Log, steps: int) -> Log:

@@ -7,12 +7,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from p2pgolf.session.game import majority
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.legs.succession import next_table
-from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.session import Session
-from p2pgolf.session.withdrawal.changes import majority
 from p2pgolf.wire.bodies import MarkedPlay, Play
 from p2pgolf.wire.codec import Frame, Malformed, encode
 from p2pgolf.wire.frames import (
@@ -29,7 +28,7 @@ from p2pgolf.wire.frames import (
 )
 from p2pgolf.wire.legs import Admitting, Fetch, InLeg, Offer, Remark
 from p2pgolf.wire.signing import UNSIGNED, Signatures, Signed
-from scripts.tools.cheats.liar import log_after, signed_knock, signed_offer
+from scripts.tools.cheats.liar import chunks, log_after, signed_knock, signed_offer
 from scripts.tools.fuzzing.choices import Choices
 from scripts.tools.simulator.checkers import check_records
 from scripts.tools.simulator.cluster import Cluster

@@ -9,27 +9,23 @@ from msgspec.structs import replace
 
 from p2pgolf.rules.events import Leaving
 from p2pgolf.rules.match import Match
-from p2pgolf.session import log, versions
-from p2pgolf.session.game import Game, Past
-from p2pgolf.session.gossip.catch_up import CatchUp
+from p2pgolf.session import log, steps, versions
+from p2pgolf.session.game import Game, Past, majority
+from p2pgolf.session.gossip.notes import CatchUp
 from p2pgolf.session.gossip.patience import Patience
 from p2pgolf.session.gossip.wishes import Wishes
-from p2pgolf.session.legs import steps
 from p2pgolf.session.legs.admission import Admission
-from p2pgolf.session.legs.candidate import Candidate
 from p2pgolf.session.legs.chain import ChainSession
 from p2pgolf.session.legs.choice import LegChoice
 from p2pgolf.session.legs.deadlock import Deadlock
-from p2pgolf.session.legs.handover import Handover
+from p2pgolf.session.legs.handover import Candidate, Handover
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outbox
 from p2pgolf.session.session import Session
 from p2pgolf.session.steps import OpenStep
 from p2pgolf.session.withdrawal import agreement
-from p2pgolf.session.withdrawal.agreement import State, Withdrawal
-from p2pgolf.session.withdrawal.changes import majority
+from p2pgolf.session.withdrawal.agreement import Stands, State, Withdrawal
 from p2pgolf.session.withdrawal.paxos import Paxos
-from p2pgolf.session.withdrawal.stands import Stands
 from p2pgolf.session.withdrawal.votes import Votes
 from p2pgolf.wire.codec import tag_of
 from p2pgolf.wire.frames import Ballot, Change, Message, Phase, Stand

@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from p2pgolf.session.legs.chain import ChainSession
-from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.wire.codec import Frame, Malformed, encode
@@ -11,6 +10,7 @@ from p2pgolf.wire.frames import Note
 from p2pgolf.wire.legs import Fetch, InLeg
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import UNSIGNED
+from scripts.tools.cheats.liar import chunks
 from scripts.tools.simulator.cluster import Cluster
 from scripts.tools.simulator.computers import Sends
 from scripts.tools.simulator.faults import Condition, Script, some_step

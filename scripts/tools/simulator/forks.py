@@ -10,13 +10,12 @@ from itertools import combinations
 from random import Random
 
 from p2pgolf.crypto.keys import Identity
-from p2pgolf.session.earlier import ReadyOrLeavingStep
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.session.steps import AnyStep, MoveStep, ReadyStep
+from p2pgolf.session.steps import AnyStep, MoveStep, ReadyStep, SeatStep
+from p2pgolf.session.versions import ReadyOrLeavingStep
 from p2pgolf.wire.bodies import Body, Entrants, Ready, ReadyOrLeaving
 from p2pgolf.wire.codec import MAX_ENTRANTS, Frame, Malformed, encode
 from p2pgolf.wire.frames import Ballot, Change, Choice, Message, Proof, Request

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.session.game import Game
-from p2pgolf.session.legs.candidate import Candidate
+from p2pgolf.session.legs.handover import Candidate
 from p2pgolf.session.legs.succession import departures_in, left_out_by
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome

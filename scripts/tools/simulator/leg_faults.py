@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from p2pgolf.session.legs.chain import ChainSession
-from p2pgolf.session.legs.steps import SeatStep
-from p2pgolf.session.steps import ScorecardStep
+from p2pgolf.session.steps import ScorecardStep, SeatStep
 from p2pgolf.wire.legs import Offer
 from scripts.tools.simulator.cluster import Cluster
 from scripts.tools.simulator.faults import (

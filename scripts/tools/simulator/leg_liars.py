@@ -6,17 +6,16 @@ Unlike those of `liars.py`, most of these liars keep it up to the end of the gam
 from msgspec.structs import replace
 
 from p2pgolf.session.legs.chain import ChainSession
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
-from p2pgolf.session.legs.transfer import chunks
 from p2pgolf.session.log import Log
+from p2pgolf.session.steps import SeatStep
 from p2pgolf.wire.bodies import Entrants
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Ballot, Change, Choice, Message, Phase, Proof, Request, Stand
 from p2pgolf.wire.legs import Offer
 from p2pgolf.wire.signing import UNSIGNED
 from p2pgolf.wire.table import LegTable
-from scripts.tools.cheats.liar import log_after, signed_knock, signed_offer
+from scripts.tools.cheats.liar import chunks, log_after, signed_knock, signed_offer
 from scripts.tools.simulator.cluster import Cluster
 from scripts.tools.simulator.faults import Fault, Script, any_peer, some_step
 from scripts.tools.simulator.leg_faults import (

@@ -171,7 +171,7 @@ def _spend_words_to_go(member: Member) -> None:
     """Whoever has opened the program again, and has sat down to a later deal, means to stay."""
     session = member.session
     game = member.session.log.game
-    if member.done or session.replica.withdrawal.resigning:
+    if member.done or session.replica.withdrawal.going:
         return
     for word in member.said:
         later_hole = game.match.hole and len(game.scored) > word.holes
@@ -182,4 +182,5 @@ def _spend_words_to_go(member: Member) -> None:
 
 def _has_stopped_playing(member: Member) -> bool:
     """Its player would tell the room so, and the others would then not wait for it."""
-    return member.session.replica.withdrawal.resigning or member.session.replica.local is None
+    replica = member.session.replica
+    return replica.withdrawal.going is not None or replica.local is None

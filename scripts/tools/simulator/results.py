@@ -10,11 +10,10 @@ from collections.abc import Iterable
 from p2pgolf.rules.events import Dealt, Event, Scored
 from p2pgolf.rules.scoring import hole_breakdowns
 from p2pgolf.session.events import Ended, SeatsChanged
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.log import Log
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.session.steps import ReadyStep
+from p2pgolf.session.steps import ReadyStep, SeatStep
 from p2pgolf.wire.frames import Change, Request
 from p2pgolf.wire.table import Holder, Version3Table
 from scripts.tools.simulator.checkers import shown

@@ -7,10 +7,9 @@ from msgspec.structs import replace
 from p2pgolf.crypto.keys import Identity
 from p2pgolf.session.events import Cheated
 from p2pgolf.session.legs.chain import ChainSession
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.log import Log
-from p2pgolf.session.steps import MoveStep
+from p2pgolf.session.steps import MoveStep, SeatStep
 from p2pgolf.wire.bodies import Consent, Entrants, Ready
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request

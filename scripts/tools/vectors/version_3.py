@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from p2pgolf.session.events import Cheated
-from p2pgolf.session.legs.steps import SeatStep
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.session.log import Log
 from p2pgolf.session.reader import RecordReader
-from p2pgolf.session.steps import OpenStep
+from p2pgolf.session.steps import OpenStep, SeatStep
 from p2pgolf.wire.bodies import Entrants, MarkedPlay, Play, ReadyOrLeaving
 from p2pgolf.wire.codec import Frame, encode
 from p2pgolf.wire.frames import Change, Proof, Request
