@@ -22,21 +22,24 @@ _GAME_COMMANDS = ("host", "join", "solo", "resume", "watch")
 def lobby(ctx: click.Context, given: dict[str, Any]) -> int:
     if given["as_json"]:
         ctx.fail("--json needs a command, like host, join or solo.")
-    on_screen = False  # Plain mode follows the screen even if the choice was not remembered.
+    options, mode = resolve_options(**given, typed=typed_options(ctx))
+    given = given | dict.fromkeys(("name", "plain", "pace"))  # These are remembered by now.
+    on_screen = mode is Mode.SCREEN
     while True:
-        options, mode = resolve_options(**given, typed=typed_options(ctx))
-        given = given | dict.fromkeys(("name", "plain", "pace"))  # these are remembered by now
-        on_screen = mode is Mode.SCREEN and not on_screen
-        if on_screen:
-            from p2pgolf.ui.screen import app
-
-            with suppress(StoreError):  # the lobby reports it
-                read_history(Home(options.home))  # a rebuild would otherwise freeze the screen
-            status = app.lobby(options)
-        else:
-            status = _run_plain_lobby(ctx, options, given)
-        if status is not None:  # otherwise the player has switched to the other view
+        status = _run_screen_lobby(options) if on_screen else _run_plain_lobby(ctx, options, given)
+        if status is not None:
             return status
+        # The player has switched to the other view, and may have changed their name.
+        on_screen = not on_screen
+        options, _ = resolve_options(**given, typed=typed_options(ctx))
+
+
+def _run_screen_lobby(options: Options) -> int | None:
+    from p2pgolf.ui.screen import app
+
+    with suppress(StoreError):  # The lobby reports it.
+        read_history(Home(options.home))  # A rebuild would otherwise freeze the screen.
+    return app.lobby(options)
 
 
 def _run_plain_lobby(ctx: click.Context, options: Options, given: dict[str, Any]) -> int | None:

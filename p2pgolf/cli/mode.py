@@ -4,7 +4,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from enum import Enum, auto
-from typing import Any, NamedTuple, TextIO, TypeVar
+from typing import Any, TypeVar
 
 from p2pgolf.node.plans import PACES, Failure, Options
 from p2pgolf.store.home import Home, StoreError, login_name
@@ -22,24 +22,15 @@ class Mode(Enum):
     JSON = auto()
 
 
-class StandardStreams(NamedTuple):
-    """The streams that decide the view. Where None is given instead, those of `sys` do."""
-
-    stdin: TextIO
-    stdout: TextIO
-
-
-def choose_mode(
-    home: Home, plain: bool | None, as_json: bool, streams: StandardStreams | None = None
-) -> Mode:
+def choose_mode(home: Home, plain: bool | None, as_json: bool) -> Mode:
     """The view that was asked for, which is remembered, or else the best one that can be shown."""
     if as_json:
         return Mode.JSON
     if plain is None:
         with suppress(StoreError):  # a file can be replayed even if the home is broken
             plain = home.settings().plain
-        return Mode.PLAIN if plain or not can_draw(streams) else Mode.SCREEN
-    if not plain and not can_draw(streams):
+        return Mode.PLAIN if plain or not can_draw() else Mode.SCREEN
+    if not plain and not can_draw():
         raise Failure("--screen needs a terminal that can draw. Leave it out for lines of text.")
     home.remember(plain=plain)
     return Mode.PLAIN if plain else Mode.SCREEN
@@ -50,7 +41,6 @@ def resolve_options(
     plain: bool | None,
     as_json: bool,
     password: str | None,
-    streams: StandardStreams | None = None,
     *,
     pace: str | None = None,
     typed: frozenset[str] = frozenset(),
@@ -62,14 +52,13 @@ def resolve_options(
     This is the only place that sets `auto`, `paced` and `piped`. `Policy` says what they mean.
     """
     home = Home(given["home"])
-    mode = choose_mode(home, plain, as_json, streams)
+    mode = choose_mode(home, plain, as_json)
     if name is not None and not name.strip():
         raise Failure("--name is blank. Give the name that the others should see.")
     if name and not as_json:
         home.remember(name=tidy_name(name))
-    stdin, stdout = streams or (sys.stdin, sys.stdout)
-    piped = as_json or not stdin.isatty()
-    unattended = given["auto"] and not stdout.isatty()
+    piped = as_json or not sys.stdin.isatty()
+    unattended = given["auto"] and not sys.stdout.isatty()
     paced = not piped and not unattended
     options = Options(
         name=player_name(home, name),
@@ -102,10 +91,9 @@ def can_ask(as_json: bool) -> bool:
     return not as_json and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def can_draw(streams: StandardStreams | None = None) -> bool:
+def can_draw() -> bool:
     """Whether there is a terminal that can show the full screen."""
-    stdin, stdout = streams or (sys.stdin, sys.stdout)
-    return stdin.isatty() and takes_escape_codes(stdout)
+    return sys.stdin.isatty() and takes_escape_codes(sys.stdout)
 
 
 def run_on_console(

@@ -99,11 +99,11 @@ def replay(record: Path | None, home: Path | None, plain: bool | None, as_json: 
 
     RECORD is a .golf file, or a game's number in `p2pgolf history`; by default the latest game.
     """
-    from p2pgolf.ui import lookback
+    from p2pgolf.ui.replay import check_replay
 
     path = named_record(record, Home(home))
     with open_report(Home(home), bool(plain)).progress("Checking") as show:
-        checked = lookback.replay(path, show)
+        checked = check_replay(path, show)
     game = checked.game
     mode = choose_mode(Home(home), plain, as_json)
     if mode is Mode.SCREEN:
@@ -215,7 +215,7 @@ def review(
     The record is verified too, and the exit status is that of `p2pgolf verify`.
     """
     from p2pgolf.reports.review import ReviewReport, findings
-    from p2pgolf.ui.lookback import failing_to
+    from p2pgolf.ui.replay import failing_to
 
     if html:
         check_output(html, "--html", ".html", ".htm")

@@ -1,14 +1,16 @@
+from unittest.mock import patch
+
 import pytest
 
-from p2pgolf.cli.mode import Mode, StandardStreams, resolve_options
+from p2pgolf.cli.mode import Mode, resolve_options
 from p2pgolf.node.plans import Failure
 from tests.cli.streams import Stream
 
 
 def resolve(name=None, plain=None, as_json=False, auto=False, stdin=True, stdout=True, **more):
     """`stdin` and `stdout` say whether each is a terminal."""
-    streams = StandardStreams(Stream(terminal=stdin), Stream(terminal=stdout))
-    return resolve_options(name, plain, as_json, "", streams, home=None, auto=auto, **more)
+    with patch.multiple("sys", stdin=Stream(terminal=stdin), stdout=Stream(terminal=stdout)):
+        return resolve_options(name, plain, as_json, "", home=None, auto=auto, **more)
 
 
 @pytest.fixture(autouse=True)

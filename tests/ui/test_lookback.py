@@ -12,9 +12,9 @@ from p2pgolf.reports.review import move_title
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.session.events import Ended, Started, Update
 from p2pgolf.store.home import Home
-from p2pgolf.ui import lookback
 from p2pgolf.ui.bridge import in_thread
 from p2pgolf.ui.narrator import Narrator
+from p2pgolf.ui.replay import check_replay
 from p2pgolf.ui.state import TableState
 
 RECORD = Path(__file__).parents[1] / "samples" / "home-1" / "records" / "39e05ba0-64bd54.golf"
@@ -98,7 +98,7 @@ def test_the_tally_follows_people_by_name_through_rematches():
 def test_the_review_is_the_commands_and_its_costly_moves_index_the_replay():
     lines = report("review", RECORD)
     assert lines[0] == "Ann beat Birdie by 3 points, 2 to 5."
-    game, grade = lookback.replay(RECORD, ignore)
+    game, grade = check_replay(RECORD, ignore)
     updates, moves = game.updates, grade(ignore).costly_moves()
     assert moves and all(updates[at].event.seat == move.seat for at, move in moves.items())
     assert move_title(max(moves.values(), key=lambda move: move.cost)) + "." in lines

@@ -33,7 +33,7 @@ def test_an_ascii_pipe_gets_harmless_stand_ins():
 
 
 def test_the_lobby_takes_commands_and_survives_mistakes():
-    typed = f"help\nfly\nname Ann O'Neil\nsolo --holes 0\nHISTORY\n{' '.join(SOLO)}\n{TAKE_ALL}"
+    typed = f"help\nfly\nname\xa0Ann O'Neil\nsolo --holes 0\nHISTORY\n{' '.join(SOLO)}\n{TAKE_ALL}"
     done = run(typed=typed)
     for expected in ("Welcome", "resume: take up", '"fly" is not', "no games", "Ann O'Neil and"):
         assert expected in done.stdout

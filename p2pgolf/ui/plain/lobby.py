@@ -7,6 +7,7 @@ from functools import partial
 
 from p2pgolf.node.events import TableInfo
 from p2pgolf.node.plans import Join
+from p2pgolf.reports.catalog import REPORTS
 from p2pgolf.reports.phrases import counted
 from p2pgolf.text import harmless
 from p2pgolf.ui.console import Console
@@ -47,6 +48,8 @@ class PlainLobby:
     def __init__(self, lobby: Lobby, screen_offered: bool) -> None:
         self._lobby = lobby
         self._commands = dict(_COMMANDS)
+        for report in REPORTS:
+            self._commands.setdefault(report.word, report.about.rstrip("."))
         if not screen_offered:
             del self._commands["screen"]
         self._announced: dict[int, str] = {}  # by number, what was last said of each table
@@ -64,7 +67,8 @@ class PlainLobby:
             console.say(greeting)
             self.keep_for_repeat([*greeting, _WHAT_TO_TYPE])
         if self._listed_history and console.at_terminal and self._lobby.home.settings().played:
-            console.say(["For a game, type review, verify, fairness or replay, and its number."])
+            reports = ", ".join(report.word for report in REPORTS)
+            console.say([f"For a game, type {reports} or replay, and its number."])
         console.say([_WHAT_TO_TYPE])
         self._greeted = True
         console.completer = lambda _: self._commands
@@ -102,8 +106,8 @@ class PlainLobby:
 
     def _handle(self, console: Console, line: str) -> list[str]:
         """Answers what the lobby can, and returns the words of any other command."""
-        word, _, rest = line.partition(" ")
-        word, rest = word.lower().rstrip(","), rest.strip()
+        word, _, rest = " ".join(line.split()).partition(" ")
+        word = word.lower().rstrip(",")
         if word in ("help", "?"):
             self._say(console, (f"{word}: {meaning}." for word, meaning in self._commands.items()))
         elif word == "repeat":

@@ -14,9 +14,8 @@ from p2pgolf.text import harmless
 from p2pgolf.ui.bridge import in_thread
 from p2pgolf.ui.console import Console
 from p2pgolf.ui.howto import rules_in_sentences
-from p2pgolf.ui.lookback import CheckedReplay
 from p2pgolf.ui.narrator import Narrator
-from p2pgolf.ui.replay import ReplayCursor
+from p2pgolf.ui.replay import CheckedReplay, ReplayCursor
 from p2pgolf.ui.state import TableState
 
 _COMMANDS = {

@@ -34,7 +34,7 @@ from p2pgolf.ui.screen.state import ScreenState
 from p2pgolf.ui.screen.table import TablePage
 
 if TYPE_CHECKING:
-    from p2pgolf.ui.lookback import CheckedReplay
+    from p2pgolf.ui.replay import CheckedReplay
 
 _FIRST_PAINT = 0.05  # seconds before the search starts, so that it does not slow the first paint
 
@@ -219,13 +219,8 @@ async def _play(display: Display, plan: Plan, options: Options) -> _Exit:
 def _closing_lines(screen: ScreenState) -> tuple[str, ...]:
     table, result = screen.table, screen.narrator.outcome()
     if table.ending and table.ending.record:
-        record = f"The record is in {table.ending.record}"
-        return (
-            result,
-            *[screen.narrator.tally()] * table.is_rematch,
-            record,
-            "p2pgolf verify checks it.",
-        )
+        scores = (result, screen.narrator.tally()) if table.is_rematch else (result,)
+        return (*scores, f"The record is in {table.ending.record}", "p2pgolf verify checks it.")
     if isinstance(table.outcome, LeftTable):
         return (*screen.narrator.our_stand_ins(), result)
     if isinstance(table.outcome, StoodIn):

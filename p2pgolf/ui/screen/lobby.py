@@ -86,7 +86,8 @@ class LobbyPage(Page[MenuAction | TableInfo]):
     def on_key(self, key: str) -> None:
         entries = self._entries
         by_key: dict[str, _Entry] = {action.key: action for action in self._actions}
-        by_key |= {str(place): number for place, number in enumerate(self.lobby.nearby, 1)}
+        for place, number in enumerate(self.lobby.nearby, 1):
+            by_key[str(place)] = number
         if key == READ_MORE.key and self._cut_messages:
             self.open(MessageDialog(self._cut_messages))
         elif key in STEPS:

@@ -20,7 +20,7 @@ from p2pgolf.ui.screen.progress import ProgressBar
 from p2pgolf.ui.screen.scrolling import ScrollingPage
 
 if TYPE_CHECKING:
-    from p2pgolf.ui.lookback import CheckedReplay
+    from p2pgolf.ui.replay import CheckedReplay
 
 _WIDEST = 100
 # The reports that the end of a game offers, by their keys. Letters go to the command line there.
@@ -58,9 +58,9 @@ def _choices(
 
 async def _check_and_replay(display: Display, record: Path) -> None:
     def check(progress: Progress) -> "CheckedReplay":
-        from p2pgolf.ui import lookback  # slow to load
+        from p2pgolf.ui.replay import check_replay  # slow to load
 
-        return lookback.replay(record, progress)
+        return check_replay(record, progress)
 
     try:
         if replay := await display.work_out("Checking the record", check):

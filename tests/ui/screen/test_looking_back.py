@@ -13,7 +13,7 @@ from p2pgolf.reports.review import move_advice, move_title
 from p2pgolf.rules.house import PRINTED
 from p2pgolf.session.events import Ended, Started, Update
 from p2pgolf.store.home import Home
-from p2pgolf.ui import lookback
+from p2pgolf.ui.replay import check_replay
 from p2pgolf.ui.screen.past import ReportPage, show_replay
 from tests.ui.screen.staging import NAMES, on_turn, picture
 from tests.ui.screen.test_small_windows import arranged, assert_shows_card, sizes_for
@@ -122,7 +122,7 @@ def test_a_bad_record_gives_a_message(kind, tmp_path):
 @pytest.fixture(scope="module")
 def marked_replay():
     """The page, what it showed before the grades came, and the costly moves in order."""
-    replay, pages, early = lookback.replay(RECORD, ignore), [], []
+    replay, pages, early = check_replay(RECORD, ignore), [], []
 
     async def ask(page):
         pages.append(page)

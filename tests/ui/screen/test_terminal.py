@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +16,7 @@ import termios
 
 from p2pgolf.store.home import Home
 from scripts.tools.terminal import Terminal
+from tests.cli.running import run
 
 pytestmark = pytest.mark.slow
 
@@ -241,6 +244,18 @@ def test_house_rules_are_shown_before_joining_by_address_takes_a_seat():
             host.expect("2  free")
             guest.send("\r")
             host.expect("table code")
+
+
+def test_the_lobby_gives_the_historys_mean_without_a_hole_that_a_stand_in_played(tmp_path):
+    records = tmp_path / "home" / "records"
+    records.mkdir(parents=True)
+    shutil.copy(Path(__file__).parents[2] / "samples" / "format-2.golf", records)
+    figures = "1 game, 1 win, a mean of 24.3 per hole over 3 holes."
+    assert run("history", "--name", "Ann").stdout.splitlines()[-1] == figures
+    with Terminal("--name", "Ann", size=(100, 30)) as lobby:
+        lobby.expect(figures)
+        lobby.send("g")
+        lobby.expect(f"(?s)Past games.*{figures}.*Mallory cheated")
 
 
 def test_a_failure_is_told_on_the_normal_screen():
