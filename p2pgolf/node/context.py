@@ -41,6 +41,7 @@ class Timing:
     before_turn: float = 0.9  # A bot pauses before its turn, if a person is following it.
     before_placing: float = 0.7  # It pauses again before it uses the card that it drew.
     at_scorecard: float = 4.0  # `--auto` leaves a scorecard up for a person to read.
+    to_agree: float = 4.0  # For a program to say `finish` too, before it moves on a second time.
     answer: float = 20.0  # For a guest to ask for a seat, and for the host to reply.
     signing: float = 10.0  # For every guest to sign the table.
     watchers: float = 30.0  # For watchers to see the end of a game, before the players exit.

@@ -85,6 +85,9 @@ class Links:
             return [table.peers[0].key]
         gone = self._unlinked - self._want_rematch
         keys = [table.peers[peer].key for peer in session.log.game.roster]
+        if self._setup.saved is not None and session.peer not in session.log.game.roster:
+            # We have resumed only to hear the end, and some may have gone home before that.
+            keys.sort(key=lambda key: key not in self._net.links and key not in self._want_rematch)
         if session.peer is None:
             return keys
         return [key for key in keys if key not in gone] or [self._setup.identity.key]
@@ -212,7 +215,7 @@ class Links:
                 self._addresses.take(frame)
             case Reseat() if link.key == self._host:
                 self.reseating = True
-            case Again() if link.key == self._host:
+            case Again() if [link.key] == self.rematch_hosts[:1]:
                 self._notice(link.key, "{} has opened a rematch. Type again to sit down.")
                 self._notices_given.add((link.key, _HOST_LOST))
             case Again():

@@ -30,7 +30,7 @@ from p2pgolf.node.recorder import GameRecorder
 from p2pgolf.node.saved import replay_journal
 from p2pgolf.rules.events import Event, StoodIn, Withdrew
 from p2pgolf.rules.moves import IllegalMove, Move
-from p2pgolf.session.events import Asked, Paused, SeatsChanged, Update
+from p2pgolf.session.events import Asked, Paused, ScorecardReopened, SeatsChanged, Update
 from p2pgolf.session.legs.chain import open_session
 from p2pgolf.session.outbox import Outcome
 from p2pgolf.wire.codec import Malformed
@@ -229,6 +229,9 @@ class GameLoop:
                 self._withdrew = True
             elif isinstance(event, Paused):
                 self._is_paused = not event.can_continue
+            elif isinstance(event, ScorecardReopened):
+                # Moving on again at once would deal the hole before the others could stop too.
+                self._pause_ends_at = trio.current_time() + self._timing.to_agree
             elif isinstance(event, SeatsChanged):
                 self._is_paused = False
                 self._withdrew = self._withdrew and not event.seats

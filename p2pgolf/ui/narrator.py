@@ -270,7 +270,7 @@ class Narrator:
         seats_held = len(_ranked(event.totals))
         text = f"The game is over: {self._who_won(event, seats_held)}."
         if stand_ins := [seat for seat in event.winners if seat in table.stand_ins]:
-            text += f" A bot finished it for {self.names(stand_ins)}."
+            text += f" A bot finished it for {self._winners(stand_ins)}."
         if seats_held > 1 and "person" not in table.kinds:
             text += " The last person playing resigned."
         if seats_held > 1 and event.winners and table.hole_in_play:
@@ -283,10 +283,15 @@ class Narrator:
         if not ended.winners:
             return "no hole was scored, so nobody wins"
         if seats_held == 1:
-            return f"{self.names(ended.winners)} won, as the last one left"
+            return f"{self._winners(ended.winners)} won, as the last one left"
         total = counted(ended.totals[ended.winners[0]] or 0, "point")
         won = "won" if len(ended.winners) == 1 else "shared the win"
-        return f"{self.names(ended.winners)} {won} with {total}"
+        return f"{self._winners(ended.winners)} {won} with {total}"
+
+    def _winners(self, seats: Iterable[int]) -> str:
+        """Someone who has left is still "you" when the seat that was kept for them wins."""
+        own = self._table.own_seats
+        return listed("you" if own == (seat,) else self.player(seat) for seat in seats)
 
     def _overdue_advice(self, seat: int, droppable: bool) -> str:
         if self._table.watching:

@@ -203,3 +203,18 @@ async def test_a_game_that_lacks_a_hole_which_we_saw_is_followed_only_if_we_say_
     assert not cy.all(Ended)
     cy.type("continue")
     assert (await cy.expect(Ended)).digest == ending.digest
+
+
+async def test_a_leaver_looks_for_the_rematch_first_where_somebody_answers(peers):
+    ann, bo, _ = await cy_goes(peers, "leave now")
+    ann.type("quit")
+    await ann.exit()
+    bo.type("again")
+    await bo.expect(Seated, players=("Bo",))
+    cy = peers.start("Cy", Resume(), **AT_A_TERMINAL)
+    await cy.expect(Ended)
+    cy.type("again")
+    await cy.expect(Seated, players=("Bo", "Cy"))
+    notices = [notice.message for notice in cy.all(Notice)]
+    assert "Bo has opened a rematch. Type again to sit down." in notices
+    assert notices[-1] == "Waiting for Bo to open the rematch."

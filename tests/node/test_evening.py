@@ -7,11 +7,13 @@ from p2pgolf.rules.house import Rule
 from p2pgolf.session.events import (
     AdmitVoted,
     Asked,
+    Awaiting,
     Ended,
     Knocked,
     Overdue,
     Remarked,
     Said,
+    ScorecardReopened,
     SeatsChanged,
     Started,
 )
@@ -175,3 +177,18 @@ async def test_a_rematch_has_new_terms_and_a_new_host_if_the_old_one_has_gone(pe
     bo.type("start")
     started = await cy.expect(Started)
     assert (started.holes, started.rules) == (2, {Rule.JOKERS})
+
+
+async def test_a_program_that_had_moved_on_has_time_to_agree_to_finish(peers):
+    ann, table = await peers.host(plan=Host(players=2, holes=3), paced=True)
+    peers.timing.to_agree = 1000
+    program = await peers.join("Bo", table, auto=True)
+    await ann.play_hole()
+    await program.expect(Awaiting, seats=(0,), choice="next")
+    ann.type("finish")
+    await program.expect(ScorecardReopened)
+    ann.type("say shall we stop?")
+    await program.expect(Said)
+    program.type("finish")
+    await ann.expect(Ended)
+    assert len(ann.all(Dealt)) == 1
