@@ -2,7 +2,7 @@
 
 from random import Random
 
-from p2pgolf.bots import easy, hard, normal
+from p2pgolf.bots import players
 from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.reasons import reason
 from p2pgolf.levels import EASY, HARD, LEVELS, NORMAL
@@ -16,11 +16,11 @@ def choose(view: View, level: str, rng: Random) -> Move:
     """One of `view.legal`. The same view and generator always give the same move."""
     _check_due(view)
     if level == EASY:
-        return easy.choose(view, rng)
+        return players.easy(view, rng)
     if level == NORMAL:
-        return normal.choose(view)
+        return players.normal(view)
     if level == HARD:
-        return hard.choose(view)
+        return players.hard(view)
     raise ValueError(f"there is no level {level[:20]!r}; there are {', '.join(LEVELS)}")
 
 
@@ -28,7 +28,7 @@ def hint(view: View) -> tuple[Move, str]:
     """The move that is best for the hole's margin, and a reason to follow it after a colon."""
     _check_due(view)
     judge = Judge(view)
-    return judge.best, reason(view, judge.best) + _comparison(judge, normal.choose(view))
+    return judge.best, reason(view, judge.best) + _comparison(judge, players.normal(view))
 
 
 def _comparison(judge: Judge, obvious: Move) -> str:

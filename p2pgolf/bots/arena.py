@@ -7,9 +7,9 @@ from statistics import fmean, stdev
 from time import process_time
 
 from p2pgolf import bots
-from p2pgolf.bots import normal
 from p2pgolf.bots.local import Strategy, play_hole, shuffled
 from p2pgolf.bots.odds import DOWN, RANKS, Odds
+from p2pgolf.bots.players import OPENING, greedy
 from p2pgolf.rules.house import Rules, full_deck
 from p2pgolf.rules.match import Match
 from p2pgolf.rules.moves import Move
@@ -24,12 +24,12 @@ Entrant = str | Strategy  # one of BUILT_IN, or a function
 def baseline(view: View) -> Move:
     """Greedy, and never in a hurry. To it a face-down card is just the mean unseen card."""
     if view.turn is None:
-        return normal.OPENING
+        return OPENING
     odds = Odds.seen_from(view)
     for rank in RANKS:
         odds.column[rank][DOWN] = odds.column[DOWN][rank] = odds.points[rank] + odds.mean
     odds.column[DOWN][DOWN] = 2 * odds.mean
-    return normal.greedy(view, odds, hurried=False)
+    return greedy(view, odds, hurried=False)
 
 
 def player(entrant: Entrant, rng: Random) -> Strategy:
@@ -64,7 +64,8 @@ class Contest:
             own += scores if alike else [scores[seat]]
             everyone.append(sum(scores))
             self.holes += 1
-            self.stalled += scored.out is None
+            if scored.out is None:
+                self.stalled += 1
         self.scores.append(fmean(own))
         self.others.append((fmean(everyone) - fmean(own)) / (self.seats - 1))
 

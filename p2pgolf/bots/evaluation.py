@@ -2,11 +2,12 @@
 
 That is the lead if the hole ended now, which is counted, plus what the rest of the hole will
 add to it, which the network judges from the inputs made here. `scripts/tools/fit_hard.c` makes the
-same inputs, and those of `reply`: change both, and fit again.
+same inputs, and repeats `Reply` and `WinEvaluator`: change both, and fit again.
 """
 
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, repeat
+from math import exp, pi, prod, sqrt
 from statistics import fmean
 
 from p2pgolf.bots.network import Inputs, NeuralNetwork, fitted
@@ -23,7 +24,6 @@ from p2pgolf.bots.odds import (
     ranks_of,
     with_rank,
 )
-from p2pgolf.bots.reply import Reply
 from p2pgolf.rules.hole import gives_last_turns, left_of
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.scoring import out_penalty
@@ -32,8 +32,14 @@ from p2pgolf.rules.view import View
 # These sizes belong to the fitted weights, and change only when the weights are fitted again.
 # The network has an input for each of these rules. It sees any other through the points alone.
 FITTED_RULES = (
-    *(Rule.FINAL_TURN, Rule.TWO_DECKS, Rule.JOKERS, Rule.TWOS_PLUS, Rule.FLIP_ON_DISCARD),
-    *(Rule.KEEP_NEGATIVE_PAIRS, Rule.FOUR_OF_A_KIND, Rule.OUT_PENALTY),
+    Rule.FINAL_TURN,
+    Rule.TWO_DECKS,
+    Rule.JOKERS,
+    Rule.TWOS_PLUS,
+    Rule.FLIP_ON_DISCARD,
+    Rule.KEEP_NEGATIVE_PAIRS,
+    Rule.FOUR_OF_A_KIND,
+    Rule.OUT_PENALTY,
 )
 MOST_DOWN = 4  # the most face-down cards in a grid that it tells apart
 CLASSES = 13  # it knows a card by its points: negative, each of 0 to 10, or face down
@@ -43,6 +49,15 @@ GRID_DOWN, GRID_FIGURES, GRID = accumulate((PAIR + 1, MOST_DOWN + 1, 6))
 OWN, NEXT, TOP, TURNED, MOVE, REPLY, RULES, RIVALS, OUT, OTHERS_DOWN, TABLE = accumulate(
     (0, GRID, GRID, CLASSES, CLASSES, 7, 8, len(FITTED_RULES), 5, 2, MOST_DOWN + 1)
 )
+
+# These are variances of the difference between two seats' scores, as measured in play at two seats.
+HOLE_VARIANCE = 130  # of a hole that is yet to be dealt
+PLAY_VARIANCE = 31  # of the rest of this hole, if it goes on
+OWN_DOWN_VARIANCE, RIVAL_DOWN_VARIANCE = 16, 12  # what each face-down card adds to that
+LASTING = 0.6  # the share of a rival's lead over the other rivals that lasts if the hole goes on
+TIE = 0.5  # points; equal totals share the win, so a lead of 0 is enough
+# A point of margin is worth this chance too. It decides when the game is as good as won or lost.
+POINT = 1e-5
 
 
 def rivals_of(view: View) -> list[int]:
@@ -67,8 +82,8 @@ class GridForecast:
         turnings = [savings[place] for place in face_down(grid)]
         self.down = len(turnings)
         # By rank: the saving in the best place, if any, and in the best face-down place.
-        self.best = [*map(max, repeat(0.0), *savings)]
-        self.turning = [*map(max, zip(*turnings, strict=True))] or [0.0] * len(RANKS)
+        self.best = list(map(max, repeat(0.0), *savings))
+        self.turning = list(map(max, zip(*turnings, strict=True))) or [0.0] * len(RANKS)
         self.expected = odds.expected(grid)
         self.gain = average(odds.stock, self.best)
         self.turning_gain = average(odds.stock, self.turning)
@@ -98,6 +113,60 @@ class GridForecast:
         return (
             sum(max(self._odds.points[rank], 0) * self.best[rank] for rank in other._unpaired) / 100
         )
+
+
+class Reply:
+    """How the next seat is likely to answer each card that we might leave on the pile.
+
+    That seat is assumed to play greedily: it counts a face-down card as average, puts a card where
+    it saves most, and takes the discard when that saves as much as an average draw.
+
+    Each list is indexed by the rank left on the pile, and ends with the mean for a face-down card.
+    """
+
+    def __init__(self, grid: Ranks, odds: Odds) -> None:
+        self._odds = odds
+        self.goes_out = grid.count(DOWN) == 1  # if it turns a card
+        savings, self._thrown = _best_swaps(grid, odds)
+        usual = average(odds.stock, savings)
+        self._taken = [saving >= usual for saving in savings]
+        turning = [old == DOWN for old in self._thrown]
+        self.takes = [*self._taken, average(odds.hidden, self._taken)]
+        self.saves = self._expected(savings)
+        self.turns = self._expected([*turning])
+        self.saves_turning = self._expected(
+            [saving if turns else 0.0 for saving, turns in zip(savings, turning, strict=True)]
+        )
+
+    def leaves(self, worth: list[float], top: int) -> float:
+        """What the card that it throws out is expected to be worth, given each rank's worth."""
+        worth = [*worth, 0 if self.goes_out else average(self._odds.hidden, worth)]
+        return self._expected([worth[old] for old in self._thrown])[top]
+
+    def _expected(self, outcomes: list[float]) -> list[float]:
+        """From an outcome for each rank that it might hold."""
+        drawing = average(self._odds.stock, outcomes)
+        by_top = [outcomes[rank] if taken else drawing for rank, taken in enumerate(self._taken)]
+        return [*by_top, average(self._odds.hidden, by_top)]
+
+
+def _best_swaps(grid: Ranks, odds: Odds) -> tuple[list[float], list[int]]:
+    """By the rank held: the most that it saves, and the rank that then goes on the pile."""
+    mean = round(odds.mean * 1024) / 1024  # exact in binary, so that equal savings stay equal
+    savings, thrown = [0.0] * len(RANKS), list(RANKS)
+    for place in PLACES:
+        old, beside = grid[place], partner(grid, place)
+        column = odds.points if beside == DOWN else odds.column[beside]
+        if old != DOWN:
+            now = column[old]
+        elif beside != DOWN:
+            now = mean + odds.points[beside]
+        else:
+            now = mean
+        for rank in RANKS:
+            if now - column[rank] > savings[rank]:
+                savings[rank], thrown[rank] = now - column[rank], old
+    return savings, thrown
 
 
 class Evaluator:
@@ -170,9 +239,10 @@ class Evaluator:
 
     def _reply_figures(self, own: GridForecast, top: int, lead: float) -> Iterator[float]:
         reply = self._reply
-        out = reply.goes_out * reply.turns[top]
+        out = reply.turns[top] if reply.goes_out else 0.0
+        saves_going_out = reply.saves_turning[top] if reply.goes_out else 0.0
         yield from (reply.takes[top], reply.saves[top] / 4, reply.turns[top])
-        yield from (2 * out, out * lead / 5, reply.goes_out * reply.saves_turning[top] / 2)
+        yield from (2 * out, out * lead / 5, saves_going_out / 2)
         if len(self._rivals) == 1:  # what it throws out comes to us
             yield from (reply.leaves(own.pile_gain, top), reply.leaves(own.turning_pile_gain, top))
 
@@ -183,7 +253,7 @@ class Evaluator:
         yield from ((RULES + bit, 1) for bit, rule in enumerate(FITTED_RULES) if rule in view.rules)
         yield RIVALS + len(rivals) - 1, 1
         if view.out is not None:
-            yield OUT + self._last_turn, 1
+            yield (OUT + 1 if self._last_turn else OUT), 1
         yield from ((OTHERS_DOWN + min(rival.down, MOST_DOWN), 1) for rival in rivals[1:])
         threat = min(rivals, key=lambda rival: (rival.down, rival.expected))
         figures = (
@@ -198,6 +268,68 @@ class Evaluator:
             min(odds.stock_size, 40) / 20,
         )
         yield from enumerate(figures, TABLE)
+
+
+class WinEvaluator(Evaluator):
+    """Values each way of ending a turn by the chance of winning the game, given the totals.
+
+    For a move that ends the game, the chance is counted from the unseen cards. Otherwise our final
+    lead over each rival is taken to have a logistic distribution. Its mean is the lead in the
+    totals plus this hole's margin, and its variance grows with the play that is still to come.
+    """
+
+    def __init__(self, view: View, odds: Odds) -> None:
+        super().__init__(view, odds)
+        assert view.seat is not None
+        own_total = view.totals[view.seat] or 0
+        self._leads = [(view.totals[seat] or 0) - own_total for seat in rivals_of(view)]
+        self._later_variance = max(view.holes - view.hole, 0) * HOLE_VARIANCE
+        squares = ((points - odds.mean) ** 2 for points in odds.points)
+        self._card_variance = average(odds.hidden, squares)
+
+    def _value(self, own: GridForecast, top: int, more: Inputs = ()) -> float:
+        margin, ends = super()._value(own, top, more), self._ends_hole(own)
+        if ends and not self._later_variance:
+            return self._counted_chance(own) + POINT * margin
+        odds_against = 0.0
+        for lead, rival in zip(self._leads, self._rivals, strict=True):
+            apart = (rival.expected - self._rivals_mean) * (1 if ends else LASTING)
+            mean = lead + TIE + margin + apart
+            variance = self._later_variance + self._variance(own, rival, ends)
+            scale = sqrt(3 * variance) / pi
+            odds_against += exp(min(-mean / scale, 50))
+        return 1 / (1 + odds_against) + POINT * margin
+
+    def _counted_chance(self, own: GridForecast) -> float:
+        """The chance that no rival's total is below ours, as the last hole ends."""
+        return sum(
+            chance * prod(self._chance_against(at, score) for at in range(len(self._rivals)))
+            for score, chance in self._odds.distribution(own.grid).items()
+        )
+
+    def _chance_against(self, at: int, score: float) -> float:
+        """The chance that this score keeps us level with one rival, or ahead.
+
+        The penalty for going out is counted as if only the two of us were playing.
+        """
+        penalty = out_penalty(self._rules)
+        we_went_out = not self._last_turn
+        they_went_out = self._next_is_out and at == 0
+        total = 0.0
+        for other, chance in self._odds.distribution(self._rivals[at].grid).items():
+            ours = score + penalty if we_went_out and other < score else score
+            theirs = self._leads[at] + other
+            if they_went_out and score < other:
+                theirs += penalty
+            if ours <= theirs:
+                total += chance
+        return total
+
+    def _variance(self, own: GridForecast, rival: GridForecast, ends: bool) -> float:
+        """The variance of the difference between the two grids' scores for this hole."""
+        if ends:
+            return self._card_variance * (own.grid.count(DOWN) + rival.down)
+        return PLAY_VARIANCE + OWN_DOWN_VARIANCE * own.down + RIVAL_DOWN_VARIANCE * rival.down
 
 
 def _excess(savings: list[float], usual: float) -> list[float]:

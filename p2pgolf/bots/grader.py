@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from p2pgolf.bots import opening
-from p2pgolf.bots.judge import Judge, reveal_luck
+from p2pgolf.bots.judge import Judge, deal_luck, flip_luck, reveal_luck
 from p2pgolf.bots.reasons import reason
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Dealt, Discarded, Drew, Event, Flipped, Placed, Scored, Took
@@ -71,7 +70,9 @@ class Grader:
             return []
         grades = list(self._grade(events, view_of))
         self._views = {seat: view_of(seat) for seat in view_of(0).playing}
-        self._deciding |= {seat: view for seat, view in self._views.items() if view.legal}
+        for seat, view in self._views.items():
+            if view.legal:
+                self._deciding[seat] = view
         return grades
 
     def _grade(self, events: Sequence[Event], view_of: Callable[[int], View]) -> Iterator[Grade]:
@@ -81,11 +82,11 @@ class Grader:
                 case Dealt(hole, dealer, card):
                     view = view_of(dealer)
                     first = left_of(dealer, view.playing)
-                    yield Luck(hole, first, "dealt", (card,), opening.deal_luck(view, card))
+                    yield Luck(hole, first, "dealt", (card,), deal_luck(view, card))
                 case Flipped(seat, (low, high), cards):
                     view, flip = self._deciding[seat], Flip((low, high))
                     yield _graded(Judge(view), view, seat, flip)
-                    points = opening.flip_luck(view, flip, cards)
+                    points = flip_luck(view, flip, cards)
                     yield Luck(view.hole, seat, "flipped", cards, points)
                 case Drew(seat):
                     view = self._deciding[seat]
@@ -111,7 +112,8 @@ class Grader:
                 points = judge.turning_luck(flipped.slots[0], flipped.cards[0])
                 yield Luck(view.hole, seat, "flipped", flipped.cards, points)
             return
-        yield _graded(judge, view, seat, (Take if isinstance(event, Took) else Place)(event.slot))
+        move = Take(event.slot) if isinstance(event, Took) else Place(event.slot)
+        yield _graded(judge, view, seat, move)
         if view.grid[event.slot - 1] is None:
             points = judge.replacement_luck(event.slot, event.out)
             yield Luck(view.hole, seat, "replaced", (event.out,), points)

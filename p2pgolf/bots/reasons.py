@@ -89,7 +89,9 @@ class _Explainer:
             return f"{does}; slot {self.greediest + 1} would save more, but {drawback}"
         if old == DOWN and self.view.out is None:
             ahead = round(self.odds.expected(self.after(place))) < self.best_rival
-            does += f", and brings you nearer to going out{' while you lead' * ahead}"
+            does += ", and brings you nearer to going out"
+            if ahead:
+                does += " while you lead"
             return f"{does}; you may still pair or replace it" if saving < -NOTABLE else does
         if self._next_pairs(self.rank) and not self._next_pairs(old) and old != DOWN:
             return f"{does}, and keeps it from the next player, who could pair it"
@@ -109,7 +111,7 @@ class _Explainer:
         guessed = DOWN in (self.grid[place], partner(self.grid, place))
         if not round(saving):
             return "hardly changes your score" if guessed else "leaves your score as it is"
-        return f"{'saves' if saving > 0 else 'costs'} {'about ' * guessed}{abs(round(saving))}"
+        return f"{'saves' if saving > 0 else 'costs'} {_points(abs(saving), guessed)}"
 
     def _going_out(self, grid: Ranks) -> str:
         score, final_turn = self.odds.expected(grid), gives_last_turns(self.view.rules)
@@ -123,7 +125,7 @@ class _Explainer:
         return f"{words}; playing on is likely to be worse"
 
     def standing(self, grid: Ranks) -> str:
-        own = f"{'about ' * (DOWN in grid)}{round(self.odds.expected(grid))}"
+        own = _points(self.odds.expected(grid), guessed=DOWN in grid)
         rival = "the other player" if len(self.rivals) == 1 else "the best of the others"
         return f"{own} against about {self.best_rival} for {rival}"
 
@@ -162,6 +164,10 @@ class _Explainer:
 
     def after(self, place: int) -> Ranks:
         return with_rank(self.grid, place, self.rank)
+
+
+def _points(points: float, guessed: bool) -> str:
+    return f"about {round(points)}" if guessed else str(round(points))
 
 
 def _plural(rank: int) -> str:

@@ -8,7 +8,7 @@ from p2pgolf.net.errors import BadAddress, NetError, Refused
 from p2pgolf.net.tasks import errors_in
 from p2pgolf.node.plans import Failure, Status
 from p2pgolf.store.files import DamagedFile, StoreError
-from p2pgolf.store.lock import InUse
+from p2pgolf.store.journal import InUse
 
 
 class PlayerLeft(Exception):

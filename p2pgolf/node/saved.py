@@ -18,8 +18,7 @@ from p2pgolf.session.session import Session
 from p2pgolf.session.versions import checked_version
 from p2pgolf.store.files import DamagedFile, make_folder
 from p2pgolf.store.home import Home, PastGame, SavedGame
-from p2pgolf.store.journal import GameSummary, Journal
-from p2pgolf.store.lock import InUse
+from p2pgolf.store.journal import GameSummary, InUse, Journal
 from p2pgolf.text import harmless, tidy_name
 from p2pgolf.wire.codec import Malformed
 from p2pgolf.wire.table import Table, decode_table

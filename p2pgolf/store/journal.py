@@ -7,7 +7,9 @@ damage costs one game at most, and deleting the file deletes the secret.
 import hashlib
 import json
 import math
+import os
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -18,9 +20,30 @@ from typing import Any, Protocol
 
 from p2pgolf.levels import DEFAULT_LEVEL
 from p2pgolf.store import database
-from p2pgolf.store.files import DamagedFile, StoreError, explained, remove, rename, well_formed
-from p2pgolf.store.lock import InUse, SeatLock
+from p2pgolf.store.files import (
+    PRIVATE,
+    DamagedFile,
+    StoreError,
+    explained,
+    remove,
+    rename,
+    retried,
+    well_formed,
+)
 from p2pgolf.text import harmless, tidy_name
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _try_lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+else:
+    import fcntl
+
+    def _try_lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
 
 MIGRATIONS = (
     (
@@ -38,6 +61,7 @@ MIGRATIONS = (
 )
 SIDE_FILES = (".db-wal", ".db-shm", ".lock", ".new")
 _LOCK_TRIES, _PROBE_TRIES = 100, 3
+_RETRY_SECONDS = 0.01
 
 PeerAddresses = dict[bytes, list[tuple[str, int]]]
 
@@ -94,6 +118,53 @@ class SavedGame(GameSummary):
         return harmless(
             f"{self.when:%Y-%m-%d %H:%M}, {self.players[self.seat]} against {others}, {stage}"
         )
+
+
+class InUse(StoreError):
+    """Another running copy holds the seat's lock."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "That seat is already being played by another copy of p2pgolf. "
+            "Go back to that one, or quit it first."
+        )
+
+
+class SeatLock:
+    """A lock file, which the system frees when its process dies, however that happens.
+
+    It also counts the journal's entries that are known to be on the disk.
+    SQLite takes a cut-off write-ahead log for a crash and silently drops the last entries. A
+    peer that went on from there could sign a step twice, so the count is kept outside SQLite.
+    """
+
+    def __init__(self, path: Path, tries: int) -> None:
+        """Tries more than once, since a copy that lists the games holds the lock for an instant."""
+        flags = os.O_CREAT | os.O_RDWR | getattr(os, "O_BINARY", 0)
+        descriptor = retried(lambda: os.open(path, flags, PRIVATE))
+        self._file = os.fdopen(descriptor, "r+b", buffering=0)
+        for _ in range(tries):
+            try:
+                _try_lock(self._file.fileno())
+            except (BlockingIOError, PermissionError):
+                time.sleep(_RETRY_SECONDS)
+            else:
+                return
+        self._file.close()
+        raise InUse
+
+    @property
+    def durable_entries(self) -> int:
+        self._file.seek(0)
+        return int.from_bytes(self._file.read(8), "little")
+
+    @durable_entries.setter
+    def durable_entries(self, entries: int) -> None:
+        self._file.seek(0)
+        self._file.write(entries.to_bytes(8, "little"))
+
+    def release(self) -> None:
+        self._file.close()
 
 
 class Journal:

@@ -213,7 +213,7 @@ static float wants_from(const GridForecast *by, const Grid grid) {
     return sum / 100;
 }
 
-/* How the next seat is likely to answer: reply.py */
+/* How the next seat is likely to answer: Reply in evaluation.py */
 
 typedef struct {
     int goes_out, thrown[LANES];
@@ -392,7 +392,7 @@ static float chance_of_at_least(const Odds *odds, const Grid grid, int least) {
     return chance;
 }
 
-/* The chance of winning the game, on its last hole and under the printed rules: winning.py */
+/* The chance of winning the game, on its last hole and under the printed rules: WinEvaluator */
 static float win_chance(const Evaluator *evaluator, const Option *option) {
     const View *view = &evaluator->view;
     float counted = 1, odds_against = 0;
@@ -414,7 +414,7 @@ static void weigh(const Evaluator *evaluator, int card, int place, int turned, O
     if (evaluator->view.to_win) it->value = win_chance(evaluator, it);
 }
 
-/* The players: search.py and hard.py, and normal.py but for its finer points under house rules */
+/* The players: search.py and players.py, but for the finer points of `normal` under house rules */
 
 static float gumbel(float noise) { return noise ? -noise * log(-log(uniform())) : 0; }
 

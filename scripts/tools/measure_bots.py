@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from p2pgolf.bots import hard
 from p2pgolf.bots.arena import BUILT_IN, player
 from p2pgolf.bots.grader import Grader, Luck
 from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.local import Strategy, play_game, play_hole, shuffled
+from p2pgolf.bots.players import hard
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.house import PRINTED, full_deck
@@ -106,7 +106,7 @@ class Mistake:
         for at, card in zip(unseen, shuffled([deck[at] for at in unseen], rng), strict=True):
             deck[at] = card
         hole.play(self.seat, move)
-        scored = play_hole(match, [hard.choose] * len(match.seats), deck, rng)
+        scored = play_hole(match, [hard] * len(match.seats), deck, rng)
         return -over_others(scored.scores, self.seat)
 
 

@@ -10,11 +10,10 @@ from struct import iter_unpack, pack
 import pytest
 from click.testing import CliRunner
 
-from p2pgolf.bots.evaluation import rivals_of
+from p2pgolf.bots.evaluation import WinEvaluator, rivals_of
 from p2pgolf.bots.network import ONE
 from p2pgolf.bots.odds import RANKS, ranks_of
 from p2pgolf.bots.search import Search
-from p2pgolf.bots.winning import WinEvaluator
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Draw
 from scripts.tools import measure_bots

@@ -11,9 +11,8 @@ from p2pgolf.audit.verdict import check
 from p2pgolf.bots import hint
 from p2pgolf.bots.arena import player
 from p2pgolf.bots.grader import GradedMove, Grader, Luck
-from p2pgolf.bots.judge import Judge, reveal_luck
+from p2pgolf.bots.judge import Judge, deal_luck, flip_luck, reveal_luck
 from p2pgolf.bots.local import play_hole, shuffled
-from p2pgolf.bots.opening import deal_luck, flip_luck
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.events import Drew, Restocked, Scored, WentOut
 from p2pgolf.rules.house import PRINTED, full_deck

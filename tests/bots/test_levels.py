@@ -4,9 +4,10 @@ from random import Random
 
 import pytest
 
-from p2pgolf.bots import LEVELS, choose, hard, hint, normal
+from p2pgolf.bots import LEVELS, choose, hint
 from p2pgolf.bots.judge import Judge
 from p2pgolf.bots.local import shuffled
+from p2pgolf.bots.players import HARD_PATIENCE, NORMAL_PATIENCE
 from p2pgolf.rules.house import PRINTED, Rule, full_deck
 from p2pgolf.rules.match import Match
 from p2pgolf.rules.moves import Discard, IllegalMove, Place
@@ -122,7 +123,7 @@ def test_hard_goes_out_by_turning_up_its_last_card():
     assert move("hard", view) == "discard 3"
 
 
-@pytest.mark.parametrize(("level", "turns"), [("normal", normal.PATIENCE), ("hard", hard.PATIENCE)])
+@pytest.mark.parametrize(("level", "turns"), [("normal", NORMAL_PATIENCE), ("hard", HARD_PATIENCE)])
 def test_patience_runs_out(level, turns):
     def after(turns):
         return move(level, position("K 4 ? K 4 3", FAR_AHEAD, held="Q", turns=turns))

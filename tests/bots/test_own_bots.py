@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from p2pgolf.bots import normal
 from p2pgolf.bots.local import play_game
+from p2pgolf.bots.players import normal
 from p2pgolf.cli.app import run
 from p2pgolf.rules.events import Dealt
 from p2pgolf.rules.moves import IllegalMove, Take
@@ -40,14 +40,14 @@ def test_a_seed_gives_the_same_decks_whoever_plays():
         match = play_game(players, 3, seed=seed, observer=lambda new, _: events.extend(new))
         return match.scorecard, [event.discard for event in events if isinstance(event, Dealt)]
 
-    scorecard, discards = game([normal.choose] * 2, 1)
-    assert len(scorecard) == 3 and game([normal.choose] * 2, 1) == (scorecard, discards)
-    assert game([normal.choose, last_legal], 1)[1] == discards != game([normal.choose] * 2, 2)[1]
+    scorecard, discards = game([normal] * 2, 1)
+    assert len(scorecard) == 3 and game([normal] * 2, 1) == (scorecard, discards)
+    assert game([normal, last_legal], 1)[1] == discards != game([normal] * 2, 2)[1]
 
 
 def test_a_local_game_refuses_an_illegal_move():
     with pytest.raises(IllegalMove, match=r"not in view\.legal, which has flip 1 2"):
-        play_game([normal.choose, lambda view: Take(1)])
+        play_game([normal, lambda view: Take(1)])
 
 
 def test_the_manuals_bot_plays_and_beats_easy(arena):

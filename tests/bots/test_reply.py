@@ -1,7 +1,7 @@
 import pytest
 
+from p2pgolf.bots.evaluation import Reply
 from p2pgolf.bots.odds import DOWN, RANKS, Odds, ranks_of
-from p2pgolf.bots.reply import Reply
 from p2pgolf.rules.cards import ACE, QUEEN
 from tests.bots.tables import position
 

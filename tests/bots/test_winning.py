@@ -5,8 +5,8 @@ from statistics import fmean
 import pytest
 
 from p2pgolf.bots import choose, hint
+from p2pgolf.bots.evaluation import WinEvaluator
 from p2pgolf.bots.search import Search
-from p2pgolf.bots.winning import WinEvaluator
 from p2pgolf.rules.moves import Place
 from p2pgolf.rules.scoring import hole_scores
 from tests.bots.tables import position

@@ -11,8 +11,7 @@ import pytest
 
 from p2pgolf.store import journal as journals
 from p2pgolf.store.files import DamagedFile, StoreError
-from p2pgolf.store.journal import GameSummary, Journal, describe
-from p2pgolf.store.lock import InUse
+from p2pgolf.store.journal import GameSummary, InUse, Journal, describe
 
 SECRET, HEAD = b"s" * 32, b"h" * 32
 SUMMARY = GameSummary("ab" * 32, "Kitchen", ("Ann", "Bo"), seat=1, holes=9)
