@@ -69,12 +69,16 @@ def test_each_move_has_its_own_place_in_the_replay(played):
     turns = (play.Drew, play.Took, play.Placed, play.Discarded)
     decisions = {at for at, (event, _) in enumerate(updates) if isinstance(event, turns)}
     assert decisions < {move.update for move in graded.moves}
-    assert list(graded.costly_moves()) == [it.update for it in graded.moves if it.cost >= 1] != []
+    assert (
+        list(graded.costly_moves())
+        == [move.update for move in graded.moves if move.cost >= 1]
+        != []
+    )
 
 
 def test_each_hole_goes_to_whoever_played_it():
     graded = reviewed(records.an_evening)
-    assert [(words.name_of(it), [hole.hole for hole in it.holes]) for it in graded.players] == [
+    assert [(words.name_of(one), [hole.hole for hole in one.holes]) for one in graded.players] == [
         *[("Ann", [1, 2, 3]), ("Ben", [1, 3]), ("Ben's stand-in", [2])],
         *[("Cy", [1]), ("Zoe", [2, 3]), ("Yan", [2, 3])],
     ]
@@ -88,19 +92,21 @@ def test_a_deal_that_was_given_up_is_not_graded():
     graded = reviewed(records.played_on_after_a_cheat)
     ann, ben, cy = graded.players
     assert (ben.moves, ben.cards, graded.compare(ben)) == ((), (), None)
-    assert [sum(isinstance(it.move, Flip) for it in one.moves) for one in (ann, cy)] == [1, 1]
+    assert [sum(isinstance(move.move, Flip) for move in one.moves) for one in (ann, cy)] == [1, 1]
 
 
 def test_the_opening_gives_the_result_the_luck_and_the_play_to_the_right_player():
     graded = reviewed(hints_against_haste)
     totals, finishers = graded.verdict.totals, graded.players
-    winner, loser = sorted(finishers, key=lambda it: totals[it.player.seat])
-    (won, low), (lost, high) = ((it.player.name, totals[it.player.seat]) for it in (winner, loser))
+    winner, loser = sorted(finishers, key=lambda one: totals[one.player.seat])
+    (won, low), (lost, high) = (
+        (one.player.name, totals[one.player.seat]) for one in (winner, loser)
+    )
     result, luck, moves = words.opening(graded, loser)
     assert re.fullmatch(f"{lost} lost to {won} by {high - low} points?, {high} to {low}.", result)
-    luckier = max(finishers, key=lambda it: it.luck).player.name
+    luckier = max(finishers, key=lambda one: one.luck).player.name
     assert re.match(f"Luck was worth {abs(round(winner.luck - loser.luck))} .* to {luckier}:", luck)
-    better, worse = sorted(finishers, key=lambda it: it.cost)
+    better, worse = sorted(finishers, key=lambda one: one.cost)
     gap = round(worse.cost) - round(better.cost)
     assert re.match(f"Play was worth {gap} points? to {better.player.name}:", moves)
     assert words.opening(graded, winner)[0].startswith(f"{won} beat {lost}")
@@ -115,4 +121,4 @@ def test_luck_of_two_standard_deviations_comes_once_in_44_games():
 
 def test_a_released_record_is_graded():
     graded = review((Path(__file__).parents[1] / "samples" / "format-1.golf").read_bytes())
-    assert graded.verdict.status == "complete" and all(it.moves for it in graded.players)
+    assert graded.verdict.status == "complete" and all(one.moves for one in graded.players)

@@ -23,11 +23,14 @@ def test_a_deal_is_told_as_it_was_played():
     for flip in (event for event in events[start:] if isinstance(event, Flipped)):
         for slot, card in zip(flip.slots, flip.cards, strict=True):
             place = dealt.pop((flip.seat, slot))
-            assert (place.card, [it.when for it in place.openings]) == (card, ["flips"])
+            assert (place.card, [shown.when for shown in place.openings]) == (card, ["flips"])
     moves = [event for event in events[start:] if isinstance(event, Took | Placed)]
     for turn, move in enumerate(moves, 1):
         place = dealt.pop((move.seat, move.slot))
-        assert (place.card, [it[1:] for it in place.openings]) == (move.out, [("turn", turn, None)])
+        assert (place.card, [shown[1:] for shown in place.openings]) == (
+            move.out,
+            [("turn", turn, None)],
+        )
     assert [place.openings[0].when for place in dealt.values()] == ["end"]
 
 

@@ -96,7 +96,7 @@ def test_a_released_record_is_graded():
     verdict = check(record, follow)
     draws = [grade for grade in only(GradedMove, grades) if grade.move == Draw()]
     assert len(draws) == len(only(Drew, verdict.events)) > 0
-    assert {grade.hole for grade in grades} == {it.hole for it in only(Scored, verdict.events)}
+    assert {grade.hole for grade in grades} == {end.hole for end in only(Scored, verdict.events)}
 
 
 def test_a_blunder_costs_what_it_throws_away():

@@ -59,4 +59,4 @@ def test_the_chance_of_winning_by_going_out_is_the_share_of_cards_that_win(lead,
         for card in view.maybe_face_down
     ]
     chance = Search(replace(view, totals=(50, 50 + lead)), WinEvaluator).values()[Place(3)]
-    assert chance == pytest.approx(fmean(it[0] <= it[1] + lead for it in scores), abs=0.001)
+    assert chance == pytest.approx(fmean(pair[0] <= pair[1] + lead for pair in scores), abs=0.001)

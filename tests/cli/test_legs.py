@@ -53,7 +53,9 @@ def rebuilt(record, name):
     home.record_path("lost").parent.mkdir(parents=True, exist_ok=True)
     home.record_path("lost").write_bytes(record)
     first, again = home.read_history(name).games, home.read_history(name).games
-    assert [replace(game, when=None) for game in first] == [replace(it, when=None) for it in again]
+    assert [replace(game, when=None) for game in first] == [
+        replace(game, when=None) for game in again
+    ]
     return first[0]
 
 
@@ -76,7 +78,9 @@ def test_a_game_that_was_finished_after_a_cheat_is_complete(p2pgolf, cheated):
     status, out, _ = p2pgolf("verify", cheated, "--json")
     found = json.loads(out)
     assert (status, found["status"], found["totals"][1]) == (0, "complete", None)
-    assert [(it["seat"], it["reason"][:14]) for it in found["cheats"]] == [(1, "sent a message")]
+    assert [(cheat["seat"], cheat["reason"][:14]) for cheat in found["cheats"]] == [
+        (1, "sent a message")
+    ]
     out = p2pgolf("verify", cheated)[1]
     assert ", Ben cheated, Cy " in out and "the others played on without them" in out
 
@@ -84,11 +88,11 @@ def test_a_game_that_was_finished_after_a_cheat_is_complete(p2pgolf, cheated):
 def test_a_hole_that_was_dealt_twice_shows_both_deals(p2pgolf, cheated):
     first, second = json.loads(p2pgolf("verify", cheated, "--hole", 1, "--json")[1])["decks"]
     assert (first["leg"], second["leg"]) == (1, 2)
-    assert [it["seat"] for it in second["shuffles"]] == [0, 2]
+    assert [shuffle["seat"] for shuffle in second["shuffles"]] == [0, 2]
     assert {place["seat"] for place in first["places"]} == {0, 1, 2, None}
     assert {place["seat"] for place in second["places"]} == {0, 2, None}
-    assert not all(it["card"] for it in first["places"]) and all(
-        it["card"] for it in second["places"]
+    assert not all(place["card"] for place in first["places"]) and all(
+        place["card"] for place in second["places"]
     )
     assert "deck 2 of 2, in leg 2" in p2pgolf("verify", cheated, "--hole", 1)[1]
 
@@ -119,11 +123,13 @@ def test_replay_has_one_start_and_one_end(p2pgolf, evening):
 def test_fairness_counts_every_leg_and_gives_each_hand_to_its_holder(p2pgolf, evening, cheated):
     found = json.loads(p2pgolf("fairness", evening, cheated, "--json")[1])
     assert found["deals"] == 4
-    assert [(it["name"], it["bot"], it["cards"] // 6) for it in found["players"]] == [
+    assert [(entry["name"], entry["bot"], entry["cards"] // 6) for entry in found["players"]] == [
         *[("Ann", False, 4), ("Ben", False, 2), ("Cy", False, 1), ("Yan", False, 2)],
         *[("Zoe", False, 2), ("Ben's stand-in", True, 1), ("Cy", True, 1)],
     ]
-    assert sum(it["good"] for it in found["players"]) == sum(it["good"] for it in found["seats"])
+    assert sum(entry["good"] for entry in found["players"]) == sum(
+        entry["good"] for entry in found["seats"]
+    )
 
 
 def test_history_shows_the_holders_and_counts_only_our_own_holes(p2pgolf):

@@ -47,22 +47,22 @@ def test_it_tells_our_own_latest_game_and_says_that_the_judge_is_a_bot(p2pgolf):
 def test_json_adds_up_and_keeps_other_holders_apart(p2pgolf, tmp_path):
     path = saved(records.an_evening(), tmp_path / "evening.golf")
     found = json.loads(p2pgolf("review", path, "--json")[1])
-    assert [(it["seat"], it["name"]) for it in found["seats"]] == list(
+    assert [(entry["seat"], entry["name"]) for entry in found["seats"]] == list(
         enumerate(["Ann", "Ben", "Zoe", "Yan"])
     )
-    assert [(it["name"], it["role"]) for it in found["others"]] == [
+    assert [(entry["name"], entry["role"]) for entry in found["others"]] == [
         ("Ben", "stand-in"),
         ("Cy", "bot"),
     ]
     assert found["seats"][1]["holes"][1] == {"hole": 2, "cost": 0, "luck": 0, "played": False}
-    for it in found["seats"] + found["others"]:
+    for entry in found["seats"] + found["others"]:
         moves = [
             move
             for move in found["moves"]
-            if (move["name"], move["role"]) == (it["name"], it["role"])
+            if (move["name"], move["role"]) == (entry["name"], entry["role"])
         ]
-        assert it["cost"] == pytest.approx(sum(move["cost"] for move in moves))
-        assert it["luck"] == pytest.approx(sum(hole["luck"] for hole in it["holes"]))
+        assert entry["cost"] == pytest.approx(sum(move["cost"] for move in moves))
+        assert entry["luck"] == pytest.approx(sum(hole["luck"] for hole in entry["holes"]))
     assert all((move["cost"] > 0) == (move["move"] != move["best"]) for move in found["moves"])
 
 

@@ -20,7 +20,7 @@ from tests.cli.test_verify import remember
 def standings(p2pgolf):
     def command(*arguments):
         found = json.loads(p2pgolf("standings", *arguments, "--json")[1])
-        return found, {(it["name"], it["bot"]): it for it in found["players"]}
+        return found, {(player["name"], player["bot"]): player for player in found["players"]}
 
     return command
 
@@ -67,7 +67,7 @@ def test_people_are_matched_in_any_case_with_their_best_game_and_meetings():
 )
 def test_a_game_counts_for_those_who_finished_or_forfeited_it(played, games):
     season = Season([check(played()[0].record()).facts])
-    assert {it.name: it.games for it in season.standings} == games
+    assert {player.name: player.games for player in season.standings} == games
 
 
 def test_the_history_counts_each_game_once_and_lists_bots_apart(p2pgolf, standings):
@@ -79,11 +79,11 @@ def test_the_history_counts_each_game_once_and_lists_bots_apart(p2pgolf, standin
     totals = [room[0].log.game.match.totals for room in (two, one)]
     ann = players["Ann", False]
     assert (found["games"], ann["games"], ann["holes"]) == (2, 2, 3)
-    assert ann["mean"] == sum(it[0] for it in totals) / 3
-    assert ann["wins"] == sum(it[0] <= it[1] for it in totals)
+    assert ann["mean"] == sum(pair[0] for pair in totals) / 3
+    assert ann["wins"] == sum(pair[0] <= pair[1] for pair in totals)
     assert (players["Ben", False]["holes"], players["Ben", True]["holes"]) == (2, 1)
     bot = json.loads(p2pgolf("review", 2, "--json")[1])["seats"][1]
-    assert [players["Ben", True][it] for it in ("luck", "cost")] == [bot["luck"], bot["cost"]]
+    assert [players["Ben", True][key] for key in ("luck", "cost")] == [bot["luck"], bot["cost"]]
     for options in (), ("--plain",):
         out = p2pgolf("standings", *options)[1]
         assert out.index("Ann") < out.index("\nBots\n") < out.index("Head to head")
@@ -100,7 +100,7 @@ def test_a_folder_gives_the_furthest_copy_and_each_hole_to_its_player(standings,
     (tmp_path / "games" / "notes.txt").write_text("no record")
     found, players = standings(start, tmp_path / "games", "--since", "2020-01-02")
     assert (found["games"], found["unfinished"], found["skipped"]) == (1, 0, [])
-    assert {who: (it["games"], it["holes"]) for who, it in players.items()} == {
+    assert {who: (player["games"], player["holes"]) for who, player in players.items()} == {
         **{(name, False): (1, 2) for name in ("Ben", "Zoe", "Yan")},
         ("Ann", False): (1, 3),
         ("Cy", True): (0, 1),
