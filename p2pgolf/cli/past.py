@@ -172,7 +172,7 @@ def verify(
             games.append(found.game)
         if as_json:
             _print_json(found.as_json(), path)
-    if games and not as_json:
+    if any(game.steps for game in games) and not as_json:
         if not hole:
             tell_checks(report, games)
         tell_limits(report)

@@ -3,6 +3,7 @@ import re
 from contextlib import redirect_stderr
 from datetime import datetime
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -44,6 +45,12 @@ def remember(room, peer, seeded=False, result="complete"):
         PastGame(table.game.hex(), datetime.now(), *who, (), (), (), result, seeded, path)
     )
     return path
+
+
+def test_a_cheat_at_the_first_step_leaves_no_checks_to_list(p2pgolf):
+    vectors = Path(__file__).parents[2] / "protocol" / "vectors" / "records"
+    status, out, _ = p2pgolf("verify", vectors / "false-nonce.golf")
+    assert status == 1 and "cheated at step 0" in out and "What was checked" not in out
 
 
 @pytest.mark.parametrize(
