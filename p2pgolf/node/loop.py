@@ -95,8 +95,9 @@ class GameLoop:
             ending = await self._after_the_result()
         await self._close(ending)
         if isinstance(ending, Status):  # A view may stay up, and must offer nothing more.
-            situation = Situation.GAME_OVER if self.session.over else Situation.WITHDRAWN
-            self._context.tell(TableStatus(situation))
+            is_out = self.session.withdrawn or self.keyboard.abandoning
+            situation = Situation.WITHDRAWN if is_out else Situation.WAITING
+            self._context.tell(TableStatus(Situation.GAME_OVER if self.session.over else situation))
         return ending
 
     def _start(self) -> Outcome:

@@ -32,6 +32,33 @@ from p2pgolf.ui.bridge import on_loop
 from p2pgolf.ui.console import Console
 
 Object = dict[str, Any]
+# The events whose fields go out as they are, each with its name and those fields.
+_PLAIN_EVENTS: dict[type[game.Event], tuple[str, str]] = {
+    Seated: ("lobby", "players"),
+    game.Dealt: ("deal", "hole dealer discard"),
+    game.Flipped: ("flip", "seat slots cards"),
+    game.Restocked: ("restock", "size"),
+    game.Drew: ("draw", "seat card"),
+    game.Took: ("take", "seat slot card out"),
+    game.Placed: ("place", "seat slot card out"),
+    game.Discarded: ("discard", "seat card"),
+    game.Scored: ("score", "hole grids scores totals penalties"),
+    protocol.Said: ("say", "seat text"),
+    protocol.Remarked: ("chat", "name text"),
+    protocol.SeatsChanged: ("seats", "hole players holders seats totals"),
+    AwayChanged: ("away", "seats leaving"),
+    protocol.FinishAsked: ("finish", "seat"),
+    protocol.Unreachable: ("waiting", "seats"),
+    protocol.Overdue: ("overdue", "seats"),
+    game.Withdrew: ("withdrawn", "seat reason"),
+    game.StoodIn: ("stand-in", "seat reason penalty"),
+    protocol.OthersAway: ("others-away", "seats"),
+    protocol.Paused: ("paused", "reason can_continue"),
+    protocol.Cheated: ("cheat", "seat reason record can_continue"),
+    protocol.Ended: ("end", "totals winners digest record"),
+    Abandoned: ("abandoned", "record"),
+    Rejected: ("error", "message"),
+}
 
 
 async def table(console: Console, plan: Plan, options: Options) -> int:
@@ -56,76 +83,31 @@ async def table(console: Console, plan: Plan, options: Options) -> int:
 def as_object(update: Update) -> Object | None:
     """None for an update that only people need."""
     event, view = update
+    if type(event) in _PLAIN_EVENTS:
+        kind, fields = _PLAIN_EVENTS[type(event)]
+        return _object(kind, event, *fields.split())
     match event:
         case TableInfo():
             keys = ["name", "addresses", "port", "holes", "locked", "started", "players"]
             return _object("table", event, *keys, rules=rule_names(event.rules))
-        case Seated():
-            return _object("lobby", event, "players")
         case protocol.Started():
             keys = ["game", "code", "seat", "players", "holes", "protocol"]
             ours = list(event.seats or ([] if event.seat is None else [event.seat]))
             return _object("start", event, *keys, rules=rule_names(event.rules), seats=ours)
-        case game.Dealt():
-            return _object("deal", event, "hole", "dealer", "discard")
         case protocol.Asked() if view:
             legal = [str(move) for move in view.legal]
             return _object("ask", event, "seat", legal=legal, **_cards(view))
-        case game.Flipped():
-            return _object("flip", event, "seat", "slots", "cards")
-        case game.Restocked():
-            return _object("restock", event, "size")
-        case game.Drew():
-            return _object("draw", event, "seat", "card")
-        case game.Took():
-            return _object("take", event, "seat", "slot", "card", "out")
-        case game.Placed():
-            return _object("place", event, "seat", "slot", "card", "out")
-        case game.Discarded():
-            return _object("discard", event, "seat", "card")
-        case game.Scored():
-            return _object("score", event, "hole", "grids", "scores", "totals", "penalties")
-        case protocol.Said():
-            return _object("say", event, "seat", "text")
-        case protocol.Remarked():
-            return _object("chat", event, "name", "text")
         case protocol.Knocked(names, needs_vote=True, ours=False):
             return _object("knock", event, "names", "take", name=names[0])
         case protocol.AdmitVoted(by, names):
             return _object("admit", event, "votes", "needed", seat=by, name=names[0])
-        case protocol.SeatsChanged():
-            return _object("seats", event, "hole", "players", "holders", "seats", "totals")
-        case AwayChanged():
-            return _object("away", event, "seats", "leaving")
         case protocol.ContinueAsked(by):
             return _object("continue", event, "without", "missing", seat=by)
-        case protocol.FinishAsked():
-            return _object("finish", event, "seat")
-        case protocol.Unreachable():
-            return _object("waiting", event, "seats")
-        case protocol.Overdue():
-            return _object("overdue", event, "seats")
         case protocol.Warned(by):
             return {"event": "warned", "seat": by}
-        case game.Withdrew():
-            return _object("withdrawn", event, "seat", "reason")
-        case game.StoodIn():
-            return _object("stand-in", event, "seat", "reason", "penalty")
-        case protocol.OthersAway():
-            return _object("others-away", event, "seats")
-        case protocol.Paused():
-            return _object("paused", event, "reason", "can_continue")
         case LeftTable(game_waits_here):
             reason = "the game waits on this computer" if game_waits_here else "you left the table"
             return {"event": "paused", "reason": reason, "can_continue": False}
-        case protocol.Cheated():
-            return _object("cheat", event, "seat", "reason", "record", "can_continue")
-        case protocol.Ended():
-            return _object("end", event, "totals", "winners", "digest", "record")
-        case Abandoned():
-            return _object("abandoned", event, "record")
-        case Rejected():
-            return _object("error", event, "message")
         case Hinted(move, reason):
             return {"event": "hint", "move": str(move), "reason": reason}
         case Queried(question):

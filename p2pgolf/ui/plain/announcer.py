@@ -16,36 +16,26 @@ from p2pgolf.node.events import (
 )
 from p2pgolf.node.plans import Host, Join, Plan, Policy, Solo
 from p2pgolf.reports.phrases import counted, explain_grid, listed
+from p2pgolf.rules import events as game
 from p2pgolf.rules.cards import Card
-from p2pgolf.rules.events import (
-    Dealt,
-    Discarded,
-    Drew,
-    Event,
-    Flipped,
-    Placed,
-    Restocked,
-    Scored,
-    Took,
-    WentOut,
-)
 from p2pgolf.rules.scoring import COLUMNS, Grid, grid_points
 from p2pgolf.rules.view import Decision, View, discards_that_flip
-from p2pgolf.session.events import (
-    Asked,
-    Ended,
-    HoleChecked,
-    Paused,
-    ScorecardReopened,
-    SeatsChanged,
-    Started,
-)
+from p2pgolf.session import events as protocol
 from p2pgolf.ui.howto import SHORTHAND, command_help, pairing_slots, rules_in_sentences, tip
 from p2pgolf.ui.narrator import Narrator, Voice, a_rank, address_of, rank_name, ranks_by_column
 from p2pgolf.ui.state import TableState
 
 # When a game so far is repeated briefly, these are left out, and the scores remain.
-_PLAY = Dealt | Flipped | Took | Placed | Discarded | Restocked | WentOut | HoleChecked
+_PLAY = (
+    game.Dealt,
+    game.Flipped,
+    game.Took,
+    game.Placed,
+    game.Discarded,
+    game.Restocked,
+    game.WentOut,
+    protocol.HoleChecked,
+)
 _SLOT_PAIRS = listed(f"{upper} over {lower}" for upper, lower in COLUMNS)
 _HOW_GRIDS_ARE_READ = f"Your cards are read by column: slots {_SLOT_PAIRS}."
 _PLAIN_HELP = [
@@ -84,7 +74,7 @@ class Announcer:
         self._passage_ended = False
         self._last_look: list[str] | None = None
 
-    def lines_for(self, event: Event) -> list[str]:
+    def lines_for(self, event: game.Event) -> list[str]:
         """What to print for an event that the table has taken in."""
         if isinstance(event, Queried) and isinstance(event.question, PlainRequest):
             return self._carry_out(event.question)
@@ -99,22 +89,22 @@ class Announcer:
             self._passage.append("Type review, verify, again or quit.")
         return self._passage
 
-    def _describe(self, event: Event) -> list[str]:
+    def _describe(self, event: game.Event) -> list[str]:
         if self._brief and not self._live and isinstance(event, _PLAY):
             return []
-        typed_here = isinstance(event, Took | Placed) and event.seat in self._typing_seats
+        typed_here = isinstance(event, game.Took | game.Placed) and event.seat in self._typing_seats
         return self._narrator.describe(event, typed_here)
 
-    def _keep_for_repeat(self, event: Event, lines: list[str]) -> None:
+    def _keep_for_repeat(self, event: game.Event, lines: list[str]) -> None:
         # Someone who is never prompted hears the last turn again, and not the whole hole.
-        unprompted_turn = isinstance(event, Drew | Took) and not self._typing_seats
-        if unprompted_turn or isinstance(event, Dealt):
+        unprompted_turn = isinstance(event, game.Drew | game.Took) and not self._typing_seats
+        if unprompted_turn or isinstance(event, game.Dealt):
             self._passage_ended = True
         if isinstance(event, Queried) and isinstance(event.question, Look):
             self._last_look, self._passage_ended = lines, True
         if lines:
             self._passage = lines if self._passage_ended else self._passage + lines
-            self._passage_ended = isinstance(event, Asked | Queried | Hinted | Rejected)
+            self._passage_ended = isinstance(event, protocol.Asked | Queried | Hinted | Rejected)
 
     def _carry_out(self, request: PlainRequest) -> list[str]:
         table = self._table
@@ -150,7 +140,7 @@ class Announcer:
     def _gives_tips(self) -> bool:
         return self._first_game and not (self._policy.bot_plays_our_seat or self._table.watching)
 
-    def _guidance(self, event: Event) -> list[str]:
+    def _guidance(self, event: game.Event) -> list[str]:
         table, view = self._table, self._table.view
         match event:
             case TableStatus():
@@ -163,11 +153,11 @@ class Announcer:
                 self._live = not event.started
             case CaughtUp():
                 self._live = True
-            case Seated() | ScorecardReopened():
+            case Seated() | protocol.ScorecardReopened():
                 self._advice_given = []
-            case SeatsChanged() | AwayChanged():
+            case protocol.SeatsChanged() | AwayChanged():
                 self._prompter.start_afresh()
-            case Started():
+            case protocol.Started():
                 self._prompter.start_afresh()
                 more = (
                     "repeat to hear something again, verbose to hear more, " if self._brief else ""
@@ -176,18 +166,18 @@ class Announcer:
                     return [f"Type help for the commands, {more}or hint for advice."]
             case Queried(question):
                 return self._answer(question)
-            case Dealt():
+            case game.Dealt():
                 self._prompter.begin_hole()
-            case Asked():
+            case protocol.Asked():
                 return self._prompter.prompt(self._gives_tips)
-            case Scored(hole=1) if self._gives_tips and view and view.grid:
+            case game.Scored(hole=1) if self._gives_tips and view and view.grid:
                 whose = f"{table.players[view.seat or 0]}'s" if table.shared_keyboard else "your"
                 return [f"This is how {whose} grid scored.", *explain_grid(view.grid, table.rules)]
-            case Paused(can_continue=False) if table.playing:
+            case protocol.Paused(can_continue=False) if table.playing:
                 lost = "If the others will not be back, abandon gives the game up."
                 kept = "Your seat is kept: p2pgolf resume takes it up again."
                 return [kept, lost] if table.other_people else [kept]
-            case Ended():
+            case protocol.Ended():
                 return list(self._after_the_game())
         return []
 

@@ -284,7 +284,9 @@ def test_news_of_a_seat_stays_in_view_until_everyone_has_had_a_turn():
     change_seats(stage, *["person"] * 3, players=(*NAMES[:2], "Dee")).deal()
     stage.play_until(lambda view: view.turn is not None)
     for _ in range(3):
-        assert all("Dee took Chidi's seat." in stage.screen(*it) for it in ((100, 30), (40, 16)))
+        assert all(
+            "Dee took Chidi's seat." in stage.screen(*size) for size in ((100, 30), (40, 16))
+        )
         stage.play(stage.view.turn, "draw", "discard")
     assert footer.message(stage.page.screen, first_game=False) is None
 
