@@ -1,5 +1,7 @@
 """The node says what may be typed, and refuses exactly the rest."""
 
+import pytest
+
 from p2pgolf.node.commands import TABLE_COMMANDS, Admit, Away, Back, Drop, Kick, Rematch, Say, Word
 from p2pgolf.node.events import Abandoned, OpenBallot, Rejected, Situation, TableStatus
 from p2pgolf.node.plans import Host, Join, Solo
@@ -108,3 +110,14 @@ async def test_a_move_is_offered_before_it_is_asked_for(peers):
         elif isinstance(event, Asked):
             assert {move for move in status.allowed if move in view.legal} == set(view.legal)
     assert len(ann.all(Asked)) == 5 and ann.all(Flipped)
+
+
+@pytest.mark.parametrize(
+    ("word", "situation"), [("quit", Situation.WAITING), ("resign", Situation.GAME_OVER)]
+)
+async def test_the_last_status_allows_nothing(peers, word, situation):
+    ann = peers.start("Ann", Solo(holes=1, seed=1))
+    await ann.expect(Asked)
+    ann.type(word)
+    await ann.exit()
+    assert ann.all(TableStatus)[-1] == TableStatus(situation, allowed=())
