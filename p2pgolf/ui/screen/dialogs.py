@@ -21,7 +21,7 @@ from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
 from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice, Selector
-from p2pgolf.ui.screen.page import Button, Page, draw_frame, frame_margin
+from p2pgolf.ui.screen.page import Button, Page, draw_frame, width_in_frame
 from p2pgolf.ui.screen.panes import GIVEN_MARK, PENALTY_MARK, draw_scorecard
 from p2pgolf.ui.screen.scrolling import SCROLL_KEYS, ScrollingPage
 from p2pgolf.ui.state import TableState
@@ -126,8 +126,7 @@ class ScorecardDialog(Page[None]):
 
     def paint(self, canvas: Canvas, area: Rect) -> None:
         view = self.table.view or self.view
-        width = min(80, area.width)
-        width -= 2 * frame_margin(width)
+        width = width_in_frame(area, 80)
         notes = self._notes(view, width)
         needed = (2 if view.holes > 9 else 1) * (len(view.totals) + 2) + len(notes) + 2
         frame = area.inset(0, 1).middle(80, needed + 2)

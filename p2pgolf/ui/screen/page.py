@@ -171,17 +171,17 @@ def draw_frame(canvas: Canvas, frame: Rect, title: str = "") -> Rect:
     canvas.box(frame, style.FAINT)
     if title:
         canvas.write(frame.x + 2, frame.y, f" {fit(title, frame.width - 6)} ", style.STRONG)
-    return frame.inset(frame_margin(frame.width), 1)
+    return frame.inset(_frame_margin(frame.width), 1)
 
 
-def frame_margin(width: int) -> int:
+def _frame_margin(width: int) -> int:
     return 3 if width >= 60 else 2
 
 
 def width_in_frame(area: Rect, widest: int) -> int:
     """How wide the rows will be within a frame that is at most this wide."""
     width = min(widest, area.width)
-    return width - 2 * frame_margin(width)
+    return width - 2 * _frame_margin(width)
 
 
 def draw_title_bar(canvas: Canvas, area: Rect, subject: str = "", code: str = "") -> None:
