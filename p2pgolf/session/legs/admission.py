@@ -55,8 +55,11 @@ class Admission:
         self._waiting_since = b"", 0.0  # The head of a Seat step, and when we reached it.
 
     def begin_leg(self, log: Log) -> None:
-        self.log = log
-        for key in log.game.keys_of(log.game.roster):
+        self.log, game = log, log.game
+        # A vote to give an owner its seat back must not cover the other names in its knock, which
+        # our player was never shown, once that seat has gone to another key.
+        former_owners = game.keys.difference(game.owners.values())
+        for key in game.keys_of(game.roster) | former_owners:
             self.admitted.pop(key, None)
             self._forget(key)
         for knocker in self._knockers.values():

@@ -55,7 +55,7 @@ class _Question(NamedTuple):
 
     leg: Candidate | None  # None for the first leg.
     afresh: bool  # It is the leg in hand, which the players have taken another way than we saw.
-    player: str  # Someone who is playing there.
+    player: str | None  # Someone who is playing there, unless all are new to us.
     lost_holes: frozenset[bytes]  # The heads after those that we saw scored, and it lacks.
 
 
@@ -451,8 +451,8 @@ class ChainSession(Session):
             doubt = "this computer cannot tell whether it is the true one"
             if question.lost_holes:
                 doubt = "it lacks a hole that you saw scored"
-            name = question.player
-            reason = f"{name}'s game goes on, but {doubt}. Follow {name}'s game?"
+            name, subject = question.player or "a newcomer", question.player or "A newcomer"
+            reason = f"{subject}'s game goes on, but {doubt}. Follow {name}'s game?"
             self._outbox.show([Paused(reason, can_continue=True, follows=name)])
 
     def _open_question(self) -> _Question | None:
@@ -467,9 +467,8 @@ class ChainSession(Session):
         could_continue &= not self._deadlock.is_hopeless
         if (leg := self._choice.leg_to_ask_about(self._now, could_continue)) is None:
             return None
-        other = min(leg.signed.keys() - {leg.table.peer_with(self._identity.key)})
-        player = leg.table.names[leg.table.seat_of(other)]
-        return _Question(leg, False, player, handover.scored - set(leg.past.scored))
+        lost_holes = handover.scored - set(leg.past.scored)
+        return _Question(leg, False, self._choice.name_heard_in(leg), lost_holes)
 
     def _enter(
         self, candidate: Candidate | None, silent: bool, lost_holes: frozenset[bytes] = frozenset()

@@ -52,7 +52,24 @@ class LegChoice:
             if self._heard_in(candidate) and cheats.isdisjoint(candidate.signed_keys)
             if not (could_continue and self._is_known_to_be_true(candidate, now))
         ]
-        return max(doubtful, key=lambda each: (len(self._heard_in(each)), each.rank), default=None)
+        return max(doubtful, key=self._weight, default=None)
+
+    def name_heard_in(self, candidate: Candidate) -> str | None:
+        """Our own name for someone who is heard in that leg, or None if they are all new to us.
+
+        That table's names are no evidence, since a liar can seat a puppet under any name.
+        """
+        seats = self._owners_heard_in(candidate).values()
+        return self._game.table.names[min(seats)] if seats else None
+
+    def _weight(self, candidate: Candidate) -> tuple[object, ...]:
+        """People whom we know come first, since a liar can make any number of keys."""
+        return len(self._owners_heard_in(candidate)), len(self._heard_in(candidate)), candidate.rank
+
+    def _owners_heard_in(self, candidate: Candidate) -> dict[bytes, int]:
+        """Those heard in that leg who own a seat in ours, each with the first of its seats."""
+        heard, owners = self._heard_in(candidate), sorted(self._game.owners.items(), reverse=True)
+        return {key: seat for seat, key in owners if key in heard}
 
     def _is_known_to_be_true(self, candidate: Candidate, now: float) -> bool:
         return self._handover.lacks_no_hole(candidate) and self._is_vouched_for(candidate, now)
