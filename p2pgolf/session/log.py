@@ -14,7 +14,7 @@ from p2pgolf.wire.codec import Frame, Malformed, decode, encode
 from p2pgolf.wire.frames import Change, Message, Proof, Request
 from p2pgolf.wire.record import join_frames
 from p2pgolf.wire.signing import Signatures, unsigned
-from p2pgolf.wire.table import LegTable, Table
+from p2pgolf.wire.table import Holder, LegTable, Table
 
 _GOING_ON = Ready(finish=False), ReadyOrLeaving(finish=False, leaving=False)
 
@@ -256,6 +256,13 @@ class Log:
         kept_seats = {event.seat for event in departures if event.reason == "left"}
         changes = tuple(entry for entry in self.entries if isinstance(entry, Change))
         proofs = tuple(cheat.proof for cheat in cheats)
+        # A vote for a newcomer called Ann was no vote to give away the seat that Ann then held.
+        vacated = {
+            game.table.seats[seat].name
+            for seat in game.match.seats
+            if game.holder(seat) is Holder.PERSON and table.holders[seat] is not Holder.PERSON
+        }
+        entrants = tuple(knock for knock in game.later_entrants if vacated.isdisjoint(knock.names))
         return Past(
             frames=(*self.frames(self.step), *map(encode, proofs)),
             heads=frozenset(self.heads).union(game.past.heads if game.past else ()),
@@ -269,7 +276,7 @@ class Log:
             cheats=game.cheats | game.keys_of(culprits),
             departed=game.departed | {game.table.peers[peer].key: going[peer] for peer in going},
             departures=tuple(departures),
-            entrants=game.later_entrants,
+            entrants=entrants,
         )
 
     def _extend(self, entry: dict[int, Message] | Change, head: bytes) -> list[Event]:

@@ -2,10 +2,11 @@
 
 import pytest
 
+from p2pgolf.rules.events import StoodIn
 from p2pgolf.session.events import Knocked, Paused
 from p2pgolf.session.legs.succession import next_table
 from p2pgolf.wire.legs import InLeg
-from scripts.cheats.liar import log_after, signed_knock
+from scripts.tools.cheats.liar import log_after, signed_knock
 from tests.session.playing import (
     LIAR,
     admit,
@@ -15,8 +16,10 @@ from tests.session.playing import (
     evening,
     go,
     in_hole,
+    play_on,
     show,
     signed_by_all,
+    silence,
 )
 
 pytestmark = pytest.mark.usefixtures("cheap")
@@ -114,3 +117,35 @@ def test_a_vote_to_give_a_seat_back_does_not_cover_other_seats_once_that_one_is_
     room.wait(1)
     assert not room[0].log.game.entrants
     assert room[0].admission.needing_votes == {liar.key: ("Sybil", "Sid", "Sam")}
+
+
+def test_a_carried_knock_takes_no_seat_that_a_person_held_when_it_was_voted_for():
+    room = evening(3, holes=2, patience=5)
+    newcomers = room.watch(BEN), room.watch(BEN)
+    first, second = sorted(newcomers, key=lambda peer: room.identities[peer].key)
+    room[first].ask_for_seat(("Zoe",))
+    room[second].ask_for_seat(("Ann",))
+    room.wait(3)
+    assert [knocked.take for knocked in room.events(BEN, Knocked)] == [None, None]
+    for newcomer in first, second:
+        admit(room, newcomer, 1, 2)
+    room[0].handover._sign_at_break = lambda *_: None  # Ann's computer dies at the break.
+    room.run(lambda: room[BEN].log.game.at_break).deliver()
+    room.kill(0)
+    room.kill(first)
+    room.wait(15)
+    assert play_on(room, 1, 2).owners[0] == room.identities[0].key
+
+
+def test_a_liar_that_names_another_leg_can_be_dropped_before_a_new_deal_is_offered():
+    room = evening(3, holes=1, patience=60)
+    room.run(lambda: room[0].log.step > 20).deliver()
+    silence(room, LIAR)
+    for peer in 0, BEN:
+        room.hand(LIAR, peer, InLeg(bytes(32), b""))
+    room.wait(61)
+    assert room[0].overdue == (LIAR,) and not room[0].can_continue
+    for peer in 0, BEN:
+        room.do(peer, room[peer].drop(LIAR))
+    room.wait(2)
+    assert room.events(0, StoodIn) == [StoodIn(LIAR, "no answer", 10)]

@@ -73,7 +73,6 @@ class Deadlock:
         self._voted = {vote: at for vote, at in self._voted.items() if vote[1] == self._log.head}
         self.stuck = bool(
             self._stands_still(now)
-            or self._is_apart(now)
             or handover.without is not None
             or handover.proven_cheats
             or self._drop_is_blocked(now)
@@ -89,11 +88,12 @@ class Deadlock:
     # Whether the table is stuck.
 
     def _stands_still(self, now: float) -> bool:
-        """Whether others have stopped playing to continue, or a liar's stands have parted us."""
+        """Whether others have stopped to continue, are in another leg, or are on another log."""
         asked = self._handover.asked.keys() & self._roster
         strayed = self._replica.withdrawal.state is State.STRAYED
-        # One asker may be a liar with a bad hand, so our player first has time to drop it.
-        if not ((asked or strayed) and self._patience.stalled):
+        # A liar with a bad hand can ask, or say that it is in another leg. So our player first
+        # has time to drop it.
+        if not ((asked or strayed or self._is_apart(now)) and self._patience.stalled):
             self._stalled_since = math.inf
         elif now < self._stalled_since:
             self._stalled_since = now
