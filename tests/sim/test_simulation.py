@@ -4,6 +4,7 @@ import pytest
 
 from scripts.tools.simulator import faults, forking_liar, leg_faults, leg_liars, liars, trace
 from scripts.tools.simulator.simulation import Simulation, decks
+from tests.sim.seeds import check_seed
 
 # Each hard case, with a script and a seed that bring it about.
 HARD_CASES = {
@@ -46,6 +47,8 @@ HARD_CASES = {
     "a stuck table goes on without someone": (leg_liars.false_offers, 0),
     "a liar shows a hole that it played alone": (forking_liar.forking_liar, 9),
 }
+# The lies between legs for which seed 1 does not give a finished game.
+LIE_SEEDS = {}
 
 
 def play(seed, real=False, **options):
@@ -55,9 +58,8 @@ def play(seed, real=False, **options):
 
 @pytest.mark.parametrize("case", HARD_CASES)
 def test_the_promises_hold_through_every_hard_case(case):
-    """It goes past the stored seed only when a change to the traffic has changed that game."""
-    fault, first = HARD_CASES[case]
-    assert any(case in play(seed, faults=[fault]) for seed in range(first, first + 100))
+    fault, stored = HARD_CASES[case]
+    check_seed(stored, lambda seed: case in play(seed, faults=[fault]))
 
 
 @pytest.mark.parametrize(("seed", "version"), [(0, 3), (1, 3), (18, 2), (38, 2), (19, 1), (39, 1)])
@@ -68,8 +70,8 @@ def test_the_batch_plays_every_version(seed, version):
 @pytest.mark.parametrize("lie", leg_liars.LEG_LIES)
 def test_the_promises_hold_against_a_liar_between_legs(lie):
     """At some tables a leaver takes the honest majority away, and the game rightly pauses."""
-    games = (play(seed, faults=[lie]) for seed in range(1, 10))
-    assert any("ending: the game is finished" in happened for happened in games)
+    stored = LIE_SEEDS.get(lie, 1)
+    check_seed(stored, lambda seed: "ending: the game is finished" in play(seed, faults=[lie]))
 
 
 def test_the_forking_liar_plays_version_2_too():
@@ -77,6 +79,7 @@ def test_the_forking_liar_plays_version_2_too():
     assert {"a liar shows a fork that is signed", "ending: the game is finished"} <= happened
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_the_promises_hold_with_the_real_deck(seed):
     assert any(case.startswith("ending") for case in play(seed, real=True))

@@ -45,7 +45,7 @@ class Bug(NamedTuple):
     patches: Patches
     checker: str
     faults: list[Fault]
-    seed: int  # One with which the checker notices. The test tries later ones if it no longer does.
+    seed: int  # One with which the checker notices. If it no longer does, the test names another.
     version: int
 
     @contextmanager
@@ -74,7 +74,7 @@ def bug(
 def _around(owner: type, name: str, wrapper: Callable[..., object]) -> Patch:
     """Replaces a method with `wrapper`, which gets the real one as its first argument."""
     real = getattr(owner, name)
-    return patch.object(owner, name, lambda *args: wrapper(real, *args))
+    return patch.object(owner, name, lambda *args, **named: wrapper(real, *args, **named))
 
 
 @bug("history", faults.resignation_on_a_bad_network, seed=32)
@@ -141,8 +141,10 @@ def resume_forgets_the_last_entries() -> Iterator[Patch]:
 
 @bug("secrecy", faults.bad_network, seed=0)
 def the_drawer_shares_early() -> Iterator[Patch]:
-    def everyone_owes(real: Callable[..., None], self: OpenStep, *args: object) -> None:
-        real(self, *args)
+    def everyone_owes(
+        real: Callable[..., None], self: OpenStep, *args: object, **named: object
+    ) -> None:
+        real(self, *args, **named)
         self.owed = self.game.roster
 
     yield _around(OpenStep, "__init__", everyone_owes)
