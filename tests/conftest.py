@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -24,6 +25,12 @@ def pytest_configure(config):
     has_paths = config.args_source is pytest.Config.ArgsSource.ARGS
     if not (config.option.all or has_paths or config.option.markexpr):
         config.option.markexpr = "not slow"
+
+
+def pytest_collection_finish():
+    """Keeps the garbage collector from going over every module again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True, scope="session")

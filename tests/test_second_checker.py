@@ -49,6 +49,7 @@ def passes(function, *texts):
         return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("expected", RECORDS, ids=lambda entry: Path(entry["file"]).stem)
 def test_record_vector(monkeypatch, expected):
     # These two checks would take most of the time, so they are kept for the vectors whose fault
@@ -111,6 +112,7 @@ def test_it_agrees_with_verify_on_a_fresh_game(tmp_path, monkeypatch, capsys, bo
         assert ours[key] == theirs[key]
 
 
+@pytest.mark.slow
 def test_it_agrees_with_verify_on_an_evening_of_five_legs(monkeypatch):
     skip_slow_checks(monkeypatch)
     record = (ROOT / "tests" / "samples" / "format-2.golf").read_bytes()
@@ -118,6 +120,7 @@ def test_it_agrees_with_verify_on_an_evening_of_five_legs(monkeypatch):
     assert (ours["digest"], ours["totals"]) == (theirs.digest, list(theirs.totals))
 
 
+@pytest.mark.slow
 def test_a_changed_or_cut_record_is_refused_and_blames_nobody():
     data = vector("wrong-kind").read_bytes()
     assert checker.check_record(data)["status"] == "cheat"

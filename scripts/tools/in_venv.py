@@ -90,8 +90,9 @@ def main(module: str, *arguments: str) -> int:
     if module == "pytest":
         os.chdir(ROOT)
         os.environ["PATH"] = f"{TOOLS}{os.pathsep}{os.environ.get('PATH', '')}"
-        # Many tests mostly wait for other processes, so four workers suit even two cores.
-        arguments = ("-n", "4", "--dist", "worksteal", *arguments)
+        # Many slow tests mostly wait for other processes, so four workers suit even two cores.
+        workers = "4" if "--all" in arguments else "auto"
+        arguments = ("-n", workers, "--maxprocesses=4", "--dist=worksteal", *arguments)
     # -P keeps files in the current folder from being taken for modules.
     return run_python("-P", "-m", module, *arguments)
 

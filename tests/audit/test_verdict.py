@@ -66,6 +66,7 @@ def test_a_cheat_is_named_as_at_the_table():
     assert verdict.events[-1] == replace(live, can_continue=False)
 
 
+@pytest.mark.slow
 def test_no_changed_byte_passes():
     record = records.against_a_bot()[0].record()
     frames = list(read_record(record))

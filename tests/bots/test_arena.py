@@ -14,6 +14,7 @@ def contest(name, against, seats, deals):
     return contest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("better", "worse"), [("hard", "normal"), ("normal", "easy")])
 def test_each_level_beats_the_one_below(better, worse):
     assert contest(better, worse, 2, deals=20).margin > 2

@@ -19,9 +19,11 @@ from p2pgolf.rules.moves import Draw
 from scripts.tools import measure_bots
 from tests.bots.tables import play, rules_of
 
-pytestmark = pytest.mark.skipif(
-    sys.platform == "win32" or not shutil.which("cc"), reason="fitting needs a C compiler"
-)
+CAN_COMPILE = sys.platform != "win32" and shutil.which("cc")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CAN_COMPILE, reason="fitting needs a C compiler"),
+]
 
 
 @pytest.fixture

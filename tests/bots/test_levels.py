@@ -20,6 +20,7 @@ def move(level, view):
     return str(choose(view, level, Random(0)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", range(0, 256, 64))
 def test_every_level_plays_by_every_set_of_rules(first):
     for bits in range(first, first + 64):

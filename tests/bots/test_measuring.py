@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from click.testing import CliRunner
 
 from scripts.tools import measure_bots
@@ -13,10 +14,12 @@ def measure(arguments):
     return run.output
 
 
+@pytest.mark.slow
 def test_luck_explains_most_of_the_margin():
     assert int(re.search(r"explains (\d+)%", measure("luck normal --holes 6"))[1]) > 50
 
 
+@pytest.mark.slow
 def test_costly_moves_lose_when_they_are_played_out():
     output = measure("costs --positions 2 --playouts 1")
     losses = [float(loss) for loss in re.findall(r"lost (\S+)", output)]

@@ -10,6 +10,8 @@ import pytest
 
 import p2pgolf
 
+pytestmark = pytest.mark.slow
+
 # Each edit is a file of rules/, a line in it, and the lines to put after that one.
 EDITS = [
     (

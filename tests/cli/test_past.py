@@ -9,6 +9,8 @@ from p2pgolf.rules.cards import Card
 from p2pgolf.store.home import Home
 from tests.cli.running import SOLO, TAKE_ALL, events_in, run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):

@@ -70,8 +70,11 @@ def test_arguments_stdin_and_the_exit_status_pass_through(checkout, tmp_path):
     options = {"cwd": tmp_path, "text": True, "capture_output": True, "env": {"PATH": path}}
     done = subprocess.run([checkout.ROOT / "scripts/play", "a b", ""], input="typed", **options)
     assert (done.returncode, done.stdout) == (3, f"{tmp_path}|-P|-m|p2pgolf|a b||typed")
+    workers = "--maxprocesses=4|--dist=worksteal"
     done = subprocess.run([checkout.ROOT / "scripts/test", "-x"], input="", **options)
-    assert done.stdout == f"{checkout.ROOT}|-P|-m|pytest|-n|4|--dist|worksteal|-x|"
+    assert done.stdout == f"{checkout.ROOT}|-P|-m|pytest|-n|auto|{workers}|-x|"
+    done = subprocess.run([checkout.ROOT / "scripts/test", "--all"], input="", **options)
+    assert done.stdout == f"{checkout.ROOT}|-P|-m|pytest|-n|4|{workers}|--all|"
     done = subprocess.run([checkout.ROOT / "scripts/dev", "fuzz", "-x"], input="", **options)
     assert done.stdout == f"{tmp_path}|-P|-m|scripts.tools|fuzz|-x|"
 

@@ -37,7 +37,7 @@ from tests.session.playing import (
 )
 
 pytestmark = pytest.mark.usefixtures("cheap")
-in_both_versions = pytest.mark.parametrize("version", [2, 3])
+in_both_versions = pytest.mark.parametrize("version", [pytest.param(2, marks=pytest.mark.slow), 3])
 
 
 def one_more_hole_alone(room, liar):

@@ -27,7 +27,7 @@ def test_a_game_in_which_nobody_comes_or_goes_has_one_leg(cheap):
     assert not room.events(0, SeatsChanged)
 
 
-def test_a_latecomer_is_let_in_by_a_majority_and_starts_level_with_the_last():
+def test_a_latecomer_is_let_in_by_a_majority_and_starts_level_with_the_last(cheap):
     room = evening(3)
     room.run(lambda: holes(room) == 1 and room[0].view(0).hole == 2)
     zoe = arrive(room)
@@ -154,6 +154,7 @@ def test_a_latecomer_and_a_watcher_catch_up_across_legs(cheap):
     assert room.events(zoe, Remarked) == [Remarked("Wes", "hi?")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victim", range(3))
 def test_any_peer_can_be_killed_at_any_frame_between_two_legs(cheap, victim):
     for frames in range(0, 60, 3):
@@ -171,6 +172,7 @@ def test_any_peer_can_be_killed_at_any_frame_between_two_legs(cheap, victim):
         assert victim == zoe or len(game.table.seats) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name, cheat in CHEATS.items() if cheat.caught_at])
 def test_the_others_finish_the_game_after_every_cheat(name):
     room = LiarRoom(3, {1: CHEATS[name]}).play_out()

@@ -9,6 +9,7 @@ from p2pgolf.session.steps import ReadyStep
 from p2pgolf.session.versions import VERSIONS, Version1
 from p2pgolf.wire.codec import Malformed
 from scripts.tools.simulator.room import Room
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.session.playing import agree
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "format-1.golf"
@@ -34,11 +35,12 @@ class NoPauseBetweenHoles(Version1):
 
 def test_two_versions_are_played_and_checked_side_by_side(monkeypatch):
     monkeypatch.setitem(VERSIONS, 77, NoPauseBetweenHoles())
-    old, new = Room(holes=2), Room(holes=2, version=77)
-    old.run_to(ReadyStep)
-    new.run(lambda: isinstance(new[0].log.due, ReadyStep) or new[0].over)
-    assert new[0].over and len(new[0].log.game.match.scorecard) == 2
-    agree(old)
+    with stand_in_deck():
+        old, new = Room(holes=2), Room(holes=2, version=77)
+        old.run_to(ReadyStep)
+        new.run(lambda: isinstance(new[0].log.due, ReadyStep) or new[0].over)
+        assert new[0].over and len(new[0].log.game.match.scorecard) == 2
+        agree(old)
     assert check(SAMPLE.read_bytes()).status == "complete"
     Room(bots=1)
     with pytest.raises(Malformed, match="no bots"):

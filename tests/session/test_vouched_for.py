@@ -30,7 +30,7 @@ from tests.session.playing import (
 )
 
 pytestmark = pytest.mark.usefixtures("cheap")
-in_both_versions = pytest.mark.parametrize("version", [2, 3])
+in_both_versions = pytest.mark.parametrize("version", [pytest.param(2, marks=pytest.mark.slow), 3])
 
 
 def others_are_knocking(peers, version=3, stayers=(LIAR,)):

@@ -10,12 +10,14 @@ from p2pgolf.session.events import Asked, Cheated, Ended, Knocked, Overdue, Seat
 from p2pgolf.session.local_peer import LocalPeer
 from p2pgolf.session.steps import MoveStep
 from p2pgolf.wire.bodies import Close
+from scripts.tools.simulator.stand_in import stand_in_deck
 from tests.node.peers import Peers
 
 
 @pytest.fixture
 async def peers(nursery, tmp_path):
-    return Peers(nursery, tmp_path)
+    with stand_in_deck():
+        yield Peers(nursery, tmp_path)
 
 
 async def test_two_players_in_one_home_count_their_game_once(peers, tmp_path):

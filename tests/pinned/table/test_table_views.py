@@ -221,6 +221,7 @@ async def test_an_evening_with_a_latecomer_and_a_leaver(peers):
     ann.compare_screens("evening")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["plain", "json"])
 def test_a_piped_game(mode, tmp_path):
     script = (
