@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from p2pgolf.audit.facts import Participant, Role
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.house import Rules
 from p2pgolf.rules.scoring import Grid, bonuses, card_points, column_points, columns_of, is_pair
+
+if TYPE_CHECKING:
+    from p2pgolf.audit.facts import Participant, Role
 
 CHEATED = "cheated"  # in place of a proven cheat's total
 
@@ -60,12 +63,12 @@ def _valued(name: str, card: Card | None, rules: Rules) -> str:
     return f"{name} ({card_points(card, rules)})" if card else name
 
 
-def label(name: str, role: Role) -> str:
+def label(name: str, role: "Role") -> str:
     """What to call a player, so that a stand-in is not taken for the person."""
     return f"{name}'s stand-in" if role == "stand-in" else name
 
 
-def label_with_role(name: str, role: Role) -> str:
+def label_with_role(name: str, role: "Role") -> str:
     return name if role == "person" else f"{label(name, role)} (a bot)"
 
 
@@ -80,12 +83,12 @@ def holes_in_words(holes: Sequence[int]) -> str:
     return f"{'holes' if len(holes) > 1 else 'hole'} {listed(parts)}"
 
 
-def seat_by_seat(players: Iterable[Participant]) -> Iterator[str]:
+def seat_by_seat(players: Iterable["Participant"]) -> Iterator[str]:
     for seat, holders in groupby(players, lambda player: player.seat):
         yield f"Seat {seat}: {'; '.join(map(_holes_played, holders))}."
 
 
-def _holes_played(player: Participant) -> str:
+def _holes_played(player: "Participant") -> str:
     name = label_with_role(player.name, player.role)
     if not player.holes_left:
         return f"{name} played {holes_in_words(player.holes)}"
@@ -95,7 +98,7 @@ def _holes_played(player: Participant) -> str:
     return f"{name} played {holes_in_words(player.holes)}, and {began}"
 
 
-def holders_as_json(players: Iterable[Participant]) -> list[dict[str, object]]:
+def holders_as_json(players: Iterable["Participant"]) -> list[dict[str, object]]:
     return [
         {"seat": player.seat, "name": player.name, "role": player.role, "holes": player.holes}
         for player in players
