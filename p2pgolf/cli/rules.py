@@ -1,7 +1,6 @@
 """The commands that explain the game: `rules`, and `score` for one grid."""
 
 import re
-import shutil
 import sys
 from collections import Counter
 from typing import NamedTuple
@@ -22,6 +21,8 @@ from p2pgolf.ui.howto import GRID_SIZE, SHORTHAND, command_help, house_rules, ho
 @rule_option
 def rules(rules: Rules) -> None:
     """Explain how to play, with tips for a first game."""
+    import shutil  # It loads three compression libraries, which `score` can do without.
+
     sections = [
         *how_to_play(rules),
         ("What to type", [*(": ".join(row) for row in command_help(rules)), SHORTHAND]),
