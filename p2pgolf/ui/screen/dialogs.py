@@ -21,9 +21,9 @@ from p2pgolf.ui.screen import style
 from p2pgolf.ui.screen.canvas import Canvas, Line, Rect, wrap
 from p2pgolf.ui.screen.editing import edit, insert_text, new_line
 from p2pgolf.ui.screen.menu import STEPS, Menu, MenuChoice, Selector
-from p2pgolf.ui.screen.page import Button, Page, draw_frame, width_in_frame
+from p2pgolf.ui.screen.page import Button, draw_frame, width_in_frame
 from p2pgolf.ui.screen.panes import GIVEN_MARK, PENALTY_MARK, draw_scorecard
-from p2pgolf.ui.screen.scrolling import SCROLL_KEYS, ScrollingPage
+from p2pgolf.ui.screen.scrolling import ScrollingPage
 from p2pgolf.ui.state import TableState
 
 _KEYS = (
@@ -114,15 +114,16 @@ def _definition(term: str, meaning: str, width: int) -> list[tuple[str, Line]]:
     return [(("" if index else term).ljust(_TERM_WIDTH), Line(row)) for index, row in rows]
 
 
-class ScorecardDialog(Page[None]):
-    """Every hole's scores, and each change of seats. It follows the table while it is open."""
+class ScorecardDialog(ScrollingPage):
+    """Every hole's scores, over notes that scroll. It follows the table while it is open."""
+
+    closing_keys = (*ScrollingPage.closing_keys, "tab")
 
     def __init__(self, table: TableState, view: View) -> None:
         super().__init__()
         self.table, self.view = table, view
         self._up_to: int | None = None
         self._shown = range(1, view.holes + 1)
-        self._notes_back = 0  # how many rows the notes are scrolled up from their end
 
     def paint(self, canvas: Canvas, area: Rect) -> None:
         view = self.table.view or self.view
@@ -133,21 +134,21 @@ class ScorecardDialog(Page[None]):
         inside = draw_frame(canvas, frame, "Scorecard")
         if frame.height == needed + 2:
             inside = inside.inset(0, 1)
-        spare = max(0, len(notes) - (inside.height - len(view.totals) - 1))
-        back = self._notes_back = max(0, min(self._notes_back, spare))
-        notes = notes[spare - back : len(notes) - back]
-        card = inside._replace(height=inside.height - len(notes))
+        note_rows = min(len(notes), inside.height - len(view.totals) - 1)
+        card = inside._replace(height=inside.height - note_rows)
         self._shown = draw_scorecard(canvas, card, self.table, view, self._up_to)
-        for y, line in enumerate(notes, card.bottom):
+        if not self.has_more:  # The latest notes stay in view, unless the player has scrolled up.
+            self.top = len(notes)
+        for y, line in self.in_view(notes, inside.below(card.height)):
             canvas.write(inside.x, y, *line)
         buttons = []
         if self._shown[0] > 1:
             buttons.append(Button("←", "earlier", "left"))
         if self._shown[-1] < view.holes:
             buttons.append(Button("→", "later", "right"))
-        if back < spare:
+        if self.top:
             buttons.append(Button("↑", "more", "up"))
-        elif spare:
+        elif self.has_more:
             buttons.append(Button("↓", "more", "down"))
         buttons.append(Button("Esc", "close", "escape"))
         self.draw_buttons(canvas, inside.x - 1, frame.bottom - 1, buttons, frame.right - 1)
@@ -164,14 +165,12 @@ class ScorecardDialog(Page[None]):
         return [Line(row, look) for text, look in notes for row in wrap(text, width, "  ")]
 
     def on_key(self, key: str) -> None:
-        if key in ("escape", "enter", " ", "tab", "q"):
-            self.finish(None)
-        elif key in SCROLL_KEYS:
-            self._notes_back -= SCROLL_KEYS[key]
-        elif key == "left":
+        if key == "left":
             self._up_to = self._shown[0] - 1
         elif key == "right":
             self._up_to = self._shown[-1] + len(self._shown)
+        else:
+            super().on_key(key)
 
 
 def leave_menu(table: TableState) -> Menu[Command | None]:

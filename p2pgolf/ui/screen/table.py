@@ -19,7 +19,7 @@ from p2pgolf.ui.screen.page import Button, Page, button_rows, buttons_width, dra
 from p2pgolf.ui.screen.renderer import TableRenderer
 from p2pgolf.ui.screen.scrolling import READ_MORE, MessageDialog, draw_message
 from p2pgolf.ui.screen.state import LogEntry, ScreenState
-from p2pgolf.ui.screen.table_input import TableInput
+from p2pgolf.ui.screen.table_input import NOT_YOUR_MOVE, TableInput
 from p2pgolf.ui.state import TableState
 
 _SCROLL = {"pageup": 5, "pagedown": -5, "wheel-up": 1, "wheel-down": -1}
@@ -178,7 +178,7 @@ class TablePage(Page[None]):
                 self._confirm(command)
             case _ if isinstance(command, Move) and not table.legal and table.playing:
                 # If it were sent, it might reach the node just after our turn has begun.
-                self.screen.note = Line("It is not your move yet.", style.ALERT)
+                self.screen.note = Line(NOT_YOUR_MOVE, style.ALERT)
             case _:
                 if command in table.legal:
                     self.screen.flipping = command.slots if isinstance(command, Flip) else ()

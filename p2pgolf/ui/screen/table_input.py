@@ -26,6 +26,7 @@ from p2pgolf.ui.screen.past import AFTER_A_GAME
 from p2pgolf.ui.screen.renderer import Target
 from p2pgolf.ui.screen.state import ScreenState
 
+NOT_YOUR_MOVE = "It is not your move yet."
 _SLOT_KEYS = frozenset(map(str, SLOTS))
 _SEAT_KEYS = frozenset(str(seat + 1) for seat in range(MAX_SEATS))  # in the waiting room
 _SINGLE_KEYS = _SLOT_KEYS | _SEAT_KEYS | frozenset(" +xX")  # these act at once on an empty line
@@ -328,7 +329,7 @@ class TableInput:
     def _out_of_turn(self) -> None:
         if self._table.playing and not self._table.hole_is_scored:
             self._ignore_keys_until = self._clock() + _REPEAT_SECONDS
-            self._refuse("It is not your move yet.")
+            self._refuse(NOT_YOUR_MOVE)
 
     def _refuse(self, text: str) -> None:
         self._screen.note = Line(text, style.ALERT)
