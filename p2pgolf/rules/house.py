@@ -33,8 +33,6 @@ class Rule(StrEnum):
     OUT_PENALTY = "out-penalty", "Going out first costs 10 if anyone else scores less on that hole."
 
 
-EFFECTS = {rule: rule.effect for rule in Rule}
-
 Rules = frozenset[Rule]
 PRINTED: Rules = frozenset()
 

@@ -87,8 +87,3 @@ def hole_breakdowns(
         )
         for seat, grid in grids.items()
     }
-
-
-def hole_scores(grids: Mapping[int, Grid], out: int | None, rules: Rules) -> dict[int, int]:
-    """Each seat's score for a hole in which seat `out`, if any, went out first."""
-    return {seat: parts.total for seat, parts in hole_breakdowns(grids, out, rules).items()}

@@ -136,7 +136,7 @@ class Game:
             for number in self.roster
             for seat in table.people_of(number)
         }
-        self.owners = {**(past.owners if past else {}), **people}
+        self.owners = {**past.owners, **people} if past else people
         self.keys = self.keys_of(self.roster).union(past.keys if past else ())
         self.cheats = past.cheats if past else frozenset()
         self.departed = dict(past.departed) if past else {}

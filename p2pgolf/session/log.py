@@ -254,12 +254,13 @@ class Log:
             for peer, reason in sorted(going.items()):
                 departures += game.departure_of(peer, reason)
         kept_seats = {event.seat for event in departures if event.reason == "left"}
-        changes = tuple(entry for entry in self.entries if isinstance(entry, Change))
+        changes = dict(game.past.changes) if game.past else {}
+        changes[game.table.game] = tuple(each for each in self.entries if isinstance(each, Change))
         proofs = tuple(cheat.proof for cheat in cheats)
         return Past(
             frames=(*self.frames(self.step), *map(encode, proofs)),
             heads=frozenset(self.heads).union(game.past.heads if game.past else ()),
-            changes={**(game.past.changes if game.past else {}), game.legs[-1]: changes},
+            changes=changes,
             proofs=proofs,
             match=game.match,
             scored=tuple(game.scored),

@@ -4,7 +4,6 @@ from collections.abc import Container, Iterator
 
 from p2pgolf.rules.events import Event
 from p2pgolf.rules.house import Rule
-from p2pgolf.session.events import Cheated
 from p2pgolf.session.log import Cheat, Log
 from p2pgolf.text import harmless
 from p2pgolf.wire.codec import Malformed, decode, tag_of
@@ -40,7 +39,6 @@ class RecordReader:
         self.log = Log(table, table.peer_with(key))
         self.logs = [self.log]
         self.proven: list[Cheat] = []  # Those that have stopped the leg that is being read.
-        self.cheats: list[Cheated] = []  # Those that the others played on without.
         self.bytes_read = len(first)
 
     @property
@@ -96,9 +94,9 @@ class RecordReader:
             yield [log.ending(cheat, can_continue=can_continue)]
 
     def _begin_leg(self, table: LegTable) -> None:
-        past, seat_of = self.log.past_for(table, self.proven), self.log.game.table.seat_of
-        self.cheats += [Cheated(seat_of(each.peer), each.reason, each.step) for each in self.proven]
-        self.log, self.proven = Log(table, table.peer_with(self._key), past=past), []
+        past = self.log.past_for(table, self.proven)
+        self.log = Log(table, table.peer_with(self._key), past=past)
+        self.proven = []
         self.logs.append(self.log)
 
     def _message(self, message: Message, checked: bool) -> list[Event]:

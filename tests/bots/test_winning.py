@@ -8,7 +8,7 @@ from p2pgolf.bots import choose, hint
 from p2pgolf.bots.evaluation import WinEvaluator
 from p2pgolf.bots.search import Search
 from p2pgolf.rules.moves import Place
-from p2pgolf.rules.scoring import hole_scores
+from p2pgolf.rules.scoring import hole_breakdowns
 from tests.bots.tables import position
 
 # With an ace in hand, we can end the hole about 14 ahead, or replace the nine and play on.
@@ -55,8 +55,9 @@ def test_the_chance_of_winning_by_going_out_is_the_share_of_cards_that_win(lead,
     view = position("K 2 ? K A 9", "A K 4 2 3 ?", held="A", rules=rules)
     own = [*view.grid[:2], view.held, *view.grid[3:]]
     scores = [
-        hole_scores({0: own, 1: [*view.grids[1][:5], card]}, 0, view.rules)
+        hole_breakdowns({0: own, 1: [*view.grids[1][:5], card]}, 0, view.rules)
         for card in view.maybe_face_down
     ]
     chance = Search(replace(view, totals=(50, 50 + lead)), WinEvaluator).values()[Place(3)]
-    assert chance == pytest.approx(fmean(pair[0] <= pair[1] + lead for pair in scores), abs=0.001)
+    wins = [by_seat[0].total <= by_seat[1].total + lead for by_seat in scores]
+    assert chance == pytest.approx(fmean(wins), abs=0.001)

@@ -24,9 +24,9 @@ BAD_POINTS = {
 def committed(size=4, peers=2):
     deck = Deck(GAME, 7, HEAD, size, range(peers))
     shufflers = [
-        Shuffler(deck, it, bytes([it]) * 32, bytes([it + 100]) * 32) for it in range(peers)
+        Shuffler(deck, peer, bytes([peer]) * 32, bytes([peer + 100]) * 32) for peer in range(peers)
     ]
-    deck.add_commits({it.peer: it.commit() for it in shufflers})
+    deck.add_commits({shuffler.peer: shuffler.commit() for shuffler in shufflers})
     return deck, shufflers
 
 

@@ -8,18 +8,18 @@ from tests.crypto.decks import BAD_POINTS, GAME, HEAD, committed, item, plus, sh
 
 
 def seeds_of(shufflers):
-    return {it.peer: it.seed for it in shufflers}
+    return {shuffler.peer: shuffler.seed for shuffler in shufflers}
 
 
 def test_a_decks_whole_life():
     deck, shufflers = shuffled(size=9, peers=3)
-    for it in shufflers:
-        deck.check_commit(it.peer, it.commit())
-        deck.check_proof(HEAD, it.peer, it.prove(HEAD))
-        shares = it.shares(HEAD, range(9))
-        deck.check_shares(HEAD, it.peer, range(9), shares)
-        deck.add_shares(it.peer, range(9), shares)
-        deck.check_seed(it.peer, it.seed)
+    for shuffler in shufflers:
+        deck.check_commit(shuffler.peer, shuffler.commit())
+        deck.check_proof(HEAD, shuffler.peer, shuffler.prove(HEAD))
+        shares = shuffler.shares(HEAD, range(9))
+        deck.check_shares(HEAD, shuffler.peer, range(9), shares)
+        deck.add_shares(shuffler.peer, range(9), shares)
+        deck.check_seed(shuffler.peer, shuffler.seed)
     opened = [deck.card_at(place) for place in range(9)]
     assert sorted(opened) == list(range(9)) != opened
     assert deck.strayed_from_seed(seeds_of(shufflers)) is None
@@ -156,12 +156,12 @@ def test_a_seed_must_match_its_commitment_and_its_key():
 @pytest.mark.parametrize("part", ["order", "masks"])
 def test_a_shuffle_that_differs_from_its_seed_names_its_peer(stray, part):
     deck, shufflers = committed(size=5, peers=3)
-    for it in shufflers:
-        order, masks = seed.permutation(it.seed, 5), seed.masks(it.seed, 5)
-        if it.peer == stray:
+    for shuffler in shufflers:
+        order, masks = seed.permutation(shuffler.seed, 5), seed.masks(shuffler.seed, 5)
+        if shuffler.peer == stray:
             (order if part == "order" else masks).reverse()
         deck.add_shuffle(
-            it.peer, elgamal.write_cards(elgamal.shuffle(deck.cards, deck.key, order, masks))
+            shuffler.peer, elgamal.write_cards(elgamal.shuffle(deck.cards, deck.key, order, masks))
         )
     assert deck.strayed_from_seed(seeds_of(shufflers)) == stray
 

@@ -2,9 +2,9 @@ import pytest
 
 from p2pgolf.rules.cards import JOKER
 from p2pgolf.rules.events import Discarded, Drew, Flipped, Scored, WentOut
-from p2pgolf.rules.house import EFFECTS, Rule, full_deck, parse_rules, rule_names
+from p2pgolf.rules.house import Rule, full_deck, parse_rules, rule_names
 from p2pgolf.rules.moves import Discard, IllegalMove, Take
-from p2pgolf.rules.scoring import Breakdown, grid_points, hole_scores
+from p2pgolf.rules.scoring import Breakdown, grid_points, hole_breakdowns
 from tests.rules.dealing import Game, cards
 
 
@@ -89,8 +89,9 @@ def test_flip_on_discard_can_go_out():
 )
 def test_out_penalty_falls_only_on_someone_who_went_out_and_is_beaten(out, scores):
     grids = {seat: cards(f"{top} KC KD KH KS KC") for seat, top in enumerate(["3C", "3D", "4C"])}
-    assert list(hole_scores(grids, out, parse_rules(["out-penalty"])).values()) == scores
-    assert list(hole_scores(grids, out, parse_rules([])).values()) == [3, 3, 4]
+    for names, expected in (["out-penalty"], scores), ([], [3, 3, 4]):
+        breakdowns = hole_breakdowns(grids, out, parse_rules(names))
+        assert [parts.total for parts in breakdowns.values()] == expected
 
 
 def test_a_score_comes_with_its_columns_bonus_and_penalty():
@@ -113,5 +114,6 @@ def test_an_unknown_rule_lists_the_known_ones():
 
 
 def test_every_rule_is_explained_and_its_name_parses_back():
-    assert set(EFFECTS) == parse_rules(rule_names(frozenset(Rule))) == set(Rule)
+    assert all(rule.effect for rule in Rule)
+    assert parse_rules(rule_names(frozenset(Rule))) == set(Rule)
     assert parse_rules([" Final_Turn "]) == {Rule.FINAL_TURN}

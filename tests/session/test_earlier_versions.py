@@ -277,7 +277,9 @@ def test_in_version_2_a_leaver_whom_a_liar_told_that_the_game_was_over_is_not_ca
     room.run_to(ReadyOrLeavingStep).run(lambda: room[0].log.missing == [LIAR]).deliver()
     silence(room, LIAR)
     room.isolate(0)
-    ends, goes_on = (room.message(LIAR, ReadyOrLeaving(it, False), 0) for it in (True, False))
+    ends, goes_on = (
+        room.message(LIAR, ReadyOrLeaving(ends_game, False), 0) for ends_game in (True, False)
+    )
     tell(room, ends, 0)
     tell(room, goes_on, 1, 3)
     tell(room, ends, 1, 3)

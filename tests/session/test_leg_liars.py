@@ -82,7 +82,7 @@ def test_no_table_that_lacks_a_scored_hole_is_signed_or_entered():
     table = offer(room, early, [0, 1, 2], 0)
     wait(room, 5)
     assert list(room[0].handover.candidates[table.game].signed) == [LIAR]
-    signed = [signed_offer(it, table).signed[0] for it in room.identities]
+    signed = [signed_offer(identity, table).signed[0] for identity in room.identities]
     room.hand(LIAR, 0, Offer.of(table, tuple(signed)))
     assert room[0].table == room.table
 
@@ -174,14 +174,14 @@ def test_a_peer_whose_withdrawal_a_cheat_cuts_short_is_not_waited_for():
     room.wait(1)
     room.kill(3)
     assert room[0].replica.withdrawal.frozen
-    tell(room, Proof(tuple(room.message(LIAR, it, seen_by=0) for it in (b"a", b"b"))), 0, 1)
+    tell(room, Proof(tuple(room.message(LIAR, body, seen_by=0) for body in (b"a", b"b"))), 0, 1)
     assert play_on(room, 0, 1).match.playing == [0, 1]
 
 
 def test_a_peer_at_a_break_learns_of_a_cheat_from_anothers_table():
     room = before_a_break()
     room.kill(3)
-    true, false = (room.message(LIAR, it, seen_by=0) for it in (Entrants(()), b"fore"))
+    true, false = (room.message(LIAR, body, seen_by=0) for body in (Entrants(()), b"fore"))
     tell(room, true, 0)
     tell(room, false, 1)
     room.hand(LIAR, 0, signed_offer(room.identities[LIAR], room[0].handover.ours.table))
@@ -202,7 +202,9 @@ def test_a_resignation_that_a_break_overtakes_is_made_in_the_next_leg(chosen):
     room.wait(1)
     room.do(1, room[1].resign())
     if chosen:
-        accepts = (ballot(room, it, resignation(room, 1), Phase.ACCEPT, 9) for it in (1, LIAR))
+        accepts = (
+            ballot(room, voter, resignation(room, 1), Phase.ACCEPT, 9) for voter in (1, LIAR)
+        )
         tell(room, Choice(tuple(accepts)), 0, 1)
     room.rejoin(1)
     room.run(lambda: room[0].log.finished)

@@ -176,13 +176,14 @@ def test_any_peer_can_be_killed_at_any_frame_between_two_legs(cheap, victim):
 @pytest.mark.parametrize("name", [name for name, cheat in CHEATS.items() if cheat.caught_at])
 def test_the_others_finish_the_game_after_every_cheat(name):
     room = LiarRoom(3, {1: CHEATS[name]}).play_out()
-    assert [it.can_continue for peer in (0, 2) for it in room.events(peer, Cheated)] == [True] * 2
+    for peer in 0, 2:
+        assert [event.can_continue for event in room.events(peer, Cheated)] == [True]
     for peer in 0, 2:
         room.do(peer, room[peer].play_on())
     room.run(lambda: room[0].log.finished and room[2].log.finished)
     verdict = check(room[0].record())
     assert verdict.status == "complete" and verdict.log.head == room[2].log.head
-    assert [it.seat for it in verdict.events if isinstance(it, Cheated)] == [1]
+    assert [event.seat for event in verdict.events if isinstance(event, Cheated)] == [1]
     assert verdict.log.game.match.totals[1] is None
 
 

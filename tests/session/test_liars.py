@@ -53,7 +53,7 @@ def test_a_peer_that_has_accepted_signs_no_message_until_the_choice():
     room.queue.clear()
     while room.step():
         pass
-    assert [it.phase for it in signed(room, 0, Ballot)] == [Phase.ACCEPT]
+    assert [vote.phase for vote in signed(room, 0, Ballot)] == [Phase.ACCEPT]
     assert room[1].log.step == step
     room.run(lambda: room[0].log.cuts)
     assert room[0].log.cuts == [step]
@@ -89,7 +89,7 @@ def test_a_promise_does_not_lead_a_peer_to_back_a_change_that_has_since_lapsed()
     step = room[0].log.step
     room.run(lambda: room[0].log.step > step + 2)
     room.wait(5)
-    assert [it.phase for it in signed(room, 0, Ballot)] == [Phase.PROMISE]
+    assert [vote.phase for vote in signed(room, 0, Ballot)] == [Phase.PROMISE]
     assert room[0].replica.withdrawal.state is State.PLAYING
 
 

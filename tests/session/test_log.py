@@ -222,4 +222,4 @@ def test_every_message_is_saved_durably_before_it_is_sent():
     room = Room(peers=2).run_to(steps.OpenStep)
     own = [entry[HONEST] for entry in room[HONEST].log.entries if HONEST in entry]
     saved = [entry for entry in room.journals[HONEST] if entry.signed][: len(own)]
-    assert saved == [(encode(it), True, (it.step, it.head)) for it in own]
+    assert saved == [(encode(message), True, (message.step, message.head)) for message in own]

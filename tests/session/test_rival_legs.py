@@ -215,7 +215,7 @@ def watchers_in_the_rival_leg(count):
         room.unlink(0, watcher)
         room.do(watcher, room[watcher].linked(room.identities[LIAR].key))
         show(watcher)
-    assert {room[it].table for it in watchers} == {rival}
+    assert {room[watcher].table for watcher in watchers} == {rival}
     for peer in 0, 1:
         room[peer].handover.transfer.want = lambda *_: None
     return room, watchers
@@ -228,7 +228,7 @@ def test_two_watchers_do_not_keep_each_other_in_a_leg_that_nobody_plays():
     for watcher in watchers:
         room.link(0, watcher)
     room.wait(5)
-    assert {room[it].table for it in watchers} == {room[0].table}
+    assert {room[watcher].table for watcher in watchers} == {room[0].table}
 
 
 def test_a_liar_does_not_keep_a_watcher_in_a_leg_that_nobody_else_plays():

@@ -19,7 +19,7 @@ def test_a_restock_is_a_deck_like_any_other():
     agree(room)
     assert room.events(1, Restocked) == [Restocked(15)]
     assert room.events(1, HoleChecked) == [HoleChecked(hole=1, decks=2, unrevealed=0)]
-    made = [(it.purpose, it.size) for it in room.events(1, Shuffling) if it.done]
+    made = [(deck.purpose, deck.size) for deck in room.events(1, Shuffling) if deck.done]
     assert made == [("hole", 52), ("restock", 15)]
 
 
@@ -46,7 +46,7 @@ def test_the_table_code_depends_on_the_nonces():
     assert len(set(WORDS)) == 64
     assert table_code(b"game", [b"a", b"b"]) != table_code(b"game", [b"a", b"c"])
     room = Room().run_to(steps.CommitStep)
-    nonces = [it.nonce for it in room.identities]
+    nonces = [identity.nonce for identity in room.identities]
     assert room.events(0, Started)[0].code == table_code(room.table.game, nonces)
 
 

@@ -20,7 +20,7 @@ def freeze(room, peer, leaver):
     """Shows `peer` alone that the leaver's resignation is chosen."""
     change = resignation(room, leaver)
     room.queue.clear()
-    send(room, leaver, peer, Choice(tuple(ballot(room, it, change) for it in room.sessions)))
+    send(room, leaver, peer, Choice(tuple(ballot(room, voter, change) for voter in room.sessions)))
     room.queue.clear()
 
 
@@ -140,7 +140,7 @@ def test_a_held_card_is_played_before_either_live_deck_is_reshuffled():
     room.deliver()
     assert room[1].view(1).held == held
     agree(room)
-    made = [it.purpose for it in room.events(0, Shuffling) if it.done]
+    made = [deck.purpose for deck in room.events(0, Shuffling) if deck.done]
     assert made == ["hole", "restock", "withdrawal", "withdrawal"]
     cards = [card for grid in room.events(0, Scored)[0].grids if grid for card in grid]
     assert len(set(cards)) == 30

@@ -183,7 +183,7 @@ class ChainSession(Session):
     def leave_now(self) -> Outcome:
         """Gives our seats to stand-ins at once."""
         outcome = self._ask_to_go(keeps_seat=True)
-        self._leaving = self._leaving_now = True
+        self._leaving_now = True
         return outcome
 
     def check_going(self, keeps_seat: bool) -> None:
@@ -199,15 +199,12 @@ class ChainSession(Session):
                 "leave lets a bot finish it, and resign gives up"
             )
 
-    def resign(self) -> Outcome:
-        outcome = super().resign()
-        self._leaving = False
-        return outcome
-
     def _ask_to_go(self, keeps_seat: bool) -> Outcome:
         self.check_going(keeps_seat)
         self.admission.wanted = None
-        return super()._ask_to_go(keeps_seat)
+        outcome = super()._ask_to_go(keeps_seat)
+        self._leaving = keeps_seat
+        return outcome
 
     def check_continue(self) -> None:
         deadlock = self._deadlock
