@@ -52,7 +52,8 @@ class HistoryChecker:
         for leg, history in heads.items():
             there = [member for member in finishers if member.leg == leg and history]
             together = [member for member in there if member.session.log.head == history[-1]]
-            for member in there:
+            # Not promised: a liar that alone stays can show each absent player another ending.
+            for member in there if self._legs[leg].has_an_honest_stayer else ():
                 # Not promised: whoever heard a dropped peer's last message has another ending.
                 all_but_last = member.session.log.heads[-2] in history
                 require(all_but_last, "history", f"{member.name} finished another game")
@@ -93,6 +94,12 @@ class LegHistory:
     def _roster(self) -> list[Member | None]:
         dropped = [change.drop for change in self.changes]
         return [member for peer, member in enumerate(self._peers) if peer not in dropped]
+
+    @property
+    def has_an_honest_stayer(self) -> bool:
+        """The last peer to resign counts, since it closes the game."""
+        roster = self._roster or [self._peers[self.changes[-1].drop]]
+        return any(member and member.honest for member in roster)
 
     def observe(self, member: Member, outcome: Outcome) -> None:
         log = member.session.log

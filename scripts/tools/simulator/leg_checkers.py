@@ -139,10 +139,14 @@ class HandoverChecker:
             same_name = game.seats_play_on and table.seats[seat].name in holder.wants[0]
             kept = seat in table.bots or holder.key == game.owners[seat] or same_name
             require(kept, "seats", f"{member.name} gives away a leaver's seat")
-        for knock in game.entrants:
+        # A knock that is carried into later legs is judged in the leg whose players admitted it.
+        carried = game.past.entrants if game.past else ()
+        for knock in (*game.entrants, *game.later_entrants):
             returns = any(game.owners[seat] == knock.key for seat in game.kept_seats)
-            require(returns or self._is_let_in(knock, stayers), "seats", "an entrant lacks votes")
-            self._record_entry(table, before, knock.key, returns)
+            is_let_in = returns or knock in carried or self._is_let_in(knock, stayers)
+            require(is_let_in, "seats", "an entrant lacks votes")
+            if knock in game.entrants:
+                self._record_entry(table, before, knock.key, returns)
         cases = {
             "a stuck table goes on without someone": left_out_by(table),
             "a table carries out a request to go": departing,
