@@ -172,12 +172,22 @@ class NodeContext:
         deliver, events = trio.open_memory_channel[NetEvent](_EVENTS_WAITING)
         settings = options.interface, port, options.password
         net = Network(identity, deliver.send, *settings, discovery=self.discovery)
+        # A cancelled game still finishes its call on a worker thread, and then uses the network.
+        until_unused = trio.CancelScope(shield=True)
+
+        async def run(task_status: trio.TaskStatus[None]) -> None:
+            with until_unused:
+                await net.run(task_status)
+
         async with background() as nursery:
-            await nursery.start(net.run)
+            await nursery.start(run)
             try:
                 yield Online(net, events)
             finally:
-                await net.close()
+                try:
+                    await net.close()
+                finally:
+                    until_unused.cancel()
 
     async def _listen(self, old_port: int | None) -> Port:
         """The port stays open from game to game. A resumed game tries its `old_port` first."""

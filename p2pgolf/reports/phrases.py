@@ -17,7 +17,7 @@ CHEATED = "cheated"  # in place of a proven cheat's total
 def total_in_words(total: int | None, cheated: bool) -> str:
     """A seat's total, or else a word for why it has none."""
     if total is None:
-        return CHEATED if cheated else "left"
+        return CHEATED if cheated else "out"
     return str(total)
 
 

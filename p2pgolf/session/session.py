@@ -124,7 +124,8 @@ class Session:
     def check_move(self, seat: int, move: Move) -> None:
         self.player()
         if (hole := self.log.game.match.hole) is None:
-            raise IllegalMove("the cards are not dealt yet")
+            has_scored = bool(self.log.game.match.scorecard)
+            raise IllegalMove("the hole is over" if has_scored else "the cards are not dealt yet")
         if not self.caught_up:
             raise IllegalMove("the game is waiting for the other players")
         if seat not in self.due and hole.legal_moves(seat):

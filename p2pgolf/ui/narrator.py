@@ -304,6 +304,8 @@ class Narrator:
 
     def _knocked(self, knock: protocol.Knocked) -> str:
         table, who, alone = self._table, listed(knock.names), len(knock.names) == 1
+        if table.in_last_hole and knock.ours and not table.stand_ins.isdisjoint(table.own_seats):
+            return "This is the last hole, so a bot finishes it for you. Your total counts."
         if table.in_last_hole:
             who = "you" if knock.ours else who
             return f"This is the last hole, so {who} can sit down in the next game."

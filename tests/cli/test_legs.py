@@ -166,7 +166,7 @@ def test_the_lobby_gives_the_mean_that_history_does(p2pgolf):
 def test_history_names_a_cheat_only_once_the_record_has_proved_it(p2pgolf, cheated):
     path = filed_by_an_earlier_release(cheated.read_bytes(), seat=0)
     path.write_bytes(cheated.read_bytes()[:-1])
-    assert ", Ben left, Cy " in p2pgolf("history")[1]
+    assert ", Ben out, Cy " in p2pgolf("history")[1]
     assert "cheats" not in json.loads(p2pgolf("history", "--json")[1])["past"][0]
     path.write_bytes(cheated.read_bytes())
     assert ", Ben cheated, Cy " in p2pgolf("history")[1]

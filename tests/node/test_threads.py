@@ -3,8 +3,14 @@
 import sys
 import threading
 
+import trio
+from trio.testing import wait_all_tasks_blocked
+
 from p2pgolf.crypto import shuffle_proof
-from p2pgolf.node.plans import Host, Resume, Watch
+from p2pgolf.crypto.keys import Identity
+from p2pgolf.net.tasks import background
+from p2pgolf.node.context import NodeContext
+from p2pgolf.node.plans import Host, Options, Resume, Watch
 from p2pgolf.session.events import Asked, Ended
 
 
@@ -48,3 +54,15 @@ async def test_nothing_waits_for_the_disk_on_that_thread(peers, tmp_path):
     finally:
         sys.setprofile(None)
     assert during_the_game == [] != waits
+
+
+async def test_the_network_outlasts_a_cancelled_games_call_on_a_worker_thread(peers, tmp_path):
+    options = Options("Ann", home=tmp_path, interface="127.0.0.1", port=0)
+    context = NodeContext(options, lambda update: None, peers.timing, peers.discovery)
+    with trio.CancelScope() as game:
+        async with background() as context.nursery, context.online(Identity(bytes(32))) as online:
+            game.cancel()
+            with trio.CancelScope(shield=True):  # Such a call is never interrupted.
+                await wait_all_tasks_blocked()
+            online.net.also_dial(Identity(bytes([1]) * 32).key)
+    assert game.cancelled_caught
