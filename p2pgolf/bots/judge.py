@@ -25,7 +25,7 @@ from p2pgolf.bots.odds import (
     ranks_of,
     with_rank,
 )
-from p2pgolf.bots.search import Search
+from p2pgolf.bots.search import TurnSearch
 from p2pgolf.rules.cards import Card
 from p2pgolf.rules.hole import left_of
 from p2pgolf.rules.house import Rules, full_deck
@@ -98,7 +98,7 @@ class Judge:
 
     @cached_property
     def _draws(self) -> list[float]:
-        return Search(self._view).draws(self._odds)
+        return TurnSearch(self._view).draws(self._odds)
 
 
 def reveal_luck(view: View, cards: Sequence[Card]) -> float:

@@ -6,7 +6,7 @@ from random import Random
 
 from p2pgolf.bots.evaluation import Evaluator, WinEvaluator
 from p2pgolf.bots.odds import PLACES, RANKS, Odds, average, face_down, ranks_of
-from p2pgolf.bots.search import Search
+from p2pgolf.bots.search import TurnSearch
 from p2pgolf.rules.hole import flips_on_discard
 from p2pgolf.rules.moves import Discard, Draw, Flip, Move, Place, Take
 from p2pgolf.rules.scoring import card_points
@@ -91,7 +91,7 @@ def hard(view: View) -> Move:
 
 def best_by(view: View, evaluator: Callable[[View, Odds], Evaluator]) -> Move:
     """The legal move that this kind of evaluator values most."""
-    search = Search(view, evaluator, hurried=_is_hurried(view, HARD_PATIENCE))
+    search = TurnSearch(view, evaluator, hurried=_is_hurried(view, HARD_PATIENCE))
     worth = {} if view.turn is None else search.values()
     legal = [move for move in worth if move in view.legal]
     return max(legal, key=worth.__getitem__) if legal else normal(view)

@@ -14,7 +14,7 @@ WASTE = 4.5  # points; a swap of a face-up card that costs more is not worth try
 
 
 @dataclass(frozen=True)
-class Search:
+class TurnSearch:
     """A search of one turn, by the seat whose view it is."""
 
     view: View

@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from p2pgolf.bots.evaluation import WinEvaluator, rivals_of
 from p2pgolf.bots.network import ONE
 from p2pgolf.bots.odds import RANKS, ranks_of
-from p2pgolf.bots.search import Search
+from p2pgolf.bots.search import TurnSearch
 from p2pgolf.rules.house import Rule
 from p2pgolf.rules.moves import Draw
 from scripts.tools import measure_bots
@@ -58,14 +58,14 @@ def test_both_give_every_move_the_same_value(script, tmp_path):
             if may_end and Rule.OUT_PENALTY in view.rules:
                 continue  # the bot counts the penalty, and practice guesses it
             library.values(network, c_view(view, bits), view.discard.rank, theirs)
-            for move, worth in Search(view).values().items():
+            for move, worth in TurnSearch(view).values().items():
                 at = 6 if move == Draw() else move.slot - 1
                 assert theirs[at] == pytest.approx(worth, abs=0.02)
             for lead in () if bits else (-15, 6):
                 totals = tuple(60 - lead * (seat == view.seat) for seat in range(seats))
                 library.values(network, c_view(view, bits, lead), view.discard.rank, theirs)
                 for move, chance in (
-                    Search(replace(view, totals=totals), WinEvaluator).values().items()
+                    TurnSearch(replace(view, totals=totals), WinEvaluator).values().items()
                 ):
                     at = 6 if move == Draw() else move.slot - 1
                     assert theirs[at] == pytest.approx(chance, abs=0.002)

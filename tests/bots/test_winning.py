@@ -6,7 +6,7 @@ import pytest
 
 from p2pgolf.bots import choose, hint
 from p2pgolf.bots.evaluation import WinEvaluator
-from p2pgolf.bots.search import Search
+from p2pgolf.bots.search import TurnSearch
 from p2pgolf.rules.moves import Place
 from p2pgolf.rules.scoring import hole_breakdowns
 from tests.bots.tables import position
@@ -58,6 +58,6 @@ def test_the_chance_of_winning_by_going_out_is_the_share_of_cards_that_win(lead,
         hole_breakdowns({0: own, 1: [*view.grids[1][:5], card]}, 0, view.rules)
         for card in view.maybe_face_down
     ]
-    chance = Search(replace(view, totals=(50, 50 + lead)), WinEvaluator).values()[Place(3)]
+    chance = TurnSearch(replace(view, totals=(50, 50 + lead)), WinEvaluator).values()[Place(3)]
     wins = [by_seat[0].total <= by_seat[1].total + lead for by_seat in scores]
     assert chance == pytest.approx(fmean(wins), abs=0.001)
