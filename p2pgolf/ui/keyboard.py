@@ -32,7 +32,7 @@ def as_digit(key: str) -> str:
     return _AZERTY.get(key, key)
 
 
-class Keyboard:
+class KeyGatherer:
     """Gathers the keys that come together, and passes them on to `press` or, as text, `paste`."""
 
     def __init__(

@@ -11,7 +11,7 @@ def decoded(*bursts):
     calls = []
 
     async def type_them():
-        keys = keyboard.Keyboard(calls.append, lambda *pasted: calls.append(pasted), lambda: 0.0)
+        keys = keyboard.KeyGatherer(calls.append, lambda *pasted: calls.append(pasted), lambda: 0.0)
         for burst in bursts:
             for key in burst:
                 keys.feed(NAMES.get(key, key))

@@ -20,7 +20,7 @@ from prompt_toolkit.output import ColorDepth
 from p2pgolf.terminal import terminal_encoding
 from p2pgolf.text import join_surrogates
 from p2pgolf.ui.bridge import NodeRun, Progress, on_signals
-from p2pgolf.ui.keyboard import Keyboard
+from p2pgolf.ui.keyboard import KeyGatherer
 from p2pgolf.ui.screen import layout, style
 from p2pgolf.ui.screen.canvas import Canvas, Rect, wrap
 from p2pgolf.ui.screen.page import Page
@@ -52,7 +52,7 @@ class Display(Window):
         self._title = ""
         self._plain_mode_wanted = asyncio.Event()
         self._error: BaseException | None = None
-        self._keyboard = Keyboard(self._press, self._paste)
+        self._keyboard = KeyGatherer(self._press, self._paste)
         self._app: Application[None] = Application(
             Layout(self),
             key_bindings=self._bindings(),
