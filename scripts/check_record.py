@@ -1049,8 +1049,20 @@ class Seating:
         level, opened = log.table[12:]
         expected += [log.head, log.cheats, left_out, departures, level, opened]
         require(table == expected, "the next table does not follow from the game so far")
-        self.carried = self.entrants[1:]
+        self.carried = self.still_waiting(log, holders_of(table))
         return table
+
+    def still_waiting(self, log: Log, next_holders: list[int]) -> list[Knock]:
+        """The Knocks that are carried into the next leg (legs.md, 2).
+
+        A Knock is not carried if it names a seat that a person holds as the old leg stops, and that
+        no person holds in the next table. It would take that seat, which nobody voted for.
+        """
+        vacated: set[str] = set()
+        for seat, name in enumerate(log.names):
+            if log.holders[seat] == PERSON and next_holders[seat] != PERSON:
+                vacated.add(name)
+        return [knock for knock in self.entrants[1:] if vacated.isdisjoint(knock.names)]
 
     def depart(self, log: Log, departures: list[Value]) -> Gone:
         """Check a next table's departures, and note in the old leg which of those peers left."""
