@@ -1,6 +1,7 @@
 """Records of version 3: games whose seats play on when a computer goes, and forgeries of them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from unittest.mock import patch
 
 from msgspec.structs import replace
 
@@ -109,6 +110,22 @@ def two_latecomers() -> LiarRoom:
     room = at_first_turn(LiarRoom(1, bots=1, holes=2))
     _admit_together(room, [0], {room.watch(through=0): name for name in ("Zoe", "Yan")})
     return play_to_the_end(room, 0)
+
+
+def knock_not_carried() -> LiarRoom:
+    """The second entrant has seat 2's name. Seat 2 is left out at the break, and is not taken."""
+    room = at_first_turn(LiarRoom(3, holes=2))
+    newcomers = room.watch(through=0), room.watch(through=0)
+    first, second = sorted(newcomers, key=lambda peer: room.identities[peer].key)
+    _admit_together(room, [0, 1, 2], {first: "Zoe", second: room.table.names[2]})
+    with patch.object(chain_of(room, 2).handover, "review"):  # It never signs the next table.
+        room.run(lambda: room[0].log.game.at_break).deliver()
+    room.kill(2)
+    room.kill(first)
+    room.wait(15)
+    for peer in 0, 1:
+        room.do(peer, chain_of(room, peer).play_on())
+    return play_to_the_end(room, 0, 1)
 
 
 def _admit_together(room: LiarRoom, voters: Sequence[int], newcomers: Mapping[int, str]) -> None:
@@ -235,6 +252,7 @@ def sound_games() -> Iterator[RecordVector]:
         host_dropped,
         back_on_another_computer,
         two_latecomers,
+        knock_not_carried,
         new_name_gains_nothing,
         resign_and_return,
         last_peer_resigns,
