@@ -3,11 +3,13 @@
 Each entry is a file in the home's `cache` folder, named after the hash of a record's contents, so
 a record that has changed has none. An entry says that those contents have passed their check here,
 and holds their facts once those have been needed. It begins with a checksum that also covers that
-hash and this program's version. One that is stale, damaged or out of reach only costs time.
+hash, this program's version and the names of the facts. One that is stale, damaged or out of reach
+only costs time.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import fields
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -88,7 +90,9 @@ class CachedRecord:
         return self._home.path / "cache" / self._hash
 
     def _checksum(self, body: bytes) -> bytes:
-        return sha256(f"{__version__} {self._hash}".encode() + body).digest()
+        # Without the names, an entry from before a fact was added would give that fact's default.
+        names = [field.name for field in fields(GameFacts)]
+        return sha256(f"{__version__} {names} {self._hash}".encode() + body).digest()
 
     def _load(self) -> _Entry | None:
         with suppress(OSError, StoreError, DecodeError):

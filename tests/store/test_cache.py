@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import dataclass
 
 import pytest
 
@@ -65,6 +66,17 @@ def test_an_entry_is_kept_for_its_contents_and_versions_alone(record, readings, 
     monkeypatch.setattr(cache, "__version__", "new")
     cached(record).facts()
     assert (readings, len(entries())) == (["check", "read_again", "check"], 1)
+
+
+def test_an_entry_from_before_a_fact_was_added_is_not_used(monkeypatch):
+    @dataclass(frozen=True)
+    class MoreFacts(cache.GameFacts):
+        pairs: int = 0
+
+    cached(b"one").note_as_checked()
+    assert cached(b"one").is_checked
+    monkeypatch.setattr(cache, "GameFacts", MoreFacts)
+    assert not cached(b"one").is_checked
 
 
 def test_our_own_record_is_not_checked_again_unless_it_has_changed(record, readings):
