@@ -12,6 +12,7 @@ from p2pgolf.cli import options
 from p2pgolf.cli.advice import reported
 from p2pgolf.cli.app import COMMANDS
 from p2pgolf.node.plans import Failure, Status
+from p2pgolf.reports.catalog import REPORTS
 from p2pgolf.store.files import StoreError
 from tests.cli.running import P2PGOLF
 
@@ -30,6 +31,16 @@ def test_every_command_and_option_is_in_the_help_and_the_manual(p2pgolf, command
     assert (status, usage.split()[:3]) == (0, ["Usage:", "p2pgolf", command])
     assert f"`{command}" in MANUAL
     assert [flag for flag in re.findall(r"(?m)^  (--[a-z-]+)", usage) if flag not in MANUAL] == []
+
+
+@pytest.mark.parametrize("word", [report.word for report in REPORTS])
+def test_every_report_has_a_command_that_refuses_a_file_that_is_no_record(p2pgolf, word, tmp_path):
+    """The plain lobby offers each report's word, and runs the command of that name."""
+    path = tmp_path / "notes.golf"
+    path.write_text("These are notes.")
+    status, _, advice = p2pgolf(word, str(path))
+    assert status == 2
+    assert "is not a p2pgolf record" in advice
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from p2pgolf.node.commands import (
     COMMANDS,
+    TABLE_COMMANDS,
     BadCommand,
     Drop,
     Kick,
@@ -68,6 +71,14 @@ def test_every_listed_command_parses():
         arguments = usage.arguments.replace("SLOT", "1", 1).replace("SLOT", "2")
         arguments = arguments.replace("[TERMS]", "3").replace("[now]", "now")
         assert parse_command(f"{usage.word} {arguments}") is not None
+
+
+@pytest.mark.parametrize("word", TABLE_COMMANDS)
+def test_every_command_is_in_the_help_and_the_manual(word):
+    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    section = manual.partition("## At the table")[2].partition("\n## ")[0]
+    assert word in [usage.word for usage in COMMANDS]
+    assert f"`{word}`" in section or f"`{word} " in section
 
 
 @given(st.text())

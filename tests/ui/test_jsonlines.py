@@ -1,5 +1,7 @@
 """The events that a short game does not bring. Programs rely on these very keys."""
 
+from pathlib import Path
+
 import pytest
 
 from p2pgolf.node.events import LeftTable
@@ -7,7 +9,7 @@ from p2pgolf.rules import events as game
 from p2pgolf.rules.scoring import Breakdown
 from p2pgolf.session import events as protocol
 from p2pgolf.session.events import Update
-from p2pgolf.ui.jsonlines import as_object
+from p2pgolf.ui.jsonlines import _PLAIN_EVENTS, as_object
 from tests.rules.dealing import Game, cards
 
 LEFT = Breakdown(columns=(-2,), bonus=0, penalty=0, absence=10)
@@ -65,6 +67,14 @@ LEFT = Breakdown(columns=(-2,), bonus=0, penalty=0, absence=10)
 )
 def test_keys(event, kind, keys):
     assert as_object(Update(event)) == {"event": kind, **keys}
+
+
+@pytest.mark.parametrize(("kind", "keys"), _PLAIN_EVENTS.values())
+def test_an_event_that_goes_out_as_it_is_has_a_row_in_the_manual(kind, keys):
+    manual = (Path(__file__).parents[2] / "docs" / "automation.md").read_text(encoding="utf-8")
+    rows = [line.split("|") for line in manual.splitlines() if line.startswith("|")]
+    listed = next((row[2] for row in rows if f"`{kind}`" in row[1]), "")
+    assert [key for key in keys.split() if f"`{key}`" not in listed] == []
 
 
 def test_a_knock_that_needs_no_vote_from_us_is_left_out():

@@ -19,7 +19,8 @@ from tests.ui.screen.staging import NAMES, on_turn, picture
 from tests.ui.screen.test_small_windows import arranged, assert_shows_card, sizes_for
 from tests.ui.test_lookback import RECORD, ignore
 
-REVIEW, VERIFY, FAIRNESS = REPORTS
+BY_WORD = {report.word: report for report in REPORTS}
+REVIEW, VERIFY, FAIRNESS = BY_WORD["review"], BY_WORD["verify"], BY_WORD["fairness"]
 ADA_WINS = Ended((3, 9), (0,), "00", "game.golf")
 
 
