@@ -89,7 +89,10 @@ class GameRecorder:
         if outcome.ended or stage != self._written:
             self._written, self.result = stage, stage.result if stage else None
             record, notices = self.write_record()
-            updates = notices + updates + ([session.ending(str(record))] if outcome.ended else [])
+            updates = notices + updates
+            if outcome.ended:
+                home_record = "" if record == self._record else str(self._record)
+                updates.append(session.ending(str(record), home_record))
             self._summary["ended"] = self.result is not None and not session.may_play_again
         if journal and self._summary:
             journal.update_summary(**self._summary)

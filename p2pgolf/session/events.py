@@ -153,6 +153,7 @@ class Cheated(Event):
     step: int
     record: str = ""  # the file that holds the game's record; empty where none was written
     can_continue: bool = False  # whether we may play on without the cheat
+    home_record: str = ""  # the home's own copy, if `record` is the file that --record names
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,7 @@ class Ended(Event):
     winners: tuple[int, ...]
     digest: str
     record: str = ""  # the file that holds the game's record; empty where none was written
+    home_record: str = ""  # the home's own copy, if `record` is the file that --record names
 
 
 @dataclass(frozen=True)

@@ -325,10 +325,10 @@ class Session:
     def record(self) -> bytes:
         return self.log.record(*self.replica.cheats)
 
-    def ending(self, record: str = "") -> Update:
-        """How the game ended. `record` names the file to which the caller has written it."""
+    def ending(self, record: str = "", home_record: str = "") -> Update:
+        """How the game ended, with the files to which the caller has written it."""
         event = self.log.ending(self.replica.cheat, record, self.can_continue)
-        return Update(event, self.view(self.seat))
+        return Update(replace(event, home_record=home_record), self.view(self.seat))
 
     @property
     def _playing(self) -> LocalPeer | None:

@@ -499,8 +499,9 @@ class Narrator:
         return str(score)
 
     def _why_gone(self, seat: int) -> str:
-        why = why_no_total(self._table, seat)
-        return "left the game" if why == "left" else why
+        if seat in self._table.cheats or self._table.seats_play_on:
+            return why_no_total(self._table, seat)
+        return "left the game"
 
     def seat_changes(self) -> list[str]:
         """The scorecard's line for each change of seats so far."""

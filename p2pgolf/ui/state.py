@@ -250,8 +250,10 @@ class TableState:
 
     @property
     def record(self) -> Path | None:
-        """The file that holds this game's record, once the game has ended."""
-        return Path(self.ending.record) if self.ending and self.ending.record else None
+        """The home's record of this game, once it has ended. `--record` may name a pipe."""
+        if self.ending is None or not self.ending.record:
+            return None
+        return Path(self.ending.home_record or self.ending.record)
 
     @property
     def last_slot(self) -> int | None:

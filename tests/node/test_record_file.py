@@ -1,5 +1,6 @@
 """The file that `--record` names, and the reports that are made from it."""
 
+import os
 from pathlib import Path
 
 from p2pgolf.node.plans import Host, Resume, Solo
@@ -7,6 +8,7 @@ from p2pgolf.reports.catalog import REPORTS_AFTER_A_GAME
 from p2pgolf.reports.report import in_sentences
 from p2pgolf.session.events import Asked, Ended
 from p2pgolf.store.cache import CachedRecord
+from p2pgolf.ui.state import TableState
 
 ONE_HOLE = Solo(holes=1)
 
@@ -61,3 +63,12 @@ async def test_the_reports_at_the_standings_know_our_side_of_the_copy(peers, tmp
         }
         assert said["review"][0].startswith(f"{name} ")
         assert any(line.startswith(f"You played as {name}, and") for line in said["verify"])
+
+
+async def test_the_standings_report_on_the_homes_record_whatever_became_of_the_copy(peers):
+    ann = peers.start("Ann", ONE_HOLE, record=Path(os.devnull), auto=True, level="easy")
+    assert await ann.exit() == 0
+    table = TableState()
+    for update in ann.updates:
+        table.apply(update)
+    assert table.record == ann.home.history()[0].record

@@ -76,6 +76,8 @@ class CaseRecorder:
         table = self._cluster.table
         members = [member for member in cluster.members if member.honest]
         logs = [member.logs[table.game] for member in members if table.game in member.logs]
+        if not logs:
+            return  # A liar played alone, and nobody came.
         in_the_history = [log for log in logs if log.head in heads]
         log = max(in_the_history, key=lambda log: log.step, default=logs[0])
         events = [event for member in members for event in member.events]

@@ -115,7 +115,9 @@ class People:
         leg = member.chain.would_follow
         there = [peer for peer in cluster.running if peer.honest and peer.leg == leg]
         cluster.happened.add("a player is asked whether to follow another game")
-        if any(peer is not member and peer.is_in_roster for peer in there):
+        # An honest person who has had a seat there, and has its result, can speak for it too.
+        has_result = any(peer.has_had_a_seat and peer.session.log.finished for peer in there)
+        if has_result or any(peer is not member and peer.is_in_roster for peer in there):
             member.offered_continue = False
             cluster.record_case("a player chooses to follow another game", member)
             cluster.say(member, "follow", member.chain.play_on)

@@ -99,9 +99,10 @@ def _is_with_liars_alone(cluster: Cluster, member: Member) -> bool:
 
 
 def _was_overruled(finisher: Member, member: Member) -> bool:
-    """Whether the finisher was cut off in the last step, and the member has logged its drop."""
-    game = member.session.log.game
-    return member.leg == finisher.leg and finisher.key not in game.keys_of(game.roster)
+    """Whether the finisher was cut off in the last step, and the member knows of its drop."""
+    session = member.session
+    playing = session.log.game.keys_of(session.replica.withdrawal.roster)
+    return member.leg == finisher.leg and finisher.key not in playing
 
 
 def _could_follow(cluster: Cluster, member: Member, finisher: Member) -> bool:
