@@ -129,6 +129,7 @@ def test_a_changed_or_cut_record_is_refused_and_blames_nobody():
             assert checker.check_record(bad)["status"] in ("damaged", "unreadable"), i
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "status", "code", "words"),
     [

@@ -119,6 +119,7 @@ def test_luck_of_two_standard_deviations_comes_once_in_44_games():
     assert chance_of(0, []) == 0.5
 
 
+@pytest.mark.slow
 def test_a_released_record_is_graded():
     graded = review((Path(__file__).parents[1] / "samples" / "format-1.golf").read_bytes())
     assert graded.verdict.status == "complete" and all(one.moves for one in graded.players)

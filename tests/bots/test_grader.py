@@ -49,6 +49,7 @@ def only(kind, grades):
     return [grade for grade in grades if isinstance(grade, kind)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seats", "bits"), [(2, 0), (3, 255), (4, 0b01010101), (5, 0b10101010), (6, 0)]
 )
@@ -86,6 +87,7 @@ def test_a_last_turn_is_counted_exactly_after_the_seat_that_went_out_has_left():
     assert values[Place(5)] - values[Discard()] == pytest.approx(9)
 
 
+@pytest.mark.slow
 def test_a_released_record_is_graded():
     grader, grades = Grader(), []
     record = (Path(__file__).parents[1] / "samples" / "format-1.golf").read_bytes()

@@ -132,6 +132,7 @@ def test_patience_runs_out(level, turns):
     assert (after(2), after(turns)) == ("discard", "place 3")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("level", "holes"), [("easy", 30), ("normal", 30), ("hard", 2)])
 def test_a_full_table_does_not_stall(level, holes):
     assert all(play([level] * 6, seed)[1].view(0).out is not None for seed in range(holes))

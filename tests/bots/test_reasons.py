@@ -56,6 +56,7 @@ def test_a_seat_that_has_gone_out_is_not_said_to_want_a_card():
     assert "next player" not in reason(view, parse_move("discard"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bits", [0, 255, 0b01010101, 0b10101010])
 def test_a_hint_is_the_judges_move_and_tells_the_truth(bits):
     moves, _ = play(["hard", "easy", "hard"], bits, rules_of(bits))

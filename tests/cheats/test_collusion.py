@@ -25,6 +25,7 @@ def signed_by_honest(room):
     return list(dict.fromkeys(it for it in frames if isinstance(it, Message) and it.peer == HONEST))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after"),
     [

@@ -88,9 +88,8 @@ def go_away(room, peer, go):
     room.deliver()
 
 
-@pytest.mark.parametrize(
-    "go", [pytest.param(ChainSession.resign, marks=pytest.mark.slow), ChainSession.leave_now]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("go", [ChainSession.resign, ChainSession.leave_now])
 def test_all_other_peers_together_open_no_card_before_the_rules_do(go):
     """The host has seats 0 to 2, and shuffles first. Peer 3 has seat 5, and shuffles last."""
 

@@ -121,6 +121,7 @@ def essay(tmp_path):
     return tmp_path / "essay.txt"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at_a_terminal", [True, False])
 @pytest.mark.parametrize(
     "command",
@@ -160,6 +161,7 @@ def test_a_link_has_the_suffix_of_the_file_that_would_be_replaced(essay):
         check_output(essay.with_suffix(".svg"), "--plot", ".svg")
 
 
+@pytest.mark.slow
 def test_a_file_with_the_suffix_is_replaced_unasked(essay):
     old = essay.rename(essay.with_suffix(".golf"))
     assert run(*SOLO, "--auto", "--record", old).returncode == 0

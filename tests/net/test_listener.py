@@ -88,6 +88,7 @@ async def test_a_closed_connection_is_freed_without_the_garbage_collector(host):
         gc.enable()
 
 
+@pytest.mark.slow
 async def test_mangled_hellos_harm_nobody(host):
     chance = random.Random(4)
     dialler_hello = DiallerHello(

@@ -81,6 +81,7 @@ def test_every_command_is_in_the_help_and_the_manual(word):
     assert f"`{word}`" in section or f"`{word} " in section
 
 
+@pytest.mark.slow
 @given(st.text())
 def test_any_line_is_a_command_or_a_harmless_complaint(line):
     try:

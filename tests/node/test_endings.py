@@ -14,6 +14,8 @@ from p2pgolf.store.journal import Journal
 from tests.net.fakes import SharedDiscovery
 from tests.node.peers import deaf, drop, one_ending, reveals
 
+pytestmark = pytest.mark.slow
+
 AT_A_TERMINAL = {"paced": True, "patience": 3}
 
 

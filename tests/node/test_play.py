@@ -20,6 +20,11 @@ from p2pgolf.wire.table import decode_table
 from tests.node.peers import game_frame
 
 
+@pytest.fixture
+def deck():
+    """These games are played with the real deck."""
+
+
 async def seated(peers, *names, **options):
     ann, table = await peers.host(plan=Host(players=len(names) + 1, holes=1), **options)
     return [ann, *[await peers.join(name, table, **options) for name in names]], table

@@ -27,6 +27,11 @@ from p2pgolf.store.home import Home
 SAMPLES = Path(__file__).parents[1] / "samples"
 
 
+@pytest.fixture
+def deck():
+    """The samples were played with the real deck."""
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -62,6 +67,7 @@ async def resume_together(peers, sample, folder):
     return ann, *(peers.start(name, plan, home=homes / name, auto=True) for name in ("Ben", "Cy"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", ["mid-ballot", "frozen"])
 async def test_a_game_paused_in_the_middle_of_a_resignation_is_finished(peers, tmp_path, moment):
     ann, ben, _ = await resume_together(peers, f"home-1-{moment}", tmp_path)
@@ -70,6 +76,7 @@ async def test_a_game_paused_in_the_middle_of_a_resignation_is_finished(peers, t
     assert (await ann.expect(Ended)).digest == (await ben.expect(Ended)).digest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("leg", "holes"), [("first", 1), ("later", 3)])
 async def test_three_peers_finish_a_game_of_version_2(peers, tmp_path, leg, holes):
     everyone = await resume_together(peers, f"home-2-{leg}-leg", tmp_path)

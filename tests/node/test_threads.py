@@ -3,6 +3,7 @@
 import sys
 import threading
 
+import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
 
@@ -12,6 +13,11 @@ from p2pgolf.net.tasks import background
 from p2pgolf.node.context import NodeContext
 from p2pgolf.node.plans import Host, Options, Resume, Watch
 from p2pgolf.session.events import Asked, Ended
+
+
+@pytest.fixture
+def deck():
+    """These tests are about the real proofs."""
 
 
 async def test_no_shuffle_proof_runs_on_the_thread_that_serves_the_links(peers, monkeypatch):

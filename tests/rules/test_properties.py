@@ -84,6 +84,7 @@ def play_at_random(game):
                 game.play(seat, Draw() if draws else random.choice(legal), settle=False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch", range(4))
 def test_random_games_under_all_256_combinations(batch):
     kinds = set()

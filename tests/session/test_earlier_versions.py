@@ -35,7 +35,7 @@ from tests.session.playing import (
     wait,
 )
 
-pytestmark = pytest.mark.usefixtures("cheap")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cheap")]
 
 
 @pytest.mark.parametrize("version", [1, 2])

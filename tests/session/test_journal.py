@@ -35,6 +35,7 @@ def game_with_a_change_of_seats_at_every_hole(holes):
     return room
 
 
+@pytest.mark.slow
 def test_a_journal_grows_in_step_with_the_game():
     room = game_with_a_change_of_seats_at_every_hole(18)
     # Saving the record again for each of 18 legs would take more than nine times its size.

@@ -29,8 +29,8 @@ from tests.session.playing import (
     tell,
 )
 
-pytestmark = pytest.mark.usefixtures("cheap")
-in_both_versions = pytest.mark.parametrize("version", [pytest.param(2, marks=pytest.mark.slow), 3])
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("cheap")]
+in_both_versions = pytest.mark.parametrize("version", [2, 3])
 
 
 def others_are_knocking(peers, version=3, stayers=(LIAR,)):

@@ -48,7 +48,7 @@ HARD_CASES = {
     "a liar shows a hole that it played alone": (forking_liar.forking_liar, 9),
 }
 # The lies between legs for which seed 1 does not give a finished game.
-LIE_SEEDS = {}
+LIE_SEEDS = {leg_liars.two_lists: 0}
 
 
 def play(seed, real=False, **options):
@@ -56,6 +56,7 @@ def play(seed, real=False, **options):
         return Simulation(seed, real, **options).run()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", HARD_CASES)
 def test_the_promises_hold_through_every_hard_case(case):
     fault, stored = HARD_CASES[case]
@@ -67,6 +68,7 @@ def test_the_batch_plays_every_version(seed, version):
     assert f"version {version}" in play(seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lie", leg_liars.LEG_LIES)
 def test_the_promises_hold_against_a_liar_between_legs(lie):
     """At some tables a leaver takes the honest majority away, and the game rightly pauses."""

@@ -45,6 +45,7 @@ def entries():
     return sorted((Home().path / "cache").iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "played", [records.an_evening, records.played_on_after_two_cheats, records.two_newcomers]
 )

@@ -37,6 +37,7 @@ def test_a_report_draws_in_ascii_only_when_the_c_locale_was_chosen(locale, in_as
     assert (done.returncode, done.stderr) == (in_ascii, b"")
 
 
+@pytest.mark.slow
 def test_a_right_to_left_name_is_marked_for_a_terminal_and_for_nothing_else():
     def piped(*arguments):
         command = [sys.executable, "-m", "p2pgolf", *arguments]

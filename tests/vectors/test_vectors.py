@@ -53,7 +53,13 @@ def test_primitive(vector):
     assert FUNCTIONS[vector["function"]](**vector["given"]) == vector["expect"]
 
 
-@pytest.mark.parametrize("vector", RECORDS, ids=lambda it: it["file"])
+def _case(vector):
+    """A complete game has the most proofs to check."""
+    marks = [pytest.mark.slow] if vector["status"] == "complete" else []
+    return pytest.param(vector, id=vector["file"], marks=marks)
+
+
+@pytest.mark.parametrize("vector", [_case(vector) for vector in RECORDS])
 def test_record(vector, capsys):
     path = FOLDER / vector["file"]
     status = run(["verify", "--json", str(path)])

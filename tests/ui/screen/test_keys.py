@@ -273,6 +273,7 @@ def test_keys_under_the_help_do_not_play():
     assert stage.sent == []
 
 
+@pytest.mark.slow
 @given(st.integers(0, 3), st.lists(st.sampled_from(ANY_KEY), max_size=25))
 @settings(max_examples=25)
 def test_no_run_of_keys_breaks_the_screen(moment, keys):
