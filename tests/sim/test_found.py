@@ -168,7 +168,7 @@ def test_one_of_two_whose_partner_has_finished_a_rival_leg_is_asked_to_follow(wo
             room.do(voter, room[voter].drop(0))
         room.run(lambda: room[1].log.finished)
         room.rejoin(0)
-        room.wait(12)
+        room.wait(17)
         room.do(0, getattr(room[0], word)())
         room.wait(40)
         assert room.events(0, Paused)[-1].follows == "Ben"

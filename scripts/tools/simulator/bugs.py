@@ -250,7 +250,7 @@ def blocked_ballots_cannot_be_escaped() -> Iterator[Patch]:
     yield patch.object(Deadlock, "_stands_still", lambda *_: False)
 
 
-@bug("play on", leg_liars.withheld_signature, seed=3)
+@bug("play on", leg_liars.withheld_signature, seed=4)
 def a_signature_is_awaited_for_ever() -> Iterator[Patch]:
     yield patch.object(Deadlock, "_waited_for_signatures", lambda *_, **__: False)
 

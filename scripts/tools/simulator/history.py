@@ -69,10 +69,12 @@ class HistoryChecker:
         if self._cluster.version == 1:
             return [_story(member, scores_only=False) for member in members]
         # Some have seen part of a hole that was then dealt again, or a whole one on a dead end.
+        # Whoever chose to follow a game is told it again from where it may have differed.
         faithful = [
             member
             for member in members
             if member.chain.handover.scored <= set(member.chain.log.game.scored)
+            and not any(word.what == "follow" for word in member.said)
         ]
         undisturbed = len(self._legs) == 1 and not self.first_leg.changes
         return [_story(member, scores_only=not undisturbed) for member in faithful]

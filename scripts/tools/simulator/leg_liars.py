@@ -205,12 +205,20 @@ def endless_outbidding(cluster: Cluster) -> Script:
         request = session.replica.withdrawal.votes.request(session.peer or 0, session.peer or 0)
         change = Change((session.replica.sign(request),))
         cluster.were_idle.add(victim)  # A table that cannot withdraw a peer names that peer.
-        cluster.after(0.03, cluster.ask, victim, ChainSession.resign)
+        cluster.after(0.03, _resign_when_running, cluster, victim)
         _outbid(liar, change)
     else:
         _make_back(liar, change, victim)
     yield 0.25
     cluster.every(0.25, lambda: _outbid(liar, change) if liar.member.leg == leg else None)
+
+
+def _resign_when_running(cluster: Cluster, victim: Member) -> None:
+    """The liar holds this resignation already, so it would be a forgery if it were never made."""
+    if victim.up:
+        cluster.ask(victim, ChainSession.resign)
+    else:
+        cluster.after(0.25, _resign_when_running, cluster, victim)
 
 
 def _make_back(liar: LyingPeer, change: Change, victim: Member) -> None:
