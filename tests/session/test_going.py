@@ -312,6 +312,24 @@ def test_when_all_leave_at_once_the_game_waits_on_the_last_computer(word):
     assert finish(room).match.totals == totals
 
 
+@pytest.mark.parametrize("word", ["leave", "leave_now"])
+def test_the_last_to_leave_who_has_resumed_is_not_made_to_leave_by_a_restart_at_a_break(word):
+    room = evening(2, holes=3)
+    say(room, word, 0, 1)
+    room.run(lambda: all(session.has_left for session in room.sessions.values()))
+    (last,) = [peer for peer in range(2) if room[peer].game_waits_here]
+    for peer in range(2):
+        room.kill(peer)
+    for peer in last, 1 - last:
+        resume(room, peer)
+    room.run(lambda: room[last].log.game.at_break)
+    assert room[last].log.game.past is None
+    room.kill(last)
+    resume(room, last)
+    finish(room)
+    assert last not in [stood_in.seat for stood_in in room.events(last, StoodIn)]
+
+
 def test_the_last_peers_leave_is_invalid_in_the_log_and_in_a_ballot():
     room = evening(2)
     watcher = room.watch(through=0)

@@ -155,6 +155,10 @@ class Withdrawal:
         self.choices.append(choice)
         self.note_request(choice.change.request)
         remaining = tuple(peer for peer in self.roster if peer != choice.change.drop)
+        if self.going == "left" and remaining == (self._me,) and self._log.game.seats_play_on:
+            # The game now waits on this computer. If we kept the request, a restart would find
+            # it in the journal, and make it again in a later leg.
+            self.going = None
         # When the last peer resigns, its own stand says where.
         self._begin_roster(remaining, owe_stands=remaining or (choice.change.drop,))
 
