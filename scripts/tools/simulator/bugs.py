@@ -307,7 +307,7 @@ def a_dropped_peer_loses_its_seat() -> Iterator[Patch]:
     yield patch.object(SecrecyChecker, "check_message")  # It would notice first.
 
 
-@bug("results", leg_faults.going_together, seed=7)
+@bug("results", leg_faults.going_together, seed=43)
 def the_last_peer_may_leave() -> Iterator[Patch]:
     yield patch.object(Log, "leaves_nobody", lambda *_: False)
 
