@@ -37,9 +37,9 @@ def mark(name: str) -> None:
 def before(owner: object, name: str, note: Callable[..., None]) -> None:
     original = getattr(owner, name)
 
-    def noting(*arguments: object) -> object:
+    def noting(*arguments: object, **options: object) -> object:
         note(*arguments)
-        return original(*arguments)
+        return original(*arguments, **options)
 
     setattr(owner, name, noting)
 
