@@ -98,10 +98,13 @@ class LegHistory:
         return [member for peer, member in enumerate(self._peers) if peer not in dropped]
 
     @property
+    def _stayers(self) -> list[Member | None]:
+        """The roster, or else the last peer to resign, since it closes the game."""
+        return self._roster or [self._peers[self.changes[-1].drop]]
+
+    @property
     def has_an_honest_stayer(self) -> bool:
-        """The last peer to resign counts, since it closes the game."""
-        roster = self._roster or [self._peers[self.changes[-1].drop]]
-        return any(member and member.honest for member in roster)
+        return any(member and member.honest for member in self._stayers)
 
     def observe(self, member: Member, outcome: Outcome) -> None:
         log = member.session.log
@@ -125,13 +128,12 @@ class LegHistory:
 
     def conclude(self) -> list[bytes]:
         """Returns the heads of the one history."""
-        roster = self._roster or [self._peers[self.changes[-1].drop]]
         lines = []
         for log, (member, step) in self._reached.items():
             # A power cut may take back steps that a peer has seen, but none that it has built on.
             kept = self._signed_at.get(log, 0) if log in self._cluster.cut_short else step
             lines.append((member, log, log.heads[: kept + 1]))
-        staying = [line for line in lines if line[0] in roster and line[0].honest]
+        staying = [line for line in lines if line[0] in self._stayers and line[0].honest]
         _, longest, history = max(
             staying or lines, key=lambda line: len(line[2]), default=(0, None, [])
         )
